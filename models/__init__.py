@@ -1,0 +1,1 @@
+"""Training of the press classifier, and the build step of the hand model."""

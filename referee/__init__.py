@@ -1,0 +1,1 @@
+"""Rules, records, pages, tournaments and the command line of Moose Referee."""

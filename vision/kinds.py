@@ -1,0 +1,21 @@
+"""Names for the plain values that all of vision passes around."""
+
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+# OpenCV's stubs do not keep track of element types, so these say the intent and no more.
+Image = NDArray[Any]  # uint8, height x width x BGR, or one grey channel
+Mask = NDArray[Any]  # uint8, zero outside
+Array = NDArray[Any]
+
+Point = tuple[float, float]  # x, y in pixels
+Size = tuple[int, int]  # width, height in pixels
+Box = tuple[int, int, int, int]  # left, top, right, bottom; the last two are excluded
+
+Side = Literal["colour", "dark"]
+Hand = Literal["left", "right"]
+
+
+class UnusableInput(Exception):
+    """Input that cannot be judged. The message names the cause and the remedy."""

@@ -1,0 +1,117 @@
+"""What the pipeline reports. These are sightings: no rule of the game has been applied to them.
+
+Times are seconds from the first frame, and places are pixels of the upright, full-size picture.
+A seat is an index into the seats given to the watcher, followed by those of each `SeatFound`.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from vision.kinds import Box, Hand, Point, Size
+
+
+@dataclass(frozen=True)
+class Still:
+    """A JPEG of the part `box` of one frame. It may be scaled down."""
+
+    at_s: float
+    box: Box
+    jpeg: bytes
+
+
+@dataclass(frozen=True)
+class SeatFound:
+    """A player whom nobody named. Seats found in the first view come before its `TableSeen`."""
+
+    seat: int
+    clock: float
+
+
+@dataclass(frozen=True)
+class TableSeen:
+    """The tokens as they lay when a game began. Each one starts a new game.
+
+    It is reported when the game's first card shows, or at the end of a recording without cards.
+    """
+
+    at_s: float
+    size_px: Size
+    token_px: float
+    tokens: dict[str, Point]
+    token_jpegs: dict[str, bytes]
+    moose: str
+    moose_is_clear: bool
+    picture: Still
+
+
+@dataclass(frozen=True)
+class CardSeen:
+    """A newly turned card. It opens a round, which a `RoundSeen` closes."""
+
+    at_s: float
+    objects: tuple[str, ...]
+    by: int | None
+    peeked: bool
+    early_hands: tuple[tuple[int, Hand], ...]  # out over the tokens as it showed, but for the turner's
+    picture: Still
+
+
+@dataclass(frozen=True)
+class PressSeen:
+    """Fingers landed on a token within `at_s ± margin_s`."""
+
+    at_s: float
+    margin_s: float
+    seat: int
+    hand: Hand
+    token: str
+    three_fingers: bool
+    place: Point
+    lifted_at_s: float | None = None
+    heard: bool = False  # a slap in the sound track sharpened the time
+    approach: tuple[tuple[float, float], ...] = ()  # time, and token widths left to go
+    features: tuple[float, ...] = ()  # what the press classifier saw; empty without landmarks
+
+
+@dataclass(frozen=True)
+class FinishSeen:
+    """The evidence on a token that several players pressed."""
+
+    token: str
+    frames: tuple[Still, ...]
+    sound_from_s: float = 0.0  # on the picture's clock
+    sound_step_s: float = 0.0
+    sound_peaks: tuple[float, ...] = ()  # 0 to 1 for each step; empty without sound
+
+
+@dataclass(frozen=True)
+class RoundSeen:
+    """The presses of the open round, once all have chosen."""
+
+    closed_at_s: float
+    presses: tuple[PressSeen, ...]
+    finishes: tuple[FinishSeen, ...]
+    picture: Still
+
+
+@dataclass(frozen=True)
+class TokenMoved:
+    """A token lies somewhere new: in front of the player at `seat`, or in the middle if that is None."""
+
+    at_s: float
+    token: str
+    seat: int | None
+    place: Point
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that people should know, such as a bumped camera or a card that could not be read."""
+
+    at_s: float
+    kind: str
+    text: str
+
+
+Phase = Literal["looking", "ready", "racing", "collecting"]
+Observation = SeatFound | TableSeen | CardSeen | RoundSeen | TokenMoved | Notice
