@@ -1,0 +1,82 @@
+"""The `moose` command. Each command imports what it needs when it runs, so that start-up stays quick."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from referee.errors import BadInput
+
+# Each has `register(app)`. `--help` lists the commands in this order.
+COMMAND_MODULES = (
+    # "games",
+)
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(name="moose", add_completion=False, pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(_top)
+    for name in COMMAND_MODULES:
+        import_module(f"{__name__}.{name}").register(app)
+    return app
+
+
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """An impartial camera referee for Press the Moose! Start with: moose demo"""
+    if version:
+        from importlib.metadata import PackageNotFoundError
+        from importlib.metadata import version as installed
+
+        try:
+            print("moose", installed("moose-referee"))
+        except PackageNotFoundError:
+            print("moose (not installed; run from its source)")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    _tolerate_narrow_encodings()
+    try:
+        status = build_app()(arguments, prog_name="moose", standalone_mode=False)
+        sys.stdout.flush()
+    except BadInput as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(_usage_problem(error))
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _usage_problem(error: typer.TyperException) -> str:
+    context = getattr(error, "ctx", None)
+    command = context.command_path if context else "moose"
+    return f"{' '.join(error.format_message().split())}\nSee: {command} --help"
+
+
+def _fail(message: str) -> NoReturn:
+    # File names may hold control characters, which a terminal would obey.
+    print("moose:", "".join(c if c.isprintable() or c == "\n" else "?" for c in message), file=sys.stderr)
+    sys.exit(BAD_INPUT)
+
+
+def _tolerate_narrow_encodings() -> None:
+    """Windows pipes default to a code page that may have no Cyrillic."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")

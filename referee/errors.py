@@ -1,0 +1,21 @@
+"""The errors that people are shown in place of a traceback."""
+
+
+class BadInput(Exception):
+    """Input that cannot be used. The message names the cause and the remedy, in a line or two."""
+
+
+class CannotSave(BadInput):
+    """The disk refused a write. What was saved before is intact, and the write may be tried again."""
+
+
+def cannot_save(what: object, error: OSError) -> CannotSave:
+    return CannotSave(
+        f"Cannot write {what}: {error.strerror or error}. Free some space or choose another place."
+    )
+
+
+def quoted(text: object, most: int = 40) -> str:
+    """Someone's input, made short and printable enough to stand in a message."""
+    shown = "".join(c if c.isprintable() else "?" for c in str(text)[: most + 1])
+    return f'"{shown[:most]}…"' if len(shown) > most else f'"{shown}"'

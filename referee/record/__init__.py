@@ -1,0 +1,1 @@
+"""The game record: what was seen, and what people corrected."""

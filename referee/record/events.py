@@ -1,0 +1,213 @@
+"""The lines of a game record. docs/record.md describes each."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+FORMAT = 1
+
+# Limits, each far above a real game, so that a broken file is refused and not chewed on.
+MOST_PLAYERS = 24
+MOST_TOKENS = 1000
+LONGEST_NAME = 100
+# Wide enough for another detector that writes Unix times.
+LATEST_S = 1e10
+
+Side = Literal["colour", "dark"]
+Hand = Literal["left", "right"]
+Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
+Time = Annotated[float, Meta(ge=-LATEST_S, le=LATEST_S)]
+Margin = Annotated[float, Meta(ge=0, le=LATEST_S)]
+Clock = Annotated[float, Meta(ge=0, lt=13)]
+Count = Annotated[int, Meta(ge=1)]
+Names = Annotated[tuple[Name, ...], Meta(max_length=MOST_TOKENS)]
+Place = tuple[float, float]  # x, y in pixels of the upright picture
+
+
+class Line(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    """One line. Its tag is its `type` in the file."""
+
+
+class Game(Line, frozen=True, tag="game"):
+    format: int
+    players: Annotated[tuple[Name, ...], Meta(max_length=MOST_PLAYERS)]  # clockwise
+    tokens: Names
+    moose: Name | None = None
+    moose_rule: bool = True
+    leader: Name | None = None
+    any_fingers: bool = False
+    strict: bool = False
+    token_side: Side = "colour"
+    card_side: Side = "colour"
+    id: Name | None = None
+    source: str | None = None  # the name of the recording or the camera
+    seats: dict[Name, Clock] = {}
+    open_seats: bool = False  # players are found as they play, so fewer than two may be known yet
+    positions: dict[Name, Place] = {}
+
+
+class Card(Line, frozen=True, tag="card"):
+    at_s: Time = field(name="at")
+    objects: Names
+    by: Name | None = None
+    peeked: bool = False
+
+
+class FalseStart(Line, frozen=True, tag="false_start"):
+    at_s: Time = field(name="at")
+    player: Name
+    hand: Hand
+
+
+class Press(Line, frozen=True, tag="press"):
+    at_s: Time = field(name="at")
+    player: Name
+    hand: Hand
+    token: Name
+    three_fingers: bool = True
+    margin_s: Margin = field(name="margin", default=0.0)
+    place: Place | None = None
+    heard: bool = False
+    features: tuple[float, ...] = ()
+
+
+class Lift(Line, frozen=True, tag="lift"):
+    at_s: Time = field(name="at")
+    player: Name
+    hand: Hand
+
+
+class Close(Line, frozen=True, tag="close"):
+    at_s: Time = field(name="at")
+
+
+class Take(Line, frozen=True, tag="take"):
+    """A token came to lie in front of a player, rightly or not."""
+
+    at_s: Time = field(name="at")
+    player: Name
+    token: Name
+    place: Place | None = None
+
+
+class Return(Line, frozen=True, tag="return"):
+    """A token went from in front of a player to the middle."""
+
+    at_s: Time = field(name="at")
+    player: Name
+    token: Name
+    place: Place | None = None
+
+
+class Shift(Line, frozen=True, tag="shift"):
+    """A token moved without changing hands."""
+
+    at_s: Time = field(name="at")
+    token: Name
+    place: Place | None = None
+
+
+class Seat(Line, frozen=True, tag="seat"):
+    """A player who was found after the game began."""
+
+    player: Name
+    clock: Clock | None = None
+
+
+class Notice(Line, frozen=True, tag="notice"):
+    at_s: Time = field(name="at")
+    kind: str
+    text: str
+
+
+class Ruling(Line, frozen=True, tag="ruling"):
+    """Who was first on one of the card's objects; None for nobody."""
+
+    round: Count
+    token: Name
+    player: Name | None
+    at_table: bool = False  # the tied players settled it themselves
+
+
+class AddPress(Line, frozen=True, tag="add_press"):
+    round: Count
+    player: Name
+    hand: Hand
+    token: Name
+    at_s: Time = field(name="at")
+    margin_s: Margin = field(name="margin", default=0.0)
+
+
+class VoidPress(Line, frozen=True, tag="void_press"):
+    """This was no press. Without a time, it means each press of that hand on that token."""
+
+    round: Count
+    player: Name
+    hand: Hand
+    token: Name
+    at_s: Time | None = field(name="at", default=None)
+
+
+class FixForm(Line, frozen=True, tag="fix_form"):
+    round: Count
+    player: Name
+    hand: Hand
+    token: Name
+    three_fingers: bool
+    at_s: Time | None = field(name="at", default=None)
+
+
+FlagKind = Literal[
+    "bad_form",
+    "false_moose",
+    "false_start",
+    "lifted",
+    "moose_missed",
+    "moose_moved",
+    "peeked",
+    "unpaid_penalty",
+    "wrong_leader",
+    "wrong_take",
+]
+
+
+class Dismiss(Line, frozen=True, tag="dismiss"):
+    """A flag was raised wrongly. What it cost the player is lifted with it."""
+
+    round: Count
+    kind: FlagKind
+    player: Name | None = None
+
+
+class FixCard(Line, frozen=True, tag="fix_card"):
+    round: Count
+    objects: Names
+
+
+class VoidRound(Line, frozen=True, tag="void_round"):
+    round: Count
+
+
+class CatchUp(Line, frozen=True, tag="catch_up"):
+    """Play went unseen after this round, so these tokens count as they lie; None is the middle."""
+
+    round: Count
+    owners: dict[Name, Name | None]
+
+
+class Undo(Line, frozen=True, tag="undo"):
+    """Takes back a correction, counted from 1 through the file; by default the last that stands."""
+
+    correction: Count | None = None
+
+
+Move = Take | Return | Shift
+Sighting = Card | FalseStart | Press | Lift | Close | Move | Seat | Notice
+Correction = Ruling | AddPress | VoidPress | FixForm | Dismiss | FixCard | VoidRound | CatchUp
+Event = Sighting | Correction | Undo
+
+
+class Record(Struct, frozen=True):
+    game: Game
+    events: tuple[Event, ...] = ()
+    warnings: tuple[str, ...] = ()  # about the file, such as a half-written last line

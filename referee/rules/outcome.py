@@ -1,0 +1,140 @@
+"""What the rules make of a record. Each part carries its reason, which `referee.words` can say."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from referee.record.events import Correction, FlagKind, Game, Notice, Press
+
+VoidReason = Literal["bad_form", "hand_spent", "false_start", "struck_out", "void_round"]
+CallReason = Literal["alone", "first", "too_close", "ruled", "settled"]
+Effect = Literal["won", "stolen", "defended", "safe", "stays"]
+PenaltyReason = Literal["moose_late", "moose_missed", "false_moose"]
+
+
+@dataclass(frozen=True)
+class JudgedPress:
+    press: Press
+    reaction_s: float  # since the card showed
+    on_card: bool
+    void: VoidReason | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    """Who was first on one of the card's objects. Objects that nobody pressed have no call."""
+
+    token: str
+    player: str | None  # None while it is too close, or when a person ruled for nobody
+    reason: CallReason
+    effect: Effect
+    owner: str | None  # who held the token before the round
+    rivals: tuple[str, ...]  # all with a valid press on it, earliest first
+    tied: tuple[str, ...]  # those whose times cannot be told apart, even after a ruling
+    gap_s: float | None  # between the two earliest rivals
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it still waits for a person's ruling."""
+        return self.reason == "too_close"
+
+
+@dataclass(frozen=True)
+class Penalty:
+    player: str
+    reason: PenaltyReason
+    fine: int  # what the rule asks, whatever the player has
+    eligible: tuple[str, ...]  # what may pay it, the most recently won first
+    paid: tuple[str, ...]  # seen going back
+    unpaid: tuple[str, ...]  # not seen going back, and counted as returned
+
+    @property
+    def due(self) -> int:
+        return len(self.paid) + len(self.unpaid)
+
+
+@dataclass(frozen=True)
+class Flag:
+    kind: FlagKind
+    player: str | None
+    tokens: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """A correction as it stands now. `Undo(number)` takes it back."""
+
+    number: int
+    correction: Correction
+    undone: bool = False
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int  # from 1
+    shown_at_s: float
+    closed_at_s: float | None
+    leader: str | None  # whoever turned the card; None only while no player is known
+    card: tuple[str, ...]
+    presses: tuple[JudgedPress, ...]  # earliest first
+    calls: tuple[Call, ...]
+    penalties: tuple[Penalty, ...]  # with those of players who have nothing to pay
+    flags: tuple[Flag, ...]
+    scores: Mapping[str, int]
+    amendments: tuple[Amendment, ...]
+    notices: tuple[Notice, ...]
+    void: bool
+
+    @property
+    def awards(self) -> dict[str, str]:
+        return {c.token: c.player for c in self.calls if c.player and c.effect != "safe"}
+
+    @property
+    def too_close(self) -> tuple[str, ...]:
+        return tuple(call.token for call in self.calls if call.tied)
+
+    @property
+    def moose_safe(self) -> tuple[str, ...]:
+        for call in self.calls:
+            if call.effect == "safe":
+                return (call.player,) if call.player else call.tied
+        return ()
+
+
+@dataclass(frozen=True)
+class Misplaced:
+    """A token that should move. None is the middle."""
+
+    token: str
+    lies_with: str | None
+    belongs_to: str | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    game: Game
+    players: tuple[str, ...]  # clockwise, with those found late
+    rounds: tuple[Round, ...]  # up to the end of the game, without one that is still being played
+    holdings: Mapping[str, tuple[str, ...]]  # each player's tokens, in the order won
+    winners: tuple[str, ...]
+    next_leader: str | None
+    racing: bool  # a card has shown and its round has not closed
+    misplaced: tuple[Misplaced, ...]
+    amendments: tuple[Amendment, ...]
+    notices: tuple[Notice, ...]
+
+    @property
+    def scores(self) -> dict[str, int]:
+        return {player: len(tokens) for player, tokens in self.holdings.items()}
+
+    @property
+    def owing(self) -> tuple[Penalty, ...]:
+        """The penalties that players can still choose how to pay."""
+        if self.racing or self.winners or not self.rounds:
+            return ()
+        return tuple(penalty for penalty in self.rounds[-1].penalties if penalty.unpaid)
+
+    @property
+    def open_calls(self) -> tuple[tuple[int, Call], ...]:
+        """The close calls that nobody has settled, each with its round's number."""
+        return tuple((r.number, call) for r in self.rounds for call in r.calls if call.is_open)

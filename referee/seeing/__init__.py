@@ -1,0 +1,1 @@
+"""Where the referee meets vision. Nothing else in `referee` loads a vision library."""
