@@ -1,0 +1,157 @@
+"""Who may look and who may change things, checked before any route sees a request."""
+
+import ipaddress
+import secrets
+import socket
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+# A form or a correction is a few hundred bytes. Sites that take files raise the limit.
+MAX_BODY_BYTES = 64 * 1024
+LOOKING = ("GET", "HEAD")
+KEY_COOKIE_AGE_S = 24 * 3600  # a day of play
+
+SAFETY_HEADERS = {
+    "content-security-policy": (
+        "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+        "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+    ),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+def new_key() -> str:
+    return secrets.token_hex(12)
+
+
+@dataclass(frozen=True)
+class Access:
+    """Without `lan` only this computer can connect, and it needs no key. With it, every change does."""
+
+    lan: bool = False
+    key: str = field(default_factory=new_key)
+    max_body_bytes: int = MAX_BODY_BYTES
+    self_guarded: tuple[str, ...] = ()  # prefixes of paths whose routes check a key of their own
+
+    def knows_host(self, host: str) -> bool:
+        """Names are refused because another site can point its own at this computer (DNS rebinding)."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            if name == "localhost" or (self.lan and name in _own_names()):
+                return True
+            return ipaddress.ip_address(name).is_loopback or self.lan
+        except ValueError:
+            return False
+
+    def is_key(self, offered: str) -> bool:
+        return secrets.compare_digest(offered.encode(errors="replace"), self.key.encode())
+
+
+def may_change(request: Request) -> bool:
+    return bool(request.state.may_change)
+
+
+def refusal(status: int, why: str) -> Response:
+    return JSONResponse({"error": why}, status)
+
+
+class Guard:
+    """ASGI middleware that applies an `Access`."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request = Request(scope)
+        request.state.may_change = not self._access.lan or self._has_key(request)
+        answer: ASGIApp = self._refuse(request) or self._remember_key(request) or self._app
+        return await answer(scope, self._limited(receive), _with_safety_headers(send))
+
+    def _has_key(self, request: Request) -> bool:
+        offers = (
+            request.query_params.get("key", ""),
+            request.cookies.get(_cookie_name(request), ""),
+            request.headers.get("authorization", "").removeprefix("Bearer "),
+        )
+        return any(self._access.is_key(offer) for offer in offers)
+
+    def _refuse(self, request: Request) -> Response | None:
+        if not self._access.knows_host(request.headers.get("host", "")):
+            return refusal(403, "Unknown host name. Use the address that the terminal shows.")
+        if _is_from_another_site(request):
+            return refusal(403, "Requests from other sites are refused.")
+        is_self_guarded = request.scope["path"].startswith(self._access.self_guarded)
+        if not (request.method in LOOKING or may_change(request) or is_self_guarded):
+            return refusal(403, "Spectators can only look. Open the referee's link, which has the key.")
+        length = request.headers.get("content-length", "0")
+        if not length.isdecimal() or int(length) > self._access.max_body_bytes:
+            return refusal(413, self._too_large())
+        return None
+
+    def _remember_key(self, request: Request) -> Response | None:
+        """Move the key from the address bar, where the whole room can read it, into a cookie."""
+        opens_a_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+        if not (opens_a_page and self._access.is_key(request.query_params.get("key", ""))):
+            return None
+        response = RedirectResponse(request.url.remove_query_params("key"), 303)
+        response.set_cookie(_cookie_name(request), self._access.key, KEY_COOKIE_AGE_S, httponly=True)
+        return response
+
+    def _limited(self, receive: Receive) -> Receive:
+        """A chunked body states no length, so it is counted as it arrives."""
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > self._access.max_body_bytes:
+                raise HTTPException(413, self._too_large())
+            return message
+
+        return counted
+
+    def _too_large(self) -> str:
+        return f"The request is larger than the limit of {self._access.max_body_bytes // 1024} KiB."
+
+
+def _own_names() -> set[str]:
+    name = socket.gethostname().lower()
+    return {name, f"{name.partition('.')[0]}.local"}
+
+
+def _cookie_name(request: Request) -> str:
+    """Browsers share cookies among a host's ports, and a laptop may serve a table and a tournament."""
+    _, port = request.scope.get("server") or ("", 0)
+    return f"moose_key_{port}"
+
+
+def _is_from_another_site(request: Request) -> bool:
+    origin = request.headers.get("origin")
+    if origin is not None:
+        return origin != f"http://{request.headers['host']}"
+    is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    follows_a_link = request.method in LOOKING and request.headers.get("sec-fetch-mode") == "navigate"
+    return is_foreign and not follows_a_link
+
+
+def _with_safety_headers(send: Send) -> Send:
+    async def sending(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            for name, value in SAFETY_HEADERS.items():
+                headers.setdefault(name, value)
+        await send(message)
+
+    return sending

@@ -1,0 +1,51 @@
+"""Ukrainian and English: choosing one for a request, and looking up its words."""
+
+import tomllib
+from dataclasses import dataclass
+from importlib import resources
+from typing import Literal
+
+from starlette.requests import Request
+
+Language = Literal["en", "uk"]
+LANGUAGES: dict[Language, str] = {"en": "English", "uk": "Українська"}
+LANGUAGE_COOKIE = "moose_lang"
+
+Phrase = str | list[str]  # a list holds the plural forms
+
+
+def language_of(request: Request) -> Language:
+    """The link's `?lang=`, else the last choice, else the browser's preference."""
+    wishes = [request.query_params.get("lang", ""), request.cookies.get(LANGUAGE_COOKIE, "")]
+    wishes += request.headers.get("accept-language", "").split(",")
+    codes = (wish.strip()[:2].lower() for wish in wishes)
+    return next((language for code in codes for language in LANGUAGES if language == code), "en")
+
+
+def plural_form(language: Language, count: int) -> int:
+    """English has forms for 1 and 2; Ukrainian for 1, 2 and 5."""
+    if language == "en":
+        return 0 if count == 1 else 1
+    if 11 <= count % 100 <= 14:
+        return 2
+    return {1: 0, 2: 1, 3: 1, 4: 1}.get(count % 10, 2)
+
+
+@dataclass(frozen=True)
+class Words:
+    """Every phrase in both languages, from lines such as `leads.en = "{name} leads"`."""
+
+    phrases: dict[str, dict[Language, Phrase]]
+
+    @classmethod
+    def of(cls, *packages: str) -> "Words":
+        """Read each package's `words.toml`."""
+        texts = (resources.files(package).joinpath("words.toml").read_text("utf-8") for package in packages)
+        return cls({key: phrase for text in texts for key, phrase in tomllib.loads(text).items()})
+
+    def say(self, language: Language, key: str, /, **values: object) -> str:
+        """Plain text. The value `n` picks the plural form."""
+        phrase = self.phrases[key][language]
+        if isinstance(phrase, list):
+            phrase = phrase[plural_form(language, int(str(values["n"])))]
+        return phrase.format(**values)

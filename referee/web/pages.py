@@ -1,0 +1,81 @@
+"""Rendering a site's templates, and putting the site together behind its guard."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from referee.errors import BadInput
+from referee.web.access import Access, Guard, may_change, refusal
+from referee.web.languages import LANGUAGE_COOKIE, LANGUAGES, Language, Words, language_of
+
+LANGUAGE_COOKIE_AGE_S = 365 * 24 * 3600
+
+# The sandbox gives the page an origin of its own, so its inline scripts cannot act as the referee.
+OFFLINE_PAGE_POLICY = (
+    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+    "img-src data:; media-src data:; frame-ancestors 'self'"
+)
+
+
+class Site:
+    """The `templates/`, `static/` and `words.toml` of a package, on top of the shared ones."""
+
+    def __init__(self, package: str) -> None:
+        self._packages = (package, "referee.web")
+        self.words = Words.of(*reversed(self._packages))
+        loader = ChoiceLoader([PackageLoader(name) for name in self._packages])
+        self.templates = Environment(
+            loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+
+    def render(self, template: str, language: Language, /, **context: object) -> str:
+        """Templates get `t(key, **values)`, `lang`, `may_change` and `root`, the path up to `static/`."""
+        shared = {"t": partial(self.words.say, language), "lang": language, "languages": LANGUAGES}
+        defaults = {"may_change": False, "root": "/"}
+        return self.templates.get_template(template).render(shared | defaults | context)
+
+    def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> Response:
+        language = language_of(request)
+        html = self.render(template, language, may_change=may_change(request), **context)
+        response = HTMLResponse(html, status)
+        if request.query_params.get("lang") == language:
+            response.set_cookie(LANGUAGE_COOKIE, language, LANGUAGE_COOKIE_AGE_S)
+        return response
+
+    def app(self, routes: Sequence[BaseRoute], access: Access) -> Starlette:
+        """In a route, `BadInput` becomes status 400 with `{"error": message}`."""
+        static = Mount("/static", StaticFiles(packages=[(name, "static") for name in self._packages]))
+        return Starlette(
+            routes=[*routes, static],
+            middleware=[Middleware(Guard, access)],
+            exception_handlers=dict.fromkeys((BadInput, HTTPException, ClientDisconnect), _explain),
+        )
+
+
+def offline_page(html: str | bytes) -> Response:
+    """Serve a page that carries its scripts and pictures inside, such as a replay."""
+    return HTMLResponse(html, headers={"content-security-policy": OFFLINE_PAGE_POLICY})
+
+
+async def read_json(request: Request) -> dict[str, object]:
+    try:
+        body = await request.json()
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise BadInput("The request's body must be one JSON object.")
+    return body
+
+
+async def _explain(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return refusal(error.status_code, error.detail)
+    return refusal(400, str(error))

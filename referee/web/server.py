@@ -1,0 +1,120 @@
+"""Running a site in a thread of its own, and telling people where it is."""
+
+import errno
+import io
+import ipaddress
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import ifaddr
+import segno
+import uvicorn
+from starlette.types import ASGIApp
+
+from referee.errors import BadInput
+from referee.web.access import Access
+from referee.web.events import Changes
+
+EXIT_GRACE_S = 1  # for answers under way; a stalled viewer is cut off after it
+SIGNAL_POLL_S = 0.2  # on Windows, Ctrl-C does not interrupt an endless wait
+
+
+class Server:
+    """Takes its port at once, so that a port in use is found before any other work. Port 0 is any."""
+
+    def __init__(self, access: Access, port: int) -> None:
+        self.access = access
+        self._socket = _listen("0.0.0.0" if access.lan else "127.0.0.1", port)
+        self.port: int = self._socket.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}/"
+
+    @contextmanager
+    def serving(self, app: ASGIApp, changes: Changes | None = None) -> Iterator[None]:
+        config = uvicorn.Config(
+            app,
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=EXIT_GRACE_S,
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([self._socket],), name="server", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            if changes:
+                changes.close()
+            server.should_exit = True
+            thread.join()
+            self.close()
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def announce(self, title: str, open_browser: bool) -> None:
+        """Print the links on standard error, with a QR code for spectators if there can be any."""
+        own_link = f"{self.url}?key={self.access.key}" if self.access.lan else self.url
+        print(f"{title}: {own_link}", file=sys.stderr, flush=True)
+        if self.access.lan:
+            print(self._lan_links(), file=sys.stderr, flush=True)
+        if open_browser:
+            # Some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=(own_link,), daemon=True).start()
+
+    def _lan_links(self) -> str:
+        links = [f"http://{address}:{self.port}/" for address in lan_addresses()] or [self.url]
+        others = f" (or {', '.join(links[1:])})" if links[1:] else ""
+        return (
+            f"{_qr_code(links[0])}Spectators, who can only look: {links[0]}{others}\n"
+            f"The referee's link, to keep private: {links[0]}?key={self.access.key}"
+        )
+
+
+@contextmanager
+def stop_signal() -> Iterator[threading.Event]:
+    """An event that Ctrl-C and SIGTERM set, so that work ends in good order."""
+    stop = threading.Event()
+    before = {kind: signal.signal(kind, lambda *_: stop.set()) for kind in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for kind, handler in before.items():
+            signal.signal(kind, handler)
+
+
+def wait_for(stop: threading.Event) -> None:
+    while not stop.wait(SIGNAL_POLL_S):
+        pass
+
+
+def lan_addresses() -> list[str]:
+    """Home networks' addresses come first, and those that containers tend to use last."""
+    found = {ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)}
+    parsed = map(ipaddress.IPv4Address, found)
+    usable = [str(address) for address in parsed if not (address.is_loopback or address.is_link_local)]
+    return sorted(usable, key=lambda text: (not text.startswith("192.168."), text.startswith("172."), text))
+
+
+def _qr_code(link: str) -> str:
+    drawn = io.StringIO()
+    can_draw_blocks = "utf" in (sys.stderr.encoding or "").lower()
+    segno.make(link, micro=False).terminal(drawn, compact=can_draw_blocks, border=2)
+    return drawn.getvalue()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port))
+    except OverflowError:
+        raise BadInput(f"There is no port {port}. Give --port a number from 1 to 65535.") from None
+    except OSError as error:
+        cause = "is already in use" if error.errno == errno.EADDRINUSE else "may not be used by this program"
+        raise BadInput(f"Port {port} {cause}. Choose another with --port.") from None
