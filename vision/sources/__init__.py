@@ -1,0 +1,1 @@
+"""Where frames and sound come from: files, cameras, streams and the microphone."""

@@ -1,0 +1,133 @@
+"""A decoded picture that is turned upright, scaled and converted only when somebody asks for it."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+import cv2
+import numpy as np
+from av import VideoFrame
+from av.video.plane import VideoPlane
+from av.video.reformatter import ColorRange
+
+from vision.kinds import Image, Size, UnusableInput
+from vision.sources.colour import Colours, Planes
+
+MIN_SIDE_PX = 200  # below this, 45 tokens and the players' hands leave a token under 15 pixels
+MAX_SIDE_PX = 8192
+MAX_PIXELS = 8192 * 4352  # 8K, with the rows that codecs pad it with
+SAME_SHAPE = 0.02  # encoders round sizes to whole blocks, which changes the proportions by less than this
+PLANAR_YUV = re.compile(r"yuv[aj]?4\d\dp(\d+le)?")
+
+
+def check_size(size_px: Size, name: str) -> None:
+    width, height = size_px
+    if max(size_px) > MAX_SIDE_PX or width * height > MAX_PIXELS:
+        raise UnusableInput(
+            f"The picture of {name} is too large: {width}×{height}, and the limit is 8K. "
+            "Film or export it at 4K or 1080p."
+        )
+    if min(size_px) < MIN_SIDE_PX:
+        raise UnusableInput(
+            f"The picture of {name} is too small to read tokens in: {width}×{height}. "
+            "Film at 1280×720 or more, and use the original, not a messenger's copy."
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How stored pictures are shown: transposed first, then flipped, at `size_px`."""
+
+    size_px: Size
+    transposed: bool = False
+    flip_x: bool = False
+    flip_y: bool = False
+
+    @classmethod
+    def of(cls, picture: VideoFrame, pixel_aspect: Fraction | None) -> "Layout":
+        width, height = round(picture.width * (pixel_aspect or 1)), picture.height
+        matrix = picture.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls((width, height))
+        # A stored (x, y) is shown at (a x + c y, b x + d y).
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        if abs(b) > abs(a):
+            return cls((height, width), True, c < 0, b < 0)
+        return cls((width, height), False, a < 0, d < 0)
+
+    def swapped(self, size_px: Size) -> Size:
+        """A stored size as shown, or the other way round."""
+        return (size_px[1], size_px[0]) if self.transposed else size_px
+
+    def upright(self, plane: Image) -> Image:
+        if self.transposed:
+            plane = cv2.transpose(plane)
+        if self.flip_x and self.flip_y:
+            return cv2.flip(plane, -1)
+        return cv2.flip(plane, int(self.flip_x)) if self.flip_x or self.flip_y else plane
+
+
+@dataclass(frozen=True)
+class DecodedFrame:
+    """A `Frame` that holds the decoder's own planes, half the memory of BGR."""
+
+    at_s: float
+    picture: VideoFrame
+    layout: Layout
+
+    @property
+    def size_px(self) -> Size:
+        return self.layout.size_px
+
+    def bgr(self, size_px: Size | None = None) -> Image:
+        width, height = size_px = size_px or self.size_px
+        picture = self.picture
+        if not PLANAR_YUV.fullmatch(picture.format.name):
+            return self._shown(picture.to_ndarray(format="bgr24"), size_px)
+        luma, blue, red = _planes(picture)
+        # Chroma is kept at half size only where the file has no more of it to give.
+        halved = width % 2 == height % 2 == 0 and width * height > 2 * blue.size
+        chroma_px = (width // 2, height // 2) if halved else size_px
+        planes = self._shown(luma, size_px), self._shown(blue, chroma_px), self._shown(red, chroma_px)
+        return _colours(picture).bgr(planes)
+
+    def _shown(self, plane: Image, size_px: Size) -> Image:
+        return self.layout.upright(resized(plane, self.layout.swapped(size_px)))
+
+
+def fitted(picture: VideoFrame, size_px: Size) -> VideoFrame:
+    """The picture in the proportions of `size_px`: between black bars if need be, never stretched."""
+    stretch = (size_px[0] / picture.width) / (size_px[1] / picture.height)
+    if abs(stretch - 1) < SAME_SHAPE:
+        return picture
+    scale = min(size_px[0] / picture.width, size_px[1] / picture.height)
+    width, height = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+    left, top = (size_px[0] - width) // 2, (size_px[1] - height) // 2
+    canvas = np.zeros((size_px[1], size_px[0], 3), np.uint8)
+    canvas[top : top + height, left : left + width] = DecodedFrame(0, picture, Layout((width, height))).bgr()
+    return VideoFrame.from_ndarray(canvas, "bgr24")
+
+
+def resized(plane: Image, size_px: Size) -> Image:
+    """Averaged by halving, which is many times as fast as OpenCV's area filter at other ratios."""
+    while (now := (plane.shape[1], plane.shape[0])) != size_px:
+        step = max(size_px[0], (now[0] + 1) // 2), max(size_px[1], (now[1] + 1) // 2)
+        plane = cv2.resize(plane, step, interpolation=cv2.INTER_LINEAR)
+    return plane
+
+
+def _planes(picture: VideoFrame) -> Planes:
+    bits = picture.format.components[0].bits
+    luma, blue, red = (_eight_bits(plane, bits) for plane in picture.planes[:3])
+    return luma, blue, red
+
+
+def _eight_bits(plane: VideoPlane, bits: int) -> Image:
+    rows = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16).reshape(plane.height, -1)
+    rows = rows[:, : plane.width]
+    return rows if bits == 8 else cv2.convertScaleAbs(rows, alpha=2.0 ** (8 - bits))
+
+
+def _colours(picture: VideoFrame) -> Colours:
+    full_range = picture.color_range == ColorRange.JPEG or picture.format.name.startswith("yuvj")
+    return Colours(picture.colorspace, full_range, picture.color_trc)

@@ -1,0 +1,90 @@
+"""The frames of a picture track, upright and on a clock that rises."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import av
+from av.container import InputContainer
+
+from vision.kinds import UnusableInput
+from vision.sources.clock import Clock
+from vision.sources.decoded import DecodedFrame, Layout, check_size, fitted
+from vision.sources.opening import picture_track
+
+MAX_FAILURES_IN_A_ROW = 1000  # far more than lie between two key frames
+
+
+class PictureTrack:
+    """Raises `UnusableInput` unless it holds moving pictures of a size that can be judged."""
+
+    def __init__(self, container: InputContainer, name: str, threads: int = 1) -> None:
+        self.stream = picture_track(container, name)
+        self.stream.thread_type, self.stream.thread_count = "AUTO", threads
+        self.damaged = False
+        self.resized_at_s: float | None = None
+        self._container = container
+        self._pictures = self._decoded()
+        first = self._peek(name)
+        self._stored_px = first.width, first.height
+        self.layout = Layout.of(first, self.stream.sample_aspect_ratio)
+        check_size(self.layout.size_px, name)
+        self._origin_s = self._stamp_s(first) or 0.0
+        self.clock = Clock(self._origin_s)
+
+    def skip_to(self, at_s: float) -> None:
+        """Go to the key frame before `at_s`. A file without an index is read from its start instead."""
+        try:
+            self._container.seek(round((self._origin_s + at_s) * av.time_base))
+        except av.FFmpegError:
+            return
+        self._pictures = self._decoded()
+
+    def __iter__(self) -> Iterator[DecodedFrame]:
+        for picture in self._pictures:
+            at_s = self.clock.time_of(self._stamp_s(picture))
+            if (picture.width, picture.height) != self._stored_px:
+                self.resized_at_s = self.resized_at_s or at_s
+                picture = fitted(picture, self._stored_px)
+            yield DecodedFrame(at_s, picture, self.layout)
+
+    def _peek(self, name: str) -> av.VideoFrame:
+        head = list(islice(self._pictures, 2))
+        if not head:
+            raise UnusableInput(
+                f"No picture can be read from {name}: it is damaged, or larger than 8K. "
+                "Copy it from the camera again, or export it as H.264 in MP4."
+            )
+        if len(head) == 1:
+            raise UnusableInput(
+                f"{name} is a still picture, not a video. "
+                "Give a recording of the game, or use `moose check` for a photo of the table."
+            )
+        self._pictures = chain(head, self._pictures)
+        return head[0]
+
+    def _stamp_s(self, picture: av.VideoFrame) -> float | None:
+        # AVI stores only the order of decoding, and the presentation stamps guessed from it are shuffled.
+        stamp = picture.dts if self._container.format.name == "avi" else picture.pts
+        return None if stamp is None or not self.stream.time_base else float(stamp * self.stream.time_base)
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        failures = 0
+        for packet in self._packets():
+            try:
+                yield from self.stream.decode(packet)
+                failures = 0
+            except av.FFmpegError:
+                self.damaged, failures = True, failures + 1
+                if failures > MAX_FAILURES_IN_A_ROW:
+                    return
+
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
+        """Ends with None, which drains the decoder, even where the file breaks off."""
+        try:
+            for packet in self._container.demux(self.stream):
+                self.damaged |= packet.is_corrupt
+                if packet.size:  # an empty one marks a dropped frame, but would end the decoding
+                    yield packet
+        except (av.FFmpegError, IndexError):  # PyAV raises the latter for a track that appears midway
+            self.damaged = True
+        yield None

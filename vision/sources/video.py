@@ -1,0 +1,116 @@
+"""A video file as upright frames and sound, decoded ahead in a thread."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from queue import Empty, Queue
+from threading import Event, Thread
+from typing import Self
+
+import av
+
+from vision.frames import Frame, Sound
+from vision.sources.opening import open_file
+from vision.sources.sound import SoundTrack, sound_stream
+from vision.sources.track import PictureTrack
+
+AHEAD_PIXELS = 16 * 1920 * 1080  # 50 MB of frames: enough to keep decoding while one frame takes long
+MAX_DECODER_THREADS = 4  # each holds frames of its own, and more would outrun the analysis
+SHORT_BY_S = 1.0  # stated durations are often a little longer than the pictures last
+TS_PACKET_BYTES = (188, 192, 204)
+
+Batch = list[Frame | Sound]
+
+
+class Video:
+    """Iterate once. `warnings` is complete when the iteration has ended.
+
+    Times count from the file's first frame, also when `start_s` leaves the beginning out.
+    """
+
+    def __init__(self, path: Path, start_s: float = 0.0) -> None:
+        self._path, self._start_s = path, start_s
+        with ExitStack() as files:
+            self._container = files.enter_context(open_file(path))
+            threads = min(os.cpu_count() or 1, MAX_DECODER_THREADS)
+            self._track = PictureTrack(self._container, str(path), threads)
+            self.has_sound = sound_stream(self._container) is not None
+            self._sound = SoundTrack(files.enter_context(open_file(path))) if self.has_sound else None
+            self._files = files.pop_all()
+        self.size_px = self._track.layout.size_px
+        self.duration_s = self._stated_duration_s()
+        self.warnings: list[str] = []
+        ahead = max(2, AHEAD_PIXELS // (self.size_px[0] * self.size_px[1]))
+        self._queue: Queue[Batch | Exception | None] = Queue(ahead)
+        self._closed = Event()
+        self._thread = Thread(target=self._decode, name="video", daemon=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Iterator[Frame | Sound]:
+        self._thread.start()
+        while (batch := self._queue.get()) is not None:
+            if isinstance(batch, Exception):
+                raise batch
+            yield from batch
+
+    def close(self) -> None:
+        self._closed.set()
+        while self._thread.is_alive():
+            with suppress(Empty):
+                self._queue.get_nowait()  # the thread may be waiting for room
+            self._thread.join(0.01)
+        self._files.close()
+
+    def _decode(self) -> None:
+        try:
+            for batch in self._batches():
+                self._queue.put(batch)
+            self._queue.put(None)
+        except Exception as error:
+            self._queue.put(error)
+
+    def _batches(self) -> Iterator[Batch]:
+        """Each frame, after the sound that starts before it."""
+        if self._start_s > 0:
+            self._track.skip_to(self._start_s)
+        at_s = self._start_s
+        for frame in self._track:
+            if self._closed.is_set():
+                return
+            at_s = frame.at_s
+            if at_s >= self._start_s:
+                yield [*self._sound_until(at_s), frame]
+        end_s = at_s + self._track.clock.step_s
+        self.warnings.extend(self._faults(end_s))
+        yield [*self._sound_until(end_s)]
+
+    def _sound_until(self, at_s: float) -> list[Sound]:
+        chunks = self._sound.until(at_s, self._track.clock) if self._sound else ()
+        return [chunk for chunk in chunks if chunk.at_s >= self._start_s]
+
+    def _stated_duration_s(self) -> float | None:
+        stream, container = self._track.stream, self._container
+        # FFmpeg shortens a cut AVI's duration to what is left, but keeps the count of its frames.
+        ticks = stream.frames if container.format.name == "avi" else stream.duration
+        if ticks and ticks > 0 and stream.time_base:
+            return float(ticks * stream.time_base)
+        return container.duration / av.time_base if container.duration and container.duration > 0 else None
+
+    def _faults(self, end_s: float) -> Iterator[str]:
+        if self._is_cut_off(end_s):
+            yield f"The recording is cut off at {end_s:.1f} s. It is judged as far as it goes."
+        elif self._track.damaged:
+            yield "The recording is damaged or cut off. What can be read of it is judged."
+        if (resized_at_s := self._track.resized_at_s) is not None:
+            yield f"The picture changes size at {resized_at_s:.1f} s. It is scaled to its first size."
+
+    def _is_cut_off(self, end_s: float) -> bool:
+        if self._container.format.name == "mpegts":  # states no duration, but is written in whole packets
+            return all(self._path.stat().st_size % size for size in TS_PACKET_BYTES)
+        return self.duration_s is not None and end_s < self.duration_s - SHORT_BY_S
