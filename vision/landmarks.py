@@ -1,41 +1,77 @@
 """MediaPipe's hand landmarks, as plain arrays."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import resources
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from vision.aimed_model import aimed_bundle
 from vision.kinds import Array, Image
 
-WRIST, MIDDLE_KNUCKLE = 0, 9
+WRIST, MIDDLE_KNUCKLE, MIDDLE_TIP = 0, 9, 12
 PRESSING_TIPS = [8, 12, 16]  # index, middle, ring
 
-# Low, because the caller already knows from the silhouette that a hand is in the crop.
-MIN_CONFIDENCE = 0.3
+CROP_PX = 224  # the landmark network's own size
+CROP_PER_HAND = 1.5  # the margin that the network was trained with
+MIN_PRESENCE = 0.6  # hands score over 0.9 unless they are half hidden; sleeves and tables stay below
 
 
 class HandFinder:
-    def __init__(self, hands: int = 1) -> None:
+    def __init__(self) -> None:
         from mediapipe.tasks.python import BaseOptions, vision
 
         # As bytes: MediaPipe mistakes Windows paths for relative ones.
-        model = resources.files("vision").joinpath("hand_landmarker.task").read_bytes()
+        model = aimed_bundle(resources.files("vision").joinpath("hand_landmarker.task").read_bytes())
         options = vision.HandLandmarkerOptions(
-            BaseOptions(model_asset_buffer=model),
-            num_hands=hands,
-            min_hand_detection_confidence=MIN_CONFIDENCE,
-            min_hand_presence_confidence=MIN_CONFIDENCE,
+            BaseOptions(model_asset_buffer=model), min_hand_presence_confidence=MIN_PRESENCE
         )
-        self._landmarker = vision.HandLandmarker.create_from_options(options)
+        with _native_log_silenced():
+            self._landmarker = vision.HandLandmarker.create_from_options(options)
+            self._detect(np.zeros((CROP_PX, CROP_PX, 3), np.uint8))
 
-    def find(self, crop: Image) -> list[Array]:
-        """Each hand's 21 landmarks: x, y and z, all in pixels of the crop."""
+    def find_at(self, image: Image, tip: Array, wrist: Array) -> Array | None:
+        """The 21 landmarks (x, y, z in pixels) of a hand that lies roughly from `wrist` to `tip`."""
+        up = (np.asarray(tip) - wrist) * CROP_PER_HAND / CROP_PX
+        axes = np.array([[-up[1], -up[0]], [up[0], -up[1]]])
+        origin = (np.asarray(tip) + wrist) / 2 - axes @ (CROP_PX / 2, CROP_PX / 2)
+        # Repeating the picture's edge draws out a cut-off hand into a plausible arm.
+        crop = cv2.warpAffine(
+            image,
+            np.column_stack([axes, origin]),
+            (CROP_PX, CROP_PX),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        found = self._detect(crop)
+        if found is None:
+            return None
+        return np.column_stack([found[:, :2] @ axes.T + origin, found[:, 2] * np.hypot(*up)])
+
+    def _detect(self, crop: Image) -> Array | None:
         import mediapipe
 
         rgb = mediapipe.Image(mediapipe.ImageFormat.SRGB, cv2.cvtColor(crop, cv2.COLOR_BGR2RGB))
-        height, width = crop.shape[:2]
         hands = self._landmarker.detect(rgb).hand_landmarks
-        return [np.array([(p.x * width, p.y * height, p.z * width) for p in hand]) for hand in hands]
+        return np.array([(p.x, p.y, p.z) for p in hands[0]]) * CROP_PX if hands else None
 
     def close(self) -> None:
         self._landmarker.close()
+
+
+@contextmanager
+def _native_log_silenced() -> Iterator[None]:
+    """MediaPipe writes harmless start-up warnings straight to descriptor 2, and has no switch for it."""
+    sys.stderr.flush()
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
