@@ -1,0 +1,88 @@
+"""Guesses which marks on a card belong together: a pair of socks is one picture, two neighbours are not."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Mask
+from vision.table.ink import Face
+from vision.table.pictures import Picture, picture_of
+
+# Shares of the card's radius.
+SPECK = 0.055  # a mark narrower than this is no picture by itself
+SPECK_GAP = 0.06
+PART_GAP = 0.11  # the parts of one picture lie no further apart
+MAX_REACH = 0.62  # nor does one picture reach further from its middle
+MAX_MARKS = 40  # more is a pattern, not a card
+
+
+@dataclass(frozen=True)
+class Group:
+    picture: Picture
+    marks: frozenset[int]
+    area_px: int
+    isolation: float  # 0 to 1: how clearly its marks are nearer to each other than to the rest
+
+
+def groups_of(face: Face, labels: Array) -> list[Group]:
+    """Every likely set of marks, overlapping one another: the recogniser decides between them."""
+    labels = _without_specks(labels, face.radius_px)
+    rims = _rims(labels)
+    gaps = {frozenset(pair): _gap(*(rims[mark] for mark in pair)) for pair in combinations(rims, 2)}
+    found = []
+    for marks, widest_px in _sets(list(rims), gaps, PART_GAP * face.radius_px).items():
+        reach_px = cv2.minEnclosingCircle(np.concatenate([rims[mark] for mark in marks]))[1]
+        if len(marks) > 1 and reach_px > MAX_REACH * face.radius_px:
+            continue
+        mask = mask_of(labels, marks)
+        if picture := picture_of(face, mask):
+            nearest_px = min((gap for pair, gap in gaps.items() if len(pair & marks) == 1), default=np.inf)
+            isolation = np.clip(nearest_px / max(1.5 * widest_px, 0.5 * PART_GAP * face.radius_px), 0, 1)
+            found.append(Group(picture, marks, cv2.countNonZero(mask), float(isolation)))
+    return found
+
+
+def mask_of(labels: Array, marks: frozenset[int]) -> Mask:
+    chosen = np.zeros(labels.max() + 1, np.uint8)
+    chosen[list(marks)] = 1
+    return chosen.take(labels)
+
+
+def _without_specks(labels: Array, radius_px: float) -> Array:
+    """Specks join the mark beside them, or are dropped as dirt."""
+    sizes = np.bincount(labels.ravel())
+    large = sizes >= max((SPECK * radius_px) ** 2, np.sort(sizes)[::-1][: MAX_MARKS + 1][-1])
+    large[0] = False
+    if not large.any():
+        return np.zeros_like(labels)
+    elsewhere = (~large).view(np.uint8).take(labels)
+    away, nearest = cv2.distanceTransformWithLabels(elsewhere, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    owner = np.concatenate([[0], labels[elsewhere == 0]]).take(nearest)
+    joined: Array = owner * ((labels > 0) & (away <= SPECK_GAP * radius_px))
+    return joined
+
+
+def _rims(labels: Array) -> dict[int, Array]:
+    inked = (labels > 0).view(np.uint8)
+    points = np.argwhere(inked > cv2.erode(inked, np.ones((3, 3), np.uint8)))
+    owners = labels[points[:, 0], points[:, 1]]
+    rims = {int(mark): points[owners == mark].astype(np.float32) for mark in np.unique(owners)}
+    return {mark: rim[:: 1 + len(rim) // 150].copy() for mark, rim in rims.items()}
+
+
+def _gap(one: Array, other: Array) -> float:
+    return float(np.abs(one.view(np.complex64) - other.view(np.complex64).T).min())
+
+
+def _sets(marks: list[int], gaps: dict[frozenset[int], float], max_gap_px: float) -> dict[frozenset[int], float]:
+    """Single marks, near pairs, and the clusters that grow as ever wider gaps are bridged, with that gap."""
+    cluster = {mark: frozenset([mark]) for mark in marks}
+    sets = dict.fromkeys(cluster.values(), 0.0)
+    for pair in sorted((pair for pair in gaps if gaps[pair] <= max_gap_px), key=gaps.__getitem__):
+        merged = frozenset().union(*(cluster[mark] for mark in pair))
+        cluster.update(dict.fromkeys(merged, merged))
+        sets.setdefault(merged, gaps[pair])
+        sets.setdefault(pair, gaps[pair])
+    return sets

@@ -1,0 +1,108 @@
+"""Separates the ink on a piece from its paper, whatever the colour of the paper or the light."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Image, Mask, Point
+from vision.table.pieces import Piece, clipped, depth, painted
+from vision.table.scene import shrunk
+
+# Ink that differs from its paper by half this share of the paper's brightness still counts: a white goat does.
+FAINT_INK = 0.15
+NOISE_TO_FAINT_INK = 5.0
+# Shares of a piece's radius. Marks that get no further in than the first are its edge or shadow.
+EDGE_BAND, REACHES_IN = 0.1, 0.45
+PAPER_SAMPLES = 900
+
+
+@dataclass(frozen=True)
+class Face:
+    """One piece, cut out with a little of the table round it."""
+
+    tone: Array  # BGR: 0 on paper, -1 for black ink, 1 for white ink on dark paper
+    cover: Array  # 0 to 1: how fully ink covers each pixel
+    depth_px: Array  # distance inside the outline
+    radius_px: float
+    paper: Array  # BGR
+    origin: Point
+    scale: float
+
+    def in_picture(self, point: Point) -> Point:
+        """A point of the face, in pixels of the full picture."""
+        x, y = (np.add(point, 0.5) / self.scale - 0.5 + self.origin).tolist()
+        return x, y
+
+
+def face_of(image: Image, piece: Piece, max_radius_px: float) -> Face:
+    left, top, right, bottom = clipped(piece.box(0.12 * piece.radius_px + 2), image)
+    scale = min(1.0, max_radius_px / piece.radius_px)
+    crop = shrunk(image[top:bottom, left:right], scale).astype(np.float32)
+    outline = (piece.outline - (left, top) + 0.5) * scale - 0.5
+    inside = depth(painted(outline, crop.shape))
+    paper, noise = _paper(crop, inside, piece.radius_px * scale)
+    usual = paper[len(paper) // 2, paper.shape[1] // 2]
+    # Light ink on dark paper is measured against the brightest ink instead.
+    full_scale = max(0.0, float(crop[inside > 0.3 * inside.max()].max(initial=0) - 2 * usual.max()))
+    tone = (crop - paper) / (np.maximum(paper, 8) + full_scale)
+    faint = max(FAINT_INK, NOISE_TO_FAINT_INK * noise / (usual.mean() + full_scale + 1))
+    return Face(tone, _cover(tone, faint), inside, piece.radius_px * scale, usual, (left, top), scale)
+
+
+def _paper(crop: Array, inside: Array, radius_px: float) -> tuple[Array, float]:
+    """A smooth surface through the colour found near the rim, and the noise about it."""
+    rows, columns = np.nonzero(inside > max(1.5, 0.04 * radius_px)) if inside.max() > 2 else np.nonzero(inside >= 0)
+    step = max(1, len(rows) // PAPER_SAMPLES)
+    rows, columns = rows[::step], columns[::step]
+    colours, depths = crop[rows, columns], inside[rows, columns]
+    fitted = np.median(colours[depths <= np.partition(depths, len(depths) // 6)[len(depths) // 6]], axis=0)
+    terms = _terms(columns / crop.shape[1], rows / crop.shape[0], radius_px)
+    level = float(fitted.max()) + 20
+    for tolerance in (0.14, 0.08, 0.05):
+        error = np.abs(colours - fitted).max(axis=1)
+        bare = error <= max(tolerance * level, float(np.partition(error, len(error) // 6)[len(error) // 6]))
+        stiffness = np.diag([0.0] + [0.01 * len(error)] * (terms.shape[1] - 1))
+        weights = np.linalg.solve(terms[bare].T @ terms[bare] + stiffness, terms[bare].T @ colours[bare])
+        fitted = terms @ weights
+    y, x = (np.mgrid[:8, :8].reshape(2, -1) + 0.5) / 8
+    surface = (_terms(x, y, radius_px) @ weights).reshape(8, 8, 3).astype(np.float32)
+    return cv2.resize(surface, crop.shape[1::-1]), float(np.median(error[bare]))
+
+
+def _terms(x: Array, y: Array, radius_px: float) -> Array:
+    x, y = 2 * x - 1, 2 * y - 1
+    # A token has paper only at its rim, which says nothing of a curve across its middle.
+    curved = [x * x, x * y, y * y] if radius_px > 55 else []
+    return np.column_stack([np.ones_like(x), x, y, *curved])
+
+
+def _cover(tone: Array, faint: float) -> Array:
+    """Strength against the strongest ink nearby, so that blur fattens neither bold nor pale pictures."""
+    blue, green, red = cv2.split(np.abs(cv2.GaussianBlur(tone, (3, 3), 0.5)))
+    strength = (cv2.max(cv2.max(blue, green), red) + (blue + green + red) / 3) / 2
+    nearby = cv2.dilate(strength, np.ones((3, 3), np.uint8))
+    cover: Array = np.minimum(strength / np.maximum(0.8 * nearby, faint), 1)
+    return cover
+
+
+def marks(face: Face) -> tuple[Array, Mask]:
+    """The separate marks on a face, numbered from 1, and whatever reaches onto it from outside."""
+    ink = (face.cover > 0.5).view(np.uint8)
+    count, labels = cv2.connectedComponents(ink, connectivity=8)
+    sizes = np.bincount(labels.ravel(), minlength=count)
+    within = np.bincount(labels[face.depth_px > 0], minlength=count)
+    clear_of_edge = np.bincount(labels[face.depth_px > EDGE_BAND * face.radius_px + 1], minlength=count)
+    own = (within > 0.8 * sizes) & (clear_of_edge > 0.3 * sizes)
+    own[0] = False
+    kept = own[labels]
+    return labels * kept, ink & ~kept & (face.depth_px > 1.5 + 0.02 * face.radius_px)
+
+
+def token_ink(face: Face) -> Mask:
+    """All of a token's picture, even where a thin margin lets it run into the table."""
+    labels, intruding = marks(face)
+    _, parts = cv2.connectedComponents(intruding, connectivity=4)
+    deep = np.unique(parts[face.depth_px > REACHES_IN * face.depth_px.max()])
+    mask: Mask = ((labels > 0) | np.isin(parts, deep[deep > 0])).view(np.uint8)
+    return mask

@@ -1,0 +1,111 @@
+"""Learns a table from one clear view: its tokens, their pictures, the Moose and the deck."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Image, Side
+from vision.table.finder import Layout, find_pieces
+from vision.table.groups import groups_of
+from vision.table.ink import face_of, marks, token_ink
+from vision.table.pictures import Picture, picture_of, side_of
+from vision.table.pieces import Piece, clipped
+from vision.table.recogniser import Gallery, Match
+from vision.table.scene import shrunk
+from vision.table.token_set import TokenSet
+
+# The Moose and seven tokens to win. Fewer make no game.
+MIN_TOKENS = 8
+# Larger tokens and cards are scaled down to these radii: a template holds no more detail.
+TOKEN_RADIUS_PX, CARD_RADIUS_PX = 44, 120
+# Scores of the recogniser: one picture seen twice stays above the first even when small and dim.
+SAME_PICTURE, LOOK_ALIKE = 0.7, 0.955
+# The Moose is clear when the runner-up lies this many token widths further from the middle.
+CLEAR_MOOSE = 0.5
+JPEG_PX = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    tokens: dict[str, Piece]
+    token_px: float
+    moose: str
+    moose_is_clear: bool
+    cards: tuple[Piece, ...]  # the deck, and any turned cards
+    token_set: TokenSet
+
+
+def learn_table(image: Image, side: Side = "colour", known: TokenSet | None = None) -> Table | None:
+    """None when the picture shows no set of like-sized tokens with distinct pictures."""
+    return table_of(image, find_pieces(image, printed_only=True), side, known)
+
+
+def table_of(image: Image, layout: Layout, side: Side = "colour", known: TokenSet | None = None) -> Table | None:
+    seen = [(piece, picture) for piece in _in_reading_order(layout.tokens) if (picture := token_picture(image, piece))]
+    pictures = [picture for _, picture in seen]
+    if not layout.printed or len(seen) < MIN_TOKENS or len(twins(pictures)) > len(seen) / 2:
+        return None
+    side = side if side == "dark" else side_of(pictures)
+    ids = _ids(pictures, side, known)
+    tokens = {token: piece for token, (piece, _) in zip(ids, seen, strict=True)}
+    token_px = 2 * float(np.median([piece.radius_px for piece in tokens.values()]))
+    moose, is_clear = (known.moose, True) if known and known.moose in tokens else _middle(image, tokens, token_px)
+    jpegs = {token: _jpeg(image, piece) for token, piece in tokens.items()}
+    cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
+    return Table(tokens, token_px, moose, is_clear, cards, TokenSet(dict(zip(ids, pictures, strict=True)), jpegs, side, moose))
+
+
+def token_picture(image: Image, piece: Piece) -> Picture | None:
+    face = face_of(image, piece, TOKEN_RADIUS_PX)
+    return picture_of(face, token_ink(face))
+
+
+def twins(pictures: list[Picture]) -> list[Match]:
+    """For each picture that another could be taken for, the likest such."""
+    gallery = Gallery(pictures, by_shape=False)
+    return [match for match in gallery.nearest_others(LOOK_ALIKE - 0.05) if match.score > LOOK_ALIKE]
+
+
+def one_to_one(matches: list[Match]) -> dict[int, int]:
+    """Each picture's template, the surest first, and no template twice."""
+    chosen: dict[int, int] = {}
+    for match in matches:
+        if match.score > SAME_PICTURE and match.picture not in chosen and match.template not in chosen.values():
+            chosen[match.picture] = match.template
+    return chosen
+
+
+def _in_reading_order(pieces: tuple[Piece, ...]) -> list[Piece]:
+    row_px = 2 * max((piece.radius_px for piece in pieces), default=1)
+    return sorted(pieces, key=lambda piece: (piece.centre[1] // row_px, piece.centre[0]))
+
+
+def _ids(pictures: list[Picture], side: Side, known: TokenSet | None) -> list[str]:
+    taken = known.ids if known else []
+    fresh = (name for number in range(1, len(taken) + len(pictures) + 1) if (name := f"t{number:02}") not in taken)
+    chosen = one_to_one(Gallery(pictures, side != known.side).matches(known.gallery(side))) if known else {}
+    return [taken[chosen[index]] if index in chosen else next(fresh) for index in range(len(pictures))]
+
+
+def _middle(image: Image, tokens: dict[str, Piece], token_px: float) -> tuple[str, bool]:
+    """Players sit round the picture, so its middle is equally far from all; the spread of tokens is a check."""
+    places = np.array([piece.centre for piece in tokens.values()])
+    of_picture = np.array(image.shape[1::-1]) / 2
+    of_tokens = (places.min(axis=0) + places.max(axis=0) + 2 * places.mean(axis=0)) / 4
+    centred = np.linalg.norm(of_tokens - of_picture) < 0.3 * np.ptp(places, axis=0).min()
+    away: Array = np.linalg.norm(places - (of_picture if centred else of_tokens), axis=1) / token_px
+    first, second = np.argsort(away)[:2]
+    return list(tokens)[first], bool(away[second] - away[first] > CLEAR_MOOSE and away[first] < 1)
+
+
+def _is_card(image: Image, piece: Piece) -> bool:
+    """A mug or a phone has a plain rim too, but one mark within it at most."""
+    face = face_of(image, piece, CARD_RADIUS_PX / 2)
+    return len(groups_of(face, marks(face)[0])) >= 2
+
+
+def _jpeg(image: Image, piece: Piece) -> bytes:
+    (x, y), reach = piece.centre, 1.2 * piece.radius_px
+    left, top, right, bottom = clipped((round(x - reach), round(y - reach), round(x + reach), round(y + reach)), image)
+    return cv2.imencode(".jpg", shrunk(image[top:bottom, left:right], min(1, JPEG_PX / (2 * reach))))[1].tobytes()

@@ -1,0 +1,70 @@
+"""Searches the edges for more of a known outline: pieces that no threshold sets apart from their neighbours."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array
+from vision.table.evidence import FULL_EDGE, steepness
+from vision.table.pieces import OUTLINE_POINTS, circle, normals
+from vision.table.scene import Scene, shrunk
+
+SEARCH_RADIUS_PX = 14  # the search runs on a copy in which the outline is this small
+ROUND = 0.96
+ROUND_SCALES = 1.08 ** np.arange(-5, 5)
+TURN_STEP_DEG = 10
+MIN_AGREEMENT = 0.3
+MOST_PER_POSE = 60
+
+
+def lookalikes(scene: Scene, outline: Array, radius_px: float, roundness: float) -> list[Array]:
+    scale = min(1.0, SEARCH_RADIUS_PX / radius_px)
+    directions = _directions(scene, scale)
+    found = [
+        pose + (place + 0.5) / scale - 0.5
+        for pose in _poses(outline - outline.mean(axis=0), radius_px, roundness)
+        for place in _peaks(_agreement(directions, pose * scale))
+    ]
+    return list(snapped(scene, np.array(found, np.float32), 1.2 / scale)) if found else []
+
+
+def _poses(outline: Array, radius_px: float, roundness: float) -> Iterator[Array]:
+    if roundness > ROUND:
+        return (circle((0, 0), radius_px * scale) for scale in ROUND_SCALES)
+    return (outline @ cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2] for turn in range(0, 180, TURN_STEP_DEG))
+
+
+def _directions(scene: Scene, scale: float) -> list[Array]:
+    """Each edge's direction with its angle doubled, so that light-to-dark and dark-to-light agree."""
+    xx, xy, yy = cv2.split(scene.slopes)
+    strength = xx + yy + (FULL_EDGE / 3) ** 2
+    return [shrunk(part / strength, scale) for part in (xx - yy, 2 * xy)]
+
+
+def _agreement(directions: list[Array], outline: Array) -> Array:
+    reach = int(np.abs(outline).max()) + 2
+    x, y = normals(outline).T
+    columns, rows = np.round(outline + reach).astype(int).T
+    kernels = np.zeros((2, 2 * reach + 1, 2 * reach + 1), np.float32)
+    np.add.at(kernels, (slice(None), rows, columns), np.array([x * x - y * y, 2 * x * y]) / OUTLINE_POINTS)
+    first, second = (
+        cv2.filter2D(part, -1, kernel, borderType=cv2.BORDER_CONSTANT)
+        for part, kernel in zip(directions, kernels, strict=True)
+    )
+    return cv2.add(first, second)
+
+
+def _peaks(agreement: Array) -> Array:
+    tops = (agreement >= cv2.dilate(agreement, np.ones((9, 9), np.uint8))) & (agreement > MIN_AGREEMENT)
+    return np.argwhere(tops)[np.argsort(-agreement[tops])[:MOST_PER_POSE], ::-1]
+
+
+def snapped(scene: Scene, outlines: Array, reach_px: float) -> Array:
+    """Outlines shifted, swollen and squeezed onto the nearest edge, but never dented."""
+    offsets = np.linspace(-reach_px, reach_px, 7)
+    pull = np.minimum(steepness(scene, outlines, offsets), 4 * FULL_EDGE) ** 2 + 1
+    wanted = np.tensordot(offsets, pull, 1) / pull.sum(axis=0)
+    smooth = np.fft.irfft(np.fft.rfft(wanted)[:, :3], OUTLINE_POINTS)
+    moved: Array = outlines + (smooth[..., None] * normals(outlines)).astype(np.float32)
+    return moved

@@ -1,0 +1,128 @@
+"""Finds pieces from their pictures outward, for pieces that touch or lie on a cloth of their own colour.
+
+Whatever surrounds many pictures is paper. With the pictures filled in, each piece is a thick place in
+the paper, and what leaks into the cloth or a neighbour is thin.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Mask
+from vision.table.evidence import BLACK_LEVEL, Evidence, ramp
+from vision.table.outlines import MIN_RADIUS_PX
+from vision.table.pieces import depth, filled, outer_contours, resampled
+from vision.table.scene import Scene
+
+# How far paper may stray from the expected, as shares of its brightness: shading, and then tint.
+SHADE, TINT = 0.17, 0.075
+# One paper's brightness differs this much (as a logarithm) between the middle and a corner of a picture.
+VIGNETTE = 0.3
+MAX_SEEDS = 400
+MIN_PICTURES = 8
+FIELD_STEP_PX = 24
+# A piece is what a disc of this share of its own thickness can reach, rolling about inside it.
+ROLLING_DISC = 0.72
+# A card's corner lies up to this many thicknesses from its middle.
+REACH = 2.2
+
+
+def picture_weights(seen: Evidence) -> Array:
+    """How much each outline looks like a picture on paper, rather than a check or a dot of a cloth."""
+    contrast = np.abs(seen.inside - seen.surround).max(axis=1) / (seen.surround.max(axis=1) + BLACK_LEVEL)
+    drawn = np.maximum(ramp(seen.solidity, 0.93, 0.8), ramp(seen.detail, 0.06, 0.15))
+    weights: Array = ramp(seen.plain_surround, 0.7, 0.9) * ramp(contrast, 0.1, 0.5) * seen.edge**2
+    return weights * drawn * (1 - seen.printed * ramp(seen.solidity, 0.8, 0.9))  # type: ignore[no-any-return]
+
+
+def papers(scene: Scene, seen: Evidence, most: int) -> Iterator[Array]:
+    """The colour, at every pixel, of each of the commonest grounds that pictures lie on."""
+    weights = picture_weights(seen)
+    seeds = np.argsort(-weights)[:MAX_SEEDS]
+    weights, colours, places = weights[seeds], seen.surround[seeds], seen.centre[seeds]
+    level = colours.mean(axis=1) + BLACK_LEVEL
+    tint = (colours + BLACK_LEVEL) / level[:, None]
+    alike = np.abs(tint[:, None] - tint).max(axis=2, initial=0) < TINT
+    alike &= np.abs(np.log(level[:, None] / level)) < VIGNETTE
+    for _ in range(most):
+        if weights.sum() < 0.5:
+            return
+        kin = alike[np.argmax(alike @ weights * (weights > 0))]
+        yield _field(scene, places[kin], colours[kin], weights[kin])
+        weights = weights * ~kin
+
+
+def _field(scene: Scene, places: Array, colours: Array, weights: Array) -> Array:
+    columns, rows = scene.width // FIELD_STEP_PX + 1, scene.height // FIELD_STEP_PX + 1
+    y, x = (np.mgrid[:rows, :columns] + 0.5) * FIELD_STEP_PX
+    away = (x[..., None] - places[:, 0]) ** 2 + (y[..., None] - places[:, 1]) ** 2
+    pull = (weights + 1e-6) / (away + (2 * FIELD_STEP_PX) ** 2) ** 2
+    coarse = pull @ colours / pull.sum(axis=2, keepdims=True)
+    return cv2.resize(coarse.astype(np.float32), (scene.width, scene.height))
+
+
+def paper_mask(bgr: Array, paper: Array, slack: float = 1.0) -> Mask:
+    ratio = cv2.divide(cv2.add(bgr, (BLACK_LEVEL,) * 3, dtype=cv2.CV_32F), paper + BLACK_LEVEL)  # type: ignore[call-overload]
+    axes = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.25, 0.5, -0.25]], np.float32)
+    shade, tint = SHADE * slack, TINT * slack
+    mask: Mask = cv2.inRange(cv2.transform(ratio, axes), (1 - shade, -tint, -tint), (1 + 2 * shade, tint, tint))  # type: ignore[call-overload]
+    return mask // 255
+
+
+def with_pictures(scene: Scene, mask: Mask) -> Iterator[Mask]:
+    """The paper with its holes filled: all of them, and then only those unlike the table."""
+    whole = filled(mask)
+    yield whole
+    shades = scene.bgr >> 4
+    bins = (shades[..., 0].astype(np.uint16) << 8) | (shades[..., 1] << 4) | shades[..., 2]
+    outside = bins[::3, ::3][whole[::3, ::3] == 0]
+    common = np.bincount(outside, minlength=4096) > 0.004 * len(outside)
+    count, holes = cv2.connectedComponents(whole - mask, connectivity=8)
+    within = holes > 0
+    labels = holes[within]
+    sizes = np.bincount(labels, minlength=count)
+    gaps = (np.bincount(labels, common[bins[within]], count) > 0.5 * sizes) & (sizes > MIN_RADIUS_PX**2)
+    if gaps.any():
+        yield whole - gaps[holes].view(np.uint8)
+
+
+def thick_places(mask: Mask, min_px: float = MIN_RADIUS_PX) -> list[Array]:
+    """The outline of each bulge of the mask, cut off from the others at its necks."""
+    thickness = depth(cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT))[1:-1, 1:-1]
+    peaks = (thickness >= cv2.dilate(thickness, np.ones((9, 9), np.uint8))) & (thickness >= min_px)
+    rows, columns = np.nonzero(peaks)
+    taken = np.zeros(mask.shape, np.uint8)
+    outlines = []
+    for peak in np.argsort(-thickness[rows, columns]):
+        x, y = int(columns[peak]), int(rows[peak])
+        if not taken[y, x]:
+            outlines.append(bulge(thickness, x, y))
+            cv2.fillPoly(taken, [outlines[-1].round().astype(np.int32)], 1)
+    return outlines
+
+
+def bulge(thickness: Array, x: int, y: int) -> Array:
+    reach = int(REACH * thickness[y, x]) + 2
+    left, top = max(0, x - reach), max(0, y - reach)
+    near = thickness[top : y + reach, left : x + reach]
+    rolling_px = ROLLING_DISC * thickness[y, x]
+    labels = cv2.connectedComponents((near >= rolling_px).view(np.uint8))[1]
+    away = depth((labels != labels[y - top, x - left]).view(np.uint8))
+    body = ((away <= rolling_px + 1) & (near > 0)).view(np.uint8)
+    outline: Array = resampled([max(outer_contours(body), key=len)])[0] + np.float32([left, top])
+    return outline
+
+
+def pieces_on_paper(scene: Scene, seen: Evidence, min_px: float, kinds: int = 1) -> list[Array]:
+    return [
+        outline
+        for colour in papers(scene, seen, kinds)
+        for mask in with_pictures(scene, paper_mask(scene.bgr, colour))
+        for outline in thick_places(mask, min_px)
+    ]
+
+
+def shows_pictures(seen: Evidence) -> bool:
+    places = seen.centre[picture_weights(seen) > 0.5] // FIELD_STEP_PX
+    return len(np.unique(places, axis=0)) >= MIN_PICTURES

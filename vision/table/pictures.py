@@ -1,0 +1,72 @@
+"""A picture cut from a token or card, centred and scaled so that only its angle is unknown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Mask, Point, Side
+from vision.table.ink import Face
+from vision.table.pieces import filled
+
+PATCH_PX = 40
+# The silhouette's root-mean-square radius in the patch. Thin tips reach a little over twice as far.
+SPREAD_PX = 8.5
+# Ink is coloured when its channels differ by this share of the paper. Blue-black print stays below.
+COLOURED = 0.2
+MIN_INK_PX = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`patch` has five layers: the ink's blue, green and red tone, its cover, and its filled silhouette."""
+
+    patch: Array
+    centre: Point
+    spread_px: float
+
+    @cached_property
+    def coloured_share(self) -> float:
+        tones = self.patch[self.patch[..., 3] > 0.7][:, :3]
+        return float((np.ptp(tones, axis=1) > COLOURED).sum() / max(len(tones), 1))
+
+
+def side_of(pictures: list[Picture]) -> Side:
+    """A colour side may show a grey elephant, but not only such things."""
+    return "colour" if sum(picture.coloured_share for picture in pictures) > 0.12 * len(pictures) else "dark"
+
+
+def picture_of(face: Face, mask: Mask) -> Picture | None:
+    left, top, width, height = cv2.boundingRect(mask)
+    left, top = max(0, left - 3), max(0, top - 3)
+    window = np.s_[top : top + height + 6, left : left + width + 6]
+    layers = _layers(face.tone[window], face.cover[window], mask[window])
+    # Half the weight is on the ink itself, so that a gap in a drawn line does not move the centre far.
+    moments = cv2.moments(layers[..., 3] + layers[..., 4])
+    if moments["m00"] < 2 * MIN_INK_PX:
+        return None
+    x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
+    spread_px = ((moments["mu20"] + moments["mu02"]) / moments["m00"]) ** 0.5
+    return Picture(_patch(layers, (x, y), spread_px), face.in_picture((x + left, y + top)), spread_px / face.scale)
+
+
+def _layers(tone: Array, cover: Array, mask: Mask) -> Array:
+    square = np.ones((3, 3), np.uint8)
+    solid = filled(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square, borderType=cv2.BORDER_CONSTANT, borderValue=0))
+    near = cv2.dilate(solid, square)
+    cover = cover * near
+    return np.dstack([tone * near[..., None], cover, np.maximum(cover, cv2.erode(solid, square))])
+
+
+def _patch(layers: Array, centre: Point, spread_px: float) -> Array:
+    step = spread_px / SPREAD_PX
+    # Pictures of any size end up equally sharp.
+    layers = cv2.GaussianBlur(layers, (0, 0), max(0.3, (max(0.0, (0.75 * step) ** 2 - 0.6)) ** 0.5))
+    corner = np.subtract(centre, step * (PATCH_PX - 1) / 2)
+    return warped(layers, np.array([[step, 0, corner[0]], [0, step, corner[1]]]))
+
+
+def warped(layers: Array, source_of_pixel: Array) -> Array:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(layers, source_of_pixel, (PATCH_PX, PATCH_PX), flags=flags)

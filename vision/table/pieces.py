@@ -1,0 +1,107 @@
+"""A flat thing on the table, and the geometry of outlines."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Box, Mask, Point
+
+# Enough to follow a die-cut edge, and few enough to weigh thousands of outlines at once.
+OUTLINE_POINTS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A token or a card. `radius_px` is that of a disc with the same area."""
+
+    centre: Point
+    outline: Array
+    radius_px: float
+
+    @classmethod
+    def of(cls, outline: Array) -> "Piece":
+        outline = outline.reshape(-1, 2).astype(np.float32)
+        moments = cv2.moments(outline)
+        area = max(moments["m00"], 1e-6)
+        return cls((moments["m10"] / area, moments["m01"] / area), outline, float(np.sqrt(area / np.pi)))
+
+    def holds(self, point: Point) -> bool:
+        return self.depth_px(point) >= 0
+
+    def depth_px(self, point: Point) -> float:
+        """How far inside the outline a point lies; negative outside."""
+        return cv2.pointPolygonTest(self.outline, (float(point[0]), float(point[1])), True)
+
+    def box(self, margin_px: float = 0) -> Box:
+        left, top = np.floor(self.outline.min(axis=0) - margin_px)
+        right, bottom = np.ceil(self.outline.max(axis=0) + margin_px + 1)
+        return int(left), int(top), int(right), int(bottom)
+
+
+def clipped(box: Box, image: Array) -> Box:
+    height, width = image.shape[:2]
+    left, top, right, bottom = (int(side) for side in np.clip(box, 0, (width, height, width, height)))
+    return left, top, right, bottom
+
+
+def widened(box: Box, by_px: float) -> Box:
+    step = round(by_px)
+    return box[0] - step, box[1] - step, box[2] + step, box[3] + step
+
+
+def resampled(contours: list[Array]) -> Array:
+    """Pixel-by-pixel contours as equally many points each, clockwise on screen, without their steps."""
+    if not contours:
+        return np.zeros((0, OUTLINE_POINTS, 2), np.float32)
+    lengths = np.array([len(contour) for contour in contours])
+    steps = lengths[:, None] * np.arange(2 * OUTLINE_POINTS) // (2 * OUTLINE_POINTS)
+    fine = np.concatenate(contours).reshape(-1, 2).astype(np.float32).take(steps + (lengths.cumsum() - lengths)[:, None], 0)
+    outlines = (fine[:, ::2] + fine[:, 1::2]) / 2
+    return np.where(areas(outlines)[:, None, None] < 0, outlines[:, ::-1], outlines)
+
+
+def areas(outlines: Array) -> Array:
+    """Negative for outlines that run anticlockwise."""
+    here = outlines - outlines[:, :1]
+    after = np.roll(here, -1, axis=1)
+    area: Array = (here[..., 0] * after[..., 1] - here[..., 1] * after[..., 0]).sum(axis=1) / 2
+    return area
+
+
+def normals(outlines: Array) -> Array:
+    along = np.roll(outlines, -1, axis=-2) - np.roll(outlines, 1, axis=-2)
+    along /= np.hypot(along[..., :1], along[..., 1:]) + 1e-6
+    return np.stack([along[..., 1], -along[..., 0]], axis=-1)
+
+
+def circle(centre: Point, radius_px: float) -> Array:
+    angles = np.arange(OUTLINE_POINTS) * (2 * np.pi / OUTLINE_POINTS)
+    outline: Array = np.column_stack([np.cos(angles), np.sin(angles)]) * radius_px + centre
+    return outline.astype(np.float32)
+
+
+def disc(radius_px: float) -> Mask:
+    side = 2 * max(1, round(radius_px)) + 1
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+
+
+def painted(outline: Array, shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros(shape[:2], np.uint8)
+    cv2.fillPoly(mask, [np.round(outline * 8).astype(np.int32)], 1, shift=3)
+    return mask
+
+
+def outer_contours(mask: Mask) -> list[Array]:
+    return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0])
+
+
+def filled(mask: Mask) -> Mask:
+    whole = np.zeros(mask.shape, np.uint8)
+    cv2.drawContours(whole, outer_contours(mask), -1, 1, cv2.FILLED)
+    return whole
+
+
+def depth(mask: Mask) -> Array:
+    """Each pixel's distance from the nearest one outside the mask."""
+    return cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_5)
