@@ -38,6 +38,13 @@ class Call:
         """Whether it still waits for a person's ruling."""
         return self.reason == "too_close"
 
+    @property
+    def first(self) -> tuple[str, ...]:
+        """Who counts as first for now: all of the tied, until someone rules."""
+        if self.is_open:
+            return self.tied
+        return (self.player,) if self.player else ()
+
 
 @dataclass(frozen=True)
 class Penalty:
@@ -86,6 +93,12 @@ class Round:
     void: bool
 
     @property
+    def findings(self) -> tuple[Call | Penalty | Flag, ...]:
+        """What there is to tell, without the flags that a penalty already tells."""
+        flags = (flag for flag in self.flags if flag.kind not in ("moose_missed", "false_moose"))
+        return (*self.calls, *self.penalties, *flags)
+
+    @property
     def awards(self) -> dict[str, str]:
         return {c.token: c.player for c in self.calls if c.player and c.effect != "safe"}
 
@@ -95,10 +108,7 @@ class Round:
 
     @property
     def moose_safe(self) -> tuple[str, ...]:
-        for call in self.calls:
-            if call.effect == "safe":
-                return (call.player,) if call.player else call.tied
-        return ()
+        return next((call.first for call in self.calls if call.effect == "safe"), ())
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,89 @@
+"""The flags that several commands share."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from referee.errors import BadInput, quoted
+
+if TYPE_CHECKING:
+    from referee.options import Options
+
+Players = Annotated[
+    str | None,
+    Option(
+        "--players",
+        metavar="NAME@SEAT,...",
+        help="Names and seats as clock positions, such as Ann@6,Bob@10,Cleo@2; 12 is the top of the "
+        "picture. Without it, seats are found from where the arms come in.",
+    ),
+]
+Tokens = Annotated[str, Option("--tokens", metavar="colour|dark", help="The tokens' side in play.")]
+Cards = Annotated[str, Option("--cards", metavar="colour|dark", help="The cards' side in play.")]
+NoMooseRule = Annotated[bool, Option("--no-moose-rule", help="The Moose is an ordinary token.")]
+AnyFingers = Annotated[bool, Option("--any-fingers", help="Accept presses not made with three fingers.")]
+Strict = Annotated[bool, Option("--strict", help="A hand that starts early may not press in that round.")]
+Out = Annotated[
+    Path | None,
+    Option(
+        "--out", metavar="DIR", help="Where the record and the replay page go. An earlier game there is kept."
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
+Set = Annotated[Path | None, Option("--set", metavar="FILE", help="A saved set of tokens, with their names.")]
+Moose = Annotated[
+    str | None,
+    Option(
+        "--moose",
+        metavar="TOKEN|X,Y",
+        help="Which token is the Moose: its id, its name, or its place in pixels.",
+    ),
+]
+PressModel = Annotated[
+    Path | None, Option("--press-model", metavar="FILE", help="Your own weights for the press classifier.")
+]
+
+
+def options_from(
+    *,
+    players: str | None = None,
+    tokens: str = "colour",
+    cards: str = "colour",
+    no_moose_rule: bool = False,
+    any_fingers: bool = False,
+    strict: bool = False,
+    set_path: Path | None = None,
+    moose: str | None = None,
+    press_model: Path | None = None,
+) -> "Options":
+    from referee.options import Options
+    from referee.seats import parse_players
+
+    return Options(
+        players=() if players is None else parse_players(players),
+        token_side=side_from(tokens, "--tokens"),
+        card_side=side_from(cards, "--cards"),
+        moose_rule=not no_moose_rule,
+        any_fingers=any_fingers,
+        strict=strict,
+        set_path=set_path,
+        moose=(moose or "").strip() or None,
+        press_model=press_model,
+    )
+
+
+def side_from(text: str, flag: str) -> Literal["colour", "dark"]:
+    match text.strip().lower():
+        case "colour" | "color":
+            return "colour"
+        case "dark":
+            return "dark"
+    raise BadInput(f"{flag} cannot be {quoted(text)}. Choose colour or dark.")
+
+
+def print_json(value: Mapping[str, object]) -> None:
+    """ASCII, so that it survives any pipe's code page."""
+    print(json.dumps(value))

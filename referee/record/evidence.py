@@ -1,0 +1,107 @@
+"""The pictures, curves and sound behind a record, in a folder beside it. No ruling depends on them."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from referee.errors import BadInput
+from referee.record.events import Hand
+from referee.record.files import write_whole
+
+EVIDENCE_FORMAT = 1
+# A round with twelve photo finishes comes to a few megabytes.
+LARGEST_FILE_BYTES = 64_000_000
+
+
+class Picture(Struct, frozen=True):
+    """A JPEG of the part `box` (left, top, right, bottom) of one frame. It may be scaled down."""
+
+    at_s: float
+    box: tuple[int, int, int, int]
+    jpeg: bytes
+
+
+class Approach(Struct, frozen=True):
+    player: str
+    hand: Hand
+    token: str
+    points: tuple[tuple[float, float], ...]  # time, and token widths left to go
+
+
+class Finish(Struct, frozen=True):
+    token: str
+    frames: tuple[Picture, ...] = ()
+    sound_from_s: float = 0.0
+    sound_step_s: float = 0.0
+    sound_peaks: tuple[float, ...] = ()
+
+
+class _File(Struct, frozen=True):
+    format: int
+    game: str | None  # the record's id
+
+
+class TableEvidence(_File, frozen=True):
+    size_px: tuple[int, int]
+    token_px: float
+    token_jpegs: dict[str, bytes]
+    picture: Picture
+
+
+class CardEvidence(_File, frozen=True):
+    picture: Picture
+
+
+class RoundEvidence(_File, frozen=True):
+    picture: Picture
+    finishes: tuple[Finish, ...] = ()
+    approaches: tuple[Approach, ...] = ()
+
+
+Kind = TypeVar("Kind", bound=_File)
+
+
+class Evidence:
+    """Reads one file at a time, so that a long game takes no more memory than a short one.
+
+    A file that is missing, broken or of another game than `game_id` counts as absent.
+    """
+
+    def __init__(self, folder: Path | None = None, game_id: str | None = None) -> None:
+        self._folder = folder
+        self._game_id = game_id
+
+    def table(self) -> TableEvidence | None:
+        return self._read(TableEvidence, 0)
+
+    def card(self, number: int) -> Picture | None:
+        found = self._read(CardEvidence, number)
+        return found.picture if found else None
+
+    def round(self, number: int) -> RoundEvidence | None:
+        return self._read(RoundEvidence, number)
+
+    def _read(self, kind: type[Kind], number: int) -> Kind | None:
+        if self._folder is None:
+            return None
+        path = self._folder / _file_name(kind, number)
+        with suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+            data = path.read_bytes() if path.stat().st_size <= LARGEST_FILE_BYTES else b""
+            head = msgspec.json.decode(data, type=_File)
+            if head.format > EVIDENCE_FORMAT:
+                raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
+            if self._game_id in (None, head.game):
+                return msgspec.json.decode(data, type=kind)
+        return None
+
+
+def save_evidence(folder: Path, part: TableEvidence | CardEvidence | RoundEvidence, number: int = 0) -> None:
+    write_whole(folder / _file_name(type(part), number), [msgspec.json.encode(part)])
+
+
+def _file_name(kind: type[_File], number: int) -> str:
+    stem = kind.__name__.removesuffix("Evidence").lower()
+    return f"{stem}-{number:03}.json" if number else f"{stem}.json"

@@ -1,0 +1,58 @@
+"""Writes that a crash or a full disk cannot leave half done."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from referee.errors import cannot_save
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` only once it is complete."""
+    draft = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise cannot_save(path, error) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_at(path: Path, offset: int, data: bytes) -> None:
+    """Ends the file with `data` from `offset` on, or else ends it at `offset`."""
+    try:
+        with path.open("r+b", buffering=0) as file:
+            try:
+                file.truncate(offset)
+                file.seek(offset)
+                while data:
+                    data = data[file.write(data) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(offset)
+                raise
+    except OSError as error:
+        raise cannot_save(path, error) from None
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a new file's name outlast a power cut. Windows cannot do this, and does not need to."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,112 @@
+"""One line of a record, to and from JSON."""
+
+import re
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import Any, get_args
+
+import msgspec
+
+from referee.errors import quoted
+from referee.record.events import FORMAT, Event, Game
+
+LONGEST_LINE_BYTES = 1_000_000
+# The format's own lines nest three deep; the rest is room for other programs' keys.
+DEEPEST_NESTING = 32
+
+_TYPES: dict[object, type[Game | Event]] = {t.__struct_config__.tag: t for t in (Game, *get_args(Event))}
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.?)*+(?:"|$)', re.DOTALL)
+_PLAIN_WORDS = {
+    "`float`": "a number",
+    "`int`": "a whole number",
+    "`str`": "text",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "an object",
+    "`str | null`": "text",
+    "`null`": "null",
+    "Invalid enum value": "it cannot be",
+    "Expected": "expected",
+    "Object missing required field": "it lacks the key",
+    "`": '"',
+}
+
+
+class BadLine(Exception):
+    """The message is the cause alone: whoever catches it knows the file and the line."""
+
+
+def encode(line: Game | Event) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(line), indent=0) + b"\n"
+
+
+def decode(text: bytes) -> Game | Event | None:
+    """None for a type of line that this version does not know."""
+    if len(text) > LONGEST_LINE_BYTES:
+        raise BadLine(f"it is longer than {LONGEST_LINE_BYTES:,} bytes")
+    if max(_depths(text), default=0) > DEEPEST_NESTING:
+        raise BadLine(f"it is nested more than {DEEPEST_NESTING} deep")
+    try:
+        return from_fields(msgspec.json.decode(text.decode()))
+    except UnicodeDecodeError:
+        raise BadLine("it is not UTF-8 text") from None
+    except msgspec.DecodeError as error:
+        raise BadLine(f"it is not one JSON object ({_json_problem(text, error)})") from None
+
+
+def from_fields(fields: Any) -> Game | Event | None:
+    if not isinstance(fields, Mapping) or not isinstance(fields.get("type"), str):
+        raise BadLine('it is not a JSON object with a "type"')
+    if fields["type"] == "game":
+        _check_format(fields.get("format"))
+    if fields["type"] not in _TYPES:
+        return None
+    try:
+        return msgspec.convert(fields, _TYPES[fields["type"]])
+    except msgspec.ValidationError as error:
+        raise BadLine(_plainly(str(error))) from None
+
+
+def is_cut_off(text: bytes) -> bool:
+    """Whether this is the start of a line. A power cut may leave zeros in place of the rest."""
+    start = text.rstrip(b"\0")
+    if not start:
+        return True
+    if len(start) > LONGEST_LINE_BYTES or not start.startswith(b"{"):
+        return False
+    depths = _depths(start)
+    return max(depths) <= DEEPEST_NESTING and (min(depths) > 0 or start != text)
+
+
+class NewerFormat(BadLine):
+    """No edit of the line would help."""
+
+
+def _check_format(number: object) -> None:
+    if isinstance(number, int | float) and number > FORMAT:
+        raise NewerFormat(
+            f"its format is {quoted(number, 10)}, newer than format {FORMAT}, which this version reads"
+        )
+    if number != FORMAT:
+        raise BadLine(f'the game line needs "format": {FORMAT}')
+
+
+def _depths(text: bytes) -> list[int]:
+    brackets = re.sub(rb"[^\[\]{}]+", b"", _STRING.sub(b"", text))
+    return list(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets))
+
+
+def _json_problem(text: bytes, error: Exception) -> str:
+    if re.search(rb"\b(NaN|Infinity)\b", _STRING.sub(b"", text)):
+        return "NaN and Infinity are not numbers"
+    if "“".encode() in text or "„".encode() in text:
+        return "it has curly quotes"
+    return str(error).removeprefix("JSON is malformed: ").lower()
+
+
+def _plainly(message: str) -> str:
+    cause, _, path = message.rpartition(" - at `$.") if " - at `$." in message else (message, "", "")
+    for term, words in _PLAIN_WORDS.items():
+        cause = cause.replace(term, words)
+    cause = cause.partition(" - at ")[0][:100]
+    return f"{quoted(path.rstrip('`'))} is wrong: {cause}" if path else cause

@@ -1,0 +1,26 @@
+"""Players' names, as people type them."""
+
+import unicodedata
+
+from referee.errors import BadInput, quoted
+from referee.record.events import LONGEST_NAME
+
+# Controls, lone surrogates and line breaks. Format characters pass: emoji and Persian need them.
+UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
+
+
+def clean_name(text: str) -> str:
+    """One spelling for a name, whichever keyboard it came from."""
+    name = " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+    if not name:
+        raise BadInput("A name is empty. Give every player a name.")
+    if len(name) > LONGEST_NAME:
+        raise BadInput(f"The name {quoted(name)} is over {LONGEST_NAME} characters long. Shorten it.")
+    if name != printable(name):
+        raise BadInput(f"The name {quoted(name)} holds a character that cannot be shown. Type it again.")
+    return name
+
+
+def printable(text: str) -> str:
+    """Text that a terminal shows and does not obey."""
+    return "".join("?" if unicodedata.category(c) in UNPRINTABLE else c for c in text)

@@ -1,0 +1,157 @@
+"""A record from a file, however an editor saved it or a crash left it."""
+
+import codecs
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from referee.errors import BadInput
+from referee.record.checking import Checker
+from referee.record.events import Event, Game, Record
+from referee.record.lines import BadLine, NewerFormat, decode, encode, from_fields, is_cut_off
+
+# A long game is about 1,000 lines and 500 kB.
+LARGEST_RECORD_BYTES = 32_000_000
+MOST_LINES = 100_000
+
+REMEDY = "A record is the game.jsonl that `moose judge` or `moose live` writes."
+
+
+def read_record(path: Path) -> Record:
+    return parse_record(read_bytes(path), str(path))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise BadInput(f"{path} is a folder, not a game record. {REMEDY}")
+        _check_size(path.stat().st_size, str(path))
+        with path.open("rb") as file:
+            return file.read(LARGEST_RECORD_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. {REMEDY}") from None
+
+
+def parse_record(data: bytes, name: str = "the record") -> Record:
+    _check_size(len(data), name)
+    whole, fragment = split_cut_off(data)
+    text = _as_utf8(whole)
+    if max(text.count(b"\n"), text.count(b"\r")) > MOST_LINES:
+        raise BadInput(f"{name} has over {MOST_LINES:,} lines. Keep one game to a record.")
+    lines = text.splitlines()
+    record = _parse_lines(lines, name)
+    if not fragment:
+        return record
+    warning = f"Line {len(lines) + 1} was only half written, and is left out."
+    return replace(record, warnings=(*record.warnings, warning))
+
+
+def parse_event(fields: Mapping[str, object]) -> Event:
+    """One line that a page or a program sent."""
+    try:
+        event = from_fields(fields)
+        if event is None or isinstance(event, Game):
+            raise BadLine("its type is not one that can be added")
+    except BadLine as error:
+        raise _refused(error) from None
+    return event
+
+
+def extended(record: Record, *events: Event) -> Record:
+    """The record with more lines, held to the same checks as a file's."""
+    checker = Checker(record.game)
+    try:
+        for event in record.events:
+            checker.admit(event)
+        for event in events:
+            decode(encode(event))
+            checker.admit(event)
+    except BadLine as error:
+        raise _refused(error) from None
+    return replace(record, events=(*record.events, *events))
+
+
+def encoding_of(data: bytes) -> str:
+    """A codec that leaves a byte order mark in place. Windows' tools save UTF-16."""
+    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    found = marks.get(data[:2]) or json.detect_encoding(data)
+    return found if found in marks.values() else "utf-8"
+
+
+def split_cut_off(data: bytes) -> tuple[bytes, bytes]:
+    """The whole lines, and what there is of a last line whose writing was cut off."""
+    encoding = encoding_of(data)
+    text = _as_utf8(data)
+    start = max(text.rfind(b"\n"), text.rfind(b"\r")) + 1
+    last = text[start:].strip()
+    if not start or not last or not is_cut_off(last):
+        return data, b""
+    length = start if encoding == "utf-8" else len(text[:start].decode().encode(encoding))
+    return data[:length], last
+
+
+def _as_utf8(data: bytes) -> bytes:
+    encoding = encoding_of(data)
+    return data if encoding == "utf-8" else data.decode(encoding, errors="replace").encode()
+
+
+def _parse_lines(lines: list[bytes], name: str) -> Record:
+    reader = _Reader()
+    for number, line in enumerate(lines, 1):
+        try:
+            # Old Windows tools end a file with Ctrl-Z.
+            reader.take(number, line.removeprefix(codecs.BOM_UTF8).strip(b" \t\x1a"))
+        except BadLine as error:
+            raise BadInput(f"{name}, line {number}: {error}.\n{_remedy(error, reader.game)}") from None
+    if reader.game is None:
+        raise BadInput(f"{name} is empty. {REMEDY}")
+    return Record(reader.game, tuple(reader.events), reader.warnings())
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.game: Game | None = None
+        self.events: list[Event] = []
+        self._checker: Checker | None = None
+        self._unknown: list[int] = []
+
+    def take(self, number: int, text: bytes) -> None:
+        if not text:
+            return
+        line = decode(text)
+        if self._checker is None:
+            if not isinstance(line, Game):
+                raise BadLine('a record starts with a line of type "game"')
+            self.game, self._checker = line, Checker(line)
+        elif isinstance(line, Game):
+            raise BadLine("a second game starts here, but a record holds one")
+        elif line is None:
+            self._unknown.append(number)
+        else:
+            self._checker.admit(line)
+            self.events.append(line)
+
+    def warnings(self) -> tuple[str, ...]:
+        if not self._unknown:
+            return ()
+        more = f", and {len(self._unknown) - 1} more," if len(self._unknown) > 1 else ""
+        return (
+            f"Line {self._unknown[0]}{more} is of a type that this version does not know, and is passed over.",
+        )
+
+
+def _remedy(error: BadLine, game: Game | None) -> str:
+    if isinstance(error, NewerFormat):
+        return "Upgrade Moose Referee to open it."
+    return "Mend or remove that line, and save as UTF-8." if game else f"Mend that line. {REMEDY}"
+
+
+def _check_size(size_bytes: int, name: str) -> None:
+    if size_bytes > LARGEST_RECORD_BYTES:
+        raise BadInput(f"{name} is over {LARGEST_RECORD_BYTES // 10**6} MB, too large for a record. {REMEDY}")
+
+
+def _refused(error: BadLine) -> BadInput:
+    return BadInput(f"That cannot be added to the record: {error}.")

@@ -1,0 +1,75 @@
+"""Appending to a record, so that whatever was written is on disk and the file always opens."""
+
+import threading
+from pathlib import Path
+
+from referee.errors import BadInput, cannot_save
+from referee.record.events import Event, Game, Notice, Record
+from referee.record.files import sync_folder, write_at, write_whole
+from referee.record.lines import encode
+from referee.record.reading import encoding_of, extended, parse_record, read_bytes, split_cut_off
+
+__all__ = ["RecordWriter", "encode", "last_time_s"]
+
+LONGEST_KEPT_FRAGMENT = 2000
+
+
+class RecordWriter:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        self._load()
+
+    @classmethod
+    def open(cls, path: Path) -> "RecordWriter":
+        return cls(path)
+
+    @classmethod
+    def create(cls, path: Path, game: Game) -> "RecordWriter":
+        if path.exists():
+            raise BadInput(f"{path} already holds a game. Choose another folder with --out.")
+        line = encode(game)
+        parse_record(line, "The new record")
+        write_whole(path, [line])
+        sync_folder(path.parent)
+        return cls(path)
+
+    def append(self, *events: Event) -> None:
+        """Writes all of the events or none."""
+        with self._lock:
+            self._follow_the_file()
+            added = (*self._mending, *events)
+            record = extended(self.record, *added)
+            text = self._opening + b"".join(map(encode, added)).decode()
+            data = text.encode(self._encoding)
+            write_at(self.path, self._whole_bytes, data)
+            self._size_bytes = self._whole_bytes = self._whole_bytes + len(data)
+            self._opening, self._mending = "", ()
+            self.record: Record = record
+
+    def _load(self) -> None:
+        data = read_bytes(self.path)
+        self.record = parse_record(data, str(self.path))
+        whole, fragment = split_cut_off(data)
+        self._encoding = encoding_of(data)
+        self._size_bytes, self._whole_bytes = len(data), len(whole)
+        self._opening = "" if whole.endswith("\n".encode(self._encoding)) else "\n"
+        self._mending: tuple[Notice, ...] = (self._notice_of(fragment),) if fragment else ()
+
+    def _notice_of(self, fragment: bytes) -> Notice:
+        """Takes the place of half a line, and keeps its text, so that the file is JSON Lines again."""
+        kept = fragment.rstrip(b"\0")[:LONGEST_KEPT_FRAGMENT].decode(errors="replace")
+        return Notice(last_time_s(self.record), "cut_off", f"A half-written line was left out: {kept}")
+
+    def _follow_the_file(self) -> None:
+        """An editor or a second command may have added to it."""
+        try:
+            changed = self.path.stat().st_size != self._size_bytes
+        except OSError as error:
+            raise cannot_save(self.path, error) from None
+        if changed:
+            self._load()
+
+
+def last_time_s(record: Record) -> float:
+    return max((getattr(event, "at_s", None) or 0.0 for event in record.events), default=0.0)

@@ -1,0 +1,45 @@
+"""Who has which token: by the rulings, and as the table shows it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from referee.record.events import Move, Return, Take
+
+
+@dataclass(frozen=True)
+class Win:
+    player: str
+    round: int
+    at_s: float
+
+
+# Tokens in the middle are left out of both.
+Owners = Mapping[str, Win]
+Lying = Mapping[str, str]
+
+
+def owner_of(owners: Owners, token: str) -> str | None:
+    return owners[token].player if token in owners else None
+
+
+def held_by(owners: Owners, player: str) -> tuple[str, ...]:
+    """In the order won; of two won in one round, the one pressed later comes later."""
+    held = (token for token, win in owners.items() if win.player == player)
+    return tuple(sorted(held, key=lambda token: (owners[token].round, owners[token].at_s, token)))
+
+
+def after_moves(lying: Lying, moves: Iterable[Move]) -> dict[str, str]:
+    after = dict(lying)
+    for move in moves:
+        if isinstance(move, Take):
+            after[move.token] = move.player
+        elif isinstance(move, Return):
+            after.pop(move.token, None)
+    return after
+
+
+def taken(lying: Lying, moves: Iterable[Move]) -> dict[str, str]:
+    """The tokens that ended up in front of someone new."""
+    return {
+        token: player for token, player in after_moves(lying, moves).items() if lying.get(token) != player
+    }

@@ -1,0 +1,182 @@
+"""Sorts a record's lines into rounds, and applies people's corrections to what was seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from referee.record.events import (
+    AddPress,
+    Card,
+    CatchUp,
+    Close,
+    Correction,
+    Dismiss,
+    Event,
+    FalseStart,
+    FixCard,
+    FixForm,
+    FlagKind,
+    Lift,
+    Move,
+    Notice,
+    Press,
+    Record,
+    Ruling,
+    Seat,
+    Undo,
+    VoidPress,
+    VoidRound,
+)
+from referee.rules.outcome import Amendment
+from referee.seats import HOURS
+
+
+@dataclass
+class Play:
+    """All that is known of one round, from its card up to the next."""
+
+    number: int
+    card: Card
+    players: tuple[str, ...]
+    closed_at_s: float | None = None
+    presses: list[Press] = field(default_factory=list)
+    lifts: list[Lift] = field(default_factory=list)
+    false_starts: list[FalseStart] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
+    rulings: dict[str, Ruling] = field(default_factory=dict)
+    struck_out: set[Press] = field(default_factory=set)
+    dismissed: set[tuple[FlagKind, str | None]] = field(default_factory=set)
+    unsettled: set[str] = field(default_factory=set)  # ties whose settling at the table was undone
+    caught_up: dict[str, str | None] = field(default_factory=dict)
+    void: bool = False
+    is_last: bool = True
+
+    @property
+    def objects(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.card.objects))
+
+    @property
+    def is_over(self) -> bool:
+        return self.closed_at_s is not None or not self.is_last or self.void
+
+    def excused(self, kind: FlagKind, player: str | None) -> bool:
+        return (kind, player) in self.dismissed or (kind, None) in self.dismissed
+
+
+@dataclass(frozen=True)
+class Plays:
+    rounds: list[Play]
+    players: tuple[str, ...]
+    amendments: tuple[Amendment, ...]
+
+
+def sort_into_rounds(record: Record) -> Plays:
+    rounds: list[Play] = []
+    players, clocks = record.game.players, dict(record.game.seats)
+    for event in record.events:
+        if isinstance(event, Seat):
+            players = _seated(players, clocks, event)
+            if rounds and rounds[-1].closed_at_s is None:
+                rounds[-1].players = players
+        elif isinstance(event, Card):
+            rounds.append(Play(len(rounds) + 1, event, players))
+        elif rounds:
+            _file(event, rounds)
+    for play in rounds:
+        play.is_last = play is rounds[-1]
+        _drop_what_came_after_the_close(play)
+    amendments = _amendments(record)
+    for amendment in amendments:
+        _amend(rounds[amendment.correction.round - 1], amendment)
+    return Plays(rounds, players, amendments)
+
+
+def _seated(players: tuple[str, ...], clocks: dict[str, float], seat: Seat) -> tuple[str, ...]:
+    everyone = (*players, seat.player)
+    if seat.clock is not None:
+        clocks[seat.player] = seat.clock
+    if any(player not in clocks for player in everyone):
+        return everyone
+    return tuple(sorted(everyone, key=lambda player: (clocks[player] - clocks[everyone[0]]) % HOURS))
+
+
+def _file(event: Event, rounds: list[Play]) -> None:
+    play = rounds[-1]
+    match event:
+        case Press():
+            play.presses.append(event)
+        case Lift():
+            play.lifts.append(event)
+        case FalseStart():
+            play.false_starts.append(event)
+        case Close() if play.closed_at_s is None:
+            play.closed_at_s = event.at_s
+        case Notice():
+            play.notices.append(event)
+        case _ if isinstance(event, Move):
+            # A token may be noticed in its new place only after the next card has shown.
+            noticed_late = len(rounds) > 1 and rounds[-2].card.at_s <= event.at_s < play.card.at_s
+            (rounds[-2] if noticed_late else play).moves.append(event)
+
+
+def _drop_what_came_after_the_close(play: Play) -> None:
+    """Hands that tidy up are not playing."""
+    if play.closed_at_s is not None:
+        play.presses = [press for press in play.presses if press.at_s <= play.closed_at_s]
+        play.lifts = [lift for lift in play.lifts if lift.at_s < play.closed_at_s]
+    # Of a take and a return at one instant, the return is taken to be the later.
+    play.moves.sort(key=lambda move: (move.at_s, type(move).__name__ == "Return", move.token, repr(move)))
+
+
+def _amendments(record: Record) -> tuple[Amendment, ...]:
+    corrections: list[Correction] = []
+    standing: dict[int, None] = {}
+    for event in record.events:
+        if isinstance(event, Correction):
+            corrections.append(event)
+            standing[len(corrections)] = None
+        elif isinstance(event, Undo):
+            del standing[event.correction or next(reversed(standing))]
+    return tuple(Amendment(n, correction, n not in standing) for n, correction in enumerate(corrections, 1))
+
+
+def _amend(play: Play, amendment: Amendment) -> None:
+    play.amendments.append(amendment)
+    correction = amendment.correction
+    if not amendment.undone:
+        _apply(play, correction)
+    elif isinstance(correction, Ruling) and correction.at_table:
+        play.unsettled.add(correction.token)
+
+
+def _apply(play: Play, correction: Correction) -> None:
+    match correction:
+        case Ruling():
+            play.rulings[correction.token] = correction
+        case AddPress(at_s=at_s, player=player, hand=hand, token=token, margin_s=margin_s):
+            play.presses.append(Press(at_s, player, hand, token, margin_s=margin_s))
+            play.struck_out.discard(play.presses[-1])
+        case VoidPress():
+            play.struck_out.update(play.presses[index] for index in _meant(play, correction))
+        case FixForm():
+            for index in _meant(play, correction):
+                play.presses[index] = replace(play.presses[index], three_fingers=correction.three_fingers)
+        case Dismiss():
+            play.dismissed.add((correction.kind, correction.player))
+        case FixCard():
+            play.card = replace(play.card, objects=correction.objects)
+        case VoidRound():
+            play.void = True
+        case CatchUp():
+            play.caught_up.update(correction.owners)
+
+
+def _meant(play: Play, correction: VoidPress | FixForm) -> Iterator[int]:
+    named = (correction.player, correction.hand, correction.token)
+    for index, press in enumerate(play.presses):
+        is_named = (press.player, press.hand, press.token) == named and correction.at_s in (None, press.at_s)
+        if is_named and press not in play.struck_out:
+            yield index

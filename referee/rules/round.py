@@ -1,0 +1,155 @@
+"""One round: awards and steals, then penalties, then what the table made of them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from referee.record.events import FlagKind, Game, Press, Return, Take
+from referee.rules import moose as moose_rule
+from referee.rules.hands import hand_flags, judge_presses
+from referee.rules.holdings import Lying, Owners, Win, held_by, owner_of, taken
+from referee.rules.outcome import Call, Flag, JudgedPress, Penalty, Round
+from referee.rules.plays import Play
+from referee.rules.races import Race, settled_for
+
+TOKENS_TO_WIN = 7
+
+
+@dataclass(frozen=True)
+class Position:
+    """How things stand between two rounds."""
+
+    players: tuple[str, ...]  # everyone in the record, even if not found yet
+    owners: Owners
+    lying: Lying
+    may_lead: tuple[str, ...]  # whose turn it is comes first; empty when anyone may
+
+
+def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]:
+    leader = play.card.by or next(iter(before.may_lead or play.players), None)
+    presses = judge_presses(game, play, leader)
+    valid = _valid_by_token(presses)
+    calls = _object_calls(game, play, before, valid)
+    awarded = _awarded(play, before.owners, calls, valid)
+    moose_calls, penalties = _moose(game, play, valid, _eligible(play, before.players, awarded))
+    returned = {token for penalty in penalties for token in (*penalty.paid, *penalty.unpaid)}
+    owners = {token: win for token, win in awarded.items() if token not in returned}
+    scores = {player: len(held_by(owners, player)) for player in before.players}
+    ends_game = max(scores.values(), default=0) >= TOKENS_TO_WIN
+    flags = (
+        *hand_flags(game, play, leader, presses),
+        *_card_flags(play, leader, before.may_lead),
+        *_penalty_flags(penalties, next_card_showed=not (play.is_last or ends_game)),
+        *_table_flags(game, play, before.lying, awarded, ends_game),
+    )
+    ruled = Round(
+        number=play.number,
+        shown_at_s=play.card.at_s,
+        closed_at_s=play.closed_at_s,
+        leader=leader,
+        card=play.objects,
+        presses=presses,
+        calls=tuple(sorted((*calls, *moose_calls), key=lambda call: play.objects.index(call.token))),
+        penalties=penalties,
+        flags=() if play.void else _merged(f for f in flags if not play.excused(f.kind, f.player)),
+        scores=scores,
+        amendments=tuple(play.amendments),
+        notices=tuple(play.notices),
+        void=play.void,
+    )
+    return ruled, owners
+
+
+def fixed_moose(game: Game) -> str | None:
+    """The token that is never taken. Without the Moose rule there is none."""
+    return game.moose if game.moose_rule else None
+
+
+def _valid_by_token(presses: Iterable[JudgedPress]) -> dict[str, list[Press]]:
+    valid = defaultdict(list)
+    for judged in presses:
+        if judged.void is None:
+            valid[judged.press.token].append(judged.press)
+    return valid
+
+
+def _object_calls(game: Game, play: Play, before: Position, valid: Mapping[str, list[Press]]) -> list[Call]:
+    takers = taken(before.lying, play.moves)
+    calls = []
+    for token in () if play.void else play.objects:
+        race = Race(token, valid[token], owner_of(before.owners, token), is_moose=False)
+        if token != fixed_moose(game) and (call := race.call(play.rulings.get(token))):
+            is_settled = _may_settle(play, call) and takers.get(token) in call.tied
+            calls.append(settled_for(call, takers[token]) if is_settled else call)
+    return calls
+
+
+def _may_settle(play: Play, call: Call) -> bool:
+    return call.is_open and call.token not in play.unsettled
+
+
+def _awarded(play: Play, owners: Owners, calls: Iterable[Call], valid: Mapping[str, list[Press]]) -> Owners:
+    """A defence is no new win, so it leaves the token's age alone."""
+    awarded = dict(owners)
+    for call in calls:
+        if call.player and call.effect != "defended":
+            times = (press.at_s for press in valid[call.token] if press.player == call.player)
+            awarded[call.token] = Win(call.player, play.number, next(times, play.card.at_s))
+    return awarded
+
+
+def _eligible(play: Play, players: Iterable[str], awarded: Owners) -> moose_rule.Eligible:
+    earlier = {token: win for token, win in awarded.items() if win.round < play.number}
+    return {player: held_by(earlier, player)[::-1] for player in players}
+
+
+def _moose(
+    game: Game, play: Play, valid: Mapping[str, list[Press]], eligible: moose_rule.Eligible
+) -> tuple[tuple[Call, ...], tuple[Penalty, ...]]:
+    moose = fixed_moose(game)
+    # Of a card that could not be read, nobody knows whether it showed the Moose.
+    if moose is None or play.void or not play.objects:
+        return (), ()
+    race = Race(moose, valid[moose], owner=None, is_moose=True)
+    call = race.call(play.rulings.get(moose)) if moose in play.objects else None
+    if call and _may_settle(play, call):
+        call = moose_rule.settle_by_paying(call, play, eligible)
+    return (call,) if call else (), moose_rule.penalties(play, moose, call, valid[moose], eligible)
+
+
+def _card_flags(play: Play, leader: str | None, may_lead: tuple[str, ...]) -> Iterator[Flag]:
+    if may_lead and leader not in may_lead:
+        yield Flag("wrong_leader", leader)
+    if play.card.peeked:
+        yield Flag("peeked", leader)
+
+
+def _penalty_flags(penalties: Iterable[Penalty], next_card_showed: bool) -> Iterator[Flag]:
+    for penalty in penalties:
+        if penalty.reason != "moose_late":
+            yield Flag(penalty.reason, penalty.player)
+        if penalty.unpaid and next_card_showed:
+            yield Flag("unpaid_penalty", penalty.player, penalty.unpaid)
+
+
+def _table_flags(game: Game, play: Play, lying: Lying, awarded: Owners, ends_game: bool) -> Iterator[Flag]:
+    # Once the game is won people clear the table, so only the last card's objects are watched.
+    moose = fixed_moose(game)
+    for token, player in taken(lying, play.moves).items():
+        is_watched = (
+            token != moose and token not in play.caught_up and (token in play.objects or not ends_game)
+        )
+        if is_watched and owner_of(awarded, token) != player:
+            yield Flag("wrong_take", player, (token,))
+    moves = [move for move in play.moves if move.token == moose and not isinstance(move, Return)]
+    if moose and moves and not ends_game:
+        yield Flag("moose_moved", next((m.player for m in moves if isinstance(m, Take)), None), (moose,))
+
+
+def _merged(flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    """One flag for each kind and player."""
+    tokens: dict[tuple[FlagKind, str | None], set[str]] = defaultdict(set)
+    for flag in flags:
+        tokens[flag.kind, flag.player].update(flag.tokens)
+    merged = (Flag(kind, player, tuple(sorted(named))) for (kind, player), named in tokens.items())
+    return tuple(sorted(merged, key=lambda flag: (flag.kind, flag.player or "")))

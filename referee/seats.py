@@ -1,0 +1,73 @@
+"""Who sits where: the value of `--players`."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import combinations, count
+
+from referee.errors import BadInput, quoted
+from referee.record.events import LONGEST_NAME, MOST_PLAYERS
+from referee.record.names import clean_name
+
+HOURS = 12
+EXAMPLE = "Write it as Ann@6,Bob@10,Cleo@2, where 12 is the top of the picture and 3 its right."
+LONGEST_TEXT = MOST_PLAYERS * (LONGEST_NAME + 20)
+
+# A comma between digits, with nothing but the next separator after them, is a decimal comma.
+_DECIMAL_COMMA = re.compile(r"(@\s*[0-9]+),([0-9]+\s*(?:[,;\n]|$))")
+_CLOCK = re.compile(r"([0-9]{1,2})(?:(\.[0-9]*)|:([0-5][0-9]))?")
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    clock: float  # seen from the middle of the upright picture
+
+
+def parse_players(text: str) -> tuple[Player, ...]:
+    """The players in clockwise order, starting with the one named first."""
+    if len(text) > LONGEST_TEXT:
+        raise BadInput(f"--players is too long. Name at most {MOST_PLAYERS} players.")
+    # cmd.exe passes single quotes on.
+    bare = re.sub(r"^(['\"])(.*)\1$", r"\2", text.strip())
+    parts = re.split(r"[,;\r\n]", _DECIMAL_COMMA.sub(r"\1.\2", bare))
+    players = [_player(part) for part in parts if part.strip()]
+    _check(players)
+    return clockwise(players)
+
+
+def clockwise(players: Iterable[Player]) -> tuple[Player, ...]:
+    listed = list(players)
+    return tuple(sorted(listed, key=lambda player: (player.clock - listed[0].clock) % HOURS))
+
+
+def default_name(taken: Collection[str]) -> str:
+    return next(name for n in count(len(taken) + 1) if (name := f"Player {n}") not in taken)
+
+
+def _player(part: str) -> Player:
+    name, _, seat = part.rpartition("@")
+    if not name.strip() or re.search(r"@\s*[0-9.]+\s|@\s*[0-9.]*$", name):
+        raise BadInput(f"--players: {quoted(part.strip())} is not one name and one seat. {EXAMPLE}")
+    return Player(clean_name(name), _clock(seat.strip()))
+
+
+def _clock(text: str) -> float:
+    found = _CLOCK.fullmatch(text)
+    clock = float(found[1] + (found[2] or "")) + int(found[3] or 0) / 60 if found else None
+    if clock is None or clock >= HOURS + 1:
+        raise BadInput(f"--players: the seat {quoted(text)} is not a clock position. {EXAMPLE}")
+    return clock
+
+
+def _check(players: list[Player]) -> None:
+    if not 2 <= len(players) <= MOST_PLAYERS:
+        raise BadInput(f"--players names {len(players)}, but a game takes 2 to {MOST_PLAYERS}. {EXAMPLE}")
+    for one, other in combinations(players, 2):
+        if one.name.casefold() == other.name.casefold():
+            raise BadInput(f"--players names {quoted(one.name)} twice. Give each player a name of their own.")
+        if round(one.clock % HOURS, 6) == round(other.clock % HOURS, 6):
+            raise BadInput(
+                f"--players seats both {quoted(one.name)} and {quoted(other.name)} at {one.clock:g}. "
+                "Give each their own seat; 7.5 lies between 7 and 8."
+            )

@@ -1,0 +1,60 @@
+"""The one pipeline: frames go in, and a record comes out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vision.watcher import Setup, Watcher
+
+from referee.errors import BadInput
+from referee.options import Options
+from referee.seeing.scribe import Scribe
+from vision.frames import Frame, Sound
+from vision.kinds import UnusableInput
+from vision.observations import Observation
+from vision.table import TokenSet
+
+
+class Judging:
+    def __init__(self, scribe: Scribe) -> None:
+        self.scribe = scribe
+        with as_bad_input():
+            self.watcher = Watcher(watcher_setup(scribe.options))
+
+    def feed(self, item: Frame | Sound) -> list[Observation]:
+        with as_bad_input():
+            return self._noted(self.watcher.feed(item))
+
+    def finish(self) -> list[Observation]:
+        with as_bad_input():
+            observations = self._noted(self.watcher.flush())
+        self.scribe.finish()
+        return observations
+
+    def close(self) -> None:
+        self.watcher.close()
+
+    def _noted(self, observations: list[Observation]) -> list[Observation]:
+        table = self.watcher.table
+        self.scribe.note(observations, table.token_set if table else None)
+        return observations
+
+
+def watcher_setup(options: Options) -> Setup:
+    with as_bad_input():
+        known = TokenSet.load(options.set_path) if options.set_path else None
+    return Setup(
+        seats=tuple(player.clock for player in options.players),
+        tokens=options.token_side,
+        cards=options.card_side,
+        known=known,
+        moose=None if options.moose_place else options.moose,
+        press_model=options.press_model,
+    )
+
+
+@contextmanager
+def as_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except UnusableInput as error:
+        raise BadInput(str(error)) from None

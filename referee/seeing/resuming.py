@@ -1,0 +1,66 @@
+"""Carrying on a record that a crash left."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from referee.errors import BadInput
+from referee.folder import SET
+from referee.options import Options
+from referee.record.events import Card, Close, Event, Move, Notice, Record, Seat, VoidRound
+from referee.record.writing import last_time_s
+from referee.rules.game import rule
+from referee.seats import Player
+
+# Two sightings of one thing, when a recording is watched twice, are much closer than this; two things, further.
+SAME_MOMENT_S = 0.25
+
+
+def seated_players(record: Record) -> tuple[Player, ...]:
+    late = {e.player: e.clock for e in record.events if isinstance(e, Seat) and e.clock is not None}
+    clocks = record.game.seats | late
+    players = rule(record).players
+    if any(player not in clocks for player in players):
+        raise BadInput("That record does not say where its players sit, so it cannot be resumed. Start anew.")
+    return tuple(Player(player, clocks[player]) for player in players)
+
+
+def resumed_options(record: Record, folder: Path, options: Options, again: bool) -> Options:
+    """Watching a recording again, the watcher starts as it did before, so that it sees the same."""
+    game = record.game
+    saved_set = folder / SET if (folder / SET).exists() else None
+    return replace(
+        options,
+        players=() if again and game.open_seats else seated_players(record),
+        token_side=game.token_side,
+        card_side=game.card_side,
+        moose_rule=game.moose_rule,
+        any_fingers=game.any_fingers,
+        strict=game.strict,
+        set_path=options.set_path if again else saved_set or options.set_path,
+        moose=game.moose,
+    )
+
+
+def abandon_open_round(record: Record) -> tuple[Event, ...]:
+    outcome = rule(record)
+    if not outcome.racing:
+        return ()
+    at_s, number = last_time_s(record), len(outcome.rounds) + 1
+    notice = Notice(at_s, "interrupted", f"The referee stopped during round {number}, so that round is void.")
+    return Close(at_s), notice, VoidRound(number)
+
+
+def already_holds(record: Record, event: Event) -> bool:
+    """Whether an earlier viewing of the same recording wrote this sighting."""
+    at_s = getattr(event, "at_s", None)
+    if at_s is None:
+        return False
+    last_card_s = max((e.at_s for e in record.events if isinstance(e, Card)), default=0.0)
+    near = (e for e in record.events if abs((getattr(e, "at_s", None) or 0.0) - at_s) <= SAME_MOMENT_S)
+    return at_s < last_card_s or any(_identity(earlier) == _identity(event) for earlier in near)
+
+
+def _identity(event: Event) -> tuple[object, ...]:
+    if isinstance(event, Move):
+        return (event.token,)
+    return type(event), *(getattr(event, key, None) for key in ("player", "hand", "token", "kind"))

@@ -1,0 +1,200 @@
+"""Writes what vision observes into records and evidence, for a recording and a camera alike."""
+
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from referee.errors import BadInput, CannotSave
+from referee.folder import RECORD, SET, evidence_folder, game_folder, set_aside
+from referee.options import Options
+from referee.record import events
+from referee.record.events import Card, Close, Event, Move, Record, Seat
+from referee.record.evidence import CardEvidence, RoundEvidence, TableEvidence, save_evidence
+from referee.record.writing import RecordWriter, last_time_s
+from referee.rules.game import rule
+from referee.rules.holdings import after_moves
+from referee.rules.reconcile import reconcile
+from referee.seats import HOURS, Player, default_name
+from referee.seeing import resuming
+from referee.seeing.transcript import Transcriber, game_line, table_notices
+from vision.observations import CardSeen, Notice, Observation, RoundSeen, SeatFound, TableSeen, TokenMoved
+
+# Neighbours sit further apart than this, even twelve to a table.
+SAME_SEAT_HOURS = 0.5
+
+
+class Savable(Protocol):
+    def save(self, path: Path) -> None: ...
+
+
+class Scribe:
+    """Touches no file until a game begins. Each game gets a record of its own."""
+
+    def __init__(self, out: Path, options: Options) -> None:
+        self.out = out
+        self.options = options
+        self.writer: RecordWriter | None = None
+        self.records: list[Path] = []
+        self.earlier: Path | None = None  # where a game that was in `out` has gone
+        self._seats = list(options.players)
+        self._waiting: deque[Observation] = deque()
+        self._token_set: Savable | None = None
+        self._table: TableSeen | None = None  # its game line waits to learn who leads
+        self._early: list[Notice] = []
+        self._resumed = False  # the next table is the one that the record already has
+        self._again = False
+        self._held: Record | None = None  # what an earlier viewing of this recording wrote
+        self._offset_s = 0.0
+
+    @classmethod
+    def resume(cls, out: Path, options: Options, again: bool = False) -> "Scribe":
+        """Carries on the game in `out`: from a camera, or by watching its recording `again` from the start."""
+        paths = [out / RECORD]
+        while not again and (later := game_folder(out, len(paths) + 1) / RECORD).exists():
+            paths.append(later)
+        writer = RecordWriter.open(paths[-1])
+        scribe = cls(out, resuming.resumed_options(writer.record, writer.path.parent, options, again))
+        scribe.writer, scribe.records, scribe._resumed, scribe._again = writer, paths, True, again
+        if again:
+            scribe._held = writer.record
+        else:
+            writer.append(*resuming.abandon_open_round(writer.record))
+            scribe._offset_s = last_time_s(writer.record)
+        return scribe
+
+    def note(self, observations: Iterable[Observation], token_set: Savable | None = None) -> None:
+        """If the disk is full, raises CannotSave and keeps the rest for the next call."""
+        self._waiting.extend(observations)
+        self._token_set = token_set or self._token_set
+        while self._waiting:
+            self._write(self._waiting[0])
+            self._waiting.popleft()
+
+    def finish(self) -> None:
+        self.note(())
+        self._begin_game(leader=None)
+        self.note(())
+        self._reconcile()
+
+    def _write(self, seen: Observation) -> None:
+        if isinstance(seen, SeatFound):
+            self._seat(seen)
+        elif isinstance(seen, TableSeen):
+            self._new_table(seen)
+        elif isinstance(seen, CardSeen):
+            self._begin_game(leader=None if seen.by is None else self._seats[seen.by].name)
+        if isinstance(seen, Notice) and (self._table or not self.writer):
+            self._early.append(seen)
+        elif self.writer and not self._table:
+            self._write_play(seen, self.writer)
+
+    def _seat(self, seen: SeatFound) -> None:
+        known = resuming.seated_players(self.writer.record) if self.writer and self._again else ()
+        same = (
+            p for p in known if p not in self._seats and _hours_apart(p.clock, seen.clock) < SAME_SEAT_HOURS
+        )
+        names = {player.name for player in (*self._seats, *known)}
+        self._seats.append(next(same, Player(default_name(names), round(float(seen.clock), 2))))
+
+    def _new_table(self, table: TableSeen) -> None:
+        if self._resumed and self.writer:
+            _check_same_set(self.writer.record, table)
+            self._resumed = False
+        else:
+            self._begin_game(leader=None)
+            self._reconcile()
+            self._table = table
+
+    def _begin_game(self, leader: str | None) -> None:
+        if self._table is None:
+            return
+        table, path = self._table, game_folder(self.out, len(self.records) + 1) / RECORD
+        if self._again and path.exists():
+            self.writer = RecordWriter.open(path)
+            self._held = self.writer.record
+        else:
+            self.writer, self._held = self._create(path, table, leader), None
+        self.records.append(path)
+        self._table = None
+        notices = [Notice(n.at_s, n.kind, n.text) for n in table_notices(table, self.options)]
+        notices += [early for early in self._early if early.kind not in {notice.kind for notice in notices}]
+        self._early = []
+        self._waiting.extend(notices)
+
+    def _create(self, path: Path, table: TableSeen, leader: str | None) -> RecordWriter:
+        drawn = None if self.records else self.options.leader
+        game = game_line(table, self.options, self._seats, drawn or leader)
+        if not self.records:
+            self.earlier = set_aside(self.out) or self.earlier
+        writer = RecordWriter.create(path, game)
+        _keep(writer, self._transcriber(writer).table_evidence(table), 0)
+        if self._token_set:
+            with suppress(OSError):
+                self._token_set.save(path.with_name(SET))
+        return writer
+
+    def _write_play(self, seen: Observation, writer: RecordWriter) -> None:
+        words, number = self._transcriber(writer), sum(isinstance(e, Card) for e in writer.record.events)
+        match seen:
+            case CardSeen():
+                lines = self._new(words.card_lines(seen))
+                if lines and isinstance(lines[0], Card):
+                    self._reconcile(lines[0])
+                    _keep(writer, words.card_evidence(seen), number + 1)
+            case RoundSeen():
+                lines = self._new(words.round_lines(seen))
+                if any(isinstance(line, Close) for line in lines):
+                    _keep(writer, words.round_evidence(seen), number)
+            case TokenMoved() if seen.token in words.game.tokens:
+                lying = after_moves({}, (e for e in writer.record.events if isinstance(e, Move)))
+                lines = self._new([words.move_line(seen, lying)])
+            case Notice():
+                lines = self._new([events.Notice(words.time(seen.at_s), seen.kind, seen.text)])
+            case _:
+                lines = []
+        if lines:
+            writer.append(*self._newcomers(writer.record), *lines)
+
+    def _newcomers(self, record: Record) -> list[Seat]:
+        """Written with the next line, since a seat found between two games belongs to the second."""
+        known = {*record.game.players, *(e.player for e in record.events if isinstance(e, Seat))}
+        return [Seat(player.name, player.clock) for player in self._seats if player.name not in known]
+
+    def _new(self, lines: Iterable[Event]) -> list[Event]:
+        return [line for line in lines if not (self._held and resuming.already_holds(self._held, line))]
+
+    def _reconcile(self, next_card: Card | None = None) -> None:
+        if self.writer is None:
+            return
+        record = self.writer.record
+        at_s = next_card.at_s if next_card else last_time_s(record)
+        lines = list(reconcile(record, at_s, next_card.by if next_card else None))
+        if next_card and rule(record).winners and not _has_notice(record, "play_after_end"):
+            text = "More cards were turned after the game was won. They change nothing."
+            lines.append(events.Notice(at_s, "play_after_end", text))
+        if lines:
+            self.writer.append(*lines)
+
+    def _transcriber(self, writer: RecordWriter) -> Transcriber:
+        return Transcriber(writer.record.game, self._seats, self._offset_s)
+
+
+def _keep(writer: RecordWriter, part: TableEvidence | CardEvidence | RoundEvidence, number: int) -> None:
+    # On a nearly full disk the record matters, and pictures do not.
+    with suppress(CannotSave):
+        save_evidence(evidence_folder(writer.path), part, number)
+
+
+def _has_notice(record: Record, kind: str) -> bool:
+    return any(isinstance(event, events.Notice) and event.kind == kind for event in record.events)
+
+
+def _hours_apart(one: float, other: float) -> float:
+    return min((one - other) % HOURS, (other - one) % HOURS)
+
+
+def _check_same_set(record: Record, table: TableSeen) -> None:
+    if 2 * len(table.tokens.keys() & set(record.game.tokens)) < len(table.tokens):
+        raise BadInput("These are not the tokens of the game to resume. Give the same --set, or start anew.")

@@ -1,0 +1,177 @@
+"""Vision's observations in the record's and the evidence's own terms."""
+
+import math
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from referee.errors import BadInput, quoted
+from referee.options import Options
+from referee.record import evidence
+from referee.record.events import (
+    FORMAT,
+    Card,
+    Close,
+    Event,
+    FalseStart,
+    Game,
+    Lift,
+    Move,
+    Notice,
+    Place,
+    Press,
+    Return,
+    Shift,
+    Take,
+)
+from referee.seats import Player, clockwise
+from vision.observations import CardSeen, FinishSeen, PressSeen, RoundSeen, Still, TableSeen, TokenMoved
+
+TOKENS_IN_THE_BOX = 45
+# Tenths of a millisecond: finer than any margin.
+TIME_DIGITS = 4
+
+
+def game_line(table: TableSeen, options: Options, players: Sequence[Player], leader: str | None) -> Game:
+    return Game(
+        format=FORMAT,
+        players=tuple(player.name for player in clockwise(players)),
+        tokens=tuple(table.tokens),
+        moose=_moose(table, options),
+        moose_rule=options.moose_rule,
+        leader=leader,
+        any_fingers=options.any_fingers,
+        strict=options.strict,
+        token_side=options.token_side,
+        card_side=options.card_side,
+        id=secrets.token_hex(8),
+        source=options.source,
+        seats={player.name: round(float(player.clock), 2) for player in players},
+        open_seats=not options.players,
+        positions={token: _place(place) for token, place in table.tokens.items()},
+    )
+
+
+def table_notices(table: TableSeen, options: Options) -> Iterator[Notice]:
+    at_s = round(float(table.at_s), TIME_DIGITS)
+    if len(table.tokens) < TOKENS_IN_THE_BOX:
+        text = f"Found {len(table.tokens)} tokens, where a full set has {TOKENS_IN_THE_BOX}. Play goes on with these."
+        yield Notice(at_s, "few_tokens", text)
+    if options.moose_rule and not table.moose_is_clear and options.moose is None:
+        x, y = table.tokens[table.moose]
+        text = f"No token is clearly the middle one. {table.moose}, at {x:.0f},{y:.0f}, counts as the Moose"
+        yield Notice(at_s, "moose_unclear", f"{text}; name another with --moose.")
+
+
+@dataclass(frozen=True)
+class Transcriber:
+    game: Game
+    seats: Sequence[Player]  # in the watcher's order
+    offset_s: float = 0.0  # from the watcher's clock to the record's
+
+    def time(self, at_s: float) -> float:
+        return round(float(at_s) + self.offset_s, TIME_DIGITS)
+
+    def card_lines(self, seen: CardSeen) -> Iterator[Event]:
+        at_s, by = self.time(seen.at_s), None if seen.by is None else self.seats[seen.by].name
+        yield Card(at_s, tuple(t for t in seen.objects if t in self.game.tokens), by, bool(seen.peeked))
+        for seat, hand in seen.early_hands:
+            yield FalseStart(at_s, self.seats[seat].name, hand)
+
+    def round_lines(self, seen: RoundSeen) -> Iterator[Event]:
+        for press in sorted(seen.presses, key=lambda press: press.at_s):
+            if press.token in self.game.tokens:
+                yield from self._press_lines(press)
+        # A press after the close would not count.
+        yield Close(self.time(max([seen.closed_at_s, *(press.at_s for press in seen.presses)])))
+
+    def move_line(self, seen: TokenMoved, lying: Mapping[str, str]) -> Move:
+        at_s, place = self.time(seen.at_s), _place(seen.place)
+        before, now = lying.get(seen.token), None if seen.seat is None else self.seats[seen.seat].name
+        if now and now != before:
+            return Take(at_s, now, seen.token, place)
+        if before and not now:
+            return Return(at_s, before, seen.token, place)
+        return Shift(at_s, seen.token, place)
+
+    def table_evidence(self, seen: TableSeen) -> evidence.TableEvidence:
+        size_px = int(seen.size_px[0]), int(seen.size_px[1])
+        return evidence.TableEvidence(
+            *self._head, size_px, float(seen.token_px), seen.token_jpegs, self._picture(seen.picture)
+        )
+
+    def card_evidence(self, seen: CardSeen) -> evidence.CardEvidence:
+        return evidence.CardEvidence(*self._head, self._picture(seen.picture))
+
+    def round_evidence(self, seen: RoundSeen) -> evidence.RoundEvidence:
+        finishes = tuple(map(self._finish, seen.finishes))
+        approaches = tuple(self._approach(press) for press in seen.presses if press.approach)
+        return evidence.RoundEvidence(*self._head, self._picture(seen.picture), finishes, approaches)
+
+    @property
+    def _head(self) -> tuple[int, str | None]:
+        return evidence.EVIDENCE_FORMAT, self.game.id
+
+    def _press_lines(self, seen: PressSeen) -> Iterator[Event]:
+        player = self.seats[seen.seat].name
+        yield Press(
+            at_s=self.time(seen.at_s),
+            player=player,
+            hand=seen.hand,
+            token=seen.token,
+            three_fingers=bool(seen.three_fingers),
+            margin_s=round(float(seen.margin_s), TIME_DIGITS),
+            place=_place(seen.place),
+            heard=bool(seen.heard),
+            features=_rounded(seen.features),
+        )
+        if seen.lifted_at_s is not None:
+            yield Lift(self.time(seen.lifted_at_s), player, seen.hand)
+
+    def _picture(self, still: Still) -> evidence.Picture:
+        left, top, right, bottom = map(int, still.box)
+        return evidence.Picture(self.time(still.at_s), (left, top, right, bottom), still.jpeg)
+
+    def _finish(self, seen: FinishSeen) -> evidence.Finish:
+        frames = tuple(map(self._picture, seen.frames))
+        return evidence.Finish(
+            seen.token,
+            frames,
+            self.time(seen.sound_from_s),
+            float(seen.sound_step_s),
+            _rounded(seen.sound_peaks),
+        )
+
+    def _approach(self, seen: PressSeen) -> evidence.Approach:
+        points = tuple(
+            (self.time(t), round(float(left), 3)) for t, left in seen.approach if math.isfinite(left)
+        )
+        return evidence.Approach(self.seats[seen.seat].name, seen.hand, seen.token, points)
+
+
+def _moose(table: TableSeen, options: Options) -> str:
+    if place := options.moose_place:
+        nearest = min(table.tokens, key=lambda token: math.dist(table.tokens[token], place))
+        if math.dist(table.tokens[nearest], place) > table.token_px:
+            raise BadInput(
+                f"--moose: no token lies at {options.moose}. Give its x,y in pixels of the picture."
+            )
+        return nearest
+    if options.moose is None:
+        return table.moose
+    for token in table.tokens:
+        if token.casefold() == options.moose.casefold():
+            return token
+    raise BadInput(
+        f"--moose: no token is called {quoted(options.moose)}. Give an id, a name from --set, or x,y."
+    )
+
+
+def _place(point: Place) -> Place:
+    return round(float(point[0]), 1), round(float(point[1]), 1)
+
+
+def _rounded(values: Iterable[float]) -> tuple[float, ...]:
+    """JSON has no NaN, and half a list of measurements is of no use."""
+    rounded = tuple(round(float(value), 4) for value in values)
+    return rounded if all(map(math.isfinite, rounded)) else ()
