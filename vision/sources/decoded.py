@@ -38,6 +38,7 @@ def check_size(size_px: Size, name: str) -> None:
 class Layout:
     """How stored pictures are shown: transposed first, then flipped, at `size_px`."""
 
+    stored_px: Size
     size_px: Size
     transposed: bool = False
     flip_x: bool = False
@@ -45,15 +46,16 @@ class Layout:
 
     @classmethod
     def of(cls, picture: VideoFrame, pixel_aspect: Fraction | None) -> "Layout":
+        stored_px = picture.width, picture.height
         width, height = round(picture.width * (pixel_aspect or 1)), picture.height
         matrix = picture.side_data.get("DISPLAYMATRIX")
         if matrix is None:
-            return cls((width, height))
+            return cls(stored_px, (width, height))
         # A stored (x, y) is shown at (a x + c y, b x + d y).
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if abs(b) > abs(a):
-            return cls((height, width), True, c < 0, b < 0)
-        return cls((width, height), False, a < 0, d < 0)
+            return cls(stored_px, (height, width), True, c < 0, b < 0)
+        return cls(stored_px, (width, height), False, a < 0, d < 0)
 
     def swapped(self, size_px: Size) -> Size:
         """A stored size as shown, or the other way round."""
@@ -104,7 +106,8 @@ def fitted(picture: VideoFrame, size_px: Size) -> VideoFrame:
     width, height = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
     left, top = (size_px[0] - width) // 2, (size_px[1] - height) // 2
     canvas = np.zeros((size_px[1], size_px[0], 3), np.uint8)
-    canvas[top : top + height, left : left + width] = DecodedFrame(0, picture, Layout((width, height))).bgr()
+    whole = DecodedFrame(0, picture, Layout(size_px, size_px))
+    canvas[top : top + height, left : left + width] = whole.bgr((width, height))
     return VideoFrame.from_ndarray(canvas, "bgr24")
 
 
@@ -123,8 +126,8 @@ def _planes(picture: VideoFrame) -> Planes:
 
 
 def _eight_bits(plane: VideoPlane, bits: int) -> Image:
-    rows = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16).reshape(plane.height, -1)
-    rows = rows[:, : plane.width]
+    samples: Image = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16)
+    rows = samples.reshape(plane.height, -1)[:, : plane.width]
     return rows if bits == 8 else cv2.convertScaleAbs(rows, alpha=2.0 ** (8 - bits))
 
 

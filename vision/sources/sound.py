@@ -56,7 +56,7 @@ class SoundTrack:
 def _chunks(container: InputContainer) -> Iterator[_Chunk]:
     resets, end_s = 0, None
     for frame in _mono(_decoded(container)):
-        stamp_s = (end_s or 0.0) if frame.pts is None else frame.time
+        stamp_s = (end_s or 0.0) if frame.time is None else frame.time
         resets += end_s is not None and stamp_s < end_s - RESET_S
         end_s = stamp_s + frame.samples / RATE_HZ
         yield _Chunk(resets, stamp_s, np.clip(np.nan_to_num(frame.to_ndarray()[0]), -1, 1))

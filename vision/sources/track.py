@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -11,7 +12,10 @@ from vision.sources.clock import Clock
 from vision.sources.decoded import DecodedFrame, Layout, check_size, fitted
 from vision.sources.opening import picture_track
 
+Packet: TypeAlias = "av.Packet[Any]"  # generic only in PyAV's stubs
+
 MAX_FAILURES_IN_A_ROW = 1000  # far more than lie between two key frames
+KEY_FRAME_EVERY_S = 10.0  # at the most, with encoders' usual settings
 
 
 class PictureTrack:
@@ -21,20 +25,24 @@ class PictureTrack:
         self.stream = picture_track(container, name)
         self.stream.thread_type, self.stream.thread_count = "AUTO", threads
         self.damaged = False
+        self.read_to_s = self.read_to_byte = 0.0  # the last stamp and place of any track
         self.resized_at_s: float | None = None
         self._container = container
         self._pictures = self._decoded()
         first = self._peek(name)
-        self._stored_px = first.width, first.height
         self.layout = Layout.of(first, self.stream.sample_aspect_ratio)
         check_size(self.layout.size_px, name)
-        self._origin_s = self._stamp_s(first) or 0.0
-        self.clock = Clock(self._origin_s)
+        self.origin_s = self._stamp_s(first) or 0.0
+        self.clock = Clock(self.origin_s)
 
     def skip_to(self, at_s: float) -> None:
-        """Go to the key frame before `at_s`. A file without an index is read from its start instead."""
+        """Go to a key frame before `at_s`. A file that cannot seek is read from its start instead."""
+        if self._container.format.name == "mpegts":  # has no index, and seeks to any frame
+            at_s -= KEY_FRAME_EVERY_S
+        if at_s <= 0:
+            return
         try:
-            self._container.seek(round((self._origin_s + at_s) * av.time_base))
+            self._container.seek(round((self.origin_s + at_s) * av.time_base))
         except av.FFmpegError:
             return
         self._pictures = self._decoded()
@@ -42,9 +50,9 @@ class PictureTrack:
     def __iter__(self) -> Iterator[DecodedFrame]:
         for picture in self._pictures:
             at_s = self.clock.time_of(self._stamp_s(picture))
-            if (picture.width, picture.height) != self._stored_px:
+            if (picture.width, picture.height) != self.layout.stored_px:
                 self.resized_at_s = self.resized_at_s or at_s
-                picture = fitted(picture, self._stored_px)
+                picture = fitted(picture, self.layout.stored_px)
             yield DecodedFrame(at_s, picture, self.layout)
 
     def _peek(self, name: str) -> av.VideoFrame:
@@ -68,23 +76,41 @@ class PictureTrack:
         return None if stamp is None or not self.stream.time_base else float(stamp * self.stream.time_base)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        failures = 0
+        failures, last_pts = 0, 0
         for packet in self._packets():
             try:
-                yield from self.stream.decode(packet)
-                failures = 0
+                pictures, failures = self.stream.decode(packet), 0
             except av.FFmpegError:
-                self.damaged, failures = True, failures + 1
-                if failures > MAX_FAILURES_IN_A_ROW:
-                    return
+                pictures, failures, self.damaged = [], failures + 1, True
+            if failures > MAX_FAILURES_IN_A_ROW:
+                return
+            for picture in pictures:
+                if not self._is_stale(picture, packet, last_pts):
+                    last_pts = picture.pts or 0
+                    yield picture
 
-    def _packets(self) -> Iterator["av.Packet[av.VideoStream] | None"]:
+    def _is_stale(self, picture: av.VideoFrame, packet: "Packet | None", last_pts: int) -> bool:
+        """After damage a decoder may let out a picture from before it, which would pass for a new clock."""
+        if not self.damaged or picture.pts is None or packet is None or packet.pts is None:
+            return False
+        return picture.pts < last_pts <= packet.pts
+
+    def _packets(self) -> Iterator["Packet | None"]:
         """Ends with None, which drains the decoder, even where the file breaks off."""
         try:
-            for packet in self._container.demux(self.stream):
-                self.damaged |= packet.is_corrupt
-                if packet.size:  # an empty one marks a dropped frame, but would end the decoding
+            for packet in self._container.demux():
+                self._note(packet)
+                # An empty packet marks a dropped frame, but would end the decoding.
+                if packet.stream is self.stream and packet.size:
+                    self.damaged |= packet.is_corrupt
                     yield packet
         except (av.FFmpegError, IndexError):  # PyAV raises the latter for a track that appears midway
             self.damaged = True
         yield None
+
+    def _note(self, packet: Packet) -> None:
+        if packet.pts is not None and packet.time_base:
+            self.read_to_s = max(
+                self.read_to_s, float((packet.pts + (packet.duration or 0)) * packet.time_base)
+            )
+        self.read_to_byte = max(self.read_to_byte, (packet.pos or 0) + packet.size)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from queue import Empty, Queue
+from queue import Empty, Full, Queue
 from threading import Event, Thread
 from typing import Self
 
@@ -19,6 +19,7 @@ AHEAD_PIXELS = 16 * 1920 * 1080  # 50 MB of frames: enough to keep decoding whil
 MAX_DECODER_THREADS = 4  # each holds frames of its own, and more would outrun the analysis
 SHORT_BY_S = 1.0  # stated durations are often a little longer than the pictures last
 TS_PACKET_BYTES = (188, 192, 204)
+BLOCK_FRAMING_BYTES = 64
 
 Batch = list[Frame | Sound]
 
@@ -30,7 +31,7 @@ class Video:
     """
 
     def __init__(self, path: Path, start_s: float = 0.0) -> None:
-        self._path, self._start_s = path, start_s
+        self._start_s = start_s
         with ExitStack() as files:
             self._container = files.enter_context(open_file(path))
             threads = min(os.cpu_count() or 1, MAX_DECODER_THREADS)
@@ -38,6 +39,7 @@ class Video:
             self.has_sound = sound_stream(self._container) is not None
             self._sound = SoundTrack(files.enter_context(open_file(path))) if self.has_sound else None
             self._files = files.pop_all()
+        self._bytes = path.stat().st_size
         self.size_px = self._track.layout.size_px
         self.duration_s = self._stated_duration_s()
         self.warnings: list[str] = []
@@ -45,6 +47,7 @@ class Video:
         self._queue: Queue[Batch | Exception | None] = Queue(ahead)
         self._closed = Event()
         self._thread = Thread(target=self._decode, name="video", daemon=True)
+        self._thread.start()
 
     def __enter__(self) -> Self:
         return self
@@ -53,18 +56,20 @@ class Video:
         self.close()
 
     def __iter__(self) -> Iterator[Frame | Sound]:
-        self._thread.start()
-        while (batch := self._queue.get()) is not None:
+        while not self._closed.is_set() and (batch := self._queue.get()) is not None:
             if isinstance(batch, Exception):
                 raise batch
             yield from batch
 
     def close(self) -> None:
+        """Also ends an iteration in another thread."""
         self._closed.set()
         while self._thread.is_alive():
             with suppress(Empty):
                 self._queue.get_nowait()  # the thread may be waiting for room
             self._thread.join(0.01)
+        with suppress(Full):
+            self._queue.put_nowait(None)
         self._files.close()
 
     def _decode(self) -> None:
@@ -77,8 +82,7 @@ class Video:
 
     def _batches(self) -> Iterator[Batch]:
         """Each frame, after the sound that starts before it."""
-        if self._start_s > 0:
-            self._track.skip_to(self._start_s)
+        self._track.skip_to(self._start_s)
         at_s = self._start_s
         for frame in self._track:
             if self._closed.is_set():
@@ -100,17 +104,23 @@ class Video:
         ticks = stream.frames if container.format.name == "avi" else stream.duration
         if ticks and ticks > 0 and stream.time_base:
             return float(ticks * stream.time_base)
-        return container.duration / av.time_base if container.duration and container.duration > 0 else None
+        # Matroska states the time at which it ends, on a clock that may have started late.
+        start_s = self._track.origin_s if "matroska" in container.format.name else 0
+        duration_s = (container.duration or 0) / av.time_base - start_s
+        return duration_s if container.duration and duration_s > 0 else None
 
     def _faults(self, end_s: float) -> Iterator[str]:
-        if self._is_cut_off(end_s):
+        if self._is_cut_off():
             yield f"The recording is cut off at {end_s:.1f} s. It is judged as far as it goes."
         elif self._track.damaged:
             yield "The recording is damaged or cut off. What can be read of it is judged."
         if (resized_at_s := self._track.resized_at_s) is not None:
             yield f"The picture changes size at {resized_at_s:.1f} s. It is scaled to its first size."
 
-    def _is_cut_off(self, end_s: float) -> bool:
-        if self._container.format.name == "mpegts":  # states no duration, but is written in whole packets
-            return all(self._path.stat().st_size % size for size in TS_PACKET_BYTES)
-        return self.duration_s is not None and end_s < self.duration_s - SHORT_BY_S
+    def _is_cut_off(self) -> bool:
+        kind, track = self._container.format.name, self._track
+        if kind == "mpegts":  # states no duration, but is written in whole packets
+            return all(self._bytes % size for size in TS_PACKET_BYTES)
+        if self.duration_s is None:  # a browser's recording ends with its last block
+            return "matroska" in kind and self._bytes - track.read_to_byte > BLOCK_FRAMING_BYTES
+        return track.read_to_s - track.origin_s < self.duration_s - SHORT_BY_S

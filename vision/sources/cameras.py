@@ -1,0 +1,35 @@
+"""From what the user typed to an open camera."""
+
+import os
+import re
+from functools import partial
+from pathlib import Path
+
+from vision.sources import devices
+from vision.sources.camera import Camera
+from vision.sources.capture import Capture
+from vision.sources.played import PlayedFile
+from vision.sources.stream import Stream, safe_name
+
+BARE_ADDRESS = re.compile(r"(\S+@)?[\w.-]*[\w]:\d{2,5}(/.*)?")  # as phone apps show it: host:port/video
+FILE_NAME = re.compile(r".*\.[a-z]\w{1,3}|.*\.3gp|(?!/dev/)[.~]*[/\\].*", re.IGNORECASE)
+
+
+def open_camera(source: str, start_s: float = 0.0) -> Camera:
+    """A device's number, path or name, a stream's URL, or a video file. Its clock starts at `start_s`."""
+    source = source.strip()
+    if "://" in source:
+        return _stream(source, start_s)
+    # Unlike Path's, this test takes a name that is too long or malformed as no file.
+    if os.path.isfile(source) and not source.isdecimal():  # noqa: PTH113
+        return PlayedFile(Path(source), start_s)
+    if BARE_ADDRESS.fullmatch(source):
+        return _stream(f"http://{source}", start_s)
+    if FILE_NAME.fullmatch(source) or (os.path.isdir(source) and not source.isdecimal()):  # noqa: PTH112
+        return PlayedFile(Path(source), start_s)  # which says what is wrong with it
+    device = devices.find_device(source)
+    return Capture(device.name, partial(devices.reopen, device, devices.best_mode(device).size_px), start_s)
+
+
+def _stream(url: str, start_s: float) -> Camera:
+    return Capture(safe_name(url), partial(Stream, url), start_s)

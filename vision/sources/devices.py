@@ -1,0 +1,152 @@
+"""Webcams: finding them, and getting the most frames out of them."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+from av import VideoFrame
+from cv2_enumerate_cameras import enumerate_cameras
+
+from vision.kinds import Image, Size, UnusableInput
+from vision.sources.decoded import Layout, check_size
+
+NO_CAMERA = (
+    "No camera was found. Plug in a webcam and allow this terminal to use it, "
+    "or give --camera a stream's URL or a video file."
+)
+# DirectShow, because Windows' newer interface is slow to open and does not switch to MJPG.
+BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
+SIZES_PX = ((1920, 1080), (1280, 720))
+ASKED_HZ = 120  # drivers answer with the nearest rate that they have
+WORTH_FEWER_PIXELS = 1.4  # times the rate
+SETTLING_FRAMES = 3  # the first ones come late or at once
+MEASURING_S = 0.7
+
+
+@dataclass(frozen=True)
+class Device:
+    number: int
+    name: str
+    path: str = ""
+
+
+@dataclass(frozen=True)
+class CameraInfo:
+    """A device in its best mode."""
+
+    number: int
+    name: str
+    size_px: Size
+    rate_hz: float
+
+
+class Webcam:
+    def __init__(self, device: Device, size_px: Size) -> None:
+        # OpenCV would print its own complaints beside the one line that the user needs.
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        self._capture = cv2.VideoCapture(device.number, BACKEND)
+        self._ask_for(size_px)
+        first = next(self.pictures(), None)
+        if first is None:
+            self.close()
+            raise UnusableInput(
+                f"The camera {device.name} gives no picture. "
+                "Close other programs that use it, and allow this terminal to use cameras."
+            )
+        self.layout = Layout.of(first[1], None)
+
+    def pictures(self) -> Iterator[tuple[float | None, VideoFrame]]:
+        with suppress(cv2.error):  # raised for a torn JPEG as the cable comes out
+            while (read := self._capture.read())[0]:
+                # Only Linux's drivers say when a picture was taken.
+                stamp_ms = self._capture.get(cv2.CAP_PROP_POS_MSEC) if BACKEND == cv2.CAP_V4L2 else 0
+                yield stamp_ms / 1000 if stamp_ms > 0 else None, _packed(read[1])
+
+    def close(self) -> None:
+        self._capture.release()
+
+    def _ask_for(self, size_px: Size) -> None:
+        # Uncompressed pictures fill USB 2 at 5 to 10 a second. Linux wants the format first, Windows last.
+        mjpg = cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG")
+        size = (cv2.CAP_PROP_FRAME_WIDTH, size_px[0]), (cv2.CAP_PROP_FRAME_HEIGHT, size_px[1])
+        rate = cv2.CAP_PROP_FPS, ASKED_HZ
+        for setting, value in (mjpg, *size, rate) if BACKEND == cv2.CAP_V4L2 else (*size, rate, mjpg):
+            self._capture.set(setting, value)
+
+
+def _packed(image: Image) -> VideoFrame:
+    """Half the memory of BGR, which counts for the frames that wait or are looked back on."""
+    height, width = (side - side % 2 for side in image.shape[:2])
+    planes: Image = cv2.cvtColor(image[:height, :width], cv2.COLOR_BGR2YUV_I420)
+    return VideoFrame.from_ndarray(planes, "yuv420p")
+
+
+def devices() -> list[Device]:
+    found = (Device(each.index, each.name, each.path or "") for each in enumerate_cameras(BACKEND))
+    return sorted(found, key=lambda device: device.number)
+
+
+def find_device(wanted: str) -> Device:
+    """By number, by path, or by any part of its name."""
+    present = devices()
+    if not present:
+        raise UnusableInput(NO_CAMERA)
+    if wanted.isdecimal():
+        found = [each for each in present if str(each.number) == wanted]
+    else:
+        exact = [each for each in present if wanted == each.name or str(Path(wanted).resolve()) == each.path]
+        found = exact or [each for each in present if wanted.casefold() in each.name.casefold()]
+    if len(found) != 1:
+        cause = f"Several cameras are called {wanted!r}" if found else f"There is no camera {wanted!r}"
+        choices = ", ".join(f"{each.number} ({each.name})" for each in found or present)
+        raise UnusableInput(f"{cause}. Give --camera one of these numbers: {choices}.")
+    return found[0]
+
+
+def reopen(device: Device, size_px: Size) -> Webcam:
+    """A camera that was plugged in again may have another number, and its old one may be another camera's."""
+    same = [each for each in devices() if each.name == device.name]
+    if not same:
+        raise UnusableInput(NO_CAMERA)
+    return Webcam(device if device in same else same[0], size_px)
+
+
+def best_mode(device: Device) -> CameraInfo:
+    """Measured, since webcams report rates that they do not give."""
+    modes = []
+    for size_px in SIZES_PX:
+        try:
+            modes.append(_measured(device, size_px))
+        except UnusableInput:
+            if not modes and size_px == SIZES_PX[-1]:
+                raise
+    return modes[-1] if modes[-1].rate_hz > WORTH_FEWER_PIXELS * modes[0].rate_hz else modes[0]
+
+
+def list_cameras() -> list[CameraInfo]:
+    """The devices that give pictures."""
+    cameras = []
+    for device in devices():
+        with suppress(UnusableInput):
+            cameras.append(best_mode(device))
+    return cameras
+
+
+def _measured(device: Device, size_px: Size) -> CameraInfo:
+    with closing(Webcam(device, size_px)) as webcam:
+        check_size(webcam.layout.size_px, device.name)
+        return CameraInfo(device.number, device.name, webcam.layout.size_px, _rate_hz(webcam))
+
+
+def _rate_hz(webcam: Webcam) -> float:
+    began = time.monotonic()
+    for count, _ in enumerate(webcam.pictures(), start=1 - SETTLING_FRAMES):
+        if count <= 0:
+            began = time.monotonic()
+        elif (taken_s := time.monotonic() - began) >= MEASURING_S:
+            return count / taken_s
+    raise UnusableInput("The camera stopped giving pictures. Check its cable, or try another USB port.")

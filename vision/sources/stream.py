@@ -1,0 +1,75 @@
+"""A camera on the network, such as a phone with an IP camera app."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+import av
+from av.container import InputContainer
+
+from vision.kinds import UnusableInput
+from vision.sources.opening import SIZE_LIMIT
+from vision.sources.track import PictureTrack
+
+SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "srt", "tcp", "udp")
+TIMEOUTS_S = (8.0, 3.0)  # to open, and for each picture
+OPTIONS = {
+    "protocol_whitelist": ",".join((*SCHEMES, "tls", "rtp", "httpproxy")),  # never local files
+    "rtsp_flags": "prefer_tcp",  # UDP loses packets on Wi-Fi, which smears the picture
+    "analyzeduration": "200000",  # microseconds; FFmpeg's five seconds would be missing from the game
+    "fpsprobesize": "0",
+}
+# Bare pictures, for which FFmpeg makes up stamps at 25 a second.
+UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
+
+
+def safe_name(url: str) -> str:
+    """Scheme, host and port alone: cameras take passwords before the host, in the path and in the query."""
+    scheme, _, rest = url.partition("://")
+    place = re.sub(r"[/?][^@]*=.*", "", rest).rpartition("@")[2]
+    host = re.match(r"(\[[\w:.%]+\]|[\w.-]*)(:\d+(?=$|[/?#]))?", place)
+    return f"{scheme}://{host[0] if host else ''}"
+
+
+class Stream:
+    def __init__(self, url: str) -> None:
+        name = safe_name(url)
+        with ExitStack() as opened:
+            self._container = opened.enter_context(_open(url, name))
+            if self._container.duration:
+                raise UnusableInput(f"{name} gives a recording, not a camera. Save it, and name the file.")
+            self._track = PictureTrack(self._container, name)
+            opened.pop_all()
+        self.layout = self._track.layout
+
+    def pictures(self) -> Iterator[tuple[float | None, av.VideoFrame]]:
+        stamped = self._container.format.name not in UNSTAMPED_FORMATS
+        return ((frame.at_s if stamped else None, frame.picture) for frame in self._track)
+
+    def close(self) -> None:
+        self._container.close()
+
+
+def _open(url: str, name: str) -> InputContainer:
+    scheme, _, rest = url.partition("://")
+    if scheme.lower() not in SCHEMES:
+        raise UnusableInput(f"{name} is no camera's address. Give one that starts with http:// or rtsp://.")
+    try:
+        return av.open(
+            f"{scheme.lower()}://{rest}",
+            options=SIZE_LIMIT,
+            container_options=OPTIONS,
+            timeout=TIMEOUTS_S,
+            metadata_errors="replace",
+        )
+    except av.FFmpegError as error:
+        # Not chained, since FFmpeg's error holds the whole URL.
+        raise UnusableInput(f"The stream at {name} cannot be opened: {_cause(error)}") from None
+
+
+def _cause(error: av.FFmpegError) -> str:
+    if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
+        return "it wants a name and password. Give them as in http://name:password@host/video."
+    if isinstance(error, av.InvalidDataError | av.HTTPNotFoundError):
+        return "there is no video at that address. Give the video's own, which often ends in /video."
+    return "no camera answers. Check the address, the camera's app, and that both are on one network."
