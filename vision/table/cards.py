@@ -5,15 +5,22 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.kinds import Array, Box, Image, Side
-from vision.table.finder import CARD_TO_TOKEN, find_cards
-from vision.table.groups import Group, groups_of
-from vision.table.ink import Face, face_of, marks
-from vision.table.learning import CARD_RADIUS_PX, SAME_PICTURE, Table
+from vision.kinds import Box, Image, Mask, Side
+from vision.table.finder import find_cards
+from vision.table.groups import Group, groups_of, halves_of
+from vision.table.ink import Face, face_of
+from vision.table.learning import CARD_RADIUS_PX, Table
 from vision.table.pictures import side_of
-from vision.table.pieces import Piece, widened
-from vision.table.recogniser import Gallery, Match
-from vision.table.token_set import TokenSet
+from vision.table.pieces import Piece, thickness_px, widened
+from vision.table.recogniser import SAME_PICTURE, SURELY_SAME, Gallery
+from vision.table.top_card import top_card
+
+# A hand that hides a picture leaves less than this share of a card's thickness.
+UNCOVERED = 0.87
+# A card's pictures are at least this share of their size on the tokens. Smaller marks are dirt or loose parts.
+MIN_PICTURE_SCALE = 0.4
+MAX_TOUCHING = 3
+USUAL_CARD_TO_TOKEN = 2.8
 
 
 @dataclass(frozen=True)
@@ -21,35 +28,82 @@ class CardReading:
     piece: Piece
     side: Side
     objects: tuple[str, ...]
-    sureness: float  # 0 to 1, of the least sure object
+    sureness: float  # of the least sure object: 0 is a guess, and from 0.5 it can be relied on
     whole: bool  # nothing covers it, and all its ink is explained
+
+
+@dataclass(frozen=True)
+class _Guess:
+    group: Group
+    token: str
+    score: float
 
 
 def read_cards(table: Table, image: Image, box: Box) -> list[CardReading]:
     """The top face of each card whose centre is in the box."""
-    card_px = 2 * max((card.radius_px for card in table.cards), default=1.4 * table.token_px)
-    pieces = find_cards(image, widened(box, 0.8 * card_px), table.token_px)
+    reach_px = max((card.radius_px for card in table.cards), default=USUAL_CARD_TO_TOKEN * table.token_px / 2)
+    pieces = find_cards(image, widened(box, 1.6 * reach_px), table.token_px)
     within = [p for p in pieces if box[0] <= p.centre[0] < box[2] and box[1] <= p.centre[1] < box[3]]
-    return [reading for piece in within if (reading := _read(table, image, piece)).objects]
+    return [reading for piece in within if (reading := _read(table, image, piece))]
 
 
-def _read(table: Table, image: Image, piece: Piece) -> CardReading:
+def _read(table: Table, image: Image, piece: Piece) -> CardReading | None:
     face = face_of(image, piece, CARD_RADIUS_PX)
-    labels, intruding = marks(face)
-    groups = groups_of(face, labels)
+    top = top_card(face)
+    groups = groups_of(face, top.ink)
     side = side_of([group.picture for group in groups])
-    chosen = _explained(groups, side, table.token_set)
-    objects = tuple(table.token_set.ids[match.template] for match in chosen)
-    return CardReading(piece, side, objects, min((m.score for m in chosen), default=0.0), True)
+    chosen = _explained(table, face, top.ink, _guesses(table, groups, side), side)
+    if not chosen:
+        return None
+    uncovered = top.thickness_px >= UNCOVERED * min((thickness_px(card) for card in table.cards), default=0)
+    sureness = (min(guess.score for guess in chosen) - SAME_PICTURE) / (1 - SAME_PICTURE)
+    whole = uncovered and not _holds_a_picture(_unexplained(top.ink, chosen), chosen)
+    return CardReading(piece, side, tuple(guess.token for guess in chosen), sureness, whole)
 
 
-def _explained(groups: list[Group], side: Side, token_set: TokenSet) -> list[Match]:
-    gallery = Gallery([group.picture for group in groups], side != token_set.side)
-    chosen: list[Match] = []
-    used: set[int] = set()
-    for match in gallery.matches(token_set.gallery(side)):
-        marks = groups[match.picture].marks
-        if match.score > SAME_PICTURE and not marks & used and all(m.template != match.template for m in chosen):
-            chosen.append(match)
-            used |= marks
+def _explained(table: Table, face: Face, ink: Mask, guesses: list[_Guess], side: Side) -> list[_Guess]:
+    """Ink that no sure guess explains is cut at its necks and tried again."""
+    rest = None
+    for _ in range(MAX_TOUCHING):
+        sure = _compatible(guesses, SURELY_SAME)
+        before, rest = rest, _unexplained(ink, sure)
+        if not _holds_a_picture(rest, sure) or (before is not None and np.array_equal(before, rest)):
+            break
+        regrouped = groups_of(face, rest) if before is not None else []
+        guesses = guesses + _guesses(table, halves_of(face, rest) + regrouped, side)
+    return _compatible(guesses, SAME_PICTURE)
+
+
+def _guesses(table: Table, groups: list[Group], side: Side) -> list[_Guess]:
+    tokens = table.token_set
+    smallest_px = MIN_PICTURE_SCALE * float(np.median([picture.spread_px for picture in tokens.pictures.values()]))
+    groups = [group for group in groups if group.picture.spread_px >= smallest_px]
+    matches = Gallery([group.picture for group in groups], side != tokens.side).matches(tokens.gallery(side))
+    return [_Guess(groups[match.picture], tokens.ids[match.template], match.score) for match in matches]
+
+
+def _compatible(guesses: list[_Guess], min_score: float) -> list[_Guess]:
+    """The best guesses that share no ink and no token. A whole picture beats a part that fits as well."""
+    chosen: list[_Guess] = []
+    likely = (guess for guess in guesses if guess.score >= min_score)
+    for guess in sorted(likely, key=lambda g: -g.score - 0.08 * np.log(cv2.countNonZero(g.group.mask))):
+        if not any(guess.token == other.token or _overlap(guess.group.mask, other.group.mask) for other in chosen):
+            chosen.append(guess)
     return chosen
+
+
+def _overlap(one: Mask, other: Mask) -> bool:
+    return cv2.countNonZero(one & other) > 0.15 * min(cv2.countNonZero(one), cv2.countNonZero(other))
+
+
+def _unexplained(ink: Mask, guesses: list[_Guess]) -> Mask:
+    rest = ink.copy()
+    for guess in guesses:
+        rest[guess.group.mask > 0] = 0
+    return rest
+
+
+def _holds_a_picture(ink: Mask, guesses: list[_Guess]) -> bool:
+    sizes = cv2.connectedComponentsWithStats(ink)[2][1:, cv2.CC_STAT_AREA]
+    usual = np.median([cv2.countNonZero(guess.group.mask) for guess in guesses] or [0])
+    return bool(sizes.max(initial=0) > 0.2 * usual)

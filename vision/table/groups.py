@@ -1,5 +1,6 @@
-"""Guesses which marks on a card belong together: a pair of socks is one picture, two neighbours are not."""
+"""Guesses which ink on a card belongs together: a pair of socks is one picture, two that touch are not."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -9,45 +10,74 @@ import numpy as np
 from vision.kinds import Array, Mask
 from vision.table.ink import Face
 from vision.table.pictures import Picture, picture_of
+from vision.table.pieces import outer_contours
 
 # Shares of the card's radius.
 SPECK = 0.055  # a mark narrower than this is no picture by itself
 SPECK_GAP = 0.06
 PART_GAP = 0.11  # the parts of one picture lie no further apart
 MAX_REACH = 0.62  # nor does one picture reach further from its middle
-MAX_MARKS = 40  # more is a pattern, not a card
+MAX_MARKS = 30  # more is a pattern, not a card
+# Where two pictures touch, the neck is at most this share of the smaller one's width.
+MAX_NECK = 0.5
+MIN_PART = 0.1  # and the smaller has this share of their area
+CUTS = 3
 
 
 @dataclass(frozen=True)
 class Group:
     picture: Picture
-    marks: frozenset[int]
-    area_px: int
+    mask: Mask
     isolation: float  # 0 to 1: how clearly its marks are nearer to each other than to the rest
 
 
-def groups_of(face: Face, labels: Array) -> list[Group]:
+def groups_of(face: Face, ink: Mask) -> list[Group]:
     """Every likely set of marks, overlapping one another: the recogniser decides between them."""
-    labels = _without_specks(labels, face.radius_px)
+    labels = _without_specks(cv2.connectedComponents(ink, connectivity=8)[1], face.radius_px)
     rims = _rims(labels)
     gaps = {frozenset(pair): _gap(*(rims[mark] for mark in pair)) for pair in combinations(rims, 2)}
     found = []
     for marks, widest_px in _sets(list(rims), gaps, PART_GAP * face.radius_px).items():
         reach_px = cv2.minEnclosingCircle(np.concatenate([rims[mark] for mark in marks]))[1]
-        if len(marks) > 1 and reach_px > MAX_REACH * face.radius_px:
-            continue
-        mask = mask_of(labels, marks)
-        if picture := picture_of(face, mask):
+        if len(marks) == 1 or reach_px <= MAX_REACH * face.radius_px:
             nearest_px = min((gap for pair, gap in gaps.items() if len(pair & marks) == 1), default=np.inf)
-            isolation = np.clip(nearest_px / max(1.5 * widest_px, 0.5 * PART_GAP * face.radius_px), 0, 1)
-            found.append(Group(picture, marks, cv2.countNonZero(mask), float(isolation)))
+            isolation = min(1.0, nearest_px / max(1.5 * widest_px, 0.5 * PART_GAP * face.radius_px))
+            found += _group(face, np.isin(np.arange(labels.max() + 1), list(marks)).view(np.uint8).take(labels), isolation)
     return found
 
 
-def mask_of(labels: Array, marks: frozenset[int]) -> Mask:
-    chosen = np.zeros(labels.max() + 1, np.uint8)
-    chosen[list(marks)] = 1
-    return chosen.take(labels)
+def halves_of(face: Face, ink: Mask) -> list[Group]:
+    """Both sides of the narrowest necks of each mark, in case it is two pictures that touch."""
+    found = []
+    for contour in outer_contours(ink):
+        if cv2.contourArea(contour) > (3 * SPECK * face.radius_px) ** 2:
+            for half in _cuts(contour[:: 1 + len(contour) // 200, 0]):
+                side = cv2.dilate(cv2.fillPoly(np.zeros_like(ink), [half], 1), np.ones((2, 2), np.uint8))
+                found += _group(face, side & ink, isolation=0)
+    return found
+
+
+def _group(face: Face, mask: Mask, isolation: float) -> list[Group]:
+    picture = picture_of(face, mask)
+    return [Group(picture, mask, isolation)] if picture else []
+
+
+def _cuts(points: Array) -> Iterator[Array]:
+    x, y = (points - points.mean(axis=0)).T
+    swept = np.concatenate([[0], np.cumsum(x[:-1] * y[1:] - y[:-1] * x[1:])])
+    total = swept[-1] + x[-1] * y[0] - y[-1] * x[0]
+    share = (swept - swept[:, None] + x * y[:, None] - y * x[:, None]) / total
+    smaller = np.triu(np.minimum(share, 1 - share))
+    necks = np.hypot(x - x[:, None], y - y[:, None]) / np.sqrt(np.maximum(smaller, 1e-6) * abs(total) / 2)
+    necks[smaller < MIN_PART] = np.inf
+    for _ in range(CUTS):
+        start, end = np.unravel_index(np.argmin(necks), necks.shape)
+        if necks[start, end] > MAX_NECK:
+            return
+        yield points[start : end + 1]
+        yield np.concatenate([points[end:], points[: start + 1]])
+        near = len(points) // 14
+        necks[max(0, start - near) : start + near, max(0, end - near) : end + near] = np.inf
 
 
 def _without_specks(labels: Array, radius_px: float) -> Array:

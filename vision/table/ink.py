@@ -86,8 +86,8 @@ def _cover(tone: Array, faint: float) -> Array:
     return cover
 
 
-def marks(face: Face) -> tuple[Array, Mask]:
-    """The separate marks on a face, numbered from 1, and whatever reaches onto it from outside."""
+def marks(face: Face) -> tuple[Mask, Mask]:
+    """The marks that lie wholly on a face, and whatever reaches onto it from outside."""
     ink = (face.cover > 0.5).view(np.uint8)
     count, labels = cv2.connectedComponents(ink, connectivity=8)
     sizes = np.bincount(labels.ravel(), minlength=count)
@@ -96,13 +96,13 @@ def marks(face: Face) -> tuple[Array, Mask]:
     own = (within > 0.8 * sizes) & (clear_of_edge > 0.3 * sizes)
     own[0] = False
     kept = own[labels]
-    return labels * kept, ink & ~kept & (face.depth_px > 1.5 + 0.02 * face.radius_px)
+    return kept.view(np.uint8), ink & ~kept & (face.depth_px > 1.5 + 0.02 * face.radius_px)
 
 
 def token_ink(face: Face) -> Mask:
     """All of a token's picture, even where a thin margin lets it run into the table."""
-    labels, intruding = marks(face)
+    own, intruding = marks(face)
     _, parts = cv2.connectedComponents(intruding, connectivity=4)
     deep = np.unique(parts[face.depth_px > REACHES_IN * face.depth_px.max()])
-    mask: Mask = ((labels > 0) | np.isin(parts, deep[deep > 0])).view(np.uint8)
+    mask: Mask = own | np.isin(parts, deep[deep > 0]).view(np.uint8)
     return mask

@@ -11,7 +11,7 @@ from vision.table.groups import groups_of
 from vision.table.ink import face_of, marks, token_ink
 from vision.table.pictures import Picture, picture_of, side_of
 from vision.table.pieces import Piece, clipped
-from vision.table.recogniser import Gallery, Match
+from vision.table.recogniser import LOOK_ALIKE, SAME_PICTURE, Gallery, Match
 from vision.table.scene import shrunk
 from vision.table.token_set import TokenSet
 
@@ -19,8 +19,6 @@ from vision.table.token_set import TokenSet
 MIN_TOKENS = 8
 # Larger tokens and cards are scaled down to these radii: a template holds no more detail.
 TOKEN_RADIUS_PX, CARD_RADIUS_PX = 44, 120
-# Scores of the recogniser: one picture seen twice stays above the first even when small and dim.
-SAME_PICTURE, LOOK_ALIKE = 0.7, 0.955
 # The Moose is clear when the runner-up lies this many token widths further from the middle.
 CLEAR_MOOSE = 0.5
 JPEG_PX = 96

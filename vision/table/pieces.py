@@ -105,3 +105,9 @@ def filled(mask: Mask) -> Mask:
 def depth(mask: Mask) -> Array:
     """Each pixel's distance from the nearest one outside the mask."""
     return cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_5)
+
+
+def thickness_px(piece: Piece) -> float:
+    """The radius of the largest disc that fits on the piece."""
+    left, top, right, bottom = piece.box(1)
+    return float(depth(painted(piece.outline - (left, top), (bottom - top, right - left))).max())

@@ -14,6 +14,10 @@ from vision.kinds import Array
 from vision.table.pictures import PATCH_PX, Picture, warped
 from vision.table.scene import sampled
 
+# One picture seen twice scores above the first even when small and dim, and unlike ones below the second.
+SAME_PICTURE, SURELY_SAME = 0.7, 0.85
+LOOK_ALIKE = 0.96  # two tokens this alike can be taken for each other
+
 ANGLES = 60
 RING_RADII_PX = np.arange(1.0, PATCH_PX / 2, 1.6)
 MIDDLE = (PATCH_PX - 1) / 2
