@@ -52,7 +52,7 @@ def halves_of(face: Face, ink: Mask) -> list[Group]:
     for contour in outer_contours(ink):
         if cv2.contourArea(contour) > (3 * SPECK * face.radius_px) ** 2:
             for half in _cuts(contour[:: 1 + len(contour) // 200, 0]):
-                side = cv2.dilate(cv2.fillPoly(np.zeros_like(ink), [half], 1), np.ones((2, 2), np.uint8))
+                side = cv2.dilate(cv2.fillPoly(np.zeros_like(ink), [np.ascontiguousarray(half)], 1), np.ones((2, 2), np.uint8))
                 found += _group(face, side & ink, isolation=0)
     return found
 
@@ -67,7 +67,7 @@ def _cuts(points: Array) -> Iterator[Array]:
     swept = np.concatenate([[0], np.cumsum(x[:-1] * y[1:] - y[:-1] * x[1:])])
     total = swept[-1] + x[-1] * y[0] - y[-1] * x[0]
     share = (swept - swept[:, None] + x * y[:, None] - y * x[:, None]) / total
-    smaller = np.triu(np.minimum(share, 1 - share))
+    smaller = np.triu(np.minimum(share, 1 - share), 2)
     necks = np.hypot(x - x[:, None], y - y[:, None]) / np.sqrt(np.maximum(smaller, 1e-6) * abs(total) / 2)
     necks[smaller < MIN_PART] = np.inf
     for _ in range(CUTS):

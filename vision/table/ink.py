@@ -14,6 +14,9 @@ FAINT_INK = 0.15
 NOISE_TO_FAINT_INK = 5.0
 # Shares of a piece's radius. Marks that get no further in than the first are its edge or shadow.
 EDGE_BAND, REACHES_IN = 0.1, 0.45
+HALO = 0.12  # sharpening and compression brighten the paper beside ink by up to this much
+# A mark is a smudge or a shadow when it is this small, and this weak beside the face's boldest ink.
+SMUDGE_PX, SMUDGE_STRENGTH = 90, 0.33
 PAPER_SAMPLES = 900
 
 
@@ -22,6 +25,7 @@ class Face:
     """One piece, cut out with a little of the table round it."""
 
     tone: Array  # BGR: 0 on paper, -1 for black ink, 1 for white ink on dark paper
+    strength: Array  # how far each pixel is from paper
     cover: Array  # 0 to 1: how fully ink covers each pixel
     depth_px: Array  # distance inside the outline
     radius_px: float
@@ -47,7 +51,8 @@ def face_of(image: Image, piece: Piece, max_radius_px: float) -> Face:
     full_scale = max(0.0, float(crop[inside > 0.3 * inside.max()].max(initial=0) - 2 * usual.max()))
     tone = (crop - paper) / (np.maximum(paper, 8) + full_scale)
     faint = max(FAINT_INK, NOISE_TO_FAINT_INK * noise / (usual.mean() + full_scale + 1))
-    return Face(tone, _cover(tone, faint), inside, piece.radius_px * scale, usual, (left, top), scale)
+    strength = _strength(tone)
+    return Face(tone, strength, _cover(strength, faint), inside, piece.radius_px * scale, usual, (left, top), scale)
 
 
 def _paper(crop: Array, inside: Array, radius_px: float) -> tuple[Array, float]:
@@ -77,12 +82,18 @@ def _terms(x: Array, y: Array, radius_px: float) -> Array:
     return np.column_stack([np.ones_like(x), x, y, *curved])
 
 
-def _cover(tone: Array, faint: float) -> Array:
+def _strength(tone: Array) -> Array:
+    soft = cv2.GaussianBlur(tone, (3, 3), 0.5)
+    blue, green, red = cv2.split(np.maximum(np.maximum(-soft, soft - HALO), 0))
+    strength: Array = (cv2.max(cv2.max(blue, green), red) + (blue + green + red) / 3) / 2
+    return strength
+
+
+def _cover(strength: Array, faint: float) -> Array:
     """Strength against the strongest ink nearby, so that blur fattens neither bold nor pale pictures."""
-    blue, green, red = cv2.split(np.abs(cv2.GaussianBlur(tone, (3, 3), 0.5)))
-    strength = (cv2.max(cv2.max(blue, green), red) + (blue + green + red) / 3) / 2
     nearby = cv2.dilate(strength, np.ones((3, 3), np.uint8))
-    cover: Array = np.minimum(strength / np.maximum(0.8 * nearby, faint), 1)
+    share = strength / np.maximum(0.85 * nearby, faint)
+    cover: Array = np.clip(1.4 * share - 0.2, 0, 1)
     return cover
 
 
@@ -94,6 +105,8 @@ def marks(face: Face) -> tuple[Mask, Mask]:
     within = np.bincount(labels[face.depth_px > 0], minlength=count)
     clear_of_edge = np.bincount(labels[face.depth_px > EDGE_BAND * face.radius_px + 1], minlength=count)
     own = (within > 0.8 * sizes) & (clear_of_edge > 0.3 * sizes)
+    bold = face.strength > SMUDGE_STRENGTH * face.strength[face.depth_px > 0.25 * face.depth_px.max()].max(initial=0)
+    own &= (sizes > SMUDGE_PX) | (np.bincount(labels[bold], minlength=count) > 0.1 * sizes)
     own[0] = False
     kept = own[labels]
     return kept.view(np.uint8), ink & ~kept & (face.depth_px > 1.5 + 0.02 * face.radius_px)
@@ -103,6 +116,6 @@ def token_ink(face: Face) -> Mask:
     """All of a token's picture, even where a thin margin lets it run into the table."""
     own, intruding = marks(face)
     _, parts = cv2.connectedComponents(intruding, connectivity=4)
-    deep = np.unique(parts[face.depth_px > REACHES_IN * face.depth_px.max()])
+    deep = np.unique(parts[(face.depth_px > REACHES_IN * face.depth_px.max()) & (face.strength > 2 * FAINT_INK)])
     mask: Mask = own | np.isin(parts, deep[deep > 0]).view(np.uint8)
     return mask
