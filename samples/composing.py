@@ -1,0 +1,140 @@
+"""Makes up a script from a seed and a few wishes."""
+
+import math
+import random
+from dataclasses import dataclass, replace
+
+from . import pictures
+from .cards import printed_deck
+from .closeup import random_build
+from .kinds import MOOSE
+from .mishaps import MOOSE_SHOWN, with_mishap
+from .rulings import FlagKind, Standing, rule
+from .script import Landing, Look, Player, Press, Round, Rules, Script
+
+_NAMES = ("Ann", "Bob", "Cleo", "Dan", "Eve", "Finn", "Gus", "Hana")
+_CLOCKS = {
+    2: (6, 12),
+    3: (6, 10, 2),
+    4: (6, 9, 12, 3),
+    5: (6, 8.5, 11, 1, 3.5),
+    6: (6, 8, 10, 12, 2, 4),
+    7: (6, 8, 9.5, 11, 1, 2.5, 4),
+    8: (5, 7, 8.3, 9.7, 11, 1, 2.3, 3.7),
+}
+_LANDINGS: tuple[Landing, ...] = ("direct", "direct", "hover", "skid")
+_FIRST_PRESS_S = (1.0, 1.7)
+_GAP_S = (0.005, 0.3)  # spread evenly over the orders of magnitude between
+_ATTEMPTS = 2000
+
+
+@dataclass(frozen=True)
+class Wishes:
+    players: int = 3
+    rounds: int | None = 4  # in each game, with no winner before the last; None: until someone wins
+    games: int = 1
+    contests: float = 0.5  # the share of pressed objects that a rival goes for too
+    gaps_s: tuple[float, ...] = ()  # each rival is late by one of these; empty: by anything
+    mishaps: tuple[FlagKind, ...] = ()  # in each game, one a round, as soon as each is possible
+    tokens: int = 45
+    printed_deck: bool = False  # only cards of the print-and-play set
+    laying_out: bool = False
+    rules: Rules = Rules()
+    look: Look = Look()
+
+
+def compose(seed: int, wishes: Wishes) -> Script:
+    if wishes.players not in _CLOCKS:
+        raise ValueError(f"The table seats {min(_CLOCKS)} to {max(_CLOCKS)} players.")
+    seats = enumerate(zip(_NAMES, _CLOCKS[wishes.players], strict=False))
+    players = tuple(Player(name, clock, random_build(seed * len(_NAMES) + n)) for n, (name, clock) in seats)
+    composer = _Composer(random.Random(f"script {seed}"), wishes)
+    first, *more = (composer.game() for _ in range(wishes.games))
+    return Script(
+        players, first, seed, wishes.rules, wishes.look, composer.tokens, wishes.laying_out, tuple(more)
+    )
+
+
+class _Composer:
+    def __init__(self, rng: random.Random, wishes: Wishes) -> None:
+        self._rng, self._wishes = rng, wishes
+        self._players = _NAMES[: wishes.players]
+        self._others = rng.sample([name for name in pictures.names() if name != MOOSE], wishes.tokens - 1)
+        self.tokens = tuple(sorted([MOOSE, *self._others]))
+
+    def game(self) -> tuple[Round, ...]:
+        standing = Standing(self._players, due=self._rng.choice(self._players))
+        pending = list(self._wishes.mishaps)
+        rounds: list[Round] = []
+        while not standing.winners and len(rounds) != self._wishes.rounds:
+            rounds.append(self._next(standing, len(rounds) + 1, pending))
+            standing = rule(standing, rounds[-1], self._wishes.rules).after
+        if pending:
+            raise ValueError(f"The game leaves no room for {', '.join(pending)}: ask for more rounds.")
+        return tuple(rounds)
+
+    def _next(self, standing: Standing, number: int, pending: list[FlagKind]) -> Round:
+        """Takes the mishap that it uses from `pending`."""
+        # Anyone may open a game, and a debt is overdue only when another card follows.
+        barred = {"wrong_leader": number == 1, "unpaid_penalty": number == self._wishes.rounds}
+        may_end = self._wishes.rounds in (None, number)
+        for mishap in [*(kind for kind in pending if not barred.get(kind)), None]:
+            if played := self._find(standing, mishap, may_end):
+                if mishap:
+                    pending.remove(mishap)
+                return played
+        raise ValueError("The game cannot go on without a winner: ask for fewer rounds.")
+
+    def _find(self, standing: Standing, mishap: FlagKind | None, may_end: bool) -> Round | None:
+        for _ in range(_ATTEMPTS // 20 if mishap else _ATTEMPTS):
+            played = self._round(standing, MOOSE_SHOWN.get(mishap, self._rng.random() < 0.25))
+            played = with_mishap(played, mishap, standing, self._rng) if mishap else played
+            ruled = rule(standing, played, self._wishes.rules)
+            shows = mishap is None or any(kind == mishap for kind, _ in ruled.flags)
+            if shows and (not ruled.after.winners or (may_end and mishap != "unpaid_penalty")):
+                return played
+        return None
+
+    def _round(self, standing: Standing, moose: bool) -> Round:
+        rng, card = self._rng, self._card(standing, moose)
+        hands = dict.fromkeys(self._players, 2)
+        presses: list[Press] = []
+        for token in sorted(rng.sample(card, len(card)), key=lambda token: token != MOOSE):
+            free = [player for player, left in hands.items() if left]
+            racers = rng.sample(free, min(len(free), self._crowd(token, may_skip=bool(presses))))
+            presses += self._race(token, racers, card)
+            hands.update({player: hands[player] - 1 for player in racers})
+        returns = rng.sample(list(standing.owners), len(standing.owners) // 2)
+        return Round(card, tuple(presses), by=standing.due, returns=tuple(returns))
+
+    def _card(self, standing: Standing, moose: bool) -> tuple[str, ...]:
+        rng = self._rng
+        if self._wishes.printed_deck:
+            return rng.choice([c for c in printed_deck() if (MOOSE in c) == moose and {*c} <= {*self.tokens}])
+        # Held tokens come up more often than in a real deck, or a short clip would have no steals.
+        odds = {name: 4 if name in standing.owners else 1 for name in self._others}
+        drawn = sorted(odds, key=lambda name: rng.expovariate(odds[name]))
+        return tuple(sorted(([MOOSE] * moose + drawn)[: rng.randint(3, 5)]))
+
+    def _crowd(self, token: str, may_skip: bool) -> int:
+        if token == MOOSE and self._wishes.rules.moose_rule:
+            return len(self._players)
+        if self._rng.random() < self._wishes.contests:
+            return self._rng.choice((2, 2, 2, 2, 2, 3))
+        return 0 if may_skip and self._rng.random() < 0.3 else 1
+
+    def _race(self, token: str, racers: list[str], card: tuple[str, ...]) -> list[Press]:
+        rng, presses = self._rng, []
+        after_s = rng.uniform(*_FIRST_PRESS_S)
+        for player in racers:
+            press = Press(player, token, after_s, landing=rng.choice(_LANDINGS), against=rng.random() < 0.4)
+            if after_s > 1.3 and rng.random() < 0.12:
+                press = replace(press, feint=rng.choice([name for name in self._others if name not in card]))
+            presses.append(press)
+            after_s += self._gap_s() if len(presses) == 1 else rng.uniform(0.03, 0.2)
+        return presses
+
+    def _gap_s(self) -> float:
+        if self._wishes.gaps_s:
+            return self._rng.choice(self._wishes.gaps_s)
+        return math.exp(self._rng.uniform(*map(math.log, _GAP_S)))

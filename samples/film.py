@@ -1,0 +1,102 @@
+"""A script made into frames, sound and truth: in memory, or as files."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import av
+import cv2
+
+from . import truth
+from .camera import Camera
+from .kinds import Array, Image
+from .play import act
+from .script import Script
+from .sound import RATE_HZ, sound_track
+from .stage import Stage
+from .truth import Json
+
+Progress = Callable[[int, int], None]  # frames done, and frames in all
+
+_CLOSING_S = 1.0  # of still table at the end
+# The quickest preset turns the deblocking filter off, which no camera does.
+_H264 = {"preset": "ultrafast", "crf": "21", "x264-params": "deblock=0,0"}
+_BT601 = 6  # the matrix by which OpenCV converts to YUV
+
+
+class Film:
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self._stage = Stage(script)
+        self._games = act(self._stage)
+        self.frame_count = round((self._stage.quiet_s + _CLOSING_S) * script.look.fps)
+        self.duration_s = self.frame_count / script.look.fps
+
+    @cached_property
+    def _camera(self) -> Camera:
+        return Camera(self._stage)
+
+    def picture(self, at_s: float) -> Image:
+        return self._camera.picture(at_s)
+
+    def frames(self) -> Iterator[tuple[float, Image]]:
+        look = self.script.look
+        for number in range(self.frame_count):
+            yield number / look.fps, self.picture((number - (look.doubled and number % 2)) / look.fps)
+
+    def sound(self) -> Array | None:
+        """Mono samples at `RATE_HZ`, or None when there is no track."""
+        return sound_track(self._stage.knocks, self.script.look, self.duration_s, self.script.seed)
+
+    def truth(self) -> Json:
+        """The first game's result, with the flags to judge by. Further games are under `rematches`."""
+        script, look = self.script, self.script.look
+        first, *more = (
+            truth.result(script, game, self._camera.lens_at(game.ready_s)) for game in self._games
+        )
+        clip = {"args": truth.judge_flags(script), "fps": look.fps, "duration": round(self.duration_s, 3)}
+        return (
+            clip | first | {"audio_offset": look.sound_offset_s, "bump_at": look.bump_at_s, "rematches": more}
+        )
+
+    def record(self, game: int = 0) -> str:
+        """The game record that a faultless observer would write."""
+        lines = truth.record(self.script, self._games[game])
+        return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+
+    def write(self, video: Path, progress: Progress | None = None) -> None:
+        """NAME.mp4, and beside it NAME.truth.json and NAME.record.jsonl."""
+        self.write_video(video, progress)
+        video.with_suffix(".record.jsonl").write_text(self.record(), encoding="utf-8")
+        video.with_suffix(".truth.json").write_text(json.dumps(self.truth(), indent=1), encoding="utf-8")
+
+    def write_video(self, path: Path, progress: Progress | None = None) -> None:
+        look, samples = self.script.look, self.sound()
+        with av.open(str(path), "w", format="mp4") as container:
+            video = container.add_stream("libx264", rate=look.fps, options=_H264)
+            assert isinstance(video, av.VideoStream)
+            video.width, video.height = look.size_px
+            video.codec_context.colorspace, video.codec_context.thread_type = _BT601, "AUTO"
+            audio = None if samples is None else container.add_stream("aac", rate=RATE_HZ, layout="mono")
+            for number, (_, picture) in enumerate(self.frames()):
+                container.mux(video.encode(_video_frame(picture, number)))
+                if audio and samples is not None:
+                    container.mux(audio.encode(_audio_frame(samples, number, look.fps)))
+                if progress:
+                    progress(number + 1, self.frame_count)
+            container.mux([*video.encode(), *(audio.encode() if audio else [])])
+
+
+def _video_frame(picture: Image, number: int) -> av.VideoFrame:
+    planes: Array = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+    frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+    frame.pts = number
+    return frame
+
+
+def _audio_frame(samples: Array, number: int, fps: int) -> av.AudioFrame:
+    start, stop = (step * RATE_HZ // fps for step in (number, number + 1))
+    frame = av.AudioFrame.from_ndarray(samples[None, start:stop], format="fltp", layout="mono")
+    frame.sample_rate, frame.pts = RATE_HZ, start
+    return frame

@@ -1,0 +1,121 @@
+"""Where the players sit, and where everything lies."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .kinds import HANDS, MOOSE, Array, Hand, heading
+from .script import Player, Script
+
+VIEW_MM = complex(1120, 630)  # the part of the table that the camera must show
+
+_SHOULDER_MM = complex(-250, 140)  # the right one: behind the picture's edge, and aside
+_TOKEN_SPACING_MM = 58.0  # square tokens at any angle stay apart
+_CARD_ROOM_MM = 90.0  # from a card's centre to a token's
+_HAND_ROOM_MM = 76.0
+_STASH_GAP_MM = 78.0  # won tokens lie visibly apart from those in the middle
+_CLUTTER_ROOM_MM = 105.0
+_FRONT_SHARE = 0.79  # of the way from the middle to a seat
+_FIELD_ASPECT = 2.15
+_EDGE_MM = 30.0
+
+
+@dataclass(frozen=True)
+class Seat:
+    facing: complex
+    front_mm: complex  # where won tokens gather
+    shoulders_mm: dict[Hand, complex]
+    rests_mm: dict[Hand, complex]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    seats: dict[str, Seat]
+    homes_mm: dict[str, complex]
+    deck_mm: complex
+    pile_mm: complex  # where turned cards are laid
+    clutter_mm: tuple[complex, ...]
+    spare_mm: Array  # places that are clear of cards, clutter and resting hands
+
+    def free_place(self, near_mm: complex, taken_mm: Iterable[complex]) -> complex:
+        return _nearest(_clear(self.spare_mm, taken_mm, _TOKEN_SPACING_MM), near_mm)
+
+    def stash_place(self, player: str, taken_mm: Iterable[complex]) -> complex:
+        outside = _clear(self.spare_mm, self.homes_mm.values(), _STASH_GAP_MM)
+        return _nearest(_clear(outside, taken_mm, _TOKEN_SPACING_MM), self.seats[player].front_mm)
+
+
+def lay_out(script: Script) -> Layout:
+    rng = random.Random(f"layout {script.seed}")
+    seats = {player.name: _seat(player, rng) for player in script.players}
+    deck, pile = _card_places(rng)
+    wrists = [
+        seat.rests_mm[hand] - seat.facing * back
+        for seat in seats.values()
+        for hand in HANDS
+        for back in (40, 90)
+    ]
+    spare = _clear(_clear(_candidates(rng), wrists, _HAND_ROOM_MM), (deck, pile), _CARD_ROOM_MM)
+    homes = _scatter(script.tokens, spare, rng)
+    clutter = _clutter_places(script.look.clutter, spare, homes, seats)
+    return Layout(seats, homes, deck, pile, clutter, _clear(spare, clutter, _CLUTTER_ROOM_MM))
+
+
+def _seat(player: Player, rng: random.Random) -> Seat:
+    outward = heading(player.clock * 30 - 90)
+    edge = _exit(0, outward)
+    shoulders = {"left": _SHOULDER_MM.conjugate(), "right": _SHOULDER_MM}
+    places = {hand: edge - outward * shoulders[hand] for hand in HANDS}
+    inset_mm = rng.uniform(62, 92)
+    rests = {hand: _exit(place - edge, outward) - outward * inset_mm for hand, place in places.items()}
+    behind = {hand: rests[hand] + outward * (inset_mm - _SHOULDER_MM.real) for hand in HANDS}
+    return Seat(-outward, edge * _FRONT_SHARE, behind, rests)
+
+
+def _exit(start: complex, direction: complex) -> complex:
+    """Where a ray from within the view leaves it."""
+    axes = ((start.real, direction.real, VIEW_MM.real), (start.imag, direction.imag, VIEW_MM.imag))
+    reach = min((np.copysign(side / 2, step) - at) / step for at, step, side in axes if abs(step) > 1e-9)
+    return complex(start + direction * reach)
+
+
+def _card_places(rng: random.Random) -> tuple[complex, complex]:
+    middle = complex(rng.choice((-1, 1)) * rng.uniform(140, 200), rng.uniform(-25, 25))
+    apart = rng.choice((-64, 64)) * heading(rng.uniform(70, 110))
+    return middle + apart, middle - apart
+
+
+def _candidates(rng: random.Random) -> Array:
+    half = np.array([VIEW_MM.real, VIEW_MM.imag]) / 2 - _EDGE_MM
+    return np.random.default_rng(rng.getrandbits(32)).uniform(-half, half, (7000, 2)).view(complex).ravel()
+
+
+def _scatter(tokens: Sequence[str], spare: Array, rng: random.Random) -> dict[str, complex]:
+    """Outward from the Moose, each on the most central place left, give or take."""
+    homes = {MOOSE: 0j}
+    others = [token for token in tokens if token != MOOSE]
+    free = spare[np.argsort(np.hypot(spare.real / _FIELD_ASPECT, spare.imag))]
+    for token in rng.sample(others, len(others)):
+        free = _clear(free, [next(reversed(homes.values()))], _TOKEN_SPACING_MM)
+        homes[token] = complex(free[rng.randrange(6)])
+    return homes
+
+
+def _clutter_places(
+    count: int, spare: Array, homes: dict[str, complex], seats: dict[str, Seat]
+) -> tuple[complex, ...]:
+    free = _clear(spare, homes.values(), _CLUTTER_ROOM_MM)
+    busy = [seat.front_mm for seat in seats.values()]
+    for _ in range(count):
+        busy.append(complex(free[np.abs(free[:, None] - busy).min(axis=1).argmax()]))
+    return tuple(busy[len(seats) :])
+
+
+def _clear(places: Array, obstacles: Iterable[complex], room_mm: float) -> Array:
+    return np.asarray(places[(np.abs(places[:, None] - list(obstacles)) >= room_mm).all(axis=1)])
+
+
+def _nearest(places: Array, to_mm: complex) -> complex:
+    return complex(places[np.abs(places - to_mm).argmin()])

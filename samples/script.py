@@ -1,0 +1,129 @@
+"""What happens in a simulated recording, as plain data."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from . import pictures
+from .art import Artwork, DrawnArt
+from .kinds import MOOSE, Hand, Side, Size, Surface, TokenShape
+from .skeleton import Build
+
+Form = Literal["three_fingers", "one_finger", "flat_palm", "fist"]
+Landing = Literal["direct", "hover", "skid"]
+Track = Literal["none", "silent", "slaps", "chatter"]
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    clock: float
+    build: Build = field(default_factory=Build)
+
+
+@dataclass(frozen=True)
+class Press:
+    player: str
+    token: str
+    after_s: float  # from the card's showing to the fingers' touching
+    hand: Hand | None = None  # None: a free hand, the nearer one if both are
+    form: Form = "three_fingers"
+    landing: Landing = "direct"
+    feint: str | None = None  # a token that the hand first pauses over
+    lifts: bool = False  # leaves before the round closes
+    against: bool = False  # stops at the first hand's fingertips, if it faces them, and not on top
+
+
+@dataclass(frozen=True)
+class Round:
+    card: tuple[str, ...]
+    presses: tuple[Press, ...] = ()
+    by: str | None = None  # who turns the card; None: whoever should
+    peeked: bool = False
+    false_starts: tuple[tuple[str, Hand], ...] = ()
+    returns: tuple[str, ...] = ()  # tokens that their owners pay with first; otherwise the oldest
+    unpaid: tuple[str, ...] = ()  # players who do not pay
+    wrong_takes: tuple[tuple[str, str], ...] = ()  # a player, and the token that they take without right
+    moves_moose: str | None = None
+
+
+@dataclass(frozen=True)
+class Rules:
+    tokens: Side = "colour"
+    cards: Side = "colour"
+    moose_rule: bool = True
+    any_fingers: bool = False
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class Look:
+    """The room and the camera. None of it changes the play."""
+
+    size_px: Size = (1280, 720)
+    fps: int = 30
+    doubled: bool = False  # every second frame repeats the one before
+    exposure_s: float = 1 / 125
+    noise: float = 1.5  # standard deviation, in grey levels
+    light: float = 1.0  # below one it is dim, and warm as lamplight is
+    tilt_deg: float = 0.0
+    bump_at_s: float | None = None
+    mirrored: bool = False
+    sway_deg: float = 0.12  # living arms are never quite still
+    surface: Surface = "cloth"
+    shape: TokenShape = "round"
+    clutter: int = 0  # mugs and phones
+    sound: Track = "slaps"
+    sound_offset_s: float = 0.02  # how much later the sound is than the picture
+    art: Artwork = field(default_factory=DrawnArt)
+
+
+@dataclass(frozen=True)
+class Script:
+    players: tuple[Player, ...]  # clockwise; the first leads, unless the first round says otherwise
+    rounds: tuple[Round, ...] = ()
+    seed: int = 0
+    rules: Rules = Rules()
+    look: Look = Look()
+    tokens: tuple[str, ...] = field(default_factory=pictures.names)
+    laying_out: bool = False  # the recording starts while tokens are still being put down
+    rematches: tuple[tuple[Round, ...], ...] = ()  # further games, each after the table is tidied
+
+    def __post_init__(self) -> None:
+        if len(self.players) < 2 or MOOSE not in self.tokens:
+            raise ValueError("A game needs two players and the Moose.")
+        for played in (played for game in self.games for played in game):
+            self._check(played)
+
+    @property
+    def games(self) -> tuple[tuple[Round, ...], ...]:
+        return self.rounds, *self.rematches
+
+    @property
+    def seats(self) -> dict[str, float]:
+        """Names and clock positions as the picture shows them, clockwise."""
+        if self.look.mirrored:
+            return {player.name: 12 - player.clock % 12 for player in reversed(self.players)}
+        return {player.name: player.clock for player in self.players}
+
+    def _check(self, played: Round) -> None:
+        presses = played.presses
+        strangers = {press.player for press in presses} - self.seats.keys()
+        strays = {*played.card, *(press.token for press in presses)} - set(self.tokens)
+        if strangers or strays:
+            raise ValueError(f"Not at this table: {', '.join(sorted(strangers | strays))}.")
+        if len({(press.token, press.after_s) for press in presses}) < len(presses):
+            raise ValueError("Two presses land on one token at the same instant, so neither is truly first.")
+
+
+def mirrored(script: Script) -> Script:
+    return replace(script, look=replace(script.look, mirrored=not script.look.mirrored))
+
+
+def swapped_tones(script: Script) -> Script:
+    """Each player gets the next one's skin, and nothing else changes."""
+    donors = script.players[1:] + script.players[:1]
+    players = (
+        replace(player, build=replace(player.build, skin=donor.build.skin))
+        for player, donor in zip(script.players, donors, strict=True)
+    )
+    return replace(script, players=tuple(players))
