@@ -1,6 +1,6 @@
 """Tokens and cards as sprites."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -24,7 +24,7 @@ _CORNER_MM = 6.0
 _SUBPIXEL_BITS = 4
 
 
-class Artwork(Protocol):
+class Artwork(Hashable, Protocol):
     """What is printed on the pieces: square pictures, `TOKEN_MM` and `CARD_MM` wide, of any resolution."""
 
     def token(self, name: str, side: Side) -> Image: ...

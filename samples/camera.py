@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -154,7 +155,7 @@ def _layer(piece: Piece) -> float:
     return piece.layer
 
 
-def _exposed(lens: Lens, thing: Arm | Piece, path: list[Arm] | list[Piece]) -> Shot:
+def _exposed(lens: Lens, thing: Arm | Piece, path: Sequence[Arm | Piece]) -> Shot:
     first, last = path[0], path[-1]
     if first == last:
         return thing, 0j

@@ -2,7 +2,7 @@
 
 import math
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from . import pictures
 from .cards import printed_deck
@@ -39,8 +39,8 @@ class Wishes:
     tokens: int = 45
     printed_deck: bool = False  # only cards of the print-and-play set
     laying_out: bool = False
-    rules: Rules = Rules()
-    look: Look = Look()
+    rules: Rules = field(default_factory=Rules)
+    look: Look = field(default_factory=Look)
 
 
 def compose(seed: int, wishes: Wishes) -> Script:

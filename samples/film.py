@@ -20,8 +20,9 @@ from .truth import Json
 Progress = Callable[[int, int], None]  # frames done, and frames in all
 
 _CLOSING_S = 1.0  # of still table at the end
-# The quickest preset turns the deblocking filter off, which no camera does.
-_H264 = {"preset": "ultrafast", "crf": "21", "x264-params": "deblock=0,0"}
+# The quickest preset turns the deblocking filter off, which no camera does. The number of threads is
+# fixed because it changes the encoder's output.
+_H264 = {"preset": "ultrafast", "crf": "21", "threads": "2", "x264-params": "deblock=0,0"}
 _BT601 = 6  # the matrix by which OpenCV converts to YUV
 
 

@@ -25,7 +25,7 @@ Surface = Literal["cloth", "wood", "checked"]
 HANDS: tuple[Hand, Hand] = ("left", "right")
 MOOSE = "moose"
 TOKEN_MM = 45.0
-CARD_MM = 90.0
+CARD_MM = 86.0  # three rows fit on Letter paper
 
 
 def other_side(side: Side) -> Side:

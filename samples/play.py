@@ -45,7 +45,8 @@ class Game:
 def act(stage: Stage) -> list[Game]:
     if stage.script.laying_out:
         _lay_out(stage)
-    director, games = _Director(stage), []
+    director = _Director(stage)
+    games: list[Game] = []
     for rounds in stage.script.games:
         if games:
             director.tidy()

@@ -1,4 +1,4 @@
-"""The right ruling on a scripted round. Kept apart from the referee's rules, so that each checks the other."""
+"""The right ruling on a scripted round. It shares no code with the referee, so each checks the other."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

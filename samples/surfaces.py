@@ -19,7 +19,7 @@ _CHECK_GROUND = (196, 206, 212)
 def table_top(surface: Surface, seed: int, size_px: Size, px_per_mm: float) -> Image:
     rng = np.random.default_rng(seed)
     paint = {"cloth": _cloth, "wood": _wood, "checked": _checked}[surface]
-    return np.clip(paint(rng, size_px, px_per_mm), 0, 255).astype(np.uint8)
+    return cv2.convertScaleAbs(paint(rng, size_px, px_per_mm))
 
 
 def _noise(rng: np.random.Generator, size_px: Size, cell_px: tuple[float, float]) -> Array:
