@@ -76,7 +76,9 @@ def _explained(table: Table, face: Face, ink: Mask, guesses: list[_Guess], side:
 
 def _guesses(table: Table, groups: list[Group], side: Side) -> list[_Guess]:
     tokens = table.token_set
-    smallest_px = MIN_PICTURE_SCALE * float(np.median([picture.spread_px for picture in tokens.pictures.values()]))
+    smallest_px = MIN_PICTURE_SCALE * float(
+        np.median([picture.spread_px for picture in tokens.pictures.values()])
+    )
     groups = [group for group in groups if group.picture.spread_px >= smallest_px]
     matches = Gallery([group.picture for group in groups], side != tokens.side).matches(tokens.gallery(side))
     return [_Guess(groups[match.picture], tokens.ids[match.template], match.score) for match in matches]
@@ -87,7 +89,9 @@ def _compatible(guesses: list[_Guess], min_score: float) -> list[_Guess]:
     chosen: list[_Guess] = []
     likely = (guess for guess in guesses if guess.score >= min_score)
     for guess in sorted(likely, key=lambda g: -g.score - 0.08 * np.log(cv2.countNonZero(g.group.mask))):
-        if not any(guess.token == other.token or _overlap(guess.group.mask, other.group.mask) for other in chosen):
+        if not any(
+            guess.token == other.token or _overlap(guess.group.mask, other.group.mask) for other in chosen
+        ):
             chosen.append(guess)
     return chosen
 

@@ -49,7 +49,9 @@ class Evidence:
         return Evidence(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def __add__(self, other: "Evidence") -> "Evidence":
-        return Evidence(*(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)))
+        return Evidence(
+            *(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self))
+        )
 
     @property
     def printed(self) -> Array:
@@ -125,5 +127,3 @@ def steepness(scene: Scene, points: Array, offsets_px: Iterable[float]) -> Array
     slopes = [sampled(scene.slopes, points + np.float32(offset) * outward) for offset in offsets_px]
     steep: Array = np.sqrt(np.maximum([np.einsum("npc,npc->np", slope, weights) for slope in slopes], 0))
     return steep
-
-

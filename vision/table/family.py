@@ -45,7 +45,9 @@ def apart(seen: Evidence, scores: Array, most: int = 1000) -> Array:
     kept: list[int] = []
     while len(rows) and len(kept) < most:
         kept.append(rows[0])
-        free = np.abs(places - places[0]) > np.maximum(0.78 * (widths + widths[0]), np.maximum(widths, widths[0]))
+        free = np.abs(places - places[0]) > np.maximum(
+            0.78 * (widths + widths[0]), np.maximum(widths, widths[0])
+        )
         rows, places, widths = rows[free], places[free], widths[free]
     return np.array(kept, int)
 
@@ -59,7 +61,9 @@ def core_of(seen: Evidence) -> Evidence:
     """The surest members of the best family. Large pieces outweigh the more numerous pictures on them."""
     scores = quality(seen)
     best, best_worth = np.zeros(0, int), 0.0
-    for size in np.exp(np.arange(np.log(MIN_RADIUS_PX), np.log(seen.radius_px.max(initial=1)), np.log(SIZE_STEP))):
+    for size in np.exp(
+        np.arange(np.log(MIN_RADIUS_PX), np.log(seen.radius_px.max(initial=1)), np.log(SIZE_STEP))
+    ):
         fit = scores * size_fit(seen, size * SIZE_STEP)
         rows = apart(seen, fit, FULL_SET)
         sure = fit[rows] ** 3

@@ -14,7 +14,7 @@ from vision.table.scene import Scene
 
 # A card holds several pictures, so it is this many times as wide as a token.
 CARD_TO_TOKEN = 1.5, 5.0
-CARD_SEARCH_TOKEN_PX = 32
+NEAR_TOKEN_PX = 36  # once their size is known, pieces are looked for at this size of token
 MIN_CARD_QUALITY = 0.35
 
 
@@ -56,7 +56,11 @@ def _more_like(scene: Scene, core: Evidence) -> Evidence:
 
 def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
     printed = family.is_printed(core)
-    larger = [scene.piece(outline) for outline in _larger(seen, float(np.median(core.radius_px)))] if printed else []
+    larger = (
+        [scene.piece(outline) for outline in _larger(seen, float(np.median(core.radius_px)))]
+        if printed
+        else []
+    )
     tokens = (scene.piece(outline) for outline in family.kin(seen, core).outline)
     free = tuple(token for token in tokens if not any(card.holds(token.centre) for card in larger))
     return Layout(free, tuple(larger), printed)
@@ -73,8 +77,22 @@ def _larger(seen: Evidence, token_radius_px: float) -> Array:
 
 def find_cards(image: Image, box: Box, token_px: float) -> list[Piece]:
     """Whatever in the box is paper with pictures on it, and too large for a token."""
-    scene = Scene(image, box, min(1.0, CARD_SEARCH_TOKEN_PX / token_px))
+    seen, scene = _near(image, box, token_px, smallest=1.3)
+    return [scene.piece(outline) for outline in _larger(seen, token_px * scene.scale / 2)]
+
+
+def find_token_outlines(image: Image, box: Box, token_px: float) -> list[Piece]:
+    """Whatever in the box is paper with a picture on it, and the size of a token."""
+    seen, scene = _near(image, box, token_px, smallest=0.5)
+    scores = (
+        family.size_fit(seen, token_px * scene.scale / 2) * seen.printed * (0.5 + 0.5 * family.quality(seen))
+    )
+    return [scene.piece(outline) for outline in seen.outline[family.apart(seen, scores)]]
+
+
+def _near(image: Image, box: Box, token_px: float, smallest: float) -> tuple[Evidence, Scene]:
+    """The cheap proposals for part of a picture, down to `smallest` token radii thick."""
+    scene = Scene(image, box, min(1.0, NEAR_TOKEN_PX / token_px))
     seen = weigh(scene, outlines.contours_of(scene, outlines.by_brightness(scene)))
-    radius_px = token_px * scene.scale / 2
-    seen += weigh(scene, paper.pieces_on_paper(scene, seen, 1.3 * radius_px, kinds=2), min_edge=0)
-    return [scene.piece(outline) for outline in _larger(seen, radius_px)]
+    on_paper = paper.pieces_on_paper(scene, seen, smallest * token_px * scene.scale / 2, kinds=2)
+    return seen + weigh(scene, on_paper, min_edge=0), scene

@@ -42,7 +42,9 @@ def groups_of(face: Face, ink: Mask) -> list[Group]:
         if len(marks) == 1 or reach_px <= MAX_REACH * face.radius_px:
             nearest_px = min((gap for pair, gap in gaps.items() if len(pair & marks) == 1), default=np.inf)
             isolation = min(1.0, nearest_px / max(1.5 * widest_px, 0.5 * PART_GAP * face.radius_px))
-            found += _group(face, np.isin(np.arange(labels.max() + 1), list(marks)).view(np.uint8).take(labels), isolation)
+            found += _group(
+                face, np.isin(np.arange(labels.max() + 1), list(marks)).view(np.uint8).take(labels), isolation
+            )
     return found
 
 
@@ -52,7 +54,10 @@ def halves_of(face: Face, ink: Mask) -> list[Group]:
     for contour in outer_contours(ink):
         if cv2.contourArea(contour) > (3 * SPECK * face.radius_px) ** 2:
             for half in _cuts(contour[:: 1 + len(contour) // 200, 0]):
-                side = cv2.dilate(cv2.fillPoly(np.zeros_like(ink), [np.ascontiguousarray(half)], 1), np.ones((2, 2), np.uint8))
+                side = cv2.dilate(
+                    cv2.fillPoly(np.zeros_like(ink), [np.ascontiguousarray(half)], 1),
+                    np.ones((2, 2), np.uint8),
+                )
                 found += _group(face, side & ink, isolation=0)
     return found
 
@@ -106,7 +111,9 @@ def _gap(one: Array, other: Array) -> float:
     return float(np.abs(one.view(np.complex64) - other.view(np.complex64).T).min())
 
 
-def _sets(marks: list[int], gaps: dict[frozenset[int], float], max_gap_px: float) -> dict[frozenset[int], float]:
+def _sets(
+    marks: list[int], gaps: dict[frozenset[int], float], max_gap_px: float
+) -> dict[frozenset[int], float]:
     """Single marks, near pairs, and the clusters that grow as ever wider gaps are bridged, with that gap."""
     cluster = {mark: frozenset([mark]) for mark in marks}
     sets = dict.fromkeys(cluster.values(), 0.0)

@@ -52,12 +52,16 @@ def face_of(image: Image, piece: Piece, max_radius_px: float) -> Face:
     tone = (crop - paper) / (np.maximum(paper, 8) + full_scale)
     faint = max(FAINT_INK, NOISE_TO_FAINT_INK * noise / (usual.mean() + full_scale + 1))
     strength = _strength(tone)
-    return Face(tone, strength, _cover(strength, faint), inside, piece.radius_px * scale, usual, (left, top), scale)
+    return Face(
+        tone, strength, _cover(strength, faint), inside, piece.radius_px * scale, usual, (left, top), scale
+    )
 
 
 def _paper(crop: Array, inside: Array, radius_px: float) -> tuple[Array, float]:
     """A smooth surface through the colour found near the rim, and the noise about it."""
-    rows, columns = np.nonzero(inside > max(1.5, 0.04 * radius_px)) if inside.max() > 2 else np.nonzero(inside >= 0)
+    rows, columns = (
+        np.nonzero(inside > max(1.5, 0.04 * radius_px)) if inside.max() > 2 else np.nonzero(inside >= 0)
+    )
     step = max(1, len(rows) // PAPER_SAMPLES)
     rows, columns = rows[::step], columns[::step]
     colours, depths = crop[rows, columns], inside[rows, columns]
@@ -105,7 +109,9 @@ def marks(face: Face) -> tuple[Mask, Mask]:
     within = np.bincount(labels[face.depth_px > 0], minlength=count)
     clear_of_edge = np.bincount(labels[face.depth_px > EDGE_BAND * face.radius_px + 1], minlength=count)
     own = (within > 0.8 * sizes) & (clear_of_edge > 0.3 * sizes)
-    bold = face.strength > SMUDGE_STRENGTH * face.strength[face.depth_px > 0.25 * face.depth_px.max()].max(initial=0)
+    bold = face.strength > SMUDGE_STRENGTH * face.strength[face.depth_px > 0.25 * face.depth_px.max()].max(
+        initial=0
+    )
     own &= (sizes > SMUDGE_PX) | (np.bincount(labels[bold], minlength=count) > 0.1 * sizes)
     own[0] = False
     kept = own[labels]
@@ -116,6 +122,8 @@ def token_ink(face: Face) -> Mask:
     """All of a token's picture, even where a thin margin lets it run into the table."""
     own, intruding = marks(face)
     _, parts = cv2.connectedComponents(intruding, connectivity=4)
-    deep = np.unique(parts[(face.depth_px > REACHES_IN * face.depth_px.max()) & (face.strength > 2 * FAINT_INK)])
+    deep = np.unique(
+        parts[(face.depth_px > REACHES_IN * face.depth_px.max()) & (face.strength > 2 * FAINT_INK)]
+    )
     mask: Mask = own | np.isin(parts, deep[deep > 0]).view(np.uint8)
     return mask

@@ -32,6 +32,7 @@ class Table:
     moose_is_clear: bool
     cards: tuple[Piece, ...]  # the deck, and any turned cards
     token_set: TokenSet
+    light: Array  # the picture's usual colour, to tell later how the light has changed
 
 
 def learn_table(image: Image, side: Side = "colour", known: TokenSet | None = None) -> Table | None:
@@ -39,8 +40,14 @@ def learn_table(image: Image, side: Side = "colour", known: TokenSet | None = No
     return table_of(image, find_pieces(image, printed_only=True), side, known)
 
 
-def table_of(image: Image, layout: Layout, side: Side = "colour", known: TokenSet | None = None) -> Table | None:
-    seen = [(piece, picture) for piece in _in_reading_order(layout.tokens) if (picture := token_picture(image, piece))]
+def table_of(
+    image: Image, layout: Layout, side: Side = "colour", known: TokenSet | None = None
+) -> Table | None:
+    seen = [
+        (piece, picture)
+        for piece in _in_reading_order(layout.tokens)
+        if (picture := token_picture(image, piece))
+    ]
     pictures = [picture for _, picture in seen]
     if not layout.printed or len(seen) < MIN_TOKENS or len(twins(pictures)) > len(seen) / 2:
         return None
@@ -48,10 +55,19 @@ def table_of(image: Image, layout: Layout, side: Side = "colour", known: TokenSe
     ids = _ids(pictures, side, known)
     tokens = {token: piece for token, (piece, _) in zip(ids, seen, strict=True)}
     token_px = 2 * float(np.median([piece.radius_px for piece in tokens.values()]))
-    moose, is_clear = (known.moose, True) if known and known.moose in tokens else _middle(image, tokens, token_px)
+    moose, is_clear = (
+        (known.moose, True) if known and known.moose in tokens else _middle(image, tokens, token_px)
+    )
     jpegs = {token: _jpeg(image, piece) for token, piece in tokens.items()}
     cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
-    return Table(tokens, token_px, moose, is_clear, cards, TokenSet(dict(zip(ids, pictures, strict=True)), jpegs, side, moose))
+    token_set = TokenSet(dict(zip(ids, pictures, strict=True)), jpegs, side, moose)
+    return Table(tokens, token_px, moose, is_clear, cards, token_set, light_of(image))
+
+
+def light_of(image: Image) -> Array:
+    step = max(1, len(image) // 24)
+    usual: Array = np.median(image[::step, ::step].reshape(-1, 3), axis=0) + 1
+    return usual
 
 
 def token_picture(image: Image, piece: Piece) -> Picture | None:
@@ -69,7 +85,11 @@ def one_to_one(matches: list[Match]) -> dict[int, int]:
     """Each picture's template, the surest first, and no template twice."""
     chosen: dict[int, int] = {}
     for match in matches:
-        if match.score > SAME_PICTURE and match.picture not in chosen and match.template not in chosen.values():
+        if (
+            match.score > SAME_PICTURE
+            and match.picture not in chosen
+            and match.template not in chosen.values()
+        ):
             chosen[match.picture] = match.template
     return chosen
 
@@ -81,7 +101,9 @@ def _in_reading_order(pieces: tuple[Piece, ...]) -> list[Piece]:
 
 def _ids(pictures: list[Picture], side: Side, known: TokenSet | None) -> list[str]:
     taken = known.ids if known else []
-    fresh = (name for number in range(1, len(taken) + len(pictures) + 1) if (name := f"t{number:02}") not in taken)
+    fresh = (
+        name for number in range(1, len(taken) + len(pictures) + 1) if (name := f"t{number:02}") not in taken
+    )
     chosen = one_to_one(Gallery(pictures, side != known.side).matches(known.gallery(side))) if known else {}
     return [taken[chosen[index]] if index in chosen else next(fresh) for index in range(len(pictures))]
 
@@ -105,5 +127,9 @@ def _is_card(image: Image, piece: Piece) -> bool:
 
 def _jpeg(image: Image, piece: Piece) -> bytes:
     (x, y), reach = piece.centre, 1.2 * piece.radius_px
-    left, top, right, bottom = clipped((round(x - reach), round(y - reach), round(x + reach), round(y + reach)), image)
-    return cv2.imencode(".jpg", shrunk(image[top:bottom, left:right], min(1, JPEG_PX / (2 * reach))))[1].tobytes()
+    left, top, right, bottom = clipped(
+        (round(x - reach), round(y - reach), round(x + reach), round(y + reach)), image
+    )
+    return cv2.imencode(".jpg", shrunk(image[top:bottom, left:right], min(1, JPEG_PX / (2 * reach))))[
+        1
+    ].tobytes()

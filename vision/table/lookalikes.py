@@ -32,7 +32,9 @@ def lookalikes(scene: Scene, outline: Array, radius_px: float, roundness: float)
 def _poses(outline: Array, radius_px: float, roundness: float) -> Iterator[Array]:
     if roundness > ROUND:
         return (circle((0, 0), radius_px * scale) for scale in ROUND_SCALES)
-    return (outline @ cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2] for turn in range(0, 180, TURN_STEP_DEG))
+    return (
+        outline @ cv2.getRotationMatrix2D((0, 0), turn, 1)[:, :2] for turn in range(0, 180, TURN_STEP_DEG)
+    )
 
 
 def _directions(scene: Scene, scale: float) -> list[Array]:

@@ -25,7 +25,11 @@ def contours_of(scene: Scene, masks: Iterable[Mask]) -> Array:
     every = (cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0] for mask in masks)
     outlines = resampled([c for contours in every for c in contours if len(c) >= 5 * MIN_RADIUS_PX])
     x, y = outlines[..., 0], outlines[..., 1]
-    in_view = (np.minimum(x, y).min(axis=1) > 0) & (x.max(axis=1) < scene.width - 1) & (y.max(axis=1) < scene.height - 1)
+    in_view = (
+        (np.minimum(x, y).min(axis=1) > 0)
+        & (x.max(axis=1) < scene.width - 1)
+        & (y.max(axis=1) < scene.height - 1)
+    )
     radius_px = np.sqrt(areas(outlines) / np.pi)
     compact = (radius_px >= MIN_RADIUS_PX) & (np.sqrt(x.var(axis=1) + y.var(axis=1)) < MAX_SPRAWL * radius_px)
     return _distinct(outlines[in_view & compact], radius_px[in_view & compact])

@@ -66,7 +66,9 @@ def paper_mask(bgr: Array, paper: Array, slack: float = 1.0) -> Mask:
     ratio = cv2.divide(cv2.add(bgr, (BLACK_LEVEL,) * 3, dtype=cv2.CV_32F), paper + BLACK_LEVEL)  # type: ignore[call-overload]
     axes = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.25, 0.5, -0.25]], np.float32)
     shade, tint = SHADE * slack, TINT * slack
-    mask: Mask = cv2.inRange(cv2.transform(ratio, axes), (1 - shade, -tint, -tint), (1 + 2 * shade, tint, tint))  # type: ignore[call-overload]
+    mask: Mask = cv2.inRange(
+        cv2.transform(ratio, axes), (1 - shade, -tint, -tint), (1 + 2 * shade, tint, tint)
+    )  # type: ignore[call-overload]
     return mask // 255
 
 

@@ -23,8 +23,10 @@ class Picture:
     """`patch` has five layers: the ink's blue, green and red tone, its cover, and its filled silhouette."""
 
     patch: Array
-    centre: Point
-    spread_px: float
+    # Where, how large and on what paper it was seen. A saved set keeps none of these.
+    centre: Point = (0.0, 0.0)
+    spread_px: float = SPREAD_PX
+    paper: tuple[float, ...] = (255.0, 255.0, 255.0)
 
     @cached_property
     def coloured_share(self) -> float:
@@ -48,12 +50,17 @@ def picture_of(face: Face, mask: Mask) -> Picture | None:
         return None
     x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
     spread_px = ((moments["mu20"] + moments["mu02"]) / moments["m00"]) ** 0.5
-    return Picture(_patch(layers, (x, y), spread_px), face.in_picture((x + left, y + top)), spread_px / face.scale)
+    centre = face.in_picture((x + left, y + top))
+    return Picture(
+        _patch(layers, (x, y), spread_px), centre, spread_px / face.scale, tuple(face.paper.tolist())
+    )
 
 
 def _layers(tone: Array, cover: Array, mask: Mask) -> Array:
     square = np.ones((3, 3), np.uint8)
-    solid = filled(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square, borderType=cv2.BORDER_CONSTANT, borderValue=0))
+    solid = filled(
+        cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square, borderType=cv2.BORDER_CONSTANT, borderValue=0)
+    )
     near = cv2.dilate(solid, square)
     cover = cover * near
     return np.dstack([tone * near[..., None], cover, np.maximum(cover, cv2.erode(solid, square))])

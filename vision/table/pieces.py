@@ -40,9 +40,10 @@ class Piece:
 
 
 def clipped(box: Box, image: Array) -> Box:
+    """The part of the box within the picture, and never less than one pixel."""
     height, width = image.shape[:2]
-    left, top, right, bottom = (int(side) for side in np.clip(box, 0, (width, height, width, height)))
-    return left, top, right, bottom
+    left, top = int(min(max(box[0], 0), width - 1)), int(min(max(box[1], 0), height - 1))
+    return left, top, int(min(max(box[2], left + 1), width)), int(min(max(box[3], top + 1), height))
 
 
 def widened(box: Box, by_px: float) -> Box:
@@ -56,7 +57,12 @@ def resampled(contours: list[Array]) -> Array:
         return np.zeros((0, OUTLINE_POINTS, 2), np.float32)
     lengths = np.array([len(contour) for contour in contours])
     steps = lengths[:, None] * np.arange(2 * OUTLINE_POINTS) // (2 * OUTLINE_POINTS)
-    fine = np.concatenate(contours).reshape(-1, 2).astype(np.float32).take(steps + (lengths.cumsum() - lengths)[:, None], 0)
+    fine = (
+        np.concatenate(contours)
+        .reshape(-1, 2)
+        .astype(np.float32)
+        .take(steps + (lengths.cumsum() - lengths)[:, None], 0)
+    )
     outlines = (fine[:, ::2] + fine[:, 1::2]) / 2
     return np.where(areas(outlines)[:, None, None] < 0, outlines[:, ::-1], outlines)
 

@@ -27,7 +27,8 @@ FREE_STRETCH = 0.12
 ROUGH_SLACK = 0.16  # aligning gains no more than this on the best rough score
 # Rows: blue, green, red, cover, silhouette. Columns: what is compared.
 PRINT = np.array(
-    [[0.33, 0, 0.9, 0], [0.33, -1.1, -0.45, 0], [0.33, 1.1, -0.45, 0], [0, 0, 0, 0.25], [0, 0, 0, 0.25]], np.float32
+    [[0.33, 0, 0.9, 0], [0.33, -1.1, -0.45, 0], [0.33, 1.1, -0.45, 0], [0, 0, 0, 0.25], [0, 0, 0, 0.25]],
+    np.float32,
 )
 SHAPE = np.array([[0, 0], [0, 0], [0, 0], [0.45, 0], [0, 0.9]], np.float32)
 
@@ -109,7 +110,9 @@ def _shortlist(rough: Array, each: int) -> list[tuple[int, int]]:
 def _likely_angles(by_angle: Array) -> Array:
     """Two, when a nearly symmetric picture fits both ways round."""
     ring = np.concatenate([by_angle[-1:], by_angle, by_angle[:1]])
-    (peaks,) = np.nonzero((by_angle >= ring[:-2]) & (by_angle >= ring[2:]) & (by_angle > by_angle.max() - 0.04))
+    (peaks,) = np.nonzero(
+        (by_angle >= ring[:-2]) & (by_angle >= ring[2:]) & (by_angle > by_angle.max() - 0.04)
+    )
     angles: Array = peaks[np.argsort(-by_angle[peaks])[:2]] * (2 * np.pi / ANGLES)
     return angles
 
@@ -127,7 +130,9 @@ def _solver(layers: Array) -> Array:
     slopes = [cv2.Sobel(soft, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))]
     effects = np.array([(slope * lever).ravel() for slope in slopes for lever in (x, y, 1)])
     normal = effects @ effects.T
-    solver: Array = np.linalg.inv(normal + np.diag(0.02 * normal.diagonal() + 1e-3)).astype(np.float32) @ effects
+    solver: Array = (
+        np.linalg.inv(normal + np.diag(0.02 * normal.diagonal() + 1e-3)).astype(np.float32) @ effects
+    )
     return solver
 
 

@@ -53,7 +53,9 @@ class Scene:
         across = cv2.Sobel(self.bgr, cv2.CV_32F, 1, 0, scale=1 / 8)
         down = cv2.Sobel(self.bgr, cv2.CV_32F, 0, 1, scale=1 / 8)
         mean = np.full((1, 3), 1 / 3, np.float32)
-        return cv2.merge([cv2.transform(a * b, mean) for a, b in ((across, across), (across, down), (down, down))])
+        return cv2.merge(
+            [cv2.transform(a * b, mean) for a, b in ((across, across), (across, down), (down, down))]
+        )
 
     def piece(self, outline: Array) -> Piece:
         """An outline of this scene, in pixels of the full picture."""

@@ -11,6 +11,8 @@ from vision.table.paper import bulge
 from vision.table.pieces import depth, disc, painted
 
 SEAM = 0.045  # a card's edge is at least this share darker than the paper beside it
+SEAM_BAND = 0.3  # of the pile's radius: most seams lie this near its edge
+BOLDER_THAN_SEAMS = 0.4
 # Seams that leave less than this share of the pile's thickness are creases or noise.
 MIN_TOP = 0.6
 MIN_ON_TOP = 0.4  # share of a mark
@@ -25,7 +27,9 @@ class TopCard:
 def top_card(face: Face) -> TopCard:
     own, intruding = marks(face)
     # Seams are thin. What is left of the rest is a finger, or a picture that runs into the edge.
-    ink = own | cv2.morphologyEx(intruding, cv2.MORPH_OPEN, disc(0.025 * face.radius_px))
+    ink = _without_seams(face, own) | cv2.morphologyEx(
+        intruding, cv2.MORPH_OPEN, disc(0.025 * face.radius_px)
+    )
     thickness = depth(_within_seams(face, ink))
     if thickness.max() < MIN_TOP * face.depth_px.max():
         thickness = face.depth_px
@@ -34,6 +38,21 @@ def top_card(face: Face) -> TopCard:
     count, labels = cv2.connectedComponents(ink, connectivity=8)
     on_top = np.bincount(labels[top > 0], minlength=count) > MIN_ON_TOP * np.bincount(labels.ravel())
     return TopCard(ink & on_top.view(np.uint8).take(labels), thickness_px / face.scale)
+
+
+def _without_seams(face: Face, ink: Mask) -> Mask:
+    """Drops the thin marks that stay near the edge, or that are long and faint."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
+    thick, deep, bold = (
+        np.bincount(labels[where], minlength=count) > 0.05 * stats[:, cv2.CC_STAT_AREA]
+        for where in (
+            cv2.erode(ink, disc(0.025 * face.radius_px)) > 0,
+            face.depth_px > SEAM_BAND * face.radius_px,
+            face.strength > BOLDER_THAN_SEAMS,
+        )
+    )
+    long = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) > 0.7 * face.radius_px
+    return ink & (thick | (deep & (bold | ~long)) | (bold & ~long)).view(np.uint8).take(labels)
 
 
 def _within_seams(face: Face, ink: Mask) -> Mask:
