@@ -1,0 +1,79 @@
+"""Finding one hand again in other frames, to a fraction of a pixel."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Image
+
+# The patch is upright, fingers on top, at a fixed scale whatever the camera's.
+HAND_PX = 112
+PATCH_SIZE = (160, 208)
+TIP_AT = np.array([80.0, 40.0])
+WINDOW = (13, 13)
+LEVELS = 2
+STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
+MIN_POINTS = 6
+# Points agree on a motion within this, plus a share of the motion itself, which blurs them.
+AGREE_PX = 0.7
+AGREE_SHARE = 0.12
+# Shading wider than a finger is other hands' shadows, not this hand's skin.
+SHADING_PX = 15
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Where a hand is, against where it was cut out."""
+
+    offset_px: Array
+    scale: float
+    share: float  # of its points that agree
+
+
+class HandPatch:
+    def __init__(self, image: Image, tip: Array, wrist: Array, spots: Array) -> None:
+        """`spots` are places on the hand that nothing covers."""
+        up = (tip - wrist) / HAND_PX
+        self._axes = np.array([[-up[1], -up[0]], [up[0], -up[1]]])
+        self._origin = tip - self._axes @ TIP_AT
+        self._points = np.linalg.solve(self._axes, (spots - self._origin).T).T.astype(np.float32)
+        self._cut = self._cut_out(image, np.zeros(2))
+
+    def find(self, image: Image, expected_px: Array) -> Shift | None:
+        if len(self._points) < MIN_POINTS:
+            return None
+        cut = self._cut_out(image, expected_px)
+        found, tracked, _ = cv2.calcOpticalFlowPyrLK(
+            self._cut, cut, self._points, self._points.copy(), winSize=WINDOW, maxLevel=LEVELS, criteria=STOP
+        )
+        kept = tracked.ravel() > 0
+        points, moves = self._points[kept], (found - self._points)[kept]
+        if len(points) < MIN_POINTS:
+            return None
+        reach = np.hypot(*np.linalg.solve(self._axes, expected_px)) + np.hypot(*np.median(moves, axis=0))
+        agreeing = _largest_agreement(moves, AGREE_PX + AGREE_SHARE * reach)
+        if agreeing.sum() < MIN_POINTS:
+            return None
+        move, scale = _move_and_scale(points[agreeing], moves[agreeing])
+        return Shift(expected_px + self._axes @ move, scale, float(agreeing.sum() / len(self._points)))
+
+    def _cut_out(self, image: Image, offset_px: Array) -> Image:
+        placing = np.column_stack([self._axes, self._origin + offset_px])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        cut = cv2.warpAffine(image, placing, PATCH_SIZE, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        grey = cv2.GaussianBlur(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), (3, 3), 0)
+        # Dividing by the local brightness makes dark and pale skin alike.
+        return cv2.divide(grey, cv2.blur(grey, (SHADING_PX, SHADING_PX)), scale=128)
+
+
+def _largest_agreement(moves: Array, within_px: float) -> Array:
+    near: Array = np.linalg.norm(moves[:, None] - moves[None], axis=2) <= within_px
+    centre = moves[near[near.sum(axis=1).argmax()]].mean(axis=0)
+    agreeing: Array = np.linalg.norm(moves - centre, axis=1) <= 1.5 * within_px
+    return agreeing
+
+
+def _move_and_scale(points: Array, moves: Array) -> tuple[Array, float]:
+    spread, move = points - points.mean(axis=0), np.median(moves, axis=0)
+    return move, 1 + float((spread * (moves - move)).sum() / (spread**2).sum())

@@ -1,0 +1,113 @@
+"""The cheap pass: what covers the table, and what moves, on small frames."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.frames import Frame
+from vision.kinds import Array, Mask
+from vision.play.bump import camera_move
+from vision.play.plate import DISC, Plate
+from vision.play.views import Scales, View
+
+RIM_TOKENS = 4.0  # hands that rest at the edge reach no further in
+BUMP_SHARE = 0.6  # of the tokens look changed at once: more than arms cover
+DRIFT_CHECK_S = 2.0  # a tripod may also creep
+BLEND = 0.15  # of each glance goes into the plate, which averages noise and follows daylight
+
+
+@dataclass(frozen=True)
+class Glance:
+    """One frame, as masks of the small picture."""
+
+    view: View
+    picture: Array
+    cover: Mask  # differs from the plate
+    moved: Mask  # differs from the glance before
+    still_s: Array  # since each pixel last moved
+    camera_move: Array | None  # homography of work pixels, if the camera has just moved
+
+    @property
+    def at_s(self) -> float:
+        return self.view.at_s
+
+    @cached_property
+    def arms(self) -> Mask:
+        """The cover that reaches in from outside the picture."""
+        framed = cv2.copyMakeBorder(cv2.dilate(self.cover, DISC), 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=[1])
+        cv2.floodFill(framed, None, (0, 0), [2])
+        arms: Mask = (framed[1:-1, 1:-1] == 2) & self.cover
+        return arms
+
+
+class Scene:
+    def __init__(self, frame: Frame, scales: Scales, places: Iterable[Array]) -> None:
+        self.scales = scales
+        small = frame.bgr(scales.small_px)
+        self._rim = np.ones(small.shape[:2], np.uint8)
+        reach = min(round(RIM_TOKENS * scales.small_token_px), min(scales.small_px) // 3)
+        self._rim[reach:-reach, reach:-reach] = 0
+        self.plate = Plate(small, (1 - self._rim) & (1 - self.discs(places, 0.8)))
+        self._before = self.plate.picture.copy()
+        self._free: Mask = np.ones_like(self._rim)
+        self._moved_at_s = np.full(self._rim.shape, frame.at_s)
+        self._checked_at_s = frame.at_s
+
+    def discs(self, places: Iterable[Array], radius_tokens: float) -> Mask:
+        mask = np.zeros(self.scales.small_px[::-1], np.uint8)
+        for place in places:
+            x, y = np.round(place * self.scales.small_per_work - 0.5).astype(int).tolist()
+            cv2.circle(mask, (x, y), round(radius_tokens * self.scales.small_token_px), 1, -1)
+        return mask
+
+    def share(self, mask: Mask, place: Array, radius_tokens: float) -> float:
+        """How much of a square around a place is set in the mask."""
+        side = max(1, round(1.8 * radius_tokens * self.scales.small_token_px))
+        x, y = (place * self.scales.small_per_work - 0.5).tolist()
+        left, top = max(0, round(x - side / 2)), max(0, round(y - side / 2))
+        part = mask[top : max(0, round(y + side / 2)), left : max(0, round(x + side / 2))]
+        return float(part.mean()) if part.size else 0.0
+
+    def glance(self, view: View, places: list[Array]) -> Glance:
+        picture = self.plate.in_own_light(view.small(self.scales.small_px), self._free)
+        tokens = self.discs(places, 0.55)
+        cover = self.plate.cover(picture)
+        move = self._follow_camera(view.at_s, picture, cv2.mean(cover, tokens)[0])
+        if move is not None:
+            cover = self.plate.cover(picture)
+        moved = self.plate.differing(picture, self._before)
+        self._moved_at_s[moved > 0] = view.at_s
+        if move is None:
+            cover = self._drop_ghosts(picture, cover, self._rim & cover & (1 - moved) & (1 - tokens))
+        self._before, self._free = picture, 1 - cv2.dilate(cover, DISC, iterations=2)
+        return Glance(view, picture, cover, moved, view.at_s - self._moved_at_s, move)
+
+    def refresh(self, glance: Glance) -> None:
+        """Blend the open table into the plate, but not the shadows of arms."""
+        reach = round(2 * self.scales.small_token_px) | 1
+        near = cv2.dilate(
+            cv2.morphologyEx(glance.cover, cv2.MORPH_OPEN, DISC), np.ones((reach, reach), np.uint8)
+        )
+        self.plate.absorb(glance.picture, 1 - near, BLEND)
+
+    def _drop_ghosts(self, picture: Array, cover: Mask, doubtful: Mask) -> Mask:
+        """The first view has resting hands in it, which must not stay behind as cover."""
+        if cv2.countNonZero(doubtful) < self.scales.small_token_px**2 / 2:
+            return cover
+        ghosts = cv2.dilate(self.plate.ghosts(picture) & doubtful, DISC) & doubtful
+        self.plate.absorb(picture, ghosts)
+        return cover & (1 - ghosts)
+
+    def _follow_camera(self, at_s: float, picture: Array, changed: float) -> Array | None:
+        if changed < BUMP_SHARE and at_s - self._checked_at_s < DRIFT_CHECK_S:
+            return None
+        self._checked_at_s = at_s
+        move = camera_move(self.plate.picture, picture)
+        if move is None:
+            return None
+        self.plate.follow_camera(move, picture)
+        to_small = np.diag([self.scales.small_per_work] * 2 + [1.0])
+        return np.linalg.inv(to_small) @ move @ to_small

@@ -1,0 +1,98 @@
+"""Keeps track of every hand that stops over the tokens during a race."""
+
+import cv2
+import numpy as np
+
+from vision.kinds import Mask
+from vision.play.hands import HandReader, SeenHand
+from vision.play.holds import Hold
+from vision.play.plate import DISC
+from vision.play.scene import Glance
+from vision.play.silhouettes import INSIDE, KNOWN, MOVING, NEW, Candidate, Pose, Silhouettes
+from vision.play.views import History, Scales
+
+MAX_TRIES = 5  # in one glance, which keeps a live game from falling behind
+SAME_HAND = 0.22  # hand lengths
+SAME_TRY = 0.15
+MIN_NEW = 0.25
+# Without landmarks, the fingers must stand out against the table, and the hand must have come from afar.
+MIN_CLEAR = 0.7
+MIN_TRAVEL_HANDS = 0.05
+
+
+class Spotter:
+    def __init__(self, reader: HandReader, history: History, scales: Scales, from_s: float) -> None:
+        self.holds: list[Hold] = []
+        self._reader, self._history, self._scales = reader, history, scales
+        self._failed: list[Pose] = []
+        self._from_s = self._last_s = from_s
+        self._stirred = True
+
+    def see(self, glance: Glance, tokens: Mask) -> list[Hold]:
+        """Follow the known hands, and return those that have newly stopped."""
+        moving = cv2.dilate(glance.moved, DISC)
+        silhouettes = Silhouettes(glance.cover, moving, self._scales.small_per_work)
+        for hold in self.holds:
+            if hold.is_followed:
+                hold.follow(glance, silhouettes, self._history, self._last_s)
+        self._last_s, known = glance.at_s, len(self.holds)
+        self._failed = [pose for pose in self._failed if silhouettes.share(pose.points(INSIDE), MOVING) < 0.3]
+        for hold in [hold for hold in self.holds if hold.away is not None and hold.stopped_again]:
+            self._renew(hold, glance, silhouettes)
+        stirred = cv2.countNonZero(glance.moved) > self._scales.small_token_px**2 / 4
+        if stirred or self._stirred:
+            stirred |= self._search(glance, silhouettes, tokens & self._fresh(glance))
+        self._stirred = stirred
+        return self.holds[known:]
+
+    def _hands(self) -> list[SeenHand]:
+        return [hold.hand_now() for hold in self.holds if hold.is_followed]
+
+    def _renew(self, hold: Hold, glance: Glance, silhouettes: Silhouettes) -> None:
+        """A hovering hand has dropped, or a planted one has shifted."""
+        shifted, hold.away = hold.hand_now(), None
+        hand = self._reader.read(glance.view.image, shifted.pose, silhouettes)
+        if hand is None or not hand.pose.resembles(shifted.pose, SAME_HAND):
+            hand = shifted
+        self.holds.append(Hold.begin(hand, self._hands(), self._history, glance.view))
+
+    def _search(self, glance: Glance, silhouettes: Silhouettes, where: Mask) -> bool:
+        """Whether there is more to try."""
+        silhouettes.explain(hand.arm for hand in self._hands())
+        candidates = silhouettes.candidates(self._reader.hand_px, where)
+        for _ in range(MAX_TRIES):
+            untried = (c for c in candidates if not any(c.pose.resembles(p, SAME_TRY) for p in self._failed))
+            candidate = next(untried, None)
+            if candidate is None:
+                return False
+            hold = self._try(candidate, glance, silhouettes)
+            self._failed.append(candidate.pose)
+            if hold is not None:
+                self.holds.append(hold)
+                silhouettes.explain([hold.hand.arm])
+                candidates = silhouettes.candidates(self._reader.hand_px, where)
+        return True
+
+    def _fresh(self, glance: Glance) -> Mask:
+        """What has not moved since the card showed cannot have pressed."""
+        return cv2.dilate((glance.still_s < glance.at_s - self._from_s).view(np.uint8), DISC)
+
+    def _try(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> Hold | None:
+        others = self._hands()
+        hand = self._reader.read(glance.view.image, candidate.pose, silhouettes)
+        if hand is not None and not self._is_known(hand.pose, others):
+            points = hand.pose.points(INSIDE)
+            if silhouettes.share(points, MOVING) > 0.35 or silhouettes.share(points, NEW, KNOWN) < MIN_NEW:
+                return None
+            return Hold.begin(hand, others, self._history, glance.view)
+        if candidate.clear < MIN_CLEAR or self._is_known(candidate.pose, others):
+            return None
+        hold = Hold.begin(
+            SeenHand(silhouettes.arm_of(candidate.pose), None), others, self._history, glance.view
+        )
+        travelled = -float(hold.path[0].offset @ candidate.pose.pointing)
+        return hold if travelled > MIN_TRAVEL_HANDS else None
+
+    @staticmethod
+    def _is_known(pose: Pose, hands: list[SeenHand]) -> bool:
+        return any(pose.resembles(hand.pose, SAME_HAND) for hand in hands)
