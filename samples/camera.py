@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -12,13 +13,14 @@ from . import optics, surfaces
 from .arms import Arm
 from .kinds import Image, heading
 from .layout import VIEW_MM
-from .motion import Limb, smooth
+from .motion import Limb, Timeline, smooth
 from .optics import Lens, Patch
 from .pieces import Piece
 from .stage import Stage
 
 _TABLE_MM = VIEW_MM * 1.4  # enough to fill a tilted or bumped view
 _BUMP_S = 0.25
+_SWAY_STEP_DEG = 0.04  # a tenth of a pixel at the wrist; between steps an arm need not be drawn anew
 _NOISE_SLACK_PX = 64  # each frame takes its noise from another part of one larger field
 _EXPOSURE_SAMPLES = (-0.5, -0.25, 0, 0.25, 0.5)
 _SAMPLE_WEIGHTS = (0.125, 0.25, 0.25, 0.25, 0.125)
@@ -36,10 +38,7 @@ class Camera:
         self._lighting = self._light()
         self._noise = self._noise_field()
         self._table: tuple[Lens, Image] | None = None
-        self._plate: tuple[tuple[Lens, list[Piece]], Image] | None = None
-        self._lit: tuple[Image, list[Shot], Image] | None = None
-        self._patches: dict[tuple[Lens, Shot], list[Patch]] = {}
-        self._drawn: set[tuple[Lens, Shot]] = set()
+        self._lying, self._raised = _Layer(self._look, self._slant), _Layer(self._look, self._slant)
 
     def lens_at(self, at_s: float) -> Lens:
         bump_at_s = self._look.bump_at_s
@@ -53,15 +52,11 @@ class Camera:
 
     def picture(self, at_s: float) -> Image:
         lens = self.lens_at(at_s)
-        pieces = [piece for track in self._stage.pieces() if (piece := track.at(at_s))]
-        plate = self._lying(lens, sorted((piece for piece in pieces if not piece.held), key=_layer))
-        shots = self._shots(lens, at_s)
-        if not (self._lit and self._lit[0] is plate and self._lit[1] == shots):
-            lit = self._draw(plate.copy(), lens, shots)
-            self._lit = plate, shots, cv2.multiply(lit, self._lighting, dst=lit, scale=1 / 255)
-            self._patches = {key: self._patches[key] for key in self._drawn}
-            self._drawn = self._drawn & {(lens, (piece, 0j)) for piece in pieces}
-        return self._noisy(self._lit[2], at_s)
+        pieces = [(track, piece) for track in self._stage.pieces() if (piece := track.at(at_s))]
+        lying = sorted((piece for _, piece in pieces if not piece.held), key=lambda piece: piece.layer)
+        plate = self._lying.over(self._bare(lens), lens, [(piece, 0j) for piece in lying])
+        scene = self._raised.over(plate, lens, self._shots(lens, at_s, [p for p in pieces if p[1].held]))
+        return self._noisy(cv2.multiply(scene, self._lighting, scale=1 / 255), at_s)
 
     def _framed(self) -> Lens:
         """Zoomed out until the whole of the playing area is in the picture."""
@@ -78,7 +73,7 @@ class Camera:
         falloff = (
             0.97 - 0.07 * (across**2 + down**2) - 0.08 * (across * self._slant.real + down * self._slant.imag)
         )
-        lamp = self._look.light ** np.array([1.4, 1.1, 0.9])
+        lamp = self._look.light ** np.array([0.8, 0.6, 0.48])  # blue fades first, all by the gamma curve
         gain = cv2.resize((255 * falloff[..., None] * lamp).astype(np.float32), (width, height))
         return cv2.convertScaleAbs(np.ascontiguousarray(gain[:, ::-1]) if self._look.mirrored else gain)
 
@@ -92,7 +87,7 @@ class Camera:
         rng = random.Random(at_s)
         top, left = rng.randrange(_NOISE_SLACK_PX), rng.randrange(_NOISE_SLACK_PX)
         noise = self._noise[top : top + picture.shape[0], left : left + picture.shape[1]]
-        return cv2.addWeighted(picture, 1, noise, 1, -128)
+        return cv2.addWeighted(picture, 1, noise, 1, -128, dst=picture)
 
     def _bare(self, lens: Lens) -> Image:
         if self._table is None or self._table[0] != lens:
@@ -114,45 +109,48 @@ class Camera:
             ):
                 patch.apply(table)
 
-    def _lying(self, lens: Lens, pieces: list[Piece]) -> Image:
-        if self._plate is None or self._plate[0] != (lens, pieces):
-            self._plate = (lens, pieces), self._draw(self._bare(lens).copy(), lens, [(p, 0j) for p in pieces])
-        return self._plate[1]
-
-    def _draw(self, picture: Image, lens: Lens, shots: list[Shot]) -> Image:
-        for shot in shots:
-            if (lens, shot) not in self._patches:
-                self._patches[lens, shot] = self._patches_of(lens, *shot)
-            self._drawn.add((lens, shot))
-            for patch in self._patches[lens, shot]:
-                patch.apply(picture)
-        return picture
-
-    def _patches_of(self, lens: Lens, thing: Arm | Piece, smear_px: complex) -> list[Patch]:
-        if isinstance(thing, Arm):
-            return thing.patches(lens, self._slant, smear_px)
-        return thing.patches(self._look, lens, self._slant, smear_px)
-
-    def _shots(self, lens: Lens, at_s: float) -> list[Shot]:
+    def _shots(self, lens: Lens, at_s: float, held: list[tuple[Timeline[Piece | None], Piece]]) -> list[Shot]:
         """All that is off the table, from the lowest up. The exposure is centred on the frame's time."""
         times = [at_s + share * self._look.exposure_s for share in _EXPOSURE_SAMPLES]
         layers = [
             (limb.layer.at(at_s), _exposed(lens, self._swaying(limb, at_s), [limb.arm.at(t) for t in times]))
             for limb in self._stage.limbs.values()
         ]
-        for track in self._stage.pieces():
-            if (piece := track.at(at_s)) and piece.held:
-                layers.append((piece.layer, _exposed(lens, piece, [track.at(t) or piece for t in times])))
+        for track, piece in held:
+            layers.append((piece.layer, _exposed(lens, piece, [track.at(t) or piece for t in times])))
         return [shot for _, shot in sorted(layers, key=lambda layer: layer[0])]
 
     def _swaying(self, limb: Limb, at_s: float) -> Arm:
         arm, phase = limb.arm.at(at_s), abs(limb.rest_mm - 100j - 50)
         sway = self._look.sway_deg * (math.sin(2.3 * at_s + phase) + 0.4 * math.sin(7.1 * at_s + 3 * phase))
-        return replace(arm, pointing=arm.pointing * heading(sway))
+        return replace(arm, pointing=arm.pointing * heading(sway - sway % _SWAY_STEP_DEG))
 
 
-def _layer(piece: Piece) -> float:
-    return piece.layer
+class _Layer:
+    """Draws things over a picture, and keeps what it drew for the next frame."""
+
+    def __init__(self, look: Look, slant: complex) -> None:
+        self._look, self._slant = look, slant
+        self._patches: dict[Shot, list[Patch]] = {}
+        self._lens: Lens | None = None
+        self._last: tuple[Image, list[Shot], Image] | None = None
+
+    def over(self, ground: Image, lens: Lens, shots: list[Shot]) -> Image:
+        if self._last is None or self._last[0] is not ground or self._last[1] != shots:
+            self._last = ground, shots, self._draw(ground.copy(), lens, shots)
+        return self._last[2]
+
+    def _draw(self, picture: Image, lens: Lens, shots: list[Shot]) -> Image:
+        known, self._lens = self._patches if lens == self._lens else {}, lens
+        self._patches = {shot: known.get(shot) or self._patches_of(lens, *shot) for shot in shots}
+        for patch in chain.from_iterable(self._patches.values()):
+            patch.apply(picture)
+        return picture
+
+    def _patches_of(self, lens: Lens, thing: Arm | Piece, smear_px: complex) -> list[Patch]:
+        if isinstance(thing, Arm):
+            return thing.patches(lens, self._slant, smear_px)
+        return thing.patches(self._look, lens, self._slant, smear_px)
 
 
 def _exposed(lens: Lens, thing: Arm | Piece, path: Sequence[Arm | Piece]) -> Shot:

@@ -8,6 +8,7 @@ from . import pictures
 from .cards import printed_deck
 from .closeup import random_build
 from .kinds import MOOSE
+from .layout import lay_out
 from .mishaps import MOOSE_SHOWN, with_mishap
 from .rulings import FlagKind, Standing, rule
 from .script import Landing, Look, Player, Press, Round, Rules, Script
@@ -25,6 +26,7 @@ _CLOCKS = {
 _LANDINGS: tuple[Landing, ...] = ("direct", "direct", "hover", "skid")
 _FIRST_PRESS_S = (1.0, 1.7)
 _GAP_S = (0.005, 0.3)  # spread evenly over the orders of magnitude between
+_REACH_MM = 620.0  # from where a player's tokens lie, leaning forward
 _ATTEMPTS = 2000
 
 
@@ -48,19 +50,20 @@ def compose(seed: int, wishes: Wishes) -> Script:
         raise ValueError(f"The table seats {min(_CLOCKS)} to {max(_CLOCKS)} players.")
     seats = enumerate(zip(_NAMES, _CLOCKS[wishes.players], strict=False))
     players = tuple(Player(name, clock, random_build(seed * len(_NAMES) + n)) for n, (name, clock) in seats)
-    composer = _Composer(random.Random(f"script {seed}"), wishes)
+    rng = random.Random(f"script {seed}")
+    others = rng.sample([name for name in pictures.names() if name != MOOSE], wishes.tokens - 1)
+    table = Script(players, (), seed, wishes.rules, wishes.look, tuple(sorted([MOOSE, *others])))
+    composer = _Composer(rng, wishes, table)
     first, *more = (composer.game() for _ in range(wishes.games))
-    return Script(
-        players, first, seed, wishes.rules, wishes.look, composer.tokens, wishes.laying_out, tuple(more)
-    )
+    return replace(table, rounds=first, rematches=tuple(more), laying_out=wishes.laying_out)
 
 
 class _Composer:
-    def __init__(self, rng: random.Random, wishes: Wishes) -> None:
-        self._rng, self._wishes = rng, wishes
-        self._players = _NAMES[: wishes.players]
-        self._others = rng.sample([name for name in pictures.names() if name != MOOSE], wishes.tokens - 1)
-        self.tokens = tuple(sorted([MOOSE, *self._others]))
+    def __init__(self, rng: random.Random, wishes: Wishes, table: Script) -> None:
+        self._rng, self._wishes, self._tokens = rng, wishes, table.tokens
+        self._players = tuple(player.name for player in table.players)
+        self._others = [name for name in table.tokens if name != MOOSE]
+        self._layout = lay_out(table)
 
     def game(self) -> tuple[Round, ...]:
         standing = Standing(self._players, due=self._rng.choice(self._players))
@@ -88,7 +91,7 @@ class _Composer:
     def _find(self, standing: Standing, mishap: FlagKind | None, may_end: bool) -> Round | None:
         for _ in range(_ATTEMPTS // 20 if mishap else _ATTEMPTS):
             played = self._round(standing, MOOSE_SHOWN.get(mishap, self._rng.random() < 0.25))
-            played = with_mishap(played, mishap, standing, self._rng) if mishap else played
+            played = with_mishap(played, mishap, standing, self._rng) if mishap and played.presses else played
             ruled = rule(standing, played, self._wishes.rules)
             shows = mishap is None or any(kind == mishap for kind, _ in ruled.flags)
             if shows and (not ruled.after.winners or (may_end and mishap != "unpaid_penalty")):
@@ -100,7 +103,9 @@ class _Composer:
         hands = dict.fromkeys(self._players, 2)
         presses: list[Press] = []
         for token in sorted(rng.sample(card, len(card)), key=lambda token: token != MOOSE):
-            free = [player for player, left in hands.items() if left]
+            free = [
+                player for player, left in hands.items() if left and self._reaches(player, token, standing)
+            ]
             racers = rng.sample(free, min(len(free), self._crowd(token, may_skip=bool(presses))))
             presses += self._race(token, racers, card)
             hands.update({player: hands[player] - 1 for player in racers})
@@ -110,11 +115,18 @@ class _Composer:
     def _card(self, standing: Standing, moose: bool) -> tuple[str, ...]:
         rng = self._rng
         if self._wishes.printed_deck:
-            return rng.choice([c for c in printed_deck() if (MOOSE in c) == moose and {*c} <= {*self.tokens}])
+            return rng.choice(
+                [c for c in printed_deck() if (MOOSE in c) == moose and {*c} <= {*self._tokens}]
+            )
         # Held tokens come up more often than in a real deck, or a short clip would have no steals.
         odds = {name: 4 if name in standing.owners else 1 for name in self._others}
         drawn = sorted(odds, key=lambda name: rng.expovariate(odds[name]))
         return tuple(sorted(([MOOSE] * moose + drawn)[: rng.randint(3, 5)]))
+
+    def _reaches(self, player: str, token: str, standing: Standing) -> bool:
+        seats, owner = self._layout.seats, standing.owners.get(token)
+        place_mm = seats[owner].front_mm if owner else self._layout.homes_mm[token]
+        return token == MOOSE or abs(place_mm - seats[player].front_mm) < _REACH_MM
 
     def _crowd(self, token: str, may_skip: bool) -> int:
         if token == MOOSE and self._wishes.rules.moose_rule:
