@@ -16,6 +16,7 @@ from .layout import VIEW_MM
 from .motion import Limb, Timeline, smooth
 from .optics import Lens, Patch
 from .pieces import Piece
+from .script import Look
 from .stage import Stage
 
 _TABLE_MM = VIEW_MM * 1.4  # enough to fill a tilted or bumped view
