@@ -1,9 +1,24 @@
-"""Still pictures: finding tokens, learning their pictures, reading cards. All in pixels of the image given."""
+"""Still pictures: finding tokens, learning their pictures, reading cards. All in the image's pixels."""
 
+from vision.table.advice import Advice, Note, advise
 from vision.table.cards import CardReading, read_cards
 from vision.table.following import find_tokens
 from vision.table.learning import Table, learn_table
+from vision.table.matching import Shared, shared_pictures
 from vision.table.pieces import Piece
 from vision.table.token_set import TokenSet
 
-__all__ = ["CardReading", "Piece", "Table", "TokenSet", "find_tokens", "learn_table", "read_cards"]
+__all__ = [
+    "Advice",
+    "CardReading",
+    "Note",
+    "Piece",
+    "Shared",
+    "Table",
+    "TokenSet",
+    "advise",
+    "find_tokens",
+    "learn_table",
+    "read_cards",
+    "shared_pictures",
+]

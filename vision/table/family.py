@@ -74,7 +74,10 @@ def core_of(seen: Evidence) -> Evidence:
 
 
 def is_printed(core: Evidence) -> bool:
-    return bool(len(core) and np.median(core.printed) > 0.8 and np.median(core.detail) > BOLD_DETAIL)
+    """Bold pictures, all on one paper. A card's own pictures have plain rims too, but each its own colour."""
+    if not len(core) or np.median(core.printed) < 0.8 or np.median(core.detail) < BOLD_DETAIL:
+        return False
+    return bool(np.mean(_on_paper_of(core, core) > 0.5) > 0.75)
 
 
 def kin(seen: Evidence, core: Evidence) -> Evidence:

@@ -3,18 +3,25 @@
 from dataclasses import dataclass
 from itertools import chain
 
+import cv2
 import numpy as np
 
 from vision.kinds import Array, Box, Image
 from vision.table import family, outlines, paper
 from vision.table.evidence import Evidence, weigh
 from vision.table.lookalikes import lookalikes
-from vision.table.pieces import Piece
+from vision.table.pieces import Piece, widened
 from vision.table.scene import Scene
 
 # A card holds several pictures, so it is this many times as wide as a token.
 CARD_TO_TOKEN = 1.5, 5.0
 NEAR_TOKEN_PX = 36  # once their size is known, pieces are looked for at this size of token
+LONE_CARD_PHOTO_PX = 480
+MIN_LONE_CARD = 0.1  # its radius, as a share of the photo's shorter side
+MIN_CARD_SOLIDITY = 0.93  # tokens that touch also make one large outline, but a waisted one
+# Tokens with a smaller radius in the scene are looked at again, enlarged to the second.
+SMALL_PX, ENLARGED_PX = 13, 19
+MIN_TO_ZOOM = 5
 MIN_CARD_QUALITY = 0.35
 
 
@@ -28,10 +35,26 @@ class Layout:
 def find_pieces(image: Image, printed_only: bool = False) -> Layout:
     """With `printed_only`, gives up early on a picture that shows nothing like printed tokens."""
     scene = Scene(image)
+    layout = _search(scene, printed_only)
+    radius_px = float(np.median([token.radius_px for token in layout.tokens] or [np.inf]))
+    if len(layout.tokens) < MIN_TO_ZOOM or radius_px * scene.scale > SMALL_PX or scene.scale == 1:
+        return layout
+    # The camera is far away, but the picture has pixels to spare.
+    left, top, width, height = cv2.boundingRect(np.concatenate([token.outline for token in layout.tokens]))
+    box = widened((left, top, left + width, top + height), 10 * radius_px)
+    closer = _search(Scene(image, box, min(1.0, ENLARGED_PX / radius_px, 2.5 * scene.scale)), printed_only)
+    return closer if closer.printed else layout
+
+
+def _first_look(scene: Scene, min_thickness_px: float, kinds: int) -> Evidence:
+    """The cheap proposals: by brightness, and on the commonest `kinds` of paper."""
     seen = weigh(scene, outlines.contours_of(scene, outlines.by_brightness(scene)))
-    seen += weigh(scene, paper.pieces_on_paper(scene, seen, family.MIN_RADIUS_PX), min_edge=0)
-    core = family.core_of(seen)
-    layout = _layout(scene, seen, core)
+    return seen + weigh(scene, paper.pieces_on_paper(scene, seen, min_thickness_px, kinds), min_edge=0)
+
+
+def _search(scene: Scene, printed_only: bool) -> Layout:
+    seen = _first_look(scene, family.MIN_RADIUS_PX, kinds=1)
+    layout = _layout(scene, seen, family.core_of(seen))
     if layout.printed and len(layout.tokens) == family.FULL_SET:
         return layout
     if printed_only and not layout.printed and not paper.shows_pictures(seen):
@@ -69,8 +92,7 @@ def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
 def _larger(seen: Evidence, token_radius_px: float) -> Array:
     times = seen.radius_px / token_radius_px
     scores = family.form(seen) * seen.printed * (times > CARD_TO_TOKEN[0]) * (times < CARD_TO_TOKEN[1])
-    # Tokens that touch also make one large outline, but a waisted one.
-    scores *= seen.solidity > 0.93
+    scores *= seen.solidity > MIN_CARD_SOLIDITY
     outline: Array = seen.outline[family.apart(seen, scores * (scores > MIN_CARD_QUALITY))]
     return outline
 
@@ -91,8 +113,24 @@ def find_token_outlines(image: Image, box: Box, token_px: float) -> list[Piece]:
 
 
 def _near(image: Image, box: Box, token_px: float, smallest: float) -> tuple[Evidence, Scene]:
-    """The cheap proposals for part of a picture, down to `smallest` token radii thick."""
+    """Proposals for part of a picture, down to `smallest` token radii thick."""
     scene = Scene(image, box, min(1.0, NEAR_TOKEN_PX / token_px))
-    seen = weigh(scene, outlines.contours_of(scene, outlines.by_brightness(scene)))
-    on_paper = paper.pieces_on_paper(scene, seen, smallest * token_px * scene.scale / 2, kinds=2)
-    return seen + weigh(scene, on_paper, min_edge=0), scene
+    return _first_look(scene, smallest * token_px * scene.scale / 2, kinds=2), scene
+
+
+def find_lone_cards(image: Image) -> list[Piece]:
+    """The largest things with marks on them in a photo without tokens, or else the whole photo."""
+    scene = Scene(image, scale=min(1.0, LONE_CARD_PHOTO_PX / max(image.shape)))
+    seen = _first_look(scene, min(scene.width, scene.height) / 12, kinds=1)
+    scores = (
+        family.form(seen)
+        * (seen.solidity > MIN_CARD_SOLIDITY)
+        * (seen.ink > 0.2)
+        * (0.6 + 0.4 * seen.plain_rim)
+    )
+    # A picture is as sharp as the card round it, so size must decide.
+    scores = np.sqrt(scores) * seen.radius_px
+    cards = seen[family.apart(seen, scores * (scores > 0.6 * scores.max(initial=0)))]
+    if len(cards) and cards.radius_px[0] > MIN_LONE_CARD * min(scene.width, scene.height):
+        return [scene.piece(outline) for outline in cards.outline]
+    return [scene.piece(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (scene.width - 1, scene.height - 1))]

@@ -1,6 +1,8 @@
 """Learns a table from one clear view: its tokens, their pictures, the Moose and the deck."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 
 import cv2
 import numpy as np
@@ -81,7 +83,7 @@ def twins(pictures: list[Picture]) -> list[Match]:
     return [match for match in gallery.nearest_others(LOOK_ALIKE - 0.05) if match.score > LOOK_ALIKE]
 
 
-def one_to_one(matches: list[Match]) -> dict[int, int]:
+def _one_to_one(matches: list[Match]) -> dict[int, int]:
     """Each picture's template, the surest first, and no template twice."""
     chosen: dict[int, int] = {}
     for match in matches:
@@ -94,6 +96,14 @@ def one_to_one(matches: list[Match]) -> dict[int, int]:
     return chosen
 
 
+def numbered(pieces: tuple[Piece, ...]) -> dict[str, Piece]:
+    return dict(zip(_fresh_ids([]), _in_reading_order(pieces), strict=False))
+
+
+def _fresh_ids(taken: list[str]) -> Iterator[str]:
+    return (name for number in count(1) if (name := f"t{number:02}") not in taken)
+
+
 def _in_reading_order(pieces: tuple[Piece, ...]) -> list[Piece]:
     row_px = 2 * max((piece.radius_px for piece in pieces), default=1)
     return sorted(pieces, key=lambda piece: (piece.centre[1] // row_px, piece.centre[0]))
@@ -101,10 +111,9 @@ def _in_reading_order(pieces: tuple[Piece, ...]) -> list[Piece]:
 
 def _ids(pictures: list[Picture], side: Side, known: TokenSet | None) -> list[str]:
     taken = known.ids if known else []
-    fresh = (
-        name for number in range(1, len(taken) + len(pictures) + 1) if (name := f"t{number:02}") not in taken
-    )
-    chosen = one_to_one(Gallery(pictures, side != known.side).matches(known.gallery(side))) if known else {}
+    fresh = _fresh_ids(taken)
+    matches = Gallery(pictures, side != known.side).matches(known.gallery(side)) if known else []
+    chosen = _one_to_one(matches)
     return [taken[chosen[index]] if index in chosen else next(fresh) for index in range(len(pictures))]
 
 
