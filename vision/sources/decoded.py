@@ -87,8 +87,8 @@ class DecodedFrame:
         if not PLANAR_YUV.fullmatch(picture.format.name):
             return self._shown(picture.to_ndarray(format="bgr24"), size_px)
         luma, blue, red = _planes(picture)
-        # Chroma is kept at half size only where the file has no more of it to give.
-        halved = width % 2 == height % 2 == 0 and width * height > 2 * blue.size
+        # Chroma is kept at half size where the file has little more of it to give.
+        halved = width % 2 == height % 2 == 0 and width * height >= 2 * blue.size
         chroma_px = (width // 2, height // 2) if halved else size_px
         planes = self._shown(luma, size_px), self._shown(blue, chroma_px), self._shown(red, chroma_px)
         return _colours(picture).bgr(planes)
