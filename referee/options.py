@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from referee.errors import BadInput, quoted
 from referee.record.events import Place, Side
-from referee.seats import Player
+from referee.seats import Player, parse_players
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,38 @@ class Options:
             r"\(?\s*(\d{1,6}(?:\.\d+)?)\s*[,;]\s*(\d{1,6}(?:\.\d+)?)\s*\)?", self.moose or ""
         )
         return (float(found[1]), float(found[2])) if found else None
+
+
+def options_from(
+    *,
+    players: str | None = None,
+    tokens: str = "colour",
+    cards: str = "colour",
+    no_moose_rule: bool = False,
+    any_fingers: bool = False,
+    strict: bool = False,
+    set_path: Path | None = None,
+    moose: str | None = None,
+    press_model: Path | None = None,
+) -> Options:
+    """From the flags, as they were typed."""
+    return Options(
+        players=() if players is None else parse_players(players),
+        token_side=side_from(tokens, "--tokens"),
+        card_side=side_from(cards, "--cards"),
+        moose_rule=not no_moose_rule,
+        any_fingers=any_fingers,
+        strict=strict,
+        set_path=set_path,
+        moose=(moose or "").strip() or None,
+        press_model=press_model,
+    )
+
+
+def side_from(text: str, flag: str) -> Side:
+    match text.strip().lower():
+        case "colour" | "color":
+            return "colour"
+        case "dark":
+            return "dark"
+    raise BadInput(f"{flag} cannot be {quoted(text)}. Choose colour or dark.")

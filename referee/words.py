@@ -133,12 +133,21 @@ PHRASES: dict[str, tuple[str, str]] = {
     "fix_card": ("Card corrected to: {objects}.", "Картку виправлено на: {objects}."),
     "void_round": ("The round is void.", "Раунд скасовано."),
     "catch_up": ("Counted as they lie on the table: {owners}.", "Зараховано, як лежить на столі: {owners}."),
+    "idle_ruling": (
+        "{text} That token is not on the card, so this changes nothing.",
+        "{text} Цього жетона немає на картці, тож це нічого не змінює.",
+    ),
     "undone": ("{text} (Undone.)", "{text} (Відмінено.)"),
     "misplaced": ("Move {token} from {source} to {target}.", "Перекладіть {token}: {source} → {target}."),
 }
 
 # A notice's own text is English, and has the details.
 NOTICES_UK = {
+    "camera_back": "Камера знову працює.",
+    "camera_lost": "Зв'язок із камерою втрачено.",
+    "camera_moved": "Камера зрушила; стіл знайдено знову.",
+    "frames_dropped": "Комп'ютер не встигав, тож частину кадрів пропущено.",
+    "recording": "Запис обірваний або пошкоджений. Суддя оцінює те, що вдалося прочитати.",
     "caught_up": "Схоже, раунд пропущено або картку не прочитано. Жетони зараховано так, як вони лежать.",
     "cut_off": "Недописаний рядок запису пропущено.",
     "doubtful_card": "Картку, можливо, прочитано неточно: гравець узяв жетон, якого суддя на ній не бачив.",
@@ -163,7 +172,9 @@ def say(part: Part, language: Language = "en") -> str:
             )
         case Amendment():
             text = _correction(part.correction, language)
-            return phrase("undone", language, text=text) if part.undone else text
+            if part.undone or part.is_idle:
+                return phrase("undone" if part.undone else "idle_ruling", language, text=text)
+            return text
         case Misplaced():
             source, target = (who or phrase("middle", language) for who in (part.lies_with, part.belongs_to))
             return phrase("misplaced", language, token=part.token, source=source, target=target)
@@ -179,6 +190,11 @@ def phrase(key: str, language: Language = "en", **values: object) -> str:
 
 def listed(names: tuple[str, ...], language: Language = "en") -> str:
     return phrase("and", language).join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def minutes(at_s: float) -> str:
+    whole_s = max(0, int(at_s))
+    return f"{whole_s // 60}:{whole_s % 60:02}"
 
 
 def milliseconds(seconds: float) -> str:

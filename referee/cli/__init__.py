@@ -12,7 +12,11 @@ from referee.errors import BadInput
 
 # Each has `register(app)`. `--help` lists the commands in this order.
 COMMAND_MODULES = (
-    # "games",
+    "judge",
+    "live",
+    "replay",
+    "printing",
+    "tournament",
 )
 BAD_INPUT = 2
 INTERRUPTED = 130

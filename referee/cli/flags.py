@@ -3,14 +3,11 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
-from referee.errors import BadInput, quoted
-
-if TYPE_CHECKING:
-    from referee.options import Options
+from referee.options import options_from as options_from
 
 Players = Annotated[
     str | None,
@@ -45,43 +42,6 @@ Moose = Annotated[
 PressModel = Annotated[
     Path | None, Option("--press-model", metavar="FILE", help="Your own weights for the press classifier.")
 ]
-
-
-def options_from(
-    *,
-    players: str | None = None,
-    tokens: str = "colour",
-    cards: str = "colour",
-    no_moose_rule: bool = False,
-    any_fingers: bool = False,
-    strict: bool = False,
-    set_path: Path | None = None,
-    moose: str | None = None,
-    press_model: Path | None = None,
-) -> "Options":
-    from referee.options import Options
-    from referee.seats import parse_players
-
-    return Options(
-        players=() if players is None else parse_players(players),
-        token_side=side_from(tokens, "--tokens"),
-        card_side=side_from(cards, "--cards"),
-        moose_rule=not no_moose_rule,
-        any_fingers=any_fingers,
-        strict=strict,
-        set_path=set_path,
-        moose=(moose or "").strip() or None,
-        press_model=press_model,
-    )
-
-
-def side_from(text: str, flag: str) -> Literal["colour", "dark"]:
-    match text.strip().lower():
-        case "colour" | "color":
-            return "colour"
-        case "dark":
-            return "dark"
-    raise BadInput(f"{flag} cannot be {quoted(text)}. Choose colour or dark.")
 
 
 def print_json(value: Mapping[str, object]) -> None:

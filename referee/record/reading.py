@@ -137,9 +137,7 @@ class _Reader:
         if not self._unknown:
             return ()
         more = f", and {len(self._unknown) - 1} more," if len(self._unknown) > 1 else ""
-        return (
-            f"Line {self._unknown[0]}{more} is of a type that this version does not know, and is passed over.",
-        )
+        return (f"Line {self._unknown[0]}{more} is of an unknown type, and is passed over.",)
 
 
 def _remedy(error: BadLine, game: Game | None) -> str:

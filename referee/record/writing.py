@@ -20,6 +20,15 @@ class RecordWriter:
         self._lock = threading.Lock()
         self._load()
 
+    def _load(self) -> None:
+        data = read_bytes(self.path)
+        self.record = parse_record(data, str(self.path))
+        whole, fragment = split_cut_off(data)
+        self._encoding = encoding_of(data)
+        self._size_bytes, self._whole_bytes = len(data), len(whole)
+        self._opening = "" if whole.endswith("\n".encode(self._encoding)) else "\n"
+        self._mending: tuple[Notice, ...] = (self._notice_of(fragment),) if fragment else ()
+
     @classmethod
     def open(cls, path: Path) -> "RecordWriter":
         return cls(path)
@@ -45,16 +54,7 @@ class RecordWriter:
             write_at(self.path, self._whole_bytes, data)
             self._size_bytes = self._whole_bytes = self._whole_bytes + len(data)
             self._opening, self._mending = "", ()
-            self.record: Record = record
-
-    def _load(self) -> None:
-        data = read_bytes(self.path)
-        self.record = parse_record(data, str(self.path))
-        whole, fragment = split_cut_off(data)
-        self._encoding = encoding_of(data)
-        self._size_bytes, self._whole_bytes = len(data), len(whole)
-        self._opening = "" if whole.endswith("\n".encode(self._encoding)) else "\n"
-        self._mending: tuple[Notice, ...] = (self._notice_of(fragment),) if fragment else ()
+            self.record = record
 
     def _notice_of(self, fragment: bytes) -> Notice:
         """Takes the place of half a line, and keeps its text, so that the file is JSON Lines again."""

@@ -28,6 +28,7 @@ def rule(record: Record) -> Outcome:
     return Outcome(
         game=game,
         players=plays.players,
+        seats=plays.seats,
         rounds=tuple(rounds),
         holdings={player: held_by(position.owners, player) for player in plays.players},
         winners=winners,

@@ -31,8 +31,8 @@ def hand_flags(
         if judged.void != "struck_out" and _is_bad_form(game, play, judged.press):
             yield Flag("bad_form", judged.press.player, (judged.press.token,))
     standing = {_hand(judged.press): judged.press for judged in presses if judged.void is None}
-    second_presses = [judged.press for judged in presses if judged.void == "hand_spent"]
-    for leaving in (*play.lifts, *second_presses):
+    second_presses: list[Press | Lift] = [judged.press for judged in presses if judged.void == "hand_spent"]
+    for leaving in [*play.lifts, *second_presses]:
         first = standing.get(_hand(leaving))
         if first and first.at_s <= leaving.at_s:
             yield Flag("lifted", first.player, (first.token,))

@@ -6,6 +6,9 @@ from typing import Literal
 
 from referee.record.events import Correction, FlagKind, Game, Notice, Press
 
+# People at the table cannot tell apart two landings that are closer than this.
+CLOSE_CALL_S = 0.1
+
 VoidReason = Literal["bad_form", "hand_spent", "false_start", "struck_out", "void_round"]
 CallReason = Literal["alone", "first", "too_close", "ruled", "settled"]
 Effect = Literal["won", "stolen", "defended", "safe", "stays"]
@@ -32,6 +35,15 @@ class Call:
     rivals: tuple[str, ...]  # all with a valid press on it, earliest first
     tied: tuple[str, ...]  # those whose times cannot be told apart, even after a ruling
     gap_s: float | None  # between the two earliest rivals
+
+    @property
+    def is_contested(self) -> bool:
+        return len(self.rivals) > 1
+
+    @property
+    def is_close(self) -> bool:
+        """Whether it is worth a second look."""
+        return bool(self.tied) or (self.gap_s is not None and self.gap_s < CLOSE_CALL_S)
 
     @property
     def is_open(self) -> bool:
@@ -74,6 +86,7 @@ class Amendment:
     number: int
     correction: Correction
     undone: bool = False
+    is_idle: bool = False  # a ruling on a token that is not on its round's card
 
 
 @dataclass(frozen=True)
@@ -124,6 +137,7 @@ class Misplaced:
 class Outcome:
     game: Game
     players: tuple[str, ...]  # clockwise, with those found late
+    seats: Mapping[str, float]  # clock positions, as far as they are known
     rounds: tuple[Round, ...]  # up to the end of the game, without one that is still being played
     holdings: Mapping[str, tuple[str, ...]]  # each player's tokens, in the order won
     winners: tuple[str, ...]

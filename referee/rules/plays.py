@@ -70,6 +70,7 @@ class Play:
 class Plays:
     rounds: list[Play]
     players: tuple[str, ...]
+    seats: dict[str, float]
     amendments: tuple[Amendment, ...]
 
 
@@ -88,10 +89,12 @@ def sort_into_rounds(record: Record) -> Plays:
     for play in rounds:
         play.is_last = play is rounds[-1]
         _drop_what_came_after_the_close(play)
-    amendments = _amendments(record)
-    for amendment in amendments:
+    for amendment in _amendments(record):
         _amend(rounds[amendment.correction.round - 1], amendment)
-    return Plays(rounds, players, amendments)
+    for play in rounds:
+        play.amendments = [_marked_if_idle(play, amendment) for amendment in play.amendments]
+    amendments = sorted((a for play in rounds for a in play.amendments), key=lambda a: a.number)
+    return Plays(rounds, players, clocks, tuple(amendments))
 
 
 def _seated(players: tuple[str, ...], clocks: dict[str, float], seat: Seat) -> tuple[str, ...]:
@@ -150,6 +153,12 @@ def _amend(play: Play, amendment: Amendment) -> None:
         _apply(play, correction)
     elif isinstance(correction, Ruling) and correction.at_table:
         play.unsettled.add(correction.token)
+
+
+def _marked_if_idle(play: Play, amendment: Amendment) -> Amendment:
+    correction = amendment.correction
+    is_idle = isinstance(correction, Ruling) and correction.token not in play.objects
+    return Amendment(amendment.number, correction, amendment.undone, is_idle)
 
 
 def _apply(play: Play, correction: Correction) -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vision.watcher import Setup, Watcher
-
 from referee.errors import BadInput
 from referee.options import Options
 from referee.seeing.scribe import Scribe
@@ -12,6 +10,7 @@ from vision.frames import Frame, Sound
 from vision.kinds import UnusableInput
 from vision.observations import Observation
 from vision.table import TokenSet
+from vision.watcher import Setup, Watcher
 
 
 class Judging:

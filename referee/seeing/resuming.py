@@ -6,22 +6,20 @@ from pathlib import Path
 from referee.errors import BadInput
 from referee.folder import SET
 from referee.options import Options
-from referee.record.events import Card, Close, Event, Move, Notice, Record, Seat, VoidRound
+from referee.record.events import Card, Close, Event, Move, Notice, Record, VoidRound
 from referee.record.writing import last_time_s
 from referee.rules.game import rule
 from referee.seats import Player
 
-# Two sightings of one thing, when a recording is watched twice, are much closer than this; two things, further.
+# Two viewings of a recording place one sighting much closer than this, and no hand acts twice within it.
 SAME_MOMENT_S = 0.25
 
 
 def seated_players(record: Record) -> tuple[Player, ...]:
-    late = {e.player: e.clock for e in record.events if isinstance(e, Seat) and e.clock is not None}
-    clocks = record.game.seats | late
-    players = rule(record).players
-    if any(player not in clocks for player in players):
+    outcome = rule(record)
+    if any(player not in outcome.seats for player in outcome.players):
         raise BadInput("That record does not say where its players sit, so it cannot be resumed. Start anew.")
-    return tuple(Player(player, clocks[player]) for player in players)
+    return tuple(Player(player, outcome.seats[player]) for player in outcome.players)
 
 
 def resumed_options(record: Record, folder: Path, options: Options, again: bool) -> Options:

@@ -50,7 +50,7 @@ class Scribe:
 
     @classmethod
     def resume(cls, out: Path, options: Options, again: bool = False) -> "Scribe":
-        """Carries on the game in `out`: from a camera, or by watching its recording `again` from the start."""
+        """Carries on the game in `out`: from a camera, or by watching its whole recording `again`."""
         paths = [out / RECORD]
         while not again and (later := game_folder(out, len(paths) + 1) / RECORD).exists():
             paths.append(later)
@@ -75,7 +75,6 @@ class Scribe:
     def finish(self) -> None:
         self.note(())
         self._begin_game(leader=None)
-        self.note(())
         self._reconcile()
 
     def _write(self, seen: Observation) -> None:
@@ -117,11 +116,10 @@ class Scribe:
         else:
             self.writer, self._held = self._create(path, table, leader), None
         self.records.append(path)
-        self._table = None
-        notices = [Notice(n.at_s, n.kind, n.text) for n in table_notices(table, self.options)]
-        notices += [early for early in self._early if early.kind not in {notice.kind for notice in notices}]
-        self._early = []
-        self._waiting.extend(notices)
+        early = map(self._transcriber(self.writer).notice_line, self._early)
+        notices = {notice.kind: notice for notice in (*early, *table_notices(table, self.options))}
+        self._table, self._early = None, []
+        self.writer.append(*self._new(notices.values()))
 
     def _create(self, path: Path, table: TableSeen, leader: str | None) -> RecordWriter:
         drawn = None if self.records else self.options.leader
@@ -151,7 +149,7 @@ class Scribe:
                 lying = after_moves({}, (e for e in writer.record.events if isinstance(e, Move)))
                 lines = self._new([words.move_line(seen, lying)])
             case Notice():
-                lines = self._new([events.Notice(words.time(seen.at_s), seen.kind, seen.text)])
+                lines = self._new([words.notice_line(seen)])
             case _:
                 lines = []
         if lines:

@@ -25,6 +25,7 @@ from referee.record.events import (
     Take,
 )
 from referee.seats import Player, clockwise
+from vision import observations
 from vision.observations import CardSeen, FinishSeen, PressSeen, RoundSeen, Still, TableSeen, TokenMoved
 
 TOKENS_IN_THE_BOX = 45
@@ -55,7 +56,7 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
 def table_notices(table: TableSeen, options: Options) -> Iterator[Notice]:
     at_s = round(float(table.at_s), TIME_DIGITS)
     if len(table.tokens) < TOKENS_IN_THE_BOX:
-        text = f"Found {len(table.tokens)} tokens, where a full set has {TOKENS_IN_THE_BOX}. Play goes on with these."
+        text = f"Found {len(table.tokens)} tokens of a full set's {TOKENS_IN_THE_BOX}. They will do."
         yield Notice(at_s, "few_tokens", text)
     if options.moose_rule and not table.moose_is_clear and options.moose is None:
         x, y = table.tokens[table.moose]
@@ -93,6 +94,9 @@ class Transcriber:
         if before and not now:
             return Return(at_s, before, seen.token, place)
         return Shift(at_s, seen.token, place)
+
+    def notice_line(self, seen: observations.Notice) -> Notice:
+        return Notice(self.time(seen.at_s), seen.kind, seen.text)
 
     def table_evidence(self, seen: TableSeen) -> evidence.TableEvidence:
         size_px = int(seen.size_px[0]), int(seen.size_px[1])

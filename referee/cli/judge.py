@@ -1,0 +1,170 @@
+"""`moose judge` and `moose demo`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli import flags
+from referee.errors import BadInput
+from referee.folder import check_writable
+from referee.options import Options, options_from
+
+if TYPE_CHECKING:
+    from referee.seeing.batch import Done
+    from referee.seeing.recording import Judged
+
+OVERLAY_SUFFIXES = (".mp4", ".mov", ".mkv")
+
+Overlay = Annotated[
+    Path | None,
+    typer.Option(
+        "--video", metavar="OUT.mp4", help="Also write the game with overlays and slow-motion replays."
+    ),
+]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+    app.command()(judge)
+
+
+def demo(
+    out: flags.Out = None,
+    as_json: flags.Json = False,
+    overlay: Overlay = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only name the replay page.")] = False,
+) -> None:
+    """Judge a sample game and open its replay page."""
+    from referee.bundled import sample_module
+    from referee.cli.terminal import progress_bar
+    from referee.record.files import replacing
+
+    out = out or Path("moose-demo")
+    recording = out / "sample-game.mp4"
+    check_writable(out)
+    _check_overlay(overlay, recording)
+    sample = sample_module("demo")
+    with progress_bar("Filming the sample game") as advance, replacing(recording) as draft:
+        sample.write_demo(draft, progress=advance)
+    judged = _judge_one(recording, out, options_from(players=sample.PLAYERS), as_json, overlay)
+    if not (as_json or no_browser):
+        _open_for_a_person(judged.games[0].page_path)
+
+
+def judge(
+    video: Annotated[Path, typer.Argument(help="A game filmed from above, or a folder of such recordings.")],
+    players: flags.Players = None,
+    tokens: flags.Tokens = "colour",
+    cards: flags.Cards = "colour",
+    no_moose_rule: flags.NoMooseRule = False,
+    any_fingers: flags.AnyFingers = False,
+    strict: flags.Strict = False,
+    out: flags.Out = None,
+    as_json: flags.Json = False,
+    overlay: Overlay = None,
+    set_path: flags.Set = None,
+    moose: flags.Moose = None,
+    press_model: flags.PressModel = None,
+) -> None:
+    """Judge a recorded game."""
+    options = options_from(
+        players=players,
+        tokens=tokens,
+        cards=cards,
+        no_moose_rule=no_moose_rule,
+        any_fingers=any_fingers,
+        strict=strict,
+        set_path=set_path,
+        moose=moose,
+        press_model=press_model,
+    )
+    out = out or Path(f"moose-{video.absolute().stem}")
+    _check_overlay(overlay, video)
+    # os.path's tests answer False where pathlib's raise, as for a name that is too long.
+    if os.path.isdir(video):  # noqa: PTH112
+        _judge_folder(video, out, options, as_json, overlay)
+    else:
+        _judge_one(video, out, options, as_json, overlay)
+
+
+def _judge_one(video: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> "Judged":
+    from referee.cli.terminal import progress_bar, tell
+    from referee.seeing.recording import judge_recording
+
+    with progress_bar("Judging") as advance:
+        judged = judge_recording(video, out, options, advance)
+    _report(judged, as_json)
+    if overlay:
+        from referee.seeing.overlay import write_overlay
+
+        with progress_bar("Writing the video") as advance:
+            write_overlay(video, [game.record for game in judged.games], overlay, advance)
+        tell(f"Video: {overlay}")
+    return judged
+
+
+def _report(judged: "Judged", as_json: bool) -> None:
+    from referee.cli.terminal import print_account, tell, tell_warnings
+    from referee.record.names import printable
+
+    if judged.earlier:
+        tell(f"The game that was in that folder is now in {judged.earlier}")
+    for number, game in enumerate(judged.games, 1):
+        if not as_json:
+            print(f"\nGame {number} of {len(judged.games)}\n" if len(judged.games) > 1 else "", end="")
+            print_account(game.record)
+        tell_warnings(game.record)
+        for line in (f"Record: {game.record_path}", f"Replay: {game.page_path}"):
+            print(printable(line), file=sys.stderr if as_json else sys.stdout)
+    if as_json:
+        flags.print_json(judged.result())
+
+
+def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
+    from referee.cli.terminal import progress_bar
+    from referee.seeing.batch import jobs_in, judge_all
+
+    jobs, finished = jobs_in(folder, out), list["Done"]()
+    check_writable(out)
+    with progress_bar(f"Judging {len(jobs)} recordings") as advance:
+        for done in judge_all(jobs, options, overlay.name if overlay else None):
+            finished.append(done)
+            advance(len(finished), len(jobs), done.judged is not None)
+    finished.sort(key=lambda done: done.job.recording)
+    _report_folder(finished, as_json)
+    if failed := [done for done in finished if done.judged is None]:
+        first = " ".join(failed[0].problem.splitlines())
+        raise BadInput(f"{len(failed)} of {len(jobs)} recordings could not be judged. The first:\n{first}")
+
+
+def _report_folder(finished: list["Done"], as_json: bool) -> None:
+    from referee.record.names import printable
+
+    if as_json:
+        flags.print_json({"recordings": [done.as_json() for done in finished]})
+        return
+    for done in finished:
+        for line in done.summary():
+            print(printable(line))
+
+
+def _check_overlay(overlay: Path | None, video: Path) -> None:
+    if overlay is None:
+        return
+    if overlay.suffix.lower() not in OVERLAY_SUFFIXES or overlay.is_dir():
+        raise BadInput(f"--video cannot write {overlay}. Name a file that ends in .mp4, .mov or .mkv.")
+    if overlay.exists() and video.exists() and overlay.samefile(video):
+        raise BadInput(f"--video would overwrite the recording {video}. Name another file.")
+    check_writable(overlay.parent)
+
+
+def _open_for_a_person(page: Path) -> None:
+    """Without a desktop, `webbrowser` would start a text browser in the terminal."""
+    import webbrowser
+
+    has_desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    if sys.stdout.isatty() and has_desktop:
+        webbrowser.open(page.resolve().as_uri())

@@ -1,0 +1,73 @@
+"""What the commands tell people. Only the result goes to standard output."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich import progress
+from rich.console import Console
+
+from referee.account import account
+from referee.record.events import Record
+from referee.record.names import printable
+from referee.rules.game import rule
+from referee.words import minutes
+
+# Work done, work in all if that is known, and whether the input has proved good.
+Advance = Callable[..., None]
+LOGGED_STEPS = 4
+
+
+def tell(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def print_account(record: Record) -> None:
+    Console(highlight=False).print(account(rule(record)))
+
+
+def tell_warnings(record: Record) -> None:
+    outcome = rule(record)
+    for warning in record.warnings:
+        tell(f"Warning: {warning}")
+    for notice in outcome.notices:
+        label = "Warning" if notice.kind == "recording" else "Notice"
+        tell(f"{label} at {minutes(notice.at_s)}: {notice.text}")
+    if outcome.racing:
+        tell(f"Warning: round {len(outcome.rounds) + 1} has no close line, so it is not ruled on.")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Advance]:
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _ProgressLog(title).advance
+        return
+    columns = (
+        progress.TextColumn(title),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+    )
+    with progress.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total, *_: bar.update(task, completed=done, total=total)
+
+
+class _ProgressLog:
+    """A few lines for a log. It keeps quiet until the input has proved good, so an error stands alone."""
+
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._started_s = time.monotonic()
+        self._steps = 0
+
+    def advance(self, done: float, total: float | None, is_good: bool = True) -> None:
+        share = done / total if total else 0.0
+        if is_good and self._steps < int(share * LOGGED_STEPS) < LOGGED_STEPS:
+            self._steps = int(share * LOGGED_STEPS)
+            left = timedelta(seconds=round((time.monotonic() - self._started_s) * (1 - share) / share))
+            tell(f"{self._title}: {share:.0%}, {left} left")

@@ -1,0 +1,138 @@
+"""The photo finish: why one hand was first on a token. The replay and the table page both show it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from referee.record.events import Place, Press
+from referee.record.evidence import Evidence, Finish, Picture, RoundEvidence, TableEvidence
+from referee.replay.drawing import Scale, arm_direction, polyline
+from referee.replay.markup import asset, colour_classes, templates
+from referee.rules.outcome import Call, Outcome, Round
+
+# The chart, in its own units: curves on top, then a lane for each hand, then the sound.
+WIDTH, SIDE, CURVES_HEIGHT, LANE_HEIGHT, SOUND_HEIGHT, AXIS_HEIGHT = 420, 16, 110, 34, 50, 24
+# Enough of the approach to see each hand slow down, and a little of the rest that follows.
+BEFORE_MS, AFTER_MS = 120, 60
+
+
+@dataclass(frozen=True)
+class Lane:
+    press: Press
+    after_ms: float  # since the earliest landing
+    margin_ms: float
+    y: float
+    curve: str
+
+
+@dataclass(frozen=True)
+class Shot:
+    picture: Picture
+    after_ms: float
+
+
+@dataclass(frozen=True)
+class FinishView:
+    call: Call
+    x: Scale  # from milliseconds after the earliest landing
+    lanes: tuple[Lane, ...]
+    shots: tuple[Shot, ...]
+    curves_height: float
+    wave: str
+    wave_y: float
+    height: float
+    arms: dict[str, Place]  # where in the frame each rival's arm comes from, in percent
+
+    @property
+    def first_shot(self) -> int:
+        """The first frame that shows a hand down."""
+        return next((n for n, shot in enumerate(self.shots) if shot.after_ms >= 0), len(self.shots) - 1)
+
+
+def finish_css() -> str:
+    return asset("finish.css")
+
+
+def finish_js() -> str:
+    return asset("finish.js")
+
+
+def render_finish(outcome: Outcome, round_number: int, token: str, evidence: Evidence) -> Markup:
+    """Empty unless several players pressed that token."""
+    for ruled in outcome.rounds:
+        for call in ruled.calls:
+            if (ruled.number, call.token) == (round_number, token) and call.is_contested:
+                return finish_markup(outcome, ruled, call, evidence.round(round_number), evidence.table())
+    return Markup()
+
+
+def finish_markup(
+    outcome: Outcome, ruled: Round, call: Call, seen: RoundEvidence | None, table: TableEvidence | None
+) -> Markup:
+    view = _view(outcome, ruled, call, seen, table)
+    template = templates().get_template("finish.html")
+    return Markup(template.render(view=view, width=WIDTH, colours=colour_classes(outcome.players)))
+
+
+def _view(
+    outcome: Outcome, ruled: Round, call: Call, seen: RoundEvidence | None, table: TableEvidence | None
+) -> FinishView:
+    presses = [p.press for p in ruled.presses if p.press.token == call.token and p.void is None]
+    finish = next((f for f in (seen.finishes if seen else ()) if f.token == call.token), Finish(call.token))
+    zero_s = presses[0].at_s
+    shots = tuple(Shot(frame, (frame.at_s - zero_s) * 1000) for frame in finish.frames)
+    x = _time_scale(presses)
+    curves = list(_curves(presses, seen, x))
+    top = CURVES_HEIGHT if any(curves) else 0
+    lanes = tuple(
+        Lane(press, (press.at_s - zero_s) * 1000, press.margin_s * 1000, top + LANE_HEIGHT * (n + 0.8), curve)
+        for n, (press, curve) in enumerate(zip(presses, curves, strict=True))
+    )
+    wave_y = lanes[-1].y + LANE_HEIGHT / 3 + SOUND_HEIGHT / 2
+    wave = _wave(finish, zero_s, x, wave_y)
+    height = wave_y + (SOUND_HEIGHT if wave else -SOUND_HEIGHT) / 2 + AXIS_HEIGHT
+    arms = dict(_arms(outcome, call, finish.frames[0], table)) if table and finish.frames else {}
+    return FinishView(call, x, lanes, shots, top, wave, wave_y, round(height), arms)
+
+
+def _time_scale(presses: list[Press]) -> Scale:
+    zero_s = presses[0].at_s
+    earliest_ms = min(press.at_s - press.margin_s - zero_s for press in presses) * 1000
+    latest_ms = max(press.at_s + press.margin_s - zero_s for press in presses) * 1000
+    return Scale(earliest_ms - BEFORE_MS, latest_ms + AFTER_MS, SIDE, WIDTH - SIDE)
+
+
+def _curves(presses: list[Press], seen: RoundEvidence | None, x: Scale) -> Iterator[str]:
+    approaches = {(a.player, a.hand, a.token): a.points for a in (seen.approaches if seen else ())}
+    tracks = [
+        [
+            ((at_s - presses[0].at_s) * 1000, left)
+            for at_s, left in approaches.get((p.player, p.hand, p.token), ())
+        ]
+        for p in presses
+    ]
+    highest = max((left for track in tracks for ms, left in track if x.covers(ms)), default=0)
+    y = Scale(0, highest, CURVES_HEIGHT - 4, 22)
+    for track in tracks:
+        yield polyline((x(ms), y(left)) for ms, left in track if x.covers(ms))
+
+
+def _wave(finish: Finish, zero_s: float, x: Scale, middle: float) -> str:
+    times_ms = (
+        (finish.sound_from_s + n * finish.sound_step_s - zero_s) * 1000
+        for n in range(len(finish.sound_peaks))
+    )
+    peaks = [(x(ms), peak) for ms, peak in zip(times_ms, finish.sound_peaks, strict=True) if x.covers(ms)]
+    swing = Scale(0, max((peak for _, peak in peaks), default=0), 0.5, SOUND_HEIGHT / 2 - 2)
+    upper = [(at, middle - swing(peak)) for at, peak in peaks]
+    return polyline([*upper, *((at, 2 * middle - y) for at, y in reversed(upper))])
+
+
+def _arms(outcome: Outcome, call: Call, frame: Picture, table: TableEvidence) -> Iterator[tuple[str, Place]]:
+    left, top, right, bottom = frame.box
+    for player in call.rivals:
+        if player in outcome.seats:
+            dx, dy = arm_direction(outcome.seats[player], table, ((left + right) / 2, (top + bottom) / 2))
+            to_edge = 43 / max(abs(dx), abs(dy))
+            yield player, (round(50 + dx * to_edge), round(50 + dy * to_edge))

@@ -1,0 +1,66 @@
+"""What the page's templates share. Text goes in in both languages, and the style sheet shows one."""
+
+import base64
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from referee.replay.wording import LABELS
+from referee.words import LANGUAGES, Language, Part, listed, milliseconds, minutes, phrase, say
+
+# As many as finish.css defines. Beyond that they repeat, which is why names always stand beside them.
+PLAYER_COLOURS = 8
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("referee.replay"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(t=_label, say=_said, phrase=_phrase, labels=LABELS, asset=asset)
+    environment.filters.update(jpeg=_jpeg_url, ms=milliseconds, minutes=minutes, initial=initial)
+    return environment
+
+
+@cache
+def asset(name: str) -> str:
+    return resources.files("referee.replay").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+def colour_classes(players: tuple[str, ...]) -> dict[str, str]:
+    return {player: f"player-{seat % PLAYER_COLOURS}" for seat, player in enumerate(players)}
+
+
+def initial(name: str) -> str:
+    """A name's first letter, or the number of "Player 3"."""
+    last_word = name.rpartition(" ")[2]
+    return last_word[-2:] if last_word.isdigit() else name[0].upper()
+
+
+def _in_both(text_in: Callable[[Language], str]) -> Markup:
+    span = Markup('<span class="in-{0}" lang="{0}">{1}</span>')
+    return Markup().join(span.format(language, text_in(language)) for language in LANGUAGES)
+
+
+def _label(key: str, names: tuple[str, ...] = (), **values: object) -> Markup:
+    texts = dict(zip(LANGUAGES, LABELS[key], strict=True))
+    return _in_both(lambda language: texts[language].format(names=listed(names, language), **values))
+
+
+def _said(part: Part) -> Markup:
+    return _in_both(lambda language: say(part, language))
+
+
+def _phrase(key: str) -> Markup:
+    return _in_both(lambda language: phrase(key, language))
+
+
+def _jpeg_url(jpeg: bytes) -> Markup:
+    return Markup(f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}")

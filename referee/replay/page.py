@@ -1,0 +1,63 @@
+"""One offline HTML file that tells a whole game."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from referee.folder import PAGE, RECORD, evidence_folder
+from referee.record.events import Game, Record
+from referee.record.evidence import Evidence
+from referee.record.files import write_whole
+from referee.record.reading import read_record
+from referee.replay.drawing import badges, score_chart
+from referee.replay.finish import finish_markup
+from referee.replay.markup import colour_classes, templates
+from referee.rules.game import rule
+from referee.rules.round import TOKENS_TO_WIN
+from referee.rules.stats import player_stats
+
+
+def write_replay(record_path: Path, page_path: Path | None = None, record: Record | None = None) -> Path:
+    """By default the page goes beside the record's file, and shows the record as it stands there."""
+    record = record or read_record(record_path)
+    evidence = Evidence(evidence_folder(record_path) if record.game.id else None, record.game.id)
+    beside = record_path.with_name(PAGE if record_path.name == RECORD else f"{record_path.stem}.{PAGE}")
+    write_whole(page_path or beside, (text.encode() for text in render_replay(record, evidence)))
+    return page_path or beside
+
+
+def render_replay(record: Record, evidence: Evidence) -> Iterator[str]:
+    """The page in pieces. Each round's pictures are read only as it is reached."""
+    outcome, table = rule(record), evidence.table()
+    jpegs = table.token_jpegs if table else {}
+    in_rounds = {id(notice) for ruled in outcome.rounds for notice in ruled.notices}
+    return (
+        templates()
+        .get_template("replay.html")
+        .generate(
+            outcome=outcome,
+            evidence=evidence,
+            variants=list(_variants(record.game)),
+            notices=[notice for notice in outcome.notices if id(notice) not in in_rounds],
+            warnings=record.warnings,
+            stats=player_stats(outcome),
+            colours=colour_classes(outcome.players),
+            token_jpegs=jpegs,
+            token_numbers={token: number for number, token in enumerate(jpegs)},
+            tokens_to_win=TOKENS_TO_WIN,
+            score_chart=partial(score_chart, outcome),
+            badges=partial(badges, outcome),
+            finish=partial(finish_markup, outcome, table=table),
+        )
+    )
+
+
+def _variants(game: Game) -> Iterator[str]:
+    variants = {
+        "no_moose_rule": not game.moose_rule,
+        "any_fingers": game.any_fingers,
+        "strict": game.strict,
+        "dark_tokens": game.token_side == "dark",
+        "dark_cards": game.card_side == "dark",
+    }
+    return (name for name, is_played in variants.items() if is_played)

@@ -1,0 +1,92 @@
+"""Judging a folder of recordings, one to a core."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from joblib import Parallel, cpu_count, delayed
+
+from referee.account import scoreline, verdict
+from referee.errors import BadInput
+from referee.options import Options
+from referee.result import Json
+from referee.rules.game import rule
+from referee.seeing.overlay import write_overlay
+from referee.seeing.recording import Judged, judge_recording
+from referee.words import say
+
+VIDEO_SUFFIXES = {
+    ".3gp",
+    ".avi",
+    ".flv",
+    ".m2ts",
+    ".m4v",
+    ".mkv",
+    ".mov",
+    ".mp4",
+    ".mpeg",
+    ".mpg",
+    ".mts",
+    ".ts",
+    ".webm",
+    ".wmv",
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    recording: Path
+    out: Path
+
+
+@dataclass(frozen=True)
+class Done:
+    job: Job
+    judged: Judged | None
+    problem: str = ""
+
+    def as_json(self) -> Json:
+        if self.judged is None:
+            return {"file": self.job.recording.name, "error": self.problem}
+        return {"file": self.job.recording.name, "out": str(self.job.out), "result": self.judged.result()}
+
+    def summary(self) -> Iterator[str]:
+        yield self.job.recording.name
+        yield from (f"  {line}" for line in self.problem.splitlines())
+        for game in self.judged.games if self.judged else ():
+            outcome = rule(game.record)
+            yield f"  {verdict(outcome)} {scoreline(outcome.scores)}"
+            yield from (f"  Round {number}: {say(call)}" for number, call in outcome.open_calls)
+            yield from (f"  Notice: {notice.text}" for notice in outcome.notices)
+            yield f"  Replay: {game.page_path}"
+
+
+def jobs_in(folder: Path, out: Path) -> list[Job]:
+    try:
+        # macOS leaves a hidden twin beside each file on a memory card.
+        found = sorted(p for p in folder.iterdir() if p.suffix.lower() in VIDEO_SUFFIXES and p.name[0] != ".")
+    except OSError as error:
+        raise BadInput(f"Cannot read the folder {folder}: {error.strerror}. Check its permissions.") from None
+    if not found:
+        raise BadInput(f"{folder} is a folder with no video in it. Name a recording, or a folder of them.")
+    stems = Counter(path.stem.casefold() for path in found)
+    return [
+        Job(p, out / (p.stem if stems[p.stem.casefold()] == 1 else f"{p.stem}-{p.suffix[1:]}")) for p in found
+    ]
+
+
+def judge_all(jobs: list[Job], options: Options, overlay_name: str | None) -> Iterator[Done]:
+    """As they finish. One bad file does not stop the rest."""
+    workers = Parallel(n_jobs=min(len(jobs), cpu_count()), batch_size=1, return_as="generator_unordered")
+    yield from workers(delayed(_judge)(job, options, overlay_name) for job in jobs)
+
+
+def _judge(job: Job, options: Options, overlay_name: str | None) -> Done:
+    try:
+        judged = judge_recording(job.recording, job.out, options)
+        if overlay_name:
+            write_overlay(job.recording, [game.record for game in judged.games], job.out / overlay_name)
+    except BadInput as error:
+        return Done(job, None, str(error))
+    return Done(job, judged)

@@ -1,0 +1,55 @@
+"""A video file at a steady rate, with sound that keeps in step across inserted replays."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from PIL import Image
+
+from vision.frames import Sound
+from vision.kinds import Array, Size
+from vision.sources.sound import RATE_HZ
+
+FRAME_RATE_HZ = 30
+# Less than this is the rounding of timestamps, not a gap in the sound.
+SOUND_GAP_S = 0.02
+
+
+class Encoder:
+    def __init__(self, container: OutputContainer, size_px: Size, with_sound: bool) -> None:
+        self._container = container
+        self._video = container.add_stream("h264", FRAME_RATE_HZ, options={"preset": "veryfast", "crf": "23"})
+        self._video.width, self._video.height = size_px
+        self._video.pix_fmt = "yuv420p"
+        self._audio = container.add_stream("aac", RATE_HZ, layout="mono") if with_sound else None
+        self._frames = 0
+        self._samples = 0
+
+    def wants_frame(self, at_s: float) -> bool:
+        return round(at_s * FRAME_RATE_HZ) >= self._frames
+
+    def show(self, picture: Image.Image, until_s: float) -> None:
+        frame = av.VideoFrame.from_ndarray(np.asarray(picture), format="rgb24").reformat(format="yuv420p")
+        while self.wants_frame(until_s):
+            frame.pts, frame.time_base = self._frames, Fraction(1, FRAME_RATE_HZ)
+            self._container.mux(self._video.encode(frame))
+            self._frames += 1
+
+    def play(self, sound: Sound, at_s: float) -> None:
+        if (gap := round(at_s * RATE_HZ) - self._samples) > SOUND_GAP_S * RATE_HZ:
+            self._write_samples(np.zeros(gap, np.float32))
+        self._write_samples(sound.samples)
+
+    def flush(self) -> None:
+        self._container.mux(self._video.encode(None))
+        if self._audio:
+            self._container.mux(self._audio.encode(None))
+
+    def _write_samples(self, samples: Array) -> None:
+        if self._audio is None or not len(samples):
+            return
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples[None], np.float32), "fltp", "mono")
+        frame.sample_rate, frame.pts, frame.time_base = RATE_HZ, self._samples, Fraction(1, RATE_HZ)
+        self._container.mux(self._audio.encode(frame))
+        self._samples += len(samples)

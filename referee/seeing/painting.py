@@ -1,0 +1,86 @@
+"""What the overlay video draws on its frames."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from referee.record.events import Place
+from referee.record.names import printable
+
+# The replay page's colours.
+PLAYER_COLOURS = ("#ffc247", "#6cc4ff", "#ff8fb8", "#7fe0a3", "#c5a8ff", "#ff9d66", "#66e5e0", "#e4e08f")
+INK, DARK, SHADE = "#f6f3e8", "#10140f", "#0e1a16d8"
+LINES_TO_A_PICTURE = 36
+LONGEST_SHOWN_NAME = 16
+
+
+@cache
+def font(size_px: int) -> ImageFont.FreeTypeFont:
+    """OpenCV's and Pillow's own fonts cannot be counted on for Cyrillic, nor can the system's."""
+    package = find_spec("matplotlib")  # found without importing it, which takes a second
+    assert package and package.origin
+    with (Path(package.origin).parent / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf").open("rb") as file:
+        return ImageFont.truetype(file, size_px)
+
+
+class Layer:
+    """A clear sheet the size of the frame. It is drawn once for all frames in which nothing happens."""
+
+    def __init__(self, size_px: tuple[int, int], players: Sequence[str]) -> None:
+        self.image = Image.new("RGBA", size_px)
+        self.text_px = max(11, min(size_px) // LINES_TO_A_PICTURE)
+        self._draw = ImageDraw.Draw(self.image)
+        self._colours = {player: PLAYER_COLOURS[n % len(PLAYER_COLOURS)] for n, player in enumerate(players)}
+
+    def top_bar(self, title: str, chips: Mapping[str, str]) -> None:
+        """A title, and a coloured chip for each player, wrapped onto more rows as needed."""
+        gap = self.text_px / 2
+        x, y = self._chip((gap, gap), title, INK, SHADE) + gap, gap
+        for player, value in chips.items():
+            text = f"{player[:LONGEST_SHOWN_NAME]}  {value}"
+            if x + self._width(text) + 3 * gap > self.image.width:
+                x, y = gap, y + 4 * gap
+            x = self._chip((x, y), text, DARK, self._colours[player]) + gap
+
+    def captions(self, sentences: Sequence[str]) -> None:
+        lines = [line for sentence in sentences for line in self._wrapped(sentence)]
+        for rows_up, line in enumerate(reversed(lines), 1):
+            top = self.image.height - self.text_px * (0.4 + 1.7 * rows_up)
+            self._chip((self.text_px / 2, top), line, INK, SHADE)
+
+    def ring(self, centre: Place, radius_px: float) -> None:
+        self._draw.circle(centre, radius_px + 1, outline=DARK, width=self.text_px // 5 + 2)
+        self._draw.circle(centre, radius_px, outline=INK, width=self.text_px // 5)
+
+    def badge(
+        self, place: Place, centre: Place, radius_px: float, number: int, player: str, void: bool
+    ) -> None:
+        colour = self._colours[player]
+        self._draw.line([place, centre], colour, width=max(2, round(radius_px / 6)))
+        self._draw.circle(centre, radius_px, DARK if void else colour, colour if void else DARK, width=2)
+        self._draw.text(
+            centre, str(number), INK if void else DARK, font(max(8, round(radius_px * 1.2))), "mm"
+        )
+
+    def _chip(self, corner: Place, text: str, ink: str, ground: str) -> float:
+        x, y = corner
+        right, height = x + self._width(text) + self.text_px, self.text_px * 1.6
+        self._draw.rounded_rectangle((x, y, right, y + height), self.text_px // 3, ground)
+        self._draw.text(
+            (x + self.text_px / 2, y + height / 2), printable(text), ink, font(self.text_px), "lm"
+        )
+        return right
+
+    def _wrapped(self, sentence: str) -> list[str]:
+        lines = [""]
+        for word in sentence.split():
+            if lines[-1] and self._width(f"{lines[-1]} {word}") > self.image.width - 2 * self.text_px:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {word}".lstrip()
+        return lines
+
+    def _width(self, text: str) -> float:
+        return font(self.text_px).getlength(printable(text))

@@ -1,0 +1,61 @@
+"""Judging a video file from end to end."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from referee.errors import BadInput
+from referee.folder import check_writable
+from referee.options import Options
+from referee.record.events import Record
+from referee.record.names import printable
+from referee.record.reading import read_record
+from referee.replay.page import write_replay
+from referee.result import Json, result_json
+from referee.rules.game import rule
+from referee.seeing.judging import Judging, as_bad_input
+from referee.seeing.scribe import Scribe
+from vision.observations import Notice
+from vision.sources.video import Video
+
+# Seconds done, seconds in all if the file says, and whether a game has been found yet.
+Progress = Callable[[float, float | None, bool], None]
+
+
+@dataclass(frozen=True)
+class JudgedGame:
+    record: Record
+    record_path: Path
+    page_path: Path
+
+
+@dataclass(frozen=True)
+class Judged:
+    games: tuple[JudgedGame, ...]
+    earlier: Path | None  # where a game that was in the folder has gone
+
+    def result(self) -> Json:
+        first, *others = (result_json(rule(game.record)) for game in self.games)
+        return first | {"other_games": others} if others else first
+
+
+def judge_recording(path: Path, out: Path, options: Options, progress: Progress | None = None) -> Judged:
+    check_writable(out)
+    scribe = Scribe(out, replace(options, source=printable(path.name)))
+    with as_bad_input(), Video(path) as video, closing(Judging(scribe)) as judging:
+        at_s = 0.0
+        for item in video:
+            judging.feed(item)
+            at_s = max(at_s, item.at_s)
+            if progress:
+                progress(at_s, video.duration_s, bool(scribe.records))
+        judging.finish()
+        scribe.note(Notice(at_s, "recording", warning) for warning in video.warnings)
+    if not scribe.records:
+        raise BadInput(
+            f"Found no table of tokens in {path}.\n"
+            "Film from above, with all tokens in view before the first card; `moose check` tests a photo."
+        )
+    games = (JudgedGame(read_record(record), record, write_replay(record)) for record in scribe.records)
+    return Judged(tuple(games), scribe.earlier)
