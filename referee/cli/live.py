@@ -1,0 +1,111 @@
+"""`moose live`, `moose review` and `moose cameras`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from referee.cli import flags
+from referee.errors import BadInput
+
+PORT = 8737
+OUT = Path("moose-live")
+
+Port = Annotated[int, Option("--port", min=0, max=65535, help="The page's port; 0 takes any free one.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the page.")]
+Lan = Annotated[bool, Option("--lan", help="Let phones on this network watch. Changes then need the key.")]
+Camera = Annotated[
+    str | None,
+    Option(
+        "--camera",
+        metavar="NUMBER|NAME|URL|FILE",
+        help="A device, a stream, or a video played at its true speed. By default the first device.",
+    ),
+]
+Resume = Annotated[bool, Option("--resume", help="Carry on the game in --out.")]
+SaveVideo = Annotated[
+    bool, Option("--save-video", help="Keep the whole video in --out, not only close calls.")
+]
+Tournament = Annotated[
+    str | None,
+    Option("--tournament", metavar="LINK", help="Take the players from a tournament, and send it the game."),
+]
+Table = Annotated[int | None, Option("--table", min=1, help="This table's number in the tournament.")]
+Saved = Annotated[Path, Argument(metavar="RECORD", help="A game record, or the folder that holds one.")]
+
+
+def register(app: Typer) -> None:
+    for command in (live, review, cameras):
+        app.command()(command)
+
+
+def live(
+    camera: Camera = None,
+    players: flags.Players = None,
+    tokens: flags.Tokens = "colour",
+    cards: flags.Cards = "colour",
+    no_moose_rule: flags.NoMooseRule = False,
+    any_fingers: flags.AnyFingers = False,
+    strict: flags.Strict = False,
+    set_path: flags.Set = None,
+    moose: flags.Moose = None,
+    press_model: flags.PressModel = None,
+    out: flags.Out = OUT,
+    resume: Resume = False,
+    save_video: SaveVideo = False,
+    port: Port = PORT,
+    no_browser: NoBrowser = False,
+    lan: Lan = False,
+    tournament: Tournament = None,
+    table: Table = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Judge from a camera, with the table page in a browser."""
+    from referee.live.clerk import tell
+    from referee.live.running import Page, run_live
+    from referee.live.status import Plan
+    from referee.tournament.client import TableLink
+
+    options = flags.options_from(
+        players=players,
+        tokens=tokens,
+        cards=cards,
+        no_moose_rule=no_moose_rule,
+        any_fingers=any_fingers,
+        strict=strict,
+        set_path=set_path,
+        moose=moose,
+        press_model=press_model,
+    )
+    if (tournament is None) != (table is None):
+        raise BadInput(
+            "--tournament and --table go together. Give the tournament's link and this table's number."
+        )
+    link = TableLink(tournament, table, tell) if tournament is not None and table else None
+    plan = Plan(out or OUT, options, resume, save_video, link)
+    result = run_live(camera, plan, Page(port, lan, not no_browser))
+    if as_json:
+        print(result)
+
+
+def review(record: Saved, port: Port = PORT, no_browser: NoBrowser = False, lan: Lan = False) -> None:
+    """Look through a judged game in a browser, and correct its calls."""
+    from referee.live.running import Page, run_review
+
+    run_review(record, Page(port, lan, not no_browser))
+
+
+def cameras(as_json: flags.Json = False) -> None:
+    """List this computer's cameras, with their measured rates."""
+    from referee.record.names import printable
+    from referee.seeing.camera import measured_cameras
+
+    found = measured_cameras()
+    if as_json:
+        return flags.print_json({"cameras": found})
+    line = (
+        "{number}  {name}: {width}×{height} at {fps} fps; under {close_call_ms} ms may be too close to call"
+    )
+    for each in found:
+        print(printable(line.format(**each)))
+    return print("Choose one with: moose live --camera NUMBER")

@@ -1,0 +1,1 @@
+"""The table page, for a game in front of a camera or a saved one under review."""

@@ -1,0 +1,94 @@
+"""What follows from a change in the record: the terminal's account, the replay page, the tournament."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from referee.errors import BadInput
+from referee.live.desk import Standing
+from referee.record.names import printable
+from referee.replay.page import write_replay
+from referee.rules.outcome import Outcome
+from referee.words import listed, say
+
+
+def tell(text: str) -> None:
+    # A closed terminal, or a log on a full disk, must not end the game.
+    with suppress(OSError):
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+class Clerk:
+    """Works in a thread of its own, in the order asked, so that the referee waits for none of it."""
+
+    def __init__(self, send: Callable[[Path], None] | None = None) -> None:
+        self._send = send
+        self._worker = ThreadPoolExecutor(1, "clerk")
+        self._latest: Standing | None = None
+        self._filed: Standing | None = None
+        self._sent: dict[Path, object] = {}
+
+    def note(self, game: Standing) -> None:
+        self.later(partial(self._follow, game))
+
+    def say(self, text: str) -> None:
+        self.later(partial(tell, text))
+
+    def later(self, job: Callable[[], None]) -> None:
+        self._worker.submit(self._attempt, job)
+
+    def close_game(self) -> None:
+        """Returns once the game's files are complete, so that they can be moved or left."""
+        self._worker.submit(self._attempt, self._close_game).result()
+
+    def close(self) -> None:
+        self.close_game()
+        self._worker.shutdown()
+
+    def _attempt(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except BadInput as error:
+            tell(str(error))
+        except Exception as error:  # a fault here must be seen, and must not stop the game
+            sys.excepthook(type(error), error, error.__traceback__)
+
+    def _follow(self, game: Standing) -> None:
+        if self._latest and self._latest.tag != game.tag:
+            self._close_game()
+        before, self._latest = self._latest, game
+        earlier = before.outcome if before else None
+        for line in _news(earlier or game.outcome, game.outcome):
+            tell(line)
+        if _verdict(game.outcome) != (_verdict(earlier) if earlier else ((), ())):
+            self._file(game)
+
+    def _close_game(self) -> None:
+        if self._latest and self._latest is not self._filed:
+            self._file(self._latest)
+
+    def _file(self, game: Standing) -> None:
+        self._filed, verdict = game, (game.tag, _verdict(game.outcome))
+        if self._send and game.outcome.winners and self._sent.get(game.path) != verdict:
+            self._send(game.path.parent)
+            self._sent[game.path] = verdict
+        write_replay(game.path)
+
+
+def _verdict(outcome: Outcome) -> tuple[object, object]:
+    return outcome.winners, outcome.amendments
+
+
+def _news(before: Outcome, now: Outcome) -> list[str]:
+    lines = []
+    for ruled in now.rounds[len(before.rounds) :]:
+        scores = ", ".join(f"{player} {score}" for player, score in ruled.scores.items())
+        lines += [f"Round {ruled.number}: {scores}", *(f"  {say(part)}" for part in ruled.findings)]
+    lines += [say(amendment) for amendment in now.amendments if amendment not in before.amendments]
+    lines += [say(notice) for notice in now.notices if notice not in before.notices]
+    if now.winners and now.winners != before.winners:
+        lines.append(f"Won by {listed(now.winners)}.")
+    return lines

@@ -1,0 +1,104 @@
+"""The game as pages see it. It comes from the record alone, so nothing is shown before it is on disk."""
+
+import json
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from zlib import crc32
+
+from referee.errors import BadInput
+from referee.folder import evidence_folder
+from referee.live.status import Refused, Status
+from referee.record.events import Correction, Record, Undo
+from referee.record.evidence import Evidence
+from referee.record.reading import parse_event
+from referee.record.writing import RecordWriter
+from referee.result import result_json
+from referee.rules.game import rule
+from referee.rules.outcome import Call, Outcome, Round
+from referee.web.events import Changes
+
+# People at the table cannot see a gap much under this, so they may well dispute it.
+CLOSE_CALL_S = 0.1
+NO_GAME_YET = json.dumps({"tokens": {}, "moose": None, "rounds": [], "winners": []})
+
+
+def close_calls(ruled: Round) -> list[Call]:
+    """Those that wait for a person come first, then the closest."""
+    close = [c for c in ruled.calls if c.tied or (c.gap_s is not None and c.gap_s < CLOSE_CALL_S)]
+    return sorted(close, key=lambda call: (not call.is_open, call.gap_s or 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """One state of one game. A round that is still being played is not in its outcome."""
+
+    path: Path
+    record: Record
+    outcome: Outcome
+
+    @property
+    def tag(self) -> str:
+        """Tells this game from the next in addresses, so that a stale page cannot correct the wrong one."""
+        game = self.record.game
+        return f"{crc32(repr((game.id, game.players, game.tokens)).encode()):08x}"
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(evidence_folder(self.path), self.record.game.id)
+
+    @property
+    def as_they_lie(self) -> dict[str, str | None]:
+        return {each.token: each.lies_with for each in self.outcome.misplaced}
+
+    @cached_property
+    def token_jpegs(self) -> dict[str, bytes]:
+        table = self.evidence.table()
+        return table.token_jpegs if table else {}
+
+    @cached_property
+    def result(self) -> str:
+        return json.dumps(result_json(self.outcome))
+
+
+class Desk:
+    """Any thread may read `standing` and `status`: they are replaced, never changed."""
+
+    def __init__(self, on_change: Callable[[Standing], None]) -> None:
+        self.changes = Changes()
+        self.standing: Standing | None = None
+        self.status: Status | None = None  # none in a review
+        self._writer: RecordWriter | None = None
+        self._on_change = on_change
+        self._lock = threading.RLock()
+
+    def follow(self, writer: RecordWriter | None) -> None:
+        """Show what this writer has on disk now."""
+        with self._lock:
+            self._writer, record = writer, writer.record if writer else None
+            if record is (self.standing.record if self.standing else None):
+                return
+            self.standing = Standing(writer.path, record, rule(record)) if writer and record else None
+            self.changes.announce()
+            if self.standing:
+                self._on_change(self.standing)
+
+    def report(self, status: Status) -> None:
+        if status != self.status:
+            self.status = status
+            self.changes.announce()
+
+    def correct(self, fields: dict[str, object], game_tag: str | None = None) -> None:
+        event = parse_event(fields)
+        if not isinstance(event, Correction | Undo):
+            raise BadInput("Only corrections can be added here, such as a ruling or an undo.")
+        with self._lock:
+            if not (self._writer and self.standing) or game_tag not in (None, self.standing.tag):
+                raise Refused("other_game")
+            # Until a round closes, even its corrections would tell what is on its card.
+            if getattr(event, "round", 0) > len(self.standing.outcome.rounds):
+                raise Refused("round_not_over")
+            self._writer.append(event)
+            self.follow(self._writer)

@@ -1,0 +1,208 @@
+"""The live referee: one thread feeds it the camera, and the page's requests steer it from others."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from referee.errors import BadInput, CannotSave
+from referee.folder import RECORD
+from referee.live.choices import SetUp, Spot, seat_in_order
+from referee.live.clerk import Clerk
+from referee.live.desk import Desk
+from referee.live.filming import Filming
+from referee.live.status import Plan, Refused, Status, TableView
+from referee.options import Options
+from referee.record.reading import read_record
+from referee.record.writing import last_time_s
+from referee.seats import HOURS
+from referee.seeing.camera import Eye, Footage, Notice
+from referee.seeing.judging import Judging
+from referee.seeing.lookout import LiveScribe, advice_on, with_learnt_tokens
+
+# Advice takes a few tenths of a second of a core that the game may need at any moment.
+ADVICE_AGE_S = 3.0
+NO_TABLE = (
+    "There is no table of tokens in that video. Film the laid-out tokens from above, with no hands at first."
+)
+IDLE_LOOK_S = 0.25  # how soon a freed disk or the tournament's answer shows once a recording has ended
+
+
+class LiveGame:
+    def __init__(self, eye: Eye, plan: Plan, clerk: Clerk) -> None:
+        self.eye, self._plan, self._clerk = eye, plan, clerk
+        self.desk = Desk(clerk.note)
+        self._lock = threading.RLock()
+        self._advising = threading.Lock()
+        self._advice: tuple[float, TableView] | None = None
+        self._ended = False
+        self._warnings: list[Notice] = []  # about a file; they end its record, as in `moose judge`
+        options = replace(plan.options, source=eye.camera.name)
+        self._scribe = self._resumed(options) if plan.resume else LiveScribe(plan.out, self._seated(options))
+        self._judging = Judging(self._scribe)
+        self._drawn = _draw(self._scribe.options)
+        self._filming = Filming(eye, clerk, plan.out if plan.save_video else None)
+        self._publish()
+
+    def run(self, stop: threading.Event) -> None:
+        """Referees until `stop`. A recording's result stays on show after its end."""
+        threading.Thread(target=self._close_eye_at, args=(stop,), daemon=True).start()
+        for item in self.eye.items():
+            with self._lock:
+                self._take(item)
+                self._publish()
+        if not stop.is_set():
+            self._finish()
+        while not stop.wait(IDLE_LOOK_S):
+            with self._lock:
+                if self._scribe.trouble:
+                    self._save_the_end()
+                self._publish()
+
+    def close(self) -> None:
+        with self._lock:
+            self._filming.close(self.desk.standing)
+            self._judging.close()
+        if self._scribe.trouble:
+            raise CannotSave(f"The last events could not be saved. {self._scribe.trouble}")
+
+    def table_view(self) -> TableView | None:
+        frame, options = self.eye.camera.latest, self._scribe.options
+        if frame is None:
+            return None
+        with self._advising:
+            if self._advice is None or time.monotonic() - self._advice[0] > ADVICE_AGE_S:
+                view = advice_on(frame, options)
+                self._advice = time.monotonic(), view
+        table = self._judging.watcher.table
+        return with_learnt_tokens(self._advice[1], table, options) if table else self._advice[1]
+
+    def set_up(self, choice: SetUp) -> None:
+        with self._lock:
+            self._check_not_begun()
+            if (options := choice.applied_to(self._scribe.options)) != self._scribe.options:
+                self._start_over(options)
+
+    def choose_moose(self, spot: Spot) -> None:
+        self._choose(lambda options: replace(options, moose=f"{spot.x},{spot.y}"))
+
+    def draw_leader(self) -> None:
+        self._choose(lambda options: replace(options, leader=_draw(options)))
+
+    def pause(self, paused: bool) -> None:
+        with self._lock:
+            self._scribe.paused = paused
+            self._publish()
+
+    def rematch(self) -> None:
+        options = self._seated(self._scribe.options)
+        with self._lock:
+            if self._ended or self._scribe.trouble:
+                raise Refused("ended" if self._ended else "unsaved")
+            self._filming.end_game(self.desk.standing)
+            self._clerk.close_game()
+            # A resumed game pins its own token ids, which mean nothing on a table laid out anew.
+            given = self._plan.options
+            self._start_over(replace(options, leader=None, moose=given.moose, set_path=given.set_path))
+
+    def _close_eye_at(self, stop: threading.Event) -> None:
+        stop.wait()
+        self.eye.close()
+
+    def _take(self, item: Footage | Notice) -> None:
+        if not isinstance(item, Notice):
+            self._judging.feed(item)
+            if not self.eye.catching_up:
+                self._filming.add(item, self.desk.standing)
+        elif item.kind == "recording":
+            self._warnings.append(item)
+        elif item.kind == "camera_rate" or self._scribe.writer is None or self._scribe.paused:
+            self._clerk.say(item.text)
+        else:
+            self._scribe.note([item])
+
+    def _finish(self) -> None:
+        with self._lock:
+            self._save_the_end(self._judging.finish)
+            self._scribe.note(self._warnings)
+            self._ended = True
+            self.desk.follow(self._scribe.writer)
+            if self._scribe.writer is None and not self._scribe.trouble:
+                raise BadInput(NO_TABLE)
+            self._filming.close(self.desk.standing)
+            self._clerk.close_game()
+            self._publish()
+        self._clerk.say("The recording has ended. The page stays up until Ctrl-C.")
+
+    def _save_the_end(self, finish: Callable[[], object] | None = None) -> None:
+        try:
+            (finish or self._scribe.finish)()
+        except CannotSave as error:
+            self._scribe.trouble = str(error)
+
+    def _choose(self, change: Callable[[Options], Options]) -> None:
+        """For what only the record needs to know, so that the watcher keeps the table it has learnt."""
+        with self._lock:
+            self._check_not_begun()
+            self._scribe.options = change(self._scribe.options)
+            self._publish()
+
+    def _check_not_begun(self) -> None:
+        if self._scribe.writer or self._ended:
+            raise Refused("begun")
+
+    def _start_over(self, options: Options) -> None:
+        scribe = LiveScribe(self._plan.out, options)
+        scribe.paused = self._scribe.paused and self._scribe.writer is None
+        judging = Judging(scribe)
+        self._judging.close()
+        self._scribe, self._judging, self._drawn, self._advice = scribe, judging, _draw(options), None
+        self._publish()
+
+    def _resumed(self, options: Options) -> LiveScribe:
+        """The same recording is watched again from its start, which gives the result of an unbroken run."""
+        record = read_record(self._plan.out / RECORD)
+        again = self.eye.camera.is_file and record.game.source == options.source
+        if again:
+            self.eye.hurry_to(last_time_s(record))
+        return LiveScribe.resume(self._plan.out, options, again)
+
+    def _seated(self, options: Options) -> Options:
+        if self._plan.link is None:
+            return options
+        assignment = self._plan.link.assignment()
+        players = seat_in_order(assignment.players, options.players)
+        seats = ", ".join(f"{player.name} at {player.clock:g}" for player in players)
+        self._clerk.say(f"Round {assignment.round}, table {assignment.table}: {seats} o'clock.")
+        return replace(options, players=players)
+
+    def _publish(self) -> None:
+        self.desk.follow(self._scribe.writer)
+        status = self._status()
+        if status.trouble and not (self.desk.status and self.desk.status.trouble):
+            self._clerk.say(f"{status.trouble} Rulings wait until they can be saved.")
+        self.desk.report(status)
+
+    def _status(self) -> Status:
+        scribe, watcher, eye, link = self._scribe, self._judging.watcher, self.eye, self._plan.link
+        return Status(
+            options=scribe.options,
+            phase=watcher.phase,
+            found_seats=tuple(round(2 * clock) / 2 or HOURS for clock in watcher.seats),
+            drawn=scribe.options.leader or self._drawn,
+            paused=scribe.paused,
+            connected=eye.camera.connected,
+            catching_up=eye.catching_up,
+            ended=self._ended,
+            lagging=eye.lagging,
+            rate_hz=eye.rate_hz,
+            close_call_ms=eye.close_call_ms,
+            trouble=scribe.trouble,
+            tournament=link.status if link and link.status != "idle" else "",
+        )
+
+
+def _draw(options: Options) -> str | None:
+    """Only a draw that somebody asked for goes into the options, and so makes others `wrong_leader`."""
+    return secrets.choice(options.players).name if options.players else None

@@ -1,0 +1,144 @@
+"""The addresses of the table page. docs/live.md lists them."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from referee.live.choices import Pause, SetUp, Spot, read_choice
+from referee.live.desk import NO_GAME_YET, Desk, Standing
+from referee.live.status import Refused
+from referee.live.telling import stage_of
+from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, Look, Views
+from referee.replay.finish import finish_css, finish_js
+from referee.replay.page import render_replay
+from referee.web.access import Access, may_change, refusal
+from referee.web.languages import language_of
+from referee.web.pages import Site, offline_page, read_json
+
+if TYPE_CHECKING:
+    from referee.live.game import LiveGame
+
+Change = Callable[[dict[str, object], Request], object]
+NOTHING_NOW = 204
+CONFLICT = 409
+KEEP_FOR_A_DAY = {"cache-control": "private, max-age=86400"}
+
+
+def table_app(desk: Desk, access: Access, live: "LiveGame | None" = None) -> Starlette:
+    """Without `live`, the page reviews the game on the desk."""
+    table = _Table(desk)
+    return table.site.app(table.routes() + (_Controls(table, live).routes() if live else []), access)
+
+
+class _Table:
+    def __init__(self, desk: Desk) -> None:
+        self.site, self.desk = Site("referee.live"), desk
+        self.views = Views(self.site, desk)
+        self._replay_of = lru_cache(1)(lambda game: "".join(render_replay(game.record, game.evidence)))
+
+    def routes(self) -> list[Route]:
+        return [
+            *self._page("/", "/events", "table.html", TABLE_PARTS),
+            *self._page("/overlay", "/overlay/events", "overlay.html", OVERLAY_PARTS),
+            Route("/api/result", self._result),
+            Route("/replay", self._replay),
+            Route("/pictures/{game}/{kind}/{number:int}", self._picture),
+            Route("/finish.css", lambda _: Response(finish_css(), media_type="text/css")),
+            Route("/finish.js", lambda _: Response(finish_js(), media_type="text/javascript")),
+            self.change("/api/correct", lambda body, r: self.desk.correct(body, r.query_params.get("game"))),
+        ]
+
+    def change(self, path: str, make: Change) -> Route:
+        async def answer(request: Request) -> Response:
+            try:
+                await run_in_threadpool(make, await read_json(request), request)
+            except Refused as why:
+                return refusal(CONFLICT, self.site.words.say(language_of(request), f"refused_{why}"))
+            return JSONResponse({"ok": True})
+
+        return Route(path, answer, methods=["POST"])
+
+    def _page(self, path: str, events_path: str, template: str, parts: tuple[str, ...]) -> list[Route]:
+        def page(request: Request) -> Response:
+            now = self.views.now(_look(request, parts))
+            return self.site.page(request, template, parts=now.parts, is_live=self.desk.status is not None)
+
+        async def events(request: Request) -> Response:
+            return self.desk.changes.stream(self.views.updates(_look(request, parts)))
+
+        return [Route(path, page), Route(events_path, events)]
+
+    async def _result(self, _: Request) -> Response:
+        game = self.desk.standing
+        return Response(game.result if game else NO_GAME_YET, media_type="application/json")
+
+    def _replay(self, _: Request) -> Response:
+        if (game := self.desk.standing) is None:
+            raise HTTPException(404, "No game has begun yet.")
+        return offline_page(self._replay_of(game))
+
+    def _picture(self, request: Request) -> Response:
+        game, asked = self.desk.standing, request.path_params
+        jpeg = _jpeg(game, asked["kind"], asked["number"]) if game and game.tag == asked["game"] else None
+        if jpeg is None:
+            raise HTTPException(404, "There is no such picture.")
+        return Response(jpeg, media_type="image/jpeg", headers=KEEP_FOR_A_DAY)
+
+
+class _Controls:
+    def __init__(self, table: _Table, live: "LiveGame") -> None:
+        self._table, self._desk, self._live = table, table.desk, live
+
+    def routes(self) -> list[Route]:
+        live, change = self._live, self._table.change
+        return [
+            Route("/picture.jpg", self._picture),
+            Route("/marks", self._marks),
+            Route("/api/status", self._status),
+            change("/api/setup", lambda body, _: live.set_up(read_choice(body, SetUp))),
+            change("/api/moose", lambda body, _: live.choose_moose(read_choice(body, Spot))),
+            change("/api/pause", lambda body, _: live.pause(read_choice(body, Pause).paused)),
+            change("/api/draw", lambda *_: live.draw_leader()),
+            change("/api/rematch", lambda *_: live.rematch()),
+        ]
+
+    def _picture(self, _: Request) -> Response:
+        """Only before a game: during one it would show the card to whoever holds a phone."""
+        jpeg = None if self._desk.standing else self._live.eye.preview()
+        return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=NOTHING_NOW)
+
+    def _marks(self, request: Request) -> Response:
+        view = None if self._desk.standing else self._live.table_view()
+        if view is None or self._desk.status is None:
+            return Response(status_code=NOTHING_NOW)
+        look = _look(request, ("marks", "advice"))
+        return JSONResponse(self._table.views.marks(look, view, self._desk.status))
+
+    async def _status(self, _: Request) -> Response:
+        stage = stage_of(self._desk.standing, self._desk.status)
+        return JSONResponse({"waiting_for": stage, "camera": self._live.eye.facts()})
+
+
+def _look(request: Request, parts: tuple[str, ...]) -> Look:
+    asked = request.query_params
+    number = asked.get("round", "")[:6]
+    chosen = int(number) if number.isdecimal() else None
+    return Look(parts, language_of(request), may_change(request), chosen, asked.get("finish"))
+
+
+def _jpeg(game: Standing, kind: str, number: int) -> bytes | None:
+    tokens = game.record.game.tokens
+    if kind == "token":
+        return game.token_jpegs.get(tokens[number]) if number < len(tokens) else None
+    if not 1 <= number <= len(game.outcome.rounds):  # an open round's card is on disk already
+        return None
+    if kind == "card":
+        return card.jpeg if (card := game.evidence.card(number)) else None
+    return seen.picture.jpeg if kind == "table" and (seen := game.evidence.round(number)) else None

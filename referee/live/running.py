@@ -1,0 +1,72 @@
+"""Starting and ending the two commands that serve the table page."""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from referee.errors import BadInput
+from referee.folder import RECORD, check_writable
+from referee.live.clerk import Clerk, tell
+from referee.live.desk import NO_GAME_YET, Desk
+from referee.live.routes import table_app
+from referee.live.status import Plan
+from referee.record.writing import RecordWriter
+from referee.web.access import Access
+from referee.web.server import Server, stop_signal, wait_for
+
+
+@dataclass(frozen=True)
+class Page:
+    port: int
+    lan: bool
+    open_browser: bool
+
+    def server(self) -> Server:
+        return Server(Access(self.lan), self.port)
+
+
+def run_live(source: str | None, plan: Plan, page: Page) -> str:
+    """Returns the last game's result as JSON."""
+    _check(plan)
+    with ExitStack() as stack:
+        server = stack.enter_context(closing(page.server()))
+        # Only now, since loading vision takes a second or two that a mistyped flag should not wait for.
+        from referee.live.game import LiveGame
+        from referee.seeing.camera import Eye
+
+        eye = stack.enter_context(closing(Eye(source)))
+        link = stack.enter_context(plan.link) if plan.link else None
+        clerk = stack.enter_context(closing(Clerk(link.send if link else None)))
+        game = stack.enter_context(closing(LiveGame(eye, plan, clerk)))
+        with (
+            stop_signal() as stop,
+            server.serving(table_app(game.desk, server.access, game), game.desk.changes),
+        ):
+            server.announce("The table page", page.open_browser)
+            tell(f"Watching {eye.camera.name}. The game goes to {plan.out}. Ctrl-C stops.")
+            game.run(stop)
+    if game.desk.standing is None:
+        return NO_GAME_YET
+    tell(f"The record and its replay page are in {game.desk.standing.path.parent}")
+    return game.desk.standing.result
+
+
+def run_review(path: Path, page: Page) -> None:
+    writer = RecordWriter.open(path / RECORD if path.is_dir() else path)
+    for warning in writer.record.warnings:
+        tell(warning)
+    with closing(page.server()) as server, closing(Clerk()) as clerk, stop_signal() as stop:
+        desk = Desk(clerk.note)
+        desk.follow(writer)
+        with server.serving(table_app(desk, server.access), desk.changes):
+            server.announce("The review page", page.open_browser)
+            tell(f"Each correction is added to {writer.path}, and its replay page is rebuilt. Ctrl-C stops.")
+            wait_for(stop)
+
+
+def _check(plan: Plan) -> None:
+    check_writable(plan.out)
+    if plan.resume and not (plan.out / RECORD).is_file():
+        raise BadInput(
+            f"There is no game to resume in {plan.out}. Give its folder with --out, or drop --resume."
+        )

@@ -1,0 +1,3 @@
+import { follow } from "./parts.js";
+
+follow("/overlay/events", "");

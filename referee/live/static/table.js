@@ -1,0 +1,47 @@
+import { follow, post } from "./parts.js";
+import { announce } from "./voice.js";
+import "./setup.js";
+
+const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+const offline = document.getElementById("offline");
+let stopFollowing = () => {};
+let latestRound = null;
+
+/** Shows the round and photo finish that `query` names; without one, always the newest. */
+function look(query) {
+  stopFollowing();
+  history.replaceState(null, "", query.length > 1 ? query : location.pathname);
+  stopFollowing = follow("/events", query, onState, () => (offline.hidden = false));
+}
+
+function onState(state) {
+  offline.hidden = true;
+  document.body.dataset.stage = state.stage;
+  announce(state.calls, state.stage === "racing");
+  const playWentOn = latestRound !== null && latestRound !== state.latest_round;
+  latestRound = state.latest_round;
+  if (playWentOn && location.search) look("");
+}
+
+function act(button) {
+  if (!button.dataset.confirm || confirm(button.dataset.confirm)) post(button.dataset.post, button.dataset.body);
+}
+
+document.addEventListener("click", (event) => {
+  const target = event.target.closest("[data-post], [data-look]");
+  if (!target) return;
+  event.preventDefault();
+  if (target.matches("[data-look]")) look(target.search);
+  // The second tap of a double tap would land on whichever button has just taken the first one's place.
+  else if (event.detail < 2) act(target);
+});
+
+document.addEventListener("keydown", (event) => {
+  const buttons = [...(event.target.closest("[data-arrows]")?.querySelectorAll("button") ?? [])];
+  if (!buttons.length || !(event.key in ARROW_STEPS)) return;
+  event.preventDefault();
+  buttons.at((buttons.indexOf(event.target) + ARROW_STEPS[event.key]) % buttons.length).focus();
+});
+
+look(location.search);

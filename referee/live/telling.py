@@ -1,0 +1,102 @@
+"""The state of a game in words: the banner, each call's verdict, and what is spoken."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from markupsafe import Markup, escape
+
+from referee.live.desk import Standing
+from referee.live.status import Status
+from referee.record.events import Notice
+from referee.rules.outcome import Call
+from referee.web.languages import Language, Words
+from referee.words import Part, listed, say
+
+UNNAMED_TOKEN = re.compile(r"t\d+")  # an id that means nothing to players, so the picture stands alone
+
+
+def stage_of(game: Standing | None, status: Status | None) -> str:
+    """What the referee is waiting for. The first that applies is the one to tell."""
+    outcome = game.outcome if game else None
+    latest_calls = outcome.rounds[-1].calls if outcome and outcome.rounds else ()
+    stages = {
+        "won": outcome and outcome.winners,
+        "review": status is None,
+        "ended": status and status.ended,
+        "lost": status and not status.connected,
+        "catching_up": status and status.catching_up,
+        "racing": outcome and outcome.racing,
+        "paused": status and status.paused,
+        "tied": any(call.is_open for call in latest_calls),
+        "looking": status and status.phase == "looking",
+        "first_card": not (outcome and outcome.next_leader),
+        "collecting": status and status.phase == "collecting",
+    }
+    return next((stage for stage, applies in stages.items() if applies), "ready")
+
+
+@dataclass(frozen=True)
+class Teller:
+    words: Words
+    language: Language
+    game: Standing | None
+
+    def t(self, key: str, **values: object) -> str:
+        return self.words.say(self.language, key, **values)
+
+    def headline(self, stage: str) -> str:
+        outcome = self.game.outcome if self.game else None
+        names = (outcome.winners or (outcome.next_leader or "",)) if outcome else ()
+        return self.t(f"stage_{stage}", name=listed(names, self.language), n=len(names))
+
+    def verdict(self, call: Call | None) -> str:
+        if call is None:
+            return self.t("unpressed")
+        if call.is_open:
+            return self.t("too_close_between", name=listed(call.tied, self.language))
+        return self.t(f"verdict_{call.effect}", name=call.player) if call.player else self.t("nobody")
+
+    def advice(self, kind: str, english: str) -> str:
+        """Vision's own text has the figures, but only in English."""
+        key = f"note_{kind}"
+        return self.t(key) if self.language != "en" and key in self.words.phrases else english
+
+    def tell(self, part: Part) -> Markup:
+        """The rules' own sentence, with each token's picture in it."""
+        text = say(part, self.language)
+        pieces = self._names.split(self.advice(part.kind, text) if isinstance(part, Notice) else text)
+        return Markup("").join(self._name(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+
+    def picture(self, token: str) -> Markup:
+        if not self.game or token not in self.game.token_jpegs:
+            return Markup('<span class="token">{}</span>').format(token)
+        source = f"/pictures/{self.game.tag}/token/{self.game.record.game.tokens.index(token)}"
+        return Markup('<img class="token" src="{0}" alt="{1}" title="{1}">').format(source, token)
+
+    def spoken(self, stage: str) -> Iterator[tuple[str, str]]:
+        """The calls that stand now, each with a key by which the page knows whether it has said it."""
+        rounds = self.game.outcome.rounds if self.game else ()
+        texts = []
+        for ruled in rounds[-1:]:
+            texts += [self.t("void_call")] if ruled.void else [self.verdict(call) for call in ruled.calls]
+            texts += [self.t("owes", name=p.player, n=p.due) for p in ruled.penalties if p.due]
+        if stage in ("won", "lost", "ready", "collecting"):
+            texts.append(self.headline("ready" if stage == "collecting" else stage))
+        for n, text in enumerate(texts):
+            yield f"{len(rounds)}.{texts[:n].count(text)}.{text}", text
+
+    @cached_property
+    def _names(self) -> re.Pattern[str]:
+        """Players too, so that no part of a player's name is taken for a token."""
+        names = (*self.game.outcome.players, *self.game.record.game.tokens) if self.game else ()
+        longest_first = sorted(names, key=len, reverse=True)
+        return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, longest_first))})(?!\w)")
+
+    def _name(self, name: str) -> Markup:
+        if not self.game or name in self.game.outcome.players:
+            return Markup("<bdi>{}</bdi>").format(name)
+        if name not in self.game.token_jpegs:
+            return escape(name)
+        return self.picture(name) + ("" if UNNAMED_TOKEN.fullmatch(name) else f" {name}")

@@ -1,0 +1,125 @@
+"""The parts of the table page, rendered once for all who look at the same thing."""
+
+import json
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+from markupsafe import Markup
+
+from referee.live.desk import Desk, Standing, close_calls
+from referee.live.status import Status, TableView
+from referee.live.telling import Teller, stage_of
+from referee.record.events import LONGEST_NAME
+from referee.replay.finish import render_finish
+from referee.rules.outcome import Call, Round
+from referee.rules.round import TOKENS_TO_WIN
+from referee.rules.stats import player_stats
+from referee.seats import HOURS
+from referee.web.languages import Language
+from referee.web.pages import Site
+from referee.words import phrase
+
+TABLE_PARTS = ("controls", "banner", "setup", "scores", "history", "ending", "finish", "round")
+OVERLAY_PARTS = ("scoreboard",)
+CLOCKS = [half / 2 for half in range(2, 2 * HOURS + 2)]
+KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
+
+
+@dataclass(frozen=True)
+class Look:
+    """What one viewer has asked to see."""
+
+    parts: tuple[str, ...]
+    language: Language
+    may_change: bool
+    round: int | None = None  # by default the latest
+    finish: str | None = None  # a token; by default the round's closest call
+
+
+@dataclass(frozen=True)
+class Rendered:
+    parts: dict[str, Markup]
+    stage: str
+    latest_round: str
+    calls: list[tuple[str, str]]
+
+
+class Views:
+    def __init__(self, site: Site, desk: Desk) -> None:
+        self._site, self._desk = site, desk
+        self._remembered = lru_cache(KINDS_OF_VIEWER)(self._render)
+        self._lock = threading.Lock()
+
+    def now(self, look: Look) -> Rendered:
+        with self._lock:
+            return self._remembered(look, self._desk.standing, self._desk.status)
+
+    def updates(self, look: Look) -> Callable[[], str]:
+        """For one viewer's stream: each call gives the state, with only the parts that the viewer lacks."""
+        sent: dict[str, Markup] = {}
+
+        def newest() -> str:
+            rendered = self.now(look)
+            changed = {name: html for name, html in rendered.parts.items() if sent.get(name) != html}
+            sent.update(changed)
+            return json.dumps(vars(rendered) | {"parts": changed})
+
+        return newest
+
+    def marks(self, look: Look, view: TableView, status: Status) -> dict[str, Markup]:
+        """What is drawn on the live picture, and the advice under it."""
+        named = [(player.name, player.clock) for player in status.options.players]
+        taken = {clock % HOURS for _, clock in named}
+        rim = [*((hour, hour) for hour in range(1, HOURS + 1) if hour % HOURS not in taken), *named]
+        advice = Teller(self._site.words, look.language, None).advice
+        return self._parts(look, view=view, status=status, rim=rim, on_rim=on_rim, advice=advice)
+
+    def _render(self, look: Look, game: Standing | None, status: Status | None) -> Rendered:
+        teller, stage = Teller(self._site.words, look.language, game), stage_of(game, status)
+        ruled = _chosen_round(game, look)
+        state = {"game": game, "status": status, "stage": stage, "look": look, "ruled": ruled}
+        told = {"headline": teller.headline(stage), "contest": _contest(ruled, look)}
+        parts = self._parts(look, **state, **told, **_helpers(teller))
+        latest = f"{game.tag}.{len(game.outcome.rounds)}" if game else ""
+        return Rendered(parts, stage, latest, list(teller.spoken(stage)))
+
+    def _parts(self, look: Look, /, **context: object) -> dict[str, Markup]:
+        render = partial(self._site.render, may_change=look.may_change, **context)
+        return {name: Markup(render(f"parts/{name}.html", look.language)) for name in look.parts}
+
+
+def on_rim(clock: float, size_px: tuple[int, int]) -> tuple[int, int]:
+    """Where a clock position meets the picture's edge, in per cent from its left and its top."""
+    angle = math.tau * clock / HOURS
+    across, down = math.sin(angle) / size_px[0], -math.cos(angle) / size_px[1]
+    reach = 50 / max(abs(across), abs(down))
+    return round(50 + reach * across), round(50 + reach * down)
+
+
+def _helpers(teller: Teller) -> dict[str, object]:
+    return {
+        "tell": teller.tell,
+        "picture": teller.picture,
+        "verdict": teller.verdict,
+        "phrase": partial(phrase, language=teller.language),
+        "render_finish": render_finish,
+        "player_stats": player_stats,
+        "goal": TOKENS_TO_WIN,
+        "clocks": CLOCKS,
+        "longest_name": LONGEST_NAME,
+    }
+
+
+def _chosen_round(game: Standing | None, look: Look) -> Round | None:
+    rounds = game.outcome.rounds if game else ()
+    return next((ruled for ruled in rounds if ruled.number == look.round), rounds[-1] if rounds else None)
+
+
+def _contest(ruled: Round | None, look: Look) -> Call | None:
+    if ruled is None:
+        return None
+    asked_for = [call for call in ruled.calls if call.token == look.finish]
+    return next(iter(asked_for or close_calls(ruled)), None)
