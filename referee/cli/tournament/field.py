@@ -1,0 +1,133 @@
+"""Starting a tournament, and who plays in it."""
+
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli.tournament.shared import LAST_ROUND, By, File, Name, make, who
+from referee.errors import BadInput
+from referee.tournament.state import TABLE_SIZES, USUAL_TABLE_SIZE
+
+if TYPE_CHECKING:
+    from referee.tournament.store import Store
+
+SEEDS = 1_000_000  # short enough to write down
+
+_TABLE_SIZE = typer.Option(
+    min=TABLE_SIZES[0], max=TABLE_SIZES[-1], metavar="N", help="Players at a full table."
+)
+Title = Annotated[str | None, typer.Option(help="The name on the pages.")]
+Now = Annotated[bool, typer.Option("--now", help="In the open round too, not only from the next.")]
+
+
+def new(
+    file: File,
+    roster: Annotated[
+        Path, typer.Option(metavar="CSV", help="A CSV file with a name column, or just names.")
+    ],
+    table_size: Annotated[int, _TABLE_SIZE] = USUAL_TABLE_SIZE,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="The same seed gives the same seating.")
+    ] = None,
+    title: Title = None,
+    by: By = None,
+) -> None:
+    """Start a tournament from a roster."""
+    from referee.tournament.roster import read_roster
+    from referee.tournament.terminal import say
+    from referee.tournament.wording import listed
+
+    names = read_roster(roster)
+    if len(names) < TABLE_SIZES[0]:
+        raise BadInput(f"The roster {roster} names only one player. List at least two, one a line.")
+    say(start(file, names, table_size, seed, title, by).history())
+    print(f"Players: {listed(names)}\nNext: moose tournament seat {file}")
+
+
+def start(
+    file: Path,
+    names: list[str],
+    table_size: int = USUAL_TABLE_SIZE,
+    seed: int | None = None,
+    title: str | None = None,
+    by: str | None = None,
+) -> "Store":
+    from referee.record.events import LONGEST_NAME
+    from referee.tournament.names import checked_name
+    from referee.tournament.store import Store
+
+    title = checked_name(title or file.stem[:LONGEST_NAME].strip() or "Tournament")
+    seed = secrets.randbelow(SEEDS) if seed is None else seed
+    return Store.create(file, names, title=title, table_size=table_size, seed=seed, who=who(by))
+
+
+def settings(
+    file: File, title: Title = None, table_size: Annotated[int | None, _TABLE_SIZE] = None, by: By = None
+) -> None:
+    """Change the title, or the table size of the rounds to come."""
+    from referee.tournament.rounds import configure
+
+    make(file, by, lambda change: configure(change, title, table_size))
+
+
+def players(file: File) -> None:
+    """List the players, with those who dropped out or miss a round."""
+    from referee.tournament.store import Store
+    from referee.tournament.terminal import show_players
+
+    show_players(Store(file).read())
+
+
+def join(
+    file: File,
+    name: Annotated[str | None, typer.Argument(help="The latecomer's name.", show_default=False)] = None,
+    roster: Annotated[Path | None, typer.Option(metavar="CSV", help="Add everyone new on a roster.")] = None,
+    now: Now = False,
+    by: By = None,
+) -> None:
+    """Add a latecomer, or bring back a player who left."""
+    from referee.tournament import players as field
+    from referee.tournament.roster import read_roster
+
+    if name is not None and roster is None:
+        make(file, by, lambda change: field.join(change, name, now))
+    elif roster is not None and name is None and not now:
+        make(file, by, lambda change: field.enrol(change, read_roster(roster)))
+    else:
+        raise BadInput("Give one name (with --now if they play at once), or --roster alone.")
+
+
+def skip(
+    file: File,
+    name: Name,
+    round_number: Annotated[
+        int | None,
+        typer.Option(
+            "--round", min=1, max=LAST_ROUND, metavar="N", help="Which round.", show_default="the next"
+        ),
+    ] = None,
+    now: Annotated[bool, typer.Option("--now", help="Miss the open round, leaving its table.")] = False,
+    by: By = None,
+) -> None:
+    """Let a player miss one round."""
+    from referee.tournament import players as field
+
+    make(
+        file, by, lambda change: field.skip(change, name, len(change.before.rounds) if now else round_number)
+    )
+
+
+def drop(file: File, name: Name, now: Now = False, by: By = None) -> None:
+    """Take a player out of all later rounds. Their results stay."""
+    from referee.tournament import players as field
+
+    make(file, by, lambda change: field.drop(change, name, now))
+
+
+def rename(file: File, name: Name, new_name: Annotated[str, typer.Argument()], by: By = None) -> None:
+    """Mend a name, before that player's first result."""
+    from referee.tournament import players as field
+
+    make(file, by, lambda change: field.rename(change, name, new_name))

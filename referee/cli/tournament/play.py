@@ -1,0 +1,151 @@
+"""Seating rounds, and entering and correcting their results."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.cli.flags import print_json
+from referee.cli.tournament.shared import By, File, Json, Name, RoundNumber, TableNumber, make
+from referee.errors import BadInput
+
+
+def seat(file: File, as_json: Json = False, round_number: RoundNumber = None, by: By = None) -> None:
+    """Seat the next round, or show the open one. With --round, only show."""
+    from referee.tournament import rounds
+
+    if round_number is None:
+        make(file, by, rounds.seat, aside=as_json)
+    _show(file, as_json, round_number)
+
+
+def cut(
+    file: File,
+    top: Annotated[int, typer.Option(metavar="N", help="How many go on. One table's worth is the final.")],
+    as_json: Json = False,
+    by: By = None,
+) -> None:
+    """End the Swiss rounds, and seat the best at knock-out tables."""
+    from referee.tournament import rounds
+
+    make(file, by, lambda change: rounds.cut(change, top), aside=as_json)
+    _show(file, as_json)
+
+
+def finish(
+    file: File,
+    undo: Annotated[bool, typer.Option("--undo", help="Play on after all.")] = False,
+    by: By = None,
+) -> None:
+    """End on the standings as they are, with no final."""
+    from referee.tournament import rounds
+
+    make(file, by, lambda change: rounds.finish(change, undo))
+
+
+def swap(file: File, name: Name, other: Name, by: By = None) -> None:
+    """Let two players change places in the open round."""
+    from referee.tournament import rounds
+
+    make(file, by, lambda change: rounds.swap(change, name, other))
+
+
+def unseat(file: File, by: By = None) -> None:
+    """Take back the latest round, while it has no results."""
+    from referee.tournament import rounds
+
+    make(file, by, rounds.unseat)
+
+
+def report(
+    file: File,
+    record: Annotated[
+        Path | None, typer.Argument(help="A game.jsonl, or the folder that holds it.", show_default=False)
+    ] = None,
+    scores: Annotated[
+        str | None, typer.Option(metavar="Ann=7,Bob=3", help="A game without a camera.")
+    ] = None,
+    round_number: RoundNumber = None,
+    stopped: Annotated[bool, typer.Option("--stopped", help="Time was called: most tokens win.")] = False,
+    names: Annotated[
+        str, typer.Option("--as", metavar="Ann,Bob", help="Who the record's players are, in its order.")
+    ] = "",
+    by: By = None,
+) -> None:
+    """Enter a game; its players identify the table. Entering another result corrects it."""
+    from referee.tournament import results
+    from referee.tournament.names import parse_scores, split_names
+    from referee.tournament.parcel import pack
+
+    terms = results.Terms(round_number, stopped, split_names(names))
+    if record is not None and scores is None:
+        parcel = pack(record)
+        make(file, by, lambda change: results.report_record(change, parcel, terms))
+    elif scores is not None and record is None:
+        make(file, by, lambda change: results.report_scores(change, parse_scores(scores), terms))
+    else:
+        raise BadInput("Give either a game's record or --scores Ann=7,Bob=3, and not both.")
+
+
+def rule(
+    file: File,
+    table: TableNumber,
+    first: Annotated[str, typer.Option(metavar="NAME", help="Who was first.")],
+    card: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Which round of the game.", show_default="the open call's"),
+    ] = None,
+    token: Annotated[str | None, typer.Option(help="Which token.", show_default="the open call's")] = None,
+    round_number: RoundNumber = None,
+    by: By = None,
+) -> None:
+    """Settle a close call in an entered game, or overrule any call."""
+    from referee.tournament.results import find_table, rule_on
+
+    make(
+        file,
+        by,
+        lambda change: rule_on(change, find_table(change.before, table, round_number), card, token, first),
+    )
+
+
+def accept(
+    file: File,
+    table: TableNumber,
+    round_number: RoundNumber = None,
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="Keep the table's result instead.")] = False,
+    by: By = None,
+) -> None:
+    """Count a game that a table sent, and that was set aside."""
+    from referee.tournament import results
+
+    make(
+        file,
+        by,
+        lambda change: results.accept(
+            change, results.find_table(change.before, table, round_number), not dismiss
+        ),
+    )
+
+
+def withdraw(file: File, table: TableNumber, by: By = None) -> None:
+    """Take back a result of the latest round."""
+    from referee.tournament import results
+
+    make(file, by, lambda change: results.withdraw(change, results.find_table(change.before, table)))
+
+
+def _show(file: Path, as_json: bool, round_number: int | None = None) -> None:
+    from referee.tournament.sheets import seating_json
+    from referee.tournament.store import Store
+    from referee.tournament.terminal import show_round
+    from referee.tournament.wording import Refusal
+
+    rounds = Store(file).read().rounds
+    number = round_number or len(rounds)
+    if not 1 <= number <= len(rounds):
+        raise Refusal("such_round", round=number)
+    if as_json:
+        print_json(seating_json(rounds[number - 1]))
+    else:
+        show_round(rounds[number - 1])

@@ -1,0 +1,205 @@
+"""A table's line to the tournament: fetch its players, and send its games, whatever the network does.
+
+A game goes to an outbox on disk first, and leaves it only when the server has said that it is stored.
+The server counts a game once however often it arrives, so sending again is always safe.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from types import TracebackType
+from typing import Literal, Self, TypeVar
+from urllib.parse import parse_qs, urlsplit
+
+import msgspec
+
+from referee.errors import BadInput
+from referee.record.files import sync_folder, write_whole
+from referee.record.names import printable
+from referee.tournament.parcel import pack
+
+OUTBOX = Path("moose-outbox")
+# Quick after a blip, and still prompt after a long outage without crowding the hall's network.
+FIRST_RETRY_S = 0.5
+LONGEST_RETRY_S = 10.0
+CONNECT_TIMEOUT_S = 5.0
+# The server may be storing the games of twenty other tables first.
+ANSWER_TIMEOUT_S = 90.0
+LAST_TRY_S = 5.0
+LONGEST_ANSWER_BYTES = 1024**2
+
+Status = Literal["idle", "sending", "waiting", "entered", "held", "set_aside", "refused"]
+Answer = TypeVar("Answer")
+
+
+class Assignment(msgspec.Struct, frozen=True):
+    round: int
+    table: int
+    players: tuple[str, ...]  # clockwise
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    status: Literal["entered", "held", "set_aside"]
+    message: str
+
+
+class _Problem(msgspec.Struct):
+    error: str
+
+
+class _Unreachable(BadInput):
+    """No answer that settles anything."""
+
+
+class _WrongKey(BadInput):
+    """The link is wrong, not the game, so the game stays in the outbox."""
+
+
+class TableLink:
+    """As a context manager, it sends whatever the outbox holds, in the background, until it is empty."""
+
+    def __init__(self, url: str, table: int, say: Callable[[str], None], outbox: Path = OUTBOX) -> None:
+        self._host, self._port, self._key = _parse_link(url)
+        self._table, self._say = table, say
+        # By key, not address: the organiser's laptop may come back with another address.
+        self._folder = outbox / f"{sha256(self._key.encode()).hexdigest()[:12]}-table-{table}"
+        self._wake, self._closing = threading.Event(), False
+        self._sender = threading.Thread(target=self._keep_sending, name="tournament link", daemon=True)
+        self.status: Status = "idle"
+
+    def __enter__(self) -> Self:
+        self._sender.start()
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self._closing = True
+        self._wake.set()
+        self._sender.join(LAST_TRY_S)
+        if self.unsent():
+            self._say(
+                f"A game still waits in {self._folder}. The next `moose live` here sends it, "
+                f"and so does `moose tournament send LINK --table {self._table}`."
+            )
+
+    def assignment(self) -> Assignment:
+        """Who plays here now. During an outage, who played here when the server last answered."""
+        try:
+            assignment = self._ask("GET", None, Assignment, CONNECT_TIMEOUT_S)
+        except _Unreachable:
+            if (remembered := self._remembered()) is None:
+                raise
+            self._say(f"The tournament does not answer; using the players of round {remembered.round}.")
+            return remembered
+        self._write("assignment.json", msgspec.json.encode(assignment))
+        return assignment
+
+    def send(self, folder: Path) -> None:
+        """Returns once the game is safe in the outbox; it never waits for the network."""
+        parcel = pack(folder)
+        if seated := self._remembered():
+            parcel = msgspec.structs.replace(parcel, round=seated.round)
+        # A correction must follow its game even if the clock has been set back meanwhile.
+        number = max([time.time_ns(), *(int(path.stem) + 1 for path in self.unsent())])
+        self.status = "sending"
+        self._write(f"{number:020}.parcel", msgspec.json.encode(parcel))
+        self._wake.set()
+
+    def unsent(self) -> list[Path]:
+        return sorted(self._folder.glob("[0-9]" * 20 + ".parcel"))
+
+    def flush(self) -> None:
+        """Send the outbox, oldest first. Raises `BadInput` if the server cannot take it now."""
+        for path in self.unsent():
+            try:
+                receipt = self._ask("POST", path.read_bytes(), Receipt, ANSWER_TIMEOUT_S)
+            except (_Unreachable, _WrongKey):
+                raise
+            except BadInput as refusal:
+                kept = path.replace(path.with_suffix(".refused"))
+                self._report(
+                    "refused", f"The tournament refused the game, which is kept in {kept}: {refusal}"
+                )
+            else:
+                path.unlink(missing_ok=True)
+                self._report(receipt.status, receipt.message)
+
+    def _keep_sending(self) -> None:
+        delay_s = FIRST_RETRY_S
+        while True:
+            self._wake.clear()
+            is_last = self._closing
+            delivered = self._try_to_flush()
+            if is_last:
+                return
+            self._wake.wait(None if delivered else delay_s)
+            delay_s = FIRST_RETRY_S if delivered else min(2 * delay_s, LONGEST_RETRY_S)
+
+    def _try_to_flush(self) -> bool:
+        try:
+            self.flush()
+        except (BadInput, OSError) as error:
+            if self.status != "waiting":
+                self._report("waiting", f"{error} The game is kept, and will be sent again.")
+            return False
+        return True
+
+    def _report(self, status: Status, message: str) -> None:
+        self.status = status
+        self._say(printable(message))
+
+    def _ask(self, method: str, body: bytes | None, kind: type[Answer], timeout_s: float) -> Answer:
+        try:
+            status, answer = self._request(method, body, timeout_s)
+            if status == HTTPStatus.OK:
+                return msgspec.json.decode(answer, type=kind)
+            problem = msgspec.json.decode(answer, type=_Problem).error
+        except (OSError, HTTPException, msgspec.DecodeError):
+            status, problem = HTTPStatus.SERVICE_UNAVAILABLE, self._no_answer()
+        if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
+            raise BadInput(problem)
+        raise _WrongKey(problem) if status == HTTPStatus.FORBIDDEN else _Unreachable(problem)
+
+    def _request(self, method: str, body: bytes | None, timeout_s: float) -> tuple[int, bytes]:
+        # Not urllib, which would hand the key to any proxy in the environment and follow redirects with it.
+        connection = HTTPConnection(self._host, self._port, timeout=CONNECT_TIMEOUT_S)
+        try:
+            connection.connect()
+            connection.sock.settimeout(timeout_s)
+            headers = {"Authorization": f"Bearer {self._key}", "Content-Type": "application/json"}
+            connection.request(method, f"/api/table/{self._table}", body, headers)
+            response = connection.getresponse()
+            return response.status, response.read(LONGEST_ANSWER_BYTES)
+        finally:
+            connection.close()
+
+    def _no_answer(self) -> str:
+        return (
+            f"No tournament answers at {self._host}:{self._port}. "
+            "Check the network, and that `moose tournament serve --lan` runs there."
+        )
+
+    def _remembered(self) -> Assignment | None:
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode((self._folder / "assignment.json").read_bytes(), type=Assignment)
+        return None
+
+    def _write(self, name: str, content: bytes) -> None:
+        write_whole(self._folder / name, [content])
+        sync_folder(self._folder)
+
+
+def _parse_link(url: str) -> tuple[str, int, str]:
+    with suppress(ValueError):
+        parts = urlsplit(url.strip())
+        key = parse_qs(parts.query).get("key", [""])[0]
+        if parts.scheme == "http" and parts.hostname and key.isascii() and key.isalnum():
+            return parts.hostname.encode("idna").decode(), parts.port or 80, key
+    raise BadInput(
+        "That is not a tournament's link for tables. "
+        "Copy the whole link, with its ?key=, from `moose tournament serve`."
+    )

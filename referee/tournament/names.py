@@ -1,0 +1,87 @@
+"""Players' names as people type them: one spelling is kept, and any near spelling finds it."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from referee.errors import BadInput, quoted
+from referee.record.events import LONGEST_NAME, MOST_PLAYERS
+from referee.record.names import clean_name
+from referee.tournament.wording import Refusal
+
+# Ten times the largest tournament that the seating is built for.
+LARGEST_ROSTER = 5000
+TOKENS_IN_THE_BOX = 45
+LONGEST_SCORE_LINE = MOST_PLAYERS * (LONGEST_NAME + 10)
+
+# Pasted from chats and web pages: zero-width spaces, soft hyphens, byte-order and direction marks.
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_APOSTROPHES = str.maketrans("’ʼ‘`´", "'''''")
+_UKRAINIAN_PLACES = str.maketrans({"ґ": "гѰ", "є": "еѰ", "і": "иѰ", "ї": "иѱ", "й": "иѲ", "'": ""})
+# A name may hold commas, colons and equals signs, so a score ends only where a separator follows it.
+_SCORE = re.compile(r"(?P<name>.+?)\s*[=:]\s*(?P<tokens>[-+]?\d+(?:\.\d+)?)(?:\s*[,;][\s,;]*|\s+|$)")
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def checked_name(text: str) -> str:
+    try:
+        return clean_name(tidy(text))
+    except BadInput:
+        raise Refusal("name", name=quoted(text), most=LONGEST_NAME) from None
+
+
+def name_key(text: str) -> str:
+    """Equal for spellings that differ only in case, spacing or the kind of apostrophe."""
+    return tidy(text).casefold().translate(_APOSTROPHES)
+
+
+def alphabetical_key(name: str) -> str:
+    """Accents are passed over, and the Ukrainian letters that Unicode puts after я go in their places."""
+    letters = unicodedata.normalize("NFD", name_key(name).translate(_UKRAINIAN_PLACES))
+    return "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def identify(typed: Iterable[str], roster: Iterable[str]) -> list[str]:
+    """The roster's spelling of each typed name."""
+    known = {name_key(name): name for name in roster}
+    names = [known.get(name_key(text)) or _unknown(text, known) for text in typed]
+    for at, name in enumerate(names):
+        if name in names[:at]:
+            raise Refusal("twice", name=name)
+    return names
+
+
+def _unknown(text: str, known: dict[str, str]) -> str:
+    if near := difflib.get_close_matches(name_key(text)[:LONGEST_NAME], known, n=1):
+        raise Refusal("such_player_but", name=quoted(text), near=known[near[0]])
+    raise Refusal("such_player", name=quoted(text))
+
+
+def parse_scores(text: str) -> list[tuple[str, int]]:
+    """`Ann=7,Bob=3`, also with semicolons, colons, spaces or a line for each player."""
+    if len(text) > LONGEST_SCORE_LINE:
+        raise Refusal("scores", text=quoted(text))
+    rest = tidy(text).strip(",; ")
+    scores: list[tuple[str, int]] = []
+    while rest or not scores:
+        if not (found := _SCORE.match(rest)):
+            raise Refusal("scores", text=quoted(rest))
+        scores.append((found["name"], parse_tokens(found["name"], found["tokens"])))
+        rest = rest[found.end() :]
+    return scores
+
+
+def parse_tokens(name: str, text: str) -> int:
+    found = re.fullmatch(r"\+?(\d{1,4})(?:\.0+)?", text.strip())
+    if not found or int(found[1]) > TOKENS_IN_THE_BOX:
+        raise Refusal("score", name=quoted(name), text=quoted(text), most=TOKENS_IN_THE_BOX)
+    return int(found[1])
+
+
+def split_names(text: str) -> tuple[str, ...]:
+    """Names that hold commas can be parted by semicolons."""
+    return tuple(filter(None, map(tidy, text.split(";" if ";" in text else ","))))

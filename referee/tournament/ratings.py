@@ -1,0 +1,33 @@
+"""OpenSkill ratings. They are shown beside the standings and decide nothing."""
+
+from dataclasses import dataclass
+
+from openskill.models import PlackettLuce
+
+from referee.tournament.state import Outcome, Tournament
+
+_MODEL = PlackettLuce()
+
+
+@dataclass(frozen=True, order=True)
+class Rating:
+    mu: float = _MODEL.mu
+    sigma: float = _MODEL.sigma
+
+
+def ratings(tournament: Tournament) -> dict[str, Rating]:
+    """Games are rated by round, whatever order they were entered in; a round's tables share no player."""
+    current = {player.name: Rating() for player in tournament.players}
+    for table in tournament.tables():
+        if table.outcome:
+            current |= _rate(table.outcome, current)
+    return current
+
+
+def _rate(outcome: Outcome, before: dict[str, Rating]) -> dict[str, Rating]:
+    # Some releases rate tied players by list order (vivekjoshy/openskill.py issue 166). An order that
+    # comes from the game alone keeps seats and names out of it, down to the rounding.
+    names = sorted(outcome.scores, key=lambda name: (outcome.place(name), before[name]))
+    teams = [[_MODEL.rating(before[name].mu, before[name].sigma)] for name in names]
+    rated = _MODEL.rate(teams, ranks=[outcome.place(name) for name in names])
+    return {name: Rating(team[0].mu, team[0].sigma) for name, team in zip(names, rated, strict=True)}

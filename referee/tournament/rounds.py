@@ -1,0 +1,148 @@
+"""Changes to the rounds: seating one, moving players within it, the cut, and the end."""
+
+from collections.abc import Sequence
+
+from referee.tournament.names import checked_name, identify
+from referee.tournament.seating import Seating, cut_seating, next_seating
+from referee.tournament.state import TABLE_SIZES, Round, Table, Tournament
+from referee.tournament.store import Change, Event
+from referee.tournament.wording import Refusal, listed
+
+
+def seat(change: Change) -> list[Event]:
+    """Seat the next round. While one is open, nothing changes."""
+    if change.before.is_over:
+        raise Refusal("more_rounds")
+    return [] if change.before.open_round else _open_round(change, next_seating(change.before))
+
+
+def configure(change: Change, title: str | None, table_size: int | None) -> list[Event]:
+    """A new table size holds from the next round on."""
+    title = change.before.title if title is None else checked_name(title)
+    size = change.before.table_size if table_size is None else table_size
+    if size not in TABLE_SIZES:
+        raise Refusal("table_size", least=TABLE_SIZES[0], most=TABLE_SIZES[-1])
+    if size != change.before.table_size and change.before.is_cut:
+        raise Refusal("resizing")
+    change.db.execute("UPDATE tournament SET title = ?, table_size = ?", (title, size))
+    return [change.log("configured", title=title, size=size)]
+
+
+def cut(change: Change, top: int) -> list[Event]:
+    """End the Swiss rounds, and seat the best `top` players at knock-out tables."""
+    _between_rounds(change.before)
+    if change.before.is_cut or change.before.is_over:
+        raise Refusal("second_cut")
+    seating = cut_seating(change.before, top)
+    return [change.log("cut", top=top), *_open_round(change, seating)]
+
+
+def unseat(change: Change) -> list[Event]:
+    """Take back the latest round, and with it the cut if it was the first after it."""
+    latest = change.before.current
+    if latest is None or any(table.entry for table in latest.tables):
+        raise Refusal("unseating")
+    change.db.execute("DELETE FROM rounds WHERE number = ?", (latest.number,))
+    change.db.execute("UPDATE entries SET status = 'replaced' WHERE round = ?", (latest.number,))
+    return [change.log("unseated", round=latest.number)]
+
+
+def finish(change: Change, undo: bool = False) -> list[Event]:
+    """End the tournament on its standings, with no final."""
+    if not undo:
+        _between_rounds(change.before)
+    change.db.execute("UPDATE tournament SET finished = ?", (not undo,))
+    return [change.log("reopened" if undo else "finished")]
+
+
+def swap(change: Change, first_typed: str, second_typed: str) -> list[Event]:
+    one, other = identify((first_typed, second_typed), (player.name for player in change.before.players))
+    tables = [_unplayed_table(change.before, name) for name in (one, other)]
+    trade = {one: other, other: one}
+    _reseat(change, [(table, [trade.get(name, name) for name in table.players]) for table in tables])
+    event = change.log("swapped", one=one, other=other, round=tables[0].round)
+    return [event, *_rematch_remarks(change, tables[0].round, {one, other})]
+
+
+def take_a_seat(change: Change, name: str) -> list[Event]:
+    """Seat a latecomer in the open round."""
+    playing = change.before.open_round
+    if playing is None or playing.stage != "swiss":
+        raise Refusal("open_round")
+    if table := playing.table_of(name):
+        raise Refusal("second_seat", name=name, table=table.number)
+    if (table := _smallest_unplayed(playing)) is None:
+        raise Refusal("open_round")
+    change.db.execute("DELETE FROM absences WHERE player = ? AND round = ?", (name, playing.number))
+    _reseat(change, [(table, [*table.players, name])])
+    return [change.log("sat_down", name=name, round=table.round, table=table.number)]
+
+
+def leave_table(change: Change, name: str) -> list[Event]:
+    """Other tables may be playing already, so only someone who would be left alone is moved."""
+    table = _unplayed_table(change.before, name)
+    rest = [other for other in table.players if other != name]
+    event = change.log("left_table", name=name, round=table.round, table=table.number)
+    if len(rest) > 1:
+        _reseat(change, [(table, rest)])
+        return [event]
+    latest = change.before.rounds[-1]
+    if (refuge := _smallest_unplayed(latest, other_than=table)) is None or latest.stage != "swiss":
+        raise Refusal("lone_player", name=rest[0], table=table.number)
+    _reseat(change, [(table, []), (refuge, [*refuge.players, *rest])])
+    return [event, change.log("sat_down", name=rest[0], round=refuge.round, table=refuge.number)]
+
+
+def _between_rounds(tournament: Tournament) -> None:
+    if playing := tournament.open_round:
+        waiting = listed([table.number for table in playing.waiting])
+        raise Refusal("results_yet", round=playing.number, tables=waiting)
+    if not tournament.rounds:
+        raise Refusal("rounds_yet")
+
+
+def _open_round(change: Change, seating: Seating) -> list[Event]:
+    number = len(change.before.rounds) + 1
+    change.db.execute("INSERT INTO rounds VALUES (?, ?)", (number, seating.stage))
+    for table, players in enumerate(seating.tables, start=1):
+        _insert(change, number, table, players)
+    everyone = {name for players in seating.tables for name in players}
+    event = change.log("seated", round=number, players=len(everyone), tables=len(seating.tables))
+    return [event, *(_rematch_remarks(change, number, everyone) if seating.stage == "swiss" else [])]
+
+
+def _insert(change: Change, round_number: int, table: int, players: Sequence[str]) -> None:
+    rows = [(round_number, table, seat, name) for seat, name in enumerate(players, start=1)]
+    change.db.executemany("INSERT INTO seats VALUES (?, ?, ?, ?)", rows)
+
+
+def _reseat(change: Change, changed: Sequence[tuple[Table, Sequence[str]]]) -> None:
+    players_at = {(table.round, table.number): players for table, players in changed}
+    for place in players_at:
+        change.db.execute("DELETE FROM seats WHERE round = ? AND table_number = ?", place)
+        change.db.execute(
+            "UPDATE entries SET status = 'replaced' WHERE round = ? AND table_number = ?", place
+        )
+    for place, players in players_at.items():
+        _insert(change, *place, players)
+
+
+def _unplayed_table(tournament: Tournament, name: str) -> Table:
+    table = tournament.current.table_of(name) if tournament.current else None
+    if table is None or table.entry:
+        raise Refusal("unplayed_table", name=name)
+    return table
+
+
+def _smallest_unplayed(playing: Round, other_than: Table | None = None) -> Table | None:
+    unplayed = [table for table in playing.tables if table.entry is None and table is not other_than]
+    return min(reversed(unplayed), key=lambda table: len(table.players), default=None)
+
+
+def _rematch_remarks(change: Change, round_number: int, moved: set[str]) -> list[Event]:
+    query = """
+        SELECT a.player, b.player FROM seats a JOIN seats b USING (round, table_number)
+        WHERE a.player < b.player GROUP BY a.player, b.player HAVING count(*) > 1 AND max(round) = ?
+    """
+    pairs = [" + ".join(pair) for pair in change.db.execute(query, (round_number,)) if moved & set(pair)]
+    return [change.remark("rematches", pairs=listed(pairs))] if pairs else []

@@ -1,0 +1,167 @@
+"""The tournament's one SQLite file: opening it safely, and making each change one transaction."""
+
+import json
+import os
+import secrets
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from referee.errors import BadInput, CannotSave
+from referee.tournament.loading import load
+from referee.tournament.state import Tournament
+
+SCHEMA_VERSION = 1
+APPLICATION_ID = 0x4D4F4F53  # "MOOS": tells our files from other SQLite files
+# Writers queue for the file; a hall of tables reporting at once takes a few seconds at worst.
+LOCK_WAIT_S = 60
+KEY_BYTES = 10  # too many to guess, few enough to type at a table
+
+
+@dataclass(frozen=True)
+class Keys:
+    organiser: str
+    tables: str
+
+
+@dataclass(frozen=True)
+class Event:
+    """A line of the history. It is kept as facts so that it can be told in any language."""
+
+    at: datetime
+    who: str
+    kind: str
+    details: Mapping[str, str | int]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A transaction that holds the write lock, with the tournament as it stood when it began."""
+
+    db: sqlite3.Connection
+    before: Tournament
+    who: str
+
+    def remark(self, kind: str, **details: str | int) -> Event:
+        """Something to tell whoever made the change, which has no place in the history."""
+        return Event(datetime.now(UTC).replace(microsecond=0), self.who, kind, details)
+
+    def log(self, kind: str, **details: str | int) -> Event:
+        event = self.remark(kind, **details)
+        row = (event.at.isoformat(), self.who, kind, json.dumps(details, ensure_ascii=False))
+        self.db.execute("INSERT INTO history (at, who, kind, details) VALUES (?, ?, ?, ?)", row)
+        return event
+
+
+@dataclass(frozen=True)
+class Store:
+    """Each call opens its own connection, so threads and processes may share a file."""
+
+    path: Path
+
+    @classmethod
+    def create(
+        cls, path: Path, names: Sequence[str], *, title: str, table_size: int, seed: int, who: str
+    ) -> "Store":
+        """Build the file under another name first, so that a crash leaves no half-made tournament."""
+        if path.exists():
+            raise BadInput(f"{path} already exists. Choose another name for the new tournament.")
+        draft = cls(path.with_name(f".{path.name}.{secrets.token_hex(4)}"))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft._lay_out(title, table_size, seed)
+            with draft.change(who) as change:
+                change.db.executemany("INSERT INTO players (name) VALUES (?)", [(name,) for name in names])
+                change.log("created", count=len(names), size=table_size, seed=seed)
+            _claim(path, draft.path)
+        except (OSError, sqlite3.Error) as error:
+            raise BadInput(f"Cannot create {path}: {error}. Choose a folder that you can write to.") from None
+        finally:
+            if os.path.lexists(draft.path):
+                draft.path.unlink()
+        return cls(path)
+
+    def _lay_out(self, title: str, table_size: int, seed: int) -> None:
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
+        keys = [secrets.token_hex(KEY_BYTES) for _ in range(2)]
+        with closing(sqlite3.connect(self.path)) as db, db:
+            db.executescript(f"BEGIN; {marks} {schema}")
+            row = (title, table_size, str(seed), False, *keys)
+            db.execute("INSERT INTO tournament VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    @contextmanager
+    def change(self, who: str) -> Iterator[Change]:
+        """Everything done in the block is on disk when it ends, or nothing is."""
+        with self._transaction("BEGIN IMMEDIATE") as db:
+            yield Change(db, load(db), who)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN") as db:
+            yield db
+
+    def read(self) -> Tournament:
+        with self.reading() as db:
+            return load(db)
+
+    def revision(self) -> int:
+        """Rises with every change, whichever program made it."""
+        with self.reading() as db:
+            return int(db.execute("SELECT max(id) FROM history").fetchone()[0])
+
+    def keys(self) -> Keys:
+        with self.reading() as db:
+            return Keys(*db.execute("SELECT organiser_key, tables_key FROM tournament").fetchone())
+
+    def history(self) -> list[Event]:
+        with self.reading() as db:
+            rows = db.execute("SELECT at, who, kind, details FROM history ORDER BY id").fetchall()
+        return [
+            Event(datetime.fromisoformat(at), who, kind, json.loads(facts)) for at, who, kind, facts in rows
+        ]
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        if not self.path.is_file():
+            raise BadInput(f"There is no tournament file {self.path}. Start one with `moose tournament new`.")
+        try:
+            with closing(sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None)) as db:
+                self._check_marks(db)
+                # The default rollback journal, not WAL: at rest the tournament is one file to copy.
+                db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")
+                db.execute(begin)
+                yield db
+                db.execute("COMMIT")
+        except sqlite3.OperationalError as error:
+            remedy = "Nothing was changed; check the disk's space and permissions, then try again."
+            raise CannotSave(f"Cannot use {self.path}: {error}. {remedy}") from None
+        except sqlite3.IntegrityError:
+            raise  # a fault of this program, not of the file
+        except sqlite3.DatabaseError:
+            raise self._foreign() from None
+
+    def _check_marks(self, db: sqlite3.Connection) -> None:
+        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise self._foreign()
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > SCHEMA_VERSION:
+            raise BadInput(
+                f"{self.path} has schema version {version}, newer than this program's {SCHEMA_VERSION}. "
+                "Upgrade Moose Referee to open it."
+            )
+
+    def _foreign(self) -> BadInput:
+        return BadInput(
+            f"{self.path} is not a tournament file, or is damaged. "
+            "Name the file that `moose tournament new` made, or a copy of it."
+        )
+
+
+def _claim(path: Path, draft: Path) -> None:
+    # Creating the name exclusively first stops two organisers from overwriting each other.
+    path.touch(exist_ok=False)
+    draft.replace(path)

@@ -1,0 +1,94 @@
+"""The tournament in a terminal. Names go in as `Text`, so that none is read as markup."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from referee.record.names import printable
+from referee.tournament.standings import Standing
+from referee.tournament.state import Round, Table, Tournament
+from referee.tournament.store import Event
+from referee.tournament.wording import WORDS, explain, tell
+
+PIPE_WIDTH = 1000  # a pipe has no width, and a name cut short there could not be searched for
+
+
+def say(events: Iterable[Event], aside: bool = False) -> None:
+    """`aside` keeps standard output for JSON."""
+    for event in events:
+        print(_printable(tell(event)), file=sys.stderr if aside else sys.stdout)
+
+
+def show_round(played: Round) -> None:
+    print(WORDS.say("en", f"stage_{played.stage}", round=played.number))
+    rows = [(str(table.number), ", ".join(table.players), _result(table)) for table in played.tables]
+    _show(("Table", "Players, clockwise", "Result"), rows, left=(1, 2))
+
+
+def show_standings(tournament: Tournament, standings: Sequence[Standing], explained: bool) -> None:
+    headings = ("#", "Player", "Games", "Wins", "Alone", "Beaten", "Strength", "Tokens", "Rating", "React")
+    rows = [(*_figures(row), *(["\n".join(explain(row))] if explained else [])) for row in standings]
+    print(_printable(tournament.title) + (": final standings" if tournament.is_over else ": standings"))
+    _show((*headings, "Why") if explained else headings, rows, left=(1, len(headings)))
+    print(WORDS.say("en", "ranked_by") + ("" if explained else " Add --explain for each player's reason."))
+    for table in tournament.tables():
+        if table.is_held:
+            print(f"Not counted yet: {table} is held for a ruling.")
+
+
+def show_players(tournament: Tournament) -> None:
+    rows = [
+        (player.name, "dropped out" if player.dropped else "", ", ".join(map(str, sorted(player.misses))))
+        for player in tournament.players
+    ]
+    _show(("Player", "", "Misses rounds"), rows, left=(0, 1, 2))
+
+
+def show_history(events: Sequence[Event]) -> None:
+    rows = [(f"{event.at.astimezone():%Y-%m-%d %H:%M:%S}", event.who, tell(event)) for event in events]
+    _show(("When", "Who", "What"), rows, left=(0, 1, 2))
+
+
+def _result(table: Table) -> str:
+    if table.entry is None:
+        return "…"
+    outcome = table.entry.outcome
+    calls = [
+        f"too close: --card {call.round} --token {call.token} ({' / '.join(call.players)})"
+        for call in outcome.calls
+    ]
+    aside = [f"set aside: {entry.outcome}" for entry in table.set_aside[-1:]]
+    return "\n".join([f"held for a ruling: {outcome}" if outcome.held else str(outcome), *calls, *aside])
+
+
+def _figures(row: Standing) -> tuple[str, ...]:
+    reaction_s = row.statistics.median_reaction_s
+    return (
+        str(row.rank),
+        row.player + (" (dropped out)" if row.dropped else ""),
+        *map(str, (row.games, row.wins, row.wins - row.shared_wins)),
+        f"{row.swiss.rivals_beaten:.2f}",
+        f"{row.swiss.rivals_strength:.2f}",
+        str(row.tokens),
+        f"{row.rating.mu:.1f}",
+        "" if reaction_s is None else f"{reaction_s:.2f}s",
+    )
+
+
+def _show(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int]) -> None:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for at, heading in enumerate(headings):
+        grid.add_column(
+            heading, justify="left" if at in left else "right", overflow="fold", no_wrap=at not in left
+        )
+    for row in rows:
+        grid.add_row(*(Text(_printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else PIPE_WIDTH).print(grid)
+
+
+def _printable(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

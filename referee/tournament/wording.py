@@ -1,0 +1,49 @@
+"""What the tournament says, in both languages: refusals, the history, and why a player stands where."""
+
+from referee.errors import BadInput
+from referee.tournament.standings import Reason, Standing
+from referee.tournament.store import Event
+from referee.web.languages import Language, Words
+
+WORDS = Words.of("referee.tournament")
+MOST_LISTED = 8  # a message stays a line or two, however many things are wrong
+
+
+class Refusal(BadInput):
+    """Bad input that the organiser's page can say in its own language."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        self._key, self._values = f"no_{key}", values
+        super().__init__(self.say("en"))
+
+    def say(self, language: Language) -> str:
+        return WORDS.say(language, self._key, **self._values)
+
+
+def listed(items: list[str] | list[int]) -> str:
+    shown = ", ".join(map(str, items[:MOST_LISTED]))
+    return f"{shown}, … (+{len(items) - MOST_LISTED})" if len(items) > MOST_LISTED else shown
+
+
+def tell(event: Event, language: Language = "en") -> str:
+    return WORDS.say(language, f"did_{event.kind}", **event.details)
+
+
+def explain(standing: Standing, language: Language = "en") -> list[str]:
+    """What parts a player from the one above and the one below."""
+    sides = (("behind", standing.above), ("ahead", standing.below))
+    return [_reason(side, reason, language) for side, reason in sides if reason]
+
+
+def _reason(side: str, reason: Reason, language: Language) -> str:
+    if reason.criterion == "level":
+        return WORDS.say(language, "why_level", rival=reason.rival)
+    own, theirs = _told_apart(reason.own, reason.theirs)
+    figures = WORDS.say(language, f"by_{reason.criterion}", own=own, theirs=theirs)
+    return WORDS.say(language, f"why_{side}", rival=reason.rival, figures=figures)
+
+
+def _told_apart(one: float, other: float) -> tuple[str, str]:
+    """Two decimals, or as many more as it takes to show the difference."""
+    digits = next((digits for digits in range(2, 9) if round(one, digits) != round(other, digits)), 9)
+    return f"{round(one, digits):.10g}", f"{round(other, digits):.10g}"

@@ -1,0 +1,132 @@
+import json
+import subprocess
+import sys
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from tests.referee.tournament.builders import FOUR, decided_by_a_close_call, random_scores, won_by
+
+ROOT = Path(__file__).parents[3]
+
+
+def typed(scores):
+    return ",".join(f"{name}={tokens}" for name, tokens in scores.items())
+
+
+def test_37_players_from_an_untidy_csv_play_five_rounds(tmp_path, tournament):
+    names = [f"Гравчиня {number}" if number % 2 else f"O'Player {number}" for number in range(37)]
+    lines = [
+        "Кубок лося;;",
+        ";;",
+        "№;NAME;Клуб",
+        *(f"{at}; {name} ;Київ, центр\r\n;;" for at, name in enumerate(names)),
+    ]
+    (roster := tmp_path / "список.csv").write_bytes("\r\n".join(lines).encode("cp1251"))
+    tournament("new", file := tmp_path / "кубок.moose", "--roster", roster, "--seed", 3)
+    random, met, wins, tokens = Random(1), Counter(), Counter(), Counter()
+    for number in range(1, 6):
+        seating = json.loads(tournament("seat", file, "--json"))
+        assert seating["round"] == number
+        assert sorted(name for table in seating["tables"] for name in table) == sorted(names)
+        assert {len(table) for table in seating["tables"]} == {3, 4}
+        for table in seating["tables"]:
+            scores = random_scores(table, random)
+            tournament("report", file, "--scores", typed(scores))
+            met.update(combinations(sorted(table), 2))
+            wins.update(name for name in table if scores[name] == 7)
+            tokens.update(scores)
+    assert set(met.values()) == {1}
+    table = json.loads(tournament("standings", file, "--json"))["standings"]
+    assert {row["player"]: (row["games"], row["wins"], row["tokens"]) for row in table} == {
+        name: (5, wins[name], tokens[name]) for name in names
+    }
+    assert [row["wins"] for row in table] == sorted((wins[name] for name in names), reverse=True)
+    assert tournament("standings", file, "--csv").startswith("\ufeffrank,player,games,wins,")
+
+
+def test_a_day_with_every_kind_of_change_is_in_the_history(tmp_path, tournament):
+    (roster := tmp_path / "roster.txt").write_text("Ann\nBob\nCleo\nDann\n")
+    (game := tmp_path / "game.jsonl").write_bytes(decided_by_a_close_call(FOUR))
+    file = tmp_path / "cup.moose"
+    day = [
+        ("created", "new", "--roster", roster),
+        ("configured", "settings", "--title", "Spring cup"),
+        ("renamed", "rename", "dann", "Dan"),
+        ("enrolled", "join", "--roster", roster),
+        ("dropped", "drop", "Dann"),
+        ("joined", "join", "Eve"),
+        ("skipped", "skip", "Eve"),
+        ("seated", "seat"),
+        ("unseated", "unseat"),
+        ("seated", "seat"),
+        ("swapped", "swap", "Ann", "Bob"),
+        ("entered", "report", "--scores", "Ann=1,Bob=2,Cleo=3,Dan=4", "--stopped"),
+        ("withdrawn", "withdraw", "--table", 1),
+        ("held", "report", game.parent),
+        ("ruled entered", "rule", "--table", 1, "--first", "Bob"),
+        ("finished", "finish"),
+        ("reopened", "finish", "--undo"),
+        ("cut seated", "cut", "--top", 2),
+        ("entered", "report", "--scores", "Ann=7,Bob=6"),
+    ]
+    for _, command, *arguments in day:
+        tournament(command, file, *arguments, "--by", "Olha")
+    history = json.loads(tournament("history", file, "--json"))["history"]
+    assert [line["kind"] for line in history] == " ".join(kinds for kinds, *_ in day).split()
+    assert {line["who"] for line in history} == {"Olha"}
+    shown = tournament("standings", file, "--explain")
+    assert shown.startswith("Spring cup: final standings")
+    assert "Ahead of Bob on place in their last knock-out game (1 to 2)." in shown
+    assert "dropped out" in tournament("players", file)
+
+
+def test_names_are_not_read_as_markup(tmp_path, tournament):
+    (roster := tmp_path / "roster.txt").write_text("[/bold]Ann\n:smile: [red]Bob\n")
+    tournament("new", file := tmp_path / "cup", "--roster", roster)
+    for command in ("seat", "standings", "players"):
+        shown = tournament(command, file)
+        assert "[/bold]Ann" in shown and ":smile: [red]Bob" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["seat", "missing"], "no tournament file"),
+        (["serve", "missing"], "no tournament file"),
+        (["export", "missing"], "no tournament file"),
+        (["standings", "."], "no tournament file"),
+        (["new", "other", "--roster", "missing.csv"], "Cannot read the roster"),
+        (["new", "other", "--roster", "cup.moose"], "not readable text"),
+        (["new", "other", "--roster", "x", "--table-size", "1"], "--table-size"),
+        (["report", "cup.moose"], "either"),
+        (["report", "cup.moose", "missing.jsonl"], "Cannot read"),
+        (["report", "cup.moose", "--scores", "Ann=seven"], "Cannot read the scores"),
+        (["rule", "cup.moose", "--table", "1", "--first", "Ann"], "does not come from a record"),
+        (["withdraw", "cup.moose", "--table", "9"], "no table 9"),
+        (["join", "cup.moose", "ANN"], "already"),
+        (["seat", "cup.moose", "--round", "7"], "no round 7"),
+        (["export", "cup.moose", "."], "holds other files"),
+        (["send", "ftp://nowhere", "--table", "1"], "not a tournament's link"),
+    ],
+)
+def test_bad_input_gets_status_2_and_leaves_no_trace(one_table, tournament, monkeypatch, arguments, cause):
+    monkeypatch.chdir(one_table.path.parent)
+    before = one_table.path.read_bytes()
+    message = tournament(*arguments, status=2)
+    assert cause in message and len(message.splitlines()) <= 2
+    assert [path.read_bytes() for path in Path().iterdir()] == [before]
+
+
+def test_a_tournament_loads_no_vision_library(one_table, tmp_path):
+    (game := tmp_path / "game.jsonl").write_bytes(won_by("Ann", FOUR))
+    program = (
+        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'numpy', 'mediapipe', 'av']));"
+        "import referee.tournament.server; from referee.cli import main; main()"
+    )
+    for arguments in (["report", one_table.path, game], ["export", one_table.path]):
+        subprocess.run([sys.executable, "-c", program, "tournament", *arguments], cwd=ROOT, check=True)
+    assert (tmp_path / "cup-site" / "replay-1.html").is_file()

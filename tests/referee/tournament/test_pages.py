@@ -1,0 +1,126 @@
+import base64
+import io
+import re
+import zipfile
+
+import httpx
+import pytest
+
+from referee.tournament import players, results
+from referee.tournament.export import export
+from referee.tournament.server import TournamentServer
+from tests.referee.tournament.builders import FOUR, do, enter, rows, seat, start, won_by
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+SCORES = {"action": "scores", "round": 1, "players": FOUR, "tokens": ["7", "1", "2", "3"]}
+
+
+def client(site):
+    return httpx.Client(base_url=site.server.url, trust_env=False)
+
+
+def upload(record, **evidence):
+    files = {name: base64.b64encode(content).decode() for name, content in evidence.items()}
+    return {"action": "upload", "file": base64.b64encode(record).decode(), "evidence": files}
+
+
+def test_on_a_network_only_the_organisers_key_changes_anything(one_table):
+    site, keys = TournamentServer(one_table, port=0, lan=True), one_table.keys()
+    with site.serving(), client(site) as web:
+        for key in ("", keys.tables):
+            assert web.post("/api/desk", json=SCORES, params={"key": key}).status_code == 403
+            for private in ("/desk", "/history", "/site.zip"):
+                assert web.get(private, params={"key": key}).status_code == 403
+        for public in ("/", "/standings", "/projector", "/slips", "/player-1", "/standings.json"):
+            page = web.get(public)
+            assert (
+                page.status_code == 200 and keys.tables not in page.text and keys.organiser not in page.text
+            )
+        assert web.post("/api/table/1", json={}).status_code == 403
+        assert rows(one_table)["Ann"].games == 0
+        assert web.post("/api/desk", json=SCORES, params={"key": keys.organiser}).status_code == 200
+    assert rows(one_table)["Ann"].wins == 1
+
+
+@pytest.mark.parametrize("header", [{"origin": "http://example.org"}, {"host": "example.org"}])
+def test_another_site_cannot_enter_a_result(one_table, served, header):
+    with client(served) as web:
+        assert web.post("/api/desk", json=SCORES, headers=header).status_code == 403
+    assert rows(one_table)["Ann"].games == 0
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        [],
+        {"action": "explode"},
+        {**SCORES, "tokens": ["7", "x", "2", "3"]},
+        {**SCORES, "tokens": ["7"]},
+        {**SCORES, "players": [], "tokens": []},
+        {"action": "cut", "top": 10**30},
+        {"action": "configure", "title": "Cup", "table_size": 99},
+        {"action": "upload"},
+        upload(b"not a record"),
+        upload(won_by("Ann", FOUR), **{"../outside.json": b"{}"}),
+        upload(won_by("Ann", FOUR), **{"replay.html": b"<script>alert(1)</script>"}),
+    ],
+)
+def test_a_bad_request_is_explained_and_changes_nothing(one_table, served, request_):
+    before = one_table.read()
+    with client(served) as web:
+        answer = web.post("/api/desk", json=request_)
+    assert answer.status_code == 400 and answer.json()["error"]
+    assert one_table.read() == before
+
+
+def test_the_desk_answers_in_the_organisers_language(served):
+    with client(served) as web:
+        answer = web.post("/api/desk?lang=uk", json={"action": "drop", "name": "Anne"})
+    assert answer.json()["error"].endswith("немає в цьому турнірі. Можливо, Ann?")
+
+
+def test_a_replay_is_built_by_the_server_and_sandboxed(served):
+    evidence = {"table.json": HOSTILE.encode(), "card-001.json": b'{"format": 99, "game": null}'}
+    with client(served) as web:
+        web.post("/api/desk", json=upload(won_by("Ann", FOUR), **evidence))
+        replay = web.get("/replay-1")
+        assert "Ann" in replay.text and HOSTILE not in replay.text
+        assert replay.headers["content-security-policy"].startswith("sandbox allow-scripts;")
+        assert web.get("/record-1.jsonl").content == won_by("Ann", FOUR)
+        assert {web.get(page).status_code for page in ("/replay-2", "/replay-" + "9" * 30, "/round-2")} == {
+            404
+        }
+
+
+def test_pages_follow_the_command_line(one_table, served):
+    with client(served) as web:
+        assert "Eve" not in web.get("/standings").text
+        do(one_table, players.join, "Eve")
+        assert "Eve" in web.get("/standings").text
+
+
+def test_the_exported_site_is_whole_private_and_escaped(tmp_path):
+    store = start(tmp_path, names := [HOSTILE, "../Богдан"])
+    seat(store)
+    enter(store, won_by(HOSTILE, names))
+    site = export(store, tmp_path / "site").parent
+    pages = {path.name: path.read_text(encoding="utf-8") for path in site.glob("*.html")}
+    assert 'href="replay-1.html"' in pages["round-1.uk.html"] and "Таблиця" in pages["standings.uk.html"]
+    for html in pages.values():
+        assert HOSTILE not in html and store.keys().organiser not in html and store.keys().tables not in html
+        targets = re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', html)
+        assert [target for target in targets if not (site / target).is_file()] == []
+
+
+def test_exporting_again_replaces_only_what_the_export_wrote(one_table, tmp_path):
+    enter(one_table, won_by("Ann", FOUR))
+    site = export(one_table, tmp_path / "site").parent
+    (site / "CNAME").write_text("mine")
+    do(one_table, results.withdraw, results.find_table(one_table.read(), 1))
+    export(one_table, site)
+    assert (site / "CNAME").is_file() and not (site / "replay-1.html").exists()
+
+
+def test_the_desk_downloads_the_same_site(served):
+    with client(served) as web, zipfile.ZipFile(io.BytesIO(web.get("/site.zip").content)) as archive:
+        assert {"index.html", "index.uk.html", "static/base.css", "standings.csv"} <= set(archive.namelist())

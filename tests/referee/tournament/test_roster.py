@@ -1,0 +1,124 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from referee.errors import BadInput
+from referee.tournament.names import alphabetical_key, identify, parse_scores
+from referee.tournament.roster import LARGEST_FILE_BYTES, parse_roster
+
+NAMES = ["Ann", "Їжак Мар'яна", "Bob Lee"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann\nЇжак Мар'яна\nBob Lee",
+        "\n  Ann \n\nЇжак\u00a0Мар'яна\nBob  Lee\n\n",
+        "Players:\n1. Ann\n2. Їжак Мар'яна\n3) Bob Lee\n",
+        "Ann, Їжак Мар'яна, Bob Lee\n",
+        "1;Ann;a@example.org\n2;Їжак Мар'яна;\n3;Bob Lee;\n",
+        "name\nAnn\nЇжак Мар'яна\nBob Lee\n",
+        "Spring cup, 2026\n\nNAME\nAnn\n\nЇжак Мар'яна\nBob Lee\n",
+        "Players\n\nName\nAnn\nЇжак Мар'яна\nBob Lee\n",
+        "Players;;\n;;\n№; NAME ;Club\n1;Ann;A, B, C\n;;\n2;Їжак Мар'яна;D\n3;Bob Lee;\nTotal;3;\n",
+        'club,"Name"\n"A;\nB",Ann\n,"Їжак Мар\'яна"\nC,Bob Lee\n',
+        "sep=;\nclub name;name\nA;Ann\nB;Їжак Мар'яна\nclub name;name\nC;Bob Lee\n",
+        "Клуб\tІМ’Я\nА\tAnn\nБ\tЇжак Мар'яна\nВ\tBob Lee\n",
+        "First name,Last name\nAnn,\nЇжак,Мар'яна\nBob,Lee\n",
+        "Name,Spring cup\n\nid,name,club\n1,Ann,A\n2,Їжак Мар'яна,B\n3,Bob Lee,C\n",
+    ],
+)
+def test_a_roster_is_read_however_it_was_saved(text, newline, encoding):
+    assert parse_roster(text.replace("\n", newline).encode(encoding)) == NAMES
+
+
+def test_western_accents_are_not_taken_for_cyrillic():
+    assert parse_roster("name\nJosé\nZoë Müller\n".encode("cp1252")) == ["José", "Zoë Müller"]
+
+
+def test_a_single_column_keeps_its_commas():
+    assert parse_roster(b'name\nLee, Bob\n"Roe, Ann"\nA;B,\n') == ["Lee, Bob", "Roe, Ann", "A;B"]
+
+
+@pytest.mark.parametrize(
+    "name", ["=1+1", "@Ann", "-Bob-", "007", "🦌", "<b>Ann</b>", 'Ann "Ace" Roe', "Total Recall"]
+)
+@pytest.mark.parametrize("header", ["", "name\n"])
+def test_no_odd_name_is_lost(name, header):
+    assert parse_roster(f"{header}Cleo\n{name}\nDan\n".encode()) == ["Cleo", name, "Dan"]
+
+
+def test_duplicates_are_named_with_their_lines():
+    with pytest.raises(BadInput, match=r"Ann \(2, 5\), Мар’яна \(3, 6\)"):
+        parse_roster("name\nAnn\nМар’яна\nBob\n ANN\nмар'яна\n".encode())
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "no names"),
+        (b"name;club\n;;\n", "no names"),
+        (b"Ann;Kyiv\nBob;Lviv\n", "several columns"),
+        (b'name\n"Ann\nBob\nCleo\n', "Line 2"),
+        (b"PK\x03\x04 and so on", "workbook"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "not readable text"),
+        (b"Ann\nB\x1b[2Job\n", "cannot be a name"),
+        (b"Ann\n" + b"x" * 101, "cannot be a name"),
+        (b"\n".join(b"p%d" % number for number in range(5001)), "at most 5000"),
+        (b"x" * (LARGEST_FILE_BYTES + 1), "larger than"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unusable_roster_is_refused_with_its_cause(data, cause):
+    with pytest.raises(BadInput, match=cause):
+        parse_roster(data)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.binary() | st.text('name;,"\n\t Її=#1').map(str.encode))
+def test_any_file_gives_distinct_names_or_a_refusal(data):
+    try:
+        names = parse_roster(data)
+    except BadInput as error:
+        assert "\n" not in str(error)
+    else:
+        assert names and all(names) and len(set(names)) == len(names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann=7,Bob Lee=3",
+        " Ann = 7 , Bob Lee = 3, ",
+        "Ann: 7; Bob Lee: 3",
+        "Ann=7 Bob Lee=3",
+        "Ann=07\nBob Lee=3.0\n",
+    ],
+)
+def test_scores_are_read_however_they_were_typed(text):
+    assert parse_scores(text) == [("Ann", 7), ("Bob Lee", 3)]
+
+
+def test_names_in_scores_may_hold_commas_and_equals_signs():
+    assert parse_scores("=1+1=7,Lee, Bob=3,=SUM(1,2)=0") == [("=1+1", 7), ("Lee, Bob", 3), ("=SUM(1,2)", 0)]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "Ann", "Ann=", "Ann=7,Bob=x", "Ann=-1", "Ann=6.5", "Ann=77", "Ann=" + "9" * 5000]
+)
+def test_bad_scores_are_refused(text):
+    with pytest.raises(BadInput, match="score"):
+        parse_scores(text)
+
+
+def test_a_name_is_found_in_any_case_and_a_typo_gets_a_hint():
+    assert identify(["МАР’ЯНА", "bob  lee"], ["Мар'яна", "Bob Lee"]) == ["Мар'яна", "Bob Lee"]
+    with pytest.raises(BadInput, match="Did you mean Bob Lee"):
+        identify(["Bob Le"], ["Ann", "Bob Lee"])
+
+
+def test_names_sort_by_the_ukrainian_alphabet():
+    names = ["Élise", "Zoe", "Галя", "Ґудзь", "Дана", "Єва", "Жанна", "Іван", "Їжак", "Йосип", "Яна"]
+    assert sorted(reversed(names), key=alphabetical_key) == names
