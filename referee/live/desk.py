@@ -49,10 +49,6 @@ class Standing:
     def evidence(self) -> Evidence:
         return Evidence(evidence_folder(self.path), self.record.game.id)
 
-    @property
-    def as_they_lie(self) -> dict[str, str | None]:
-        return {each.token: each.lies_with for each in self.outcome.misplaced}
-
     @cached_property
     def token_jpegs(self) -> dict[str, bytes]:
         table = self.evidence.table()

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from referee.live.desk import Standing
 from referee.live.status import Status
 from referee.record.events import Notice
-from referee.rules.outcome import Call
+from referee.rules.outcome import Call, Round
 from referee.web.languages import Language, Words
 from referee.words import Part, listed, say
 
@@ -57,6 +57,12 @@ class Teller:
         if call.is_open:
             return self.t("too_close_between", name=listed(call.tied, self.language))
         return self.t(f"verdict_{call.effect}", name=call.player) if call.player else self.t("nobody")
+
+    def reason(self, call: Call, ruled: Round) -> Markup:
+        if (call.reason, call.effect) != ("alone", "won"):
+            return self.tell(call)
+        reaction_s = next(p.reaction_s for p in ruled.presses if p.press.token == call.token and not p.void)
+        return escape(self.t("alone", ms=round(reaction_s * 1000)))
 
     def advice(self, kind: str, english: str) -> str:
         """Vision's own text has the figures, but only in English."""

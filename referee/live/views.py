@@ -14,7 +14,7 @@ from referee.live.status import Status, TableView
 from referee.live.telling import Teller, stage_of
 from referee.record.events import LONGEST_NAME
 from referee.replay.finish import render_finish
-from referee.rules.outcome import Call, Round
+from referee.rules.outcome import Call, Misplaced, Outcome, Round
 from referee.rules.round import TOKENS_TO_WIN
 from referee.rules.stats import player_stats
 from referee.seats import HOURS
@@ -22,7 +22,7 @@ from referee.web.languages import Language
 from referee.web.pages import Site
 from referee.words import phrase
 
-TABLE_PARTS = ("controls", "banner", "setup", "scores", "history", "ending", "finish", "round")
+TABLE_PARTS = ("controls", "banner", "todo", "draw", "setup", "scores", "history", "ending", "finish", "round")
 OVERLAY_PARTS = ("scoreboard",)
 CLOCKS = [half / 2 for half in range(2, 2 * HOURS + 2)]
 KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
@@ -81,7 +81,9 @@ class Views:
         teller, stage = Teller(self._site.words, look.language, game), stage_of(game, status)
         ruled = _chosen_round(game, look)
         state = {"game": game, "status": status, "stage": stage, "look": look, "ruled": ruled}
-        told = {"headline": teller.headline(stage), "contest": _contest(ruled, look)}
+        astray = _astray(game.outcome, status) if game else []
+        told: dict[str, object] = {"headline": teller.headline(stage), "contest": _contest(ruled, look), "astray": astray}
+        told["as_they_lie"] = {each.token: each.lies_with for each in astray}
         parts = self._parts(look, **state, **told, **_helpers(teller))
         latest = f"{game.tag}.{len(game.outcome.rounds)}" if game else ""
         return Rendered(parts, stage, latest, list(teller.spoken(stage)))
@@ -104,6 +106,7 @@ def _helpers(teller: Teller) -> dict[str, object]:
         "tell": teller.tell,
         "picture": teller.picture,
         "verdict": teller.verdict,
+        "reason": teller.reason,
         "phrase": partial(phrase, language=teller.language),
         "render_finish": render_finish,
         "player_stats": player_stats,
@@ -116,6 +119,15 @@ def _helpers(teller: Teller) -> dict[str, object]:
 def _chosen_round(game: Standing | None, look: Look) -> Round | None:
     rounds = game.outcome.rounds if game else ()
     return next((ruled for ruled in rounds if ruled.number == look.round), rounds[-1] if rounds else None)
+
+
+def _astray(outcome: Outcome, status: Status | None) -> list[Misplaced]:
+    """Tokens that should move, without those that players are just about to collect or return."""
+    if outcome.winners or status is None:
+        return []
+    latest = outcome.rounds[-1].calls if outcome.rounds and status.phase == "collecting" else ()
+    on_their_way = {Misplaced(call.token, call.owner, call.player) for call in latest}
+    return [each for each in outcome.misplaced if each not in on_their_way]
 
 
 def _contest(ruled: Round | None, look: Look) -> Call | None:

@@ -9,11 +9,13 @@ export function showPart(id, html) {
   if (shown.get(id) === html || (html.trim() && part.querySelector("form.edited"))) return;
   shown.set(id, html);
   const unfolded = [...part.querySelectorAll("details[open]")].map((details) => details.id);
-  const focus = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+  const focusedIn = part.contains(document.activeElement) && document.activeElement.closest(`details, #${id}`);
+  const index = focusedIn && [...focusedIn.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
   part.innerHTML = html;
   for (const details of part.querySelectorAll("details")) details.open = unfolded.includes(details.id);
-  const controls = part.querySelectorAll(FOCUSABLE);
-  if (focus >= 0) controls[Math.min(focus, controls.length - 1)]?.focus({ preventScroll: true });
+  if (!focusedIn) return;
+  const controls = (document.getElementById(focusedIn.id) ?? part).querySelectorAll(FOCUSABLE);
+  controls[Math.min(index, controls.length - 1)]?.focus({ preventScroll: true });
 }
 
 /** Follows the server's events until the returned function is called. */

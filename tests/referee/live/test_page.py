@@ -1,0 +1,199 @@
+"""The table page in a real browser."""
+
+import math
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from samples.film import Film
+from samples.script import Player, Script
+from tests.referee.live.tables import ANN, BOB, PATIENCE_S, eventually, live_table
+from tests.vision.sources.mjpeg import MjpegServer
+
+HOSTILE = "<img src=x onerror=document.title='hacked'>\"'&{{7*7}}"
+PHONE = {"width": 360, "height": 740}
+RECORD_SPEECH = "window.spoken = []; speechSynthesis.speak = (utterance) => spoken.push(utterance.text);"
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test if a script does, or if the page asks anything of another host."""
+    with browser.new_context(viewport={"width": 1366, "height": 768}, locale="en") as context:
+        page, faults = context.new_page(), []
+        page.set_default_timeout(PATIENCE_S * 1000)
+        page.add_init_script(RECORD_SPEECH)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on(
+            "request", lambda sent: re.match(r"http(?!://127\.0\.0\.1:)", sent.url) and faults.append(sent)
+        )
+        yield page
+    assert not faults
+
+
+def visit(page, url):
+    page.goto(url)
+    page.locator("body[data-stage]").wait_for()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def expect_scores(page, *scores):
+    expect(page.locator(".score")).to_have_text([str(score) for score in scores])
+
+
+def test_setting_up_a_real_table(page, tmp_path):
+    film = Film(Script((Player("Ann", 6), Player("Bob", 12))))
+    with (
+        MjpegServer([film.picture(0)], 10) as camera,
+        live_table(camera.url, tmp_path, players=None) as table,
+    ):
+        visit(page, table.url)
+        expect(page.locator("#marks polygon")).to_have_count(45)
+        expect(page.locator("#advice")).to_contain_text("45 tokens")
+        expect(page.locator("#picture")).to_be_visible()
+
+        button(page, "Token 1 is the Moose").click()
+        expect(button(page, "Token 1 is the Moose")).to_have_attribute("aria-pressed", "true")
+        chosen = table.game.desk.status.options.moose_place
+        assert min(math.dist(chosen, (at["x"], at["y"])) for at in film.truth()["tokens"].values()) < 8
+
+        page.locator("[name=name]").first.fill("Оля")
+        button(page, "Save").click()
+        expect(page.locator("#problem")).to_contain_text("at least two")
+        button(page, "+ Seat").click()
+        page.keyboard.type("Ann, Jr @ home")
+        page.get_by_label("The Moose rule").uncheck()
+        page.get_by_label("Cards").select_option("dark")
+        button(page, "Save").click()
+        expect(page.locator(".draw")).to_contain_text("leads first")
+        button(page, "Draw lots").click()
+        expect(page.locator(".draw")).to_contain_text("out of turn")
+
+        options = table.game.desk.status.options
+        assert [player.name for player in options.players] == ["Оля", "Ann, Jr @ home"]
+        assert (options.moose_rule, options.card_side) == (False, "dark")
+        expect(page.locator(".draw")).to_contain_text(f"{options.leader} leads first")
+
+
+def test_rounds_are_shown_and_spoken(page, table):
+    visit(page, table.url)
+    table.turn("key", "pear")
+    expect(page.locator("h1")).to_contain_text("press")
+    expect(page.locator("#round")).to_be_hidden()
+    table.press((BOB, "key", 1.0), (ANN, "key", 1.3))
+    expect_scores(page, 0, 1)
+    expect(page.locator("h1")).to_have_text("Bob leads")
+    expect(page.locator("#round")).to_contain_text("300 ms ahead of Ann")
+    assert page.evaluate("spoken") == ["Bob takes it", "Bob leads"]
+
+    button(page, "Voice on").click()
+    table.play((ANN, "moose", 1.0), (BOB, "moose", 1.5))
+    expect(page.locator("#todo")).to_contain_text("Bob owes the Moose 1 token")
+    assert len(page.evaluate("spoken")) == 2
+
+
+def test_a_close_call_is_settled_and_undone_by_keyboard(page, table):
+    visit(page, table.url)
+    table.play((BOB, "key", 1.0), (ANN, "key", 1.002))
+    expect(page.locator("#finish .finish-frames")).to_be_in_viewport()
+    page.locator("#finish").get_by_role("button", name="Ann was first").press("Enter")
+    expect_scores(page, 1, 0)
+    button(page, "↶ Undo").press("Space")
+    expect_scores(page, 0, 0)
+    expect(page.locator("h1")).to_contain_text("Too close")
+    assert [correction["undone"] for correction in table.result()["corrections"]] == [True]
+
+
+def test_overruling_fixing_the_card_and_voiding_an_earlier_round(page, table):
+    table.turn("key")
+    table.press((BOB, "key", 1.0), (ANN, "pear", 1.2))
+    table.play((BOB, "duck", 1.0))
+    visit(page, table.url)
+    button(page, "Ann was first").click()
+    expect_scores(page, 1, 1)
+    page.get_by_role("link", name="Round 1").click()
+    expect(page.locator("#round h2")).to_have_text("Round 1")
+    page.get_by_text("Correct the card").click()
+    button(page, "pear").click()
+    expect_scores(page, 2, 1)
+    expect(button(page, "pear")).to_be_focused()
+    button(page, "Void the round").click()
+    expect_scores(page, 1, 0)
+    table.play((BOB, "cat", 1.0))
+    expect(page.locator("#round h2")).to_have_text("Round 3")
+
+
+def test_pause_the_end_and_a_rematch(page, table):
+    visit(page, table.url)
+    button(page, "Pause").click()
+    expect(page.locator("h1")).to_contain_text("Paused")
+    button(page, "Go on").click()
+    eventually(lambda: not table.game.desk.status.paused)
+    table.play_to_anns_win()
+    expect(page.locator("h1")).to_contain_text("Ann wins!")
+    expect(page.locator(".stats tbody tr").first).to_have_text(
+        re.compile(r"Ann.*1250 ms\s+1000 ms\s+100%", re.S)
+    )
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Replay").click()
+    expect(opened.value.locator("body")).to_contain_text("Ann")
+    button(page, "Rematch").click()
+    expect(page.locator("[name=name]").first).to_have_value("Ann")
+
+
+def test_ukrainian_is_remembered(page, table):
+    table.play((BOB, "key", 1.0))
+    visit(page, table.url)
+    page.get_by_role("link", name="Українська").click()
+    expect(page.locator("h1")).to_have_text("Веде Bob")
+    visit(page, table.url)
+    table.play((ANN, "moose", 1.0), (BOB, "moose", 1.002))
+    expect(page.locator("#finish")).to_contain_text("Хто раніше?")
+    assert set(re.findall("[A-Za-z]+", page.locator("main").inner_text())) <= {"Ann", "Bob", "moose", "key"}
+
+
+def test_a_hostile_name_stays_text_and_fits_a_phone(page, open_table):
+    page.set_viewport_size(PHONE)
+    with open_table(players=f"{HOSTILE}@6,{'Ж' * 100}@12") as table:
+        visit(page, table.url)
+        expect(page.locator("[name=name]").first).to_have_value(HOSTILE)
+        table.play((ANN, "key", 1.0), (BOB, "key", 1.002))
+        page.locator("#finish").get_by_role("button", name=f"{HOSTILE} was first").click()
+        expect_scores(page, 1, 0)
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        for path in ("", "overlay", "replay"):
+            page.goto(table.url + path)
+            expect(page.locator("body")).to_contain_text(HOSTILE)
+            assert (page.locator("img[src=x]").count(), page.title() == "hacked") == (0, False)
+
+
+def test_the_overlay_is_transparent_and_follows_the_game(page, table):
+    page.goto(f"{table.url}overlay")
+    table.play((BOB, "key", 1.0))
+    expect(page.locator("li strong")).to_have_text(["0", "1"])
+    for element in ("html", "body"):
+        expect(page.locator(element)).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+
+
+def test_only_the_referees_link_has_buttons(page, open_table):
+    with open_table(lan=True) as table:
+        table.play((BOB, "key", 1.0))
+        visit(page, table.url)
+        expect(page.locator("[data-post]")).to_have_count(0)
+        visit(page, f"{table.url}?key={table.key}")
+        assert page.url == table.url
+        button(page, "Void the round").click()
+        expect_scores(page, 0, 0)
