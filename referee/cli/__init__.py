@@ -64,6 +64,10 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         # The reader has left, as `head` does. Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        _fail(f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions.")
     sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -83,8 +83,7 @@ def judge(
     )
     out = out or Path(f"moose-{video.absolute().stem}")
     _check_overlay(overlay, video)
-    # os.path's tests answer False where pathlib's raise, as for a name that is too long.
-    if os.path.isdir(video):  # noqa: PTH112
+    if video.is_dir():
         _judge_folder(video, out, options, as_json, overlay)
     else:
         _judge_one(video, out, options, as_json, overlay)

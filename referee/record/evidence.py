@@ -39,8 +39,11 @@ class Finish(Struct, frozen=True):
     sound_peaks: tuple[float, ...] = ()
 
 
-class _File(Struct, frozen=True):
+class _Versioned(Struct, frozen=True):
     format: int
+
+
+class _File(_Versioned, frozen=True):
     game: str | None  # the record's id
 
 
@@ -90,11 +93,10 @@ class Evidence:
         path = self._folder / _file_name(kind, number)
         with suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError):
             data = path.read_bytes() if path.stat().st_size <= LARGEST_FILE_BYTES else b""
-            head = msgspec.json.decode(data, type=_File)
-            if head.format > EVIDENCE_FORMAT:
+            if msgspec.json.decode(data, type=_Versioned).format > EVIDENCE_FORMAT:
                 raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
-            if self._game_id in (None, head.game):
-                return msgspec.json.decode(data, type=kind)
+            found = msgspec.json.decode(data, type=kind)
+            return found if self._game_id in (None, found.game) else None
         return None
 
 

@@ -86,7 +86,8 @@ def split_cut_off(data: bytes) -> tuple[bytes, bytes]:
     text = _as_utf8(data)
     start = max(text.rfind(b"\n"), text.rfind(b"\r")) + 1
     last = text[start:].strip()
-    if not start or not last or not is_cut_off(last):
+    # Half a UTF-16 character has become the replacement character.
+    if not start or not last or not is_cut_off(last.removesuffix("\ufffd".encode())):
         return data, b""
     length = start if encoding == "utf-8" else len(text[:start].decode().encode(encoding))
     return data[:length], last

@@ -12,7 +12,7 @@ from referee.replay.markup import asset, colour_classes, templates
 from referee.rules.outcome import Call, Outcome, Round
 
 # The chart, in its own units: curves on top, then a lane for each hand, then the sound.
-WIDTH, SIDE, CURVES_HEIGHT, LANE_HEIGHT, SOUND_HEIGHT, AXIS_HEIGHT = 420, 16, 110, 34, 50, 24
+WIDTH, SIDE, CURVES_HEIGHT, LANE_HEIGHT, SOUND_HEIGHT, AXIS_HEIGHT = 420, 16, 110, 26, 50, 24
 # Enough of the approach to see each hand slow down, and a little of the rest that follows.
 BEFORE_MS, AFTER_MS = 120, 60
 
@@ -89,7 +89,7 @@ def _view(
         Lane(press, (press.at_s - zero_s) * 1000, press.margin_s * 1000, top + LANE_HEIGHT * (n + 0.8), curve)
         for n, (press, curve) in enumerate(zip(presses, curves, strict=True))
     )
-    wave_y = lanes[-1].y + LANE_HEIGHT / 3 + SOUND_HEIGHT / 2
+    wave_y = lanes[-1].y + LANE_HEIGHT / 2 + SOUND_HEIGHT / 2
     wave = _wave(finish, zero_s, x, wave_y)
     height = wave_y + (SOUND_HEIGHT if wave else -SOUND_HEIGHT) / 2 + AXIS_HEIGHT
     arms = dict(_arms(outcome, call, finish.frames[0], table)) if table and finish.frames else {}

@@ -47,7 +47,7 @@ LABELS: dict[str, tuple[str, str]] = {
     "approach": ("way left to the token", "відстань до жетона"),
     "sound": ("sound", "звук"),
     "intervals": (
-        "Each bar is the interval in which that hand landed. Bars that overlap cannot be told apart.",
+        "Each hand landed within its bar, in ms. Bars that overlap cannot be told apart.",
         "Смуга показує, коли могла торкнутися рука. Якщо смуги перетинаються, першого не визначити.",
     ),
 }

@@ -51,6 +51,13 @@ def watcher_setup(options: Options) -> Setup:
     )
 
 
+def no_table(name: object) -> BadInput:
+    return BadInput(
+        f"There is no table of tokens in {name}.\n"
+        "Film from above, with all tokens in view before the first card; `moose check` tests a photo."
+    )
+
+
 @contextmanager
 def as_bad_input() -> Iterator[None]:
     try:

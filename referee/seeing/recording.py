@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from referee.errors import BadInput
 from referee.folder import check_writable
 from referee.options import Options
 from referee.record.events import Record
@@ -14,7 +13,7 @@ from referee.record.reading import read_record
 from referee.replay.page import write_replay
 from referee.result import Json, result_json
 from referee.rules.game import rule
-from referee.seeing.judging import Judging, as_bad_input
+from referee.seeing.judging import Judging, as_bad_input, no_table
 from referee.seeing.scribe import Scribe
 from vision.observations import Notice
 from vision.sources.video import Video
@@ -53,9 +52,6 @@ def judge_recording(path: Path, out: Path, options: Options, progress: Progress 
         judging.finish()
         scribe.note(Notice(at_s, "recording", warning) for warning in video.warnings)
     if not scribe.records:
-        raise BadInput(
-            f"Found no table of tokens in {path}.\n"
-            "Film from above, with all tokens in view before the first card; `moose check` tests a photo."
-        )
+        raise no_table(path)
     games = (JudgedGame(read_record(record), record, write_replay(record)) for record in scribe.records)
     return Judged(tuple(games), scribe.earlier)

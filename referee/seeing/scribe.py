@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from referee.errors import BadInput, CannotSave
 from referee.folder import RECORD, SET, evidence_folder, game_folder, set_aside
@@ -19,6 +19,7 @@ from referee.rules.reconcile import reconcile
 from referee.seats import HOURS, Player, default_name
 from referee.seeing import resuming
 from referee.seeing.transcript import Transcriber, game_line, table_notices
+from vision.kinds import UnusableInput
 from vision.observations import CardSeen, Notice, Observation, RoundSeen, SeatFound, TableSeen, TokenMoved
 
 # Neighbours sit further apart than this, even twelve to a table.
@@ -49,7 +50,7 @@ class Scribe:
         self._offset_s = 0.0
 
     @classmethod
-    def resume(cls, out: Path, options: Options, again: bool = False) -> "Scribe":
+    def resume(cls, out: Path, options: Options, again: bool = False) -> Self:
         """Carries on the game in `out`: from a camera, or by watching its whole recording `again`."""
         paths = [out / RECORD]
         while not again and (later := game_folder(out, len(paths) + 1) / RECORD).exists():
@@ -129,7 +130,7 @@ class Scribe:
         writer = RecordWriter.create(path, game)
         _keep(writer, self._transcriber(writer).table_evidence(table), 0)
         if self._token_set:
-            with suppress(OSError):
+            with suppress(OSError, UnusableInput):
                 self._token_set.save(path.with_name(SET))
         return writer
 

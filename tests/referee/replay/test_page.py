@@ -1,0 +1,120 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from referee.errors import BadInput
+from referee.record.events import Ruling, Undo, VoidRound
+from referee.record.evidence import Evidence
+from referee.replay.finish import render_finish
+from referee.replay.page import write_replay
+from referee.rules.game import rule
+from referee.seats import Player
+from referee.seeing.scribe import Scribe
+from tests.referee.record.test_reading import FORMAT_1
+from tests.referee.seeing.sightings import OPTIONS, two_rounds
+
+HOSTILE = "</script><img src=x onerror=\"document.title='ha'\">{{7*7}}"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file with no network, and fails on any script error or request for another file."""
+    context = browser.new_context(offline=True, locale="en-GB")
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+
+    def open_page(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []
+
+
+def judged(out, options=OPTIONS):
+    scribe = Scribe(out, options)
+    scribe.note(two_rounds())
+    return scribe.writer
+
+
+def test_a_round_shows_its_pictures_presses_and_rules(tmp_path, visit):
+    page = visit(write_replay(judged(tmp_path).path))
+    second = page.locator("#round-2")
+    expect(page.locator(".chart polyline")).to_have_count(2)
+    expect(second.locator(".table-picture text")).to_have_text(["1", "2", "3"])
+    expect(second.locator(".presses td.number")).to_contain_text(["1.000", "1.200", "1.300"])
+    expect(second.locator(".penalty")).to_contain_text(
+        "Bob is late on the Moose, which costs 1 token, and returns key."
+    )
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+
+
+def test_a_photo_finish_steps_through_its_frames(tmp_path, visit):
+    finish = visit(write_replay(judged(tmp_path).path)).locator("#round-1 .finish")
+    expect(finish.locator("strong")).to_have_text("30 ms", use_inner_text=True)
+    expect(finish.locator(".finish-curve")).to_have_count(2)
+    expect(finish.locator(".finish-wave")).to_be_visible()
+    cursor = finish.locator(".finish-cursor").get_attribute("x1")
+    finish.get_by_role("button", name="Later frame").click()
+    expect(finish.locator("img:visible")).to_have_attribute("alt", "+33 ms")
+    assert float(finish.locator(".finish-cursor").get_attribute("x1")) > float(cursor)
+    finish.get_by_role("slider").press("Home")
+    finish.get_by_role("button", name="Earlier frame").click()
+    expect(finish.locator("output")).to_have_text("-67")
+
+
+@pytest.mark.parametrize(("button", "heading"), [("English", "Round 1"), ("Українська", "Раунд 1")])
+def test_each_language_fits_a_phone_and_names_stay_text(tmp_path, visit, button, heading):
+    players = Player(HOSTILE, 6), Player("Ж" * 100, 12)
+    page = visit(write_replay(judged(tmp_path, replace(OPTIONS, players=players, source=HOSTILE)).path))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.get_by_role("button", name=button).click()
+    expect(page.locator("#round-1 h2")).to_have_text(heading, use_inner_text=True)
+    expect(page.locator("#players")).to_contain_text(HOSTILE)
+    assert page.locator("img[src=x]").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_corrections_are_marked_in_a_page_without_pictures(tmp_path, visit):
+    writer = judged(tmp_path)
+    writer.append(Ruling(1, "key", "Ann"), VoidRound(2), Undo())
+    shutil.rmtree(tmp_path / "game.evidence")
+    page = visit(write_replay(writer.path))
+    expect(page.locator("#round-1 .correction")).to_contain_text("Ruled: Ann was first on key.")
+    expect(page.locator("#round-2 .correction.undone")).to_contain_text("The round is void.")
+    expect(page.locator("#round-1 .finish-interval")).to_have_count(2)
+    assert page.locator("img").count() == 0
+
+
+def test_a_finish_stands_alone_for_other_pages(tmp_path):
+    outcome, evidence = rule(judged(tmp_path).record), Evidence(tmp_path / "game.evidence")
+    assert render_finish(outcome, 1, "key", evidence).count("<img") == 5
+    assert render_finish(outcome, 2, "pear", evidence) == ""
+
+
+def test_broken_and_foreign_evidence_is_left_out_and_newer_is_refused(tmp_path):
+    game_id, folder = judged(tmp_path).record.game.id, tmp_path / "game.evidence"
+    assert (Evidence(folder, game_id).card(1).at_s, Evidence(folder, "another").card(1)) == (1, None)
+    for broken in ('{"format": 1', '{"x":' + "[" * 100_000, '{"format": 1, "game": null, "picture": "<b>"}'):
+        (folder / "round-001.json").write_text(broken)
+        assert Evidence(folder).round(1) is None
+    (folder / "round-001.json").write_text('{"format": 2}')
+    with pytest.raises(BadInput, match="Upgrade"):
+        Evidence(folder).round(1)
+
+
+def test_evidence_of_format_1_keeps_opening():
+    evidence = Evidence(FORMAT_1.with_suffix(".evidence"), "0123456789abcdef")
+    assert (evidence.table().token_px, evidence.card(1).at_s) == (40, 2.5)
+    assert evidence.round(1).finishes[0].sound_peaks == (0, 1, 0.25)
