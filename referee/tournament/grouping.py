@@ -5,22 +5,24 @@ a rematch, then another turn at a small table, then a gap in standing.
 All budgets count steps, not seconds, so the result is the same on every machine.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
+
+from referee.tournament.full_search import FullSearch
 
 REMATCH_COST = 1_000_000.0
 SMALL_TABLE_COST = 1_000.0
 # Tables are kept in order of standing, so a useful swap is with a table nearby.
-NEAR_TABLES = 5
+NEAR_PLAYERS = 20
 # Swaps tried without a new best before the repair gives up; it then has tried every table.
 REPAIR_PATIENCE = 400
 # A swapped player stays put for about this many steps, which lets the repair leave a dead end.
 TABU_STEPS = 4
 # Rematches are only ever hard to avoid in a small field, where a full search is affordable.
-EXHAUSTIVE_PLAYERS = 100
-EXHAUSTIVE_STEPS = 400_000
+FULL_SEARCH_PLAYERS = 100
+MOST_ALTERNATIVES = 500
 NOISE = 1e-6  # a gain smaller than this is rounding
 
 
@@ -44,10 +46,24 @@ def group(entrants: Sequence[Entrant], table_size: int, random: Random) -> list[
     plan = _Plan(entrants, _by_standing(entrants, sizes)).polished()
     if plan.rematches():
         plan = _Plan(entrants, _repair(plan, random)).polished()
-    may_search = plan.rematches() and len(entrants) <= EXHAUSTIVE_PLAYERS
-    if may_search and (tables := _FullSearch(entrants, sizes).run()):
-        plan = _Plan(entrants, tables).polished()
+    if len(entrants) <= FULL_SEARCH_PLAYERS:
+        plan = _searched(plan, FullSearch([entrant.met for entrant in entrants], sizes))
     return sorted(plan.tables, key=_mean)
+
+
+def _searched(plan: "_Plan", search: FullSearch) -> "_Plan":
+    """Avoid rematches if that can be done at all, and if possible leave a way to avoid them next round.
+
+    Sixteen players can play five rounds without one, but most third rounds rule out a fourth.
+    """
+    if not plan.rematches() and not search.is_dead_end(plan.tables):
+        return plan
+    others = [_Plan(plan.entrants, tables) for tables in islice(search.groupings(), MOST_ALTERNATIVES)]
+    others.sort(key=_Plan.cost)
+    for other in others:
+        if search.leaves_a_way(other.tables):
+            return other
+    return min([plan, *(other.polished() for other in others[:1])], key=_Plan.cost)
 
 
 def _mean(table: Sequence[int]) -> float:
@@ -70,6 +86,8 @@ class _Plan:
         self.entrants = entrants
         self.tables = sorted(tables, key=_mean)
         self.full_size = max(map(len, tables))
+        self.near_tables = -(-NEAR_PLAYERS // self.full_size)
+        self.fewest_small_tables = min(entrant.small_tables for entrant in entrants)
         self.home = {player: number for number, table in enumerate(self.tables) for player in table}
 
     def meetings(self, player: int) -> int:
@@ -78,6 +96,15 @@ class _Plan:
 
     def rematches(self) -> int:
         return sum(map(self.meetings, self.home)) // 2
+
+    def cost(self) -> float:
+        return sum(self._cost(player, player) for player in self.home)
+
+    def _reach(self, player: int) -> int:
+        """A turn at a small table that is someone else's is worth a look at every table."""
+        is_small = len(self.tables[self.home[player]]) < self.full_size
+        is_out_of_turn = is_small and self.entrants[player].small_tables > self.fewest_small_tables
+        return len(self.tables) if is_out_of_turn else self.near_tables
 
     def _cost(self, player: int, instead_of: int) -> float:
         """What `player` adds by taking the chair of `instead_of`."""
@@ -108,7 +135,7 @@ class _Plan:
         while unsettled:
             players, unsettled = sorted(unsettled), set()
             for player in players:
-                change, other = min(self.swaps(player, NEAR_TABLES), default=(0.0, player))
+                change, other = min(self.swaps(player, self._reach(player)), default=(0.0, player))
                 if change < -NOISE:
                     self.swap(player, other)
                     unsettled.update(self.tables[self.home[player]], self.tables[self.home[other]])
@@ -123,60 +150,10 @@ def _repair(plan: _Plan, random: Random) -> list[list[int]]:
     while fewest and step - last_gain < REPAIR_PATIENCE:
         step += 1
         player = random.choice([player for player in plan.home if plan.meetings(player)])
-        swaps = plan.swaps(player, NEAR_TABLES + step - last_gain)
+        swaps = plan.swaps(player, plan.near_tables + step - last_gain)
         _, other = min((swap for swap in swaps if free_at.get(swap[1], 0) <= step), default=(0, player))
         plan.swap(player, other)
         free_at[player] = free_at[other] = step + 1 + random.randrange(TABU_STEPS)
         if (rematches := plan.rematches()) < fewest:
             best, fewest, last_gain = [list(table) for table in plan.tables], rematches, step
     return best
-
-
-class _FullSearch:
-    """Backtracking for a grouping with no rematch at all. Sets of players are bit masks."""
-
-    def __init__(self, entrants: Sequence[Entrant], sizes: Sequence[int]) -> None:
-        self.everyone = (1 << len(entrants)) - 1
-        self.strangers = [
-            self.everyone & ~sum(1 << other for other in (index, *entrant.met))
-            for index, entrant in enumerate(entrants)
-        ]
-        self.sizes = Counter(sizes)
-        self.dead_ends: set[int] = set()
-        self.steps_left = EXHAUSTIVE_STEPS
-
-    def run(self) -> list[list[int]] | None:
-        return self._seat(self.everyone, self.sizes)
-
-    def _seat(self, unseated: int, sizes: Counter[int]) -> list[list[int]] | None:
-        if not unseated:
-            return []
-        if unseated in self.dead_ends:
-            return None
-        self.steps_left -= unseated.bit_count()
-        hardest = min(_members(unseated), key=lambda player: (self.strangers[player] & unseated).bit_count())
-        for size in sizes:
-            for table in self._tables([hardest], self.strangers[hardest] & unseated, size):
-                rest = self._seat(unseated & ~sum(1 << player for player in table), sizes - Counter([size]))
-                if rest is not None:
-                    return [table, *rest]
-        self.dead_ends.add(unseated)
-        return None
-
-    def _tables(self, seated: list[int], candidates: int, size: int) -> Iterator[list[int]]:
-        if len(seated) == size:
-            yield seated
-            return
-        for player in _members(candidates):
-            self.steps_left -= 1
-            if self.steps_left < 0 or len(seated) + candidates.bit_count() < size:
-                return
-            candidates &= ~(1 << player)
-            yield from self._tables([*seated, player], candidates & self.strangers[player], size)
-
-
-def _members(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest

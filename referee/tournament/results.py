@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from referee.record.events import Record, Ruling
+from referee.record.names import printable
 from referee.record.reading import parse_record
 from referee.rules.game import rule
 from referee.rules.round import TOKENS_TO_WIN
@@ -77,7 +78,7 @@ def rule_on(change: Change, table: Table, card: int | None, token: str | None, f
     names = list(table.entry.outcome.scores)
     (name,) = identify([first], names)
     as_recorded = rule(parse_record(data)).players[names.index(name)]
-    parcel = Parcel(parcels.with_ruling(data, Ruling(card, token, as_recorded)))
+    parcel = Parcel(parcels.with_ruling(data, Ruling(card, printable(token), as_recorded)))
     event = change.log("ruled", round=table.round, table=table.number, card=card, token=token, name=name)
     # The players have left the table, so the game stands even if the ruling leaves nobody with 7.
     outcome = _outcome(change.before, table, parse_record(parcel.record), names, stopped=True)

@@ -35,6 +35,7 @@ PERSON = (
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _EXCEL_DELIMITER_LINE = re.compile(r'"?sep=(.)"?[;,\t]*$', re.IGNORECASE)
+_COMMENT = re.compile(r"# .*|```\w*|[-–—=_*]+")  # also the rules and fences of a pasted list
 _LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•–])\s+")
 _NOT_A_NAME = re.compile(r"[\d\W]*|\S+@\S+\.\S+")  # numbers, dates, telephones, e-mail addresses
 _TOTAL = re.compile(r"(?:total|разом|усього|всього|итого|всего)\b[\s:=\d]*(?:players)?", re.IGNORECASE)
@@ -114,7 +115,7 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
-    return sum(map(bool, cells)) == 1 and cells[0].startswith("# ")
+    return sum(map(bool, cells)) == 1 and _COMMENT.fullmatch(cells[0]) is not None
 
 
 def _heading(cell: str) -> str:

@@ -55,10 +55,11 @@ def start(
     by: str | None = None,
 ) -> "Store":
     from referee.record.events import LONGEST_NAME
+    from referee.record.names import printable
     from referee.tournament.names import checked_name
     from referee.tournament.store import Store
 
-    title = checked_name(title or file.stem[:LONGEST_NAME].strip() or "Tournament")
+    title = checked_name(title or printable(file.stem)[:LONGEST_NAME].strip() or "Tournament")
     seed = secrets.randbelow(SEEDS) if seed is None else seed
     return Store.create(file, names, title=title, table_size=table_size, seed=seed, who=who(by))
 

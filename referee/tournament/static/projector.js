@@ -2,6 +2,7 @@
 
 const SCREEN_MS = 10000; // long enough to find one's name
 const ROUNDING_PX = 1;
+const SMALLEST_PODIUM = 0.3;
 
 let screens = [];
 let at = 0;
@@ -21,6 +22,16 @@ function overflows(item) {
   return box.bottom > room.bottom + ROUNDING_PX || box.right > room.right + ROUNDING_PX;
 }
 
+// A podium cannot be cut into screenfuls, and shared places make it taller.
+function shrinkToFit(slide) {
+  const podium = slide.querySelector(".podium");
+  if (!podium) return;
+  for (let scale = 1; scale > SMALLEST_PODIUM; scale *= 0.9) {
+    podium.style.zoom = scale;
+    if (!overflows(podium)) return;
+  }
+}
+
 function screensOf(slide) {
   const items = itemsOf(slide);
   const found = [];
@@ -32,6 +43,7 @@ function screensOf(slide) {
     found.push({ slide, from, to });
     from = to;
   } while (from < items.length);
+  shrinkToFit(slide);
   return found;
 }
 

@@ -17,6 +17,7 @@ NAMES = ["Ann", "Їжак Мар'яна", "Bob Lee"]
         "Ann\nЇжак Мар'яна\nBob Lee",
         "\n  Ann \n\nЇжак\u00a0Мар'яна\nBob  Lee\n\n",
         "Players:\n1. Ann\n2. Їжак Мар'яна\n3) Bob Lee\n",
+        "```csv\nname\n---\nAnn\nЇжак Мар'яна\nBob Lee\n```\n",
         "Ann, Їжак Мар'яна, Bob Lee\n",
         "1;Ann;a@example.org\n2;Їжак Мар'яна;\n3;Bob Lee;\n",
         "name\nAnn\nЇжак Мар'яна\nBob Lee\n",

@@ -31,7 +31,7 @@ def test_tables_hold_everyone_and_are_at_most_one_apart(count, size):
 
 
 @pytest.mark.parametrize(
-    ("count", "size", "played"), [(37, 4, 5), (23, 4, 4), (16, 4, 3), (9, 3, 4), (60, 6, 4)]
+    ("count", "size", "played"), [(37, 4, 5), (23, 4, 4), (16, 4, 5), (9, 3, 4), (60, 6, 4)]
 )
 def test_nobody_meets_twice(tmp_path, count, size, played):
     store, random = start(tmp_path, numbered(count), size), Random(count)
