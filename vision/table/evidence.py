@@ -54,6 +54,11 @@ class Evidence:
         )
 
     @property
+    def bounded(self) -> Array:
+        """Whether the paper ends at the outline, as it does not round a picture on a card."""
+        return ramp(colour_gap(self.surround, self.rim), 0.08, 0.18)
+
+    @property
     def printed(self) -> Array:
         """How much it looks like a picture with a margin of plain paper."""
         return ramp(self.plain_rim, 0.6, 0.85) * ramp(self.ink, 0.18, 0.3)

@@ -14,7 +14,8 @@ MIN_QUALITY = 0.2
 # A member's fit must be this share of its family's usual one.
 MIN_STANDING = 0.5
 # The usual detail of a family with bold pictures. Coins and patterned backs have half as much.
-BOLD_DETAIL = 0.13
+BOLD_DETAIL = 0.12
+PRINTED_WORTH = 3
 
 
 def form(seen: Evidence) -> Array:
@@ -58,19 +59,21 @@ def size_fit(seen: Evidence, radius_px: float) -> Array:
 
 
 def core_of(seen: Evidence) -> Evidence:
-    """The surest members of the best family. Large pieces outweigh the more numerous pictures on them."""
+    """The surest members of the best family."""
     scores = quality(seen)
-    best, best_worth = np.zeros(0, int), 0.0
-    for size in np.exp(
-        np.arange(np.log(MIN_RADIUS_PX), np.log(seen.radius_px.max(initial=1)), np.log(SIZE_STEP))
-    ):
-        fit = scores * size_fit(seen, size * SIZE_STEP)
-        rows = apart(seen, fit, FULL_SET)
-        sure = fit[rows] ** 3
-        worth = float(sure @ seen.radius_px[rows] ** 1.5) * min(1, len(rows) / 5) ** 2
-        if worth > best_worth:
-            best, best_worth = rows[sure >= 0.3 * np.median(sure[:5])], worth
-    return seen[best]
+    steps = np.arange(np.log(MIN_RADIUS_PX), np.log(seen.radius_px.max(initial=1)), np.log(SIZE_STEP))
+    fits = (scores * size_fit(seen, size * SIZE_STEP) for size in np.exp(steps))
+    families = [_family(seen, fit) for fit in fits if fit.max() > MIN_QUALITY]
+    return max(families, key=lambda family: family[0])[1] if families else seen[np.zeros(0, int)]
+
+
+def _family(seen: Evidence, fit: Array) -> tuple[float, Evidence]:
+    """Large pieces outweigh the more numerous pictures on them, and printed tokens a few mugs."""
+    rows = apart(seen, fit, FULL_SET)
+    sure = fit[rows] ** 3
+    core = seen[rows[sure >= 0.25 * np.median(sure[:7])]]
+    worth = float(sure @ seen.radius_px[rows] ** 1.5) * min(1, len(core) / 6) ** 2
+    return worth * (PRINTED_WORTH if len(core) > 6 and is_printed(core) else 1), core
 
 
 def is_printed(core: Evidence) -> bool:
@@ -90,19 +93,28 @@ def kin(seen: Evidence, core: Evidence) -> Evidence:
 
 
 def _fit(seen: Evidence, core: Evidence) -> Array:
-    sized = size_fit(seen, float(np.median(core.radius_px)))
     low, usual = np.percentile(core.roundness, (25, 50))
     slack = 0.12 + 4 * (usual - low)
-    shaped = ramp(np.abs(seen.roundness - usual), 2 * slack, 0.15 * slack)
-    if not is_printed(core):
-        content = 0.3 + 0.7 * ramp(seen.detail / np.median(core.detail), 0.1, 0.3)
-        fit: Array = sized * form(seen) * shaped * content * _stands_out(seen)
-        return fit
-    # On the family's paper, a picture vouches for a piece whose outline is faint or leaks into the cloth.
-    neat = form(seen) * seen.solidity**2 * np.where(seen.roundness > usual, 1, shaped)
-    vouched = _on_paper_of(seen, core) * seen.printed * (0.55 + 0.45 * neat)
-    unvouched = 0.7 * (form(seen) * shaped) ** 2 * ramp(seen.detail, 0.03, 0.09) * _stands_out(seen)
-    return sized * np.maximum(vouched, unvouched)  # type: ignore[no-any-return]
+    shaped = form(seen) * ramp(np.abs(seen.roundness - usual), 2 * slack, 0.15 * slack) * _stands_out(seen)
+    sized = size_fit(seen, float(np.median(core.radius_px)))
+    if is_printed(core):
+        return sized * _printed_fit(seen, core, shaped)
+    fit: Array = sized * shaped * (0.3 + 0.7 * ramp(seen.detail / np.median(core.detail), 0.1, 0.3))
+    return fit
+
+
+def _printed_fit(seen: Evidence, core: Evidence, shaped: Array) -> Array:
+    """Paper, picture and outline: a piece may be weak in one, if it is beyond doubt in the other two."""
+    on_paper = _on_paper_of(seen, core)
+    bold = ramp(seen.ink / np.percentile(core.ink, 20), 0.35, 0.6) * ramp(seen.detail, -0.02, 0.07)
+    # An outline that leaks into the cloth is less round, and one that cuts the picture has a broken rim.
+    neat = seen.edge * seen.roundness**2 * seen.plain_rim**5
+    faint_outline = on_paper * seen.printed * bold * (0.55 + 0.45 * neat)
+    exact = 0.55 * ramp(shaped, 0.6, 0.9)
+    faint_picture = exact * on_paper * ramp(seen.detail, 0.008, 0.016) * ramp(seen.edge, 0.9, 0.98)
+    odd_paper = exact * ramp(seen.detail, 0.04, 0.1) * seen.bounded
+    fit: Array = np.maximum(faint_outline, np.maximum(faint_picture, odd_paper))
+    return fit
 
 
 def _on_paper_of(seen: Evidence, core: Evidence) -> Array:

@@ -22,6 +22,7 @@ MIN_CARD_SOLIDITY = 0.93  # tokens that touch also make one large outline, but a
 # Tokens with a smaller radius in the scene are looked at again, enlarged to the second.
 SMALL_PX, ENLARGED_PX = 13, 19
 MIN_TO_ZOOM = 5
+MAX_CARD_ASPECT = 1.8  # playing cards are 1.4 to 1.6, phones over 2
 MIN_CARD_QUALITY = 0.35
 
 
@@ -54,19 +55,23 @@ def _first_look(scene: Scene, min_thickness_px: float, kinds: int) -> Evidence:
 
 def _search(scene: Scene, printed_only: bool) -> Layout:
     seen = _first_look(scene, family.MIN_RADIUS_PX, kinds=1)
-    layout = _layout(scene, seen, family.core_of(seen))
+    core = family.core_of(seen)
+    layout = _layout(scene, seen, core)
     if layout.printed and len(layout.tokens) == family.FULL_SET:
         return layout
-    if printed_only and not layout.printed and not paper.shows_pictures(seen):
+    if layout.printed and len(core) >= paper.MIN_PICTURES:
+        seen += _looked_closer(scene, 0.55 * float(np.median(core.radius_px)))
+    elif printed_only and not paper.shows_pictures(seen):
         return Layout()
-    seen += _looked_closer(scene)
-    core = family.core_of(seen)
+    else:
+        seen += _looked_closer(scene, outlines.MIN_RADIUS_PX) + weigh(scene, outlines.circles(scene))
+        core = family.core_of(seen)
     return _layout(scene, seen + _more_like(scene, core), core)
 
 
-def _looked_closer(scene: Scene) -> Evidence:
+def _looked_closer(scene: Scene, min_radius_px: float) -> Evidence:
     masks = chain(outlines.by_colour(scene), outlines.by_edges(scene), outlines.by_contrast(scene))
-    return weigh(scene, [*outlines.contours_of(scene, masks), *outlines.circles(scene)])
+    return weigh(scene, outlines.contours_of(scene, masks, min_radius_px))
 
 
 def _more_like(scene: Scene, core: Evidence) -> Evidence:
@@ -80,19 +85,24 @@ def _more_like(scene: Scene, core: Evidence) -> Evidence:
 def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
     printed = family.is_printed(core)
     larger = (
-        [scene.piece(outline) for outline in _larger(seen, float(np.median(core.radius_px)))]
-        if printed
-        else []
+        [scene.piece(each) for each in _larger(seen, float(np.median(core.radius_px)))] if printed else []
     )
-    tokens = (scene.piece(outline) for outline in family.kin(seen, core).outline)
-    free = tuple(token for token in tokens if not any(card.holds(token.centre) for card in larger))
-    return Layout(free, tuple(larger), printed)
+    # Pieces laid in tidy rows also make one large outline.
+    sure = [
+        scene.piece(outline).centre for outline in core.outline[(core.bounded > 0.5) & (core.printed > 0.5)]
+    ]
+    larger = [card for card in larger if sum(map(card.holds, sure)) < 4]
+    tokens: list[Piece] = []
+    for piece in map(scene.piece, family.kin(seen, core).outline):
+        if not any(piece.overlaps(other) for other in chain(larger, tokens)):
+            tokens.append(piece)
+    return Layout(tuple(tokens), tuple(larger), printed)
 
 
 def _larger(seen: Evidence, token_radius_px: float) -> Array:
     times = seen.radius_px / token_radius_px
     scores = family.form(seen) * seen.printed * (times > CARD_TO_TOKEN[0]) * (times < CARD_TO_TOKEN[1])
-    scores *= seen.solidity > MIN_CARD_SOLIDITY
+    scores *= (seen.solidity > MIN_CARD_SOLIDITY) & (seen.aspect < MAX_CARD_ASPECT)
     outline: Array = seen.outline[family.apart(seen, scores * (scores > MIN_CARD_QUALITY))]
     return outline
 

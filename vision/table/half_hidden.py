@@ -12,7 +12,7 @@ import numpy as np
 
 from vision.kinds import Array, Box, Image
 from vision.table.learning import Table, light_of
-from vision.table.pictures import PATCH_PX, SPREAD_PX
+from vision.table.pictures import PATCH_PX, SPREAD_PX, TONE_MIX
 from vision.table.pieces import Piece, clipped, painted, widened
 from vision.table.scene import sampled, shrunk
 
@@ -30,8 +30,6 @@ OFF_PICTURE = 2.0  # a tone that no ink has
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES)[:, None] * RINGS
 _OFFSETS = np.stack([_DIRECTIONS.real, _DIRECTIONS.imag], axis=-1).astype(np.float32)
 _RUNS = ((np.arange(SECTORS) - np.arange(SECTORS)[:, None]) % SECTORS < RUN).astype(np.float32)
-# Brightness, and two colour differences that count for more because shade does not change them.
-_MIX = np.array([[0.33, 0, 0.9], [0.33, -1.1, -0.45], [0.33, 1.1, -0.45]], np.float32)
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def _tone(table: Table, image: Image, crop: Image, place: Array) -> Array:
     # Away from where tokens lay the light may be weaker, as the bare paper in the crop shows.
     bare = brightness[(brightness > 0.72) & (np.ptp(crop / paper, axis=2) < 0.1)]
     paper = paper * (np.percentile(bare, 75) if len(bare) > RADIUS_PX**2 / 2 else 1)
-    return cv2.GaussianBlur((crop / paper - 1).astype(np.float32) @ _MIX, (0, 0), 0.7)
+    return cv2.GaussianBlur((crop / paper - 1).astype(np.float32) @ TONE_MIX, (0, 0), 0.7)
 
 
 def _likely_places(tone: Array, taken: list[Array]) -> Array:
@@ -123,7 +121,7 @@ def _turns(table: Table, token: str) -> _Turns:
     radius_px = _radius_px(table, np.array(piece.centre))
     to_patch = SPREAD_PX / picture.spread_px
     points = _OFFSETS * radius_px + np.array(piece.centre)
-    soft = cv2.GaussianBlur(picture.patch[..., :3] @ _MIX, (0, 0), 0.6 * radius_px / RADIUS_PX * to_patch)
+    soft = cv2.GaussianBlur(picture.patch[..., :3] @ TONE_MIX, (0, 0), 0.6 * radius_px / RADIUS_PX * to_patch)
     tone = sampled(soft, (points - picture.centre) * to_patch + (PATCH_PX - 1) / 2)
     on_token = np.array([piece.depth_px(point) > 0.1 * radius_px for point in points.reshape(-1, 2)])
     weight = np.repeat(on_token.reshape(ANGLES, -1, 1) * np.sqrt(RINGS[:, None]), 3, axis=2).astype(

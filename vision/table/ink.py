@@ -10,7 +10,7 @@ from vision.table.pieces import Piece, clipped, depth, painted
 from vision.table.scene import shrunk
 
 # Ink that differs from its paper by half this share of the paper's brightness still counts: a white goat does.
-FAINT_INK = 0.15
+FAINT_INK = 0.125
 NOISE_TO_FAINT_INK = 5.0
 # Shares of a piece's radius. Marks that get no further in than the first are its edge or shadow.
 EDGE_BAND, REACHES_IN = 0.1, 0.45
@@ -65,7 +65,7 @@ def _paper(crop: Array, inside: Array, radius_px: float) -> tuple[Array, float]:
     step = max(1, len(rows) // PAPER_SAMPLES)
     rows, columns = rows[::step], columns[::step]
     colours, depths = crop[rows, columns], inside[rows, columns]
-    fitted = np.median(colours[depths <= np.partition(depths, len(depths) // 6)[len(depths) // 6]], axis=0)
+    fitted = _margin_colour(colours, depths)
     terms = _terms(columns / crop.shape[1], rows / crop.shape[0], radius_px)
     level = float(fitted.max()) + 20
     for tolerance in (0.14, 0.08, 0.05):
@@ -77,6 +77,20 @@ def _paper(crop: Array, inside: Array, radius_px: float) -> tuple[Array, float]:
     y, x = (np.mgrid[:8, :8].reshape(2, -1) + 0.5) / 8
     surface = (_terms(x, y, radius_px) @ weights).reshape(8, 8, 3).astype(np.float32)
     return cv2.resize(surface, crop.shape[1::-1]), float(np.median(error[bare]))
+
+
+def _margin_colour(colours: Array, depths: Array) -> Array:
+    """Of the outermost bands, the one that the table and the picture have blurred into least."""
+    bands = [
+        np.median(band, axis=0) for band in np.array_split(colours[np.argsort(depths)], 9)[:4] if len(band)
+    ]
+    levels = np.sum(bands, axis=1)
+    darkest, brightest = np.percentile(colours.sum(axis=1), (3, 97))
+    light_ink = brightest - np.median(levels) > 1.5 * (np.median(levels) - darkest) + 30
+    margin: Array = bands[
+        np.argmin(levels) if light_ink and levels.max() < 0.7 * brightest else np.argmax(levels)
+    ]
+    return margin
 
 
 def _terms(x: Array, y: Array, radius_px: float) -> Array:

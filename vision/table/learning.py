@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count
 
 import cv2
 import numpy as np
@@ -24,6 +24,9 @@ TOKEN_RADIUS_PX, CARD_RADIUS_PX = 44, 120
 # The Moose is clear when the runner-up lies this many token widths further from the middle.
 CLEAR_MOOSE = 0.5
 JPEG_PX = 96
+LEAK = 1.3  # tilt alone makes a near token up to a fifth larger than most
+MIN_INK, MIN_DARK_SHARE = 0.05, 0.55  # shares of what is usual in the set
+MAX_TWIN_SHARE = 0.5  # with more look-alikes than this, the pieces are a pattern or another game's
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,25 +48,50 @@ def learn_table(image: Image, side: Side = "colour", known: TokenSet | None = No
 def table_of(
     image: Image, layout: Layout, side: Side = "colour", known: TokenSet | None = None
 ) -> Table | None:
-    seen = [
-        (piece, picture)
-        for piece in _in_reading_order(layout.tokens)
-        if (picture := token_picture(image, piece))
-    ]
-    pictures = [picture for _, picture in seen]
-    if not layout.printed or len(seen) < MIN_TOKENS or len(twins(pictures)) > len(seen) / 2:
+    seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
+    pictures = list(seen.values())
+    if len(seen) < MIN_TOKENS or len(twins(pictures)) > MAX_TWIN_SHARE * len(seen):
         return None
     side = side if side == "dark" else side_of(pictures)
-    ids = _ids(pictures, side, known)
-    tokens = {token: piece for token, (piece, _) in zip(ids, seen, strict=True)}
-    token_px = 2 * float(np.median([piece.radius_px for piece in tokens.values()]))
+    tokens = dict(zip(_ids(pictures, side, known), seen, strict=True))
+    token_px = 2 * float(np.median([piece.radius_px for piece in seen]))
     moose, is_clear = (
         (known.moose, True) if known and known.moose in tokens else _middle(image, tokens, token_px)
     )
     jpegs = {token: _jpeg(image, piece) for token, piece in tokens.items()}
     cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
-    token_set = TokenSet(dict(zip(ids, pictures, strict=True)), jpegs, side, moose)
+    token_set = TokenSet(dict(zip(tokens, pictures, strict=True)), jpegs, side, moose)
     return Table(tokens, token_px, moose, is_clear, cards, token_set, light_of(image))
+
+
+def _with_pictures(image: Image, layout: Layout) -> dict[Piece, Picture]:
+    """Leaves out the blanks: a check of the cloth, or a coaster, that has passed for a token so far."""
+    pieces = _in_reading_order(layout.tokens)
+    seen = {piece: picture for piece in pieces if (picture := token_picture(image, piece))}
+    if not seen:
+        return {}
+    inks = np.array([picture.ink_px for picture in seen.values()])
+    kept = inks > MIN_INK * np.median(inks)
+    # Pictures on the dark side are all about as bold and as wide, but a coloured one may be washed out.
+    if side_of(list(seen.values())) == "dark":
+        traits = np.array([(picture.boldness, picture.spread_px) for picture in seen.values()])
+        kept &= (traits > MIN_DARK_SHARE * np.median(traits, axis=0)).all(axis=1)
+    return _trimmed(dict(compress(seen.items(), kept)))
+
+
+def _trimmed(seen: dict[Piece, Picture]) -> dict[Piece, Picture]:
+    """An outline that reaches much further from its picture than the others do has leaked into the cloth."""
+    spokes = [piece.outline - picture.middle for piece, picture in seen.items()]
+    lengths = np.linalg.norm(spokes, axis=2, keepdims=True)
+    usual_px = np.percentile(lengths.max(axis=1), 35)
+    return {
+        (
+            Piece.of(picture.middle + spoke * np.minimum(1, usual_px / length))
+            if length.max() > LEAK * usual_px
+            else piece
+        ): picture
+        for (piece, picture), spoke, length in zip(seen.items(), spokes, lengths, strict=True)
+    }
 
 
 def light_of(image: Image) -> Array:

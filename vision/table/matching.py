@@ -15,7 +15,7 @@ from vision.table.top_card import top_card
 
 # A part of one picture, such as a dot, often resembles a part of another. This much is taken off for being one.
 PART_PENALTY = 0.1
-MOST_PAIRS = 80
+MOST_PAIRS = 40
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,10 @@ SLOPE_LEVELS = (2.0, 3.5, 6.0, 10.0)
 CONTRAST_LEVELS = (10, 16, 25, 40, 60)
 
 
-def contours_of(scene: Scene, masks: Iterable[Mask]) -> Array:
+def contours_of(scene: Scene, masks: Iterable[Mask], min_radius_px: float = MIN_RADIUS_PX) -> Array:
     """The compact blobs and holes of each mask that lie wholly in view, each only once."""
     every = (cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0] for mask in masks)
-    outlines = resampled([c for contours in every for c in contours if len(c) >= 5 * MIN_RADIUS_PX])
+    outlines = resampled([c for contours in every for c in contours if len(c) >= 5 * min_radius_px])
     x, y = outlines[..., 0], outlines[..., 1]
     in_view = (
         (np.minimum(x, y).min(axis=1) > 0)
@@ -31,7 +31,7 @@ def contours_of(scene: Scene, masks: Iterable[Mask]) -> Array:
         & (y.max(axis=1) < scene.height - 1)
     )
     radius_px = np.sqrt(areas(outlines) / np.pi)
-    compact = (radius_px >= MIN_RADIUS_PX) & (np.sqrt(x.var(axis=1) + y.var(axis=1)) < MAX_SPRAWL * radius_px)
+    compact = (radius_px >= min_radius_px) & (np.sqrt(x.var(axis=1) + y.var(axis=1)) < MAX_SPRAWL * radius_px)
     return _distinct(outlines[in_view & compact], radius_px[in_view & compact])
 
 

@@ -16,6 +16,8 @@ SPREAD_PX = 8.5
 # Ink is coloured when its channels differ by this share of the paper. Blue-black print stays below.
 COLOURED = 0.2
 MIN_INK_PX = 12
+# From blue, green and red to brightness and two colour differences, which shade does not change.
+TONE_MIX = np.array([[0.33, 0, 0.9], [0.33, -1.1, -0.45], [0.33, 1.1, -0.45]], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,25 @@ class Picture:
     centre: Point = (0.0, 0.0)
     spread_px: float = SPREAD_PX
     paper: tuple[float, ...] = (255.0, 255.0, 255.0)
+
+    @cached_property
+    def middle(self) -> Array:
+        """Of the smallest circle round it, which is where a printer centres it."""
+        inked = np.argwhere(self.patch[..., 4] >= 0.5 * self.patch[..., 4].max())[:, ::-1]
+        offset = np.subtract(cv2.minEnclosingCircle(inked.astype(np.float32))[0], (PATCH_PX - 1) / 2)
+        place: Array = offset * self.spread_px / SPREAD_PX + self.centre
+        return place
+
+    @property
+    def ink_px(self) -> float:
+        return float(self.patch[..., 3].sum()) * (self.spread_px / SPREAD_PX) ** 2
+
+    @cached_property
+    def boldness(self) -> float:
+        """About 1 for black or full colour."""
+        return float(
+            np.linalg.norm(self.patch[..., :3] @ TONE_MIX) / (np.linalg.norm(self.patch[..., 3]) + 1e-6)
+        )
 
     @cached_property
     def coloured_share(self) -> float:

@@ -1,5 +1,6 @@
 """A flat thing on the table, and the geometry of outlines."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -28,6 +29,11 @@ class Piece:
 
     def holds(self, point: Point) -> bool:
         return self.depth_px(point) >= 0
+
+    def overlaps(self, other: "Piece") -> bool:
+        """So far that one covers the other's centre."""
+        near = math.dist(self.centre, other.centre) < 2 * max(self.radius_px, other.radius_px)
+        return near and (self.holds(other.centre) or other.holds(self.centre))
 
     def depth_px(self, point: Point) -> float:
         """How far inside the outline a point lies; negative outside."""

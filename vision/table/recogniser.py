@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array
-from vision.table.pictures import PATCH_PX, Picture, warped
+from vision.table.pictures import PATCH_PX, TONE_MIX, Picture, warped
 from vision.table.scene import sampled
 
 # One picture seen twice scores above the first even when small and dim, and unlike ones below the second.
@@ -25,11 +25,9 @@ ALIGN_STEPS = 4
 # Perspective and a lost pale part stretch a picture by up to about this much; more is another picture.
 FREE_STRETCH = 0.12
 ROUGH_SLACK = 0.16  # aligning gains no more than this on the best rough score
+PRINT_SHAPE_WEIGHT = 0.25
+USUAL_BOLDNESS = 0.65
 # Rows: blue, green, red, cover, silhouette. Columns: what is compared.
-PRINT = np.array(
-    [[0.33, 0, 0.9, 0], [0.33, -1.1, -0.45, 0], [0.33, 1.1, -0.45, 0], [0, 0, 0, 0.25], [0, 0, 0, 0.25]],
-    np.float32,
-)
 SHAPE = np.array([[0, 0], [0, 0], [0, 0], [0.45, 0], [0, 0.9]], np.float32)
 
 
@@ -44,8 +42,7 @@ class Gallery:
     """Pictures made ready for comparing. `by_shape` ignores all but outlines, for unlike sides."""
 
     def __init__(self, pictures: list[Picture], by_shape: bool) -> None:
-        mix = SHAPE if by_shape else PRINT
-        self.layers = [picture.patch @ mix for picture in pictures]
+        self.layers = [picture.patch @ (SHAPE if by_shape else _print_mix(picture)) for picture in pictures]
         self._solvers: dict[int, Array] = {}
 
     @cached_property
@@ -95,6 +92,14 @@ class Gallery:
             warp = warp @ step
         stretch = float(np.abs(np.log(np.linalg.svd(warp[:2, :2], compute_uv=False) + 1e-6)).sum())
         return _likeness(layers, _bent(template, warp)) - 0.3 * max(0.0, stretch - FREE_STRETCH)
+
+
+def _print_mix(picture: Picture) -> Array:
+    """Pale ink is made bolder: glare pales a picture, and a pale one's silhouette is the least certain."""
+    mix = np.zeros((5, 4), np.float32)
+    mix[:3, :3] = TONE_MIX * (USUAL_BOLDNESS / max(picture.boldness, 0.1)) ** 0.7
+    mix[3:, 3] = PRINT_SHAPE_WEIGHT
+    return mix
 
 
 def _shortlist(rough: Array, each: int) -> list[tuple[int, int]]:
