@@ -1,5 +1,6 @@
 """`python -m samples game.mp4`: films a made-up game, and writes its truth beside it."""
 
+from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import Annotated, get_args
@@ -11,12 +12,10 @@ from .composing import Wishes, compose
 from .film import Film
 from .kinds import Side, Surface, TokenShape
 from .rulings import FlagKind
-from .script import Look, Rules, Track, swapped_tones
+from .script import Look, Rules, Track, dimmed, swapped_tones
 
 # Typer takes a list of choices only as an enumeration.
 Mishap = Enum("Mishap", {kind: kind for kind in get_args(FlagKind)})  # type: ignore[misc]
-
-_DIM = Look(light=0.45, noise=4, exposure_s=1 / 60)
 
 
 def main(
@@ -50,17 +49,21 @@ def main(
     swap_tones: Annotated[bool, typer.Option(help="Give each player the next one's skin.")] = False,
 ) -> None:
     """Film a made-up game. NAME.truth.json and NAME.record.jsonl are written beside the video."""
-    room = _DIM if dim else Look()
-    look = Look(
-        (height * 8 // 9 * 2, height // 2 * 2), fps, doubled, room.exposure_s, room.noise, room.light,
-        tilt, bump_at, mirror, room.sway_deg, surface, shape, clutter, sound, sound_offset_ms / 1000,
-    )  # fmt: skip
+    camera = Look((height * 8 // 9 * 2, height // 2 * 2), fps, doubled, tilt_deg=tilt, bump_at_s=bump_at)
+    look = replace(camera, mirrored=mirror, surface=surface, shape=shape, clutter=clutter)
+    look = replace(look, sound=sound, sound_offset_s=sound_offset_ms / 1000)
     wishes = Wishes(
-        players, rounds or None, games, contests,
-        gaps_s=tuple(gap / 1000 for gap in gap_ms or ()), mishaps=tuple(each.value for each in mishap or ()),
-        tokens=token_count, laying_out=laying_out,
-        rules=Rules(tokens, cards, moose_rule, any_fingers, strict), look=look,
-    )  # fmt: skip
+        players=players,
+        rounds=rounds or None,
+        games=games,
+        contests=contests,
+        gaps_s=tuple(gap / 1000 for gap in gap_ms or ()),
+        mishaps=tuple(each.value for each in mishap or ()),
+        tokens=token_count,
+        laying_out=laying_out,
+        rules=Rules(tokens, cards, moose_rule, any_fingers, strict),
+        look=dimmed(look) if dim else look,
+    )
     try:
         script = compose(seed, wishes)
         _write(Film(swapped_tones(script) if swap_tones else script), video)

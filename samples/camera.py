@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 import cv2
@@ -36,8 +37,6 @@ class Camera:
         self._slant = rng.uniform(0.25, 0.45) * heading(rng.uniform(0, 360))
         self._bump_mm = rng.uniform(8, 14) * heading(rng.uniform(0, 360))
         self._lens = self._framed()
-        self._lighting = self._light()
-        self._noise = self._noise_field()
         self._table: tuple[Lens, Image] | None = None
         self._lying, self._raised = _Layer(self._look, self._slant), _Layer(self._look, self._slant)
 
@@ -68,7 +67,8 @@ class Camera:
         zoom = min(min(width / abs(corner.real), height / abs(corner.imag)) for corner in corners) / 2
         return replace(lens, px_per_mm=zoom)
 
-    def _light(self) -> Image:
+    @cached_property
+    def _lighting(self) -> Image:
         width, height = self._look.size_px
         across, down = np.linspace(-1, 1, 32)[None, :], np.linspace(-1, 1, 18)[:, None]
         falloff = (
@@ -78,7 +78,8 @@ class Camera:
         gain = cv2.resize((255 * falloff[..., None] * lamp).astype(np.float32), (width, height))
         return cv2.convertScaleAbs(np.ascontiguousarray(gain[:, ::-1]) if self._look.mirrored else gain)
 
-    def _noise_field(self) -> Image:
+    @cached_property
+    def _noise(self) -> Image:
         width, height = self._look.size_px
         rng = np.random.default_rng(self._stage.script.seed)
         grain = rng.standard_normal((height + _NOISE_SLACK_PX, width + _NOISE_SLACK_PX, 4), np.float32)

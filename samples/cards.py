@@ -1,18 +1,20 @@
 """Cards: which pictures they show, and where."""
 
-import cmath
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 
 from . import pictures
-from .kinds import CARD_MM, MOOSE, heading
+from .kinds import MOOSE, heading
 
-_RADII_MM = (11.5, 19.0)
-_GAP_MM = 2.5  # of bare paper between pictures
-_BORDER_MM = 5.0
+# For three, four and five objects: the radius and the centres of circles that leave bare paper between them.
+_BERTHS_MM = (
+    (18.3, (-19.6 - 19.6j, 19.6 - 12j, -5 + 19.6j)),
+    (18.3, (-19.6 - 19.6j, 19.6 - 19.6j, 19.6 + 19.6j, -19.6 + 19.6j)),
+    (15.0, (0j, -23 - 23j, 23 - 23j, 23 + 23j, -23 + 23j)),
+)
+_SMALLEST_MM = 11.0
+MOST_OBJECTS = 5
 _DECK_CARDS = 48
 _MOOSE_EVERY = 4
 
@@ -32,21 +34,12 @@ Card = tuple[Printed, ...]
 def card_of(objects: tuple[str, ...]) -> Card:
     """The same objects always give the same card, so a script can name a card of the printed deck."""
     rng = random.Random(" ".join(objects))
-    attempts = (_scatter(objects, rng, shrink=0.995**attempt) for attempt in count())
-    return next(card for card in attempts if len(card) == len(objects))
-
-
-def _scatter(objects: Sequence[str], rng: random.Random, shrink: float) -> Card:
-    card: list[Printed] = []
-    for name in objects:
-        radius = rng.uniform(*_RADII_MM) * shrink
-        room = CARD_MM / 2 - _BORDER_MM - radius
-        tries = (complex(rng.uniform(-room, room), rng.uniform(-room, room)) for _ in range(60))
-        free = (
-            at for at in tries if all(abs(at - p.centre_mm) > radius + p.radius_mm + _GAP_MM for p in card)
-        )
-        if (centre := next(free, cmath.inf)) != cmath.inf:
-            card.append(Printed(name, centre, radius, heading(rng.uniform(0, 360))))
+    berth_mm, centres = next(berths for berths in _BERTHS_MM if len(berths[1]) >= len(objects))
+    quarter, card = 1j ** rng.randrange(4), []
+    for name, centre in zip(objects, rng.sample(centres, len(objects)), strict=True):
+        radius = rng.uniform(_SMALLEST_MM, berth_mm)
+        aside = rng.uniform(0, berth_mm - radius) * heading(rng.uniform(0, 360))
+        card.append(Printed(name, centre * quarter + aside, radius, heading(rng.uniform(0, 360))))
     return tuple(card)
 
 

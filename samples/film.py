@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from pathlib import Path
 
 import av
@@ -31,12 +30,9 @@ class Film:
         self.script = script
         self._stage = Stage(script)
         self._games = act(self._stage)
+        self._camera = Camera(self._stage)
         self.frame_count = round((self._stage.quiet_s + _CLOSING_S) * script.look.fps)
         self.duration_s = self.frame_count / script.look.fps
-
-    @cached_property
-    def _camera(self) -> Camera:
-        return Camera(self._stage)
 
     def picture(self, at_s: float) -> Image:
         return self._camera.picture(at_s)

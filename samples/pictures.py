@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import resources
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -49,7 +49,7 @@ def strokes(name: str, side: Side) -> list[Stroke]:
 @cache
 def _drawings() -> dict[str, list[Stroke]]:
     drawings: dict[str, list[Stroke]] = {}
-    for line in resources.files(__package__).joinpath("pictures.txt").read_text("utf-8").splitlines():
+    for line in Path(__file__).with_name("pictures.txt").read_text("utf-8").splitlines():
         if line[:1].isalpha():
             drawing = drawings[line] = []
         elif line.startswith(" "):

@@ -135,7 +135,9 @@ class _Director:
         ]
         if player := played.moves_moose:
             limb = stage.idlest_limb(player)
-            place = stage.layout.free_place(stage.places_mm[MOOSE], stage.places_mm.values())
+            place = stage.layout.free_place(
+                stage.places_mm[MOOSE], [*stage.places_mm.values(), *stage.layout.homes_mm.values()]
+            )
             down_s = stage.carry_token(limb, max(from_s, limb.free_s), MOOSE, place)
             moved.append(Moved("shift", down_s, player, MOOSE))
         return moved

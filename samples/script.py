@@ -5,6 +5,7 @@ from typing import Literal
 
 from . import pictures
 from .art import Artwork, DrawnArt
+from .cards import MOST_OBJECTS
 from .kinds import MOOSE, Hand, Side, Size, Surface, TokenShape
 from .skeleton import Build
 
@@ -111,8 +112,15 @@ class Script:
         strays = {*played.card, *(press.token for press in presses)} - set(self.tokens)
         if strangers or strays:
             raise ValueError(f"Not at this table: {', '.join(sorted(strangers | strays))}.")
+        if len(played.card) > MOST_OBJECTS:
+            raise ValueError(f"A card has room for {MOST_OBJECTS} objects.")
         if len({(press.token, press.after_s) for press in presses}) < len(presses):
             raise ValueError("Two presses land on one token at the same instant, so neither is truly first.")
+
+
+def dimmed(look: Look) -> Look:
+    """Lamplight, which a camera answers with a longer exposure and more noise."""
+    return replace(look, light=0.45, noise=4, exposure_s=1 / 60)
 
 
 def mirrored(script: Script) -> Script:

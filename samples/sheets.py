@@ -15,7 +15,7 @@ PAPERS: dict[Paper, complex] = {"a4": 210 + 297j, "letter": 215.9 + 279.4j}  # i
 LEADING_PAGES = 2  # one whole sheet, so that every colour side is a front
 
 # A card's dark side shows other objects than its colour side, or the deck would give the next card away.
-_BACK_OFFSET = 17
+_BACK_OFFSET = 6
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from referee.errors import BadInput, CannotSave
+from referee.errors import CannotSave
 from referee.folder import RECORD
 from referee.live.choices import SetUp, Spot, seat_in_order
 from referee.live.clerk import Clerk
@@ -18,14 +18,11 @@ from referee.record.reading import read_record
 from referee.record.writing import last_time_s
 from referee.seats import HOURS
 from referee.seeing.camera import Eye, Footage, Notice
-from referee.seeing.judging import Judging
+from referee.seeing.judging import Judging, no_table
 from referee.seeing.lookout import LiveScribe, advice_on, with_learnt_tokens
 
 # Advice takes a few tenths of a second of a core that the game may need at any moment.
 ADVICE_AGE_S = 3.0
-NO_TABLE = (
-    "There is no table of tokens in that video. Film the laid-out tokens from above, with no hands at first."
-)
 IDLE_LOOK_S = 0.25  # how soon a freed disk or the tournament's answer shows once a recording has ended
 
 
@@ -129,7 +126,7 @@ class LiveGame:
             self._ended = True
             self.desk.follow(self._scribe.writer)
             if self._scribe.writer is None and not self._scribe.trouble:
-                raise BadInput(NO_TABLE)
+                raise no_table(self.eye.camera.name)
             self._filming.close(self.desk.standing)
             self._clerk.close_game()
             self._publish()

@@ -122,8 +122,9 @@ class _Controls:
         return JSONResponse(self._table.views.marks(look, view, self._desk.status))
 
     async def _status(self, _: Request) -> Response:
-        stage = stage_of(self._desk.standing, self._desk.status)
-        return JSONResponse({"waiting_for": stage, "camera": self._live.eye.facts()})
+        status = self._desk.status
+        stage, ended = stage_of(self._desk.standing, status), bool(status and status.ended)
+        return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.eye.facts()})
 
 
 def _look(request: Request, parts: tuple[str, ...]) -> Look:

@@ -22,7 +22,18 @@ from referee.web.languages import Language
 from referee.web.pages import Site
 from referee.words import phrase
 
-TABLE_PARTS = ("controls", "banner", "todo", "draw", "setup", "scores", "history", "ending", "finish", "round")
+TABLE_PARTS = (
+    "controls",
+    "banner",
+    "todo",
+    "draw",
+    "setup",
+    "scores",
+    "history",
+    "ending",
+    "finish",
+    "round",
+)
 OVERLAY_PARTS = ("scoreboard",)
 CLOCKS = [half / 2 for half in range(2, 2 * HOURS + 2)]
 KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
@@ -82,7 +93,11 @@ class Views:
         ruled = _chosen_round(game, look)
         state = {"game": game, "status": status, "stage": stage, "look": look, "ruled": ruled}
         astray = _astray(game.outcome, status) if game else []
-        told: dict[str, object] = {"headline": teller.headline(stage), "contest": _contest(ruled, look), "astray": astray}
+        told: dict[str, object] = {
+            "headline": teller.headline(stage),
+            "contest": _contest(ruled, look),
+            "astray": astray,
+        }
         told["as_they_lie"] = {each.token: each.lies_with for each in astray}
         parts = self._parts(look, **state, **told, **_helpers(teller))
         latest = f"{game.tag}.{len(game.outcome.rounds)}" if game else ""

@@ -36,6 +36,10 @@ class BadLine(Exception):
     """The message is the cause alone: whoever catches it knows the file and the line."""
 
 
+class NewerFormat(BadLine):
+    """No edit of the line would help."""
+
+
 def encode(line: Game | Event) -> bytes:
     return msgspec.json.format(msgspec.json.encode(line), indent=0) + b"\n"
 
@@ -49,7 +53,7 @@ def decode(text: bytes) -> Game | Event | None:
     try:
         return from_fields(msgspec.json.decode(text.decode()))
     except UnicodeDecodeError:
-        raise BadLine("it is not UTF-8 text") from None
+        raise BadLine("it was not saved as UTF-8 text") from None
     except msgspec.DecodeError as error:
         raise BadLine(f"it is not one JSON object ({_json_problem(text, error)})") from None
 
@@ -62,7 +66,7 @@ def from_fields(fields: Any) -> Game | Event | None:
     if fields["type"] not in _TYPES:
         return None
     try:
-        return msgspec.convert(fields, _TYPES[fields["type"]])
+        return msgspec.convert(_tidied(fields), _TYPES[fields["type"]])
     except msgspec.ValidationError as error:
         raise BadLine(_plainly(str(error))) from None
 
@@ -78,8 +82,13 @@ def is_cut_off(text: bytes) -> bool:
     return max(depths) <= DEEPEST_NESTING and (min(depths) > 0 or start != text)
 
 
-class NewerFormat(BadLine):
-    """No edit of the line would help."""
+def _tidied(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Data frame libraries write null for a key left out, and 1.0 for 1. A null player means nobody."""
+    tidy = {key: value for key, value in fields.items() if value is not None or key == "player"}
+    for key in ("format", "round", "correction"):
+        if isinstance(tidy.get(key), float) and tidy[key].is_integer():
+            tidy[key] = int(tidy[key])
+    return tidy
 
 
 def _check_format(number: object) -> None:

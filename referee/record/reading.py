@@ -144,7 +144,7 @@ class _Reader:
 def _remedy(error: BadLine, game: Game | None) -> str:
     if isinstance(error, NewerFormat):
         return "Upgrade Moose Referee to open it."
-    return "Mend or remove that line, and save as UTF-8." if game else f"Mend that line. {REMEDY}"
+    return "Mend or remove that line." if game else f"Mend that line. {REMEDY}"
 
 
 def _check_size(size_bytes: int, name: str) -> None:

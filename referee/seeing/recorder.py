@@ -1,7 +1,8 @@
 """Saving what the camera gives as an MP4, without ever making the referee wait."""
 
+import errno
+import shutil
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from queue import SimpleQueue
@@ -16,6 +17,7 @@ from vision.frames import Frame, Sound
 from vision.kinds import Size
 
 MAX_WAITING_PIXELS = 100 * 1920 * 1080  # 300 MB; past it, frames are left out of the video
+MIN_FREE_BYTES = 100_000_000  # the records, evidence and replay pages of a few more games
 TICKS_HZ = 90_000
 SOUND_HZ = 48_000
 # In fragments, each complete in itself, so that the file plays up to wherever a crash ended it.
@@ -60,17 +62,21 @@ class Recorder:
             with av.open(str(self.path.absolute()), "w", "mp4", container_options=CONTAINER_OPTIONS) as file:
                 self._write(_Tracks(file, self._size_px, self._has_sound), iter(self._waiting.get, None))
         except (OSError, av.FFmpegError) as error:
-            with suppress(OSError):
-                self._warn(f"Cannot write {self.path}: {error.strerror}. The game goes on without it.")
+            self._warn(f"Cannot write {self.path}: {error.strerror}. The game goes on without it.")
 
     def _write(self, tracks: "_Tracks", items: Iterable[Frame | Sound]) -> None:
         for item in items:
             if isinstance(item, Sound):
                 tracks.add_sound(item)
             else:
+                self._leave_room_for_the_record()
                 tracks.add_frame(item)
                 self._frames_taken += 1
         tracks.flush()
+
+    def _leave_room_for_the_record(self) -> None:
+        if shutil.disk_usage(self.path.parent).free < MIN_FREE_BYTES:
+            raise OSError(errno.ENOSPC, "the disk is nearly full")
 
 
 class _Tracks:

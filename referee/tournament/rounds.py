@@ -44,6 +44,7 @@ def unseat(change: Change) -> list[Event]:
         raise Refusal("unseating")
     change.db.execute("DELETE FROM rounds WHERE number = ?", (latest.number,))
     change.db.execute("UPDATE entries SET status = 'replaced' WHERE round = ?", (latest.number,))
+    change.db.execute("UPDATE tournament SET finished = 0")
     return [change.log("unseated", round=latest.number)]
 
 

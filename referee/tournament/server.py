@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from tempfile import TemporaryFile
 from urllib.parse import unquote
 
+import segno
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -113,8 +114,10 @@ class TournamentServer:
     def _special_page(self, request: Request, view: View, name: str) -> Page:
         shown, lan = _round_asked(request, view), self.server.access.lan
         if name == "projector":
-            only = request.query_params.get("show")
-            return "projector.html", {"only": only, "public_link": self.public_link, "lan": lan}
+            return "projector.html", {
+                "only": request.query_params.get("show"),
+                "invitation": self._invitation(),
+            }
         if name == "slips":
             return "slips.html", {"shown": shown}
         if name not in ("desk", "history"):
@@ -124,6 +127,11 @@ class TournamentServer:
         if name == "history":
             return "history.html", {"events": self._store.history(), "tell": tell}
         return "desk.html", {"shown": shown, "tables_link": self.tables_link, "lan": lan}
+
+    def _invitation(self) -> dict[str, str] | None:
+        """The spectators' link, if there can be any."""
+        qr_code = segno.make_qr(self.public_link).svg_data_uri(light="white")
+        return {"link": self.public_link, "qr_code": qr_code} if self.server.access.lan else None
 
     async def _act(self, request: Request) -> Response:
         language = language_of(request)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from referee.errors import BadInput, CannotSave
+from referee.errors import BadInput
 from referee.tournament.loading import load
 from referee.tournament.state import Tournament
 
@@ -19,6 +19,10 @@ APPLICATION_ID = 0x4D4F4F53  # "MOOS": tells our files from other SQLite files
 # Writers queue for the file; a hall of tables reporting at once takes a few seconds at worst.
 LOCK_WAIT_S = 60
 KEY_BYTES = 10  # too many to guess, few enough to type at a table
+
+
+class BadFile(BadInput):
+    """The trouble is with the tournament's file, so the same request may work once that is put right."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +131,7 @@ class Store:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         if not self.path.is_file():
-            raise BadInput(f"There is no tournament file {self.path}. Start one with `moose tournament new`.")
+            raise BadFile(f"There is no tournament file {self.path}. Start one with `moose tournament new`.")
         try:
             with closing(sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None)) as db:
                 self._check_marks(db)
@@ -138,7 +142,7 @@ class Store:
                 db.execute("COMMIT")
         except sqlite3.OperationalError as error:
             remedy = "Nothing was changed; check the disk's space and permissions, then try again."
-            raise CannotSave(f"Cannot use {self.path}: {error}. {remedy}") from None
+            raise BadFile(f"Cannot use {self.path}: {error}. {remedy}") from None
         except sqlite3.IntegrityError:
             raise  # a fault of this program, not of the file
         except sqlite3.DatabaseError:
@@ -149,13 +153,13 @@ class Store:
             raise self._foreign()
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version > SCHEMA_VERSION:
-            raise BadInput(
+            raise BadFile(
                 f"{self.path} has schema version {version}, newer than this program's {SCHEMA_VERSION}. "
                 "Upgrade Moose Referee to open it."
             )
 
-    def _foreign(self) -> BadInput:
-        return BadInput(
+    def _foreign(self) -> BadFile:
+        return BadFile(
             f"{self.path} is not a tournament file, or is damaged. "
             "Name the file that `moose tournament new` made, or a copy of it."
         )

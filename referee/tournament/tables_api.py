@@ -8,11 +8,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from referee.errors import CannotSave
 from referee.tournament.client import Assignment, Receipt
 from referee.tournament.parcel import unpack
 from referee.tournament.results import find_table, receive
-from referee.tournament.store import Store
+from referee.tournament.store import BadFile, Store
 from referee.tournament.wording import tell
 from referee.web.access import refusal
 
@@ -34,7 +33,7 @@ class TablesApi:
                 return _json(await run_in_threadpool(self._assignment, table))
             who = f"table {table} ({address_of(request)})"
             return _json(await run_in_threadpool(self._store, await request.body(), who))
-        except CannotSave as error:
+        except BadFile as error:
             return refusal(503, str(error))  # the table keeps its game and tries again
 
     def _assignment(self, number: int) -> Assignment:

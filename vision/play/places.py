@@ -1,7 +1,6 @@
 """Where each token lies now, and in front of whom."""
 
 import math
-from collections.abc import Iterable
 
 import cv2
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from vision.frames import Frame
 from vision.kinds import Array, Mask
 from vision.observations import TokenMoved
-from vision.play.plate import DISC
+from vision.play.plate import DISC, LIKELY_ODDS, Palette
 from vision.play.scene import Glance, Scene
 from vision.play.seats import Seats
 from vision.table import Table, find_tokens
@@ -30,6 +29,9 @@ class Places:
         self.holders: dict[str, int] = {}
         self._first = dict(self.lying)
         self._searched_at_s = -math.inf
+        self._colours = Palette(
+            scene.plate.picture[scene.discs(self.lying.values(), 0.42) > 0], scene.plate.white
+        )
 
     def nearest(self, point: Array, within_tokens: float) -> str | None:
         away = {token: float(np.hypot(*(place - point))) for token, place in self.lying.items()}
@@ -56,13 +58,16 @@ class Places:
         if not thorough and glance.at_s < self._searched_at_s + SEARCH_EVERY_S:
             return []
         laid = glance.cover & cv2.erode((glance.still_s >= LAID_S).view(np.uint8), DISC)
-        fresh = laid & (glance.still_s <= LAID_S + glance.at_s - self._searched_at_s)
-        self._searched_at_s = glance.at_s
         loose = laid & (1 - glance.arms)
         disturbed = [token for token in self._covered(glance) if self._is_disturbed(token, glance, loose)]
         self.missing |= {token: self.lying.pop(token) for token in disturbed}
-        where = cv2.morphologyEx(loose | (laid if thorough or disturbed else fresh), cv2.MORPH_OPEN, DISC)
-        moves = self._search(glance, frame, where | self._scene.discs(map(self.missing.get, disturbed), 0.3))
+        since_s = math.inf if thorough or disturbed else glance.at_s - self._searched_at_s
+        self._searched_at_s = glance.at_s
+        moves = (
+            self._search(glance, frame, laid & (glance.still_s <= LAID_S + since_s)) if self.missing else []
+        )
+        if thorough and self.missing:
+            moves += self._search(glance, frame, 1 - self._scene.discs(self.lying.values(), 0.8))
         vacated = self._scene.discs((self.missing[t] for t in disturbed if t in self.missing), 0.7) & laid
         self._scene.plate.absorb(glance.picture, cv2.dilate(loose, DISC) & (1 - glance.arms) | vacated)
         return moves
@@ -77,17 +82,19 @@ class Places:
 
     def _search(self, glance: Glance, frame: Frame, where: Mask) -> list[TokenMoved]:
         scales = self._scene.scales
-        if not self.missing or cv2.countNonZero(where) < scales.small_token_px**2 / 6:
+        # The finder is slow, so it is only shown what is a token's size and has a token's colours.
+        side = round(0.6 * scales.small_token_px) | 1
+        filled = cv2.blur(where * np.uint8(255), (side, side)) > 255 * CHANGED
+        where = (filled & (self._colours.odds(glance.picture, side) > LIKELY_ODDS)).view(np.uint8)
+        if not where.any():
             return []
-        where = cv2.resize(cv2.dilate(where, DISC), scales.full_px, interpolation=cv2.INTER_NEAREST)
+        found = find_tokens(self.table, frame.bgr(), list(self.missing), cv2.dilate(where, DISC))
         moves = []
-        for token, piece in find_tokens(self.table, frame.bgr(), list(self.missing), where).items():
+        for token, piece in found.items():
             old, new = self.missing.pop(token), scales.from_full(piece.centre)
             self.lying[token] = new
-            self._scene.plate.absorb(
-                glance.picture,
-                self._scene.discs([new], 0.6) | self._scene.discs([old], 0.7) & (1 - glance.arms),
-            )
+            left_behind = self._scene.discs([old], 0.7) & (1 - glance.arms)
+            self._scene.plate.absorb(glance.picture, self._scene.discs([new], 0.6) | left_behind)
             if np.hypot(*(new - old)) > NUDGE * scales.token_px:
                 moves.append(TokenMoved(glance.at_s, token, self._hand_over(token, old, new), piece.centre))
         return moves

@@ -14,9 +14,10 @@ SHADE_PX = (5, 5)
 NOISE_TIMES = 2.4
 MIN_DIFFERENCE = 0.014  # of white: even a noiseless picture has soft shadow edges
 COLOUR_BINS = 24
-TABLE_SHADES = (0.65, 0.8, 1.0, 1.1)  # corners are darker than the middle
+SHADES = (0.65, 0.8, 1.0, 1.1)  # corners are darker than the middle
 # In nats: how much better a colour must suit the table than the one that it replaces.
 GHOST_ODDS = 1.0
+LIKELY_ODDS = -1.0
 SAMPLE = np.s_[1::4, 1::4]
 DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))
 MEAN_OF_THREE = np.full((1, 3), 1 / 3, np.float32)
@@ -36,9 +37,9 @@ class Plate:
     def __init__(self, small: Image, bare: Mask) -> None:
         """`bare` is where the picture surely shows the table's own surface."""
         self.picture: Array = small.astype(np.float32)
-        self._white = float(np.percentile(small[SAMPLE], 99))
+        self.white = float(np.percentile(small[SAMPLE], 99))
         self._gain = np.ones(3, np.float32)
-        self._odds = _colour_odds(small[bare > 0], self._white)
+        self._table = Palette(self.picture[bare > 0], self.white)
 
     def in_own_light(self, small: Image, free: Mask) -> Array:
         """The picture as it would be in the plate's light, judged where `free` is set."""
@@ -50,25 +51,21 @@ class Plate:
     def differing(self, picture: Array, before: Array) -> Mask:
         difference = unexplained(picture, before)
         # The lower third is noise even when arms fill half of the picture.
-        noise = float(np.percentile(difference[SAMPLE], 35))
-        limit = max(NOISE_TIMES * noise + 0.5, MIN_DIFFERENCE * self._white)
+        noise = float(np.sort(difference[SAMPLE], axis=None)[difference[SAMPLE].size // 3])
+        limit = max(NOISE_TIMES * noise + 0.5, MIN_DIFFERENCE * self.white)
         return cv2.medianBlur((difference > limit).view(np.uint8), 3)
 
     def cover(self, picture: Array) -> Mask:
         return cv2.morphologyEx(self.differing(picture, self.picture), cv2.MORPH_CLOSE, DISC)
 
-    def table_odds(self, picture: Array) -> Array:
-        """Log odds that the colours around each pixel are the table's."""
-        bins = _bins(picture, self._white)
-        return cv2.blur(self._odds[bins[..., 0], bins[..., 1], bins[..., 2]], (3, 3))
-
     def is_table(self, picture: Array) -> Mask:
-        likely: Mask = self.table_odds(picture) > -1
-        return likely.view(np.uint8)
+        return (self._table.odds(picture) > LIKELY_ODDS).view(np.uint8)
 
     def ghosts(self, picture: Array) -> Mask:
-        """Where the table shows at last, because something in the plate has gone."""
-        better: Mask = self.table_odds(picture) > self.table_odds(self.picture) + GHOST_ODDS
+        """Where the table shows at last, because a hand or its shadow in the plate has gone."""
+        gain = self._table.odds(picture) - self._table.odds(self.picture)
+        was_shadow = self.differing(self.picture, picture) == 0
+        better: Mask = (gain > GHOST_ODDS) | (was_shadow & (gain > -GHOST_ODDS))
         return better.view(np.uint8)
 
     def absorb(self, picture: Array, where: Mask, share: float = 1.0) -> None:
@@ -85,17 +82,30 @@ class Plate:
         )
 
 
-def _bins(colours: Array, white: float) -> Array:
-    """Square roots, so that a dark table has as many bins as a pale one."""
-    bins: Array = np.minimum(np.sqrt(np.abs(colours) / white) * (COLOUR_BINS - 2), COLOUR_BINS - 1)
-    return bins.astype(np.uint8)
+class Palette:
+    """The colours that something has."""
 
+    def __init__(self, colours: Array, white: float) -> None:
+        # Square roots, so that a dark table has as many bins as a pale one.
+        levels = np.minimum(np.sqrt(np.arange(256) / max(white, 1)) * (COLOUR_BINS - 2), COLOUR_BINS - 1)
+        self._bins = levels.astype(np.uint8)
+        counts = np.zeros(COLOUR_BINS**3)
+        for shade in SHADES:
+            counts += np.bincount(
+                self._index(colours[None] * np.float32(shade)).ravel(), minlength=len(counts)
+            )
+        cube = counts.reshape((COLOUR_BINS,) * 3)
+        for axis in range(3):
+            cube += 0.1 * (np.roll(cube, 1, axis) + np.roll(cube, -1, axis))
+        # Against colours spread over a tenth of the cube, as those of skin and sleeves are.
+        self._odds = np.minimum(np.log(counts / max(counts.sum(), 1) * len(counts) / 10 + 0.01), 1.5).astype(
+            np.float32
+        )
 
-def _colour_odds(colours: Array, white: float) -> Array:
-    counts = np.zeros((COLOUR_BINS,) * 3, np.float32)
-    for shade in TABLE_SHADES:
-        np.add.at(counts, tuple(_bins(colours * shade, white).T), 1)
-    for axis in range(3):
-        counts += 0.1 * (np.roll(counts, 1, axis) + np.roll(counts, -1, axis))
-    odds: Array = np.log(counts / max(float(counts.sum()), 1) * counts.size / 10 + 0.01)
-    return np.minimum(odds, 1.5).astype(np.float32)
+    def odds(self, picture: Array, around_px: int = 3) -> Array:
+        """Log odds that the colours around each pixel are these."""
+        return cv2.blur(self._odds.take(self._index(picture)), (around_px, around_px))
+
+    def _index(self, picture: Array) -> Array:
+        bins = cv2.LUT(cv2.convertScaleAbs(picture), self._bins).astype(np.uint16)
+        return cv2.transform(bins, np.array([[COLOUR_BINS**2, COLOUR_BINS, 1]]))

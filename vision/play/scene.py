@@ -15,7 +15,8 @@ from vision.play.views import Scales, View
 
 RIM_TOKENS = 4.0  # hands that rest at the edge reach no further in
 BUMP_SHARE = 0.6  # of the tokens look changed at once: more than arms cover
-DRIFT_CHECK_S = 2.0  # a tripod may also creep
+DRIFT_CHECK_S = 5.0  # a tripod may also creep
+GHOST_CHECK_S = 0.25
 BLEND = 0.15  # of each glance goes into the plate, which averages noise and follows daylight
 
 
@@ -54,7 +55,7 @@ class Scene:
         self._before = self.plate.picture.copy()
         self._free: Mask = np.ones_like(self._rim)
         self._moved_at_s = np.full(self._rim.shape, frame.at_s)
-        self._checked_at_s = frame.at_s
+        self._checked_at_s = self._cleared_at_s = frame.at_s
 
     def discs(self, places: Iterable[Array], radius_tokens: float) -> Mask:
         mask = np.zeros(self.scales.small_px[::-1], np.uint8)
@@ -80,7 +81,8 @@ class Scene:
             cover = self.plate.cover(picture)
         moved = self.plate.differing(picture, self._before)
         self._moved_at_s[moved > 0] = view.at_s
-        if move is None:
+        if move is None and view.at_s > self._cleared_at_s + GHOST_CHECK_S:
+            self._cleared_at_s = view.at_s
             cover = self._drop_ghosts(picture, cover, self._rim & cover & (1 - moved) & (1 - tokens))
         self._before, self._free = picture, 1 - cv2.dilate(cover, DISC, iterations=2)
         return Glance(view, picture, cover, moved, view.at_s - self._moved_at_s, move)

@@ -24,14 +24,17 @@ AROUND = np.array(
     ]
 )
 FLANKS = np.array([(back, sign * side) for back, side in ((0.55, 0.36), (1.05, 0.25)) for sign in (-1, 1)])
-OUTLINE = np.array([(-0.04, 0.1), (0.3, 0.19), (0.5, 0.3), (0.8, 0.27), (1.0, 0.2)])
+FOREARM = np.array([(back, side) for back in (1.1, 1.3, 1.5, 1.7) for side in (-0.08, 0.08)])
+OUTLINE = np.array([(-0.05, 0.12), (0.3, 0.24), (0.5, 0.34), (0.8, 0.31), (1.05, 0.22)])
 FOREARM_HALF_WIDTH = 0.27
 MAX_WRIST_BEND_RAD = 0.6
 
 DIRECTIONS = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 36, endpoint=False)])
 TIP_STEP = 0.07  # hand lengths between tried fingertips
 MIN_COVERED = 0.8
-MIN_NEW = 0.35
+MIN_NEW = 0.58
+MIN_NEW_WITH_ARM = 0.35  # a hand that is mostly under others still has a forearm of its own
+MIN_CLEAR = 0.5
 MIN_IN_VIEW = 6  # points; the fingers alone have 7
 
 # What a pixel can be.
@@ -83,7 +86,7 @@ class Arm:
 @dataclass(frozen=True)
 class Candidate:
     pose: Pose
-    score: float
+    new: float  # the share of it that no known arm explains
     clear: float  # the share of the table around its fingers that is open
 
 
@@ -105,24 +108,29 @@ class Silhouettes:
     def share(self, points: Array, *kinds: int) -> float:
         """How many of the points in view are of these kinds."""
         seen = self._at(points)
-        return float(np.isin(seen, kinds).sum() / max(1, (seen != UNSEEN).sum()))
+        counts = np.bincount(seen, minlength=UNSEEN + 1)
+        return float(sum(counts[kind] for kind in kinds) / max(1, len(seen) - counts[UNSEEN]))
 
     def candidates(self, hand_px: float, tips_within: Mask, most: int = 40) -> list[Candidate]:
         """Poses that would explain still, unexplained cover; the best first, none like another."""
         tips, backs = self._rough_poses(hand_px, tips_within)
+        if not len(tips):
+            return []
         inside, around, flanks = (self._at(_placed(tips, backs, shape)) for shape in (INSIDE, AROUND, FLANKS))
         in_view = np.maximum((inside != UNSEEN).sum(axis=1), 1)
         covered, new = 1 - (inside == OPEN).sum(axis=1) / in_view, (inside == NEW).sum(axis=1) / in_view
         clear = _clearness(around)
         score = 2 * covered + clear + 0.4 * _clearness(flanks) + 0.5 * new + 0.3 * in_view / len(INSIDE)
         still = (inside == MOVING).sum(axis=1) < 0.3 * in_view
+        forearm = (self._at(_placed(tips, backs, FOREARM)) == NEW).mean(axis=1)
+        unexplained = new >= np.where(forearm > 0.7, MIN_NEW_WITH_ARM, MIN_NEW)
         fitting = np.flatnonzero(
-            (covered >= MIN_COVERED) & (new >= MIN_NEW) & (in_view >= MIN_IN_VIEW) & still
+            (covered >= MIN_COVERED) & unexplained & (clear >= MIN_CLEAR) & (in_view >= MIN_IN_VIEW) & still
         )
         found: list[Candidate] = []
         while len(fitting) and len(found) < most:
             best = fitting[score[fitting].argmax()]
-            found.append(Candidate(Pose(tips[best], tips[best] + backs[best]), score[best], clear[best]))
+            found.append(Candidate(Pose(tips[best], tips[best] + backs[best]), new[best], clear[best]))
             near = np.linalg.norm(tips[fitting] - tips[best], axis=1) < 0.25 * hand_px
             fitting = fitting[~near | (backs[fitting] @ backs[best] < 0.85 * hand_px**2)]
         return found
@@ -139,34 +147,46 @@ class Silhouettes:
 
     def _rough_poses(self, hand_px: float, tips_within: Mask) -> tuple[Array, Array]:
         step = max(1, round(TIP_STEP * hand_px * self._scale))
-        inner = self._kinds[1:-1:step, 1:-1:step]
-        rows, columns = np.nonzero(((inner == NEW) | (inner == KNOWN)) & (tips_within[::step, ::step] > 0))
+        inner = self._kinds[1:-1, 1:-1]
+        # Only within reach of something new that is as broad as fingers.
+        broad, reach = (
+            np.ones((round(size * hand_px * self._scale) | 1,) * 2, np.uint8) for size in (0.15, 1.2)
+        )
+        near_new = cv2.dilate(cv2.erode((inner == NEW).view(np.uint8), broad), reach)
+        rows, columns = np.nonzero(
+            (((inner == NEW) | (inner == KNOWN)) & near_new & tips_within)[::step, ::step]
+        )
         tips = np.repeat(
             (np.column_stack([columns, rows]) * step + 0.5) / self._scale, len(DIRECTIONS), axis=0
         )
         backs = np.tile(DIRECTIONS * hand_px, (len(rows), 1))
+        if not len(rows):
+            return tips, backs
         spine = self._at(_placed(tips, backs, np.array([(0.25, 0), (0.5, 0), (0.75, 0), (1.1, 0)])))
         kept = ((spine == OPEN).sum(axis=1) == 0) & (spine == NEW).any(axis=1)
         return tips[kept], backs[kept]
 
     def _at(self, points: Array) -> Array:
         height, width = self._kinds.shape
-        x, y = (points[..., axis] * self._scale + 1 for axis in (0, 1))
-        kinds: Array = self._kinds[
-            np.clip(y, 0, height - 1).astype(int), np.clip(x, 0, width - 1).astype(int)
-        ]
-        return kinds
+        x, y = (
+            np.minimum(np.maximum(points[..., axis] * self._scale + 1, 0), size - 1).astype(np.int32)
+            for axis, size in enumerate((width, height))
+        )
+        return self._kinds.take(y * width + x)
 
 
 def _placed(tips: Array, backs: Array, shape: Array) -> Array:
-    sides = backs[:, ::-1] * (-1, 1)
-    placed: Array = tips[:, None] + shape[:, :1] * backs[:, None] + shape[:, 1:] * sides[:, None]
-    return placed
+    placed: Array = _complex(tips)[:, None] + _complex(backs)[:, None] * _complex(shape)
+    return placed.view(np.float32).reshape(len(tips), len(shape), 2)
+
+
+def _complex(points: Array) -> Array:
+    return np.ascontiguousarray(points, np.float32).view(np.complex64)[:, 0]
 
 
 def _clearness(kinds: Array) -> Array:
     """Open table is what a hand's edge should meet; another hand there says little either way."""
-    clearness: Array = np.array([1.0, 0.0, 0.7, 0.4, 0.5])[kinds].mean(axis=1)
+    clearness: Array = np.array([1.0, 0.0, 0.7, 0.1, 0.5])[kinds].mean(axis=1)
     return clearness
 
 

@@ -3,20 +3,23 @@
 import cv2
 import numpy as np
 
-from vision.kinds import Mask
+from vision.kinds import Array, Mask
 from vision.play.hands import HandReader, SeenHand
 from vision.play.holds import Hold
 from vision.play.plate import DISC
 from vision.play.scene import Glance
-from vision.play.silhouettes import INSIDE, KNOWN, MOVING, NEW, Candidate, Pose, Silhouettes
-from vision.play.views import History, Scales
+from vision.play.silhouettes import INSIDE, MOVING, NEW, Candidate, Pose, Silhouettes
+from vision.play.views import History, Scales, View
 
 MAX_TRIES = 5  # in one glance, which keeps a live game from falling behind
 SAME_HAND = 0.22  # hand lengths
 SAME_TRY = 0.15
-MIN_NEW = 0.25
+MIN_NEW, MAX_MOVING = 0.25, 0.35
+COVERED_AFTER_S = 0.05
 # Without landmarks, the fingers must stand out against the table, and the hand must have come from afar.
 MIN_CLEAR = 0.7
+PLAIN_NEW = 0.5
+PLAIN_AFTER_S = 0.15
 MIN_TRAVEL_HANDS = 0.05
 
 
@@ -24,7 +27,8 @@ class Spotter:
     def __init__(self, reader: HandReader, history: History, scales: Scales, from_s: float) -> None:
         self.holds: list[Hold] = []
         self._reader, self._history, self._scales = reader, history, scales
-        self._failed: list[Pose] = []
+        self._failed: list[Pose] = []  # that MediaPipe did not confirm
+        self._doubted: list[Pose] = []  # nor their silhouettes
         self._from_s = self._last_s = from_s
         self._stirred = True
 
@@ -36,7 +40,8 @@ class Spotter:
             if hold.is_followed:
                 hold.follow(glance, silhouettes, self._history, self._last_s)
         self._last_s, known = glance.at_s, len(self.holds)
-        self._failed = [pose for pose in self._failed if silhouettes.share(pose.points(INSIDE), MOVING) < 0.3]
+        for tried in (self._failed, self._doubted):
+            tried[:] = [pose for pose in tried if silhouettes.share(pose.points(INSIDE), MOVING) < MAX_MOVING]
         for hold in [hold for hold in self.holds if hold.away is not None and hold.stopped_again]:
             self._renew(hold, glance, silhouettes)
         stirred = cv2.countNonZero(glance.moved) > self._scales.small_token_px**2 / 4
@@ -61,12 +66,16 @@ class Spotter:
         silhouettes.explain(hand.arm for hand in self._hands())
         candidates = silhouettes.candidates(self._reader.hand_px, where)
         for _ in range(MAX_TRIES):
-            untried = (c for c in candidates if not any(c.pose.resembles(p, SAME_TRY) for p in self._failed))
-            candidate = next(untried, None)
-            if candidate is None:
+            if candidate := _untried(candidates, self._failed):
+                self._failed.append(candidate.pose)
+                hold = self._try(candidate, glance, silhouettes)
+            elif candidate := _untried(_plain(candidates, silhouettes), self._doubted):
+                if self._still_s(candidate.pose.points(INSIDE[:7]), glance) < PLAIN_AFTER_S:
+                    return True
+                self._doubted.append(candidate.pose)
+                hold = self._by_silhouette(candidate, glance, silhouettes)
+            else:
                 return False
-            hold = self._try(candidate, glance, silhouettes)
-            self._failed.append(candidate.pose)
             if hold is not None:
                 self.holds.append(hold)
                 silhouettes.explain([hold.hand.arm])
@@ -79,20 +88,48 @@ class Spotter:
 
     def _try(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> Hold | None:
         others = self._hands()
-        hand = self._reader.read(glance.view.image, candidate.pose, silhouettes)
-        if hand is not None and not self._is_known(hand.pose, others):
-            points = hand.pose.points(INSIDE)
-            if silhouettes.share(points, MOVING) > 0.35 or silhouettes.share(points, NEW, KNOWN) < MIN_NEW:
-                return None
-            return Hold.begin(hand, others, self._history, glance.view)
-        if candidate.clear < MIN_CLEAR or self._is_known(candidate.pose, others):
-            return None
-        hold = Hold.begin(
-            SeenHand(silhouettes.arm_of(candidate.pose), None), others, self._history, glance.view
-        )
+        for view in self._views_of(candidate.pose, glance):
+            hand = self._reader.read(view.image, candidate.pose, silhouettes)
+            if hand is not None and not self._is_known(hand.pose, others):
+                points = hand.pose.points(INSIDE)
+                if silhouettes.share(points, MOVING) > MAX_MOVING or silhouettes.share(points, NEW) < MIN_NEW:
+                    return None
+                return Hold.begin(hand, others, self._history, view)
+        return None
+
+    def _views_of(self, pose: Pose, glance: Glance) -> list[View]:
+        """This frame; and the one in which the fingers had just stopped, if the hand was covered since."""
+        fingers_s, palm_s = (self._still_s(pose.points(part), glance) for part in (INSIDE[:4], INSIDE[7:16]))
+        earlier = self._history.between(glance.at_s - fingers_s, glance.at_s)[:1]
+        return [glance.view, *earlier] if fingers_s > palm_s + COVERED_AFTER_S else [glance.view]
+
+    def _still_s(self, points: Array, glance: Glance) -> float:
+        height, width = glance.still_s.shape
+        x, y = np.clip(points * self._scales.small_per_work, 0, (width - 1, height - 1)).astype(int).T
+        return float(np.median(glance.still_s[y, x]))
+
+    def _by_silhouette(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> Hold | None:
+        """MediaPipe fails on gloves, and where little more than fingers is in view."""
+        hand = SeenHand(silhouettes.arm_of(candidate.pose), None)
+        hold = Hold.begin(hand, self._hands(), self._history, glance.view)
         travelled = -float(hold.path[0].offset @ candidate.pose.pointing)
         return hold if travelled > MIN_TRAVEL_HANDS else None
 
     @staticmethod
     def _is_known(pose: Pose, hands: list[SeenHand]) -> bool:
         return any(pose.resembles(hand.pose, SAME_HAND) for hand in hands)
+
+
+def _untried(candidates: list[Candidate], tried: list[Pose]) -> Candidate | None:
+    return next((c for c in candidates if not any(c.pose.resembles(pose, SAME_TRY) for pose in tried)), None)
+
+
+def _plain(candidates: list[Candidate], silhouettes: Silhouettes) -> list[Candidate]:
+    """Those that are hands by their shape alone."""
+    return [
+        candidate
+        for candidate in candidates
+        if candidate.clear >= MIN_CLEAR
+        and candidate.new >= PLAIN_NEW
+        and silhouettes.share(candidate.pose.points(INSIDE[1:7]), NEW) >= PLAIN_NEW
+    ]

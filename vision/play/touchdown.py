@@ -8,9 +8,6 @@ are fitted as curves with a corner there. How well they fit gives the time and i
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from vision.kinds import Array
 from vision.play.approach import Sample
 
 ARRIVED_HANDS = 0.018  # nearer than this to its resting place, a hand has arrived

@@ -17,6 +17,8 @@ from vision.table import CardReading, read_cards
 
 CARD_TOKENS = 1.3  # a card's radius, until one has been seen
 TOUCHED = 0.2  # of the deck is under an arm
+HIDDEN = 0.9
+SMALL_CHANGE = 0.3  # of a card: one that lands on the pile changes only the pictures
 LOOK_S = 2.0  # after the deck was touched
 READ_EVERY_S = 0.15
 WAIT_FOR_WHOLE_S = 0.8
@@ -53,7 +55,7 @@ class TurnWatch:
 
     def see(self, glance: Glance, frame: Frame, racing: bool) -> Turned | None:
         loose = cv2.morphologyEx(glance.cover & (1 - glance.arms) & (1 - glance.moved), cv2.MORPH_OPEN, DISC)
-        self._watch_deck(glance, loose, racing)
+        self._watch_deck(glance, loose)
         if glance.at_s < self._read_at_s + READ_EVERY_S:
             return None
         boxes = self._boxes(glance, loose, racing)
@@ -63,8 +65,8 @@ class TurnWatch:
                 self._consider(reading, glance, frame)
         return self._ripe(glance.at_s)
 
-    def _watch_deck(self, glance: Glance, loose: Mask, racing: bool) -> None:
-        if self.deck is None or racing:
+    def _watch_deck(self, glance: Glance, loose: Mask) -> None:
+        if self.deck is None:
             return
         if self._share(glance.arms, self.deck) > TOUCHED:
             self.touched_at_s = glance.at_s
@@ -75,21 +77,28 @@ class TurnWatch:
         return self._stage.scene.share(mask, place, 0.9 * self.radius_px / self._stage.scales.token_px)
 
     def _boxes(self, glance: Glance, loose: Mask, racing: bool) -> list[Box]:
-        """Where a new card may lie: on anything large that has changed, or under the leader's hand."""
-        scales = self._stage.scales
-        spots = [spot for spot in _spots(loose, self.radius_px * scales.small_per_work)]
-        spots = [spot / scales.small_per_work for spot in spots]
-        if self.deck is not None and len(spots) > 1:
-            spots = [spot for spot in spots if np.hypot(*(spot - self.deck)) > self.radius_px]
+        """Where a new card may lie: on the pile once the deck was touched, or on any change of a card's size."""
         if self._pending is not None:
             return [self._pending.reading.piece.box()]
-        if self.pile is not None and glance.at_s < self.touched_at_s + LOOK_S and not racing:
-            changed, moved = self._share(glance.cover, self.pile), self._share(glance.moved, self.pile)
-            if changed > TOUCHED > moved and glance.at_s > self.touched_at_s:
-                spots = [self.pile] + [s for s in spots if np.hypot(*(s - self.pile)) > self.radius_px]
+        scales = self._stage.scales
+        since_read = (glance.still_s <= glance.at_s - self._read_at_s + READ_EVERY_S).view(np.uint8)
+        dealing = glance.at_s < (self.dealt_at_s if racing else self.touched_at_s) + LOOK_S
+        spots = _spots(
+            loose & since_read, self.radius_px * scales.small_per_work, SMALL_CHANGE if dealing else 1.0
+        )
+        spots = [spot / scales.small_per_work for spot in spots]
+        if self.deck is not None and (len(spots) > 1 or self.pile is not None):
+            spots = [spot for spot in spots if np.hypot(*(spot - self.deck)) > self.radius_px]
+        if dealing and self.pile is not None and self._shows_change(self.pile, glance, since_read):
+            spots = [self.pile] + [spot for spot in spots if np.hypot(*(spot - self.pile)) > self.radius_px]
         return [
-            _box(np.array(scales.to_full(spot)), self.radius_px * scales.full_per_work) for spot in spots[:3]
+            _box(np.array(scales.to_full(spot)), self.radius_px * scales.full_per_work) for spot in spots[:2]
         ]
+
+    def _shows_change(self, place: Array, glance: Glance, since_read: Mask) -> bool:
+        if glance.at_s == self.touched_at_s and self._share(glance.cover, place) > HIDDEN:
+            return False
+        return self._share(glance.cover & since_read, place) > TOUCHED > self._share(glance.moved, place)
 
     def _read(self, frame: Frame, boxes: list[Box]) -> list[CardReading]:
         """The cards that show the side in play. One that shows the other is the deck."""
@@ -149,15 +158,16 @@ def _worth(reading: CardReading) -> tuple[bool, int, float]:
     return reading.whole, len(reading.objects), reading.sureness
 
 
-def _spots(changed: Mask, card_radius_px: float) -> list[Array]:
-    """The middles of changes that are too wide to be one token, the largest first."""
-    if cv2.countNonZero(changed) < 0.3 * card_radius_px**2:
+def _spots(changed: Mask, card_radius_px: float, share: float) -> list[Array]:
+    """The middles of changes that fill a share of a card and are wider than a token, the largest first."""
+    least = 2 * share * card_radius_px**2
+    if cv2.countNonZero(changed) < least:
         return []
     gap = round(card_radius_px / 4) | 1
     joined = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
     _, _, stats, centres = cv2.connectedComponentsWithStats(joined)
-    wide = stats[1:, 2:4].max(axis=1) > 1.15 * card_radius_px
-    return list(centres[1:][wide][np.argsort(-stats[1:, 4][wide])] + 0.5)
+    large = (stats[1:, 2:4].min(axis=1) > 1.15 * card_radius_px) & (stats[1:, 4] > least)
+    return list(centres[1:][large][np.argsort(-stats[1:, 4][large])] + 0.5)
 
 
 def _box(centre: Array, radius_px: float) -> Box:

@@ -14,7 +14,7 @@ from vision.frames import ArrayFrame, Frame
 from vision.kinds import Array, Image, Point, Size
 
 WORK_TOKEN_PX = 30  # at least: a hand then fills MediaPipe's input
-SMALL_TOKEN_PX = 13  # enough for the silhouette of three fingers
+SMALL_TOKEN_PX = 9  # at least: enough for the silhouette of three fingers
 MAX_WORK_PIXELS = 1280 * 720
 MAX_KEPT_PIXELS = 1920 * 1080  # larger frames are kept at work size only
 
@@ -36,7 +36,8 @@ class Scales:
         step = max(
             1, int(full_token_px / WORK_TOKEN_PX), int((width * height / MAX_WORK_PIXELS) ** 0.5 + 0.5)
         )
-        small_step = step * max(1, round(full_token_px / step / SMALL_TOKEN_PX))
+        # Halving is several times cheaper than any other reduction.
+        small_step = 2 ** max(1, int(np.log2(full_token_px / SMALL_TOKEN_PX)))
         work, small = ((width // k, height // k) for k in (step, small_step))
         return cls(full_px, work, small, full_token_px * work[0] / width)
 
@@ -75,7 +76,7 @@ class View:
         return self._frame.image
 
     def small(self, size_px: Size) -> Image:
-        return cv2.resize(self.image, size_px, interpolation=cv2.INTER_AREA)
+        return self._frame.bgr(size_px)
 
     @cached_property
     def _thumbnail(self) -> Image:

@@ -27,8 +27,8 @@ TOKENS = ("moose", "key", "pear", "duck", "cat", "star", "boat", "bell", "drum",
 PATIENCE_S = 60
 
 
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
+def eventually(condition, patience_s=PATIENCE_S):
+    deadline = time.monotonic() + patience_s
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)

@@ -27,6 +27,9 @@ SAVED_AS = {
     "UTF-16 without a mark": TEXT.encode("utf-16-le"),
     "blank lines": ("\n" + TEXT.replace("\n", " \n\t\n")).encode(),
     "no last newline": TEXT.strip().encode(),
+    "from a data frame": TEXT.replace('"format": 1', '"format": 1.0')
+    .replace("}", ', "margin": null}')
+    .encode(),
     "unknown keys": TEXT.replace('{"type"', '{"mood": {"a": [1]}, "type"').encode(),
 }
 

@@ -2,7 +2,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from referee.errors import BadInput
 from referee.record.events import Ruling, Undo, VoidRound
@@ -16,12 +16,6 @@ from tests.referee.record.test_reading import FORMAT_1
 from tests.referee.seeing.sightings import OPTIONS, two_rounds
 
 HOSTILE = "</script><img src=x onerror=\"document.title='ha'\">{{7*7}}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

@@ -99,6 +99,17 @@ def test_a_wrong_key_is_refused_and_the_game_is_kept(one_table, served, tmp_path
     assert (len(link.unsent()), rows(one_table)["Ann"].games) == (1, 0)
 
 
+def test_a_game_waits_while_the_server_cannot_use_its_file(one_table, served, tmp_path):
+    link = link_to(served, tmp_path)
+    link.send(game_folder(tmp_path / "game", won_by("Ann", FOUR)))
+    moved = one_table.path.rename(tmp_path / "elsewhere")
+    with pytest.raises(BadInput, match="no tournament file"):
+        link.flush()
+    moved.rename(one_table.path)
+    link.flush()
+    assert rows(one_table)["Ann"].wins == 1
+
+
 def test_a_refused_game_is_kept_and_does_not_block_the_next(one_table, served, tmp_path):
     link = link_to(served, tmp_path)
     link.send(game_folder(tmp_path / "friendly", won_by("Zed", ["Zed", "Ann"])))

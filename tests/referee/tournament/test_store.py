@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from referee.errors import BadInput, CannotSave
+from referee.errors import BadInput
 from referee.tournament import players, results
 from referee.tournament.parcel import Parcel
-from referee.tournament.store import Store
+from referee.tournament.store import BadFile, Store
 from tests.referee.tournament.builders import FOUR, enter, numbered, rows, seat, start, won_by
 
 ROOT = Path(__file__).parents[3]
@@ -76,7 +76,7 @@ def test_a_kill_during_a_write_leaves_the_file_as_it_was(one_table):
 
 def test_a_full_disk_is_named_and_changes_nothing(one_table):
     before = one_table.read()
-    with pytest.raises(CannotSave, match="disk is full"), one_table.change("tests") as change:
+    with pytest.raises(BadFile, match="disk is full"), one_table.change("tests") as change:
         change.db.execute("PRAGMA max_page_count = 40")
         results.report_record(
             change, Parcel(won_by("Ann", FOUR), {"table.json": bytes(10**6)}), results.Terms()

@@ -1,0 +1,1 @@
+"""Measurements of the referee: accuracy, speed and memory."""

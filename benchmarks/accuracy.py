@@ -1,0 +1,132 @@
+"""Judges seeded simulated games with `moose judge`, and scores the rulings against their truth.
+
+python -m benchmarks.accuracy [quick|full] [-v] [--clips DIR] [--store]
+"""
+
+import hashlib
+import json
+import subprocess
+import sys
+from importlib import resources
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from benchmarks.games import full_set, quick_set
+from benchmarks.scoring import CLOSE_MS, Json, Score, score_game
+from samples.film import Film
+from samples.script import Script
+
+SetName = Literal["quick", "full"]
+
+STORED = Path(__file__).with_name("accuracy.json")
+
+_VERDICTS = ("right", "too close", "wrong", "missed", "invented")
+# Another processor rounds differently, which can tip a case that hangs on a millisecond.
+_SLACK_MS = 1.0
+_SLACK_CASES = {f"contests under {CLOSE_MS} ms": 1, "margins that cover": 1, "awards": 1, "final scores": 1}
+
+
+def clip(script: Script, name: str, folder: Path) -> Path:
+    """Films the script, unless the folder has it from the same script and simulator."""
+    sources = sorted(resources.files("samples").iterdir(), key=str)
+    recipe = b"".join(
+        [repr(script).encode(), *(source.read_bytes() for source in sources if source.is_file())]
+    )
+    video = folder / f"{name}-{hashlib.sha256(recipe).hexdigest()[:8]}.mp4"
+    # The truth is written last, so an interrupted clip is made again.
+    if not video.with_suffix(".truth.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        Film(script).write(video)
+    return video
+
+
+def judge(video: Path, score: Score) -> None:
+    truth = json.loads(video.with_suffix(".truth.json").read_bytes())
+    with TemporaryDirectory() as out:
+        command = [
+            sys.executable,
+            "-m",
+            "referee",
+            "judge",
+            str(video),
+            *truth["args"],
+            "--json",
+            "--out",
+            out,
+        ]
+        run = subprocess.run(command, capture_output=True, check=False)
+        if run.returncode:
+            score.note("clips", "missed", run.stderr.decode(errors="replace").strip()[-300:])
+            score_game(truth, {}, [], score)
+            return
+        record = [json.loads(line) for line in Path(out, "game.jsonl").read_bytes().splitlines()]
+    score_game(truth, json.loads(run.stdout), record, score)
+
+
+def measure(scripts: dict[str, Script], folder: Path, verbose: bool = False) -> Json:
+    score = Score()
+    for name, script in scripts.items():
+        known = len(score.mistakes)
+        judge(clip(script, name, folder), score)
+        mistakes = score.mistakes[known:]
+        print(f"{name}: {len(mistakes)} mistakes", *mistakes * verbose, sep="\n  ", file=sys.stderr)
+    return score.table()
+
+
+def shortfalls(table: Json, stored: Json) -> list[str]:
+    """How the table is worse than the stored one."""
+    found = []
+    for kind in sorted({*stored["counts"], *table["counts"]}):
+        now, before = (each["counts"].get(kind, {}) for each in (table, stored))
+        if now.get("right", 0) < before.get("right", 0) - _SLACK_CASES.get(kind, 0):
+            found.append(f"{kind}: {now.get('right', 0)} right, down from {before['right']}")
+        # A confident wrong call is the worst mistake, so it has no slack.
+        for verdict in ("invented", "wrong") if kind.startswith("contests") else ("invented",):
+            if now.get(verdict, 0) > before.get(verdict, 0):
+                found.append(f"{kind}: {now[verdict]} {verdict}, up from {before.get(verdict, 0)}")
+    for name, before_ms in stored["median_ms"].items():
+        if (now_ms := table["median_ms"].get(name, 0)) > before_ms + _SLACK_MS:
+            found.append(f"median {name}: {now_ms} ms, up from {before_ms}")
+    return found
+
+
+def stored_tables() -> dict[str, Json]:
+    return json.loads(STORED.read_bytes()) if STORED.exists() else {}
+
+
+def _show(table: Json) -> None:
+    shown = Table("", "cases", "share right", *_VERDICTS, box=None)
+    for kind, counts in table["counts"].items():
+        cases = sum(counts.values()) - counts.get("invented", 0)
+        share = f"{counts.get('right', 0) / cases:.1%}" if cases else ""
+        shown.add_row(kind, str(cases), share, *(str(counts.get(verdict, "")) for verdict in _VERDICTS))
+    Console(width=100).print(
+        shown, *(f"median {name}: {ms} ms\n" for name, ms in table["median_ms"].items()), sep=""
+    )
+
+
+def main(
+    which: Annotated[SetName, typer.Argument()] = "quick",
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List the mistakes.")] = False,
+    clips: Annotated[Path | None, typer.Option(help="Keep the clips here, and use them again.")] = None,
+    store: Annotated[bool, typer.Option(help="Make this run the stored table.")] = False,
+) -> None:
+    """Measure accuracy on simulated games. Ends with status 1 if it is below the stored table."""
+    with TemporaryDirectory() as scratch:
+        table = measure(quick_set() if which == "quick" else full_set(), clips or Path(scratch), verbose)
+    _show(table)
+    tables = stored_tables()
+    if store:
+        STORED.write_text(json.dumps(tables | {which: table}, indent=2) + "\n", encoding="utf-8")
+    elif worse := shortfalls(table, tables.get(which, table)):
+        print("Below the stored table:", *worse, sep="\n  ")
+        raise typer.Exit(1)
+
+
+if __name__ == "__main__":
+    typer.run(main)

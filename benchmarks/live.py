@@ -1,0 +1,116 @@
+"""How soon each ruling of `moose live` reaches /api/result, and whether it drops frames.
+
+    python benchmarks/live.py [VIDEO [FLAGS OF JUDGE]]
+
+The video is played at its true speed; without one, a game is simulated at 1080p. Delays count from the
+true close of each round if NAME.record.jsonl lies beside the video, and otherwise from the close that
+the referee saw. The status is 1 if a ruling takes over a second or the result is not `moose judge`'s.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from referee.record.reading import read_record
+from referee.rules.game import rule
+from referee.rules.outcome import Round
+from samples.demo import SCRIPT
+from samples.film import Film
+
+PROMISED_S = 1.0
+POLL_S = 0.02
+MOOSE = (sys.executable, "-c", "from referee.cli import main; main()")
+
+
+@dataclass(frozen=True)
+class Watched:
+    ruled_at_s: list[float]  # on the video's clock
+    dropped_frames: int
+    length_s: float
+    result: Any
+
+
+def get(connection: HTTPConnection, path: str) -> Any:
+    connection.request("GET", path)
+    return json.load(connection.getresponse())
+
+
+@contextmanager
+def live(video: Path, flags: list[str], out: Path) -> Iterator[HTTPConnection]:
+    own = ["--camera", str(video), "--out", str(out), "--port", "0", "--no-browser"]
+    with subprocess.Popen(
+        [*MOOSE, "live", *own, *flags], stderr=subprocess.PIPE, encoding="utf-8"
+    ) as process:
+        try:
+            assert process.stderr
+            first_line = process.stderr.readline()
+            port = re.search(r":(\d+)/", first_line) or sys.exit(first_line)
+            yield HTTPConnection("127.0.0.1", int(port[1]))
+        finally:
+            process.terminate()
+            process.communicate()
+
+
+def watch(connection: HTTPConnection) -> Watched:
+    ruled_at_s: list[float] = []
+    while True:
+        has_ended = get(connection, "/api/status")["ended"]
+        result, camera = get(connection, "/api/result"), get(connection, "/api/status")["camera"]
+        ruled_at_s += [camera["now_s"]] * (len(result["rounds"]) - len(ruled_at_s))
+        if has_ended:
+            return Watched(ruled_at_s, camera["dropped_frames"], camera["now_s"], result)
+        time.sleep(POLL_S)
+
+
+def delays_s(watched: Watched, seen: tuple[Round, ...], reference: tuple[Round, ...]) -> Iterator[float]:
+    for ruled_at_s, ruled in zip(watched.ruled_at_s, seen, strict=True):
+        same = min(reference, key=lambda other: abs(other.shown_at_s - ruled.shown_at_s))
+        yield ruled_at_s - (same.closed_at_s or ruled_at_s)
+
+
+def measure(video: Path, flags: list[str], scratch: Path) -> bool:
+    with live(video, flags, scratch / "live") as connection:
+        watched = watch(connection)
+    cpu_s = os.times().children_user + os.times().children_system
+    judge = [*MOOSE, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
+    is_same = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout) == watched.result
+    seen, truth = (
+        rule(read_record(scratch / "live" / "game.jsonl")).rounds,
+        video.with_suffix(".record.jsonl"),
+    )
+    delays = list(delays_s(watched, seen, rule(read_record(truth)).rounds if truth.exists() else seen))
+    print(f"{video.name}: {len(delays)} rounds in {watched.length_s:.0f} s, on {os.cpu_count()} cores")
+    print(f"delay from the {'true' if truth.exists() else 'seen'} close: ", end="")
+    print(f"median {median(delays or [0]):.2f} s, worst {max(delays, default=0):.2f} s")
+    print(f"dropped frames: {watched.dropped_frames}")
+    print(f"processor time, start-up included: {cpu_s / watched.length_s:.0%} of one core")
+    print(f"the result is {'the same as' if is_same else 'NOT'} that of moose judge")
+    return is_same and bool(delays) and max(delays) <= PROMISED_S
+
+
+def main(arguments: list[str]) -> int:
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(__doc__)
+        return 0
+    with TemporaryDirectory() as scratch:
+        video = Path(arguments[0]) if arguments else Path(scratch, "simulated.mp4")
+        if not arguments:
+            Film(replace(SCRIPT, look=replace(SCRIPT.look, size_px=(1920, 1080)))).write(video)
+        truth = video.with_suffix(".truth.json")
+        flags = arguments[1:] or (json.loads(truth.read_bytes())["args"] if truth.exists() else [])
+        return 0 if measure(video, flags, Path(scratch)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

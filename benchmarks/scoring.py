@@ -1,0 +1,150 @@
+"""Compares the referee's result with a simulated game's truth."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Any
+
+Json = dict[str, Any]
+
+# One frame at 30 a second: below it, a race can fall wholly between two frames.
+CLOSE_MS = 33
+# Rounds are several seconds apart, so a card seen within this time is the same card.
+_SAME_ROUND_S = 1.5
+
+
+@dataclass
+class Score:
+    """Of each kind of case: how many there were, and how many turned out each way."""
+
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    errors_ms: list[float] = field(default_factory=list)
+    margins_ms: list[float] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+
+    def note(self, kind: str, verdict: str, detail: str) -> None:
+        self.counts[kind, verdict] += 1
+        if verdict != "right":
+            self.mistakes.append(f"{kind}, {verdict}: {detail}")
+
+    def check(self, kind: str, holds: bool, detail: str) -> None:
+        self.note(kind, "right" if holds else "wrong", detail)
+
+    def compare(self, kind: str, true: set[Any], found: set[Any], where: str) -> None:
+        for item in sorted(true | found, key=str):
+            verdict = "invented" if item not in true else "right" if item in found else "missed"
+            self.note(kind, verdict, f"{where}: {item}")
+
+    def table(self) -> Json:
+        kinds: Json = {}
+        for (kind, verdict), count in sorted(self.counts.items()):
+            kinds.setdefault(kind, {})[verdict] = count
+        times = {"landing error": self.errors_ms, "margin": self.margins_ms}
+        return {
+            "counts": kinds,
+            "median_ms": {name: round(median(ms), 1) for name, ms in times.items() if ms},
+        }
+
+
+def score_game(truth: Json, result: Json, record: list[Json], score: Score) -> None:
+    """`record` is the lines that the referee wrote, which hold the margins."""
+    names = _name_tokens(truth, result.get("tokens", {}), score)
+    margins = {
+        (line["player"], line["at"]): line.get("margin", 0) for line in record if line["type"] == "press"
+    }
+    unmatched = [_renamed(ruled, names, margins) for ruled in result.get("rounds", [])]
+    for number, true in enumerate(truth["rounds"]):
+        where = f"round {number + 1} at {true['shown_at']:.1f} s"
+        found = _take_nearest(unmatched, "shown_at", true["shown_at"], _SAME_ROUND_S)
+        score.note("rounds", "right" if found else "missed", where)
+        _score_round(true, found, where, score)
+        for contest in truth["contests"]:
+            if contest["round"] == number:
+                _score_contest(contest, found, truth["moose"], where, score)
+    for ruled in unmatched:
+        score.note("rounds", "invented", f"at {ruled['shown_at']:.1f} s")
+    true_end, end = ((game.get("rounds") or [{}])[-1].get("scores") for game in (truth, result))
+    score.check("final scores", end == true_end, f"{end}, not {true_end}")
+
+
+def _name_tokens(truth: Json, found: Json, score: Score) -> dict[str, str]:
+    """The referee's ids and the true names, paired by where the tokens lay."""
+    names: dict[str, str] = {}
+    for name, true in truth["tokens"].items():
+        for token, at in found.items():
+            if math.dist((at["x"], at["y"]), (true["x"], true["y"])) < truth["token_px"] / 2:
+                names[token] = name
+                break
+    score.compare("tokens", set(truth["tokens"]), {names.get(token, f"?{token}") for token in found}, "table")
+    return names
+
+
+def _renamed(ruled: Json, names: dict[str, str], margins: dict[tuple[str, float], float]) -> Json:
+    def name(token: str) -> str:
+        return names.get(token, f"?{token}")
+
+    presses = [
+        press | {"token": name(press["token"]), "margin": margins[press["player"], press["at"]]}
+        for press in ruled["presses"]
+    ]
+    lists = {key: sorted(map(name, ruled[key])) for key in ("card", "too_close")}
+    return ruled | lists | {"presses": presses, "awards": {name(t): by for t, by in ruled["awards"].items()}}
+
+
+def _take_nearest(items: list[Json], key: str, at_s: float, within_s: float = math.inf) -> Json:
+    """Removes it from the list. Empty if there is none."""
+    nearest = min(items, key=lambda item: abs(item[key] - at_s), default=None)
+    if nearest is None or abs(nearest[key] - at_s) > within_s:
+        return {}
+    items.remove(nearest)
+    return nearest
+
+
+def _score_round(true: Json, found: Json, where: str, score: Score) -> None:
+    for kind, key in (("cards", "card"), ("leaders", "leader")):
+        score.check(kind, found.get(key) == true[key], f"{where}: {found.get(key)}, not {true[key]}")
+    score.compare("awards", set(true["awards"].items()), set(found.get("awards", {}).items()), where)
+    score.compare("flags", _flags(true), _flags(found), where)
+    _score_presses(true["presses"], found.get("presses", []), where, score)
+
+
+def _flags(ruled: Json) -> set[tuple[str, str]]:
+    # A record says that the Moose moved, not who moved it.
+    return {(f["kind"], "" if f["kind"] == "moose_moved" else f["player"]) for f in ruled.get("flags", [])}
+
+
+def _score_presses(true: list[Json], found: list[Json], where: str, score: Score) -> None:
+    unmatched: dict[str, list[Json]] = {}
+    for press in found:
+        unmatched.setdefault(_label(press), []).append(press)
+    for press in true:
+        seen = _take_nearest(unmatched.get(_label(press), []), "at", press["at"])
+        score.note("presses", "right" if seen else "missed", f"{where}: {_label(press)} at {press['at']}")
+        if seen:
+            _score_time(seen, press["at"], where, score)
+    for press in (press for presses in unmatched.values() for press in presses):
+        score.note("presses", "invented", f"{where}: {_label(press)} at {press['at']}")
+
+
+def _label(press: Json) -> str:
+    return f"{press['player']} on {press['token']}"
+
+
+def _score_time(seen: Json, true_s: float, where: str, score: Score) -> None:
+    error_ms, margin_ms = 1000 * (seen["at"] - true_s), 1000 * seen["margin"]
+    score.errors_ms.append(abs(error_ms))
+    score.margins_ms.append(margin_ms)
+    detail = f"{where}: {_label(seen)} is off by {error_ms:+.1f} ms, with a margin of {margin_ms:.1f}"
+    score.check("margins that cover", abs(error_ms) <= margin_ms, detail)
+
+
+def _score_contest(contest: Json, found: Json, moose: str, where: str, score: Score) -> None:
+    token, first = contest["token"], contest["players"][0]
+    called = found.get("awards", {}).get(token)
+    if token == moose and found.get("moose_safe"):
+        called = found["moose_safe"][0]
+    verdict = "missed" if called is None else "right" if called == first else "wrong"
+    kind = f"contests {'under' if contest['gap_ms'] < CLOSE_MS else 'from'} {CLOSE_MS} ms"
+    detail = f"{where}: {first} on {token} by {contest['gap_ms']} ms"
+    score.note(kind, "too close" if token in found.get("too_close", []) else verdict, detail)

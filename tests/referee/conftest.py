@@ -1,0 +1,11 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+# Playwright keeps an event loop running, which must not outlive the tests that use it.
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
