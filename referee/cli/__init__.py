@@ -15,6 +15,8 @@ COMMAND_MODULES = (
     "judge",
     "live",
     "replay",
+    "photos",
+    "sets",
     "printing",
     "tournament",
 )
@@ -23,7 +25,13 @@ INTERRUPTED = 130
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(name="moose", add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        name="moose",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # Rich's help shows each switch as if it took a value
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
     app.callback(invoke_without_command=True)(_top)
     for name in COMMAND_MODULES:
         import_module(f"{__name__}.{name}").register(app)
@@ -51,6 +59,7 @@ def _top(
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     _tolerate_narrow_encodings()
+    _keep_own_stderr()
     try:
         status = build_app()(arguments, prog_name="moose", standalone_mode=False)
         sys.stdout.flush()
@@ -88,3 +97,9 @@ def _tolerate_narrow_encodings() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _keep_own_stderr() -> None:
+    """Descriptor 2 is muted while MediaPipe loads in the background, which would swallow our messages."""
+    if sys.stderr is not None and sys.stderr is sys.__stderr__:
+        sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="replace")

@@ -1,4 +1,4 @@
-"""Photos in and annotated pictures out, for `moose check`, `moose match` and `moose set`."""
+"""Reads photos, for `moose check`, `moose match` and `moose set`."""
 
 import warnings
 from pathlib import Path
@@ -20,6 +20,8 @@ TABLE_GREY = (128, 128, 128, 255)  # behind transparent parts
 
 def read_photo(path: Path) -> Image:
     """Upright by its EXIF tag, as BGR."""
+    if path.is_fifo() or path.is_char_device():
+        raise BadInput(f"{path} is a pipe or a device. Save the photo as a file, and name that.")
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             return _pixels(path, Pillow.open(file, formats=_readable_formats()))

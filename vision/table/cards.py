@@ -17,7 +17,7 @@ from vision.table.top_card import top_card
 
 # A hand that hides a picture leaves less than this share of a card's thickness.
 UNCOVERED = 0.87
-# A card's pictures are at least this share of their size on the tokens. Smaller marks are dirt or loose parts.
+# A card's pictures are at least this share of their size on the tokens. Smaller marks are dirt or parts.
 MIN_PICTURE_SCALE = 0.4
 MAX_TOUCHING = 3
 USUAL_CARD_TO_TOKEN = 2.8
@@ -63,7 +63,7 @@ def _read(table: Table, image: Image, piece: Piece) -> CardReading | None:
 
 def _explained(table: Table, face: Face, ink: Mask, guesses: list[_Guess], side: Side) -> list[_Guess]:
     """Ink that no sure guess explains is cut at its necks and tried again."""
-    rest = None
+    rest: Mask | None = None
     for _ in range(MAX_TOUCHING):
         sure = _compatible(guesses, SURELY_SAME)
         before, rest = rest, _unexplained(ink, sure)
@@ -97,7 +97,9 @@ def _compatible(guesses: list[_Guess], min_score: float) -> list[_Guess]:
 
 
 def _overlap(one: Mask, other: Mask) -> bool:
-    return cv2.countNonZero(one & other) > 0.15 * min(cv2.countNonZero(one), cv2.countNonZero(other))
+    return cv2.countNonZero(cv2.bitwise_and(one, other)) > 0.15 * min(
+        cv2.countNonZero(one), cv2.countNonZero(other)
+    )
 
 
 def _unexplained(ink: Mask, guesses: list[_Guess]) -> Mask:

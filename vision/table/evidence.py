@@ -87,7 +87,8 @@ def weigh(scene: Scene, outlines: Array | list[Array], min_edge: float = MIN_EDG
     rim, plain_rim = _band(scene, points - outward)
     surround = _band(scene, points + outward)
     content = _content(scene, points, shapes[:, None, :2], rim)
-    seen = Evidence(points, shapes[:, :2], *shapes[:, 2:].T, edge, rim, plain_rim, *surround, *content)
+    columns = (points, shapes[:, :2], *shapes[:, 2:].T, edge, rim, plain_rim, *surround, *content)
+    seen = Evidence(*list(columns))
     return seen[np.arange(1, len(seen))]
 
 

@@ -6,7 +6,7 @@ from vision.kinds import Array
 from vision.table.evidence import Evidence, colour_gap, ramp
 
 FULL_SET = 45
-# Radii within this factor of the usual one fit fully, and beyond the second not at all: tilt, die-cuts, coins.
+# Radii within this factor of the usual one fit fully, beyond the second not at all: tilt, die-cuts, coins.
 SIZE_SPREAD = 1.25, 1.7
 SIZE_STEP = 1.15
 MIN_RADIUS_PX = 8.0
@@ -38,7 +38,7 @@ def _stands_out(seen: Evidence) -> Array:
 
 
 def apart(seen: Evidence, scores: Array, most: int = 1000) -> Array:
-    """The rows that overlap no better row, best first. Of equals the larger wins: a token, not its picture."""
+    """Rows that overlap no better row, best first. The larger of equals wins: a token, not its picture."""
     rows = np.nonzero(scores > MIN_QUALITY)[0]
     rows = rows[np.argsort(-scores[rows] * seen.radius_px[rows] ** 0.15)]
     places = seen.centre[rows, 0] + 1j * seen.centre[rows, 1]

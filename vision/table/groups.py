@@ -10,7 +10,7 @@ import numpy as np
 from vision.kinds import Array, Mask
 from vision.table.ink import Face
 from vision.table.pictures import Picture, picture_of
-from vision.table.pieces import outer_contours
+from vision.table.pieces import labelled, outer_contours
 
 # Shares of the card's radius.
 SPECK = 0.055  # a mark narrower than this is no picture by itself
@@ -33,7 +33,7 @@ class Group:
 
 def groups_of(face: Face, ink: Mask) -> list[Group]:
     """Every likely set of marks, overlapping one another: the recogniser decides between them."""
-    labels = _without_specks(cv2.connectedComponents(ink, connectivity=8)[1], face.radius_px)
+    labels = _without_specks(labelled(ink)[1], face.radius_px)
     rims = _rims(labels)
     gaps = {frozenset(pair): _gap(*(rims[mark] for mark in pair)) for pair in combinations(rims, 2)}
     found = []
@@ -94,7 +94,7 @@ def _without_specks(labels: Array, radius_px: float) -> Array:
         return np.zeros_like(labels)
     elsewhere = (~large).view(np.uint8).take(labels)
     away, nearest = cv2.distanceTransformWithLabels(elsewhere, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    owner = np.concatenate([[0], labels[elsewhere == 0]]).take(nearest)
+    owner = np.concatenate([[0], labels[elsewhere == 0]]).take(nearest.astype(np.intp))
     joined: Array = owner * ((labels > 0) & (away <= SPECK_GAP * radius_px))
     return joined
 

@@ -103,15 +103,16 @@ def _likely_places(tone: Array, taken: list[Array]) -> Array:
     y, x = np.mgrid[0 : tone.shape[0] : STEP_PX, 0 : tone.shape[1] : STEP_PX].reshape(2, -1)
     shares = share[y.astype(int), x.astype(int)]
     best = np.argsort(np.abs(shares - 0.35))[:MAX_PLACES]
-    return np.column_stack([x, y])[best[(shares[best] > 0.1) & (shares[best] < 0.93)]]
+    places: Array = np.column_stack([x, y])[best[(shares[best] > 0.1) & (shares[best] < 0.93)]]
+    return places
 
 
 def _rings(tone: Array, places: Array) -> Array:
     """Sector, place and sample."""
-    points = (places[:, None] + _OFFSETS.reshape(-1, 2) * RADIUS_PX).astype(np.float32)
+    points: Array = (places[:, None] + _OFFSETS.reshape(-1, 2) * RADIUS_PX).astype(np.float32)
     if not len(points):
         return points
-    values = cv2.remap(tone, *cv2.split(points), cv2.INTER_LINEAR, borderValue=(OFF_PICTURE,) * 3)
+    values = cv2.remap(tone, points, None, cv2.INTER_LINEAR, borderValue=(OFF_PICTURE,) * 3)
     return np.ascontiguousarray(values.reshape(len(places), SECTORS, -1).transpose(1, 0, 2))
 
 

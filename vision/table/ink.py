@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Image, Mask, Point
-from vision.table.pieces import Piece, clipped, depth, painted
+from vision.table.pieces import Piece, clipped, depth, labelled, painted
 from vision.table.scene import shrunk
 
-# Ink that differs from its paper by half this share of the paper's brightness still counts: a white goat does.
+# Ink that differs from its paper by half this share of the paper's brightness counts: a white goat does.
 FAINT_INK = 0.125
 NOISE_TO_FAINT_INK = 5.0
 # Shares of a piece's radius. Marks that get no further in than the first are its edge or shadow.
@@ -118,7 +118,7 @@ def _cover(strength: Array, faint: float) -> Array:
 def marks(face: Face) -> tuple[Mask, Mask]:
     """The marks that lie wholly on a face, and whatever reaches onto it from outside."""
     ink = (face.cover > 0.5).view(np.uint8)
-    count, labels = cv2.connectedComponents(ink, connectivity=8)
+    count, labels = labelled(ink)
     sizes = np.bincount(labels.ravel(), minlength=count)
     within = np.bincount(labels[face.depth_px > 0], minlength=count)
     clear_of_edge = np.bincount(labels[face.depth_px > EDGE_BAND * face.radius_px + 1], minlength=count)
@@ -135,7 +135,7 @@ def marks(face: Face) -> tuple[Mask, Mask]:
 def token_ink(face: Face) -> Mask:
     """All of a token's picture, even where a thin margin lets it run into the table."""
     own, intruding = marks(face)
-    _, parts = cv2.connectedComponents(intruding, connectivity=4)
+    _, parts = labelled(intruding, connectivity=4)
     deep = np.unique(
         parts[(face.depth_px > REACHES_IN * face.depth_px.max()) & (face.strength > 2 * FAINT_INK)]
     )

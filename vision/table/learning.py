@@ -146,7 +146,7 @@ def _ids(pictures: list[Picture], side: Side, known: TokenSet | None) -> list[st
 
 
 def _middle(image: Image, tokens: dict[str, Piece], token_px: float) -> tuple[str, bool]:
-    """Players sit round the picture, so its middle is equally far from all; the spread of tokens is a check."""
+    """Players sit round the picture, so its middle is equally far from all, if the tokens agree."""
     places = np.array([piece.centre for piece in tokens.values()])
     of_picture = np.array(image.shape[1::-1]) / 2
     of_tokens = (places.min(axis=0) + places.max(axis=0) + 2 * places.mean(axis=0)) / 4

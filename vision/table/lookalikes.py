@@ -1,4 +1,4 @@
-"""Searches the edges for more of a known outline: pieces that no threshold sets apart from their neighbours."""
+"""Searches the edges for more of a known outline: pieces that no threshold parts from their neighbours."""
 
 from collections.abc import Iterator
 
@@ -49,7 +49,8 @@ def _agreement(directions: list[Array], outline: Array) -> Array:
     x, y = normals(outline).T
     columns, rows = np.round(outline + reach).astype(int).T
     kernels = np.zeros((2, 2 * reach + 1, 2 * reach + 1), np.float32)
-    np.add.at(kernels, (slice(None), rows, columns), np.array([x * x - y * y, 2 * x * y]) / OUTLINE_POINTS)
+    for kernel, weights in zip(kernels, (x * x - y * y, 2 * x * y), strict=True):
+        np.add.at(kernel, (rows, columns), weights / OUTLINE_POINTS)
     first, second = (
         cv2.filter2D(part, -1, kernel, borderType=cv2.BORDER_CONSTANT)
         for part, kernel in zip(directions, kernels, strict=True)

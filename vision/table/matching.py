@@ -13,7 +13,7 @@ from vision.table.pictures import Picture, side_of
 from vision.table.recogniser import SAME_PICTURE, Gallery
 from vision.table.top_card import top_card
 
-# A part of one picture, such as a dot, often resembles a part of another. This much is taken off for being one.
+# A part of one picture, such as a dot, often resembles a part of another. Being a part costs this much.
 PART_PENALTY = 0.1
 MOST_PAIRS = 40
 

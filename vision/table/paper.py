@@ -12,7 +12,7 @@ import numpy as np
 from vision.kinds import Array, Mask
 from vision.table.evidence import BLACK_LEVEL, Evidence, ramp
 from vision.table.outlines import MIN_RADIUS_PX
-from vision.table.pieces import depth, filled, outer_contours, resampled
+from vision.table.pieces import depth, filled, labelled, outer_contours, resampled
 from vision.table.scene import Scene
 
 # How far paper may stray from the expected, as shares of its brightness: shading, and then tint.
@@ -58,17 +58,18 @@ def _field(scene: Scene, places: Array, colours: Array, weights: Array) -> Array
     y, x = (np.mgrid[:rows, :columns] + 0.5) * FIELD_STEP_PX
     away = (x[..., None] - places[:, 0]) ** 2 + (y[..., None] - places[:, 1]) ** 2
     pull = (weights + 1e-6) / (away + (2 * FIELD_STEP_PX) ** 2) ** 2
-    coarse = pull @ colours / pull.sum(axis=2, keepdims=True)
-    return cv2.resize(coarse.astype(np.float32), (scene.width, scene.height))
+    coarse: Array = pull @ colours / pull.sum(axis=2, keepdims=True)
+    field: Array = cv2.resize(coarse.astype(np.float32), (scene.width, scene.height))
+    return field
 
 
 def paper_mask(bgr: Array, paper: Array, slack: float = 1.0) -> Mask:
-    ratio = cv2.divide(cv2.add(bgr, (BLACK_LEVEL,) * 3, dtype=cv2.CV_32F), paper + BLACK_LEVEL)  # type: ignore[call-overload]
+    ratio = cv2.divide(cv2.add(bgr, (BLACK_LEVEL,) * 3, dtype=cv2.CV_32F), paper + BLACK_LEVEL)
     axes = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.25, 0.5, -0.25]], np.float32)
     shade, tint = SHADE * slack, TINT * slack
     mask: Mask = cv2.inRange(
         cv2.transform(ratio, axes), (1 - shade, -tint, -tint), (1 + 2 * shade, tint, tint)
-    )  # type: ignore[call-overload]
+    )
     return mask // 255
 
 
@@ -76,11 +77,11 @@ def with_pictures(scene: Scene, mask: Mask) -> Iterator[Mask]:
     """The paper with its holes filled: all of them, and then only those unlike the table."""
     whole = filled(mask)
     yield whole
-    shades = scene.bgr >> 4
+    shades = np.right_shift(scene.bgr, 4)
     bins = (shades[..., 0].astype(np.uint16) << 8) | (shades[..., 1] << 4) | shades[..., 2]
     outside = bins[::3, ::3][whole[::3, ::3] == 0]
     common = np.bincount(outside, minlength=4096) > 0.004 * len(outside)
-    count, holes = cv2.connectedComponents(whole - mask, connectivity=8)
+    count, holes = labelled(whole - mask)
     within = holes > 0
     labels = holes[within]
     sizes = np.bincount(labels, minlength=count)
@@ -112,7 +113,7 @@ def bulge(thickness: Array, x: int, y: int) -> Array:
     labels = cv2.connectedComponents((near >= rolling_px).view(np.uint8))[1]
     away = depth((labels != labels[y - top, x - left]).view(np.uint8))
     body = ((away <= rolling_px + 1) & (near > 0)).view(np.uint8)
-    outline: Array = resampled([max(outer_contours(body), key=len)])[0] + np.float32([left, top])
+    outline: Array = resampled([max(outer_contours(body), key=len)])[0] + np.array([left, top], np.float32)
     return outline
 
 

@@ -70,7 +70,8 @@ def resampled(contours: list[Array]) -> Array:
         .take(steps + (lengths.cumsum() - lengths)[:, None], 0)
     )
     outlines = (fine[:, ::2] + fine[:, 1::2]) / 2
-    return np.where(areas(outlines)[:, None, None] < 0, outlines[:, ::-1], outlines)
+    clockwise: Array = np.where(areas(outlines)[:, None, None] < 0, outlines[:, ::-1], outlines)
+    return clockwise
 
 
 def areas(outlines: Array) -> Array:
@@ -106,6 +107,17 @@ def painted(outline: Array, shape: tuple[int, ...]) -> Mask:
 
 def outer_contours(mask: Mask) -> list[Array]:
     return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0])
+
+
+def labelled(mask: Mask, connectivity: int = 8) -> tuple[int, Array]:
+    """How many parts the mask has, counting the ground as part 0, and each pixel's part."""
+    return cv2.connectedComponents(mask, connectivity=connectivity)
+
+
+def where_part(chosen: Array, labels: Array) -> Mask:
+    """The pixels of the parts for which `chosen` is true."""
+    mask: Mask = chosen.view(np.uint8).take(labels)
+    return mask
 
 
 def filled(mask: Mask) -> Mask:

@@ -27,7 +27,7 @@ def shrunk(image: Image, scale: float) -> Image:
 def sampled(image: Array, points: Array) -> Array:
     """The image's values at points shaped (rows, columns, 2)."""
     places = np.ascontiguousarray(points, np.float32)
-    return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload, no-any-return]
+    return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 class Scene:

@@ -8,7 +8,7 @@ import numpy as np
 from vision.kinds import Mask
 from vision.table.ink import Face, marks
 from vision.table.paper import bulge
-from vision.table.pieces import depth, disc, painted
+from vision.table.pieces import depth, disc, painted, where_part
 
 SEAM = 0.045  # a card's edge is at least this share darker than the paper beside it
 SEAM_BAND = 0.3  # of the pile's radius: most seams lie this near its edge
@@ -37,7 +37,7 @@ def top_card(face: Face) -> TopCard:
     top = painted(bulge(thickness, x, y), ink.shape)
     count, labels = cv2.connectedComponents(ink, connectivity=8)
     on_top = np.bincount(labels[top > 0], minlength=count) > MIN_ON_TOP * np.bincount(labels.ravel())
-    return TopCard(ink & on_top.view(np.uint8).take(labels), thickness_px / face.scale)
+    return TopCard(ink & where_part(on_top, labels), thickness_px / face.scale)
 
 
 def _without_seams(face: Face, ink: Mask) -> Mask:
@@ -52,7 +52,8 @@ def _without_seams(face: Face, ink: Mask) -> Mask:
         )
     )
     long = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) > 0.7 * face.radius_px
-    return ink & (thick | (deep & (bold | ~long)) | (bold & ~long)).view(np.uint8).take(labels)
+    kept: Mask = ink & where_part(thick | (deep & (bold | ~long)) | (bold & ~long), labels)
+    return kept
 
 
 def _within_seams(face: Face, ink: Mask) -> Mask:
@@ -62,4 +63,4 @@ def _within_seams(face: Face, ink: Mask) -> Mask:
     barriers = (lines & (cv2.dilate(ink, np.ones((5, 5), np.uint8)) == 0)) | outside
     labels = cv2.connectedComponents(barriers.view(np.uint8), connectivity=8)[1]
     reaches_edge = np.bincount(labels[outside], minlength=labels.max() + 1) > 0
-    return (~reaches_edge).view(np.uint8).take(labels)
+    return where_part(~reaches_edge, labels)

@@ -1,0 +1,101 @@
+"""What `moose check` and `moose match` find in photos, in words, as JSON and as a picture."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from referee.errors import BadInput, quoted
+from referee.options import Options
+from referee.seeing import marking
+from referee.seeing.photos import read_photo
+from vision.kinds import Image, Point, UnusableInput
+from vision.table import Advice, Shared, Table, TokenSet, advise, shared_pictures
+
+
+@dataclass(frozen=True)
+class Checked:
+    image: Image
+    advice: Advice
+
+    def lines(self) -> list[str]:
+        advice, count = self.advice, len(self.advice.tokens)
+        found = f"{count} {'token' if advice.table else 'piece'}{'' if count == 1 else 's'} found"
+        if table := advice.table:
+            found += f", {table.token_px:.0f} pixels wide, {table.token_set.side} side up"
+            found += f"; the Moose is {table.moose}"
+        notes = (f"{'Change' if note.blocking else 'Note'}: {note.text}" for note in advice.notes)
+        return [f"{'Ready' if advice.ready else 'Not ready'}: {found}.", *notes]
+
+    def as_json(self) -> dict[str, object]:
+        advice = self.advice
+        notes = [
+            {"kind": note.kind, "text": note.text, "blocking": note.blocking, "tokens": note.tokens}
+            for note in advice.notes
+        ]
+        tokens = {token: _place(piece.centre) for token, piece in advice.tokens.items()}
+        return {"ready": advice.ready, "tokens": tokens, "moose": advice.moose, "advice": notes}
+
+    def picture(self, suffix: str) -> bytes:
+        return marking.encoded(marking.checked(self.image, self.advice, self.lines()), suffix)
+
+
+@dataclass(frozen=True)
+class Matched:
+    images: tuple[Image, Image]
+    shared: list[Shared]
+
+    def lines(self) -> list[str]:
+        return [
+            f"{number}. At {_spelt(each.a)} in the first and {_spelt(each.b)} in the second, "
+            f"likeness {each.score:.2f}"
+            for number, each in enumerate(self.shared, 1)
+        ] or ["The photos share no picture."]
+
+    def as_json(self) -> dict[str, object]:
+        matches = [{"a": _place(m.a), "b": _place(m.b), "score": round(m.score, 3)} for m in self.shared]
+        return {"matches": matches}
+
+    def picture(self, suffix: str) -> bytes:
+        return marking.encoded(marking.matched(self.images, self.shared), suffix)
+
+
+def check_photo(path: Path, options: Options) -> Checked:
+    known = load_set(options.set_path) if options.set_path else None
+    image = read_photo(path)
+    advice = advise(image, options.token_side, known)
+    if advice.table and options.moose:
+        moose = _chosen_moose(advice.table, options)
+        token_set = replace(advice.table.token_set, moose=moose)
+        table = replace(advice.table, moose=moose, moose_is_clear=True, token_set=token_set)
+        notes = tuple(note for note in advice.notes if note.kind != "moose_unclear")
+        advice = replace(advice, table=table, notes=notes)
+    return Checked(image, advice)
+
+
+def match_photos(first: Path, second: Path) -> Matched:
+    images = read_photo(first), read_photo(second)
+    return Matched(images, shared_pictures(*images))
+
+
+def load_set(path: Path) -> TokenSet:
+    try:
+        return TokenSet.load(path)
+    except UnusableInput as error:
+        raise BadInput(str(error)) from None
+
+
+def _chosen_moose(table: Table, options: Options) -> str:
+    place, typed = options.moose_place, (options.moose or "").casefold()
+    away = {token: math.dist(piece.centre, place) for token, piece in table.tokens.items() if place}
+    for token in sorted(away, key=away.__getitem__) or table.tokens:
+        if away[token] <= table.token_px if place else token.casefold() == typed:
+            return token
+    raise BadInput(f"--moose: {quoted(options.moose)} is no token here. Give an id, a name or x,y in pixels.")
+
+
+def _place(point: Point) -> dict[str, float]:
+    return {"x": round(point[0], 1), "y": round(point[1], 1)}
+
+
+def _spelt(point: Point) -> str:
+    return f"{point[0]:.0f},{point[1]:.0f}"

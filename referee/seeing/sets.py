@@ -1,0 +1,94 @@
+"""A saved set of tokens, as `moose set` learns, shows and names it."""
+
+import re
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from referee.errors import BadInput, quoted
+from referee.options import Options
+from referee.record.events import LONGEST_NAME
+from referee.record.files import replacing
+from referee.seeing import marking
+from referee.seeing.checking import check_photo, load_set
+from vision.table import TokenSet
+from vision.table.set_file import is_name
+
+LINE_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class SavedSet:
+    path: Path
+    tokens: TokenSet
+
+    @classmethod
+    def load(cls, path: Path) -> "SavedSet":
+        return cls(path, load_set(path))
+
+    def save(self) -> None:
+        with replacing(self.path) as draft:
+            self.tokens.save(draft)
+
+    def named(self, typed: list[str], moose: str | None) -> "SavedSet":
+        """All at once, so that two tokens can swap names. `moose` is a name as it is afterwards."""
+        pairs = [(_find(self.tokens, token), name) for text in typed for token, name in _pairs(text)]
+        if token := _repeated([token for token, _ in pairs]):
+            raise BadInput(f"{quoted(token)} is named twice. Give each token one name.")
+        names = dict(pairs)
+        if name := _repeated([names.get(token, token) for token in self.tokens.ids]):
+            raise BadInput(f"Two tokens would be called {quoted(name)}. Give each a name of its own.")
+        tokens = self.tokens.renamed(names)
+        return SavedSet(self.path, tokens if moose is None else replace(tokens, moose=_find(tokens, moose)))
+
+    def lines(self) -> list[str]:
+        tokens = self.tokens
+        head = f"{self.path}: {len(tokens.ids)} tokens, {tokens.side} side up; the Moose is {tokens.moose}."
+        return [head, *textwrap.wrap(", ".join(tokens.ids), LINE_WIDTH, break_on_hyphens=False)]
+
+    def as_json(self) -> dict[str, object]:
+        tokens = self.tokens
+        return {"file": str(self.path), "side": tokens.side, "moose": tokens.moose, "tokens": tokens.ids}
+
+    def picture(self, suffix: str) -> bytes:
+        return marking.encoded(marking.contact_sheet(self.tokens), suffix)
+
+
+def learn_set(photo: Path, path: Path, options: Options) -> tuple[SavedSet, list[str]]:
+    """Saves it, and says what was wrong with the photo."""
+    advice = check_photo(photo, options).advice
+    if advice.table is None:
+        raise BadInput(f"There is no set of tokens in {photo}. `moose check` says what to change.")
+    learnt = SavedSet(path, advice.table.token_set)
+    learnt.save()
+    return learnt, [note.text for note in advice.notes if note.kind != "no_deck"]
+
+
+def _pairs(text: str) -> Iterator[tuple[str, str]]:
+    """One TOKEN=NAME, or a list of them as --players takes its own."""
+    for pair in [part for part in re.split("[,;\r\n]", text) if part.strip()] or [text]:
+        token, _, name = map(_tidy, pair.partition("="))
+        if not token or not name or "=" in name:
+            raise BadInput(f"{quoted(pair.strip())} is not TOKEN=NAME. Write it as in t17=pear.")
+        if len(name) > LONGEST_NAME or not is_name(name):
+            raise BadInput(f"{quoted(name)} cannot be a name. Use up to {LONGEST_NAME} visible characters.")
+        yield token, name
+
+
+def _find(tokens: TokenSet, typed: str) -> str:
+    for token in tokens.ids:
+        if token.casefold() == _tidy(typed).casefold():
+            return token
+    raise BadInput(f"The set has no token {quoted(typed)}. `moose set show` lists them.")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+
+
+def _repeated(names: list[str]) -> str | None:
+    counts = Counter(name.casefold() for name in names)
+    return next((name for name in names if counts[name.casefold()] > 1), None)
