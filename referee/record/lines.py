@@ -1,6 +1,7 @@
 """One line of a record, to and from JSON."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any, get_args
@@ -59,14 +60,15 @@ def decode(text: bytes) -> Game | Event | None:
 
 
 def from_fields(fields: Any) -> Game | Event | None:
-    if not isinstance(fields, Mapping) or not isinstance(fields.get("type"), str):
+    fields = _tidied(fields) if isinstance(fields, Mapping) else {}
+    if not isinstance(fields.get("type"), str) or not fields["type"]:
         raise BadLine('it is not a JSON object with a "type"')
     if fields["type"] == "game":
         _check_format(fields.get("format"))
     if fields["type"] not in _TYPES:
         return None
     try:
-        return msgspec.convert(_tidied(fields), _TYPES[fields["type"]])
+        return msgspec.convert(fields, _TYPES[fields["type"]])
     except msgspec.ValidationError as error:
         raise BadLine(_plainly(str(error))) from None
 
@@ -84,11 +86,21 @@ def is_cut_off(text: bytes) -> bool:
 
 def _tidied(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Data frame libraries write null for a key left out, and 1.0 for 1. A null player means nobody."""
-    tidy = {key: value for key, value in fields.items() if value is not None or key == "player"}
+    # A key that is spelt exactly outranks another program's key that only looks like it.
+    spelt = {_word(key): value for key, value in fields.items()} | dict(fields)
+    tidy = {key: value for key, value in spelt.items() if value is not None or key == "player"}
+    for key in ("type", "hand"):
+        if isinstance(tidy.get(key), str):
+            tidy[key] = _word(tidy[key])
     for key in ("format", "round", "correction"):
         if isinstance(tidy.get(key), float) and tidy[key].is_integer():
             tidy[key] = int(tidy[key])
     return tidy
+
+
+def _word(text: str) -> str:
+    """Unknown types and keys are passed over, so "False start" must not be taken for one."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _check_format(number: object) -> None:

@@ -3,13 +3,11 @@
 import threading
 from pathlib import Path
 
-from referee.errors import BadInput, cannot_save
+from referee.errors import BadInput, CannotSave, cannot_save
 from referee.record.events import Event, Game, Notice, Record
 from referee.record.files import sync_folder, write_at, write_whole
 from referee.record.lines import encode
 from referee.record.reading import encoding_of, extended, parse_record, read_bytes, split_cut_off
-
-__all__ = ["RecordWriter", "encode", "last_time_s"]
 
 LONGEST_KEPT_FRAGMENT = 2000
 
@@ -20,9 +18,12 @@ class RecordWriter:
         self._lock = threading.Lock()
         self._load()
 
-    def _load(self) -> None:
+    def _load(self, game: Game | None = None) -> None:
         data = read_bytes(self.path)
-        self.record = parse_record(data, str(self.path))
+        record = parse_record(data, str(self.path))
+        if game is not None and record.game.id != game.id:
+            raise CannotSave(f"{self.path} now holds another game. Look for this one under earlier/.")
+        self.record = record
         whole, fragment = split_cut_off(data)
         self._encoding = encoding_of(data)
         self._size_bytes, self._whole_bytes = len(data), len(whole)
@@ -68,7 +69,7 @@ class RecordWriter:
         except OSError as error:
             raise cannot_save(self.path, error) from None
         if changed:
-            self._load()
+            self._load(self.record.game)
 
 
 def last_time_s(record: Record) -> float:

@@ -30,6 +30,9 @@ SAVED_AS = {
     "from a data frame": TEXT.replace('"format": 1', '"format": 1.0')
     .replace("}", ', "margin": null}')
     .encode(),
+    "in other letter case": TEXT.replace('"press"', '" Press."')
+    .replace('"hand": "right"', '"Hand": "RIGHT"')
+    .encode(),
     "unknown keys": TEXT.replace('{"type"', '{"mood": {"a": [1]}, "type"').encode(),
 }
 
@@ -54,6 +57,7 @@ BAD_LINES = {
     '{"type": "close", "at": ': "not one JSON object",
     "{“type”: “close”}": "curly quotes",
     "[1, 2]": 'with a "type"',
+    '{"type": " "}': 'with a "type"',
     '{"type": "close"}': 'lacks the key "at"',
     '{"type": "close", "at": "soon"}': '"at" is wrong: expected a number, got text',
     '{"type": "close", "at": true}': '"at" is wrong',

@@ -81,3 +81,12 @@ def test_threads_lose_nothing(path):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(writer.append, notices))
     assert set(read_record(path).events[3:]) == notices
+
+
+def test_nothing_is_added_to_another_game_that_has_taken_the_records_place(path):
+    writer = RecordWriter.open(path)
+    path.write_bytes(other := TEXT.replace('"format": 1', '"format": 1, "id": "later"').encode())
+    for _ in range(2):
+        with pytest.raises(CannotSave, match="another game"):
+            writer.append(RULING)
+    assert path.read_bytes() == other
