@@ -60,6 +60,7 @@ class ScoreChart:
 
 def score_chart(outcome: Outcome, left: float, top: float, right: float, bottom: float) -> ScoreChart:
     history = [dict.fromkeys(outcome.players, 0), *(ruled.scores for ruled in outcome.rounds)]
+    history[-1] = outcome.scores  # with any catching up after the last round
     highest = max([TOKENS_TO_WIN, *(score for scores in history for score in scores.values())])
     disc = 22
     most_level = max(Counter(history[-1].values()).values(), default=1)
