@@ -1,10 +1,8 @@
 """A game told round by round, for the terminal. Names go in as `Text`, so Rich reads no markup in them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from rich.console import Group, RenderableType
-from rich.padding import Padding
-from rich.table import Table
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from referee.record.names import printable
@@ -13,27 +11,31 @@ from referee.rules.stats import player_stats
 from referee.words import listed, minutes, phrase, say
 
 
-def account(outcome: Outcome) -> RenderableType:
-    return Group(*(part for ruled in outcome.rounds for part in _round(ruled)), *_ending(outcome))
+def account(outcome: Outcome) -> Text:
+    rounds = (line for ruled in outcome.rounds for line in _round(ruled, outcome.game.moose))
+    return Text("\n").join([*rounds, *_ending(outcome)])
 
 
-def _round(ruled: Round) -> Iterator[RenderableType]:
+def _round(ruled: Round, moose: str | None) -> Iterator[Text]:
     leads = f", {ruled.leader} leads" if ruled.leader else ""
-    card = ", ".join(ruled.card) or "not read"
+    card = ", ".join(_named(token, moose) for token in ruled.card) or "not read"
     yield _text(f"Round {ruled.number}", "bold") + _text(
         f" at {minutes(ruled.shown_at_s)}{leads}. Card: {card}"
     )
-    yield Padding(Group(_presses(ruled.presses), *_findings(ruled)), (0, 0, 1, 2), expand=False)
+    presses = _in_columns([_press(judged, moose) for judged in ruled.presses]) or ["Nobody pressed."]
+    yield from (_text(f"  {press}", "dim") for press in presses)
+    yield from (Text("  ") + finding for finding in _findings(ruled))
+    yield Text()
 
 
-def _presses(presses: tuple[JudgedPress, ...]) -> RenderableType:
-    table = Table.grid(padding=(0, 2))
-    for judged in presses:
-        press, remark = judged.press, say(judged) if judged.void or not judged.on_card else ""
-        margin = f" ±{press.margin_s:.3f}" if press.margin_s else ""
-        cells = (f"{judged.reaction_s:.3f}{margin} s", press.player, press.token, remark)
-        table.add_row(*(_text(cell, "dim") for cell in cells))
-    return table if presses else _text("Nobody pressed.", "dim")
+def _press(judged: JudgedPress, moose: str | None) -> tuple[str, ...]:
+    press, remark = judged.press, say(judged) if judged.void or not judged.on_card else ""
+    margin = f" ±{press.margin_s:.3f}" if press.margin_s else ""
+    return f"{judged.reaction_s:.3f}{margin} s", press.player, _named(press.token, moose), remark
+
+
+def _named(token: str, moose: str | None) -> str:
+    return f"{token} (Moose)" if token == moose and token.casefold() not in ("moose", "лось") else token
 
 
 def _findings(ruled: Round) -> Iterator[Text]:
@@ -43,15 +45,15 @@ def _findings(ruled: Round) -> Iterator[Text]:
         elif isinstance(part, Penalty):
             yield _text(f"Penalty: {say(part)}", "red")
         else:
-            yield _text(f"Flag ({phrase(f'name.{part.kind}')}): {say(part)}", "yellow")
+            yield _text(f"Flag ({phrase(f'name_{part.kind}')}): {say(part)}", "yellow")
     for amendment in ruled.amendments:
         yield _text(f"Correction {amendment.number}. {say(amendment)}", "cyan")
     yield _text(f"Score: {scoreline(ruled.scores)}")
 
 
-def _ending(outcome: Outcome) -> Iterator[RenderableType]:
+def _ending(outcome: Outcome) -> Iterator[Text]:
     if outcome.rounds:
-        yield Padding(_standings(outcome), (0, 0, 1, 0), expand=False)
+        yield from map(_text, (*_in_columns(list(_standings(outcome))), ""))
     for token in outcome.misplaced:
         yield _text(say(token), "yellow")
     for number, call in outcome.open_calls:
@@ -61,14 +63,17 @@ def _ending(outcome: Outcome) -> Iterator[RenderableType]:
     yield _text(verdict(outcome), "bold")
 
 
-def _standings(outcome: Outcome) -> Table:
-    table = Table("Player", box=None, pad_edge=False)
-    for title in ("Tokens", "Right presses", "Best", "Median"):
-        table.add_column(title, justify="right")
+def _standings(outcome: Outcome) -> Iterator[tuple[str, ...]]:
+    yield "Player", "Tokens", "Right presses", "Best", "Median"
     for player, stats in sorted(player_stats(outcome).items(), key=lambda item: -outcome.scores[item[0]]):
         times = ("-" if time_s is None else f"{time_s:.2f} s" for time_s in (stats.best_s, stats.median_s))
-        table.add_row(_text(player), str(outcome.scores[player]), f"{stats.right}/{stats.presses}", *times)
-    return table
+        yield player, str(outcome.scores[player]), f"{stats.right}/{stats.presses}", *times
+
+
+def _in_columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Unlike Rich's tables, this neither pads nor folds lines that go to a file."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows]
 
 
 def verdict(outcome: Outcome) -> str:

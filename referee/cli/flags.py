@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
-from referee.options import options_from as options_from
+from typer import Argument, Option
 
 Players = Annotated[
     str | None,
@@ -29,7 +27,7 @@ Out = Annotated[
         "--out", metavar="DIR", help="Where the record and the replay page go. An earlier game there is kept."
     ),
 ]
-Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, alone, on standard output.")]
 Set = Annotated[Path | None, Option("--set", metavar="FILE", help="A saved set of tokens, with their names.")]
 Moose = Annotated[
     str | None,
@@ -42,6 +40,11 @@ Moose = Annotated[
 PressModel = Annotated[
     Path | None, Option("--press-model", metavar="FILE", help="Your own weights for the press classifier.")
 ]
+Port = Annotated[
+    int, Option("--port", min=0, max=65535, metavar="N", help="The page's port; 0 takes any free one.")
+]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the page.")]
+Record = Annotated[Path, Argument(metavar="RECORD", help="A game record, or the folder that holds one.")]
 
 
 def print_json(value: Mapping[str, object]) -> None:

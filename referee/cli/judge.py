@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from referee.cli import flags
+from referee.console import tell
 from referee.errors import BadInput
 from referee.folder import check_writable
 from referee.options import Options, options_from
@@ -35,7 +36,7 @@ def demo(
     out: flags.Out = None,
     as_json: flags.Json = False,
     overlay: Overlay = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only name the replay page.")] = False,
+    no_browser: flags.NoBrowser = False,
 ) -> None:
     """Judge a sample game and open its replay page."""
     from referee.bundled import sample_module
@@ -90,7 +91,7 @@ def judge(
 
 
 def _judge_one(video: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> "Judged":
-    from referee.cli.terminal import progress_bar, tell
+    from referee.cli.terminal import progress_bar
     from referee.seeing.recording import judge_recording
 
     with progress_bar("Judging") as advance:
@@ -106,7 +107,7 @@ def _judge_one(video: Path, out: Path, options: Options, as_json: bool, overlay:
 
 
 def _report(judged: "Judged", as_json: bool) -> None:
-    from referee.cli.terminal import print_account, tell, tell_warnings
+    from referee.cli.terminal import print_account, tell_warnings
     from referee.record.names import printable
 
     if judged.earlier:

@@ -3,16 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 from referee.cli import flags
+from referee.console import tell
 from referee.errors import BadInput
+from referee.folder import record_in
+from referee.options import options_from
 
 PORT = 8737
 OUT = Path("moose-live")
 
-Port = Annotated[int, Option("--port", min=0, max=65535, help="The page's port; 0 takes any free one.")]
-NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the page.")]
 Lan = Annotated[bool, Option("--lan", help="Let phones on this network watch. Changes then need the key.")]
 Camera = Annotated[
     str | None,
@@ -30,8 +31,9 @@ Tournament = Annotated[
     str | None,
     Option("--tournament", metavar="LINK", help="Take the players from a tournament, and send it the game."),
 ]
-Table = Annotated[int | None, Option("--table", min=1, help="This table's number in the tournament.")]
-Saved = Annotated[Path, Argument(metavar="RECORD", help="A game record, or the folder that holds one.")]
+Table = Annotated[
+    int | None, Option("--table", min=1, metavar="N", help="This table's number in the tournament.")
+]
 
 
 def register(app: Typer) -> None:
@@ -53,20 +55,19 @@ def live(
     out: flags.Out = OUT,
     resume: Resume = False,
     save_video: SaveVideo = False,
-    port: Port = PORT,
-    no_browser: NoBrowser = False,
+    port: flags.Port = PORT,
+    no_browser: flags.NoBrowser = False,
     lan: Lan = False,
     tournament: Tournament = None,
     table: Table = None,
     as_json: flags.Json = False,
 ) -> None:
     """Judge from a camera, with the table page in a browser."""
-    from referee.live.clerk import tell
     from referee.live.running import Page, run_live
     from referee.live.status import Plan
     from referee.tournament.client import TableLink
 
-    options = flags.options_from(
+    options = options_from(
         players=players,
         tokens=tokens,
         cards=cards,
@@ -82,17 +83,19 @@ def live(
             "--tournament and --table go together. Give the tournament's link and this table's number."
         )
     link = TableLink(tournament, table, tell) if tournament is not None and table else None
-    plan = Plan(out or OUT, options, resume, save_video, link)
+    plan = Plan(out or OUT, options, resume, save_video, link, stays_up=not as_json)
     result = run_live(camera, plan, Page(port, lan, not no_browser))
     if as_json:
         print(result)
 
 
-def review(record: Saved, port: Port = PORT, no_browser: NoBrowser = False, lan: Lan = False) -> None:
-    """Look through a judged game in a browser, and correct its calls."""
+def review(
+    record: flags.Record, port: flags.Port = PORT, no_browser: flags.NoBrowser = False, lan: Lan = False
+) -> None:
+    """Correct the calls of a judged game, in a browser."""
     from referee.live.running import Page, run_review
 
-    run_review(record, Page(port, lan, not no_browser))
+    run_review(record_in(record), Page(port, lan, not no_browser))
 
 
 def cameras(as_json: flags.Json = False) -> None:
@@ -102,10 +105,11 @@ def cameras(as_json: flags.Json = False) -> None:
 
     found = measured_cameras()
     if as_json:
-        return flags.print_json({"cameras": found})
+        flags.print_json({"cameras": found})
+        return
     line = (
         "{number}  {name}: {width}×{height} at {fps} fps; under {close_call_ms} ms may be too close to call"
     )
     for each in found:
         print(printable(line.format(**each)))
-    return print("Choose one with: moose live --camera NUMBER")
+    print("Choose one with: moose live --camera NUMBER")

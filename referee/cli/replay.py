@@ -7,7 +7,8 @@ import typer
 from msgspec.structs import replace
 
 from referee.cli import flags
-from referee.folder import PAGE
+from referee.console import tell
+from referee.folder import PAGE, record_in
 from referee.record.events import Record
 
 
@@ -16,7 +17,7 @@ def register(app: typer.Typer) -> None:
 
 
 def replay(
-    record: Annotated[Path, typer.Argument(help="A game.jsonl.")],
+    record: flags.Record,
     as_json: flags.Json = False,
     page: Annotated[
         bool, typer.Option("--page", help="Also write the replay page anew, beside the record.")
@@ -29,11 +30,12 @@ def replay(
     strict: flags.Strict = False,
 ) -> None:
     """Rule again on a saved game record."""
-    from referee.cli.terminal import print_account, tell, tell_warnings
+    from referee.cli.terminal import print_account, tell_warnings
     from referee.record.reading import read_record
     from referee.result import result_json
     from referee.rules.game import rule
 
+    record = record_in(record)
     saved = _under_house_rules(read_record(record), no_moose_rule, any_fingers, strict)
     if page or out:
         from referee.replay.page import write_replay

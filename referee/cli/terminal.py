@@ -1,6 +1,5 @@
 """What the commands tell people. Only the result goes to standard output."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +9,8 @@ from rich import progress
 from rich.console import Console
 
 from referee.account import account
+from referee.console import tell as tell
 from referee.record.events import Record
-from referee.record.names import printable
 from referee.rules.game import rule
 from referee.words import minutes
 
@@ -20,12 +19,8 @@ Advance = Callable[..., None]
 LOGGED_STEPS = 4
 
 
-def tell(text: str) -> None:
-    print(printable(text), file=sys.stderr)
-
-
 def print_account(record: Record) -> None:
-    Console(highlight=False).print(account(rule(record)))
+    Console(highlight=False, soft_wrap=True).print(account(rule(record)))
 
 
 def tell_warnings(record: Record) -> None:

@@ -3,22 +3,16 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from referee.account import scoreline
+from referee.console import tell
 from referee.errors import BadInput
 from referee.live.desk import Standing
-from referee.record.names import printable
 from referee.replay.page import write_replay
 from referee.rules.outcome import Outcome
 from referee.words import listed, say
-
-
-def tell(text: str) -> None:
-    # A closed terminal, or a log on a full disk, must not end the game.
-    with suppress(OSError):
-        print(printable(text), file=sys.stderr, flush=True)
 
 
 class Clerk:
@@ -85,8 +79,10 @@ def _verdict(outcome: Outcome) -> tuple[object, object]:
 def _news(before: Outcome, now: Outcome) -> list[str]:
     lines = []
     for ruled in now.rounds[len(before.rounds) :]:
-        scores = ", ".join(f"{player} {score}" for player, score in ruled.scores.items())
-        lines += [f"Round {ruled.number}: {scores}", *(f"  {say(part)}" for part in ruled.findings)]
+        lines += [
+            f"Round {ruled.number}: {scoreline(ruled.scores)}",
+            *(f"  {say(part)}" for part in ruled.findings),
+        ]
     lines += [say(amendment) for amendment in now.amendments if amendment not in before.amendments]
     lines += [say(notice) for notice in now.notices if notice not in before.notices]
     if now.winners and now.winners != before.winners:

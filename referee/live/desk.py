@@ -20,14 +20,12 @@ from referee.rules.game import rule
 from referee.rules.outcome import Call, Outcome, Round
 from referee.web.events import Changes
 
-# People at the table cannot see a gap much under this, so they may well dispute it.
-CLOSE_CALL_S = 0.1
 NO_GAME_YET = json.dumps({"tokens": {}, "moose": None, "rounds": [], "winners": []})
 
 
 def close_calls(ruled: Round) -> list[Call]:
     """Those that wait for a person come first, then the closest."""
-    close = [c for c in ruled.calls if c.tied or (c.gap_s is not None and c.gap_s < CLOSE_CALL_S)]
+    close = (call for call in ruled.calls if call.is_close)
     return sorted(close, key=lambda call: (not call.is_open, call.gap_s or 0))
 
 

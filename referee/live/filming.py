@@ -4,8 +4,9 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from referee.console import tell
 from referee.folder import evidence_folder
-from referee.live.clerk import Clerk, tell
+from referee.live.clerk import Clerk
 from referee.live.desk import Standing, close_calls
 from referee.seeing.camera import Eye, Footage
 from referee.seeing.clips import Clips, discard

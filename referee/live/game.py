@@ -12,7 +12,7 @@ from referee.live.choices import SetUp, Spot, seat_in_order
 from referee.live.clerk import Clerk
 from referee.live.desk import Desk
 from referee.live.filming import Filming
-from referee.live.status import Plan, Refused, Status, TableView
+from referee.live.status import Plan, Refused, Status
 from referee.options import Options
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
@@ -20,6 +20,7 @@ from referee.seats import HOURS
 from referee.seeing.camera import Eye, Footage, Notice
 from referee.seeing.judging import Judging, no_table
 from referee.seeing.lookout import LiveScribe, advice_on, with_learnt_tokens
+from referee.seeing.table_view import TableView
 
 # Advice takes a few tenths of a second of a core that the game may need at any moment.
 ADVICE_AGE_S = 3.0
@@ -43,7 +44,7 @@ class LiveGame:
         self._publish()
 
     def run(self, stop: threading.Event) -> None:
-        """Referees until `stop`. A recording's result stays on show after its end."""
+        """Referees until `stop`. A recording's result may stay on show after its end."""
         threading.Thread(target=self._close_eye_at, args=(stop,), daemon=True).start()
         for item in self.eye.items():
             with self._lock:
@@ -51,6 +52,10 @@ class LiveGame:
                 self._publish()
         if not stop.is_set():
             self._finish()
+            if self._plan.stays_up:
+                self._clerk.say("The recording has ended. The page stays up until Ctrl-C.")
+            else:
+                stop.set()
         while not stop.wait(IDLE_LOOK_S):
             with self._lock:
                 if self._scribe.trouble:
@@ -130,7 +135,6 @@ class LiveGame:
             self._filming.close(self.desk.standing)
             self._clerk.close_game()
             self._publish()
-        self._clerk.say("The recording has ended. The page stays up until Ctrl-C.")
 
     def _save_the_end(self, finish: Callable[[], object] | None = None) -> None:
         try:

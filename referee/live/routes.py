@@ -19,8 +19,7 @@ from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, Look, Views
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
 from referee.web.access import Access, may_change, refusal
-from referee.web.languages import language_of
-from referee.web.pages import Site, offline_page, read_json
+from referee.web.pages import Site, language_of, offline_page, read_json
 
 if TYPE_CHECKING:
     from referee.live.game import LiveGame

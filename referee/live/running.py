@@ -4,9 +4,10 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from referee.console import tell
 from referee.errors import BadInput
-from referee.folder import RECORD, check_writable
-from referee.live.clerk import Clerk, tell
+from referee.folder import RECORD, check_writable, claimed
+from referee.live.clerk import Clerk
 from referee.live.desk import NO_GAME_YET, Desk
 from referee.live.routes import table_app
 from referee.live.status import Plan
@@ -30,6 +31,7 @@ def run_live(source: str | None, plan: Plan, page: Page) -> str:
     _check(plan)
     with ExitStack() as stack:
         server = stack.enter_context(closing(page.server()))
+        stack.enter_context(claimed(plan.out))
         # Only now, since loading vision takes a second or two that a mistyped flag should not wait for.
         from referee.live.game import LiveGame
         from referee.seeing.camera import Eye
@@ -52,7 +54,7 @@ def run_live(source: str | None, plan: Plan, page: Page) -> str:
 
 
 def run_review(path: Path, page: Page) -> None:
-    writer = RecordWriter.open(path / RECORD if path.is_dir() else path)
+    writer = RecordWriter.open(path)
     for warning in writer.record.warnings:
         tell(warning)
     with closing(page.server()) as server, closing(Clerk()) as clerk, stop_signal() as stop:

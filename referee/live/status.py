@@ -1,10 +1,9 @@
-"""What the live referee is asked to do, is doing and is seeing, in plain values."""
+"""What the live referee is asked to do and is doing, in plain values."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from referee.options import Options
-from referee.record.events import Place
 from referee.tournament.client import TableLink
 
 
@@ -19,6 +18,7 @@ class Plan:
     resume: bool = False
     save_video: bool = False
     link: TableLink | None = None
+    stays_up: bool = True  # after the end of a recording
 
 
 @dataclass(frozen=True)
@@ -36,21 +36,3 @@ class Status:
     close_call_ms: int
     trouble: str  # why the record cannot be written
     tournament: str  # how far the game has got on its way there
-
-
-@dataclass(frozen=True)
-class TokenView:
-    centre: tuple[int, int]
-    outline: tuple[Place, ...]
-    radius_px: float
-    is_moose: bool
-
-
-@dataclass(frozen=True)
-class TableView:
-    """The laid-out table, before a game."""
-
-    size_px: tuple[int, int]
-    tokens: tuple[TokenView, ...]
-    ready: bool
-    notes: tuple[tuple[str, str], ...]  # each piece of advice: its kind, and its English text

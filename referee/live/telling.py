@@ -7,11 +7,10 @@ from functools import cached_property
 
 from markupsafe import Markup, escape
 
+from referee.languages import Language, Words
 from referee.live.desk import Standing
 from referee.live.status import Status
-from referee.record.events import Notice
 from referee.rules.outcome import Call, Round
-from referee.web.languages import Language, Words
 from referee.words import Part, listed, say
 
 UNNAMED_TOKEN = re.compile(r"t\d+")  # an id that means nothing to players, so the picture stands alone
@@ -64,15 +63,9 @@ class Teller:
         reaction_s = next(p.reaction_s for p in ruled.presses if p.press.token == call.token and not p.void)
         return escape(self.t("alone", ms=round(reaction_s * 1000)))
 
-    def advice(self, kind: str, english: str) -> str:
-        """Vision's own text has the figures, but only in English."""
-        key = f"note_{kind}"
-        return self.t(key) if self.language != "en" and key in self.words.phrases else english
-
     def tell(self, part: Part) -> Markup:
         """The rules' own sentence, with each token's picture in it."""
-        text = say(part, self.language)
-        pieces = self._names.split(self.advice(part.kind, text) if isinstance(part, Notice) else text)
+        pieces = self._names.split(say(part, self.language))
         return Markup("").join(self._name(piece) if n % 2 else piece for n, piece in enumerate(pieces))
 
     def picture(self, token: str) -> Markup:

@@ -9,8 +9,9 @@ from functools import lru_cache, partial
 
 from markupsafe import Markup
 
+from referee.languages import Language
 from referee.live.desk import Desk, Standing, close_calls
-from referee.live.status import Status, TableView
+from referee.live.status import Status
 from referee.live.telling import Teller, stage_of
 from referee.record.events import LONGEST_NAME
 from referee.replay.finish import render_finish
@@ -18,9 +19,9 @@ from referee.rules.outcome import Call, Misplaced, Outcome, Round
 from referee.rules.round import TOKENS_TO_WIN
 from referee.rules.stats import player_stats
 from referee.seats import HOURS
-from referee.web.languages import Language
+from referee.seeing.table_view import TableView
 from referee.web.pages import Site
-from referee.words import phrase
+from referee.words import noted, phrase
 
 TABLE_PARTS = (
     "controls",
@@ -85,7 +86,7 @@ class Views:
         named = [(player.name, player.clock) for player in status.options.players]
         taken = {clock % HOURS for _, clock in named}
         rim = [*((hour, hour) for hour in range(1, HOURS + 1) if hour % HOURS not in taken), *named]
-        advice = Teller(self._site.words, look.language, None).advice
+        advice = partial(noted, language=look.language)
         return self._parts(look, view=view, status=status, rim=rim, on_rim=on_rim, advice=advice)
 
     def _render(self, look: Look, game: Standing | None, status: Status | None) -> Rendered:

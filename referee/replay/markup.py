@@ -8,11 +8,12 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from referee.replay.wording import LABELS
-from referee.words import LANGUAGES, Language, Part, listed, milliseconds, minutes, phrase, say
+from referee.languages import LANGUAGES, Language, Words
+from referee.words import Part, listed, milliseconds, minutes, phrase, say
 
 # As many as finish.css defines. Beyond that they repeat, which is why names always stand beside them.
 PLAYER_COLOURS = 8
+WORDS = Words.of("referee.replay")
 
 
 @cache
@@ -24,7 +25,7 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(t=_label, say=_said, phrase=_phrase, labels=LABELS, asset=asset)
+    environment.globals.update(t=_label, say=_said, phrase=_phrase, words=WORDS, asset=asset)
     environment.filters.update(jpeg=_jpeg_url, ms=milliseconds, minutes=minutes, initial=initial)
     return environment
 
@@ -50,8 +51,7 @@ def _in_both(text_in: Callable[[Language], str]) -> Markup:
 
 
 def _label(key: str, names: tuple[str, ...] = (), **values: object) -> Markup:
-    texts = dict(zip(LANGUAGES, LABELS[key], strict=True))
-    return _in_both(lambda language: texts[language].format(names=listed(names, language), **values))
+    return _in_both(lambda language: WORDS.say(language, key, names=listed(names, language), **values))
 
 
 def _said(part: Part) -> Markup:

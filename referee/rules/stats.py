@@ -10,10 +10,7 @@ from referee.rules.outcome import Outcome
 class PlayerStats:
     presses: int  # void ones too, but for those that a person struck out
     reactions_s: tuple[float, ...]  # of the valid presses on the card's objects
-    won: int  # from the middle or from a rival
-    steals: int
     penalties: int  # tokens returned
-    flags: int
 
     @property
     def right(self) -> int:
@@ -39,12 +36,8 @@ def player_stats(outcome: Outcome) -> dict[str, PlayerStats]:
 def _stats(outcome: Outcome, player: str) -> PlayerStats:
     rounds = [ruled for ruled in outcome.rounds if not ruled.void]
     presses = [p for r in rounds for p in r.presses if p.press.player == player and p.void != "struck_out"]
-    effects = [call.effect for r in rounds for call in r.calls if call.player == player]
     return PlayerStats(
         presses=len(presses),
         reactions_s=tuple(p.reaction_s for p in presses if p.on_card and p.void is None),
-        won=effects.count("won") + effects.count("stolen"),
-        steals=effects.count("stolen"),
         penalties=sum(penalty.due for r in rounds for penalty in r.penalties if penalty.player == player),
-        flags=sum(flag.player == player for r in rounds for flag in r.flags),
     )

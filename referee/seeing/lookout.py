@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from referee.errors import CannotSave
-from referee.live.status import TableView, TokenView
 from referee.options import Options
 from referee.seeing.scribe import Savable, Scribe
+from referee.seeing.table_view import TableView, TokenView
 from vision.frames import Frame
 from vision.kinds import Point
 from vision.observations import CardSeen, Notice, Observation, RoundSeen, TableSeen

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import IO
 
 from referee.errors import BadInput, cannot_save
+from referee.languages import LANGUAGES, Language
 from referee.tournament import parcel as parcels
 from referee.tournament.sheets import standings_csv, standings_json
 from referee.tournament.store import Store
 from referee.tournament.views import SITE, View
-from referee.web.languages import LANGUAGES, Language
 
 # Lists what an export wrote, so that the next one replaces those files and no others.
 MANIFEST = ".moose-export"

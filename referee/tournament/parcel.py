@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from referee.errors import BadInput, quoted
-from referee.folder import RECORD, evidence_folder
+from referee.folder import RECORD, evidence_folder, record_in
 from referee.record.events import Record, Ruling
 from referee.record.evidence import Evidence
 from referee.record.reading import parse_record, read_record
@@ -34,7 +34,7 @@ class Parcel(msgspec.Struct, frozen=True):
 
 def pack(path: Path) -> Parcel:
     """`path` is a record, or a folder that holds one."""
-    record_path = path / RECORD if path.is_dir() else path
+    record_path = record_in(path)
     record = read_record(record_path)
     evidence, room = {}, MOST_EVIDENCE_BYTES if record.game.id else 0
     try:

@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingR
 from starlette.routing import Route
 
 from referee.errors import BadInput
+from referee.languages import Language
 from referee.tournament import parcel as parcels
 from referee.tournament.desk import carry_out, parse_request
 from referee.tournament.export import export_zip
@@ -27,8 +28,7 @@ from referee.tournament.views import SITE, Page, View
 from referee.tournament.wording import Refusal, tell
 from referee.web.access import Access, may_change, refusal
 from referee.web.events import Changes
-from referee.web.languages import Language, language_of
-from referee.web.pages import offline_page
+from referee.web.pages import language_of, offline_page
 from referee.web.server import Server, lan_addresses
 
 # The command line changes the file from other processes, so the server looks this often.

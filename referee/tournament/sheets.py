@@ -1,4 +1,4 @@
-"""The standings for programs (JSON) and for spreadsheets (CSV)."""
+"""Seating, standings and history for programs (JSON) and for spreadsheets (CSV)."""
 
 import csv
 import io
@@ -7,7 +7,8 @@ from dataclasses import asdict
 
 from referee.tournament.standings import Standing, Swiss
 from referee.tournament.state import Round, Tournament
-from referee.tournament.wording import explain
+from referee.tournament.store import Event
+from referee.tournament.wording import explain, tell
 
 DIGITS = 3
 # A spreadsheet takes a cell that starts with one of these for a formula, in any width of script.
@@ -34,6 +35,11 @@ def standings_json(tournament: Tournament, standings: Sequence[Standing]) -> dic
         "ranked_by": Swiss._fields,
         "held": [{"round": table.round, "table": table.number} for table in held],
     }
+
+
+def history_json(events: Sequence[Event]) -> dict[str, object]:
+    lines = [{"at": e.at.isoformat(), "who": e.who, "kind": e.kind, "what": tell(e)} for e in events]
+    return {"history": lines}
 
 
 def standings_csv(standings: Sequence[Standing], semicolons: bool = False) -> bytes:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from referee.languages import Language
 from referee.tournament.names import alphabetical_key
 from referee.tournament.seating import advancing, places_that_advance
 from referee.tournament.standings import Standing, standings
 from referee.tournament.state import Entry, Round, Table, Tournament
 from referee.tournament.wording import explain
-from referee.web.languages import Language
 from referee.web.pages import Site
 
 SITE = Site("referee.tournament")

@@ -1,9 +1,9 @@
 """What the tournament says, in both languages: refusals, the history, and why a player stands where."""
 
 from referee.errors import BadInput
+from referee.languages import Language, Words
 from referee.tournament.standings import Reason, Standing
 from referee.tournament.store import Event
-from referee.web.languages import Language, Words
 
 WORDS = Words.of("referee.tournament")
 MOST_LISTED = 8  # a message stays a line or two, however many things are wrong

@@ -13,9 +13,10 @@ from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
 from referee.errors import BadInput
+from referee.languages import LANGUAGES, Language, Words
 from referee.web.access import Access, Guard, may_change, refusal
-from referee.web.languages import LANGUAGE_COOKIE, LANGUAGES, Language, Words, language_of
 
+LANGUAGE_COOKIE = "moose_lang"
 LANGUAGE_COOKIE_AGE_S = 365 * 24 * 3600
 
 # The sandbox gives the page an origin of its own, so its inline scripts cannot act as the referee.
@@ -58,6 +59,14 @@ class Site:
             middleware=[Middleware(Guard, access)],
             exception_handlers=dict.fromkeys((BadInput, HTTPException, ClientDisconnect), _explain),
         )
+
+
+def language_of(request: Request) -> Language:
+    """The link's `?lang=`, else the last choice, else the browser's preference."""
+    wishes = [request.query_params.get("lang", ""), request.cookies.get(LANGUAGE_COOKIE, "")]
+    wishes += request.headers.get("accept-language", "").split(",")
+    codes = (wish.strip()[:2].lower() for wish in wishes)
+    return next((language for code in codes for language in LANGUAGES if language == code), "en")
 
 
 def offline_page(html: str | bytes) -> Response:

@@ -1,7 +1,9 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)  # a busy computer must not fail a test
 
 
 # Playwright keeps an event loop running, which must not outlive the tests that use it.

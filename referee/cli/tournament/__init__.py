@@ -4,28 +4,25 @@ import typer
 
 from referee.cli.tournament import field, play, publish
 
-PANELS = {
-    "The day": (field.new, play.seat, play.report, publish.standings, play.cut, play.finish),
-    "Pages": (publish.serve, publish.export, publish.send),
-    "Players": (field.players, field.join, field.skip, field.drop, field.rename),
-    "Corrections": (
-        play.rule,
-        play.accept,
-        play.withdraw,
-        play.swap,
-        play.unseat,
-        field.settings,
-        publish.history,
-    ),
-}
+# In the order of `--help`: the day, the pages, the players, corrections.
+COMMANDS = (
+    *(field.new, play.seat, play.report, publish.standings, play.cut, play.finish),
+    *(publish.serve, publish.export, publish.send),
+    *(field.players, field.join, field.skip, field.drop, field.rename),
+    *(play.rule, play.accept, play.withdraw, play.swap, play.unseat, field.settings, publish.history),
+)
+HELP = """Run a tournament, from roster to podium.
+
+Start it with `new`. For each round, `seat` the players and `report` each game. End with `cut` or `finish`.
+`serve` does all of that in a browser.
+"""
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Run a tournament, from roster to podium.")
+    group = typer.Typer(help=HELP)
     group.callback(invoke_without_command=True)(_help_if_bare)
-    for panel, commands in PANELS.items():
-        for command in commands:
-            group.command(rich_help_panel=panel)(command)
+    for command in COMMANDS:
+        group.command()(command)
     app.add_typer(group, name="tournament")
 
 

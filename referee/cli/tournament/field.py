@@ -18,7 +18,7 @@ SEEDS = 1_000_000  # short enough to write down
 _TABLE_SIZE = typer.Option(
     min=TABLE_SIZES[0], max=TABLE_SIZES[-1], metavar="N", help="Players at a full table."
 )
-Title = Annotated[str | None, typer.Option(help="The name on the pages.")]
+Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The name on the pages.")]
 Now = Annotated[bool, typer.Option("--now", help="In the open round too, not only from the next.")]
 
 
@@ -105,9 +105,7 @@ def skip(
     name: Name,
     round_number: Annotated[
         int | None,
-        typer.Option(
-            "--round", min=1, max=LAST_ROUND, metavar="N", help="Which round.", show_default="the next"
-        ),
+        typer.Option("--round", min=1, max=LAST_ROUND, metavar="N", help="Which round; by default the next."),
     ] = None,
     now: Annotated[bool, typer.Option("--now", help="Miss the open round, leaving its table.")] = False,
     by: By = None,
@@ -127,7 +125,12 @@ def drop(file: File, name: Name, now: Now = False, by: By = None) -> None:
     make(file, by, lambda change: field.drop(change, name, now))
 
 
-def rename(file: File, name: Name, new_name: Annotated[str, typer.Argument()], by: By = None) -> None:
+def rename(
+    file: File,
+    name: Name,
+    new_name: Annotated[str, typer.Argument(help="The right spelling.")],
+    by: By = None,
+) -> None:
     """Mend a name, before that player's first result."""
     from referee.tournament import players as field
 

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from referee.cli.flags import print_json
-from referee.cli.tournament.shared import By, File, Json, Name, RoundNumber, TableNumber, make
+from referee.cli.flags import Json, print_json
+from referee.cli.tournament.shared import By, File, Name, RoundNumber, TableNumber, make
 from referee.errors import BadInput
 
 
 def seat(file: File, as_json: Json = False, round_number: RoundNumber = None, by: By = None) -> None:
-    """Seat the next round, or show the open one. With --round, only show."""
+    """Seat the next round, or show the open one. With --round, only show that round."""
     from referee.tournament import rounds
 
     if round_number is None:
@@ -72,7 +72,7 @@ def report(
     ] = "",
     by: By = None,
 ) -> None:
-    """Enter a game; its players identify the table. Entering another result corrects it."""
+    """Enter a game. Its players identify the table; entering another result corrects it."""
     from referee.tournament import results
     from referee.tournament.names import parse_scores, split_names
     from referee.tournament.parcel import pack
@@ -93,9 +93,11 @@ def rule(
     first: Annotated[str, typer.Option(metavar="NAME", help="Who was first.")],
     card: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Which round of the game.", show_default="the open call's"),
+        typer.Option(min=1, metavar="N", help="Which round of the game; by default the open call's."),
     ] = None,
-    token: Annotated[str | None, typer.Option(help="Which token.", show_default="the open call's")] = None,
+    token: Annotated[
+        str | None, typer.Option(metavar="ID", help="Which token; by default the open call's.")
+    ] = None,
     round_number: RoundNumber = None,
     by: By = None,
 ) -> None:

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from referee.cli.flags import print_json
+from referee.cli.flags import Json, NoBrowser, Port, print_json
 from referee.cli.tournament.field import start
-from referee.cli.tournament.shared import File, Json, TableNumber
+from referee.cli.tournament.shared import File, TableNumber
+from referee.console import tell
 from referee.errors import BadInput
 
 PORT = 8770  # not the table page's, so that one laptop can serve both
@@ -43,23 +44,22 @@ def standings(
 
 def history(file: File, as_json: Json = False) -> None:
     """Show who entered or changed what."""
+    from referee.tournament.sheets import history_json
     from referee.tournament.store import Store
     from referee.tournament.terminal import show_history
-    from referee.tournament.wording import tell
 
     events = Store(file).history()
     if as_json:
-        lines = [{"at": e.at.isoformat(), "who": e.who, "kind": e.kind, "what": tell(e)} for e in events]
-        print_json({"history": lines})
+        print_json(history_json(events))
     else:
         show_history(events)
 
 
 def serve(
     file: File,
-    port: Annotated[int, typer.Option(help="The port to serve on.")] = PORT,
+    port: Port = PORT,
     lan: Annotated[bool, typer.Option("--lan", help="Let the hall look, and the tables send games.")] = False,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
+    no_browser: NoBrowser = False,
     new: Annotated[
         bool, typer.Option("--new", help="Start FILE empty; load the roster in the page.")
     ] = False,
@@ -72,20 +72,14 @@ def serve(
     site = TournamentServer(start(file, []) if new and not file.exists() else Store(file), port, lan)
     with stop_signal() as stop, site.serving():
         site.server.announce("The tournament", open_browser=not no_browser)
-        print(
-            f'At each table: moose live --tournament "{site.tables_link}" --table N',
-            file=sys.stderr,
-            flush=True,
-        )
+        tell(f'At each table: moose live --tournament "{site.tables_link}" --table N')
         wait_for(stop)
 
 
 def export(
     file: File,
-    folder: Annotated[
-        Path | None, typer.Argument(help="Where the site goes.", show_default="FILE-site")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The same, as in `moose judge`.")] = None,
+    folder: Annotated[Path | None, typer.Argument(help="Where the site goes; by default FILE-site.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Another way to name that folder.")] = None,
 ) -> None:
     """Write the tournament as a static site, replays included."""
     from referee.tournament.export import export as write_site
@@ -99,7 +93,7 @@ def send(
     table: TableNumber,
     game: Annotated[Path | None, typer.Argument(help="A game's folder or record to send.")] = None,
 ) -> None:
-    """At a table: send a game, and any that an outage left in the outbox."""
+    """Send a table's game. Any that an outage left in the outbox go too."""
     from referee.tournament.client import TableLink
 
     line = TableLink(link, table, print)

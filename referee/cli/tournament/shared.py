@@ -17,16 +17,15 @@ File = Annotated[Path, typer.Argument(help="The tournament's file.", show_defaul
 Name = Annotated[str, typer.Argument(help="A player's name, in any letter case.", show_default=False)]
 By = Annotated[
     str | None,
-    typer.Option(envvar="MOOSE_ORGANISER", help="Your name, for the history.", show_default="your login"),
+    typer.Option(
+        envvar="MOOSE_ORGANISER", metavar="NAME", help="Your name, for the history. By default your login."
+    ),
 ]
 RoundNumber = Annotated[
     int | None,
-    typer.Option(
-        "--round", min=1, max=LAST_ROUND, metavar="N", help="Which round.", show_default="the latest"
-    ),
+    typer.Option("--round", min=1, max=LAST_ROUND, metavar="N", help="Which round; by default the latest."),
 ]
 TableNumber = Annotated[int, typer.Option("--table", min=1, metavar="N", help="The table's number.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, alone, on standard output.")]
 
 
 def who(by: str | None) -> str:

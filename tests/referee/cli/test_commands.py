@@ -52,7 +52,7 @@ def test_the_demo_reaches_its_winner_and_its_record_gives_the_same(moose):
     assert json.loads(out)["winners"]
     assert "replay.html" in err
     assert "data:image/jpeg" in Path("moose-demo/replay.html").read_text("utf-8")
-    assert moose("replay", "moose-demo/game.jsonl", "--json")[:2] == (0, out)
+    assert moose("replay", "moose-demo", "--json")[:2] == (0, out)
 
 
 def test_judging_with_an_account_a_saved_set_and_a_video(moose, one_round):
@@ -188,3 +188,13 @@ def test_the_public_interface_is_pinned(tmp_path):
     assert referee.replay_record(record=str(saved(tmp_path, wins("Bob", "key"))))["scores"]["Bob"] == 1
     with pytest.raises(referee.BadInput, match=r"gone\.mp4"):
         referee.judge_video(tmp_path / "gone.mp4", tmp_path)
+
+
+def test_a_message_is_not_lost_while_mediapipe_is_muted():
+    program = (
+        "import os, referee.cli as cli; build = cli.build_app;"
+        "cli.build_app = lambda: (os.dup2(os.open(os.devnull, os.O_WRONLY), 2), build())[1];"
+        "cli.main(['replay', 'gone.jsonl'])"
+    )
+    ran = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
+    assert (ran.returncode, "gone.jsonl" in ran.stderr) == (2, True)

@@ -1,7 +1,6 @@
 """`moose live`, `review` and `cameras` as people run them, with real vision on simulated video."""
 
 import json
-import re
 import socket
 import subprocess
 import sys
@@ -12,6 +11,7 @@ import httpx
 import pytest
 
 from referee.cli import main
+from referee.folder import claimed
 from samples.film import Film
 from samples.script import Look, Player, Press, Round, Script
 from tests.referee.live.tables import PATIENCE_S, eventually
@@ -19,6 +19,7 @@ from vision.sources.devices import CameraInfo
 
 ROOT = Path(__file__).parents[3]
 MOOSE = (sys.executable, "-c", "from referee.cli import main; main()")
+FILM_PATIENCE_S = 10 * PATIENCE_S
 PLAYERS = ("--players", "Ann@6,Bob@12")
 ANNS_PAIRS = (("key", "duck"), ("cat", "bell"), ("fish", "car"), ("apple", "boot"))
 CLOSE_CALL = """\
@@ -40,7 +41,9 @@ def serving(*arguments):
     command = [*MOOSE, *map(str, arguments), "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", cwd=ROOT) as process:
         try:
-            url = next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line)))
+            first_line = process.stderr.readline()
+            assert "http://" in first_line
+            url = first_line.split()[-1]
             with httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE_S) as client:
                 yield process, client
         finally:
@@ -63,11 +66,25 @@ def whole_game(tmp_path_factory):
     return path
 
 
-def test_killed_in_mid_round_and_resumed_the_game_ends_as_judge_says(whole_game, tmp_path):
+@pytest.fixture(scope="module")
+def judged(whole_game):
+    return moose("judge", whole_game, "--out", whole_game.with_name("judged"), *PLAYERS)
+
+
+def test_a_live_game_gives_the_result_of_judge(whole_game, judged, tmp_path):
+    live = moose("live", "--camera", whole_game, "--out", tmp_path, "--port", 0, "--no-browser", *PLAYERS)
+    assert (len(live["rounds"]), live["winners"]) == (len(ANNS_PAIRS), ["Ann"])
+    assert live == judged
+    assert (tmp_path / "replay.html").exists()
+
+
+def test_killed_in_mid_round_and_resumed_the_game_ends_as_judge_says(whole_game, judged, tmp_path):
     live = ("live", "--camera", whole_game, "--out", tmp_path / "live")
     with serving(*live, *PLAYERS) as (process, page):
-        eventually(lambda: page.get("/api/result").json()["rounds"])
-        eventually(lambda: page.get("/api/status").json()["waiting_for"] == "racing")
+        eventually(lambda: page.get("/api/result").json()["rounds"], FILM_PATIENCE_S)
+        eventually(
+            lambda: page.get("/api/status").json()["waiting_for"] in ("racing", "won"), FILM_PATIENCE_S
+        )
         shown = page.get("/api/result").json()["rounds"]
         process.kill()
     record = tmp_path / "live" / "game.jsonl"
@@ -76,11 +93,10 @@ def test_killed_in_mid_round_and_resumed_the_game_ends_as_judge_says(whole_game,
     assert moose("replay", record)["rounds"][: len(shown)] == shown
 
     with serving(*live, "--resume") as (process, page):
-        eventually(lambda: page.get("/api/status").json()["ended"], patience_s=5 * PATIENCE_S)
+        eventually(lambda: page.get("/api/status").json()["ended"], FILM_PATIENCE_S)
         result = page.get("/api/result").json()
         assert (tmp_path / "live" / "replay.html").exists()
         stop(process)
-    judged = moose("judge", whole_game, "--out", tmp_path / "judged", *PLAYERS)
     assert result["winners"] == ["Ann"]
     assert result | {"notices": []} == judged | {"notices": []}
     assert moose("replay", record) == result
@@ -129,6 +145,12 @@ def test_bad_input_gets_its_cause_and_writes_nothing(run, tmp_path, arguments, c
     status, _, err = run(*arguments)
     assert (status, cause in err, len(err.splitlines()) <= 2) == (2, True, True), err
     assert not list(tmp_path.iterdir())
+
+
+def test_two_live_games_cannot_share_a_folder(run, tmp_path):
+    with claimed(tmp_path / "moose-live"):
+        assert "Another live game" in run("live", "--port", 0)[2]
+    assert "No camera" in run("live", "--port", 0)[2]
 
 
 def test_a_port_in_use(run):

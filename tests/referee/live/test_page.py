@@ -2,10 +2,9 @@
 
 import math
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from samples.film import Film
 from samples.script import Player, Script
@@ -15,14 +14,6 @@ from tests.vision.sources.mjpeg import MjpegServer
 HOSTILE = "<img src=x onerror=document.title='hacked'>\"'&{{7*7}}"
 PHONE = {"width": 360, "height": 740}
 RECORD_SPEECH = "window.spoken = []; speechSynthesis.speak = (utterance) => spoken.push(utterance.text);"
-
-expect.set_options(timeout=PATIENCE_S * 1000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

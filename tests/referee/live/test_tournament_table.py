@@ -20,7 +20,7 @@ def test_players_come_from_the_tournament_and_the_game_and_its_correction_go_bac
         eventually(lambda: "has entered the game" in table.http.get("/").text)
         assert rows(store)[first].wins == 1
         table.post("correct", type="ruling", round=1, token="key", player=second)
-        eventually(lambda: store.read().current.tables[0].result.scores[second] == 1)
+        eventually(lambda: store.read().current.tables[0].outcome.scores[second] == 1)
 
 
 def test_a_tournaments_players_take_known_seats_or_sit_evenly():

@@ -156,5 +156,5 @@ def test_taking_what_one_pressed_casts_doubt_on_the_card_but_scores_nothing():
 
 def test_stats():
     stats = player_stats(outcome_of(RACE, play("key", press("Bob", "key", 0.5), press("Ann", "moose"))))
-    assert (stats["Bob"].reactions_s, stats["Bob"].steals, stats["Bob"].median_s) == ((2, 0.5), 1, 1.25)
-    assert (stats["Ann"].accuracy, stats["Ann"].flags, stats["Cleo"].best_s) == (0.5, 1, None)
+    assert (stats["Bob"].reactions_s, stats["Bob"].median_s) == ((2, 0.5), 1.25)
+    assert (stats["Ann"].accuracy, stats["Cleo"].best_s) == (0.5, None)

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee import replay_record
-from referee.words import LANGUAGES, say
+from referee.languages import LANGUAGES
+from referee.words import say
 from tests.referee.lines import (
     SHARED,
     TOKENS,

@@ -1,10 +1,9 @@
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from referee.tournament import players, rounds
 from referee.tournament.export import export
@@ -27,13 +26,6 @@ from tests.referee.tournament.builders import (
 ROOT = Path(__file__).parents[3]
 HOSTILE = '<img src=x onerror="alert(1)">'
 PATIENCE_MS = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from referee.tournament.ratings import ratings
 from referee.tournament.sheets import standings_csv
 from referee.tournament.standings import standings
 from referee.tournament.state import Entry, Outcome, Player, Round, Table, Tournament
-from referee.tournament.wording import WORDS, explain
+from referee.tournament.wording import explain
 from tests.referee.tournament.builders import FOUR, enter, rows, won_by
 
 
@@ -112,7 +112,3 @@ def test_the_csv_keeps_cyrillic_and_holds_no_formula_however_it_is_split(semicol
     for delimiter in ",;":
         cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
-
-
-def test_every_phrase_has_both_languages():
-    assert {tuple(phrase) for phrase in WORDS.phrases.values()} == {("en", "uk")}

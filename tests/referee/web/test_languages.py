@@ -3,7 +3,8 @@ import string
 import pytest
 from starlette.requests import Request
 
-from referee.web.languages import Words, language_of
+from referee.languages import Words
+from referee.web.pages import language_of
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,9 @@ def blanks(phrase):
     return {name for _, name, _, _ in string.Formatter().parse(text) if name}
 
 
-@pytest.mark.parametrize("package", ["referee.web", "referee.live"])
+@pytest.mark.parametrize(
+    "package", ["referee", "referee.replay", "referee.web", "referee.live", "referee.tournament"]
+)
 def test_each_phrase_has_both_languages_with_the_same_blanks(package):
     for key, phrase in Words.of(package).phrases.items():
         if not key.startswith("note_"):  # their English comes from vision

@@ -1,25 +1,14 @@
-"""Ukrainian and English: choosing one for a request, and looking up its words."""
+"""Ukrainian and English: each package's `words.toml`, and plurals."""
 
 import tomllib
 from dataclasses import dataclass
 from importlib import resources
 from typing import Literal
 
-from starlette.requests import Request
-
 Language = Literal["en", "uk"]
 LANGUAGES: dict[Language, str] = {"en": "English", "uk": "Українська"}
-LANGUAGE_COOKIE = "moose_lang"
 
 Phrase = str | list[str]  # a list holds the plural forms
-
-
-def language_of(request: Request) -> Language:
-    """The link's `?lang=`, else the last choice, else the browser's preference."""
-    wishes = [request.query_params.get("lang", ""), request.cookies.get(LANGUAGE_COOKIE, "")]
-    wishes += request.headers.get("accept-language", "").split(",")
-    codes = (wish.strip()[:2].lower() for wish in wishes)
-    return next((language for code in codes for language in LANGUAGES if language == code), "en")
 
 
 def plural_form(language: Language, count: int) -> int:
