@@ -26,7 +26,8 @@ from referee.tournament.store import Store
 
 PROMISED_PLAYERS = 500
 PROMISED_S = 5.0
-COMMAND = (sys.executable, "-c", "from referee.cli import main; main()", "tournament", "seat")
+SHUFFLES = 50
+COMMAND = (sys.executable, "-m", "referee", "tournament", "seat")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def seat(store: Store, random: Random) -> Seated:
     tournament = store.read()
     wins = swiss_order(tournament)
     tables = [[wins[name] for name in table.players] for table in tournament.rounds[-1].tables]
-    shuffled = [random.sample(list(wins.values()), len(table)) for table in tables]
+    everyone = list(wins.values())
+    shuffled = [random.sample(everyone, len(table)) for table in tables * SHUFFLES]
     return Seated(wall_s, cpu_s, gap(tables), gap(shuffled))
 
 

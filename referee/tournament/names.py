@@ -47,15 +47,18 @@ def alphabetical_key(name: str) -> str:
 
 def identify(typed: Iterable[str], roster: Iterable[str]) -> list[str]:
     """The roster's spelling of each typed name."""
-    known = {name_key(name): name for name in roster}
-    names = [known.get(name_key(text)) or _unknown(text, known) for text in typed]
+    known = dict.fromkeys(roster)
+    names = [text if text in known else _spelt_otherwise(text, known) for text in typed]
     for at, name in enumerate(names):
         if name in names[:at]:
             raise Refusal("twice", name=name)
     return names
 
 
-def _unknown(text: str, known: dict[str, str]) -> str:
+def _spelt_otherwise(text: str, roster: Iterable[str]) -> str:
+    known = {name_key(name): name for name in roster}
+    if name := known.get(name_key(text)):
+        return name
     if near := difflib.get_close_matches(name_key(text)[:LONGEST_NAME], known, n=1):
         raise Refusal("such_player_but", name=quoted(text), near=known[near[0]])
     raise Refusal("such_player", name=quoted(text))

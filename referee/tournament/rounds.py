@@ -141,9 +141,11 @@ def _smallest_unplayed(playing: Round, other_than: Table | None = None) -> Table
 
 
 def _rematch_remarks(change: Change, round_number: int, moved: set[str]) -> list[Event]:
+    # Pairing by seat keeps SQLite to each table. Pairing by name would have it try the whole round.
     query = """
-        SELECT a.player, b.player FROM seats a JOIN seats b USING (round, table_number)
-        WHERE a.player < b.player GROUP BY a.player, b.player HAVING count(*) > 1 AND max(round) = ?
+        SELECT min(a.player, b.player), max(a.player, b.player)
+        FROM seats a JOIN seats b USING (round, table_number)
+        WHERE a.seat < b.seat GROUP BY 1, 2 HAVING count(*) > 1 AND max(round) = ?
     """
     pairs = [" + ".join(pair) for pair in change.db.execute(query, (round_number,)) if moved & set(pair)]
     return [change.remark("rematches", pairs=listed(pairs))] if pairs else []

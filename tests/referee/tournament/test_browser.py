@@ -67,9 +67,7 @@ def type_scores(page, scores, button="Save", answer="entered"):
 def judged_game(folder):
     demo.write_demo(video := folder / "table-1.mp4")
     judge = ["judge", video, "--players", demo.PLAYERS, "--out", folder / "judged"]
-    subprocess.run(
-        [sys.executable, "-c", "from referee.cli import main; main()", *judge], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "referee", *judge], cwd=ROOT, check=True)
     return folder / "judged"
 
 
