@@ -30,7 +30,7 @@ from samples.film import Film
 
 PROMISED_S = 1.0
 POLL_S = 0.02
-MOOSE = (sys.executable, "-c", "from referee.cli import main; main()")
+MOOSE = (sys.executable, "-m", "referee")
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,9 @@ from markupsafe import Markup, escape
 from referee.languages import Language, Words
 from referee.live.desk import Standing
 from referee.live.status import Status
+from referee.record.names import is_unnamed
 from referee.rules.outcome import Call, Round
 from referee.words import Part, listed, say
-
-UNNAMED_TOKEN = re.compile(r"t\d+")  # an id that means nothing to players, so the picture stands alone
 
 
 def stage_of(game: Standing | None, status: Status | None) -> str:
@@ -98,4 +97,4 @@ class Teller:
             return Markup("<bdi>{}</bdi>").format(name)
         if name not in self.game.token_jpegs:
             return escape(name)
-        return self.picture(name) + ("" if UNNAMED_TOKEN.fullmatch(name) else f" {name}")
+        return self.picture(name) + ("" if is_unnamed(name) else f" {name}")

@@ -1,5 +1,6 @@
-"""Players' names, as people type them."""
+"""Players' and tokens' names, as people type them."""
 
+import re
 import unicodedata
 
 from referee.errors import BadInput, quoted
@@ -19,6 +20,11 @@ def clean_name(text: str) -> str:
     if name != printable(name):
         raise BadInput(f"The name {quoted(name)} holds a character that cannot be shown. Type it again.")
     return name
+
+
+def is_unnamed(token: str) -> bool:
+    """Whether this is only the number that a token got as it was learnt, which means nothing to people."""
+    return re.fullmatch(r"t\d+", token) is not None
 
 
 def printable(text: str) -> str:

@@ -7,6 +7,7 @@ from referee.errors import BadInput
 from referee.folder import SET
 from referee.options import Options
 from referee.record.events import Card, Close, Event, Move, Notice, Record, VoidRound
+from referee.record.names import is_unnamed
 from referee.record.writing import last_time_s
 from referee.rules.game import rule
 from referee.seats import Player
@@ -26,6 +27,9 @@ def resumed_options(record: Record, folder: Path, options: Options, again: bool)
     """Watching a recording again, the watcher starts as it did before, so that it sees the same."""
     game = record.game
     saved_set = folder / SET if (folder / SET).exists() else None
+    if not (again or saved_set or options.set_path) and all(map(is_unnamed, game.tokens)):
+        # Learnt anew, the tokens would be numbered by where they lie now, and so swap owners.
+        raise BadInput(f"{folder / SET} is missing, so that game's tokens cannot be told apart. Start anew.")
     return replace(
         options,
         players=() if again and game.open_seats else seated_players(record),

@@ -18,7 +18,7 @@ from tests.referee.live.tables import PATIENCE_S, eventually
 from vision.sources.devices import CameraInfo
 
 ROOT = Path(__file__).parents[3]
-MOOSE = (sys.executable, "-c", "from referee.cli import main; main()")
+MOOSE = (sys.executable, "-m", "referee")
 FILM_PATIENCE_S = 10 * PATIENCE_S
 PLAYERS = ("--players", "Ann@6,Bob@12")
 ANNS_PAIRS = (("key", "duck"), ("cat", "bell"), ("fish", "car"), ("apple", "boot"))
@@ -145,6 +145,13 @@ def test_bad_input_gets_its_cause_and_writes_nothing(run, tmp_path, arguments, c
     status, _, err = run(*arguments)
     assert (status, cause in err, len(err.splitlines()) <= 2) == (2, True, True), err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_game_whose_learnt_set_is_gone_is_not_resumed_from_a_camera(run, stream, tmp_path):
+    head = json.loads(CLOSE_CALL.splitlines()[0]) | {"tokens": ["t01", "t02"], "moose": "t01"}
+    (tmp_path / "game.jsonl").write_text(json.dumps(head | {"seats": {"Ann": 6, "Bob": 12}}))
+    status, _, err = run("live", "--camera", stream.url, "--out", tmp_path, "--resume", "--port", 0)
+    assert (status, "tokens.mooseset is missing" in err) == (2, True)
 
 
 def test_two_live_games_cannot_share_a_folder(run, tmp_path):
