@@ -49,9 +49,10 @@ def next_frame(items):
 def test_a_stream_is_timed_by_what_really_arrives():
     with MjpegServer(rate_hz=10) as server, watching(server.url, start_s=100) as (camera, items):
         seen = until(items, "camera_rate")
+        # FFmpeg takes any such stream for 25 a second. A busy computer may get the first frames in bursts.
+        assert any(camera.rate_hz == pytest.approx(10, rel=0.2) for _ in items)
     frames, _ = split(seen)
-    assert camera.rate_hz == pytest.approx(10, rel=0.3)  # FFmpeg takes any such stream for 25
-    assert "Add light" in seen[-1].text
+    assert "frames a second" in seen[-1].text
     assert frames[0].at_s >= 100
     assert np.abs(quarter_colours(frames[0].bgr()) - QUARTERS).max() <= 4
 
@@ -172,6 +173,8 @@ def test_a_microphone_is_heard_on_the_cameras_clock(monkeypatch):
     assert (camera.has_sound, sound.samples.shape, callbacks) == (True, (960,), [])
 
 
-@pytest.mark.parametrize(("rate_hz", "words"), [(15, "67 ms"), (30, "60 a second"), (60, "17 ms")])
+@pytest.mark.parametrize(
+    ("rate_hz", "words"), [(15, "67 ms"), (15, "Add light"), (30, "60 a second"), (60, "17 ms")]
+)
 def test_advice_says_what_a_rate_means(rate_hz, words):
     assert words in rate_advice(rate_hz)

@@ -32,13 +32,17 @@ def plugged(monkeypatch):
         def read(self):
             size = self.settings[cv2.CAP_PROP_FRAME_WIDTH], self.settings[cv2.CAP_PROP_FRAME_HEIGHT]
             compressed = self.settings.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"MJPG")
-            time.sleep(1 / 25 if compressed and size[1] == 720 else 1 / 5)
+            clock.now_s += 1 / 25 if compressed and size[1] == 720 else 1 / 5
+            time.sleep(0.01)
             return names.get(self.number) == "Table Cam", images[size[1]]
 
     def listed(backend):
         return [SimpleNamespace(index=number, name=name, path="") for number, name in names.items()]
 
     images = {720: quarters((1280, 720)), 1080: quarters((1920, 1080))}
+    # Rates are measured on a clock that only the camera moves, so that a busy computer changes none.
+    clock = SimpleNamespace(now_s=0.0, monotonic=lambda: clock.now_s)
+    monkeypatch.setattr(devices, "time", clock)
     monkeypatch.setattr(cv2, "VideoCapture", CheapCamera)
     monkeypatch.setattr(devices, "enumerate_cameras", listed)
     return names
@@ -47,7 +51,7 @@ def plugged(monkeypatch):
 def test_the_list_has_working_cameras_in_their_fastest_measured_mode(plugged):
     (camera,) = devices.list_cameras()
     assert (camera.number, camera.name, camera.size_px) == (2, "Table Cam", (1280, 720))
-    assert 7 < camera.rate_hz <= 26
+    assert camera.rate_hz == pytest.approx(25)
 
 
 @pytest.mark.parametrize("wanted", ["2", "Table Cam", "table"])
