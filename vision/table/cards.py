@@ -8,10 +8,10 @@ import numpy as np
 from vision.kinds import Box, Image, Mask, Side
 from vision.table.finder import find_cards
 from vision.table.groups import Group, groups_of, halves_of
-from vision.table.ink import Face, face_of
+from vision.table.ink import Face, differ, face_of, with_bold_ink, with_pale_ink
 from vision.table.learning import CARD_RADIUS_PX, Table
 from vision.table.pictures import side_of
-from vision.table.pieces import Piece, thickness_px, widened
+from vision.table.pieces import Piece, labelled, thickness_px, widened
 from vision.table.recogniser import SAME_PICTURE, SURELY_SAME, Gallery
 from vision.table.top_card import top_card
 
@@ -19,6 +19,9 @@ from vision.table.top_card import top_card
 UNCOVERED = 0.87
 # A card's pictures are at least this share of their size on the tokens. Smaller marks are dirt or parts.
 MIN_PICTURE_SCALE = 0.4
+CERTAIN = 0.95
+# Of a pile's radius. What reaches no further in is a seam or a sliver of a card beneath, unless it is certain.
+RIM = 0.3
 MAX_TOUCHING = 3
 USUAL_CARD_TO_TOKEN = 2.8
 
@@ -52,36 +55,47 @@ def _read(table: Table, image: Image, piece: Piece) -> CardReading | None:
     top = top_card(face)
     groups = groups_of(face, top.ink)
     side = side_of([group.picture for group in groups])
-    chosen = _explained(table, face, top.ink, _guesses(table, groups, side), side)
+    chosen = _explained(table, face, top.ink, _guesses(table, face, groups, side), side)
     if not chosen:
         return None
     uncovered = top.thickness_px >= UNCOVERED * min((thickness_px(card) for card in table.cards), default=0)
     sureness = (min(guess.score for guess in chosen) - SAME_PICTURE) / (1 - SAME_PICTURE)
-    whole = uncovered and not _holds_a_picture(_unexplained(top.ink, chosen), chosen)
+    whole = uncovered and not _holds_a_picture(face, _unexplained(top.ink, chosen), chosen)
     return CardReading(piece, side, tuple(guess.token for guess in chosen), sureness, whole)
 
 
 def _explained(table: Table, face: Face, ink: Mask, guesses: list[_Guess], side: Side) -> list[_Guess]:
-    """Ink that no sure guess explains is cut at its necks and tried again."""
-    rest: Mask | None = None
+    """Ink that no guess explains beyond doubt is read paler and bolder, and then cut at its necks."""
+    certain = _compatible(guesses, CERTAIN)
+    if not _holds_a_picture(face, rest := _unexplained(ink, certain), certain):
+        return _compatible(guesses, SAME_PICTURE)
+    bold = with_bold_ink(face)
+    for each, mask in (with_pale_ink(face), (bold, ink & (bold.cover > 0.5))):
+        if differ(mask := _unexplained(mask, certain), rest):
+            guesses = guesses + _guesses(table, face, groups_of(each, mask), side)
+    guesses = guesses + _guesses(table, face, halves_of(face, rest), side)
     for _ in range(MAX_TOUCHING):
         sure = _compatible(guesses, SURELY_SAME)
         before, rest = rest, _unexplained(ink, sure)
-        if not _holds_a_picture(rest, sure) or (before is not None and np.array_equal(before, rest)):
+        if not _holds_a_picture(face, rest, sure) or not differ(rest, before):
             break
-        regrouped = groups_of(face, rest) if before is not None else []
-        guesses = guesses + _guesses(table, halves_of(face, rest) + regrouped, side)
+        guesses = guesses + _guesses(table, face, groups_of(face, rest) + halves_of(face, rest), side)
     return _compatible(guesses, SAME_PICTURE)
 
 
-def _guesses(table: Table, groups: list[Group], side: Side) -> list[_Guess]:
+def _guesses(table: Table, face: Face, groups: list[Group], side: Side) -> list[_Guess]:
     tokens = table.token_set
     smallest_px = MIN_PICTURE_SCALE * float(
         np.median([picture.spread_px for picture in tokens.pictures.values()])
     )
     groups = [group for group in groups if group.picture.spread_px >= smallest_px]
     matches = Gallery([group.picture for group in groups], side != tokens.side).matches(tokens.gallery(side))
-    return [_Guess(groups[match.picture], tokens.ids[match.template], match.score) for match in matches]
+    at_rim = [not group.mask[face.depth_px > RIM * face.radius_px].any() for group in groups]
+    return [
+        _Guess(groups[match.picture], tokens.ids[match.template], match.score)
+        for match in matches
+        if match.score > CERTAIN or not at_rim[match.picture]
+    ]
 
 
 def _compatible(guesses: list[_Guess], min_score: float) -> list[_Guess]:
@@ -105,11 +119,13 @@ def _overlap(one: Mask, other: Mask) -> bool:
 def _unexplained(ink: Mask, guesses: list[_Guess]) -> Mask:
     rest = ink.copy()
     for guess in guesses:
-        rest[guess.group.mask > 0] = 0
+        rest[cv2.dilate(guess.group.mask, np.ones((3, 3), np.uint8)) > 0] = 0
     return rest
 
 
-def _holds_a_picture(ink: Mask, guesses: list[_Guess]) -> bool:
-    sizes = cv2.connectedComponentsWithStats(ink)[2][1:, cv2.CC_STAT_AREA]
+def _holds_a_picture(face: Face, ink: Mask, guesses: list[_Guess]) -> bool:
+    count, labels = labelled(ink)
+    deep = np.bincount(labels[face.depth_px > RIM * face.radius_px], minlength=count) > 0
+    sizes = (np.bincount(labels.ravel()) * deep)[1:]
     usual = np.median([cv2.countNonZero(guess.group.mask) for guess in guesses] or [0])
     return bool(sizes.max(initial=0) > 0.2 * usual)

@@ -80,7 +80,7 @@ def is_printed(core: Evidence) -> bool:
     """Bold pictures, all on one paper. A card's own pictures have plain rims too, but each its own colour."""
     if not len(core) or np.median(core.printed) < 0.8 or np.median(core.detail) < BOLD_DETAIL:
         return False
-    return bool(np.mean(_on_paper_of(core, core) > 0.5) > 0.75)
+    return bool(np.mean(on_paper_of(core, core) > 0.5) > 0.75)
 
 
 def kin(seen: Evidence, core: Evidence) -> Evidence:
@@ -90,6 +90,15 @@ def kin(seen: Evidence, core: Evidence) -> Evidence:
     fit = _fit(seen, core)
     rows = apart(seen, fit)
     return seen[rows[fit[rows] > MIN_STANDING * np.median(_fit(core, core))]]
+
+
+def regular(kin: Evidence, core: Evidence) -> Array:
+    """Which are about as round as the family's members usually are."""
+    if not len(core):
+        return np.ones(len(kin), bool)
+    low, usual = np.percentile(core.roundness, (25, 50))
+    like: Array = kin.roundness > usual - 0.15 - 4 * (usual - low)
+    return like
 
 
 def _fit(seen: Evidence, core: Evidence) -> Array:
@@ -105,19 +114,28 @@ def _fit(seen: Evidence, core: Evidence) -> Array:
 
 def _printed_fit(seen: Evidence, core: Evidence, shaped: Array) -> Array:
     """Paper, picture and outline: a piece may be weak in one, if it is beyond doubt in the other two."""
-    on_paper = _on_paper_of(seen, core)
+    on_paper = on_paper_of(seen, core)
     bold = ramp(seen.ink / np.percentile(core.ink, 20), 0.35, 0.6) * ramp(seen.detail, -0.02, 0.07)
     # An outline that leaks into the cloth is less round, and one that cuts the picture has a broken rim.
     neat = seen.edge * seen.roundness**2 * seen.plain_rim**5
     faint_outline = on_paper * seen.printed * bold * (0.55 + 0.45 * neat)
+    faint_outline *= 0.8 + 0.2 * ramp(_reach_px(seen) / np.median(_reach_px(core)), 1.6, 1.2)
     exact = 0.55 * ramp(shaped, 0.6, 0.9)
     faint_picture = exact * on_paper * ramp(seen.detail, 0.008, 0.016) * ramp(seen.edge, 0.9, 0.98)
     odd_paper = exact * ramp(seen.detail, 0.04, 0.1) * seen.bounded
-    fit: Array = np.maximum(faint_outline, np.maximum(faint_picture, odd_paper))
+    flawless = ramp(seen.edge, 0.92, 0.98) * ramp(seen.plain_rim, 0.9, 0.97) * on_paper * seen.bounded
+    pale_cut_out = 0.7 * flawless * ramp(seen.ink, 0.08, 0.14) * ramp(seen.detail, 0.02, 0.04)
+    fit: Array = np.max([faint_outline, faint_picture, odd_paper, pale_cut_out], axis=0)
     return fit
 
 
-def _on_paper_of(seen: Evidence, core: Evidence) -> Array:
+def _reach_px(seen: Evidence) -> Array:
+    spokes = seen.outline - seen.centre[:, None]
+    reach: Array = np.sqrt(np.einsum("npc,npc->np", spokes, spokes).max(axis=1))
+    return reach
+
+
+def on_paper_of(seen: Evidence, core: Evidence) -> Array:
     places, core_places = (each.centre[:, 0] + 1j * each.centre[:, 1] for each in (seen, core))
     nearest = np.argsort(np.abs(places[:, None] - core_places), axis=1)[:, :5]
     return ramp(colour_gap(seen.rim, np.median(core.rim[nearest], axis=1)), 0.3, 0.12)

@@ -6,7 +6,7 @@ from itertools import chain
 import cv2
 import numpy as np
 
-from vision.kinds import Array, Box, Image
+from vision.kinds import Box, Image
 from vision.table import family, outlines, paper
 from vision.table.evidence import Evidence, weigh
 from vision.table.lookalikes import lookalikes
@@ -23,7 +23,10 @@ MIN_CARD_SOLIDITY = 0.93  # tokens that touch also make one large outline, but a
 SMALL_PX, ENLARGED_PX = 13, 19
 MIN_TO_ZOOM = 5
 MAX_CARD_ASPECT = 1.8  # playing cards are 1.4 to 1.6, phones over 2
-MIN_CARD_QUALITY = 0.35
+SHARPER = 0.15  # a token with so much more edge than a card round it lies on no card
+MOST_TIDIED = 12
+CLEAR_EDGE = 0.75  # share of a card's outline
+KEEN = 0.35  # of the usual slack: it tells grey-blue card from grey wood
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Layout:
     tokens: tuple[Piece, ...] = ()
     larger: tuple[Piece, ...] = ()  # cards, and whatever else has a plain rim and is bigger than a token
     printed: bool = False  # the tokens are bold pictures with a margin of paper
+    regular: bool = False  # no token's outline leaks into the table or cuts into its picture
 
 
 def find_pieces(image: Image, printed_only: bool = False) -> Layout:
@@ -57,10 +61,12 @@ def _search(scene: Scene, printed_only: bool) -> Layout:
     seen = _first_look(scene, family.MIN_RADIUS_PX, kinds=1)
     core = family.core_of(seen)
     layout = _layout(scene, seen, core)
-    if layout.printed and len(layout.tokens) == family.FULL_SET:
+    if layout.printed and layout.regular and len(layout.tokens) == family.FULL_SET:
         return layout
     if layout.printed and len(core) >= paper.MIN_PICTURES:
         seen += _looked_closer(scene, 0.55 * float(np.median(core.radius_px)))
+        if family.is_printed(better := family.core_of(seen)):
+            core = better
     elif printed_only and not paper.shows_pictures(seen):
         return Layout()
     else:
@@ -83,34 +89,56 @@ def _more_like(scene: Scene, core: Evidence) -> Evidence:
 
 
 def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
-    printed = family.is_printed(core)
-    larger = (
-        [scene.piece(each) for each in _larger(seen, float(np.median(core.radius_px)))] if printed else []
-    )
-    # Pieces laid in tidy rows also make one large outline.
-    sure = [
-        scene.piece(outline).centre for outline in core.outline[(core.bounded > 0.5) & (core.printed > 0.5)]
-    ]
-    larger = [card for card in larger if sum(map(card.holds, sure)) < 4]
-    tokens: list[Piece] = []
-    for piece in map(scene.piece, family.kin(seen, core).outline):
+    printed, kin = family.is_printed(core), family.kin(seen, core)
+    larger = _cards_among(scene, seen, core) if printed else []
+    tokens: dict[Piece, bool] = {}
+    for piece, is_regular in zip(map(scene.piece, kin.outline), family.regular(kin, core), strict=True):
         if not any(piece.overlaps(other) for other in chain(larger, tokens)):
-            tokens.append(piece)
-    return Layout(tuple(tokens), tuple(larger), printed)
+            tokens[piece] = is_regular
+    return Layout(tuple(tokens), tuple(larger), printed, all(tokens.values()))
 
 
-def _larger(seen: Evidence, token_radius_px: float) -> Array:
+def _cards_among(scene: Scene, seen: Evidence, core: Evidence) -> list[Piece]:
+    """Tokens in tidy rows, or a patch of the table round one, also make a large outline with pictures."""
+    sure = core[(core.printed > 0.5) & (family.on_paper_of(core, core) > 0.5)]
+    places = [scene.piece(outline).centre for outline in sure.outline]
+    radius_px = float(np.median(core.radius_px))
+    # The deck may have a paper of its own, which only the pictures on no token show.
+    away = np.abs(seen.centre[:, None] - core.centre).max(axis=2).min(axis=1)
+    elsewhere = seen[(away > radius_px) | (seen.radius_px > CARD_TO_TOKEN[0] * radius_px)]
+    cards, found = _cards(scene, elsewhere, radius_px), list[Piece]()
+    for card, edge in zip(map(scene.piece, cards.outline), cards.edge, strict=True):
+        held = sure[np.array([card.holds(place) for place in places], bool)]
+        outshone = (held.edge > edge + SHARPER).any()
+        if not outshone and (held.bounded > 0.5).sum() < 4 and (edge > CLEAR_EDGE or not found):
+            found.append(card)
+    return found
+
+
+def _larger(seen: Evidence, token_radius_px: float) -> Evidence:
     times = seen.radius_px / token_radius_px
     scores = family.form(seen) * seen.printed * (times > CARD_TO_TOKEN[0]) * (times < CARD_TO_TOKEN[1])
     scores *= (seen.solidity > MIN_CARD_SOLIDITY) & (seen.aspect < MAX_CARD_ASPECT)
-    outline: Array = seen.outline[family.apart(seen, scores * (scores > MIN_CARD_QUALITY))]
-    return outline
+    return seen[family.apart(seen, scores)]
 
 
 def find_cards(image: Image, box: Box, token_px: float) -> list[Piece]:
     """Whatever in the box is paper with pictures on it, and too large for a token."""
     seen, scene = _near(image, box, token_px, smallest=1.3)
-    return [scene.piece(outline) for outline in _larger(seen, token_px * scene.scale / 2)]
+    return [scene.piece(outline) for outline in _cards(scene, seen, token_px * scene.scale / 2).outline]
+
+
+def _cards(scene: Scene, seen: Evidence, token_radius_px: float) -> Evidence:
+    """Looks closer unless the cards stand out, which they do not on a table of their own colour."""
+    times = seen.radius_px / token_radius_px
+    ragged = (times > CARD_TO_TOKEN[0]) & (times < CARD_TO_TOKEN[1]) & (seen.printed > 0.5)
+    ragged &= (seen.solidity < 0.97) & (seen.edge > 0.6)
+    seen += weigh(scene, [paper.tidied(outline) for outline in seen.outline[ragged][:MOST_TIDIED]])
+    cards = _larger(seen, token_radius_px)
+    if len(cards) and cards.edge.min() > CLEAR_EDGE:
+        return cards
+    on_paper = paper.pieces_on_paper(scene, seen, 1.3 * token_radius_px, kinds=2, slack=KEEN)
+    return _larger(seen + weigh(scene, on_paper, min_edge=0), token_radius_px)
 
 
 def find_token_outlines(image: Image, box: Box, token_px: float) -> list[Piece]:

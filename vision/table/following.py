@@ -8,9 +8,10 @@ import numpy as np
 from vision.kinds import Box, Image, Mask, Point
 from vision.table.finder import find_token_outlines
 from vision.table.half_hidden import find_half_hidden
-from vision.table.learning import Table, token_picture
+from vision.table.learning import Table
 from vision.table.pieces import Piece, outer_contours, widened
 from vision.table.recogniser import SURELY_SAME, Gallery
+from vision.table.templates import token_picture
 
 # A token's picture looks at most this much larger or smaller elsewhere under a tilted camera.
 MAX_RESCALE = 1.35

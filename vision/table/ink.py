@@ -1,12 +1,12 @@
 """Separates the ink on a piece from its paper, whatever the colour of the paper or the light."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from vision.kinds import Array, Image, Mask, Point
-from vision.table.pieces import Piece, clipped, depth, labelled, painted
+from vision.table.pieces import Piece, clipped, depth, labelled, painted, where_part
 from vision.table.scene import shrunk
 
 # Ink that differs from its paper by half this share of the paper's brightness counts: a white goat does.
@@ -18,6 +18,9 @@ HALO = 0.12  # sharpening and compression brighten the paper beside ink by up to
 # A mark is a smudge or a shadow when it is this small, and this weak beside the face's boldest ink.
 SMUDGE_PX, SMUDGE_STRENGTH = 90, 0.33
 PAPER_SAMPLES = 900
+# White on white, as a swan is: this share of the paper's brightness, or so many times its grain.
+PALEST_INK, GRAIN_TO_PALEST_INK = 0.022, 3.0
+BOLD_INK = 0.3  # of the boldest on the face; seams, shadows and a cloth's pale checks stay below
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,15 @@ class Face:
         return x, y
 
 
-def face_of(image: Image, piece: Piece, max_radius_px: float) -> Face:
+def face_of(image: Image, piece: Piece, max_radius_px: float, known_paper: Array | None = None) -> Face:
     left, top, right, bottom = clipped(piece.box(0.12 * piece.radius_px + 2), image)
     scale = min(1.0, max_radius_px / piece.radius_px)
     crop = shrunk(image[top:bottom, left:right], scale).astype(np.float32)
     outline = (piece.outline - (left, top) + 0.5) * scale - 0.5
     inside = depth(painted(outline, crop.shape))
     paper, noise = _paper(crop, inside, piece.radius_px * scale)
+    if known_paper is not None:
+        paper[:] = known_paper
     usual = paper[len(paper) // 2, paper.shape[1] // 2]
     # Light ink on dark paper is measured against the brightest ink instead.
     full_scale = max(0.0, float(crop[inside > 0.3 * inside.max()].max(initial=0) - 2 * usual.max()))
@@ -141,3 +146,29 @@ def token_ink(face: Face) -> Mask:
     )
     mask: Mask = own | np.isin(parts, deep[deep > 0]).view(np.uint8)
     return mask
+
+
+def with_pale_ink(face: Face) -> tuple[Face, Mask]:
+    """The face read as keenly as its grain allows, which also lets in some stains and shading."""
+    blue, green, red = cv2.split(np.abs(cv2.GaussianBlur(face.tone, (5, 5), 0.7)))
+    strength = (cv2.max(cv2.max(blue, green), red) + (blue + green + red) / 3) / 2
+    clear = face.depth_px > 2 + 0.03 * face.radius_px
+    grain = np.percentile(strength[clear], 15) if clear.any() else 1
+    cover = _cover(strength, 2 * max(PALEST_INK, GRAIN_TO_PALEST_INK * float(grain)))
+    cover = np.maximum(cover, face.cover) * clear
+    count, labels = labelled((cover > 0.5).view(np.uint8))
+    deep = labels[face.depth_px > 2 + 2 * EDGE_BAND * face.radius_px]
+    own = np.bincount(deep, minlength=count) > 0.2 * np.bincount(labels.ravel())
+    own[0] = False
+    return replace(face, cover=cover), where_part(own, labels)
+
+
+def with_bold_ink(face: Face) -> Face:
+    boldest = float(face.strength[face.depth_px > 0.25 * face.depth_px.max()].max(initial=0))
+    return replace(face, cover=_cover(face.strength, max(FAINT_INK, 2 * BOLD_INK * boldest)))
+
+
+def differ(one: Mask, other: Mask) -> bool:
+    """By more than the width of their edges."""
+    near = cv2.dilate(cv2.bitwise_and(one, other), np.ones((3, 3), np.uint8))
+    return cv2.countNonZero(cv2.subtract(cv2.bitwise_or(one, other), near)) > 0.03 * cv2.countNonZero(other)

@@ -1,7 +1,7 @@
 """Learns a table from one clear view: its tokens, their pictures, the Moose and the deck."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, count
 
 import cv2
@@ -10,17 +10,17 @@ import numpy as np
 from vision.kinds import Array, Image, Side
 from vision.table.finder import Layout, find_pieces
 from vision.table.groups import groups_of
-from vision.table.ink import face_of, marks, token_ink
-from vision.table.pictures import Picture, picture_of, side_of
+from vision.table.ink import face_of, marks
+from vision.table.pictures import Picture, side_of
 from vision.table.pieces import Piece, clipped
 from vision.table.recogniser import LOOK_ALIKE, SAME_PICTURE, Gallery, Match
 from vision.table.scene import shrunk
+from vision.table.templates import templates_of
 from vision.table.token_set import TokenSet
 
 # The Moose and seven tokens to win. Fewer make no game.
 MIN_TOKENS = 8
-# Larger tokens and cards are scaled down to these radii: a template holds no more detail.
-TOKEN_RADIUS_PX, CARD_RADIUS_PX = 44, 120
+CARD_RADIUS_PX = 120  # larger cards are scaled down to this: a template holds no more detail
 # The Moose is clear when the runner-up lies this many token widths further from the middle.
 CLEAR_MOOSE = 0.5
 JPEG_PX = 96
@@ -66,8 +66,7 @@ def table_of(
 
 def _with_pictures(image: Image, layout: Layout) -> dict[Piece, Picture]:
     """Leaves out the blanks: a check of the cloth, or a coaster, that has passed for a token so far."""
-    pieces = _in_reading_order(layout.tokens)
-    seen = {piece: picture for piece in pieces if (picture := token_picture(image, piece))}
+    seen = templates_of(image, _in_reading_order(layout.tokens))
     if not seen:
         return {}
     inks = np.array([picture.ink_px for picture in seen.values()])
@@ -100,14 +99,9 @@ def light_of(image: Image) -> Array:
     return usual
 
 
-def token_picture(image: Image, piece: Piece) -> Picture | None:
-    face = face_of(image, piece, TOKEN_RADIUS_PX)
-    return picture_of(face, token_ink(face))
-
-
 def twins(pictures: list[Picture]) -> list[Match]:
     """For each picture that another could be taken for, the likest such."""
-    gallery = Gallery(pictures, by_shape=False)
+    gallery = Gallery([replace(picture, retakes=()) for picture in pictures], by_shape=False)
     return [match for match in gallery.nearest_others(LOOK_ALIKE - 0.05) if match.score > LOOK_ALIKE]
 
 

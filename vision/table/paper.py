@@ -12,7 +12,7 @@ import numpy as np
 from vision.kinds import Array, Mask
 from vision.table.evidence import BLACK_LEVEL, Evidence, ramp
 from vision.table.outlines import MIN_RADIUS_PX
-from vision.table.pieces import depth, filled, labelled, outer_contours, resampled
+from vision.table.pieces import depth, filled, labelled, outer_contours, painted, resampled
 from vision.table.scene import Scene
 
 # How far paper may stray from the expected, as shares of its brightness: shading, and then tint.
@@ -24,6 +24,7 @@ MIN_PICTURES = 8
 FIELD_STEP_PX = 24
 # A piece is what a disc of this share of its own thickness can reach, rolling about inside it.
 ROLLING_DISC = 0.72
+TIDYING_DISC = 0.42  # this one keeps a card's corners
 # A card's corner lies up to this many thicknesses from its middle.
 REACH = 2.2
 
@@ -105,11 +106,11 @@ def thick_places(mask: Mask, min_px: float = MIN_RADIUS_PX) -> list[Array]:
     return outlines
 
 
-def bulge(thickness: Array, x: int, y: int) -> Array:
+def bulge(thickness: Array, x: int, y: int, rolling: float = ROLLING_DISC) -> Array:
     reach = int(REACH * thickness[y, x]) + 2
     left, top = max(0, x - reach), max(0, y - reach)
     near = thickness[top : y + reach, left : x + reach]
-    rolling_px = ROLLING_DISC * thickness[y, x]
+    rolling_px = rolling * thickness[y, x]
     labels = cv2.connectedComponents((near >= rolling_px).view(np.uint8))[1]
     away = depth((labels != labels[y - top, x - left]).view(np.uint8))
     body = ((away <= rolling_px + 1) & (near > 0)).view(np.uint8)
@@ -117,11 +118,24 @@ def bulge(thickness: Array, x: int, y: int) -> Array:
     return outline
 
 
-def pieces_on_paper(scene: Scene, seen: Evidence, min_px: float, kinds: int = 1) -> list[Array]:
+def tidied(outline: Array) -> Array:
+    """Without the lobes where it leaks into the cloth, and without the bites that pictures take."""
+    corner = np.floor(outline.min(axis=0)) - 2
+    width, height = (outline.max(axis=0) - corner + 3).astype(int)
+    thickness = depth(painted(outline - corner, (height, width)))
+    body = bulge(thickness, *cv2.minMaxLoc(thickness)[3], rolling=TIDYING_DISC)
+    hull = painted(cv2.convexHull(body)[:, 0], thickness.shape)
+    tidy: Array = resampled([max(outer_contours(hull), key=len)])[0] + corner
+    return tidy
+
+
+def pieces_on_paper(
+    scene: Scene, seen: Evidence, min_px: float, kinds: int = 1, slack: float = 1.0
+) -> list[Array]:
     return [
         outline
         for colour in papers(scene, seen, kinds)
-        for mask in with_pictures(scene, paper_mask(scene.bgr, colour))
+        for mask in with_pictures(scene, paper_mask(scene.bgr, colour, slack))
         for outline in thick_places(mask, min_px)
     ]
 

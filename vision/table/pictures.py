@@ -29,6 +29,8 @@ class Picture:
     centre: Point = (0.0, 0.0)
     spread_px: float = SPREAD_PX
     paper: tuple[float, ...] = (255.0, 255.0, 255.0)
+    # The same picture with its palest parts, or with its boldest only, where that makes a difference.
+    retakes: tuple["Picture", ...] = ()
 
     @cached_property
     def middle(self) -> Array:

@@ -32,7 +32,7 @@ class Piece:
 
     def overlaps(self, other: "Piece") -> bool:
         """So far that one covers the other's centre."""
-        near = math.dist(self.centre, other.centre) < 2 * max(self.radius_px, other.radius_px)
+        near = math.dist(self.centre, other.centre) < 4 * max(self.radius_px, other.radius_px)
         return near and (self.holds(other.centre) or other.holds(self.centre))
 
     def depth_px(self, point: Point) -> float:

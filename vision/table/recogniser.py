@@ -27,6 +27,7 @@ FREE_STRETCH = 0.12
 ROUGH_SLACK = 0.16  # aligning gains no more than this on the best rough score
 PRINT_SHAPE_WEIGHT = 0.25
 USUAL_BOLDNESS = 0.65
+RETAKE_DOUBT = 0.015  # more takes are more chances to fit by luck
 # Rows: blue, green, red, cover, silhouette. Columns: what is compared.
 SHAPE = np.array([[0, 0], [0, 0], [0, 0], [0.45, 0], [0, 0.9]], np.float32)
 
@@ -42,7 +43,10 @@ class Gallery:
     """Pictures made ready for comparing. `by_shape` ignores all but outlines, for unlike sides."""
 
     def __init__(self, pictures: list[Picture], by_shape: bool) -> None:
-        self.layers = [picture.patch @ (SHAPE if by_shape else _print_mix(picture)) for picture in pictures]
+        takes = [(n, take) for n, picture in enumerate(pictures) for take in (picture, *picture.retakes)]
+        self.layers = [take.patch @ (SHAPE if by_shape else _print_mix(take)) for _, take in takes]
+        self._owners = [owner for owner, _ in takes]
+        self._doubts = [0.0 if take is pictures[owner] else RETAKE_DOUBT for owner, take in takes]
         self._solvers: dict[int, Array] = {}
 
     @cached_property
@@ -73,12 +77,14 @@ class Gallery:
         return np.fft.irfft(self.spectra.conj() @ templates.spectra.transpose(0, 2, 1), ANGLES, axis=0)
 
     def _closely(self, templates: "Gallery", rough: Array, pairs: list[tuple[int, int]]) -> list[Match]:
-        found = []
+        scores: dict[tuple[int, int], float] = {}
         for picture, template in pairs:
             angles = _likely_angles(rough[:, picture, template])
             score = max(self._aligned_score(picture, templates.layers[template], angle) for angle in angles)
-            found.append(Match(picture, template, score))
-        return sorted(found, key=lambda match: -match.score)
+            score -= self._doubts[picture] + templates._doubts[template]
+            owners = self._owners[picture], templates._owners[template]
+            scores[owners] = max(score, scores.get(owners, score))
+        return sorted((Match(*pair, score) for pair, score in scores.items()), key=lambda match: -match.score)
 
     def _aligned_score(self, picture: int, template: Array, angle: float) -> float:
         """Inverse compositional alignment (Baker and Matthews) of the template to the picture."""

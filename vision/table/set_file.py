@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ KIND = "moose token set"
 FORMAT = 1
 MAX_BYTES = 16_000_000  # a set of 45 takes about 0.7 MB
 MAX_TOKENS = 500
+MAX_TEMPLATES = 8  # for one token
 MAX_NAME = 100
 LAYERS = 5
 LEVELS = 127  # a patch's values, from -1 to 1, are kept as signed bytes
@@ -31,7 +33,11 @@ class Contents(NamedTuple):
 def write(contents: Contents, path: Path) -> None:
     """Replaces the file in one step, so that a full disk cannot spoil an earlier set."""
     tokens = [
-        {"name": name, "template": _text(_packed(picture)), "jpeg": _text(contents.jpegs[name])}
+        {
+            "name": name,
+            "templates": [_text(_packed(take)) for take in (picture, *picture.retakes)],
+            "jpeg": _text(contents.jpegs[name]),
+        }
         for name, picture in contents.pictures.items()
     ]
     fields = {
@@ -92,9 +98,16 @@ def _contents(fields: dict[str, Any]) -> Contents:
         raise ValueError("a token's name is empty, too long or used twice")
     if fields["moose"] not in names:
         raise ValueError("its Moose is none of its tokens")
-    pictures = {token["name"]: _unpacked(base64.b64decode(token["template"])) for token in tokens}
+    pictures = {token["name"]: _picture(token["templates"]) for token in tokens}
     jpegs = {token["name"]: base64.b64decode(token["jpeg"]) for token in tokens}
     return Contents(pictures, jpegs, fields["side"], fields["moose"])
+
+
+def _picture(templates: list[str]) -> Picture:
+    if not 0 < len(templates) <= MAX_TEMPLATES:
+        raise ValueError("a token has no template, or too many")
+    first, *retakes = (_unpacked(base64.b64decode(template)) for template in templates)
+    return replace(first, retakes=tuple(retakes))
 
 
 def is_name(name: object) -> bool:
