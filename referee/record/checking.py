@@ -12,10 +12,15 @@ from referee.record.events import (
     Event,
     FixCard,
     Game,
+    Press,
     Seat,
     Undo,
 )
 from referee.record.lines import BadLine
+
+# Each correction of a press looks through its round, so the two together must be bounded.
+MOST_PRESSES_IN_A_ROUND = 1000
+MOST_CORRECTIONS = 5000
 
 
 class Checker:
@@ -25,6 +30,7 @@ class Checker:
         self._players = set(game.players)
         self._tokens = set(game.tokens)
         self._rounds = 0
+        self._presses = 0  # since the last card
         self._corrections = 0
         self._standing: dict[int, None] = {}
         self._check_game(game)
@@ -34,7 +40,9 @@ class Checker:
             self._seat(event.player)
         self._check_names(event)
         if isinstance(event, Card):
-            self._rounds += 1
+            self._rounds, self._presses = self._rounds + 1, 0
+        elif isinstance(event, Press):
+            self._press()
         elif isinstance(event, Correction):
             self._correct(event)
         elif isinstance(event, Undo):
@@ -66,9 +74,16 @@ class Checker:
             raise BadLine(f"a game takes at most {MOST_PLAYERS} players")
         self._players.add(player)
 
+    def _press(self) -> None:
+        self._presses += 1
+        if self._presses > MOST_PRESSES_IN_A_ROUND:
+            raise BadLine(f"a round takes at most {MOST_PRESSES_IN_A_ROUND:,} presses")
+
     def _correct(self, correction: Correction) -> None:
         if correction.round > self._rounds:
             raise BadLine(f"round {quoted(correction.round)} has not begun; {self._rounds} have")
+        if self._corrections >= MOST_CORRECTIONS:
+            raise BadLine(f"a record takes at most {MOST_CORRECTIONS:,} corrections")
         self._corrections += 1
         self._standing[self._corrections] = None
 

@@ -107,6 +107,12 @@ def test_a_bad_game_line(head, cause):
         parse_record(text_of(head=head).encode())
 
 
+@pytest.mark.parametrize(("repeated", "most"), [(press("Bob", "key"), 1000), (ruling(1, "key", "Bob"), 5000)])
+def test_presses_and_corrections_have_limits(repeated, most):
+    with pytest.raises(BadInput, match=f"at most {most:,}"):
+        parse_record((TEXT + f"{json.dumps(repeated)}\n" * (most + 1)).encode())
+
+
 def test_files_that_are_no_records(tmp_path):
     (tmp_path / "empty").touch()
     (tmp_path / "ansi").write_bytes(TEXT.encode("cp1251"))
@@ -155,7 +161,7 @@ def test_format_1_keeps_opening():
     assert rule(record).holdings == {"Ann": ("duck",), "Cleo": ("bell",), "Bob": ("pear",)}
 
 
-fuzz = settings(max_examples=250, derandomize=True, deadline=None, database=None)
+fuzz = settings(max_examples=250)
 SOUND_LINES = [json.loads(text) for text in FORMAT_1.read_text("utf-8").splitlines()]
 scalars = (
     st.none()

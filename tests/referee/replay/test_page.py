@@ -5,8 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from referee.errors import BadInput
-from referee.record.events import Ruling, Undo, VoidRound
+from referee.record.events import CatchUp, Ruling, Undo, VoidRound
 from referee.record.evidence import Evidence
+from referee.replay.drawing import score_chart
 from referee.replay.finish import render_finish
 from referee.replay.page import write_replay
 from referee.rules.game import rule
@@ -112,3 +113,12 @@ def test_evidence_of_format_1_keeps_opening():
     evidence = Evidence(FORMAT_1.with_suffix(".evidence"), "0123456789abcdef")
     assert (evidence.table().token_px, evidence.card(1).at_s) == (40, 2.5)
     assert evidence.round(1).finishes[0].sound_peaks == (0, 1, 0.25)
+
+
+def test_the_chart_ends_on_the_score_after_catching_up(tmp_path):
+    writer = judged(tmp_path)
+    writer.append(CatchUp(2, dict.fromkeys(writer.record.game.tokens, "Bob")))
+    outcome = rule(writer.record)
+    chart = score_chart(outcome, 0, 0, 400, 200)
+    assert outcome.scores != outcome.rounds[-1].scores
+    assert [line.end[1] for line in chart.lines] == [chart.y(score) for score in outcome.scores.values()]
