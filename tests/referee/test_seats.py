@@ -57,7 +57,7 @@ def test_refusals_name_the_cause(typed, cause):
 pieces = st.sampled_from(["Ann@6,", "Bob@12,", "@", ",", "7", ".", ":30", " ", "Оля"]) | st.text(max_size=2)
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=400)
 @given(st.lists(pieces, max_size=8).map("".join))
 def test_fuzzed_text_gives_distinct_players_or_one_line(typed):
     try:

@@ -22,7 +22,7 @@ from tests.referee.lines import (
 )
 
 PLAYERS = ["Ann", "Bob", "Cleo"]
-quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=60)
 
 
 @st.composite

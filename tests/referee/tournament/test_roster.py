@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import BadInput
@@ -77,7 +77,6 @@ def test_an_unusable_roster_is_refused_with_its_cause(data, cause):
         parse_roster(data)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.binary() | st.text('name;,"\n\t Її=#1').map(str.encode))
 def test_any_file_gives_distinct_names_or_a_refusal(data):
     try:

@@ -3,7 +3,7 @@ from itertools import combinations
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import BadInput
@@ -21,7 +21,6 @@ def in_seat_order(store):
         type_in(store, dict(zip(table, range(7, 0, -1), strict=False)))
 
 
-@settings(derandomize=True)
 @given(st.integers(2, 500), st.integers(2, 12))
 def test_tables_hold_everyone_and_are_at_most_one_apart(count, size):
     sizes = table_sizes(count, size)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from vision.sources.clock import Anchor, Clock
@@ -11,7 +11,6 @@ def times_of(stamps_s):
     return [clock.time_of(stamp_s) for stamp_s in stamps_s]
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.none() | st.floats(-1e6, 1e6) | st.sampled_from([0.0, 0.04, 0.08]), min_size=1))
 def test_times_rise_from_zero_whatever_the_stamps(stamps_s):
     times_s = times_of(stamps_s)

@@ -1,0 +1,7 @@
+from hypothesis import HealthCheck, settings
+
+# Seeded, and with no limit on time, so that property tests pass or fail alike on every computer.
+settings.register_profile(
+    "steady", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("steady")
