@@ -61,5 +61,7 @@ def _look(rng: random.Random) -> Look:
         clutter=rng.choice((0, 0, 1, 2)),
         sound=rng.choice(("slaps", "slaps", "chatter", "chatter", "silent", "none")),
         sound_offset_s=rng.uniform(-0.05, 0.08),
+        camera_mm=rng.uniform(750, 1200),
+        sway_deg=rng.uniform(0.1, 0.4),
     )
     return dimmed(look) if dim else look

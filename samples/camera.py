@@ -61,7 +61,7 @@ class Camera:
     def _framed(self) -> Lens:
         """Zoomed out until the whole of the playing area is in the picture."""
         look = self._look
-        lens = Lens(look.size_px, 1, tilt_deg=look.tilt_deg, mirrored=look.mirrored)
+        lens = Lens(look.size_px, 1, look.camera_mm, look.tilt_deg, mirrored=look.mirrored)
         corners = [lens.pixel(corner / 2) - lens.pixel(0) for corner in (VIEW_MM, -VIEW_MM)]
         width, height = look.size_px
         zoom = min(min(width / abs(corner.real), height / abs(corner.imag)) for corner in corners) / 2

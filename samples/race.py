@@ -131,8 +131,9 @@ def _approach(stage: Stage, press: Press, touch: Move, from_mm: complex) -> list
 
 
 def _hover(stage: Stage, from_mm: complex, touch: Move) -> list[Move]:
+    """Mostly right over the token, and now and then short of it, ready to pounce."""
     rng = stage.rng
-    over = touch.to_mm - unit(touch.to_mm - from_mm) * rng.uniform(0, 7)
+    over = touch.to_mm - unit(touch.to_mm - from_mm) * 30 * rng.random() ** 2
     arrive = Move(over, touch.pose, reach_s(abs(over - from_mm)), touch.height_mm + rng.uniform(25, 50), 15)
     drift = rng.uniform(0.5, 3) * heading(rng.uniform(0, 360))
     return [

@@ -66,6 +66,7 @@ class Look:
     exposure_s: float = 1 / 125
     noise: float = 1.5  # standard deviation, in grey levels
     light: float = 1.0  # below one it is dim, and warm as lamplight is
+    camera_mm: float = 950.0  # above the table; the lower it is, the more a raised hand grows
     tilt_deg: float = 0.0
     bump_at_s: float | None = None
     mirrored: bool = False

@@ -16,7 +16,7 @@ from vision.play.slaps import Ear
 from vision.play.stage import Stage
 from vision.play.stills import still
 from vision.play.timing import Timekeeper
-from vision.play.views import History, Scales
+from vision.play.views import History, Scales, View
 from vision.press_form import PressModel
 from vision.table import Table, TokenSet, learn_table
 
@@ -91,11 +91,11 @@ class Watcher:
         scene = Scene(frame, scales, [scales.from_full(piece.centre) for piece in table.tokens.values()])
         seats = Seats(self._setup.seats, scales.work_px)
         hands = HandReader(self._landmarker, scales.token_px)
-        places, history = Places(table, scene, seats), History(scales.work_px)
+        places, history = Places(table, scene, seats, View(frame, scales.work_px)), History(scales.work_px)
         stage = Stage(
             scales, history, scene, places, seats, hands, self._ear, self._timekeeper, self._press_model
         )
-        self._game = Game(stage, self._setup.cards, frame)
+        self._game = Game(stage, self._setup.cards, frame, table.moose)
         named = self._setup.moose in table.tokens
         self._unreported = TableSeen(
             at_s=frame.at_s,

@@ -1,7 +1,9 @@
 """Follows one laid-out table from card to card."""
 
 import math
-from collections import deque
+from collections import Counter, deque
+
+import cv2
 
 from vision.frames import Frame
 from vision.kinds import Side
@@ -11,71 +13,105 @@ from vision.play.race import Race
 from vision.play.scene import Glance
 from vision.play.stage import Stage
 from vision.play.start import TURN_S, card_seen
-from vision.play.turn import WAIT_FOR_WHOLE_S, TurnWatch
+from vision.play.turn import WAIT_FOR_WHOLE_S, Turned, TurnWatch
 
 # A little under two and three frames at 30 a second. Landings are timed from every frame, afterwards.
 RACE_GLANCE_S, IDLE_GLANCE_S = 0.06, 0.09
 COLLECTING_S = 2.0
 BUMP_NOTICE_S = 5.0
+CALM_S = 0.35
+MOST_PENALTY = 2  # tokens, for one player in one round
 
 
 class Game:
-    def __init__(self, stage: Stage, cards: Side, frame: Frame) -> None:
-        self.stage = stage
+    def __init__(self, stage: Stage, cards: Side, frame: Frame, moose: str) -> None:
+        self.stage, self._moose = stage, moose
         self.glances: deque[Glance] = deque()
+        self.stirred_at_s = -math.inf  # when something last moved over the middle of the table
         self._turns = TurnWatch(stage, cards, frame)
         self._race: Race | None = None
         self._busy_at_s = self._bumped_at_s = -math.inf
+        self._held: Counter[int] = Counter()  # by each seat, when the last card showed or since
+        self._moose_played = False
 
     @property
     def phase(self) -> Phase:
         if self._race is not None:
             return "racing"
-        return (
-            "collecting"
-            if self.glances and self.glances[-1].at_s < self._busy_at_s + COLLECTING_S
-            else "ready"
-        )
+        collecting = self.glances and self.glances[-1].at_s < self._busy_at_s + COLLECTING_S
+        return "collecting" if collecting else "ready"
+
+    def is_calm(self, at_s: float) -> bool:
+        return self._race is None and at_s > self.stirred_at_s + CALM_S and not self._turns.is_busy(at_s)
+
+    @property
+    def is_cleared(self) -> bool:
+        """Whether all won tokens are back in the middle, and no penalty explains that."""
+        most = max(self._held.values(), default=0)
+        if self._held.total() < 2 or most <= MOST_PENALTY * self._moose_played:
+            return False
+        return not self.stage.places.fronts.holders.keys() & self.stage.places.lying.keys()
 
     def feed(self, frame: Frame) -> list[Observation]:
         glance = self._glance(frame)
         if glance is None:
             return []
-        seen = self._follow_camera(glance)
+        if glance.shaking:
+            return self._follow_camera(glance)
         turned = self._turns.see(glance, frame, racing=self._race is not None)
+        places = self.stage.places
+        places.cards = [place for place in (self._turns.deck, self._turns.pile) if place is not None]
+        places.card_tokens = self._turns.radius_px / self.stage.scales.token_px
         if turned is not None:
-            seen += self.close_round(turned.shown_at_s)
-            seen += self.stage.places.follow(glance, frame, thorough=True)
-            seen.append(card_seen(turned, self._turns, self.glances, self.stage))
-            self._race = Race(self.stage, turned.shown_at_s, glance.view)
-        elif self._race is None:
-            seen += self._between_rounds(glance, frame)
-        elif (closed_at_s := self._race.see(glance)) is not None:
-            seen += self.close_round(closed_at_s)
-        return seen
+            return self._open_round(turned, glance, frame)
+        if self._race is None:
+            return self._between_rounds(glance, frame)
+        closed_at_s = self._race.see(glance)
+        return [] if closed_at_s is None else self.close_round(closed_at_s)
 
     def close_round(self, at_s: float) -> list[Observation]:
         race, self._race = self._race, None
         if race is None:
             return []
         self._busy_at_s = at_s
-        return [round_seen(race, self.stage, at_s)]
+        seen, pressers = round_seen(race, self.stage, at_s), self.stage.places.pressers
+        pressers.clear()
+        for press in seen.presses:
+            pressers[press.token].add(press.seat)
+        self._moose_played |= self._moose in pressers
+        return [seen]
+
+    def _open_round(self, turned: Turned, glance: Glance, frame: Frame) -> list[Observation]:
+        seen = self.close_round(turned.shown_at_s)
+        seen += self.stage.places.follow(glance, frame, thorough=True)
+        seen.append(card_seen(turned, self._turns, self.glances, self.stage))
+        if not turned.objects:
+            text = "A card was turned that could not be read. Name its objects with `moose review`."
+            seen.append(Notice(glance.at_s, "unread_card", text))
+        self._race = Race(self.stage, turned.shown_at_s, glance.view)
+        self._held = Counter(self.stage.places.fronts.holders.values())
+        self._moose_played = self._moose in turned.objects
+        return seen
 
     def _glance(self, frame: Frame) -> Glance | None:
-        view = self.stage.history.add(frame)
+        view, scene = self.stage.history.add(frame), self.stage.scene
         step_s = IDLE_GLANCE_S if self._race is None else RACE_GLANCE_S
         if view is None or (self.glances and frame.at_s < self.glances[-1].at_s + step_s):
             return None
-        self.glances.append(self.stage.scene.glance(view, list(self.stage.places.lying.values())))
+        glance = scene.glance(view, list(self.stage.places.lying.values()))
+        self.glances.append(glance)
         while self.glances[0].at_s < frame.at_s - TURN_S - WAIT_FOR_WHOLE_S:
             self.glances.popleft()
-        return self.glances[-1]
+        if cv2.countNonZero(glance.moved & scene.middle) > self.stage.scales.small_token_px**2:
+            self.stirred_at_s = glance.at_s
+        return glance
 
     def _between_rounds(self, glance: Glance, frame: Frame) -> list[Observation]:
         moves = self.stage.places.follow(glance, frame)
         self.stage.scene.refresh(glance)
         if moves:
             self._busy_at_s = glance.at_s
+            self._held |= Counter(self.stage.places.fronts.holders.values())
         return [*moves]
 
     def _follow_camera(self, glance: Glance) -> list[Observation]:
@@ -83,9 +119,11 @@ class Game:
             return []
         self.stage.places.follow_camera(glance.camera_move)
         self._turns.follow_camera(glance.camera_move)
+        if self._race is not None:
+            self._race.follow_camera(glance.camera_move, glance.at_s)
         told, self._bumped_at_s = glance.at_s < self._bumped_at_s + BUMP_NOTICE_S, glance.at_s
-        return (
-            []
-            if told
-            else [Notice(glance.at_s, "camera_moved", "The camera moved; the table was found again.")]
-        )
+        return [] if told else [camera_moved(glance.at_s)]
+
+
+def camera_moved(at_s: float) -> Notice:
+    return Notice(at_s, "camera_moved", "The camera moved; the table was found again.")

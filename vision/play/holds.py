@@ -1,24 +1,36 @@
 """A hand that has stopped over the table, until it moves again."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
+import cv2
 import numpy as np
 
+from vision.kinds import Array
 from vision.play.approach import Sample, sample, trace_back
 from vision.play.hands import SeenHand
 from vision.play.patch import HandPatch
 from vision.play.scene import Glance
 from vision.play.silhouettes import INSIDE, MOVING, OPEN, Silhouettes
+from vision.play.touchdown import arrival
 from vision.play.views import History, View
 
 # In hand lengths.
-SHIFTED = 0.025  # more than planted fingers give
+SHIFTED = 0.025  # since the last glance: more than planted fingers give
+CREPT = 0.1
+POUNCE = 0.12  # a hovering hand darts forward as it drops
+SAME_HAND = 0.25
 STOPPED = 0.012  # between two glances
 GONE = 0.35
 LOWERED = 0.025  # of its size
+SAME_POINTING = 0.92  # the cosine of 23 degrees
+ALONG = 0.8
+SHADOW_ASIDE = 0.55
+TOGETHER_S = 0.05
 SURE_SHARE = 0.45
 UNCOVERED = 0.35
+SETTLED_S = 0.025
 SETTLING_S = 0.15  # every frame is followed for this long, for the touchdown's fit
 
 
@@ -31,7 +43,8 @@ class Hold:
     left_at_s: float = math.inf
     away: Sample | None = None  # where it was last seen, while it is on the move
     stopped_again: bool = False
-    rest: list[Sample] = field(default_factory=list)  # how it held still after settling
+    lost_at_s: float | None = None  # since when it is covered, or has changed its shape
+    rest: Sample | None = None  # where it was last seen at rest
 
     @classmethod
     def begin(cls, hand: SeenHand, others: list[SeenHand], history: History, view: View) -> "Hold":
@@ -45,6 +58,37 @@ class Hold:
         patch = HandPatch(view.image, pose.tip, pose.wrist, spots[own])
         path = trace_back(patch, history.between(-math.inf, view.at_s), pose.pointing, pose.length_px)
         return cls(hand, patch, path, view.at_s)
+
+    @cached_property
+    def landed(self) -> Sample | None:
+        """The first sample at rest, unless the hand was there all along."""
+        index = arrival(self.path)
+        return None if index is None else self.path[index]
+
+    def continues(self, earlier: "Hold") -> bool:
+        """Whether this is the same hand: followed back, it lies where the other was last seen."""
+        if self.hand.pose.pointing @ earlier.hand.pose.pointing < SAME_POINTING:
+            return False
+        last_seen_s = min(earlier.left_at_s, earlier.lost_at_s or self.found_at_s)
+        then = min(self.path, key=lambda s: abs(s.at_s - last_seen_s))
+        if then.at_s > last_seen_s + SETTLING_S and then.distance > GONE / 2:
+            return False
+        pose = self.hand.pose
+        return pose.shifted(then.offset * pose.length_px).resembles(earlier.hand.pose, SAME_HAND)
+
+    def mimics(self, other: "Hold") -> bool:
+        """Whether this may be the other's sleeve or shadow: it lies on that arm, or came along beside it."""
+        pose, arm = self.hand.pose, other.hand.arm
+        if np.hypot(*(pose.tip - arm.pose.tip)) < SHADOW_ASIDE * pose.length_px:
+            together = self.landed and other.landed and abs(other.landed.at_s - self.landed.at_s) < TOGETHER_S
+            return bool(together and pose.pointing @ arm.pose.pointing > ALONG)
+        to_tip = (pose.tip - arm.pose.wrist) / pose.length_px
+        return bool(abs(to_tip @ (arm.outward[::-1] * (-1, 1))) < SHADOW_ASIDE and to_tip @ arm.outward > -1)
+
+    @property
+    def is_settled(self) -> bool:
+        """A hand can pass for still in one frame, in full flight."""
+        return self.rest is not None or self.landed is None or self.landed.at_s < self.found_at_s - SETTLED_S
 
     @property
     def is_held(self) -> bool:
@@ -65,21 +109,38 @@ class Hold:
         if self.is_held and not settling and silhouettes.share(points, MOVING, OPEN) == 0:
             return
         found = self._find(glance.view)
+        if found is None and self.lost_at_s is None:
+            found = self._find(glance.view, POUNCE)
         if found is None:
-            if self.away is not None or silhouettes.share(points, OPEN) > UNCOVERED:
-                self.left_at_s, self.away = min(self.left_at_s, since_s), None
-        elif self.is_held and found.distance < SHIFTED and found.scale > 1 - LOWERED:
+            self.lost_at_s = self.lost_at_s or since_s
+            if self.away is not None or not self.is_settled or silhouettes.share(points, OPEN) > UNCOVERED:
+                self.leave()
+        elif self.is_held and self._is_planted(found):
             self._stay(found, history.between(since_s, glance.at_s)[1:-1] if settling else None)
         else:
             self._move(found, since_s)
 
-    def _find(self, view: View) -> Sample | None:
-        expected = np.zeros(2) if self.away is None else self.away.offset
-        found = sample(self.patch, view, expected, self.hand.pose.length_px)
+    def follow_camera(self, homography: Array) -> None:
+        middle = self.hand.pose.points(np.array([0.4, 0.0]))
+        shift_px = cv2.perspectiveTransform(middle.reshape(1, 1, 2), homography).ravel() - middle
+        self.hand = self.hand.shifted(shift_px)
+        self.patch.shift(shift_px)
+
+    def leave(self) -> None:
+        self.left_at_s, self.away = min(self.left_at_s, self.lost_at_s or math.inf), None
+
+    def _find(self, view: View, ahead: float = 0.0) -> Sample | None:
+        last, pose = self.away or self.rest, self.hand.pose
+        expected = ahead * pose.pointing + (0 if last is None else last.offset)
+        found = sample(self.patch, view, expected, pose.length_px)
         return found if found is not None and found.share >= SURE_SHARE else None
 
+    def _is_planted(self, found: Sample) -> bool:
+        shift = found.distance if self.rest is None else np.hypot(*(found.offset - self.rest.offset))
+        return bool(shift < SHIFTED and found.distance < CREPT and found.scale > 1 - LOWERED)
+
     def _stay(self, found: Sample, views_between: list[View] | None) -> None:
-        self.rest.append(found)
+        self.rest, self.lost_at_s = found, None
         if views_between is not None:
             self.path += [each for each in map(self._find, views_between) if each is not None] + [found]
 

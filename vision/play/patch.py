@@ -16,8 +16,9 @@ LEVELS = 2
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 MIN_POINTS = 6
 # Points agree on a motion within this, plus a share of the motion itself, which blurs them.
-AGREE_PX = 0.7
-AGREE_SHARE = 0.12
+AGREE_PX = 0.9
+AGREE_SHARE = 0.07
+MAX_GROWTH = 0.25  # a hand is never a quarter of the way up to the camera
 # Shading wider than a finger is other hands' shadows, not this hand's skin.
 SHADING_PX = 15
 
@@ -38,6 +39,7 @@ class HandPatch:
         self._axes = np.array([[-up[1], -up[0]], [up[0], -up[1]]])
         self._origin = tip - self._axes @ TIP_AT
         self._points = np.linalg.solve(self._axes, (spots - self._origin).T).T.astype(np.float32)
+        self._middle = self._points.sum(axis=0) / max(1, len(spots))
         self._cut = self._cut_out(image, np.zeros(2))
 
     def find(self, image: Image, expected_px: Array) -> Shift | None:
@@ -52,11 +54,23 @@ class HandPatch:
         if len(points) < MIN_POINTS:
             return None
         reach = np.hypot(*np.linalg.solve(self._axes, expected_px)) + np.hypot(*np.median(moves, axis=0))
-        agreeing = _largest_agreement(moves, AGREE_PX + AGREE_SHARE * reach)
-        if agreeing.sum() < MIN_POINTS:
+        fit, agreeing = cv2.estimateAffinePartial2D(
+            points,
+            points + moves,
+            None,
+            cv2.RANSAC,
+            AGREE_PX + AGREE_SHARE * reach,
+            maxIters=60,
+            refineIters=3,
+        )
+        if fit is None or agreeing.sum() < MIN_POINTS or abs(np.hypot(*fit[0, :2]) - 1) > MAX_GROWTH:
             return None
-        move, scale = _move_and_scale(points[agreeing], moves[agreeing])
-        return Shift(expected_px + self._axes @ move, scale, float(agreeing.sum() / len(self._points)))
+        move = fit[:, :2] @ self._middle + fit[:, 2] - self._middle
+        share = float(agreeing.sum() / len(self._points))
+        return Shift(expected_px + self._axes @ move, float(np.hypot(*fit[0, :2])), share)
+
+    def shift(self, by_px: Array) -> None:
+        self._origin = self._origin + by_px
 
     def _cut_out(self, image: Image, offset_px: Array) -> Image:
         placing = np.column_stack([self._axes, self._origin + offset_px])
@@ -65,15 +79,3 @@ class HandPatch:
         grey = cv2.GaussianBlur(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), (3, 3), 0)
         # Dividing by the local brightness makes dark and pale skin alike.
         return cv2.divide(grey, cv2.blur(grey, (SHADING_PX, SHADING_PX)), scale=128)
-
-
-def _largest_agreement(moves: Array, within_px: float) -> Array:
-    near: Array = np.linalg.norm(moves[:, None] - moves[None], axis=2) <= within_px
-    centre = moves[near[near.sum(axis=1).argmax()]].mean(axis=0)
-    agreeing: Array = np.linalg.norm(moves - centre, axis=1) <= 1.5 * within_px
-    return agreeing
-
-
-def _move_and_scale(points: Array, moves: Array) -> tuple[Array, float]:
-    spread, move = points - points.mean(axis=0), np.median(moves, axis=0)
-    return move, 1 + float((spread * (moves - move)).sum() / (spread**2).sum())

@@ -1,6 +1,7 @@
-"""Where each token lies now, and in front of whom."""
+"""Where each token lies now."""
 
 import math
+from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -8,35 +9,53 @@ import numpy as np
 from vision.frames import Frame
 from vision.kinds import Array, Mask
 from vision.observations import TokenMoved
-from vision.play.plate import DISC, LIKELY_ODDS, Palette
+from vision.play.faces import Faces
+from vision.play.fronts import Fronts
+from vision.play.plate import DISC
 from vision.play.scene import Glance, Scene
 from vision.play.seats import Seats
-from vision.table import Table, find_tokens
+from vision.play.views import View
+from vision.table import Piece, Table, find_tokens
 
 LAID_S = 0.15  # still for this long, a token has been put down
 SEARCH_EVERY_S = 0.25
-# In token widths.
-NUDGE = 0.6
-FRONT_DEPTH = 4.0
-CHANGED = 0.45  # of a token's place
+NUDGE = 0.6  # token widths
+CHANGED = 0.3  # of a token's place, in the small picture
+GONE = 0.3  # of its face: it is covered, or has been moved
+PRESSED = 0.12  # of its face: one fingertip
+# Bare paper, against that of the first view: how bright it is, and how far its colour is off.
+PAPER_SHADES, PAPER_TINT = (0.55, 1.3), 0.085
+MIN_PAPER = 0.1  # of a token's place: half of its margin
+MAX_PAPER = 0.9  # more is a sleeve or a card
 
 
 class Places:
-    def __init__(self, table: Table, scene: Scene, seats: Seats) -> None:
-        self.table, self._scene, self._seats = table, scene, seats
+    def __init__(self, table: Table, scene: Scene, seats: Seats, view: View) -> None:
+        self.table, self._scene = table, scene
         self.lying = {token: scene.scales.from_full(piece.centre) for token, piece in table.tokens.items()}
         self.missing: dict[str, Array] = {}  # where each was last seen
-        self.holders: dict[str, int] = {}
+        self.pressers: dict[str, set[int]] = defaultdict(set)  # the seats, in the last round
+        # The pictures on cards are no tokens.
+        self.cards: list[Array] = []
+        self.card_tokens = 0.0
+        self.fronts = Fronts(seats, scene.scales.token_px)
         self._first = dict(self.lying)
+        self._faces = Faces(scene.scales.token_px)
+        self._paper = np.median([picture.paper for picture in table.token_set.pictures.values()], axis=0)
         self._searched_at_s = -math.inf
-        self._colours = Palette(
-            scene.plate.picture[scene.discs(self.lying.values(), 0.42) > 0], scene.plate.white
-        )
+        self._sought: set[str] = set()  # all over the table, in vain
+        for token, place in self.lying.items():
+            self._faces.keep(token, view.image, place, scene.plate.gain)
 
-    def nearest(self, point: Array, within_tokens: float) -> str | None:
-        away = {token: float(np.hypot(*(place - point))) for token, place in self.lying.items()}
-        token = min(away, key=away.__getitem__, default=None)
-        return token if token and away[token] < within_tokens * self._scene.scales.token_px else None
+    def under(self, pads: Array, within_tokens: float, view: View) -> str | None:
+        """The nearest token that fingers do cover."""
+        reach_px = within_tokens * self._scene.scales.token_px
+        away = {token: math.dist(place, pads) for token, place in self.lying.items()}
+        near = sorted((token for token in away if away[token] < reach_px), key=away.__getitem__)
+        return next((token for token in near if self.hidden(token, view) > PRESSED), None)
+
+    def hidden(self, token: str, view: View) -> float:
+        return self._faces.hidden(token, view.image, self.lying[token], self._scene.plate.gain)
 
     def is_vacated(self, token: str, glance: Glance) -> bool:
         """Whether bare table shows where the token was."""
@@ -45,8 +64,11 @@ class Places:
         place, scene = self.lying[token], self._scene
         if scene.share(glance.cover, place, 0.4) < CHANGED or scene.share(glance.moved, place, 0.5) > 0.2:
             return False
-        around = scene.share(glance.cover, place, 1.1)
-        return around < 0.55 and scene.share(scene.plate.is_table(glance.picture), place, 0.4) > 0.75
+        return (
+            scene.share(glance.cover, place, 1.1) < 0.55
+            and scene.share(scene.plate.is_table(glance.picture), place, 0.4) > 0.75
+            and self.hidden(token, glance.view) > GONE
+        )
 
     def follow_camera(self, homography: Array) -> None:
         for places in (self.lying, self.missing, self._first):
@@ -55,56 +77,89 @@ class Places:
 
     def follow(self, glance: Glance, frame: Frame, thorough: bool = False) -> list[TokenMoved]:
         """Find the tokens that have moved, and take what has changed into the plate."""
-        if not thorough and glance.at_s < self._searched_at_s + SEARCH_EVERY_S:
+        since_s = glance.at_s - self._searched_at_s
+        if not thorough and since_s < SEARCH_EVERY_S:
             return []
-        laid = glance.cover & cv2.erode((glance.still_s >= LAID_S).view(np.uint8), DISC)
-        loose = laid & (1 - glance.arms)
-        disturbed = [token for token in self._covered(glance) if self._is_disturbed(token, glance, loose)]
-        self.missing |= {token: self.lying.pop(token) for token in disturbed}
-        since_s = math.inf if thorough or disturbed else glance.at_s - self._searched_at_s
         self._searched_at_s = glance.at_s
-        moves = (
-            self._search(glance, frame, laid & (glance.still_s <= LAID_S + since_s)) if self.missing else []
+        still = cv2.erode((glance.still_s >= LAID_S).view(np.uint8), DISC)
+        laid, scene = glance.cover & still, self._scene
+        loose = laid & (1 - glance.arms)
+        unseen = self._unseen(glance)
+        gone = [
+            t
+            for t in unseen
+            if scene.share(loose, self.lying[t], 0.4) > CHANGED or self.is_vacated(t, glance)
+        ]
+        self.missing |= {token: self.lying.pop(token) for token in gone}
+        # A token under a resting hand may have been taken too.
+        wanted = {*self.missing, *(t for t in unseen if t in self.pressers or t in self.fronts.holders)}
+        fresh = laid if thorough or gone else laid & (glance.still_s <= LAID_S + since_s)
+        moves = self._search(glance, frame, wanted, fresh, still)
+        if thorough and self.missing.keys() - self._sought:
+            moves += self._search(glance, frame, set(self.missing), still, still)
+            self._sought |= self.missing.keys()
+        if thorough:
+            self._renew_faces(glance)
+        vacated = scene.discs((self.missing[t] for t in gone if t in self.missing), 0.7) & laid
+        scene.plate.absorb(glance.picture, cv2.dilate(loose, DISC) & (1 - glance.arms) | vacated)
+        return moves
+
+    def _renew_faces(self, glance: Glance) -> None:
+        scene = self._scene
+        shares = scene.shares(glance.cover, self.lying.values(), 0.6)
+        for (token, place), share in zip(self.lying.items(), shares, strict=True):
+            if share == 0:
+                self._faces.keep(token, glance.view.image, place, scene.plate.gain)
+
+    def _unseen(self, glance: Glance) -> list[str]:
+        shares = self._scene.shares(glance.cover, list(self.lying.values()), 0.4)
+        changed = (token for token, share in zip(self.lying, shares, strict=True) if share > CHANGED)
+        return [token for token in changed if self.hidden(token, glance.view) > GONE]
+
+    def _search(
+        self, glance: Glance, frame: Frame, wanted: set[str], where: Mask, still: Mask
+    ) -> list[TokenMoved]:
+        where = self._papery(glance, where) if wanted and where.any() else where
+        if not wanted or not where.any():
+            return []
+        scene = self._scene
+        found = find_tokens(self.table, frame.bgr(), wanted, where)
+        free = still & (1 - scene.discs(self.cards, 1.2 * self.card_tokens))
+        resting = {
+            t: p for t, p in found.items() if scene.share(free, scene.scales.from_full(p.centre), 0.3) > 0.6
+        }
+        return [move for token, piece in resting.items() if (move := self._lay(token, piece, glance))]
+
+    def _papery(self, glance: Glance, where: Mask) -> Mask:
+        """The finder is slow, so it is only shown places with as much bare paper as a token has."""
+        scene = self._scene
+        taken = scene.discs(self.lying.values(), 0.65) | scene.discs(self.cards, self.card_tokens)
+        where = where & (1 - taken)
+        half = cv2.resize(glance.view.image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_LINEAR)
+        # In hundredths of the paper: the mean brightness, and two differences of colour about 128.
+        mix = np.array([[1, 1, 1], [3, 0, -3], [0, 3, -3]]) / 3 * (100 * scene.plate.gain / self._paper)
+        tone = cv2.transform(half, np.column_stack([mix, (0, 128, 128)]))
+        (dim, bright), tint = np.multiply(PAPER_SHADES, 100), 100 * PAPER_TINT
+        paper = cv2.inRange(
+            tone, np.array([dim, 128 - tint, 128 - tint]), np.array([bright, 128 + tint, 128 + tint])
         )
-        if thorough and self.missing:
-            moves += self._search(glance, frame, 1 - self._scene.discs(self.lying.values(), 0.8))
-        vacated = self._scene.discs((self.missing[t] for t in disturbed if t in self.missing), 0.7) & laid
-        self._scene.plate.absorb(glance.picture, cv2.dilate(loose, DISC) & (1 - glance.arms) | vacated)
-        return moves
+        paper = cv2.resize(paper, scene.scales.small_px, interpolation=cv2.INTER_AREA) * where
+        share = cv2.blur(paper, (round(scene.scales.small_token_px) | 1,) * 2)
+        papery: Mask = cv2.inRange(share, np.array(255 * MIN_PAPER), np.array(255 * MAX_PAPER)) & 1
+        return papery
 
-    def _covered(self, glance: Glance) -> list[str]:
-        if cv2.countNonZero(glance.cover & self._scene.discs(self.lying.values(), 0.4)) < 4:
-            return []
-        return [t for t, place in self.lying.items() if self._scene.share(glance.cover, place, 0.4) > CHANGED]
-
-    def _is_disturbed(self, token: str, glance: Glance, loose: Mask) -> bool:
-        return self._scene.share(loose, self.lying[token], 0.4) > CHANGED or self.is_vacated(token, glance)
-
-    def _search(self, glance: Glance, frame: Frame, where: Mask) -> list[TokenMoved]:
-        scales = self._scene.scales
-        # The finder is slow, so it is only shown what is a token's size and has a token's colours.
-        side = round(0.6 * scales.small_token_px) | 1
-        filled = cv2.blur(where * np.uint8(255), (side, side)) > 255 * CHANGED
-        where = (filled & (self._colours.odds(glance.picture, side) > LIKELY_ODDS)).view(np.uint8)
-        if not where.any():
-            return []
-        found = find_tokens(self.table, frame.bgr(), list(self.missing), cv2.dilate(where, DISC))
-        moves = []
-        for token, piece in found.items():
-            old, new = self.missing.pop(token), scales.from_full(piece.centre)
-            self.lying[token] = new
-            left_behind = self._scene.discs([old], 0.7) & (1 - glance.arms)
-            self._scene.plate.absorb(glance.picture, self._scene.discs([new], 0.6) | left_behind)
-            if np.hypot(*(new - old)) > NUDGE * scales.token_px:
-                moves.append(TokenMoved(glance.at_s, token, self._hand_over(token, old, new), piece.centre))
-        return moves
-
-    def _hand_over(self, token: str, old: Array, new: Array) -> int | None:
-        """The seat in front of which a moved token now lies."""
-        token_px, holder = self._scene.scales.token_px, self.holders.pop(token, None)
-        edges = [self._seats.edge(clock) for clock in self._seats.clocks]
-        seat = int(np.argmin([np.hypot(*(new - edge)) for edge in edges])) if edges else None
-        if seat is None or seat == holder or self._seats.depth_px(new) > FRONT_DEPTH * token_px:
+    def _lay(self, token: str, piece: Piece, glance: Glance) -> TokenMoved | None:
+        scene = self._scene
+        old = self.missing.pop(token) if token in self.missing else self.lying[token]
+        new = self.lying[token] = scene.scales.from_full(piece.centre)
+        self._sought.discard(token)
+        self._faces.keep(token, glance.view.image, new, scene.plate.gain)
+        scene.plate.absorb(
+            glance.picture, scene.discs([new], 0.6) | scene.discs([old], 0.7) & (1 - glance.arms)
+        )
+        if math.dist(old, new) < NUDGE * scene.scales.token_px:
             return None
-        self.holders[token] = seat
-        return seat
+        seat = self.fronts.hand_over(
+            token, old, self.lying, self._first.values(), self.pressers.get(token, ())
+        )
+        return TokenMoved(glance.at_s, token, seat, piece.centre)

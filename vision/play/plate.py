@@ -38,15 +38,15 @@ class Plate:
         """`bare` is where the picture surely shows the table's own surface."""
         self.picture: Array = small.astype(np.float32)
         self.white = float(np.percentile(small[SAMPLE], 99))
-        self._gain = np.ones(3, np.float32)
+        self.gain = np.ones(3, np.float32)
         self._table = Palette(self.picture[bare > 0], self.white)
 
     def in_own_light(self, small: Image, free: Mask) -> Array:
         """The picture as it would be in the plate's light, judged where `free` is set."""
         chosen = free[SAMPLE] > 0
         if chosen.mean() > 0.1:
-            self._gain = np.median((self.picture[SAMPLE][chosen] + 2) / (small[SAMPLE][chosen] + 2.0), axis=0)
-        return cv2.transform(small.astype(np.float32), np.diag(self._gain))
+            self.gain = np.median((self.picture[SAMPLE][chosen] + 2) / (small[SAMPLE][chosen] + 2.0), axis=0)
+        return cv2.transform(small.astype(np.float32), np.diag(self.gain))
 
     def differing(self, picture: Array, before: Array) -> Mask:
         difference = unexplained(picture, before)

@@ -19,7 +19,9 @@ APPROACH_S = 0.3
 
 def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     landed = {
-        stay: seen for stay in race.stays if (seen := touchdown(stay.first.path)) and seen.at_s < closed_at_s
+        stay: seen
+        for stay in race.stays
+        if stay.first.is_settled and (seen := touchdown(stay.first.path)) and seen.at_s < closed_at_s
     }
     timed = _timed(landed, stage, closed_at_s)
     stays = [stay for stay in landed if not _is_feint(stay, timed, stage, closed_at_s)]

@@ -2,19 +2,27 @@
 
 import math
 from dataclasses import dataclass
+from statistics import median
 
+import numpy as np
+
+from vision.kinds import Array
 from vision.play.holds import Hold
 from vision.play.scene import Glance
 from vision.play.spotter import Spotter
 from vision.play.stage import Stage
 from vision.play.stills import Film
-from vision.play.touchdown import has_arrived
 from vision.play.views import View
+from vision.press_form import AT_REST, features
 
 ON_TOKEN = 0.72  # token widths from its centre: three fingers can hang over its edge
-SAME_HAND = 0.3  # hand lengths between a hover and its drop
-DROP_WITHIN_S = 0.45
-DROPPED = 0.014  # of its size
+QUICKEST_S = 0.25  # nobody finds an object and reaches it sooner
+HOVER_S = 0.5  # most hovers are shorter
+DROPPED = 0.018  # of a hand's size
+# In hand lengths.
+SLID = 0.12
+DRAWN_BACK = 0.05
+RESTING_DEPTH = 0.9
 FILM_S = 0.4
 
 # When a round closes. People wait a moment after the last press before they collect.
@@ -47,40 +55,60 @@ class Race:
         self.stays: list[Stay] = []
         self.films: dict[str, Film] = {}
         self.picture = view  # the latest with no hand gone from it
-        self._stage = stage
-        self._spotter = Spotter(stage.hands, stage.history, stage.scales, shown_at_s)
+        self._stage, self._shown_at_s = stage, shown_at_s
+        self._spotter = Spotter(stage, shown_at_s)
 
     def see(self, glance: Glance) -> float | None:
         """The time at which the round closed, once it has."""
         tokens = self._stage.scene.discs(self._stage.places.lying.values(), ON_TOKEN)
-        for hold in self._spotter.see(glance, tokens):
+        stopped = self._spotter.see(glance, tokens)
+        self.stays = [stay for stay in self.stays if stay.first.is_settled or stay.first.is_held]
+        for hold in stopped:
             self._note(hold, glance)
         if self.stays and glance.at_s < self.stays[-1].from_s + CHOSEN_S:
             self.picture = glance.view
         return self._closed_at_s(glance) if self.stays else None
 
+    def follow_camera(self, homography: Array, at_s: float) -> None:
+        """Hands that are down move with the picture, which is neither a lift nor a landing."""
+        for hold in self._spotter.holds:
+            hold.follow_camera(homography)
+        self._stage.history.forget(at_s)
+
     def _note(self, hold: Hold, glance: Glance) -> None:
-        token = self._stage.places.nearest(hold.hand.pads, ON_TOKEN)
-        before = self._stay_before(hold)
+        token = self._stage.places.under(hold.hand.pads, ON_TOKEN, glance.view)
+        before = next(
+            (
+                stay
+                for stay in reversed(self.stays)
+                if not stay.last.is_followed and hold.continues(stay.last)
+            ),
+            None,
+        )
+        landed = hold.landed is not None and hold.landed.at_s > self._shown_at_s + QUICKEST_S
         if before is not None:
-            dropped = _dropped(hold, before.last)
-            if not has_arrived(hold.path) or (token == before.token and not dropped):
+            dropped = landed and _dropped(hold, before)
+            if not dropped and (not landed or token in (None, before.token) or _slid(hold, before)):
                 before.last = hold
                 return
             if dropped:
                 self.stays.remove(before)
-        if token is not None and has_arrived(hold.path):
+        if token is not None and landed and not self._went_to_rest(hold):
             self.stays.append(Stay(token, hold, hold))
             place, scales = self._stage.places.lying[token], self._stage.scales
             film = self.films.setdefault(token, Film(token, place, scales))
             film.keep(self._stage.history.between(glance.at_s - FILM_S, glance.at_s))
 
-    def _stay_before(self, hold: Hold) -> Stay | None:
-        """The same hand a moment ago, or one that was lost from sight and has not moved."""
-        since_s = hold.found_at_s - DROP_WITHIN_S if has_arrived(hold.path) else -math.inf
-        ended = (stay for stay in reversed(self.stays) if since_s < stay.to_s < math.inf)
-        return next(
-            (stay for stay in ended if stay.last.hand.pose.resembles(hold.hand.pose, SAME_HAND)), None
+    def _went_to_rest(self, hold: Hold) -> bool:
+        """A hand that is drawn back to the table's edge may end up on a token there."""
+        pose = hold.hand.pose
+        came_back = hold.path[0].offset @ pose.pointing > DRAWN_BACK
+        if not came_back or self._stage.seats.depth_px(hold.hand.pads) > RESTING_DEPTH * pose.length_px:
+            return False
+        landmarks = hold.hand.landmarks
+        return (
+            landmarks is None
+            or self._stage.press_model.chances(features(landmarks, AT_REST))["three_fingers"] < 0.5
         )
 
     def _closed_at_s(self, glance: Glance) -> float | None:
@@ -106,7 +134,17 @@ class Race:
         return ALL_PLAYERS_DOWN_S if hands_down > players else PATIENCE_S
 
 
-def _dropped(hold: Hold, before: Hold) -> bool:
-    """Whether the hand was higher during its earlier stop."""
-    scales = [sample.scale for sample in hold.path if sample.at_s <= before.left_at_s]
-    return not scales or sorted(scales[-3:])[len(scales[-3:]) // 2] > 1 + DROPPED
+def _dropped(hold: Hold, before: Stay) -> bool:
+    """Whether the hand was higher during its earlier stop, or stopped there only for an instant."""
+    assert hold.landed is not None and before.first.landed is not None
+    if hold.landed.at_s < before.from_s:
+        return False
+    scales = [s.scale for s in hold.path if before.first.landed.at_s < s.at_s <= before.to_s][-4:]
+    brief = hold.landed.at_s < before.first.landed.at_s + HOVER_S
+    return (brief and not scales) or (bool(scales) and median(scales) > 1 + DROPPED / (2 if brief else 1))
+
+
+def _slid(hold: Hold, before: Stay) -> bool:
+    return bool(
+        np.hypot(*(hold.hand.pose.tip - before.first.hand.pose.tip)) < SLID * hold.hand.pose.length_px
+    )

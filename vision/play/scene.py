@@ -1,5 +1,6 @@
 """The cheap pass: what covers the table, and what moves, on small frames."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +15,12 @@ from vision.play.plate import DISC, Plate
 from vision.play.views import Scales, View
 
 RIM_TOKENS = 4.0  # hands that rest at the edge reach no further in
-BUMP_SHARE = 0.6  # of the tokens look changed at once: more than arms cover
+BUMP_SHARE = 0.5  # of the tokens look changed at once: more than arms cover
+TOKEN_CHANGED = 0.15
+SHAKE_S = 0.25  # a knocked tripod swings, and stands still for an instant at each turn
 DRIFT_CHECK_S = 5.0  # a tripod may also creep
 GHOST_CHECK_S = 0.25
+ROUGH_PX = 1.5
 BLEND = 0.15  # of each glance goes into the plate, which averages noise and follows daylight
 
 
@@ -30,6 +34,7 @@ class Glance:
     moved: Mask  # differs from the glance before
     still_s: Array  # since each pixel last moved
     camera_move: Array | None  # homography of work pixels, if the camera has just moved
+    shaking: bool
 
     @property
     def at_s(self) -> float:
@@ -48,21 +53,33 @@ class Scene:
     def __init__(self, frame: Frame, scales: Scales, places: Iterable[Array]) -> None:
         self.scales = scales
         small = frame.bgr(scales.small_px)
-        self._rim = np.ones(small.shape[:2], np.uint8)
+        self.middle: Mask = np.zeros(small.shape[:2], np.uint8)
         reach = min(round(RIM_TOKENS * scales.small_token_px), min(scales.small_px) // 3)
-        self._rim[reach:-reach, reach:-reach] = 0
-        self.plate = Plate(small, (1 - self._rim) & (1 - self.discs(places, 0.8)))
+        self.middle[reach:-reach, reach:-reach] = 1
+        self.plate = Plate(small, self.middle & (1 - self.discs(places, 0.8)))
+        self._bumped_at_s = -math.inf
         self._before = self.plate.picture.copy()
-        self._free: Mask = np.ones_like(self._rim)
-        self._moved_at_s = np.full(self._rim.shape, frame.at_s)
+        self._free: Mask = np.ones_like(self.middle)
+        self._stale: Mask = np.zeros_like(self.middle)  # parts of the plate from before the camera moved
+        self._moved_at_s = np.full(self.middle.shape, frame.at_s)
         self._checked_at_s = self._cleared_at_s = frame.at_s
 
     def discs(self, places: Iterable[Array], radius_tokens: float) -> Mask:
         mask = np.zeros(self.scales.small_px[::-1], np.uint8)
-        for place in places:
-            x, y = np.round(place * self.scales.small_per_work - 0.5).astype(int).tolist()
-            cv2.circle(mask, (x, y), round(radius_tokens * self.scales.small_token_px), 1, -1)
+        radius = round(radius_tokens * self.scales.small_token_px)
+        for centre in self._pixels(places).tolist():
+            cv2.circle(mask, centre, radius, 1, -1)
         return mask
+
+    def _pixels(self, places: Iterable[Array]) -> Array:
+        return (np.array(list(places)).reshape(-1, 2) * self.scales.small_per_work).astype(int)
+
+    def shares(self, mask: Mask, places: Iterable[Array], radius_tokens: float) -> Array:
+        """As `share`, for many places at once."""
+        side = round(1.8 * radius_tokens * self.scales.small_token_px) | 1
+        x, y = np.clip(self._pixels(places), 0, np.array(self.scales.small_px) - 1).T
+        shares: Array = cv2.blur(mask * np.uint8(255), (side, side))[y, x] / 255
+        return shares
 
     def share(self, mask: Mask, place: Array, radius_tokens: float) -> float:
         """How much of a square around a place is set in the mask."""
@@ -73,19 +90,22 @@ class Scene:
         return float(part.mean()) if part.size else 0.0
 
     def glance(self, view: View, places: list[Array]) -> Glance:
-        picture = self.plate.in_own_light(view.small(self.scales.small_px), self._free)
-        tokens = self.discs(places, 0.55)
-        cover = self.plate.cover(picture)
-        move = self._follow_camera(view.at_s, picture, cv2.mean(cover, tokens)[0])
-        if move is not None:
-            cover = self.plate.cover(picture)
-        moved = self.plate.differing(picture, self._before)
-        self._moved_at_s[moved > 0] = view.at_s
-        if move is None and view.at_s > self._cleared_at_s + GHOST_CHECK_S:
-            self._cleared_at_s = view.at_s
-            cover = self._drop_ghosts(picture, cover, self._rim & cover & (1 - moved) & (1 - tokens))
+        at_s, picture = view.at_s, self.plate.in_own_light(view.small(self.scales.small_px), self._free)
+        cover, moved = self.plate.cover(picture), self.plate.differing(picture, self._before)
+        move = (
+            self._follow_camera(at_s, picture) if self._may_have_moved(at_s, cover, moved, places) else None
+        )
+        shaking = at_s < self._bumped_at_s + SHAKE_S
+        if self._stale.any():
+            cover = self._mend(picture, np.ones_like(moved) if shaking else moved)
+        elif at_s > self._cleared_at_s + GHOST_CHECK_S:
+            self._cleared_at_s = at_s
+            cover = self._drop_ghosts(
+                picture, cover, cover & (1 - (self.middle | moved | self.discs(places, 0.55)))
+            )
+        self._moved_at_s[moved > 0] = at_s
         self._before, self._free = picture, 1 - cv2.dilate(cover, DISC, iterations=2)
-        return Glance(view, picture, cover, moved, view.at_s - self._moved_at_s, move)
+        return Glance(view, picture, cover, moved, at_s - self._moved_at_s, move, shaking)
 
     def refresh(self, glance: Glance) -> None:
         """Blend the open table into the plate, but not the shadows of arms."""
@@ -95,6 +115,19 @@ class Scene:
         )
         self.plate.absorb(glance.picture, 1 - near, BLEND)
 
+    def _mend(self, picture: Array, moved: Mask) -> Mask:
+        """A plate that was shifted is never exact, so it is replaced wherever it roughly agrees."""
+        rough = self.plate.differing(
+            *(cv2.GaussianBlur(each, (0, 0), ROUGH_PX) for each in (picture, self.plate.picture))
+        )
+        rough = cv2.dilate(cv2.morphologyEx(rough, cv2.MORPH_OPEN, DISC, iterations=2), DISC)
+        mended = self._stale & (1 - rough) & (1 - cv2.dilate(moved, DISC))
+        self.plate.absorb(picture, mended)
+        self._stale &= 1 - mended
+        if cv2.countNonZero(self._stale & self.middle) == 0:
+            self._stale[:] = 0
+        return self.plate.cover(picture) & (rough | (1 - self._stale))
+
     def _drop_ghosts(self, picture: Array, cover: Mask, doubtful: Mask) -> Mask:
         """The first view has resting hands in it, which must not stay behind as cover."""
         if cv2.countNonZero(doubtful) < self.scales.small_token_px**2 / 2:
@@ -103,13 +136,18 @@ class Scene:
         self.plate.absorb(picture, ghosts)
         return cover & (1 - ghosts)
 
-    def _follow_camera(self, at_s: float, picture: Array, changed: float) -> Array | None:
-        if changed < BUMP_SHARE and at_s - self._checked_at_s < DRIFT_CHECK_S:
-            return None
+    def _may_have_moved(self, at_s: float, cover: Mask, moved: Mask, places: list[Array]) -> bool:
+        if at_s < self._bumped_at_s + SHAKE_S or at_s > self._checked_at_s + DRIFT_CHECK_S:
+            return True
+        watched = cover if at_s > self._checked_at_s + SHAKE_S else cover & moved
+        return bool(places) and (self.shares(watched, places, 0.5) > TOKEN_CHANGED).mean() > BUMP_SHARE
+
+    def _follow_camera(self, at_s: float, picture: Array) -> Array | None:
         self._checked_at_s = at_s
         move = camera_move(self.plate.picture, picture)
         if move is None:
             return None
         self.plate.follow_camera(move, picture)
+        self._stale[:], self._bumped_at_s = 1, at_s
         to_small = np.diag([self.scales.small_per_work] * 2 + [1.0])
         return np.linalg.inv(to_small) @ move @ to_small

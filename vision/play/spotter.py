@@ -4,31 +4,36 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Mask
-from vision.play.hands import HandReader, SeenHand
+from vision.play.hands import SeenHand
 from vision.play.holds import Hold
 from vision.play.plate import DISC
 from vision.play.scene import Glance
 from vision.play.silhouettes import INSIDE, MOVING, NEW, Candidate, Pose, Silhouettes
-from vision.play.views import History, Scales, View
+from vision.play.stage import Stage
+from vision.play.views import View
 
 MAX_TRIES = 5  # in one glance, which keeps a live game from falling behind
 SAME_HAND = 0.22  # hand lengths
 SAME_TRY = 0.15
+UNMOVED = 0.04
 MIN_NEW, MAX_MOVING = 0.25, 0.35
 COVERED_AFTER_S = 0.05
 # Without landmarks, the fingers must stand out against the table, and the hand must have come from afar.
 MIN_CLEAR = 0.7
 PLAIN_NEW = 0.5
 PLAIN_AFTER_S = 0.15
+PLAIN_ON_TOKEN = 0.6  # token widths
 MIN_TRAVEL_HANDS = 0.05
 
 
 class Spotter:
-    def __init__(self, reader: HandReader, history: History, scales: Scales, from_s: float) -> None:
+    def __init__(self, stage: Stage, from_s: float) -> None:
         self.holds: list[Hold] = []
-        self._reader, self._history, self._scales = reader, history, scales
+        self._reader, self._history, self._scales = stage.hands, stage.history, stage.scales
+        self._places = stage.places
         self._failed: list[Pose] = []  # that MediaPipe did not confirm
         self._doubted: list[Pose] = []  # nor their silhouettes
+        self._looked_again: set[Hold] = set()
         self._from_s = self._last_s = from_s
         self._stirred = True
 
@@ -44,6 +49,8 @@ class Spotter:
             tried[:] = [pose for pose in tried if silhouettes.share(pose.points(INSIDE), MOVING) < MAX_MOVING]
         for hold in [hold for hold in self.holds if hold.away is not None and hold.stopped_again]:
             self._renew(hold, glance, silhouettes)
+        for hold in [hold for hold in self.holds if hold.is_held and hold.lost_at_s is not None]:
+            self._look_again(hold, glance, silhouettes)
         stirred = cv2.countNonZero(glance.moved) > self._scales.small_token_px**2 / 4
         if stirred or self._stirred:
             stirred |= self._search(glance, silhouettes, tokens & self._fresh(glance))
@@ -60,6 +67,21 @@ class Spotter:
         if hand is None or not hand.pose.resembles(shifted.pose, SAME_HAND):
             hand = shifted
         self.holds.append(Hold.begin(hand, self._hands(), self._history, glance.view))
+
+    def _look_again(self, hold: Hold, glance: Glance, silhouettes: Silhouettes) -> None:
+        """A hand that could not be followed is under another, or has dropped and changed its shape."""
+        pose = hold.hand.pose
+        if silhouettes.share(pose.points(INSIDE[:-3]), MOVING) > MAX_MOVING:
+            self._looked_again.discard(hold)
+        elif hold not in self._looked_again:
+            self._looked_again.add(hold)
+            others = [each.hand_now() for each in self.holds if each.is_followed and each is not hold]
+            hand = self._reader.read(glance.view.image, pose, silhouettes)
+            if hand is None or hand.pose.resembles(pose, UNMOVED) or self._is_known(hand.pose, others):
+                return
+            if (again := Hold.begin(hand, others, self._history, glance.view)).continues(hold):
+                hold.leave()
+                self.holds.append(again)
 
     def _search(self, glance: Glance, silhouettes: Silhouettes, where: Mask) -> bool:
         """Whether there is more to try."""
@@ -111,9 +133,13 @@ class Spotter:
     def _by_silhouette(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> Hold | None:
         """MediaPipe fails on gloves, and where little more than fingers is in view."""
         hand = SeenHand(silhouettes.arm_of(candidate.pose), None)
+        token = self._places.under(hand.pads, PLAIN_ON_TOKEN, glance.view)
+        if token is None:
+            return None
         hold = Hold.begin(hand, self._hands(), self._history, glance.view)
         travelled = -float(hold.path[0].offset @ candidate.pose.pointing)
-        return hold if travelled > MIN_TRAVEL_HANDS else None
+        is_own = not any(hold.mimics(other) for other in self.holds if other.is_followed)
+        return hold if is_own and travelled > MIN_TRAVEL_HANDS else None
 
     @staticmethod
     def _is_known(pose: Pose, hands: list[SeenHand]) -> bool:

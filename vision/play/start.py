@@ -14,10 +14,14 @@ from vision.play.seats import Owner, Reach
 from vision.play.silhouettes import Silhouettes
 from vision.play.stage import Stage
 from vision.play.stills import still
-from vision.play.turn import Turned, TurnWatch
+from vision.play.turn import TOUCHED, Turned, TurnWatch
+from vision.table.pieces import clipped
 
 TURN_S = 1.6  # from gripping the card to laying it down, at most
 TRIES = 3
+PAUSED = 0.15  # of the hand moves, beyond the least that ever does
+NEAR_EDGE = -0.4  # card radii from its middle
+CARD_PICTURE_RADII = 1.35
 OUT_HANDS = 0.8  # a resting hand reaches less far into the picture
 OVER_TOKEN = 1.0  # token widths
 EARLY_AFTER_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out already
@@ -25,23 +29,26 @@ EARLY_AFTER_S = 0.1  # nobody reacts sooner, so a hand that is out by then was o
 
 def card_seen(turned: Turned, watch: TurnWatch, glances: Sequence[Glance], stage: Stage) -> CardSeen:
     before = [glance for glance in glances if 0 <= turned.shown_at_s - glance.at_s < TURN_S]
-    deck = stage.scales.from_full(turned.reading.piece.centre) if watch.deck is None else watch.deck
+    deck = turned.place if watch.deck is None else watch.deck
     grip = _grip(before, deck, watch.radius_px, stage)
     leader = None if grip is None else _owner(grip, stage).seat
     showing = min(glances, key=lambda glance: abs(glance.at_s - turned.shown_at_s - EARLY_AFTER_S))
     image = turned.frame.bgr()
-    left, top, right, bottom = np.clip(
-        turned.reading.piece.box(stage.places.table.token_px / 6), 0, None
-    ).tolist()
-    crop = image[top:bottom, left:right]
+    left, top, right, bottom = box = clipped(watch.box(turned.place, CARD_PICTURE_RADII), image)
     return CardSeen(
         at_s=turned.shown_at_s,
-        objects=turned.reading.objects,
+        objects=turned.objects,
         by=leader,
-        peeked=False,
+        peeked=grip is not None and watch.deck is not None and _at_near_edge(grip, deck, watch.radius_px),
         early_hands=() if leader is None else _early_hands(showing, leader, stage),
-        picture=still(turned.frame.at_s, crop, (left, top, left + crop.shape[1], top + crop.shape[0])),
+        picture=still(turned.frame.at_s, image[top:bottom, left:right], box),
     )
+
+
+def _at_near_edge(grip: SeenHand, deck: Array, radius_px: float) -> bool:
+    """A card that is lifted by its near edge shows its face to the leader first."""
+    ahead = (grip.pads - deck) @ grip.pose.pointing / radius_px
+    return grip.landmarks is not None and bool(ahead < NEAR_EDGE)
 
 
 def _owner(hand: SeenHand, stage: Stage) -> Owner:
@@ -49,15 +56,17 @@ def _owner(hand: SeenHand, stage: Stage) -> Owner:
 
 
 def _grip(glances: Sequence[Glance], deck: Array, radius_px: float, stage: Stage) -> SeenHand | None:
-    """The hand on the deck, in the glance where it lies stillest."""
+    """The hand on the deck, as it pauses to take hold of the top card."""
     scene, radius_tokens = stage.scene, radius_px / stage.scales.token_px
-
-    def gripping(glance: Glance) -> float:
-        covered = min(0.4, scene.share(glance.cover, deck, radius_tokens))
-        return covered * (1.5 - scene.share(glance.moved, deck, 2 * radius_tokens))
-
+    touching = [glance for glance in glances if scene.share(glance.arms, deck, 1.2 * radius_tokens) > TOUCHED]
+    around = 2 * radius_tokens
+    motion = [
+        scene.share(g.moved, deck, around) / (scene.share(g.arms, deck, around) + 1e-3) for g in touching
+    ]
+    # It pauses again to lay the card down, so the first pause counts.
+    pauses = [g for g, moved in zip(touching, motion, strict=True) if moved < min(motion) + PAUSED]
     fallback = None
-    for glance in sorted(glances, key=gripping, reverse=True)[:2]:
+    for glance in pauses[:TRIES]:
         silhouettes = Silhouettes(glance.cover, np.zeros_like(glance.cover), stage.scales.small_per_work)
         for candidate in silhouettes.candidates(
             stage.hands.hand_px, scene.discs([deck], radius_tokens + 0.6), TRIES

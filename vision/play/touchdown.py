@@ -1,21 +1,22 @@
 """When a hand landed, from its path.
 
 Two things end at touchdown. The hand stops shrinking, because it stops moving away from the camera;
-and its travel across the table breaks off, leaving at most a skid. For each possible moment, both
-are fitted as curves with a corner there. How well they fit gives the time and its doubt.
+and its travel across the table breaks off, leaving at most a skid. For each possible moment and each
+way of landing, both are fitted as curves with a corner there. How well they fit gives the time and
+its doubt.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from vision.kinds import Array
 from vision.play.approach import Sample
 
-ARRIVED_HANDS = 0.018  # nearer than this to its resting place, a hand has arrived
-LOWERED = 0.015  # and this much larger than at rest, it is still in the air
-BEFORE_S, AFTER_S = 0.075, 0.15  # of the path, around the arrival
-GRID_S = 0.001
-SETTLE_S = 0.04  # the time constant of a skid, and of the wrist's give
-MIN_DOUBT_S = 0.003
+AWAY_HANDS = 0.03  # planted fingers sway less in a moment
+RAISED = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
+REST_S = 0.12
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,24 @@ class Touchdown:
     doubt_s: float  # one standard deviation
 
 
-def has_arrived(path: Sequence[Sample]) -> bool:
-    return touchdown(path) is not None
+def arrival(path: Sequence[Sample]) -> int | None:
+    """The first sample at rest after the last brisk move. None if the hand was there all along."""
+
+    def is_away(index: int, rest: Array) -> bool:
+        off = np.append(path[index].offset, path[index].scale) - rest
+        return bool(np.hypot(*off[:2]) > AWAY_HANDS or off[2] > RAISED)
+
+    for index in range(len(path) - 1, 0, -1):
+        resting = [(*s.offset, s.scale) for s in path[index:] if s.at_s < path[index].at_s + REST_S]
+        rest = np.sort(resting, axis=0)[len(resting) // 2]
+        # One sample alone may be a slip of the tracking.
+        if is_away(index - 1, rest) and is_away(max(0, index - 2), rest):
+            return index
+    return None
 
 
 def touchdown(path: Sequence[Sample]) -> Touchdown | None:
-    """None if the hand was already there when the path begins."""
-    away = [s for s in path if s.distance > ARRIVED_HANDS or (s.scale > 1 + LOWERED and s.share > 0.6)]
-    later = [s for s in path if away and s.at_s > away[-1].at_s]
-    if not later:
+    index = arrival(path)
+    if index is None:
         return None
-    return Touchdown((away[-1].at_s + later[0].at_s) / 2, (later[0].at_s - away[-1].at_s) / 2)
+    return Touchdown(path[index].at_s - 0.004, 0.012)

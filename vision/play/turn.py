@@ -9,28 +9,43 @@ import numpy as np
 
 from vision.frames import Frame
 from vision.kinds import Array, Box, Mask, Side
-from vision.play.plate import DISC, unexplained
+from vision.play.card_face import CardFace
+from vision.play.plate import DISC
 from vision.play.scene import Glance
 from vision.play.stage import Stage
-from vision.play.views import View
 from vision.table import CardReading, read_cards
 
 CARD_TOKENS = 1.3  # a card's radius, until one has been seen
-TOUCHED = 0.2  # of the deck is under an arm
-HIDDEN = 0.9
+TOUCHED = 0.08  # of the deck is under an arm
+CHANGED, FILLED = 0.2, 0.6
 SMALL_CHANGE = 0.3  # of a card: one that lands on the pile changes only the pictures
-LOOK_S = 2.0  # after the deck was touched
+LOOK_S = 2.0  # after the deck was touched, or a place changed
 READ_EVERY_S = 0.15
+LYING_S = 0.05
 WAIT_FOR_WHOLE_S = 0.8
 CARDS_REMEMBERED = 30
-SAME_LOOK = 0.5  # of a card's face is as it ends up
+NEAR_DECK = 4.0  # card radii
+MOST_SPOTS = 3
 
 
 @dataclass(frozen=True)
 class Turned:
     shown_at_s: float
-    reading: CardReading
+    place: Array
+    objects: tuple[str, ...]  # none, if it could not be read
+    worth: tuple[bool, int, float]  # whether it was read whole; how many objects; how surely
     frame: Frame
+    face: CardFace
+
+
+@dataclass
+class _Spot:
+    """Where a new card may lie."""
+
+    place: Array
+    until_s: float
+    read_at_s: float = -math.inf
+    found: bool = False  # to be the pile, or to be filled by something new
 
 
 class TurnWatch:
@@ -40,12 +55,17 @@ class TurnWatch:
         self.radius_px = cards[0].radius_px / scales.full_per_work if cards else CARD_TOKENS * scales.token_px
         self.deck: Array | None = scales.from_full(cards[0].centre) if cards else None
         self.pile: Array | None = None
-        self.touched_at_s = self.dealt_at_s = self._read_at_s = -math.inf
+        self.touched_at_s = self.dealt_at_s = self._seen_at_s = -math.inf
         self._recent: deque[frozenset[str]] = deque(maxlen=CARDS_REMEMBERED)
+        self._spots: list[_Spot] = []
         self._pending: Turned | None = None
-        if len(cards) > 1:
-            for reading in self._read(frame, [card.box() for card in cards]):
+        self._top: CardFace | None = None  # of the pile
+        for card in cards if len(cards) > 1 else ():
+            for reading in filter(self._is_face, read_cards(stage.places.table, frame.bgr(), card.box())):
                 self._recent.append(frozenset(reading.objects))
+
+    def is_busy(self, at_s: float) -> bool:
+        return self._pending is not None or at_s < self.touched_at_s + WAIT_FOR_WHOLE_S
 
     def follow_camera(self, homography: Array) -> None:
         self.deck, self.pile = (
@@ -56,109 +76,132 @@ class TurnWatch:
     def see(self, glance: Glance, frame: Frame, racing: bool) -> Turned | None:
         loose = cv2.morphologyEx(glance.cover & (1 - glance.arms) & (1 - glance.moved), cv2.MORPH_OPEN, DISC)
         self._watch_deck(glance, loose)
-        if glance.at_s < self._read_at_s + READ_EVERY_S:
-            return None
-        boxes = self._boxes(glance, loose, racing)
-        if boxes:
-            self._read_at_s = glance.at_s
-            for reading in filter(self._is_new, self._read(frame, boxes)):
-                self._consider(reading, glance, frame)
+        self._spots = [spot for spot in self._spots if glance.at_s < spot.until_s]
+        for place in self._changes(glance, loose, racing):
+            if all(math.dist(place, spot.place) > self.radius_px for spot in self._spots):
+                self._spots = [*self._spots[1 - MOST_SPOTS :], _Spot(place, glance.at_s + LOOK_S)]
+        self._seen_at_s = glance.at_s
+        for spot in self._spots:
+            if self._is_due(spot, glance):
+                self._read(spot, glance, frame)
+        if self._pending is None and not racing:
+            self._pending = self._unreadable(glance, frame)
         return self._ripe(glance.at_s)
 
     def _watch_deck(self, glance: Glance, loose: Mask) -> None:
         if self.deck is None:
             return
-        if self._share(glance.arms, self.deck) > TOUCHED:
+        if self._share(glance.arms & glance.moved, self.deck) > TOUCHED:
             self.touched_at_s = glance.at_s
-        elif self._share(loose, self.deck) > TOUCHED and glance.at_s < self.touched_at_s + LOOK_S:
-            self.dealt_at_s = glance.at_s
+        elif self._share(loose, self.deck) > CHANGED and glance.at_s < self.touched_at_s + LOOK_S:
+            self.dealt_at_s = max(self.dealt_at_s, self.touched_at_s)
 
     def _share(self, mask: Mask, place: Array) -> float:
         return self._stage.scene.share(mask, place, 0.9 * self.radius_px / self._stage.scales.token_px)
 
-    def _boxes(self, glance: Glance, loose: Mask, racing: bool) -> list[Box]:
-        """Where a new card may lie: on the pile once the deck was touched, or on any change of a card's size."""
-        if self._pending is not None:
-            return [self._pending.reading.piece.box()]
-        scales = self._stage.scales
-        since_read = (glance.still_s <= glance.at_s - self._read_at_s + READ_EVERY_S).view(np.uint8)
+    def _changes(self, glance: Glance, loose: Mask, racing: bool) -> list[Array]:
+        """The pile once the deck was touched, and any change of a card's size."""
+        scene, scale = self._stage.scene, self._stage.scales.small_per_work
+        fresh = (glance.still_s <= glance.at_s - self._seen_at_s + READ_EVERY_S).view(np.uint8)
         dealing = glance.at_s < (self.dealt_at_s if racing else self.touched_at_s) + LOOK_S
-        spots = _spots(
-            loose & since_read, self.radius_px * scales.small_per_work, SMALL_CHANGE if dealing else 1.0
-        )
-        spots = [spot / scales.small_per_work for spot in spots]
-        if self.deck is not None and (len(spots) > 1 or self.pile is not None):
-            spots = [spot for spot in spots if np.hypot(*(spot - self.deck)) > self.radius_px]
-        if dealing and self.pile is not None and self._shows_change(self.pile, glance, since_read):
-            spots = [self.pile] + [spot for spot in spots if np.hypot(*(spot - self.pile)) > self.radius_px]
-        return [
-            _box(np.array(scales.to_full(spot)), self.radius_px * scales.full_per_work) for spot in spots[:2]
+        changed, lying = loose & fresh, glance.cover & fresh & (1 - glance.moved)
+        if dealing and self.deck is not None and self.pile is None:
+            # Fingers may still touch it.
+            near = scene.discs([self.deck], NEAR_DECK * self.radius_px / scene.scales.token_px)
+            card = np.ones((round(1.2 * self.radius_px * scale) | 1,) * 2, np.uint8)
+            changed = changed | cv2.morphologyEx(lying & near, cv2.MORPH_OPEN, card)
+        places = [
+            p / scale for p in _middles(changed, self.radius_px * scale, SMALL_CHANGE if dealing else 1)
         ]
+        if self.deck is not None and (len(places) > 1 or self.pile is not None):
+            places = [place for place in places if math.dist(place, self.deck) > self.radius_px]
+        if dealing and self.pile is not None and self._share(lying, self.pile) > CHANGED:
+            places.insert(0, self.pile)
+        return places[:2]
 
-    def _shows_change(self, place: Array, glance: Glance, since_read: Mask) -> bool:
-        if glance.at_s == self.touched_at_s and self._share(glance.cover, place) > HIDDEN:
+    def _is_due(self, spot: _Spot, glance: Glance) -> bool:
+        """It lies still, and something about it has changed since it was last read."""
+        if glance.at_s < spot.read_at_s + READ_EVERY_S or self._share(glance.moved, spot.place) > CHANGED:
             return False
-        return self._share(glance.cover & since_read, place) > TOUCHED > self._share(glance.moved, place)
+        since = (glance.still_s < glance.at_s - spot.read_at_s + LYING_S).view(np.uint8)
+        return (
+            self._stage.scene.share(since, spot.place, 1.5 * self.radius_px / self._stage.scales.token_px) > 0
+        )
 
-    def _read(self, frame: Frame, boxes: list[Box]) -> list[CardReading]:
-        """The cards that show the side in play. One that shows the other is the deck."""
-        image, faces = frame.bgr(), []
-        for reading in (each for box in boxes for each in read_cards(self._stage.places.table, image, box)):
-            if reading.side == self._side:
-                faces.append(reading)
-            elif reading.whole:
-                self.deck = self._stage.scales.from_full(reading.piece.centre)
-        return faces
+    def _read(self, spot: _Spot, glance: Glance, frame: Frame) -> None:
+        spot.read_at_s, scales = glance.at_s, self._stage.scales
+        on_pile = self.pile is not None and math.dist(spot.place, self.pile) < self.radius_px
+        spot.found |= on_pile or self._share(glance.cover, spot.place) > FILLED
+        if not spot.found or self._is_top(spot.place, glance):
+            return
+        for reading in read_cards(self._stage.places.table, frame.bgr(), self.box(spot.place)):
+            place = scales.from_full(reading.piece.centre)
+            spot.until_s = glance.at_s if reading.whole else spot.until_s
+            if self._is_face(reading) and not self._is_top(place, glance):
+                self._consider(reading, place, glance, frame)
 
-    def _is_new(self, reading: CardReading) -> bool:
-        """Tidying the pile uncovers old cards. The same card comes again only from the deck."""
-        objects, dealt = frozenset(reading.objects), self.dealt_at_s > self._read_at_s - LOOK_S
-        old = list(self._recent)[-1:] if dealt else self._recent
-        return not any(objects == card or (objects < card and not reading.whole) for card in old)
+    def box(self, place: Array, radii: float = 1.0) -> Box:
+        """In pixels of the full picture."""
+        corners = np.concatenate([place - radii * self.radius_px, place + radii * self.radius_px])
+        left, top, right, bottom = np.round(corners * self._stage.scales.full_per_work).astype(int).tolist()
+        return left, top, right, bottom
 
-    def _consider(self, reading: CardReading, glance: Glance, frame: Frame) -> None:
-        pending = self._pending
-        if pending is None:
-            self._pending = Turned(self._shown_at_s(reading, glance.view), reading, frame)
-        elif _worth(reading) > _worth(pending.reading):
-            self._pending = Turned(pending.shown_at_s, reading, frame)
+    def _is_face(self, reading: CardReading) -> bool:
+        """A card that shows the side that is not in play is the deck."""
+        if reading.side != self._side and reading.whole:
+            self.deck = self._stage.scales.from_full(reading.piece.centre)
+        return reading.side == self._side
+
+    def _is_top(self, place: Array, glance: Glance) -> bool:
+        """Whether the last card still lies there as it did."""
+        if self._top is None or self.pile is None or math.dist(place, self.pile) > self.radius_px:
+            return False
+        return self._top.shows_in(glance.view, self.pile)
+
+    def _consider(self, reading: CardReading, place: Array, glance: Glance, frame: Frame) -> None:
+        face, pending = CardFace(glance.view, place, self.radius_px), self._pending
+        worth = reading.whole, len(reading.objects), reading.sureness
+        if not self._is_new(reading, glance.at_s):
+            self._top, self.pile = (face, place) if reading.whole else (self._top, self.pile)
+        elif pending is None or worth > pending.worth:
+            shown_at_s = (
+                face.shown_at_s(self._stage.history, place) if pending is None else pending.shown_at_s
+            )
+            self._pending = Turned(shown_at_s, place, reading.objects, worth, frame, face)
+
+    def _is_new(self, reading: CardReading, at_s: float) -> bool:
+        """Tidying the pile shifts its top card and uncovers old ones. A card comes again only from the deck."""
+        objects = frozenset(reading.objects)
+        if at_s < self.dealt_at_s + LOOK_S and reading.whole:
+            return not self._recent or objects != self._recent[-1]
+        return not any(objects <= card or len(objects ^ card) == 1 < len(card) - 1 for card in self._recent)
+
+    def _unreadable(self, glance: Glance, frame: Frame) -> Turned | None:
+        """The deck has a new top card and so has the pile, in plain view, yet nothing was read on it."""
+        waited_s = glance.at_s - self.dealt_at_s
+        if self.pile is None or not READ_EVERY_S * 3 < waited_s < LOOK_S or self._is_top(self.pile, glance):
+            return None
+        if self._share(glance.arms | glance.moved, self.pile) > 0:
+            return None
+        face = CardFace(glance.view, self.pile, self.radius_px)
+        return Turned(
+            face.shown_at_s(self._stage.history, self.pile), self.pile, (), (False, 0, 0), frame, face
+        )
 
     def _ripe(self, at_s: float) -> Turned | None:
         turned = self._pending
-        if turned is None or not (turned.reading.whole or at_s > turned.shown_at_s + WAIT_FOR_WHOLE_S):
+        if turned is None or not (turned.worth[0] or at_s > turned.shown_at_s + WAIT_FOR_WHOLE_S):
             return None
         self._pending = None
-        if not turned.reading.whole and at_s > self.touched_at_s + LOOK_S:
+        if not turned.worth[0] and at_s > self.touched_at_s + LOOK_S:
             return None
-        self._recent.append(frozenset(turned.reading.objects))
-        self.pile = self._stage.scales.from_full(turned.reading.piece.centre)
+        self._recent.append(frozenset(turned.objects))
+        self.pile, self._top, self._spots = turned.place, turned.face, []
         self.touched_at_s = self.dealt_at_s = -math.inf
         return turned
 
-    def _shown_at_s(self, reading: CardReading, now: View) -> float:
-        """The first frame in which the card lay as it does now."""
-        centre = tuple(self._stage.scales.from_full(reading.piece.centre))
-        side = round(1.4 * self.radius_px)
 
-        def face(view: View) -> Array:
-            return cv2.getRectSubPix(view.image, (side, side), centre).astype(np.float32)
-
-        final = face(now)
-        ink = cv2.cvtColor(np.abs(final - np.median(final, axis=(0, 1))), cv2.COLOR_BGR2GRAY)
-        limit, inked = 0.3 * float(np.percentile(ink, 92)), ink >= np.percentile(ink, 85)
-        shown_at_s = now.at_s
-        for view in self._stage.history.between(-math.inf, now.at_s)[-2::-1]:
-            if (unexplained(face(view), final)[inked] < limit).mean() < SAME_LOOK:
-                break
-            shown_at_s = view.at_s
-        return shown_at_s
-
-
-def _worth(reading: CardReading) -> tuple[bool, int, float]:
-    return reading.whole, len(reading.objects), reading.sureness
-
-
-def _spots(changed: Mask, card_radius_px: float, share: float) -> list[Array]:
+def _middles(changed: Mask, card_radius_px: float, share: float) -> list[Array]:
     """The middles of changes that fill a share of a card and are wider than a token, the largest first."""
     least = 2 * share * card_radius_px**2
     if cv2.countNonZero(changed) < least:
@@ -168,8 +211,3 @@ def _spots(changed: Mask, card_radius_px: float, share: float) -> list[Array]:
     _, _, stats, centres = cv2.connectedComponentsWithStats(joined)
     large = (stats[1:, 2:4].min(axis=1) > 1.15 * card_radius_px) & (stats[1:, 4] > least)
     return list(centres[1:][large][np.argsort(-stats[1:, 4][large])] + 0.5)
-
-
-def _box(centre: Array, radius_px: float) -> Box:
-    left, top, right, bottom = np.round([*(centre - radius_px), *(centre + radius_px)]).astype(int).tolist()
-    return left, top, right, bottom

@@ -100,5 +100,9 @@ class History:
             self._views.popleft()
         return self._views[-1]
 
+    def forget(self, before_s: float) -> None:
+        while self._views and self._views[0].at_s < before_s:
+            self._views.popleft()
+
     def between(self, from_s: float, to_s: float) -> list[View]:
         return [view for view in self._views if from_s <= view.at_s <= to_s]

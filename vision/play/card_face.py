@@ -1,0 +1,44 @@
+"""How a card looks as it lies, to tell since when it has lain there and whether it still does."""
+
+import math
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array
+from vision.play.plate import unexplained
+from vision.play.views import History, View
+
+FACE_PX = 40
+# Shares of its ink that are as they were. Fingers are still on a card as it lands.
+SAME_LOOK, SAME_CARD = 0.5, 0.92
+
+
+class CardFace:
+    def __init__(self, view: View, place: Array, radius_px: float) -> None:
+        self._side, self._at_s = round(1.4 * radius_px), view.at_s
+        self._face = self._cut(view, place)
+        ink = cv2.cvtColor(np.abs(self._face - np.median(self._face, axis=(0, 1))), cv2.COLOR_BGR2GRAY)
+        inked, bold = np.percentile(ink, (80, 92))
+        self._inked, self._limit = ink >= inked, 0.3 * bold
+
+    def shows_in(self, view: View, place: Array) -> bool:
+        """Wholly, so that two cards which share a picture are told apart."""
+        return self._likeness(view, place) >= SAME_CARD
+
+    def _likeness(self, view: View, place: Array) -> float:
+        face = self._cut(view, place)
+        return float((unexplained(face, self._face)[self._inked] < self._limit).mean())
+
+    def shown_at_s(self, history: History, place: Array) -> float:
+        """The first frame in which the card lay as it does now."""
+        shown_at_s = self._at_s
+        for view in history.between(-math.inf, self._at_s)[-2::-1]:
+            if self._likeness(view, place) < SAME_LOOK:
+                break
+            shown_at_s = view.at_s
+        return shown_at_s
+
+    def _cut(self, view: View, place: Array) -> Array:
+        cut = cv2.getRectSubPix(view.image, (self._side, self._side), (float(place[0]), float(place[1])))
+        return cv2.resize(cut, (FACE_PX, FACE_PX), interpolation=cv2.INTER_AREA).astype(np.float32)
