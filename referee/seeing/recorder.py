@@ -22,7 +22,8 @@ TICKS_HZ = 90_000
 SOUND_HZ = 48_000
 # In fragments, each complete in itself, so that the file plays up to wherever a crash ended it.
 CONTAINER_OPTIONS = {
-    "movflags": "empty_moov+default_base_moof",
+    # A delayed header can hold the sound encoder's lead-in, which would otherwise stretch the first frame.
+    "movflags": "empty_moov+delay_moov+default_base_moof",
     "frag_duration": "1000000",
     "flush_packets": "1",
 }
