@@ -3,11 +3,12 @@
 import math
 import random
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 
 from . import pictures
 from .cards import printed_deck
 from .closeup import random_build
-from .kinds import MOOSE
+from .kinds import MOOSE, unit
 from .layout import lay_out
 from .mishaps import MOOSE_SHOWN, with_mishap
 from .rulings import FlagKind, Standing, rule
@@ -27,6 +28,8 @@ _LANDINGS: tuple[Landing, ...] = ("direct", "direct", "hover", "skid")
 _FIRST_PRESS_S = (1.0, 1.7)
 _GAP_S = (0.005, 0.3)  # spread evenly over the orders of magnitude between
 _REACH_MM = 620.0  # from where a player's tokens lie, leaning forward
+_ARM_HALF_WIDTH_MM = 45.0
+_GLIMPSE_S = 0.15  # fingers show for at least this long before an arm comes over them
 _ATTEMPTS = 2000
 
 
@@ -94,9 +97,28 @@ class _Composer:
             played = with_mishap(played, mishap, standing, self._rng) if mishap and played.presses else played
             ruled = rule(standing, played, self._wishes.rules)
             shows = mishap is None or any(kind == mishap for kind, _ in ruled.flags)
-            if shows and (not ruled.after.winners or (may_end and mishap != "unpaid_penalty")):
+            if (
+                shows
+                and self._in_view(played, standing)
+                and (not ruled.after.winners or (may_end and mishap != "unpaid_penalty"))
+            ):
                 return played
         return None
+
+    def _in_view(self, played: Round, standing: Standing) -> bool:
+        """No fingers land under an arm that is there already, where no camera could ever see them."""
+        for press, other in permutations(played.presses, 2):
+            if press.token != other.token and other.after_s < press.after_s + _GLIMPSE_S:
+                target, place = (self._place_mm(each.token, standing) for each in (other, press))
+                for shoulder in self._layout.seats[other.player].shoulders_mm.values():
+                    relative = (place - target) / unit(shoulder - target)
+                    if relative.real > 0 and abs(relative.imag) < _ARM_HALF_WIDTH_MM:
+                        return False
+        return True
+
+    def _place_mm(self, token: str, standing: Standing) -> complex:
+        owner = standing.owners.get(token)
+        return self._layout.seats[owner].front_mm if owner else self._layout.homes_mm[token]
 
     def _round(self, standing: Standing, moose: bool) -> Round:
         rng, card = self._rng, self._card(standing, moose)
@@ -124,9 +146,8 @@ class _Composer:
         return tuple(sorted(([MOOSE] * moose + drawn)[: rng.randint(3, 5)]))
 
     def _reaches(self, player: str, token: str, standing: Standing) -> bool:
-        seats, owner = self._layout.seats, standing.owners.get(token)
-        place_mm = seats[owner].front_mm if owner else self._layout.homes_mm[token]
-        return token == MOOSE or abs(place_mm - seats[player].front_mm) < _REACH_MM
+        away_mm = abs(self._place_mm(token, standing) - self._layout.seats[player].front_mm)
+        return token == MOOSE or away_mm < _REACH_MM
 
     def _crowd(self, token: str, may_skip: bool) -> int:
         if token == MOOSE and self._wishes.rules.moose_rule:

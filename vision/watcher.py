@@ -7,7 +7,7 @@ from pathlib import Path
 from vision.frames import Frame, Sound
 from vision.kinds import Point, Side
 from vision.observations import CardSeen, Observation, Phase, TableSeen, TokenMoved
-from vision.play.game import Game
+from vision.play.game import Game, camera_moved
 from vision.play.hands import HandReader, Landmarker
 from vision.play.places import Places
 from vision.play.scene import Scene
@@ -20,7 +20,10 @@ from vision.play.views import History, Scales, View
 from vision.press_form import PressModel
 from vision.table import Table, TokenSet, learn_table
 
-LOOK_EVERY_S = 1.0
+LOOK_EVERY_S = 0.5
+LONGEST_WAIT_S = 2.0  # looks become rarer while there is no table, because each is slow
+FULL_SET = 45
+MOST_OF_THE_SET = 0.8
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,19 @@ class Setup:
 
 
 class Watcher:
+    """Until a game's first card shows, its table is learnt again whenever people have changed it."""
+
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._press_model = PressModel.load(setup.press_model)
         self._landmarker = Landmarker()
         self._ear, self._timekeeper = Ear(), Timekeeper()
+        self._seats = Seats(setup.seats)
+        self._known = setup.known
         self._game: Game | None = None
         self._unreported: TableSeen | None = None
+        self._games = 0
+        self._wait_s = LOOK_EVERY_S
         self._looked_at_s = self._now_s = -math.inf
 
     @property
@@ -53,7 +62,7 @@ class Watcher:
 
     @property
     def seats(self) -> tuple[float, ...]:
-        return self._setup.seats if self._game is None else tuple(self._game.stage.seats.clocks)
+        return tuple(self._seats.clocks)
 
     @property
     def places(self) -> dict[str, Point]:
@@ -67,52 +76,88 @@ class Watcher:
             self._ear.hear(item)
             return []
         self._now_s = item.at_s
-        if self._game is None:
-            self._look(item)
-            return []
-        return self._reported(self._game.feed(item))
+        seen = [] if self._game is None else self._reported(self._game.feed(item))
+        if item.at_s >= self._looked_at_s + self._wait_s and self._wants_a_look(item.at_s):
+            seen += self._look(item)
+        return seen
 
     def flush(self) -> list[Observation]:
-        return [] if self._game is None else self._reported(self._game.close_round(self._now_s), ending=True)
+        if self._game is None:
+            return []
+        return self._reported(self._game.finish(self._now_s), ending=not self._games)
 
     def close(self) -> None:
         self._landmarker.close()
 
-    def _look(self, frame: Frame) -> None:
-        if frame.at_s < self._looked_at_s + LOOK_EVERY_S:
-            return
-        self._looked_at_s = frame.at_s
-        table = learn_table(frame.bgr(), self._setup.tokens, self._setup.known)
-        if table is not None:
-            self._begin(table, frame)
+    def _wants_a_look(self, at_s: float) -> bool:
+        game = self._game
+        if game is None:
+            return True
+        if not game.is_calm(at_s) or game.stirred_at_s < self._looked_at_s:
+            return False
+        places = game.stage.places
+        if self._unreported is not None:
+            return len(places.lying) != FULL_SET or places.was_disturbed or not places.table.cards
+        return game.is_cleared or places.is_lost(game.glances[-1])
 
-    def _begin(self, table: Table, frame: Frame) -> None:
-        scales = Scales.suiting(frame.size_px, table.token_px)
-        scene = Scene(frame, scales, [scales.from_full(piece.centre) for piece in table.tokens.values()])
-        seats = Seats(self._setup.seats, scales.work_px)
-        hands = HandReader(self._landmarker, scales.token_px)
-        places, history = Places(table, scene, seats, View(frame, scales.work_px)), History(scales.work_px)
-        stage = Stage(
-            scales, history, scene, places, seats, hands, self._ear, self._timekeeper, self._press_model
-        )
-        self._game = Game(stage, self._setup.cards, frame, table.moose)
-        named = self._setup.moose in table.tokens
+    def _look(self, frame: Frame) -> list[Observation]:
+        self._looked_at_s = frame.at_s
+        table, game = learn_table(frame.bgr(), self._setup.tokens, self._known), self._game
+        self._wait_s = LOOK_EVERY_S if table else min(LONGEST_WAIT_S, self._wait_s + LOOK_EVERY_S / 4)
+        if table is None or (game and len(table.tokens) < self._fewest_tokens(game)):
+            return []
+        if game and self._unreported is None and not game.is_cleared and self._carry_on(game, table, frame):
+            return [camera_moved(frame.at_s)]
+        named = self._setup.moose if self._setup.moose in table.tokens else None
+        self._game = Game(self._stage(table, frame), self._setup.cards, frame, named or table.moose)
         self._unreported = TableSeen(
             at_s=frame.at_s,
             size_px=frame.size_px,
             token_px=table.token_px,
             tokens={token: piece.centre for token, piece in table.tokens.items()},
             token_jpegs=table.token_set.jpegs,
-            moose=self._setup.moose if named and self._setup.moose else table.moose,
-            moose_is_clear=named or table.moose_is_clear,
+            moose=named or table.moose,
+            moose_is_clear=bool(named) or table.moose_is_clear,
             picture=still(frame.at_s, frame.bgr(), (0, 0, *frame.size_px)),
+        )
+        return []
+
+    def _fewest_tokens(self, game: Game) -> float:
+        """A view with fewer than this is no better than the last: an arm lies over the rest."""
+        places = game.stage.places
+        if self._unreported is not None and game.glances and not places.is_lost(game.glances[-1]):
+            return len(places.lying)
+        return MOST_OF_THE_SET * len(places.table.tokens)
+
+    def _carry_on(self, old: Game, table: Table, frame: Frame) -> bool:
+        """If the tokens lie among each other as before, it is the same game from a camera that was moved."""
+        stage = self._stage(table, frame)
+        if not stage.places.take_over(old.stage.places):
+            return False
+        self._game = Game(stage, self._setup.cards, frame, old.moose)
+        return True
+
+    def _stage(self, table: Table, frame: Frame) -> Stage:
+        scales = Scales.suiting(frame.size_px, table.token_px)
+        self._seats.size_px = scales.work_px
+        scene = Scene(frame, scales, [scales.from_full(piece.centre) for piece in table.tokens.values()])
+        return Stage(
+            scales=scales,
+            history=History(scales.work_px),
+            scene=scene,
+            places=Places(table, scene, self._seats, View(frame, scales.work_px)),
+            seats=self._seats,
+            hands=HandReader(self._landmarker, scales.token_px),
+            ear=self._ear,
+            timekeeper=self._timekeeper,
+            press_model=self._press_model,
         )
 
     def _reported(self, seen: list[Observation], ending: bool = False) -> list[Observation]:
-        assert self._game is not None
         if self._unreported is not None:
             if not ending and not any(isinstance(each, CardSeen) for each in seen):
                 return []
             seen = [self._unreported, *(each for each in seen if not isinstance(each, TokenMoved))]
-            self._unreported = None
-        return [*self._game.stage.seats.news(), *seen]
+            self._unreported, self._games = None, self._games + 1
+            self._known = self.table.token_set if self.table else None
+        return [*self._seats.news(), *seen]

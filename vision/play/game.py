@@ -25,11 +25,12 @@ MOST_PENALTY = 2  # tokens, for one player in one round
 
 class Game:
     def __init__(self, stage: Stage, cards: Side, frame: Frame, moose: str) -> None:
-        self.stage, self._moose = stage, moose
+        self.stage, self.moose = stage, moose
         self.glances: deque[Glance] = deque()
         self.stirred_at_s = -math.inf  # when something last moved over the middle of the table
         self._turns = TurnWatch(stage, cards, frame)
         self._race: Race | None = None
+        self._frame: Frame | None = None  # of the last glance
         self._busy_at_s = self._bumped_at_s = -math.inf
         self._held: Counter[int] = Counter()  # by each seat, when the last card showed or since
         self._moose_played = False
@@ -56,6 +57,7 @@ class Game:
         glance = self._glance(frame)
         if glance is None:
             return []
+        self._frame = frame
         if glance.shaking:
             return self._follow_camera(glance)
         turned = self._turns.see(glance, frame, racing=self._race is not None)
@@ -69,6 +71,13 @@ class Game:
         closed_at_s = self._race.see(glance)
         return [] if closed_at_s is None else self.close_round(closed_at_s)
 
+    def finish(self, at_s: float) -> list[Observation]:
+        if self._race is not None:
+            return self.close_round(self._race.closed_by(at_s))
+        if not self.glances or self._frame is None:
+            return []
+        return [*self.stage.places.follow(self.glances[-1], self._frame, thorough=True)]
+
     def close_round(self, at_s: float) -> list[Observation]:
         race, self._race = self._race, None
         if race is None:
@@ -78,7 +87,7 @@ class Game:
         pressers.clear()
         for press in seen.presses:
             pressers[press.token].add(press.seat)
-        self._moose_played |= self._moose in pressers
+        self._moose_played |= self.moose in pressers
         return [seen]
 
     def _open_round(self, turned: Turned, glance: Glance, frame: Frame) -> list[Observation]:
@@ -90,7 +99,7 @@ class Game:
             seen.append(Notice(glance.at_s, "unread_card", text))
         self._race = Race(self.stage, turned.shown_at_s, glance.view)
         self._held = Counter(self.stage.places.fronts.holders.values())
-        self._moose_played = self._moose in turned.objects
+        self._moose_played = self.moose in turned.objects
         return seen
 
     def _glance(self, frame: Frame) -> Glance | None:

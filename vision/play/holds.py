@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array
-from vision.play.approach import Sample, sample, trace_back
+from vision.play.approach import MAX_LOST_S, Sample, sample, trace_back
 from vision.play.hands import SeenHand
 from vision.play.patch import HandPatch
 from vision.play.scene import Glance
@@ -40,6 +40,7 @@ class Hold:
     patch: HandPatch
     path: list[Sample]
     found_at_s: float
+    came_unseen: bool  # it could not be followed back as far as there are frames
     left_at_s: float = math.inf
     away: Sample | None = None  # where it was last seen, while it is on the move
     stopped_again: bool = False
@@ -56,14 +57,17 @@ class Hold:
         in_view = ((spots > 0) & (spots < (width, height))).all(axis=1)
         own = own & in_view if (own & in_view).sum() > in_view.sum() / 3 else in_view
         patch = HandPatch(view.image, pose.tip, pose.wrist, spots[own])
-        path = trace_back(patch, history.between(-math.inf, view.at_s), pose.pointing, pose.length_px)
-        return cls(hand, patch, path, view.at_s)
+        views = history.between(-math.inf, view.at_s)
+        path = trace_back(patch, views, pose.pointing, pose.length_px)
+        return cls(hand, patch, path, view.at_s, path[0].at_s > views[0].at_s + MAX_LOST_S)
 
     @cached_property
     def landed(self) -> Sample | None:
         """The first sample at rest, unless the hand was there all along."""
         index = arrival(self.path)
-        return None if index is None else self.path[index]
+        if index is None:
+            return self.path[0] if self.came_unseen else None
+        return self.path[index]
 
     def continues(self, earlier: "Hold") -> bool:
         """Whether this is the same hand: followed back, it lies where the other was last seen."""
@@ -88,7 +92,12 @@ class Hold:
     @property
     def is_settled(self) -> bool:
         """A hand can pass for still in one frame, in full flight."""
-        return self.rest is not None or self.landed is None or self.landed.at_s < self.found_at_s - SETTLED_S
+        return self.rest is not None or (self.landed or self.path[0]).at_s < self.found_at_s - SETTLED_S
+
+    @property
+    def is_blurred(self) -> bool:
+        """It cannot be followed back at all."""
+        return arrival(self.path) is None and self.path[0].at_s > self.found_at_s - SETTLING_S
 
     @property
     def is_held(self) -> bool:

@@ -19,6 +19,8 @@ MIN_POINTS = 6
 AGREE_PX = 0.9
 AGREE_SHARE = 0.07
 MAX_GROWTH = 0.25  # a hand is never a quarter of the way up to the camera
+MIN_LIKENESS = 0.25
+AROUND_POINT = (np.mgrid[-4:5:2, -4:5:2].reshape(2, -1).T).astype(np.float32)
 # Shading wider than a finger is other hands' shadows, not this hand's skin.
 SHADING_PX = 15
 
@@ -65,6 +67,8 @@ class HandPatch:
         )
         if fit is None or agreeing.sum() < MIN_POINTS or abs(np.hypot(*fit[0, :2]) - 1) > MAX_GROWTH:
             return None
+        if _likeness(self._cut, cut, points[agreeing.ravel() > 0], fit) < MIN_LIKENESS:
+            return None
         move = fit[:, :2] @ self._middle + fit[:, 2] - self._middle
         share = float(agreeing.sum() / len(self._points))
         return Shift(expected_px + self._axes @ move, float(np.hypot(*fit[0, :2])), share)
@@ -79,3 +83,13 @@ class HandPatch:
         grey = cv2.GaussianBlur(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), (3, 3), 0)
         # Dividing by the local brightness makes dark and pale skin alike.
         return cv2.divide(grey, cv2.blur(grey, (SHADING_PX, SHADING_PX)), scale=128)
+
+
+def _likeness(before: Image, now: Image, points: Array, fit: Array) -> float:
+    """Optical flow finds no motion on plain skin or cloth, whatever lay there before."""
+    spots = points[:, None] + AROUND_POINT
+    one, other = (
+        cv2.remap(image, places, None, cv2.INTER_LINEAR).astype(np.float32)  # type: ignore[call-overload]
+        for image, places in ((before, spots), (now, cv2.transform(spots, fit)))
+    )
+    return float(cv2.matchTemplate(one, other, cv2.TM_CCOEFF_NORMED)[0, 0])

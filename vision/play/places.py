@@ -22,6 +22,9 @@ SEARCH_EVERY_S = 0.25
 NUDGE = 0.6  # token widths
 CHANGED = 0.3  # of a token's place, in the small picture
 GONE = 0.3  # of its face: it is covered, or has been moved
+LOST = 0.4  # of the tokens: more than a round moves, or resting arms cover
+MIN_TO_COMPARE = 6
+UNSEEN_TIPS = 0.25
 PRESSED = 0.12  # of its face: one fingertip
 # Bare paper, against that of the first view: how bright it is, and how far its colour is off.
 PAPER_SHADES, PAPER_TINT = (0.55, 1.3), 0.085
@@ -43,14 +46,19 @@ class Places:
         self._faces = Faces(scene.scales.token_px)
         self._paper = np.median([picture.paper for picture in table.token_set.pictures.values()], axis=0)
         self._searched_at_s = -math.inf
+        self.was_disturbed = False
+        self._moved: dict[str, Array] = {}  # since the last card, and from where
         self._sought: set[str] = set()  # all over the table, in vain
         for token, place in self.lying.items():
             self._faces.keep(token, view.image, place, scene.plate.gain)
 
-    def under(self, pads: Array, within_tokens: float, view: View) -> str | None:
+    def under(self, pads: Array, pointing: Array, within_tokens: float, view: View) -> str | None:
         """The nearest token that fingers do cover."""
         reach_px = within_tokens * self._scene.scales.token_px
-        away = {token: math.dist(place, pads) for token, place in self.lying.items()}
+        offsets = np.array(list(self.lying.values())).reshape(-1, 2) - pads
+        # Fingertips under a rival's are placed too far back.
+        offsets -= np.clip(offsets @ pointing, 0, None)[:, None] * pointing * UNSEEN_TIPS
+        away = dict(zip(self.lying, np.hypot(*offsets.T), strict=True))
         near = sorted((token for token in away if away[token] < reach_px), key=away.__getitem__)
         return next((token for token in near if self.hidden(token, view) > PRESSED), None)
 
@@ -70,8 +78,29 @@ class Places:
             and self.hidden(token, glance.view) > GONE
         )
 
+    def is_lost(self, glance: Glance) -> bool:
+        """Whether most tokens are no longer where they were: they were shuffled, or the camera was moved far."""
+        changed = (self._scene.shares(glance.cover, self.lying.values(), 0.4) > CHANGED).sum()
+        return bool(changed + len(self.missing) + len(self._moved) > LOST * len(self.table.tokens))
+
+    def take_over(self, old: "Places") -> bool:
+        """Keeps who holds what, if these are the old places in another view."""
+        last = old.missing | old.lying | old._moved
+        both = [token for token in self.lying if token in last]
+        if len(both) < MIN_TO_COMPARE:
+            return False
+        before, now = (np.array([places[token] for token in both]) for places in (last, self.lying))
+        homography, agreeing = cv2.findHomography(
+            before, now, cv2.RANSAC, NUDGE * self._scene.scales.token_px
+        )
+        if homography is None or agreeing.mean() < 1 - LOST:
+            return False
+        old.follow_camera(homography)
+        self._first, self.pressers, self.fronts.holders = old._first, old.pressers, old.fronts.holders
+        return True
+
     def follow_camera(self, homography: Array) -> None:
-        for places in (self.lying, self.missing, self._first):
+        for places in (self.lying, self.missing, self._first, self._moved):
             for token, place in places.items():
                 places[token] = cv2.perspectiveTransform(place.reshape(1, 1, 2), homography).ravel()
 
@@ -100,6 +129,8 @@ class Places:
             self._sought |= self.missing.keys()
         if thorough:
             self._renew_faces(glance)
+            self._moved.clear()
+        self.was_disturbed |= bool(gone)
         vacated = scene.discs((self.missing[t] for t in gone if t in self.missing), 0.7) & laid
         scene.plate.absorb(glance.picture, cv2.dilate(loose, DISC) & (1 - glance.arms) | vacated)
         return moves
@@ -159,6 +190,7 @@ class Places:
         )
         if math.dist(old, new) < NUDGE * scene.scales.token_px:
             return None
+        self._moved.setdefault(token, old)
         seat = self.fronts.hand_over(
             token, old, self.lying, self._first.values(), self.pressers.get(token, ())
         )

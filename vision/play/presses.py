@@ -1,5 +1,7 @@
 """From the stays of a closed race to its presses."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from vision.observations import FinishSeen, PressSeen, RoundSeen
@@ -11,7 +13,8 @@ from vision.play.timing import OFFSETS_S, Timed
 from vision.play.touchdown import Touchdown, touchdown
 from vision.press_form import Motion, features
 
-MIN_STAY_S = 0.12
+ARRIVING_S = 0.06
+FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.08)])  # in hand lengths
 # A hand lifts only if the round goes on without it: others land later, or stay clearly longer.
 LIFT_BEFORE_S = 0.2
 APPROACH_S = 0.3
@@ -19,9 +22,11 @@ APPROACH_S = 0.3
 
 def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     landed = {
-        stay: seen
+        stay: touchdown(stay.first.path, stay.first.hand.pose.pointing)
         for stay in race.stays
-        if stay.first.is_settled and (seen := touchdown(stay.first.path)) and seen.at_s < closed_at_s
+        if stay.first.is_settled
+        and stay.from_s < closed_at_s
+        and not (stay.hovered and stay.next and stay.next.from_s < closed_at_s)
     }
     timed = _timed(landed, stage, closed_at_s)
     stays = [stay for stay in landed if not _is_feint(stay, timed, stage, closed_at_s)]
@@ -31,8 +36,20 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
         _press(stay, timed[stay], owner, stage, stay.to_s if _left_early(stay, closed_at_s) else None)
         for stay, owner in zip(stays, owners, strict=True)
     ]
+    pressed = [
+        replace(press, three_fingers=True, features=()) if _is_obscured(stay, race) else press
+        for stay, press in zip(stays, pressed, strict=True)
+    ]
     presses = tuple(sorted(pressed, key=lambda press: press.at_s))
     return RoundSeen(closed_at_s, presses, _finishes(presses, race, stage), whole(race.picture, stage.scales))
+
+
+def _is_obscured(stay: Stay, race: Race) -> bool:
+    """Fingers under or among a rival's look like fewer than they are."""
+    hold = stay.first
+    fingers = hold.hand.pose.points(FINGERS)
+    rivals = (s for s in race.stays if s is not stay and s.from_s - ARRIVING_S < hold.found_at_s < s.to_s)
+    return any(rival.token == stay.token or rival.first.hand.pose.holds(fingers).any() for rival in rivals)
 
 
 def _timed(landed: dict[Stay, Touchdown], stage: Stage, closed_at_s: float) -> dict[Stay, Timed]:

@@ -12,12 +12,13 @@ from vision.play.scene import Glance
 from vision.play.spotter import Spotter
 from vision.play.stage import Stage
 from vision.play.stills import Film
+from vision.play.touchdown import arrival
 from vision.play.views import View
 from vision.press_form import AT_REST, features
 
 ON_TOKEN = 0.72  # token widths from its centre: three fingers can hang over its edge
 QUICKEST_S = 0.25  # nobody finds an object and reaches it sooner
-HOVER_S = 0.5  # most hovers are shorter
+HOVER_S, LONG_HOVER_S = 0.5, 0.7  # most hovers are shorter
 DROPPED = 0.018  # of a hand's size
 # In hand lengths.
 SLID = 0.12
@@ -27,7 +28,9 @@ FILM_S = 0.4
 
 # When a round closes. People wait a moment after the last press before they collect.
 CHOSEN_S = 0.3
-TOGETHER_S = 0.7
+WAITED_S = 0.5
+TOGETHER_S = 0.5
+DROP_S = 0.25  # a hand that has moved for longer is not just dropping from a hover
 ALONE_S = 0.9
 # Players may also keep their fingers down until they hear the ruling.
 ALL_HANDS_DOWN_S, ALL_PLAYERS_DOWN_S, PATIENCE_S = 1.0, 3.0, 6.0
@@ -40,10 +43,13 @@ class Stay:
     token: str
     first: Hold
     last: Hold
+    before: "Stay | None" = None  # the same hand, just before and just after
+    next: "Stay | None" = None
+    hovered: bool = False  # it was higher up than at its next stay
 
     @property
     def from_s(self) -> float:
-        return self.first.found_at_s
+        return self.first.found_at_s if self.first.landed is None else self.first.landed.at_s
 
     @property
     def to_s(self) -> float:
@@ -60,7 +66,7 @@ class Race:
 
     def see(self, glance: Glance) -> float | None:
         """The time at which the round closed, once it has."""
-        tokens = self._stage.scene.discs(self._stage.places.lying.values(), ON_TOKEN)
+        tokens = self._stage.scene.discs(self._stage.places.lying.values(), ON_TOKEN + 0.1)
         stopped = self._spotter.see(glance, tokens)
         self.stays = [stay for stay in self.stays if stay.first.is_settled or stay.first.is_held]
         for hold in stopped:
@@ -69,6 +75,14 @@ class Race:
             self.picture = glance.view
         return self._closed_at_s(glance) if self.stays else None
 
+    def closed_by(self, at_s: float) -> float:
+        """When the round closed, if the recording ends now: hands that are just leaving have not lifted."""
+        leaving = (
+            stay.to_s for stay in self.stays if at_s - DROP_S - TOGETHER_S < stay.to_s and not stay.hovered
+        )
+        last_s = max((stay.from_s for stay in self.stays), default=at_s)
+        return min([at_s, *(to_s for to_s in leaving if to_s > last_s + CHOSEN_S)])
+
     def follow_camera(self, homography: Array, at_s: float) -> None:
         """Hands that are down move with the picture, which is neither a lift nor a landing."""
         for hold in self._spotter.holds:
@@ -76,27 +90,19 @@ class Race:
         self._stage.history.forget(at_s)
 
     def _note(self, hold: Hold, glance: Glance) -> None:
-        token = self._stage.places.under(hold.hand.pads, ON_TOKEN, glance.view)
-        before = next(
-            (
-                stay
-                for stay in reversed(self.stays)
-                if not stay.last.is_followed and hold.continues(stay.last)
-            ),
-            None,
-        )
+        hand, places = hold.hand, self._stage.places
+        token = places.under(hand.pads, hand.pose.pointing, ON_TOKEN, glance.view)
+        ended = (stay for stay in reversed(self.stays) if stay.next is None and not stay.last.is_followed)
+        before = next((stay for stay in ended if hold.continues(stay.last)), None)
         landed = hold.landed is not None and hold.landed.at_s > self._shown_at_s + QUICKEST_S
-        if before is not None:
-            dropped = landed and _dropped(hold, before)
-            if not dropped and (not landed or token in (None, before.token) or _slid(hold, before)):
-                before.last = hold
-                return
-            if dropped:
-                self.stays.remove(before)
-        if token is not None and landed and not self._went_to_rest(hold):
-            self.stays.append(Stay(token, hold, hold))
-            place, scales = self._stage.places.lying[token], self._stage.scales
-            film = self.films.setdefault(token, Film(token, place, scales))
+        dropped = landed and before is not None and _dropped(hold, before)
+        if before and not dropped and (not landed or token in (None, before.token) or _slid(hold, before)):
+            before.last = hold
+        elif token is not None and landed and not self._went_to_rest(hold):
+            self.stays.append(Stay(token, hold, hold, before))
+            if before is not None:
+                before.next, before.hovered = self.stays[-1], dropped
+            film = self.films.setdefault(token, Film(token, places.lying[token], self._stage.scales))
             film.keep(self._stage.history.between(glance.at_s - FILM_S, glance.at_s))
 
     def _went_to_rest(self, hold: Hold) -> bool:
@@ -112,35 +118,54 @@ class Race:
         )
 
     def _closed_at_s(self, glance: Glance) -> float | None:
-        gone = [stay for stay in self.stays if not stay.last.is_followed]
-        carried = [stay.to_s for stay in gone if self._stage.places.is_vacated(stay.token, glance)]
-        if carried:
-            return min(stay.to_s for stay in self.stays if stay.to_s >= min(carried) - CHOSEN_S)
-        last_press_s = self.stays[-1].from_s
-        leaving = [stay.to_s for stay in gone if stay.to_s > last_press_s + CHOSEN_S]
+        planted = [stay for stay in self.stays if min(stay.to_s, glance.at_s) > stay.from_s + CHOSEN_S]
+        planted = [stay for stay in planted if not stay.hovered or stay.to_s > stay.from_s + LONG_HOVER_S]
+        gone = [stay for stay in planted if not stay.last.is_followed or stay.to_s < glance.at_s - DROP_S]
+        for first in sorted(gone, key=lambda stay: stay.to_s):
+            down = [stay for stay in self.stays if stay.from_s < first.to_s <= stay.to_s]
+            leaving = [stay for stay in down if stay in gone and stay.to_s < first.to_s + TOGETHER_S]
+            if self._is_collecting(down, leaving, glance):
+                return first.to_s
         held = sum(stay.last.is_held for stay in self.stays)
-        if len(leaving) >= max(2, held) or (leaving and not held and glance.at_s > max(leaving) + ALONE_S):
-            return min(leaving)
-        return glance.at_s if glance.at_s > last_press_s + self._patience_s(held) else None
+        if not held and gone and glance.at_s > max(stay.to_s for stay in self.stays) + ALONE_S:
+            longest = max(gone, key=lambda stay: stay.to_s - stay.from_s)
+            if longest.to_s - longest.from_s > WAITED_S:
+                return max(stay.to_s for stay in gone)
+        return glance.at_s if glance.at_s > self.stays[-1].from_s + self._patience_s(held) else None
+
+    def _is_collecting(self, down: list[Stay], leaving: list[Stay], glance: Glance) -> bool:
+        """Most hands have left together, or one has taken its token along."""
+        left_at_s = min(stay.to_s for stay in leaving)
+        if any(abs(s.from_s - left_at_s) < CHOSEN_S for s in self.stays if s.before not in leaving):
+            return False
+        waited = any(stay.to_s - stay.from_s > WAITED_S for stay in leaving)
+        if waited and len(leaving) >= max(2, len(down) / 2):
+            return True
+        later = {stay.token for stay in down if stay not in leaving}
+        return any(
+            self._stage.places.is_vacated(stay.token, glance) for stay in leaving if stay.token not in later
+        )
 
     def _patience_s(self, hands_down: int) -> float:
         players = max(2, len(self._stage.seats.clocks))
         if hands_down >= 2 * players:
             return ALL_HANDS_DOWN_S
         if hands_down == 0:
-            return (
-                math.inf if all(stay.to_s - stay.from_s < TOGETHER_S for stay in self.stays) else PATIENCE_S
-            )
+            return math.inf if all(stay.to_s - stay.from_s < WAITED_S for stay in self.stays) else PATIENCE_S
         return ALL_PLAYERS_DOWN_S if hands_down > players else PATIENCE_S
 
 
 def _dropped(hold: Hold, before: Stay) -> bool:
     """Whether the hand was higher during its earlier stop, or stopped there only for an instant."""
-    assert hold.landed is not None and before.first.landed is not None
-    if hold.landed.at_s < before.from_s:
+    assert hold.landed is not None
+    if hold.landed.at_s < before.first.found_at_s or arrival(hold.path) is None:
         return False
-    scales = [s.scale for s in hold.path if before.first.landed.at_s < s.at_s <= before.to_s][-4:]
-    brief = hold.landed.at_s < before.first.landed.at_s + HOVER_S
+    scales = [
+        s.scale
+        for s in hold.path
+        if before.from_s <= s.at_s <= max(before.to_s - 0.05, before.first.found_at_s)
+    ]
+    brief = hold.landed.at_s < before.from_s + HOVER_S
     return (brief and not scales) or (bool(scales) and median(scales) > 1 + DROPPED / (2 if brief else 1))
 
 

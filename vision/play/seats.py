@@ -40,11 +40,14 @@ class Owner:
 
 
 class Seats:
-    def __init__(self, clocks: Sequence[float], size_px: Size) -> None:
-        self.clocks = list(clocks)
+    def __init__(self, clocks: Sequence[float], size_px: Size = (0, 0)) -> None:
+        self.clocks, self.size_px = list(clocks), size_px
         self._named = bool(clocks)
-        self._half = np.array(size_px) / 2
         self._news: list[SeatFound] = []
+
+    @property
+    def _half(self) -> Array:
+        return np.array(self.size_px) / 2
 
     def add(self, clock: float) -> None:
         self._news.append(SeatFound(len(self.clocks), clock))

@@ -33,6 +33,7 @@ class Spotter:
         self._places = stage.places
         self._failed: list[Pose] = []  # that MediaPipe did not confirm
         self._doubted: list[Pose] = []  # nor their silhouettes
+        self._too_soon: list[Pose] = []  # to be tried again
         self._looked_again: set[Hold] = set()
         self._from_s = self._last_s = from_s
         self._stirred = True
@@ -45,6 +46,8 @@ class Spotter:
             if hold.is_followed:
                 hold.follow(glance, silhouettes, self._history, self._last_s)
         self._last_s, known = glance.at_s, len(self.holds)
+        self._failed = [pose for pose in self._failed if all(pose is not each for each in self._too_soon)]
+        self._too_soon = []
         for tried in (self._failed, self._doubted):
             tried[:] = [pose for pose in tried if silhouettes.share(pose.points(INSIDE), MOVING) < MAX_MOVING]
         for hold in [hold for hold in self.holds if hold.away is not None and hold.stopped_again]:
@@ -54,7 +57,7 @@ class Spotter:
         stirred = cv2.countNonZero(glance.moved) > self._scales.small_token_px**2 / 4
         if stirred or self._stirred:
             stirred |= self._search(glance, silhouettes, tokens & self._fresh(glance))
-        self._stirred = stirred
+        self._stirred = stirred or bool(self._too_soon)
         return self.holds[known:]
 
     def _hands(self) -> list[SeenHand]:
@@ -116,7 +119,11 @@ class Spotter:
                 points = hand.pose.points(INSIDE)
                 if silhouettes.share(points, MOVING) > MAX_MOVING or silhouettes.share(points, NEW) < MIN_NEW:
                     return None
-                return Hold.begin(hand, others, self._history, view)
+                hold = Hold.begin(hand, others, self._history, view)
+                if hold.is_blurred and self._still_s(points[:7], glance) < PLAIN_AFTER_S:
+                    self._too_soon.append(candidate.pose)
+                    return None
+                return hold
         return None
 
     def _views_of(self, pose: Pose, glance: Glance) -> list[View]:
@@ -133,7 +140,7 @@ class Spotter:
     def _by_silhouette(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> Hold | None:
         """MediaPipe fails on gloves, and where little more than fingers is in view."""
         hand = SeenHand(silhouettes.arm_of(candidate.pose), None)
-        token = self._places.under(hand.pads, PLAIN_ON_TOKEN, glance.view)
+        token = self._places.under(hand.pads, hand.pose.pointing, PLAIN_ON_TOKEN, glance.view)
         if token is None:
             return None
         hold = Hold.begin(hand, self._hands(), self._history, glance.view)

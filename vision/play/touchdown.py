@@ -13,16 +13,28 @@ import numpy as np
 
 from vision.kinds import Array
 from vision.play.approach import Sample
+from vision.play.landing_ways import WAYS, Way
 
 AWAY_HANDS = 0.03  # planted fingers sway less in a moment
 RAISED = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
 REST_S = 0.12
+UNSEEN_S = 0.04
+
+# The part of the path that is fitted, around the arrival, and the moments that are tried.
+BEFORE_S, AFTER_S, NEAR_HANDS = 0.125, 0.15, 0.3
+SKID_S, LATE_S, GRID_S = 0.05, 0.04, 0.0015
+# Back, aside and up: the tracking's noise at rest, and its growth with the way left to go.
+NOISE = np.array([(0.0015, 0.03), (0.0015, 0.03), (0.002, 0.05)])
+HIDDEN_POWER = 1.0
+DEGREES = 4.0
+SPREAD, MIN_DOUBT_S = 1.0, 0.002
 
 
 @dataclass(frozen=True)
 class Touchdown:
     at_s: float
     doubt_s: float  # one standard deviation
+    abruptness: float = 0.0  # log odds that the table stopped it, and that it did not glide to a halt
 
 
 def arrival(path: Sequence[Sample]) -> int | None:
@@ -41,8 +53,50 @@ def arrival(path: Sequence[Sample]) -> int | None:
     return None
 
 
-def touchdown(path: Sequence[Sample]) -> Touchdown | None:
+def touchdown(path: Sequence[Sample], pointing: Array) -> Touchdown:
     index = arrival(path)
-    if index is None:
-        return None
-    return Touchdown(path[index].at_s - 0.004, 0.012)
+    if index is None:  # it came while something hid it
+        return Touchdown(path[0].at_s - UNSEEN_S / 2, UNSEEN_S)
+    before_s, after_s = path[index - 1].at_s, path[index].at_s
+    rest = path[index].offset
+    near = [
+        s
+        for s in path
+        if min(after_s - BEFORE_S, before_s - 0.04) <= s.at_s < after_s + AFTER_S
+        and (np.hypot(*(s.offset - rest)) < NEAR_HANDS or s.at_s == before_s)
+    ]
+    moments_s = np.arange(before_s - SKID_S, after_s + LATE_S, GRID_S)
+    left_s = moments_s[:, None] - [s.at_s for s in near]
+    seen, noise = _channels(near, rest, pointing)
+    fits = np.array([_evidence(way, left_s, seen, noise) for way in WAYS])
+    belief = np.exp(fits - fits.max())
+    landing = np.exp(fits[1:] - fits[1:].max()).sum(axis=0)
+    at_s = float(np.average(moments_s, weights=landing))
+    doubt_s = np.hypot(SPREAD * np.average((moments_s - at_s) ** 2, weights=landing) ** 0.5, MIN_DOUBT_S)
+    return Touchdown(
+        at_s, float(doubt_s), float(np.log(belief[1:].sum() + 1e-9) - np.log(belief[0].sum() + 1e-9))
+    )
+
+
+def _channels(samples: Sequence[Sample], rest: Array, pointing: Array) -> tuple[Array, Array]:
+    """How far back, aside and up the hand was, and how loosely each is known. Blur grows with speed."""
+    offsets = np.array([s.offset for s in samples]) - rest
+    seen = np.array(
+        [-offsets @ pointing, offsets @ (pointing[::-1] * (-1, 1)), [s.scale - 1 for s in samples]]
+    )
+    hidden = (0.9 / np.array([s.share for s in samples])) ** HIDDEN_POWER
+    return seen, (NOISE[:, :1] + NOISE[:, 1:] * np.hypot(*offsets.T)) * hidden
+
+
+def _evidence(way: Way, left_s: Array, seen: Array, noise: Array) -> Array:
+    """For each moment, the log likelihood of the path, over all sizes that the curves may have."""
+    curves = way.curves(left_s)[None] / noise[:, None, :, None]  # channel, moment, sample, curve
+    missed = (seen / noise)[:, None, :, None] - curves @ way.means[:, None, :, None]
+    curves = curves * way.spreads[:, None, None, :]
+    normal = curves.swapaxes(2, 3) @ curves + np.eye(curves.shape[-1])
+    pull = curves.swapaxes(2, 3) @ missed
+    squares = (missed**2).sum(axis=(2, 3)) - (pull * np.linalg.solve(normal, pull)).sum(axis=(2, 3))
+    # Student's t: how noisy this hand's tracking is shows only in the fit.
+    fit = -np.linalg.slogdet(normal)[1] / 2 - (DEGREES + seen.shape[1]) / 2 * np.log(DEGREES + squares)
+    evidence: Array = fit.sum(axis=0) + np.log(way.chance)
+    return evidence

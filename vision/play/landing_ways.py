@@ -1,0 +1,68 @@
+"""The ways in which a hand comes to a stop, each as a sum of curves whose sizes are roughly known.
+
+A curve is a function of the time left until touchdown. Sizes are given for three channels: how far
+back and how far aside the hand is, in hand lengths, and how much larger it looks than at rest.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from vision.kinds import Array
+
+UNIT_S = 0.1  # sizes are what a curve has reached this long before touchdown
+SETTLE_S = 0.035  # the time constant of a skid, and of the wrist's give
+
+Sizes = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]  # mean and spread, by channel
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    chance: float
+    curves: Callable[[Array], Array]
+    means: Array  # by channel and curve
+    spreads: Array
+
+
+def _way(chance: float, approach: Callable[[Array], list[Array]], *sizes: Sizes) -> Way:
+    def curves(left_s: Array) -> Array:
+        after_s = np.maximum(-left_s, 0)
+        rest = [np.exp(-after_s / SETTLE_S), after_s / UNIT_S, np.ones_like(left_s)]
+        return np.stack([*approach(np.maximum(left_s, 0)), *rest], axis=-1)
+
+    means, spreads = np.array([*sizes, SWAY, ANYWHERE]).T
+    return Way(chance, curves, means, spreads)
+
+
+def _reach(left_s: Array) -> list[Array]:
+    return [(left_s / UNIT_S) ** power for power in (1, 2, 3)]
+
+
+def _drop(lasts_s: float, left_s: Array) -> list[Array]:
+    """A fall from rest; the same with a push or a brake; and the drift before it."""
+    to_go = 1 - (1 - np.minimum(left_s / lasts_s, 1)) ** 2
+    return [to_go, to_go * (1 - to_go), np.maximum(left_s - lasts_s, 0) / UNIT_S]
+
+
+SWAY: Sizes = ((0, 0.003), (0, 0.003), (0, 0.002))
+ANYWHERE: Sizes = ((0, 0.05), (0, 0.05), (0, 0.05))
+GIVE: Sizes = ((0, 0.004), (0, 0.004), (0, 0.004))
+SLIDE: Sizes = ((0.04, 0.025), (0, 0.015), (0, 0.004))
+STRIKE: Sizes = ((0.07, 0.06), (0, 0.05), (0.06, 0.03))
+HARD_STRIKE: Sizes = ((0.15, 0.1), (0, 0.06), (0.06, 0.03))
+NO_STRIKE: Sizes = ((0, 0.005), (0, 0.005), (0, 0.004))
+BRAKING: Sizes = ((0.15, 0.15), (0, 0.08), (0, 0.025))
+EASING: Sizes = ((0, 0.08), (0, 0.04), (0, 0.012))
+FALL: Sizes = ((0.04, 0.07), (0, 0.04), (0.04, 0.02))
+PUSH: Sizes = ((0, 0.02), (0, 0.01), (0, 0.008))
+DRIFT: Sizes = ((0, 0.01), (0, 0.01), (0, 0.005))
+
+# The first is no landing: the hand glides to a halt in the air.
+WAYS = (
+    _way(1.0, _reach, NO_STRIKE, BRAKING, EASING, GIVE),
+    _way(0.4, _reach, STRIKE, BRAKING, EASING, GIVE),
+    _way(0.25, _reach, HARD_STRIKE, BRAKING, EASING, SLIDE),
+    *(_way(0.09, partial(_drop, lasts_s), FALL, PUSH, DRIFT, GIVE) for lasts_s in (0.06, 0.08, 0.1, 0.13)),
+)
