@@ -8,8 +8,8 @@ import numpy as np
 from vision.kinds import Box, Image, Mask, Side
 from vision.table.finder import find_cards
 from vision.table.groups import Group, groups_of, halves_of
-from vision.table.ink import Face, differ, face_of, with_bold_ink, with_pale_ink
-from vision.table.learning import CARD_RADIUS_PX, Table
+from vision.table.ink import Face, card_face, differ, other_readings
+from vision.table.learning import Table
 from vision.table.pictures import side_of
 from vision.table.pieces import Piece, labelled, thickness_px, widened
 from vision.table.recogniser import SAME_PICTURE, SURELY_SAME, Gallery
@@ -19,8 +19,9 @@ from vision.table.top_card import top_card
 UNCOVERED = 0.87
 # A card's pictures are at least this share of their size on the tokens. Smaller marks are dirt or parts.
 MIN_PICTURE_SCALE = 0.4
+A_CARD = 0.8  # no guess is this good on a mug, or on a patch of the table round some tokens
 CERTAIN = 0.95
-# Of a pile's radius. What reaches no further in is a seam or a sliver of a card beneath, unless it is certain.
+# Of a pile's radius. What reaches no further in is a seam or a sliver of a card beneath, unless certain.
 RIM = 0.3
 MAX_TOUCHING = 3
 USUAL_CARD_TO_TOKEN = 2.8
@@ -44,19 +45,20 @@ class _Guess:
 
 def read_cards(table: Table, image: Image, box: Box) -> list[CardReading]:
     """The top face of each card whose centre is in the box."""
-    reach_px = max((card.radius_px for card in table.cards), default=USUAL_CARD_TO_TOKEN * table.token_px / 2)
-    pieces = find_cards(image, widened(box, 1.6 * reach_px), table.token_px)
+    deck_px = table.cards[0].radius_px if table.cards else None
+    reach_px = deck_px or USUAL_CARD_TO_TOKEN * table.token_px / 2
+    pieces = find_cards(image, widened(box, 1.6 * reach_px), table.token_px, deck_px)
     within = [p for p in pieces if box[0] <= p.centre[0] < box[2] and box[1] <= p.centre[1] < box[3]]
     return [reading for piece in within if (reading := _read(table, image, piece))]
 
 
 def _read(table: Table, image: Image, piece: Piece) -> CardReading | None:
-    face = face_of(image, piece, CARD_RADIUS_PX)
+    face = card_face(image, piece)
     top = top_card(face)
     groups = groups_of(face, top.ink)
-    side = side_of([group.picture for group in groups])
+    side = side_of([group.picture for group in groups if not _at_rim(face, group)])
     chosen = _explained(table, face, top.ink, _guesses(table, face, groups, side), side)
-    if not chosen:
+    if not any(guess.score >= A_CARD for guess in chosen):
         return None
     uncovered = top.thickness_px >= UNCOVERED * min((thickness_px(card) for card in table.cards), default=0)
     sureness = (min(guess.score for guess in chosen) - SAME_PICTURE) / (1 - SAME_PICTURE)
@@ -69,8 +71,7 @@ def _explained(table: Table, face: Face, ink: Mask, guesses: list[_Guess], side:
     certain = _compatible(guesses, CERTAIN)
     if not _holds_a_picture(face, rest := _unexplained(ink, certain), certain):
         return _compatible(guesses, SAME_PICTURE)
-    bold = with_bold_ink(face)
-    for each, mask in (with_pale_ink(face), (bold, ink & (bold.cover > 0.5))):
+    for each, mask in other_readings(face, ink):
         if differ(mask := _unexplained(mask, certain), rest):
             guesses = guesses + _guesses(table, face, groups_of(each, mask), side)
     guesses = guesses + _guesses(table, face, halves_of(face, rest), side)
@@ -90,12 +91,16 @@ def _guesses(table: Table, face: Face, groups: list[Group], side: Side) -> list[
     )
     groups = [group for group in groups if group.picture.spread_px >= smallest_px]
     matches = Gallery([group.picture for group in groups], side != tokens.side).matches(tokens.gallery(side))
-    at_rim = [not group.mask[face.depth_px > RIM * face.radius_px].any() for group in groups]
+    at_rim = [_at_rim(face, group) for group in groups]
     return [
         _Guess(groups[match.picture], tokens.ids[match.template], match.score)
         for match in matches
         if match.score > CERTAIN or not at_rim[match.picture]
     ]
+
+
+def _at_rim(face: Face, group: Group) -> bool:
+    return not group.mask[face.depth_px > RIM * face.radius_px].any()
 
 
 def _compatible(guesses: list[_Guess], min_score: float) -> list[_Guess]:

@@ -1,7 +1,7 @@
 """Weighs proposed outlines, all at once: is there an edge along each, and what lies in and round it?"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ MIN_EDGE = 0.4
 # Colours differ when they are this share of the brighter one apart; noise and shading stay below it.
 OTHER_COLOUR = 0.16
 BLACK_LEVEL = 40  # added to brightness, because noise does not fade with the light
+SHADE_TINT, SHADE_STEP = 0.1, 0.15  # a shadow changes a rim no more, the second from point to point
 RIM_PX = 1.8
 INNER_RINGS = (0.15, 0.35, 0.55, 0.72)
 OUTER_RINGS = (1.2, 1.35)
@@ -123,6 +124,17 @@ def _band(scene: Scene, points: Array) -> tuple[Array, Array]:
     colours = sampled(scene.bgr, points)
     usual = np.sort(colours, axis=1, kind="stable")[:, OUTLINE_POINTS // 2].astype(np.float32)
     return usual, (colour_gap(colours, usual[:, None]) < OTHER_COLOUR).mean(axis=1)
+
+
+def forgiving_shade(scene: Scene, seen: Evidence) -> Evidence:
+    """A rim that a shadow crosses counts as plain too: its tint stays, and its brightness changes gently."""
+    if not len(seen):
+        return seen
+    light = np.log(sampled(scene.bgr, seen.outline - RIM_PX * normals(seen.outline)) + 20.0)
+    light -= np.log(seen.rim[:, None] + 20)
+    steps = np.abs(light - np.roll(light, 1, axis=1)).max(axis=2)
+    shaded = (np.ptp(light, axis=2) < SHADE_TINT) & (steps < SHADE_STEP)
+    return replace(seen, plain_rim=np.maximum(seen.plain_rim, 0.9 * shaded.mean(axis=1) ** 2))
 
 
 def steepness(scene: Scene, points: Array, offsets_px: Iterable[float]) -> Array:

@@ -8,25 +8,18 @@ import numpy as np
 
 from vision.kinds import Box, Image
 from vision.table import family, outlines, paper
+from vision.table.card_finder import MIN_CARD_SOLIDITY, MIN_THICKNESS, card_outlines, cards_among
 from vision.table.evidence import Evidence, weigh
 from vision.table.lookalikes import lookalikes
 from vision.table.pieces import Piece, widened
 from vision.table.scene import Scene
 
-# A card holds several pictures, so it is this many times as wide as a token.
-CARD_TO_TOKEN = 1.5, 5.0
 NEAR_TOKEN_PX = 36  # once their size is known, pieces are looked for at this size of token
 LONE_CARD_PHOTO_PX = 480
 MIN_LONE_CARD = 0.1  # its radius, as a share of the photo's shorter side
-MIN_CARD_SOLIDITY = 0.93  # tokens that touch also make one large outline, but a waisted one
 # Tokens with a smaller radius in the scene are looked at again, enlarged to the second.
 SMALL_PX, ENLARGED_PX = 13, 19
 MIN_TO_ZOOM = 5
-MAX_CARD_ASPECT = 1.8  # playing cards are 1.4 to 1.6, phones over 2
-SHARPER = 0.15  # a token with so much more edge than a card round it lies on no card
-MOST_TIDIED = 12
-CLEAR_EDGE = 0.75  # share of a card's outline
-KEEN = 0.35  # of the usual slack: it tells grey-blue card from grey wood
 
 
 @dataclass(frozen=True)
@@ -90,7 +83,7 @@ def _more_like(scene: Scene, core: Evidence) -> Evidence:
 
 def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
     printed, kin = family.is_printed(core), family.kin(seen, core)
-    larger = _cards_among(scene, seen, core) if printed else []
+    larger = cards_among(scene, seen, core) if printed else []
     tokens: dict[Piece, bool] = {}
     for piece, is_regular in zip(map(scene.piece, kin.outline), family.regular(kin, core), strict=True):
         if not any(piece.overlaps(other) for other in chain(larger, tokens)):
@@ -98,47 +91,12 @@ def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
     return Layout(tuple(tokens), tuple(larger), printed, all(tokens.values()))
 
 
-def _cards_among(scene: Scene, seen: Evidence, core: Evidence) -> list[Piece]:
-    """Tokens in tidy rows, or a patch of the table round one, also make a large outline with pictures."""
-    sure = core[(core.printed > 0.5) & (family.on_paper_of(core, core) > 0.5)]
-    places = [scene.piece(outline).centre for outline in sure.outline]
-    radius_px = float(np.median(core.radius_px))
-    # The deck may have a paper of its own, which only the pictures on no token show.
-    away = np.abs(seen.centre[:, None] - core.centre).max(axis=2).min(axis=1)
-    elsewhere = seen[(away > radius_px) | (seen.radius_px > CARD_TO_TOKEN[0] * radius_px)]
-    cards, found = _cards(scene, elsewhere, radius_px), list[Piece]()
-    for card, edge in zip(map(scene.piece, cards.outline), cards.edge, strict=True):
-        held = sure[np.array([card.holds(place) for place in places], bool)]
-        outshone = (held.edge > edge + SHARPER).any()
-        if not outshone and (held.bounded > 0.5).sum() < 4 and (edge > CLEAR_EDGE or not found):
-            found.append(card)
-    return found
-
-
-def _larger(seen: Evidence, token_radius_px: float) -> Evidence:
-    times = seen.radius_px / token_radius_px
-    scores = family.form(seen) * seen.printed * (times > CARD_TO_TOKEN[0]) * (times < CARD_TO_TOKEN[1])
-    scores *= (seen.solidity > MIN_CARD_SOLIDITY) & (seen.aspect < MAX_CARD_ASPECT)
-    return seen[family.apart(seen, scores)]
-
-
-def find_cards(image: Image, box: Box, token_px: float) -> list[Piece]:
+def find_cards(image: Image, box: Box, token_px: float, deck_radius_px: float | None = None) -> list[Piece]:
     """Whatever in the box is paper with pictures on it, and too large for a token."""
-    seen, scene = _near(image, box, token_px, smallest=1.3)
-    return [scene.piece(outline) for outline in _cards(scene, seen, token_px * scene.scale / 2).outline]
-
-
-def _cards(scene: Scene, seen: Evidence, token_radius_px: float) -> Evidence:
-    """Looks closer unless the cards stand out, which they do not on a table of their own colour."""
-    times = seen.radius_px / token_radius_px
-    ragged = (times > CARD_TO_TOKEN[0]) & (times < CARD_TO_TOKEN[1]) & (seen.printed > 0.5)
-    ragged &= (seen.solidity < 0.97) & (seen.edge > 0.6)
-    seen += weigh(scene, [paper.tidied(outline) for outline in seen.outline[ragged][:MOST_TIDIED]])
-    cards = _larger(seen, token_radius_px)
-    if len(cards) and cards.edge.min() > CLEAR_EDGE:
-        return cards
-    on_paper = paper.pieces_on_paper(scene, seen, 1.3 * token_radius_px, kinds=2, slack=KEEN)
-    return _larger(seen + weigh(scene, on_paper, min_edge=0), token_radius_px)
+    seen, scene = _near(image, box, token_px, smallest=MIN_THICKNESS)
+    usual_px = deck_radius_px * scene.scale if deck_radius_px else None
+    cards = card_outlines(scene, seen, token_px * scene.scale / 2, usual_px)
+    return [scene.piece(outline) for outline in cards.outline]
 
 
 def find_token_outlines(image: Image, box: Box, token_px: float) -> list[Piece]:

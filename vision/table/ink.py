@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Image, Mask, Point
-from vision.table.pieces import Piece, clipped, depth, labelled, painted, where_part
+from vision.table.pieces import Piece, clipped, labelled, painted, thickness_of, where_part
 from vision.table.scene import shrunk
+from vision.table.shade import shaded
 
 # Ink that differs from its paper by half this share of the paper's brightness counts: a white goat does.
 FAINT_INK = 0.125
@@ -18,6 +19,8 @@ HALO = 0.12  # sharpening and compression brighten the paper beside ink by up to
 # A mark is a smudge or a shadow when it is this small, and this weak beside the face's boldest ink.
 SMUDGE_PX, SMUDGE_STRENGTH = 90, 0.33
 PAPER_SAMPLES = 900
+# Larger tokens and cards are scaled down to these radii: a template holds no more detail.
+TOKEN_RADIUS_PX, CARD_RADIUS_PX = 44, 120
 # White on white, as a swan is: this share of the paper's brightness, or so many times its grain.
 PALEST_INK, GRAIN_TO_PALEST_INK = 0.022, 3.0
 BOLD_INK = 0.3  # of the boldest on the face; seams, shadows and a cloth's pale checks stay below
@@ -42,24 +45,39 @@ class Face:
         return x, y
 
 
-def face_of(image: Image, piece: Piece, max_radius_px: float, known_paper: Array | None = None) -> Face:
+def token_face(image: Image, piece: Piece, known_paper: Array | None = None) -> Face:
+    crop, inside, origin, scale = _cut_out(image, piece, TOKEN_RADIUS_PX)
+    paper, noise = _paper(crop, inside, piece.radius_px * scale)
+    if known_paper is not None:
+        paper[:] = known_paper
+    return _face(crop, inside, paper, noise, piece.radius_px * scale, origin, scale)
+
+
+def card_face(image: Image, piece: Piece) -> Face:
+    crop, inside, origin, scale = _cut_out(image, piece, CARD_RADIUS_PX)
+    paper, noise = _paper(crop, inside, piece.radius_px * scale)
+    return _face(crop, inside, shaded(paper, crop, inside), noise, piece.radius_px * scale, origin, scale)
+
+
+def _cut_out(image: Image, piece: Piece, max_radius_px: float) -> tuple[Array, Array, Point, float]:
+    """Its colours, how far inside the outline each lies, and the cut's origin and scale."""
     left, top, right, bottom = clipped(piece.box(0.12 * piece.radius_px + 2), image)
     scale = min(1.0, max_radius_px / piece.radius_px)
     crop = shrunk(image[top:bottom, left:right], scale).astype(np.float32)
     outline = (piece.outline - (left, top) + 0.5) * scale - 0.5
-    inside = depth(painted(outline, crop.shape))
-    paper, noise = _paper(crop, inside, piece.radius_px * scale)
-    if known_paper is not None:
-        paper[:] = known_paper
+    return crop, thickness_of(painted(outline, crop.shape)), (left, top), scale
+
+
+def _face(
+    crop: Array, inside: Array, paper: Array, noise: float, radius_px: float, origin: Point, scale: float
+) -> Face:
     usual = paper[len(paper) // 2, paper.shape[1] // 2]
     # Light ink on dark paper is measured against the brightest ink instead.
     full_scale = max(0.0, float(crop[inside > 0.3 * inside.max()].max(initial=0) - 2 * usual.max()))
     tone = (crop - paper) / (np.maximum(paper, 8) + full_scale)
     faint = max(FAINT_INK, NOISE_TO_FAINT_INK * noise / (usual.mean() + full_scale + 1))
     strength = _strength(tone)
-    return Face(
-        tone, strength, _cover(strength, faint), inside, piece.radius_px * scale, usual, (left, top), scale
-    )
+    return Face(tone, strength, _cover(strength, faint), inside, radius_px, usual, origin, scale)
 
 
 def _paper(crop: Array, inside: Array, radius_px: float) -> tuple[Array, float]:
@@ -81,21 +99,27 @@ def _paper(crop: Array, inside: Array, radius_px: float) -> tuple[Array, float]:
         fitted = terms @ weights
     y, x = (np.mgrid[:8, :8].reshape(2, -1) + 0.5) / 8
     surface = (_terms(x, y, radius_px) @ weights).reshape(8, 8, 3).astype(np.float32)
-    return cv2.resize(surface, crop.shape[1::-1]), float(np.median(error[bare]))
+    return cv2.resize(surface, crop.shape[1::-1]), float(_at_share(error[bare], 0.5))
 
 
 def _margin_colour(colours: Array, depths: Array) -> Array:
     """Of the outermost bands, the one that the table and the picture have blurred into least."""
-    bands = [
-        np.median(band, axis=0) for band in np.array_split(colours[np.argsort(depths)], 9)[:4] if len(band)
-    ]
-    levels = np.sum(bands, axis=1)
-    darkest, brightest = np.percentile(colours.sum(axis=1), (3, 97))
-    light_ink = brightest - np.median(levels) > 1.5 * (np.median(levels) - darkest) + 30
+    width = max(1, len(colours) // 9)
+    outer = colours[np.argsort(depths)[: min(4, len(colours)) * width]].reshape(-1, width, 3)
+    bands = np.sort(outer, axis=1)[:, width // 2]
+    levels = bands.sum(axis=1)
+    usual, (darkest, brightest) = _at_share(levels, 0.5), _at_share(colours.sum(axis=1), (0.03, 0.97))
+    light_ink = brightest - usual > 1.5 * (usual - darkest) + 30
     margin: Array = bands[
         np.argmin(levels) if light_ink and levels.max() < 0.7 * brightest else np.argmax(levels)
     ]
     return margin
+
+
+def _at_share(values: Array, shares: float | tuple[float, ...]) -> Array:
+    """Quantiles, several times faster than NumPy's on so few values."""
+    found: Array = np.sort(values)[np.multiply(shares, len(values)).astype(int)]
+    return found
 
 
 def _terms(x: Array, y: Array, radius_px: float) -> Array:
@@ -153,7 +177,7 @@ def with_pale_ink(face: Face) -> tuple[Face, Mask]:
     blue, green, red = cv2.split(np.abs(cv2.GaussianBlur(face.tone, (5, 5), 0.7)))
     strength = (cv2.max(cv2.max(blue, green), red) + (blue + green + red) / 3) / 2
     clear = face.depth_px > 2 + 0.03 * face.radius_px
-    grain = np.percentile(strength[clear], 15) if clear.any() else 1
+    grain = _at_share(strength[clear][::3], 0.15) if clear.any() else 1
     cover = _cover(strength, 2 * max(PALEST_INK, GRAIN_TO_PALEST_INK * float(grain)))
     cover = np.maximum(cover, face.cover) * clear
     count, labels = labelled((cover > 0.5).view(np.uint8))
@@ -166,6 +190,12 @@ def with_pale_ink(face: Face) -> tuple[Face, Mask]:
 def with_bold_ink(face: Face) -> Face:
     boldest = float(face.strength[face.depth_px > 0.25 * face.depth_px.max()].max(initial=0))
     return replace(face, cover=_cover(face.strength, max(FAINT_INK, 2 * BOLD_INK * boldest)))
+
+
+def other_readings(face: Face, ink: Mask) -> list[tuple[Face, Mask]]:
+    """A card's ink with its palest parts, and with its boldest only."""
+    bold = with_bold_ink(face)
+    return [with_pale_ink(face), (bold, ink & (bold.cover > 0.5))]
 
 
 def differ(one: Mask, other: Mask) -> bool:

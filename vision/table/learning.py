@@ -10,7 +10,7 @@ import numpy as np
 from vision.kinds import Array, Image, Side
 from vision.table.finder import Layout, find_pieces
 from vision.table.groups import groups_of
-from vision.table.ink import face_of, marks
+from vision.table.ink import card_face, marks
 from vision.table.pictures import Picture, side_of
 from vision.table.pieces import Piece, clipped
 from vision.table.recogniser import LOOK_ALIKE, SAME_PICTURE, Gallery, Match
@@ -20,12 +20,14 @@ from vision.table.token_set import TokenSet
 
 # The Moose and seven tokens to win. Fewer make no game.
 MIN_TOKENS = 8
-CARD_RADIUS_PX = 120  # larger cards are scaled down to this: a template holds no more detail
+MIN_TOKEN_PX = 20  # anything smaller is a detail of some picture, or could never be read
 # The Moose is clear when the runner-up lies this many token widths further from the middle.
 CLEAR_MOOSE = 0.5
 JPEG_PX = 96
 LEAK = 1.3  # tilt alone makes a near token up to a fifth larger than most
 MIN_INK, MIN_DARK_SHARE = 0.05, 0.55  # shares of what is usual in the set
+# Pictures fill their tokens about equally: the quartiles are within this factor. Lettering on keys is not.
+EVEN_PRINT = 1.45
 MAX_TWIN_SHARE = 0.5  # with more look-alikes than this, the pieces are a pattern or another game's
 
 
@@ -50,7 +52,7 @@ def table_of(
 ) -> Table | None:
     seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
     pictures = list(seen.values())
-    if len(seen) < MIN_TOKENS or len(twins(pictures)) > MAX_TWIN_SHARE * len(seen):
+    if not _is_a_set(seen):
         return None
     side = side if side == "dark" else side_of(pictures)
     tokens = dict(zip(_ids(pictures, side, known), seen, strict=True))
@@ -62,6 +64,13 @@ def table_of(
     cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
     token_set = TokenSet(dict(zip(tokens, pictures, strict=True)), jpegs, side, moose)
     return Table(tokens, token_px, moose, is_clear, cards, token_set, light_of(image))
+
+
+def _is_a_set(seen: dict[Piece, Picture]) -> bool:
+    if len(seen) < MIN_TOKENS or 2 * np.median([piece.radius_px for piece in seen]) < MIN_TOKEN_PX:
+        return False
+    small, large = np.percentile([each.spread_px / piece.radius_px for piece, each in seen.items()], (25, 75))
+    return large < EVEN_PRINT * small and len(twins(list(seen.values()))) <= MAX_TWIN_SHARE * len(seen)
 
 
 def _with_pictures(image: Image, layout: Layout) -> dict[Piece, Picture]:
@@ -144,7 +153,7 @@ def _middle(image: Image, tokens: dict[str, Piece], token_px: float) -> tuple[st
     places = np.array([piece.centre for piece in tokens.values()])
     of_picture = np.array(image.shape[1::-1]) / 2
     of_tokens = (places.min(axis=0) + places.max(axis=0) + 2 * places.mean(axis=0)) / 4
-    centred = np.linalg.norm(of_tokens - of_picture) < 0.3 * np.ptp(places, axis=0).min()
+    centred = np.linalg.norm(of_tokens - of_picture) < max(0.3 * np.ptp(places, axis=0).min(), 1.5 * token_px)
     away: Array = np.linalg.norm(places - (of_picture if centred else of_tokens), axis=1) / token_px
     first, second = np.argsort(away)[:2]
     return list(tokens)[first], bool(away[second] - away[first] > CLEAR_MOOSE and away[first] < 1)
@@ -152,7 +161,7 @@ def _middle(image: Image, tokens: dict[str, Piece], token_px: float) -> tuple[st
 
 def _is_card(image: Image, piece: Piece) -> bool:
     """A mug or a phone has a plain rim too, but one mark within it at most."""
-    face = face_of(image, piece, CARD_RADIUS_PX / 2)
+    face = card_face(image, piece)
     return len(groups_of(face, marks(face)[0])) >= 2
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.kinds import Image, Point
+from vision.table.family import FULL_SET
 from vision.table.finder import find_lone_cards
 from vision.table.groups import groups_of, halves_of
-from vision.table.ink import face_of
-from vision.table.learning import CARD_RADIUS_PX, learn_table
+from vision.table.ink import Face, card_face, differ, other_readings
+from vision.table.learning import learn_table
 from vision.table.pictures import Picture, side_of
 from vision.table.recogniser import SAME_PICTURE, Gallery
 from vision.table.top_card import top_card
@@ -37,16 +38,20 @@ def shared_pictures(a: Image, b: Image) -> list[Shared]:
 
 
 def _pictures_in(image: Image) -> list[_Seen]:
-    if table := learn_table(image):
-        return [_Seen(picture) for picture in table.token_set.pictures.values()]
-    seen = []
-    for piece in find_lone_cards(image):
-        face = face_of(image, piece, CARD_RADIUS_PX)
-        ink = top_card(face).ink
-        seen += [
-            _Seen(group.picture, group.isolation) for group in groups_of(face, ink) + halves_of(face, ink)
-        ]
-    return seen
+    table = learn_table(image)
+    tokens = [_Seen(picture) for picture in table.token_set.pictures.values()] if table else []
+    # The loops and petals of one card's pictures can pass for a small set.
+    if len(tokens) > FULL_SET * 2 / 3:
+        return tokens
+    return tokens + [seen for card in find_lone_cards(image) for seen in _pictures_on(card_face(image, card))]
+
+
+def _pictures_on(face: Face) -> list[_Seen]:
+    ink = top_card(face).ink
+    groups = groups_of(face, ink) + halves_of(face, ink)
+    for each, mask in other_readings(face, ink):
+        groups += [new for new in groups_of(each, mask) if all(differ(new.mask, old.mask) for old in groups)]
+    return [_Seen(group.picture, group.isolation) for group in groups]
 
 
 def _paired(a: list[_Seen], b: list[_Seen]) -> list[Shared]:

@@ -12,7 +12,7 @@ import numpy as np
 from vision.kinds import Array, Mask
 from vision.table.evidence import BLACK_LEVEL, Evidence, ramp
 from vision.table.outlines import MIN_RADIUS_PX
-from vision.table.pieces import depth, filled, labelled, outer_contours, painted, resampled
+from vision.table.pieces import depth, filled, labelled, outer_contours, painted, resampled, thickness_of
 from vision.table.scene import Scene
 
 # How far paper may stray from the expected, as shares of its brightness: shading, and then tint.
@@ -93,7 +93,7 @@ def with_pictures(scene: Scene, mask: Mask) -> Iterator[Mask]:
 
 def thick_places(mask: Mask, min_px: float = MIN_RADIUS_PX) -> list[Array]:
     """The outline of each bulge of the mask, cut off from the others at its necks."""
-    thickness = depth(cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT))[1:-1, 1:-1]
+    thickness = thickness_of(mask)
     peaks = (thickness >= cv2.dilate(thickness, np.ones((9, 9), np.uint8))) & (thickness >= min_px)
     rows, columns = np.nonzero(peaks)
     taken = np.zeros(mask.shape, np.uint8)
@@ -123,7 +123,8 @@ def tidied(outline: Array) -> Array:
     corner = np.floor(outline.min(axis=0)) - 2
     width, height = (outline.max(axis=0) - corner + 3).astype(int)
     thickness = depth(painted(outline - corner, (height, width)))
-    body = bulge(thickness, *cv2.minMaxLoc(thickness)[3], rolling=TIDYING_DISC)
+    x, y = cv2.minMaxLoc(thickness)[3]
+    body = bulge(thickness, x, y, TIDYING_DISC)
     hull = painted(cv2.convexHull(body)[:, 0], thickness.shape)
     tidy: Array = resampled([max(outer_contours(hull), key=len)])[0] + corner
     return tidy

@@ -131,6 +131,11 @@ def depth(mask: Mask) -> Array:
     return cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_5)
 
 
+def thickness_of(mask: Mask) -> Array:
+    """As `depth`, but the mask ends at its own border."""
+    return depth(cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT))[1:-1, 1:-1]
+
+
 def thickness_px(piece: Piece) -> float:
     """The radius of the largest disc that fits on the piece."""
     left, top, right, bottom = piece.box(1)

@@ -4,6 +4,7 @@ Every pair is compared at every angle at once, by a Fourier transform of rings r
 The likeliest pairs are then bent onto each other, which undoes tilt, and compared closely.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,7 +25,8 @@ MIDDLE = (PATCH_PX - 1) / 2
 ALIGN_STEPS = 4
 # Perspective and a lost pale part stretch a picture by up to about this much; more is another picture.
 FREE_STRETCH = 0.12
-ROUGH_SLACK = 0.16  # aligning gains no more than this on the best rough score
+# The right template is never further than this behind the best rough score, nor below the second.
+ROUGH_SLACK, MIN_ROUGH = 0.07, 0.7
 PRINT_SHAPE_WEIGHT = 0.25
 USUAL_BOLDNESS = 0.65
 RETAKE_DOUBT = 0.015  # more takes are more chances to fit by luck
@@ -96,8 +98,14 @@ class Gallery:
             step = np.eye(3)
             step[:2] -= (self._solvers[picture] @ (_bent(template, warp) - layers).ravel()).reshape(2, 3)
             warp = warp @ step
-        stretch = float(np.abs(np.log(np.linalg.svd(warp[:2, :2], compute_uv=False) + 1e-6)).sum())
-        return _likeness(layers, _bent(template, warp)) - 0.3 * max(0.0, stretch - FREE_STRETCH)
+        return _likeness(layers, _bent(template, warp)) - 0.3 * max(0.0, _stretch(warp) - FREE_STRETCH)
+
+
+def _stretch(warp: Array) -> float:
+    """How far its two singular values are from 1, as logarithms."""
+    (a, b), (c, d) = warp[:2, :2].tolist()
+    even, skew = math.hypot(a + d, c - b) / 2, math.hypot(a - d, c + b) / 2
+    return abs(math.log(even + skew + 1e-6)) + abs(math.log(abs(even - skew) + 1e-6))
 
 
 def _print_mix(picture: Picture) -> Array:
@@ -113,7 +121,7 @@ def _shortlist(rough: Array, each: int) -> list[tuple[int, int]]:
         (picture, int(template))
         for picture, scores in enumerate(rough)
         for template in np.argsort(-scores)[:each]
-        if scores[template] > scores.max() - ROUGH_SLACK
+        if scores[template] > max(scores.max() - ROUGH_SLACK, MIN_ROUGH)
     ]
     return sorted(pairs, key=lambda pair: -rough[pair])
 

@@ -2,22 +2,23 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from vision.kinds import Image, Mask
-from vision.table.ink import Face, differ, face_of, marks, token_ink, with_bold_ink, with_pale_ink
-from vision.table.pictures import Picture, picture_of
+from vision.table.ink import Face, differ, marks, token_face, token_ink, with_bold_ink, with_pale_ink
+from vision.table.pictures import MIN_INK_PX, Picture, picture_of
 from vision.table.pieces import Piece
 
-TOKEN_RADIUS_PX = 44  # larger tokens are scaled down to this: a template holds no more detail
 # Shade changes a paper's brightness but not its tint. So far off the set's, a pale picture was taken for it.
 ODD_TINT = 0.04
 # Within its margin, a die-cut token is nearly all ink. A round one is about half.
 DIE_CUT_FILLING = 0.8
+MIN_PAPER = 0.1  # of a token: even a die-cut one has so much margin
 
 
 def token_picture(image: Image, piece: Piece) -> Picture | None:
-    face = face_of(image, piece, TOKEN_RADIUS_PX)
+    face = token_face(image, piece)
     return picture_of(face, token_ink(face))
 
 
@@ -31,15 +32,20 @@ def templates_of(image: Image, pieces: list[Piece]) -> dict[Piece, Picture]:
 
 
 def _on_one_paper(image: Image, pieces: list[Piece]) -> list[Face]:
-    faces = [face_of(image, piece, TOKEN_RADIUS_PX) for piece in pieces]
+    faces = [token_face(image, piece) for piece in pieces]
     papers = np.array([face.paper for face in faces]) + 1
     places = np.array([complex(*piece.centre) for piece in pieces])
     expected = np.median(papers[np.argsort(np.abs(places[:, None] - places), axis=1)[:, :7]], axis=1)
     odd = np.ptp(papers / expected, axis=1) > 2 * ODD_TINT
-    return [
-        face_of(image, piece, TOKEN_RADIUS_PX, paper) if is_odd else face
-        for piece, face, paper, is_odd in zip(pieces, faces, expected, odd, strict=True)
-    ]
+    for index in np.nonzero(odd)[0]:
+        if _shows_paper(again := token_face(image, pieces[index], expected[index])):
+            faces[index] = again
+    return faces
+
+
+def _shows_paper(face: Face) -> bool:
+    """A check of the cloth, which is all of another colour, does not."""
+    return bool((face.cover[face.depth_px > 0] < 0.5).mean() > MIN_PAPER)
 
 
 def _die_cut_margin_px(faces: list[Face], inks: list[Mask]) -> float | None:
@@ -56,6 +62,8 @@ def _die_cut_margin_px(faces: list[Face], inks: list[Mask]) -> float | None:
 
 def _template(face: Face, ink: Mask, margin_px: float | None) -> Picture | None:
     """Which of a picture's pale parts will show on a card cannot be known, so each likely choice is kept."""
+    if cv2.countNonZero(ink) < MIN_INK_PX:
+        return None
     bold = with_bold_ink(face)
     takes = [(face, ink), with_pale_ink(face), (bold, marks(bold)[0])]
     if margin_px is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from vision.kinds import Mask
 from vision.table.ink import Face, marks
 from vision.table.paper import bulge
-from vision.table.pieces import depth, disc, painted, where_part
+from vision.table.pieces import disc, painted, thickness_of, where_part
 
 SEAM = 0.045  # a card's edge is at least this share darker than the paper beside it
 SEAM_BAND = 0.3  # of the pile's radius: most seams lie this near its edge
@@ -30,7 +30,7 @@ def top_card(face: Face) -> TopCard:
     ink = _without_seams(face, own) | cv2.morphologyEx(
         intruding, cv2.MORPH_OPEN, disc(0.025 * face.radius_px)
     )
-    thickness = depth(_within_seams(face, ink))
+    thickness = thickness_of(_within_seams(face, ink))
     if thickness.max() < MIN_TOP * face.depth_px.max():
         thickness = face.depth_px
     _, thickness_px, _, (x, y) = cv2.minMaxLoc(thickness)
