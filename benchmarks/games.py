@@ -41,9 +41,9 @@ def _varied(number: int) -> Wishes:
     tokens, cards = rng.choices(get_args(Side), (3, 1), k=2)
     rules = Rules(tokens, cards)
     if number % 3 == 2:
-        return Wishes(2 + number % 5, contests=0.9, rules=replace(rules, moose_rule=False), look=_look(rng))
+        return Wishes(2 + number % 5, contests=0.65, rules=replace(rules, moose_rule=False), look=_look(rng))
     mishap = flags[(number - number // 3) % len(flags)]
-    return Wishes(2 + number % 5, contests=0.9, mishaps=(mishap,), rules=rules, look=_look(rng))
+    return Wishes(2 + number % 5, contests=0.65, mishaps=(mishap,), rules=rules, look=_look(rng))
 
 
 def _look(rng: random.Random) -> Look:

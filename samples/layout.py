@@ -16,6 +16,7 @@ _TOKEN_SPACING_MM = 58.0  # square tokens at any angle stay apart
 _CARD_ROOM_MM = 90.0  # from a card's centre to a token's
 _HAND_ROOM_MM = 76.0
 _STASH_GAP_MM = 78.0  # won tokens lie visibly apart from those in the middle
+_STASH_DEPTH_MM = 60.0  # and so far into the picture that the fingers on them show
 _CLUTTER_ROOM_MM = 105.0
 _FRONT_SHARE = 0.79  # of the way from the middle to a seat
 _FIELD_ASPECT = 2.15
@@ -44,6 +45,8 @@ class Layout:
 
     def stash_place(self, player: str, taken_mm: Iterable[complex]) -> complex:
         outside = _clear(self.spare_mm, self.homes_mm.values(), _STASH_GAP_MM)
+        depth_mm = np.minimum(VIEW_MM.real / 2 - abs(outside.real), VIEW_MM.imag / 2 - abs(outside.imag))
+        outside = outside[depth_mm > _STASH_DEPTH_MM]
         return _nearest(_clear(outside, taken_mm, _TOKEN_SPACING_MM), self.seats[player].front_mm)
 
 

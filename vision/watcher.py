@@ -93,7 +93,7 @@ class Watcher:
         game = self._game
         if game is None:
             return True
-        if not game.is_calm(at_s) or game.stirred_at_s < self._looked_at_s:
+        if not game.is_calm(at_s) or game.stage.scene.stirred_at_s < self._looked_at_s:
             return False
         places = game.stage.places
         if self._unreported is not None:

@@ -58,6 +58,9 @@ def _top(
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    # Decoding has threads of its own, and on small pictures more would only get in its way.
+    for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(pool, "1")
     _tolerate_narrow_encodings()
     _keep_own_stderr()
     try:

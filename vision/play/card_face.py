@@ -26,6 +26,9 @@ class CardFace:
         """Wholly, so that two cards which share a picture are told apart."""
         return self._likeness(view, place) >= SAME_CARD
 
+    def is_gone(self, view: View, place: Array) -> bool:
+        return self._likeness(view, place) < SAME_LOOK
+
     def _likeness(self, view: View, place: Array) -> float:
         face = self._cut(view, place)
         return float((unexplained(face, self._face)[self._inked] < self._limit).mean())
@@ -34,7 +37,7 @@ class CardFace:
         """The first frame in which the card lay as it does now."""
         shown_at_s = self._at_s
         for view in history.between(-math.inf, self._at_s)[-2::-1]:
-            if self._likeness(view, place) < SAME_LOOK:
+            if self.is_gone(view, place):
                 break
             shown_at_s = view.at_s
         return shown_at_s

@@ -3,8 +3,6 @@
 import math
 from collections import Counter, deque
 
-import cv2
-
 from vision.frames import Frame
 from vision.kinds import Side
 from vision.observations import Notice, Observation, Phase
@@ -27,7 +25,6 @@ class Game:
     def __init__(self, stage: Stage, cards: Side, frame: Frame, moose: str) -> None:
         self.stage, self.moose = stage, moose
         self.glances: deque[Glance] = deque()
-        self.stirred_at_s = -math.inf  # when something last moved over the middle of the table
         self._turns = TurnWatch(stage, cards, frame)
         self._race: Race | None = None
         self._frame: Frame | None = None  # of the last glance
@@ -43,7 +40,7 @@ class Game:
         return "collecting" if collecting else "ready"
 
     def is_calm(self, at_s: float) -> bool:
-        return self._race is None and at_s > self.stirred_at_s + CALM_S and not self._turns.is_busy(at_s)
+        return self._race is None and at_s > self.stage.scene.stirred_at_s + CALM_S and not self._turns.is_busy(at_s)
 
     @property
     def is_cleared(self) -> bool:
@@ -111,8 +108,6 @@ class Game:
         self.glances.append(glance)
         while self.glances[0].at_s < frame.at_s - TURN_S - WAIT_FOR_WHOLE_S:
             self.glances.popleft()
-        if cv2.countNonZero(glance.moved & scene.middle) > self.stage.scales.small_token_px**2:
-            self.stirred_at_s = glance.at_s
         return glance
 
     def _between_rounds(self, glance: Glance, frame: Frame) -> list[Observation]:

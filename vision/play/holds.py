@@ -44,6 +44,7 @@ class Hold:
     left_at_s: float = math.inf
     away: Sample | None = None  # where it was last seen, while it is on the move
     stopped_again: bool = False
+    open_share: float = 0.0  # of its outline showed the table when it was last followed
     lost_at_s: float | None = None  # since when it is covered, or has changed its shape
     rest: Sample | None = None  # where it was last seen at rest
 
@@ -115,14 +116,16 @@ class Hold:
     def follow(self, glance: Glance, silhouettes: Silhouettes, history: History, since_s: float) -> None:
         points = self.hand_now().pose.points(INSIDE[:-3])
         settling = since_s < self.found_at_s + SETTLING_S
-        if self.is_held and not settling and silhouettes.share(points, MOVING, OPEN) == 0:
+        open_share = silhouettes.share(points, OPEN)
+        if self.is_held and not settling and open_share <= self.open_share and not silhouettes.share(points, MOVING):
             return
+        self.open_share = open_share
         found = self._find(glance.view)
         if found is None and self.lost_at_s is None:
             found = self._find(glance.view, POUNCE)
         if found is None:
             self.lost_at_s = self.lost_at_s or since_s
-            if self.away is not None or not self.is_settled or silhouettes.share(points, OPEN) > UNCOVERED:
+            if self.away is not None or not self.is_settled or open_share > UNCOVERED:
                 self.leave()
         elif self.is_held and self._is_planted(found):
             self._stay(found, history.between(since_s, glance.at_s)[1:-1] if settling else None)

@@ -13,8 +13,9 @@ import numpy as np
 from vision.kinds import Array
 
 UNIT_S = 0.1  # sizes are what a curve has reached this long before touchdown
-SETTLE_S = 0.035  # the time constant of a skid, and of the wrist's give
+GIVE_S = 0.03  # after touchdown the wrist sinks for about this long, and comes up again
 
+Approach = Callable[[Array], list[Array]]
 Sizes = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]  # mean and spread, by channel
 
 
@@ -26,13 +27,16 @@ class Way:
     spreads: Array
 
 
-def _way(chance: float, approach: Callable[[Array], list[Array]], *sizes: Sizes) -> Way:
+def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = GIVE_S) -> Way:
+    """`sizes` are those of the approach's curves, and lastly of the skid."""
+
     def curves(left_s: Array) -> Array:
         after_s = np.maximum(-left_s, 0)
-        rest = [np.exp(-after_s / SETTLE_S), after_s / UNIT_S, np.ones_like(left_s)]
+        give = after_s / GIVE_S * np.exp(1 - after_s / GIVE_S)
+        rest = [np.exp(-after_s / skid_s), give, after_s / UNIT_S, np.ones_like(left_s)]
         return np.stack([*approach(np.maximum(left_s, 0)), *rest], axis=-1)
 
-    means, spreads = np.array([*sizes, SWAY, ANYWHERE]).T
+    means, spreads = np.array([*sizes, GIVE, SWAY, ANYWHERE]).T
     return Way(chance, curves, means, spreads)
 
 
@@ -48,21 +52,24 @@ def _drop(lasts_s: float, left_s: Array) -> list[Array]:
 
 SWAY: Sizes = ((0, 0.003), (0, 0.003), (0, 0.002))
 ANYWHERE: Sizes = ((0, 0.05), (0, 0.05), (0, 0.05))
-GIVE: Sizes = ((0, 0.004), (0, 0.004), (0, 0.004))
-SLIDE: Sizes = ((0.04, 0.025), (0, 0.015), (0, 0.004))
-STRIKE: Sizes = ((0.07, 0.06), (0, 0.05), (0.06, 0.03))
-HARD_STRIKE: Sizes = ((0.15, 0.1), (0, 0.06), (0.06, 0.03))
+GIVE: Sizes = ((0, 0.002), (0, 0.002), (-0.002, 0.003))
+GRIP: Sizes = ((0, 0.003), (0, 0.003), (0, 0.001))
+SHORT_SKID: Sizes = ((0.028, 0.01), (0, 0.01), (0, 0.002))
+LONG_SKID: Sizes = ((0.06, 0.02), (0, 0.015), (0, 0.002))
+STRIKE: Sizes = ((0.1, 0.12), (0, 0.06), (0.06, 0.025))
+HARD_STRIKE: Sizes = ((0.22, 0.12), (0, 0.08), (0.06, 0.025))
 NO_STRIKE: Sizes = ((0, 0.005), (0, 0.005), (0, 0.004))
-BRAKING: Sizes = ((0.15, 0.15), (0, 0.08), (0, 0.025))
-EASING: Sizes = ((0, 0.08), (0, 0.04), (0, 0.012))
-FALL: Sizes = ((0.04, 0.07), (0, 0.04), (0.04, 0.02))
+BRAKING: Sizes = ((0.25, 0.2), (0, 0.1), (0, 0.025))
+EASING: Sizes = ((0, 0.1), (0, 0.05), (0, 0.012))
+FALL: Sizes = ((0.08, 0.08), (0, 0.05), (0.04, 0.02))
 PUSH: Sizes = ((0, 0.02), (0, 0.01), (0, 0.008))
 DRIFT: Sizes = ((0, 0.01), (0, 0.01), (0, 0.005))
 
 # The first is no landing: the hand glides to a halt in the air.
 WAYS = (
-    _way(1.0, _reach, NO_STRIKE, BRAKING, EASING, GIVE),
-    _way(0.4, _reach, STRIKE, BRAKING, EASING, GIVE),
-    _way(0.25, _reach, HARD_STRIKE, BRAKING, EASING, SLIDE),
-    *(_way(0.09, partial(_drop, lasts_s), FALL, PUSH, DRIFT, GIVE) for lasts_s in (0.06, 0.08, 0.1, 0.13)),
+    _way(1.0, _reach, NO_STRIKE, BRAKING, EASING, GRIP),
+    _way(0.35, _reach, STRIKE, BRAKING, EASING, GRIP),
+    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, SHORT_SKID, skid_s=0.02),
+    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, LONG_SKID, skid_s=0.04),
+    *(_way(0.09, partial(_drop, lasts_s), FALL, PUSH, DRIFT, GRIP) for lasts_s in (0.06, 0.08, 0.1, 0.13)),
 )

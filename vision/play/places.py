@@ -19,6 +19,7 @@ from vision.table import Piece, Table, find_tokens
 
 LAID_S = 0.15  # still for this long, a token has been put down
 SEARCH_EVERY_S = 0.25
+RESTED_S = 0.5
 NUDGE = 0.6  # token widths
 CHANGED = 0.3  # of a token's place, in the small picture
 GONE = 0.3  # of its face: it is covered, or has been moved
@@ -45,7 +46,7 @@ class Places:
         self._first = dict(self.lying)
         self._faces = Faces(scene.scales.token_px)
         self._paper = np.median([picture.paper for picture in table.token_set.pictures.values()], axis=0)
-        self._searched_at_s = -math.inf
+        self._searched_at_s = self._looked_at_s = -math.inf
         self.was_disturbed = False
         self._moved: dict[str, Array] = {}  # since the last card, and from where
         self._sought: set[str] = set()  # all over the table, in vain
@@ -114,52 +115,68 @@ class Places:
         laid, scene = glance.cover & still, self._scene
         loose = laid & (1 - glance.arms)
         unseen = self._unseen(glance)
-        gone = [
-            t
-            for t in unseen
-            if scene.share(loose, self.lying[t], 0.4) > CHANGED or self.is_vacated(t, glance)
-        ]
+        gone = [token for token in unseen if self._is_gone(token, glance, still)]
         self.missing |= {token: self.lying.pop(token) for token in gone}
         # A token under a resting hand may have been taken too.
-        wanted = {*self.missing, *(t for t in unseen if t in self.pressers or t in self.fronts.holders)}
-        fresh = laid if thorough or gone else laid & (glance.still_s <= LAID_S + since_s)
-        moves = self._search(glance, frame, wanted, fresh, still)
-        if thorough and self.missing.keys() - self._sought:
-            moves += self._search(glance, frame, set(self.missing), still, still)
-            self._sought |= self.missing.keys()
+        wanted = {*self.missing, *filter(self._is_in_play, unseen)}
+        left = scene.discs((self.missing[token] for token in gone), 0.7) & still
+        fresh = laid & (glance.still_s <= LAID_S + since_s) | left
+        # Asking for all tokens leaves out the slow search for half-hidden ones.
+        found = self._search(glance, frame, set(self.table.tokens), fresh, still) if wanted else {}
+        if self._is_worth_a_close_look(glance, wanted - found.keys(), thorough):
+            found |= self._search(glance, frame, wanted - found.keys(), laid | left, still)
+        if thorough and (lost := self.missing.keys() - found.keys() - self._sought):
+            found |= self._search(glance, frame, lost, still, still)
+            self._sought |= lost
+        moves = [self._lay(t, piece, glance) for t, piece in found.items() if t in self.missing or t in unseen]
         if thorough:
             self._renew_faces(glance)
             self._moved.clear()
         self.was_disturbed |= bool(gone)
-        vacated = scene.discs((self.missing[t] for t in gone if t in self.missing), 0.7) & laid
-        scene.plate.absorb(glance.picture, cv2.dilate(loose, DISC) & (1 - glance.arms) | vacated)
-        return moves
+        # While tokens are missing, a change that may be one of them stays in sight.
+        doubtful = self._papery(glance, loose) if self.missing and not thorough and loose.any() else 0 * loose
+        settled = cv2.dilate(loose, DISC) & (1 - glance.arms) | left & laid
+        scene.plate.absorb(glance.picture, settled & (1 - cv2.dilate(doubtful, DISC, iterations=2)))
+        return [move for move in moves if move is not None]
+
+    def _is_worth_a_close_look(self, glance: Glance, wanted: set[str], thorough: bool) -> bool:
+        """Once each time that the table has come to rest, and as a card shows."""
+        stirred_at_s = self._scene.stirred_at_s
+        if wanted and (thorough or self._looked_at_s < stirred_at_s < glance.at_s - RESTED_S):
+            self._looked_at_s = glance.at_s
+            return True
+        return False
 
     def _renew_faces(self, glance: Glance) -> None:
         scene = self._scene
         shares = scene.shares(glance.cover, self.lying.values(), 0.6)
         for (token, place), share in zip(self.lying.items(), shares, strict=True):
-            if share == 0:
+            if share == 0 and self.hidden(token, glance.view) < GONE:
                 self._faces.keep(token, glance.view.image, place, scene.plate.gain)
 
     def _unseen(self, glance: Glance) -> list[str]:
-        shares = self._scene.shares(glance.cover, list(self.lying.values()), 0.4)
-        changed = (token for token, share in zip(self.lying, shares, strict=True) if share > CHANGED)
-        return [token for token in changed if self.hidden(token, glance.view) > GONE]
+        """Tokens in play are always looked at: in the small picture, another in their place is no change."""
+        shares = self._scene.shares(glance.cover, self.lying.values(), 0.4)
+        watched = (
+            t for t, share in zip(self.lying, shares, strict=True) if share > CHANGED or self._is_in_play(t)
+        )
+        return [token for token in watched if self.hidden(token, glance.view) > GONE]
 
-    def _search(
-        self, glance: Glance, frame: Frame, wanted: set[str], where: Mask, still: Mask
-    ) -> list[TokenMoved]:
-        where = self._papery(glance, where) if wanted and where.any() else where
-        if not wanted or not where.any():
-            return []
+    def _is_in_play(self, token: str) -> bool:
+        return token in self.pressers or token in self.fronts.holders
+
+    def _is_gone(self, token: str, glance: Glance, still: Mask) -> bool:
+        in_view = self._scene.share(still & (1 - glance.arms), self.lying[token], 0.4) > 1 - CHANGED
+        return in_view or self.is_vacated(token, glance)
+
+    def _search(self, glance: Glance, frame: Frame, wanted: set[str], where: Mask, still: Mask) -> dict[str, Piece]:
+        where = self._papery(glance, where) if where.any() else where
+        if not where.any():
+            return {}
         scene = self._scene
-        found = find_tokens(self.table, frame.bgr(), wanted, where)
         free = still & (1 - scene.discs(self.cards, 1.2 * self.card_tokens))
-        resting = {
-            t: p for t, p in found.items() if scene.share(free, scene.scales.from_full(p.centre), 0.3) > 0.6
-        }
-        return [move for token, piece in resting.items() if (move := self._lay(token, piece, glance))]
+        found = find_tokens(self.table, frame.bgr(), wanted, where).items()
+        return {t: p for t, p in found if scene.share(free, scene.scales.from_full(p.centre), 0.3) > 1 - CHANGED}
 
     def _papery(self, glance: Glance, where: Mask) -> Mask:
         """The finder is slow, so it is only shown places with as much bare paper as a token has."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from vision.kinds import Array
 from vision.observations import FinishSeen, PressSeen, RoundSeen
 from vision.play.race import Race, Stay
 from vision.play.seats import Owner, Reach
@@ -18,6 +19,8 @@ FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.
 # A hand lifts only if the round goes on without it: others land later, or stay clearly longer.
 LIFT_BEFORE_S = 0.2
 APPROACH_S = 0.3
+PAUSE_S, PAUSE_SPREAD_S = 0.36, 0.04  # a feint is mostly shorter than a press that is taken back
+LIKELY_ODDS, SURE_ODDS = 1.5, 4.0
 
 
 def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
@@ -28,8 +31,14 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
         and stay.from_s < closed_at_s
         and not (stay.hovered and stay.next and stay.next.from_s < closed_at_s)
     }
-    timed = _timed(landed, stage, closed_at_s)
-    stays = [stay for stay in landed if not _is_feint(stay, timed, stage, closed_at_s)]
+    times_s = [seen.at_s for seen in landed.values()] or [closed_at_s]
+    slaps_s = stage.ear.slaps(min(times_s) + OFFSETS_S[0], max(times_s) + OFFSETS_S[-1])
+    stage.timekeeper.learn([seen for s, seen in landed.items() if not _left_early(s, closed_at_s)], slaps_s)
+    timed = _timed(landed, slaps_s, stage)
+    feints = [s for s in landed if _left_early(s, closed_at_s) and _is_feint(s, landed[s], timed[s], stage)]
+    stays = [stay for stay in landed if stay not in feints]
+    if feints:
+        timed = _timed({stay: landed[stay] for stay in stays}, slaps_s, stage)
     reaches = [Reach(s.first.hand.arm, s.first.hand.side, s.from_s, s.to_s) for s in stays]
     owners = stage.seats.owners(reaches, stage.hands.hand_px)
     pressed = [
@@ -52,14 +61,7 @@ def _is_obscured(stay: Stay, race: Race) -> bool:
     return any(rival.token == stay.token or rival.first.hand.pose.holds(fingers).any() for rival in rivals)
 
 
-def _timed(landed: dict[Stay, Touchdown], stage: Stage, closed_at_s: float) -> dict[Stay, Timed]:
-    if not landed:
-        return {}
-    times_s = [seen.at_s for seen in landed.values()]
-    slaps_s = stage.ear.slaps(min(times_s) + OFFSETS_S[0], max(times_s) + OFFSETS_S[-1])
-    stage.timekeeper.learn(
-        [seen for stay, seen in landed.items() if not _left_early(stay, closed_at_s)], slaps_s
-    )
+def _timed(landed: dict[Stay, Touchdown], slaps_s: Array, stage: Stage) -> dict[Stay, Timed]:
     return dict(zip(landed, stage.timekeeper.times(list(landed.values()), slaps_s), strict=True))
 
 
@@ -67,10 +69,17 @@ def _left_early(stay: Stay, closed_at_s: float) -> bool:
     return stay.to_s < closed_at_s - LIFT_BEFORE_S
 
 
-def _is_feint(stay: Stay, timed: dict[Stay, Timed], stage: Stage, closed_at_s: float) -> bool:
-    if not _left_early(stay, closed_at_s):
-        return False
-    return not timed[stay].heard
+def _is_feint(stay: Stay, seen: Touchdown, timed: Timed, stage: Stage) -> bool:
+    """Of a hand that left early: whether it only paused in the air. The evidence adds up as log odds."""
+    odds = np.clip(seen.abruptness, -SURE_ODDS, SURE_ODDS)
+    odds += np.clip((stay.to_s - seen.at_s - PAUSE_S) / PAUSE_SPREAD_S, -SURE_ODDS, LIKELY_ODDS)
+    if stage.timekeeper.offset is not None:
+        odds += SURE_ODDS if timed.heard else -SURE_ODDS
+    if (landmarks := stay.first.hand.landmarks) is None:
+        return bool(odds < LIKELY_ODDS)
+    chances = stage.press_model.chances(features(landmarks, _motion(stay, timed)))
+    pressing = chances["three_fingers"] + chances["other_press"]
+    return bool(odds + LIKELY_ODDS * (pressing - 0.5) < 0)
 
 
 def _press(stay: Stay, timed: Timed, owner: Owner, stage: Stage, lifted_at_s: float | None) -> PressSeen:

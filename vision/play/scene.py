@@ -57,6 +57,7 @@ class Scene:
         reach = min(round(RIM_TOKENS * scales.small_token_px), min(scales.small_px) // 3)
         self.middle[reach:-reach, reach:-reach] = 1
         self.plate = Plate(small, self.middle & (1 - self.discs(places, 0.8)))
+        self.stirred_at_s = -math.inf  # when something last moved over the middle of the table
         self._bumped_at_s = -math.inf
         self._before = self.plate.picture.copy()
         self._free: Mask = np.ones_like(self.middle)
@@ -104,6 +105,8 @@ class Scene:
                 picture, cover, cover & (1 - (self.middle | moved | self.discs(places, 0.55)))
             )
         self._moved_at_s[moved > 0] = at_s
+        if cv2.countNonZero(moved & self.middle) > self.scales.small_token_px**2:
+            self.stirred_at_s = at_s
         self._before, self._free = picture, 1 - cv2.dilate(cover, DISC, iterations=2)
         return Glance(view, picture, cover, moved, at_s - self._moved_at_s, move, shaking)
 

@@ -1,7 +1,9 @@
 """Where hands could be, from the shape of what covers the table."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -34,7 +36,7 @@ TIP_STEP = 0.07  # hand lengths between tried fingertips
 MIN_COVERED = 0.8
 MIN_NEW = 0.58
 MIN_NEW_WITH_ARM = 0.35  # a hand that is mostly under others still has a forearm of its own
-MIN_CLEAR = 0.5
+MIN_CLEAR = 0.3  # fingertips may meet a rival's
 MIN_IN_VIEW = 6  # points; the fingers alone have 7
 
 # What a pixel can be.
@@ -46,11 +48,11 @@ class Pose:
     tip: Array  # of the middle finger
     wrist: Array
 
-    @property
+    @cached_property
     def length_px(self) -> float:
-        return float(np.hypot(*(self.tip - self.wrist)))
+        return math.dist(self.tip, self.wrist)
 
-    @property
+    @cached_property
     def pointing(self) -> Array:
         return (self.tip - self.wrist) / self.length_px
 
@@ -70,8 +72,7 @@ class Pose:
 
     def resembles(self, other: "Pose", within: float) -> bool:
         """Whether fingertips and wrists both lie within so many hand lengths."""
-        apart = max(np.hypot(*(self.tip - other.tip)), np.hypot(*(self.wrist - other.wrist)) / 1.5)
-        return bool(apart < within * self.length_px)
+        return max(math.dist(self.tip, other.tip), math.dist(self.wrist, other.wrist) / 1.5) < within * self.length_px
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,9 @@ COVERED_AFTER_S = 0.05
 MIN_CLEAR = 0.7
 PLAIN_NEW = 0.5
 PLAIN_AFTER_S = 0.15
-PLAIN_ON_TOKEN = 0.6  # token widths
+PLAIN_ON_TOKEN = 0.5  # token widths
+PLAIN_HIDDEN = 0.35
+STRAIGHT = 0.75  # the cosine between where it points and where it went
 MIN_TRAVEL_HANDS = 0.05
 
 
@@ -141,12 +143,14 @@ class Spotter:
         """MediaPipe fails on gloves, and where little more than fingers is in view."""
         hand = SeenHand(silhouettes.arm_of(candidate.pose), None)
         token = self._places.under(hand.pads, hand.pose.pointing, PLAIN_ON_TOKEN, glance.view)
-        if token is None:
+        if token is None or self._places.hidden(token, glance.view) < PLAIN_HIDDEN:
             return None
         hold = Hold.begin(hand, self._hands(), self._history, glance.view)
         travelled = -float(hold.path[0].offset @ candidate.pose.pointing)
         is_own = not any(hold.mimics(other) for other in self.holds if other.is_followed)
-        return hold if is_own and travelled > MIN_TRAVEL_HANDS else None
+        return (
+            hold if is_own and travelled > max(MIN_TRAVEL_HANDS, STRAIGHT * hold.path[0].distance) else None
+        )
 
     @staticmethod
     def _is_known(pose: Pose, hands: list[SeenHand]) -> bool:

@@ -24,10 +24,10 @@ UNSEEN_S = 0.04
 BEFORE_S, AFTER_S, NEAR_HANDS = 0.125, 0.15, 0.3
 SKID_S, LATE_S, GRID_S = 0.05, 0.04, 0.0015
 # Back, aside and up: the tracking's noise at rest, and its growth with the way left to go.
-NOISE = np.array([(0.0015, 0.03), (0.0015, 0.03), (0.002, 0.05)])
-HIDDEN_POWER = 1.0
+NOISE = np.array([(0.003, 0.03), (0.003, 0.03), (0.0015, 0.05)])
+HIDDEN_POWER = 1.5
 DEGREES = 4.0
-SPREAD, MIN_DOUBT_S = 1.0, 0.002
+SPREAD, MIN_DOUBT_S = 1.0, 0.0015
 
 
 @dataclass(frozen=True)

@@ -129,9 +129,11 @@ class TurnWatch:
         )
 
     def _read(self, spot: _Spot, glance: Glance, frame: Frame) -> None:
-        spot.read_at_s, scales = glance.at_s, self._stage.scales
+        scales = self._stage.scales
         on_pile = self.pile is not None and math.dist(spot.place, self.pile) < self.radius_px
-        spot.found |= on_pile or self._share(glance.cover, spot.place) > FILLED
+        new = glance.cover if self.pile is None else glance.cover & (1 - glance.arms)
+        spot.found |= on_pile or self._share(new & (glance.still_s > LYING_S), spot.place) > FILLED
+        spot.read_at_s = glance.at_s if spot.found else spot.read_at_s
         if not spot.found or self._is_top(spot.place, glance):
             return
         for reading in read_cards(self._stage.places.table, frame.bgr(), self.box(spot.place)):
@@ -159,29 +161,31 @@ class TurnWatch:
         return self._top.shows_in(glance.view, self.pile)
 
     def _consider(self, reading: CardReading, place: Array, glance: Glance, frame: Frame) -> None:
-        face, pending = CardFace(glance.view, place, self.radius_px), self._pending
-        worth = reading.whole, len(reading.objects), reading.sureness
-        if not self._is_new(reading, glance.at_s):
+        face, objects = CardFace(glance.view, place, self.radius_px), frozenset(reading.objects)
+        worth, pending = (reading.whole, len(objects), reading.sureness), self._pending
+        if self._is_last_card(objects, reading.whole, glance.at_s):
             self._top, self.pile = (face, place) if reading.whole else (self._top, self.pile)
         elif pending is None or worth > pending.worth:
-            shown_at_s = (
-                face.shown_at_s(self._stage.history, place) if pending is None else pending.shown_at_s
-            )
+            shown_at_s = pending.shown_at_s if pending else face.shown_at_s(self._stage.history, place)
             self._pending = Turned(shown_at_s, place, reading.objects, worth, frame, face)
 
-    def _is_new(self, reading: CardReading, at_s: float) -> bool:
-        """Tidying the pile shifts its top card and uncovers old ones. A card comes again only from the deck."""
-        objects = frozenset(reading.objects)
-        if at_s < self.dealt_at_s + LOOK_S and reading.whole:
-            return not self._recent or objects != self._recent[-1]
-        return not any(objects <= card or len(objects ^ card) == 1 < len(card) - 1 for card in self._recent)
+    def _is_last_card(self, objects: frozenset[str], whole: bool, at_s: float) -> bool:
+        """Tidying the pile shifts its top card, which may then be read a little differently."""
+        last = self._recent[-1] if self._recent else frozenset()
+        if at_s < self.touched_at_s + LOOK_S and whole:
+            return objects == last
+        return objects <= last or (last < objects and len(objects - last) == 1 < len(last))
 
     def _unreadable(self, glance: Glance, frame: Frame) -> Turned | None:
         """The deck has a new top card and so has the pile, in plain view, yet nothing was read on it."""
         waited_s = glance.at_s - self.dealt_at_s
-        if self.pile is None or not READ_EVERY_S * 3 < waited_s < LOOK_S or self._is_top(self.pile, glance):
+        if self.pile is None or self._top is None or not READ_EVERY_S * 3 < waited_s < LOOK_S:
             return None
-        if self._share(glance.arms | glance.moved, self.pile) > 0:
+        if self._share(glance.arms | glance.moved, self.pile) > 0 or not self._top.is_gone(
+            glance.view, self.pile
+        ):
+            return None
+        if all(spot.until_s < glance.at_s + READ_EVERY_S or not spot.found for spot in self._spots):
             return None
         face = CardFace(glance.view, self.pile, self.radius_px)
         return Turned(
@@ -190,10 +194,14 @@ class TurnWatch:
 
     def _ripe(self, at_s: float) -> Turned | None:
         turned = self._pending
-        if turned is None or not (turned.worth[0] or at_s > turned.shown_at_s + WAIT_FOR_WHOLE_S):
+        if turned is None:
+            return None
+        # Tidying also uncovers old cards. One comes again only from the deck.
+        is_new = frozenset(turned.objects) not in self._recent or at_s < self.dealt_at_s + LOOK_S
+        if not (turned.worth[0] and is_new) and at_s < turned.shown_at_s + WAIT_FOR_WHOLE_S:
             return None
         self._pending = None
-        if not turned.worth[0] and at_s > self.touched_at_s + LOOK_S:
+        if not is_new or (not turned.worth[0] and at_s > self.touched_at_s + LOOK_S):
             return None
         self._recent.append(frozenset(turned.objects))
         self.pile, self._top, self._spots = turned.place, turned.face, []

@@ -1,0 +1,90 @@
+"""How fast `moose judge` is beside decoding alone and MediaPipe on whole frames, and how much memory it takes.
+
+    python -m benchmarks.speed [VIDEO] [--runs 3] [--long]
+
+Each is a process of its own, start-up included, and they take turns on the same cores. Without a video,
+a game of six is simulated at 1080p. NAME.truth.json beside the video gives the flags to judge by.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import av
+import typer
+
+from samples.composing import Wishes, compose
+from samples.film import Film
+from samples.script import Look
+
+TIMES_AS_LONG = 10
+
+
+@dataclass(frozen=True)
+class Run:
+    wall_s: float
+    peak_mb: float
+
+
+def timed(*arguments: object) -> Run:
+    started_s = time.perf_counter()
+    command = [sys.executable, "-m", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: {' '.join(command)}")
+    return Run(time.perf_counter() - started_s, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))
+
+
+def repeated(video: Path, target: Path, times: int) -> Path:
+    """The same packets again and again, with a clock that runs on."""
+    with av.open(str(video)) as first, av.open(str(target), "w") as out:
+        length_s = (first.duration or 0) / av.time_base + 0.1
+        streams = {s.index: out.add_stream_from_template(s) for s in (*first.streams.video, *first.streams.audio)}
+        for turn in range(times):
+            with av.open(str(video)) as source:
+                for packet in source.demux():
+                    if packet.dts is not None and packet.pts is not None and packet.stream.index in streams:
+                        ticks = round(turn * length_s / packet.time_base)
+                        packet.pts, packet.dts = packet.pts + ticks, packet.dts + ticks
+                        packet.stream = streams[packet.stream.index]
+                        out.mux(packet)
+    return target
+
+
+def main(
+    video: Annotated[Path | None, typer.Argument()] = None,
+    runs: int = 3,
+    long: Annotated[bool, typer.Option(help="Also judge the video played ten times over.")] = False,
+) -> None:
+    with TemporaryDirectory() as scratch:
+        if video is None:
+            video = Path(scratch, "game.mp4")
+            Film(compose(1, Wishes(6, 5, look=Look((1920, 1080))))).write(video)
+        truth = video.with_suffix(".truth.json")
+        flags = [*(json.loads(truth.read_bytes())["args"] if truth.exists() else ()), "--out", f"{scratch}/out"]
+        ways = {
+            "decoding alone": ("benchmarks.baselines", "decode", video),
+            "MediaPipe on whole frames": ("benchmarks.baselines", "mediapipe", video),
+            "moose judge": ("referee", "judge", video, *flags),
+        }
+        turns = [{name: timed(*command) for name, command in ways.items()} for _ in range(runs)]
+        seconds = {name: median(turn[name].wall_s for turn in turns) for name in ways}
+        for name, wall_s in seconds.items():
+            peak_mb = max(turn[name].peak_mb for turn in turns)
+            print(f"{name:26} {wall_s:6.1f} s {wall_s / seconds['decoding alone']:5.1f} × decoding {peak_mb:5.0f} MB")
+        print(f"{seconds['MediaPipe on whole frames'] / seconds['moose judge']:.1f} times as fast as MediaPipe")
+        if long:
+            run = timed("referee", "judge", repeated(video, Path(scratch, "long.mp4"), TIMES_AS_LONG), *flags)
+            print(f"{TIMES_AS_LONG} times as long: {run.wall_s:.1f} s, {run.peak_mb:.0f} MB")
+
+
+if __name__ == "__main__":
+    typer.run(main)
