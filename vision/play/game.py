@@ -40,7 +40,11 @@ class Game:
         return "collecting" if collecting else "ready"
 
     def is_calm(self, at_s: float) -> bool:
-        return self._race is None and at_s > self.stage.scene.stirred_at_s + CALM_S and not self._turns.is_busy(at_s)
+        return (
+            self._race is None
+            and at_s > self.stage.scene.stirred_at_s + CALM_S
+            and not self._turns.is_busy(at_s)
+        )
 
     @property
     def is_cleared(self) -> bool:
@@ -65,6 +69,7 @@ class Game:
             return self._open_round(turned, glance, frame)
         if self._race is None:
             return self._between_rounds(glance, frame)
+        self.stage.scene.keep_cards(glance, places.cards, places.card_tokens)
         closed_at_s = self._race.see(glance)
         return [] if closed_at_s is None else self.close_round(closed_at_s)
 
@@ -112,7 +117,7 @@ class Game:
 
     def _between_rounds(self, glance: Glance, frame: Frame) -> list[Observation]:
         moves = self.stage.places.follow(glance, frame)
-        self.stage.scene.refresh(glance)
+        self.stage.scene.refresh(glance, self.stage.places.lying.values())
         if moves:
             self._busy_at_s = glance.at_s
             self._held |= Counter(self.stage.places.fronts.holders.values())

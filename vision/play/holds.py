@@ -13,7 +13,7 @@ from vision.play.hands import SeenHand
 from vision.play.patch import HandPatch
 from vision.play.scene import Glance
 from vision.play.silhouettes import INSIDE, MOVING, OPEN, Silhouettes
-from vision.play.touchdown import arrival
+from vision.play.touchdown import arrival, without_afterthought
 from vision.play.views import History, View
 
 # In hand lengths.
@@ -26,8 +26,9 @@ GONE = 0.35
 LOWERED = 0.025  # of its size
 SAME_POINTING = 0.92  # the cosine of 23 degrees
 ALONG = 0.8
-SHADOW_ASIDE = 0.55
+SHADOW_ASIDE = 0.7
 TOGETHER_S = 0.05
+FOREARM_SPOTS = np.array([(back, side) for back in np.arange(0.85, 1.4, 0.1) for side in (-0.11, 0, 0.11)])
 SURE_SHARE = 0.45
 UNCOVERED = 0.35
 SETTLED_S = 0.025
@@ -50,16 +51,10 @@ class Hold:
 
     @classmethod
     def begin(cls, hand: SeenHand, others: list[SeenHand], history: History, view: View) -> "Hold":
-        spots, pose = hand.spots, hand.pose
-        own = np.ones(len(spots), bool)
-        for other in others:
-            own &= ~other.pose.holds(spots)
-        height, width = view.image.shape[:2]
-        in_view = ((spots > 0) & (spots < (width, height))).all(axis=1)
-        own = own & in_view if (own & in_view).sum() > in_view.sum() / 3 else in_view
-        patch = HandPatch(view.image, pose.tip, pose.wrist, spots[own])
+        pose = hand.pose
+        patch = HandPatch(view.image, pose.tip, pose.wrist, _free_spots(hand, others, view))
         views = history.between(-math.inf, view.at_s)
-        path = trace_back(patch, views, pose.pointing, pose.length_px)
+        path = without_afterthought(trace_back(patch, views, pose.pointing, pose.length_px))
         return cls(hand, patch, path, view.at_s, path[0].at_s > views[0].at_s + MAX_LOST_S)
 
     @cached_property
@@ -82,11 +77,14 @@ class Hold:
         return pose.shifted(then.offset * pose.length_px).resembles(earlier.hand.pose, SAME_HAND)
 
     def mimics(self, other: "Hold") -> bool:
-        """Whether this may be the other's sleeve or shadow: it lies on that arm, or came along beside it."""
+        """Whether this may be the other's sleeve or shadow: it came along with that arm, and lies by it."""
+        if self.landed is None or other.landed is None:
+            return self.landed is None
         pose, arm = self.hand.pose, other.hand.arm
+        if abs(other.landed.at_s - self.landed.at_s) > TOGETHER_S:
+            return False
         if np.hypot(*(pose.tip - arm.pose.tip)) < SHADOW_ASIDE * pose.length_px:
-            together = self.landed and other.landed and abs(other.landed.at_s - self.landed.at_s) < TOGETHER_S
-            return bool(together and pose.pointing @ arm.pose.pointing > ALONG)
+            return bool(pose.pointing @ arm.pose.pointing > ALONG)
         to_tip = (pose.tip - arm.pose.wrist) / pose.length_px
         return bool(abs(to_tip @ (arm.outward[::-1] * (-1, 1))) < SHADOW_ASIDE and to_tip @ arm.outward > -1)
 
@@ -117,7 +115,12 @@ class Hold:
         points = self.hand_now().pose.points(INSIDE[:-3])
         settling = since_s < self.found_at_s + SETTLING_S
         open_share = silhouettes.share(points, OPEN)
-        if self.is_held and not settling and open_share <= self.open_share and not silhouettes.share(points, MOVING):
+        if (
+            self.is_held
+            and not settling
+            and open_share <= self.open_share
+            and not silhouettes.share(points, MOVING)
+        ):
             return
         self.open_share = open_share
         found = self._find(glance.view)
@@ -162,3 +165,18 @@ class Hold:
             np.hypot(*(found.offset - self.away.offset)) < STOPPED
         )
         self.away = found if found.distance < GONE else None
+
+
+def _free_spots(hand: SeenHand, others: list[SeenHand], view: View) -> Array:
+    """Places to follow that no other arm may cover. The forearm helps out a hand that is mostly under one."""
+    height, width = view.image.shape[:2]
+    spots = np.vstack([hand.spots, hand.pose.points(FOREARM_SPOTS)])
+    in_view = ((spots > 0) & (spots < (width, height))).all(axis=1)
+    free = in_view.copy()
+    for other in others:
+        free &= ~other.arm.holds(spots)
+    on_hand = np.arange(len(spots)) < len(hand.spots)
+    if (free & on_hand).sum() > (in_view & on_hand).sum() / 2:
+        return spots[free & on_hand]
+    # A hand that MediaPipe can see lies on top.
+    return spots[free if hand.landmarks is None else in_view & on_hand]

@@ -27,10 +27,14 @@ class Way:
     spreads: Array
 
 
-def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = GIVE_S) -> Way:
-    """`sizes` are those of the approach's curves, and lastly of the skid."""
+def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = GIVE_S, lag_s: float = 0.0) -> Way:
+    """`sizes` are those of the approach's curves, and lastly of the skid.
+
+    A glancing landing rounds its corner off, which then seems to come `lag_s` late.
+    """
 
     def curves(left_s: Array) -> Array:
+        left_s = left_s + lag_s
         after_s = np.maximum(-left_s, 0)
         give = after_s / GIVE_S * np.exp(1 - after_s / GIVE_S)
         rest = [np.exp(-after_s / skid_s), give, after_s / UNIT_S, np.ones_like(left_s)]
@@ -68,8 +72,8 @@ DRIFT: Sizes = ((0, 0.01), (0, 0.01), (0, 0.005))
 # The first is no landing: the hand glides to a halt in the air.
 WAYS = (
     _way(1.0, _reach, NO_STRIKE, BRAKING, EASING, GRIP),
-    _way(0.35, _reach, STRIKE, BRAKING, EASING, GRIP),
-    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, SHORT_SKID, skid_s=0.02),
-    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, LONG_SKID, skid_s=0.04),
+    _way(0.35, _reach, STRIKE, BRAKING, EASING, GRIP, lag_s=0.002),
+    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, SHORT_SKID, skid_s=0.02, lag_s=0.003),
+    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, LONG_SKID, skid_s=0.04, lag_s=0.003),
     *(_way(0.09, partial(_drop, lasts_s), FALL, PUSH, DRIFT, GRIP) for lasts_s in (0.06, 0.08, 0.1, 0.13)),
 )

@@ -73,6 +73,12 @@ class HandPatch:
         share = float(agreeing.sum() / len(self._points))
         return Shift(expected_px + self._axes @ move, float(np.hypot(*fit[0, :2])), share)
 
+    @property
+    def middle(self) -> Array:
+        """The point whose offset is reported, in the picture that the patch was cut from."""
+        middle: Array = self._origin + self._axes @ self._middle
+        return middle
+
     def shift(self, by_px: Array) -> None:
         self._origin = self._origin + by_px
 

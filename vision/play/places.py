@@ -23,8 +23,9 @@ RESTED_S = 0.5
 NUDGE = 0.6  # token widths
 CHANGED = 0.3  # of a token's place, in the small picture
 GONE = 0.3  # of its face: it is covered, or has been moved
-LOST = 0.4  # of the tokens: more than a round moves, or resting arms cover
+LOST = 0.4  # of the tokens: more than a round moves
 MIN_TO_COMPARE = 6
+TIP_REACH = 0.8  # token widths
 UNSEEN_TIPS = 0.25
 PRESSED = 0.12  # of its face: one fingertip
 # Bare paper, against that of the first view: how bright it is, and how far its colour is off.
@@ -63,6 +64,16 @@ class Places:
         near = sorted((token for token in away if away[token] < reach_px), key=away.__getitem__)
         return next((token for token in near if self.hidden(token, view) > PRESSED), None)
 
+    def touched(self, glance: Glance) -> Mask:
+        """Where fingertips would be on a token that something covers."""
+        shares = self._scene.shares(glance.arms, self.lying.values(), 0.4)
+        covered = [
+            self.lying[token]
+            for token, share in zip(self.lying, shares, strict=True)
+            if share > PRESSED and self.hidden(token, glance.view) > PRESSED
+        ]
+        return self._scene.discs(covered, TIP_REACH)
+
     def hidden(self, token: str, view: View) -> float:
         return self._faces.hidden(token, view.image, self.lying[token], self._scene.plate.gain)
 
@@ -81,8 +92,11 @@ class Places:
 
     def is_lost(self, glance: Glance) -> bool:
         """Whether most tokens are no longer where they were: they were shuffled, or the camera was moved far."""
+        elsewhere, count = len(self.missing) + len(self._moved), len(self.table.tokens)
         changed = (self._scene.shares(glance.cover, self.lying.values(), 0.4) > CHANGED).sum()
-        return bool(changed + len(self.missing) + len(self._moved) > LOST * len(self.table.tokens))
+        if changed + elsewhere < LOST * count:
+            return False
+        return elsewhere > LOST * count or elsewhere + len(self._unseen(glance)) > (1 - LOST / 2) * count
 
     def take_over(self, old: "Places") -> bool:
         """Keeps who holds what, if these are the old places in another view."""
@@ -97,6 +111,9 @@ class Places:
         if homography is None or agreeing.mean() < 1 - LOST:
             return False
         old.follow_camera(homography)
+        self.missing = {t: place for t, place in (old.missing | old.lying).items() if t not in self.lying}
+        self.table = old.table if self.missing else self.table
+        self.lying = {token: place for token, place in self.lying.items() if token in last}
         self._first, self.pressers, self.fronts.holders = old._first, old.pressers, old.fronts.holders
         return True
 
@@ -128,7 +145,9 @@ class Places:
         if thorough and (lost := self.missing.keys() - found.keys() - self._sought):
             found |= self._search(glance, frame, lost, still, still)
             self._sought |= lost
-        moves = [self._lay(t, piece, glance) for t, piece in found.items() if t in self.missing or t in unseen]
+        moves = [
+            self._lay(t, piece, glance) for t, piece in found.items() if t in self.missing or t in unseen
+        ]
         if thorough:
             self._renew_faces(glance)
             self._moved.clear()
@@ -169,14 +188,18 @@ class Places:
         in_view = self._scene.share(still & (1 - glance.arms), self.lying[token], 0.4) > 1 - CHANGED
         return in_view or self.is_vacated(token, glance)
 
-    def _search(self, glance: Glance, frame: Frame, wanted: set[str], where: Mask, still: Mask) -> dict[str, Piece]:
+    def _search(
+        self, glance: Glance, frame: Frame, wanted: set[str], where: Mask, still: Mask
+    ) -> dict[str, Piece]:
         where = self._papery(glance, where) if where.any() else where
         if not where.any():
             return {}
         scene = self._scene
         free = still & (1 - scene.discs(self.cards, 1.2 * self.card_tokens))
         found = find_tokens(self.table, frame.bgr(), wanted, where).items()
-        return {t: p for t, p in found if scene.share(free, scene.scales.from_full(p.centre), 0.3) > 1 - CHANGED}
+        return {
+            t: p for t, p in found if scene.share(free, scene.scales.from_full(p.centre), 0.3) > 1 - CHANGED
+        }
 
     def _papery(self, glance: Glance, where: Mask) -> Mask:
         """The finder is slow, so it is only shown places with as much bare paper as a token has."""

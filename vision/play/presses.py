@@ -1,11 +1,14 @@
 """From the stays of a closed race to its presses."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from vision.kinds import Array
 from vision.observations import FinishSeen, PressSeen, RoundSeen
+from vision.play.holds import TOGETHER_S
+from vision.play.layering import in_order, odds_of_lying_under
 from vision.play.race import Race, Stay
 from vision.play.seats import Owner, Reach
 from vision.play.stage import Stage
@@ -14,10 +17,11 @@ from vision.play.timing import OFFSETS_S, Timed
 from vision.play.touchdown import Touchdown, touchdown
 from vision.press_form import Motion, features
 
+CLOSE_S = 0.1
 ARRIVING_S = 0.06
 FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.08)])  # in hand lengths
 # A hand lifts only if the round goes on without it: others land later, or stay clearly longer.
-LIFT_BEFORE_S = 0.2
+LIFT_BEFORE_S = 0.3
 APPROACH_S = 0.3
 PAUSE_S, PAUSE_SPREAD_S = 0.36, 0.04  # a feint is mostly shorter than a press that is taken back
 LIKELY_ODDS, SURE_ODDS = 1.5, 4.0
@@ -31,11 +35,13 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
         and stay.from_s < closed_at_s
         and not (stay.hovered and stay.next and stay.next.from_s < closed_at_s)
     }
+    _weigh_layers(landed, race)
     times_s = [seen.at_s for seen in landed.values()] or [closed_at_s]
     slaps_s = stage.ear.slaps(min(times_s) + OFFSETS_S[0], max(times_s) + OFFSETS_S[-1])
     stage.timekeeper.learn([seen for s, seen in landed.items() if not _left_early(s, closed_at_s)], slaps_s)
     timed = _timed(landed, slaps_s, stage)
     feints = [s for s in landed if _left_early(s, closed_at_s) and _is_feint(s, landed[s], timed[s], stage)]
+    feints += [s for s in landed if s.first.hand.landmarks is None and _is_phantom(s, landed, timed, stage)]
     stays = [stay for stay in landed if stay not in feints]
     if feints:
         timed = _timed({stay: landed[stay] for stay in stays}, slaps_s, stage)
@@ -51,6 +57,14 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     ]
     presses = tuple(sorted(pressed, key=lambda press: press.at_s))
     return RoundSeen(closed_at_s, presses, _finishes(presses, race, stage), whole(race.picture, stage.scales))
+
+
+def _weigh_layers(landed: dict[Stay, Touchdown], race: Race) -> None:
+    """In a close race, the fingers underneath were most likely first."""
+    for one, other in combinations(landed, 2):
+        if one.token == other.token and abs(landed[one].at_s - landed[other].at_s) < CLOSE_S:
+            odds = odds_of_lying_under(one.first, other.first, race.films[one.token])
+            landed[one], landed[other] = in_order(landed[one], landed[other], odds)
 
 
 def _is_obscured(stay: Stay, race: Race) -> bool:
@@ -80,6 +94,19 @@ def _is_feint(stay: Stay, seen: Touchdown, timed: Timed, stage: Stage) -> bool:
     chances = stage.press_model.chances(features(landmarks, _motion(stay, timed)))
     pressing = chances["three_fingers"] + chances["other_press"]
     return bool(odds + LIKELY_ODDS * (pressing - 0.5) < 0)
+
+
+def _is_phantom(stay: Stay, landed: dict[Stay, Touchdown], timed: dict[Stay, Timed], stage: Stage) -> bool:
+    """Of a hand that only its silhouette shows: whether it is just a part of another arm, or a shadow."""
+    sure = [
+        s for s in landed if s.first.hand.landmarks is not None or s.first.found_at_s < stay.first.found_at_s
+    ]
+    alongside = [s for s in sure if abs(landed[s].at_s - landed[stay].at_s) < TOGETHER_S]
+    if any(stay.first.mimics(other.first) for other in alongside):
+        return True
+    if stage.timekeeper.offset is None:
+        return landed[stay].abruptness < -LIKELY_ODDS
+    return not timed[stay].heard
 
 
 def _press(stay: Stay, timed: Timed, owner: Owner, stage: Stage, lifted_at_s: float | None) -> PressSeen:

@@ -66,8 +66,7 @@ class Race:
 
     def see(self, glance: Glance) -> float | None:
         """The time at which the round closed, once it has."""
-        tokens = self._stage.scene.discs(self._stage.places.lying.values(), ON_TOKEN + 0.1)
-        stopped = self._spotter.see(glance, tokens)
+        stopped = self._spotter.see(glance)
         self.stays = [stay for stay in self.stays if stay.first.is_settled or stay.first.is_held]
         for hold in stopped:
             self._note(hold, glance)
@@ -136,7 +135,8 @@ class Race:
     def _is_collecting(self, down: list[Stay], leaving: list[Stay], glance: Glance) -> bool:
         """Most hands have left together, or one has taken its token along."""
         left_at_s = min(stay.to_s for stay in leaving)
-        if any(abs(s.from_s - left_at_s) < CHOSEN_S for s in self.stays if s.before not in leaving):
+        others = (s for s in self.stays if s.before not in leaving and s.to_s > s.from_s + CHOSEN_S)
+        if any(abs(stay.from_s - left_at_s) < CHOSEN_S for stay in others):
             return False
         waited = any(stay.to_s - stay.from_s > WAITED_S for stay in leaving)
         if waited and len(leaving) >= max(2, len(down) / 2):

@@ -19,7 +19,7 @@ BUMP_SHARE = 0.5  # of the tokens look changed at once: more than arms cover
 TOKEN_CHANGED = 0.15
 SHAKE_S = 0.25  # a knocked tripod swings, and stands still for an instant at each turn
 DRIFT_CHECK_S = 5.0  # a tripod may also creep
-GHOST_CHECK_S = 0.25
+GHOST_CHECK_S, GHOST_S = 0.25, 0.6
 ROUGH_PX = 1.5
 BLEND = 0.15  # of each glance goes into the plate, which averages noise and follows daylight
 
@@ -110,13 +110,25 @@ class Scene:
         self._before, self._free = picture, 1 - cv2.dilate(cover, DISC, iterations=2)
         return Glance(view, picture, cover, moved, at_s - self._moved_at_s, move, shaking)
 
-    def refresh(self, glance: Glance) -> None:
+    def refresh(self, glance: Glance, places: Iterable[Array]) -> None:
         """Blend the open table into the plate, but not the shadows of arms."""
         reach = round(2 * self.scales.small_token_px) | 1
         near = cv2.dilate(
             cv2.morphologyEx(glance.cover, cv2.MORPH_OPEN, DISC), np.ones((reach, reach), np.uint8)
         )
         self.plate.absorb(glance.picture, 1 - near, BLEND)
+        # An arm that lay over the table in the first view leaves a ghost there too.
+        if glance.at_s == self._cleared_at_s:
+            left = glance.cover & self.middle & (glance.still_s > GHOST_S) & (1 - self.discs(places, 0.55))
+            self._drop_ghosts(glance.picture, glance.cover, left)
+
+    def keep_cards(self, glance: Glance, cards: list[Array], radius_tokens: float) -> None:
+        """Takes cards that lie free into the plate, so that an arm beside them does not seem wider."""
+        for card in cards:
+            if self.share(glance.cover, card, radius_tokens) and not self.share(
+                glance.arms, card, radius_tokens
+            ):
+                self.plate.absorb(glance.picture, self.discs([card], 1.4 * radius_tokens) & (1 - glance.arms))
 
     def _mend(self, picture: Array, moved: Mask) -> Mask:
         """A plate that was shifted is never exact, so it is replaced wherever it roughly agrees."""

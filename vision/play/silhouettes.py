@@ -72,13 +72,24 @@ class Pose:
 
     def resembles(self, other: "Pose", within: float) -> bool:
         """Whether fingertips and wrists both lie within so many hand lengths."""
-        return max(math.dist(self.tip, other.tip), math.dist(self.wrist, other.wrist) / 1.5) < within * self.length_px
+        return (
+            max(math.dist(self.tip, other.tip), math.dist(self.wrist, other.wrist) / 1.5)
+            < within * self.length_px
+        )
 
 
 @dataclass(frozen=True)
 class Arm:
     pose: Pose
     outward: Array  # along the forearm, toward the player
+
+    def holds(self, points: Array) -> Array:
+        back, aside = (
+            (points - self.pose.wrist) @ way for way in (self.outward, self.outward[::-1] * (-1, 1))
+        )
+        on_forearm = (back > 0) & (np.abs(aside) < FOREARM_HALF_WIDTH * self.pose.length_px)
+        inside: Array = self.pose.holds(points) | on_forearm
+        return inside
 
     def shifted(self, offset_px: Array) -> "Arm":
         return Arm(self.pose.shifted(offset_px), self.outward)

@@ -61,9 +61,10 @@ def _onsets(energy: Array) -> Array:
     rise = np.where(after > MIN_OVER_ROOM * room, after / (before[: len(after)] + room), 0)
     onsets: list[int] = []
     for step in np.argsort(-rise)[: int((rise > MIN_RISE).sum())]:
-        if all(abs(step - other) * STEP_S >= MIN_APART_S for other in onsets):
-            onsets.append(int(step))
-    return np.sort([_first_loud(energy, step) for step in onsets])
+        start = _first_loud(energy, int(step))
+        if all(abs(each - other) * STEP_S >= MIN_APART_S for other in onsets for each in (start, step)):
+            onsets.append(start)
+    return np.sort(onsets)
 
 
 def _room(energy: Array) -> Array:

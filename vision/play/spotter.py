@@ -8,7 +8,7 @@ from vision.play.hands import SeenHand
 from vision.play.holds import Hold
 from vision.play.plate import DISC
 from vision.play.scene import Glance
-from vision.play.silhouettes import INSIDE, MOVING, NEW, Candidate, Pose, Silhouettes
+from vision.play.silhouettes import AROUND, INSIDE, MOVING, NEW, OPEN, Candidate, Pose, Silhouettes
 from vision.play.stage import Stage
 from vision.play.views import View
 
@@ -19,8 +19,11 @@ UNMOVED = 0.04
 MIN_NEW, MAX_MOVING = 0.25, 0.35
 COVERED_AFTER_S = 0.05
 # Without landmarks, the fingers must stand out against the table, and the hand must have come from afar.
-MIN_CLEAR = 0.7
-PLAIN_NEW = 0.5
+OPEN_BESIDE = 0.5
+BESIDE_FINGERS = [
+    np.array([(-0.04, 0.2), (0.04, 0.22), (0.04, 0.32), (0.12, 0.3)]) * (1, side) for side in (-1, 1)
+]
+PLAIN_NEW = 0.25
 PLAIN_AFTER_S = 0.15
 PLAIN_ON_TOKEN = 0.5  # token widths
 PLAIN_HIDDEN = 0.35
@@ -40,10 +43,10 @@ class Spotter:
         self._from_s = self._last_s = from_s
         self._stirred = True
 
-    def see(self, glance: Glance, tokens: Mask) -> list[Hold]:
+    def see(self, glance: Glance) -> list[Hold]:
         """Follow the known hands, and return those that have newly stopped."""
         moving = cv2.dilate(glance.moved, DISC)
-        silhouettes = Silhouettes(glance.cover, moving, self._scales.small_per_work)
+        silhouettes = Silhouettes(glance.arms, moving, self._scales.small_per_work)
         for hold in self.holds:
             if hold.is_followed:
                 hold.follow(glance, silhouettes, self._history, self._last_s)
@@ -58,7 +61,7 @@ class Spotter:
             self._look_again(hold, glance, silhouettes)
         stirred = cv2.countNonZero(glance.moved) > self._scales.small_token_px**2 / 4
         if stirred or self._stirred:
-            stirred |= self._search(glance, silhouettes, tokens & self._fresh(glance))
+            stirred |= self._search(glance, silhouettes, self._places.touched(glance) & self._fresh(glance))
         self._stirred = stirred or bool(self._too_soon)
         return self.holds[known:]
 
@@ -92,15 +95,17 @@ class Spotter:
         """Whether there is more to try."""
         silhouettes.explain(hand.arm for hand in self._hands())
         candidates = silhouettes.candidates(self._reader.hand_px, where)
-        for _ in range(MAX_TRIES):
-            if candidate := _untried(candidates, self._failed):
-                self._failed.append(candidate.pose)
-                hold = self._try(candidate, glance, silhouettes)
-            elif candidate := _untried(_plain(candidates, silhouettes), self._doubted):
-                if self._still_s(candidate.pose.points(INSIDE[:7]), glance) < PLAIN_AFTER_S:
+        for tries in range(MAX_TRIES):
+            untried = _untried(candidates, self._failed)
+            plain = _untried(_plain(candidates, self._failed, silhouettes), self._doubted)
+            if plain and (untried is None or tries == MAX_TRIES - 1):
+                if self._still_s(plain.pose.points(INSIDE[:4]), glance) < PLAIN_AFTER_S:
                     return True
-                self._doubted.append(candidate.pose)
-                hold = self._by_silhouette(candidate, glance, silhouettes)
+                self._doubted.append(plain.pose)
+                hold = self._by_silhouette(plain, glance, silhouettes)
+            elif untried:
+                self._failed.append(untried.pose)
+                hold = self._try(untried, glance, silhouettes)
             else:
                 return False
             if hold is not None:
@@ -161,12 +166,14 @@ def _untried(candidates: list[Candidate], tried: list[Pose]) -> Candidate | None
     return next((c for c in candidates if not any(c.pose.resembles(pose, SAME_TRY) for pose in tried)), None)
 
 
-def _plain(candidates: list[Candidate], silhouettes: Silhouettes) -> list[Candidate]:
-    """Those that are hands by their shape alone."""
-    return [
+def _plain(candidates: list[Candidate], failed: list[Pose], silhouettes: Silhouettes) -> list[Candidate]:
+    """Those that MediaPipe did not confirm, yet that end as fingers do."""
+    ending = (
         candidate
         for candidate in candidates
-        if candidate.clear >= MIN_CLEAR
-        and candidate.new >= PLAIN_NEW
-        and silhouettes.share(candidate.pose.points(INSIDE[1:7]), NEW) >= PLAIN_NEW
-    ]
+        if all(silhouettes.share(candidate.pose.points(side), OPEN) >= OPEN_BESIDE for side in BESIDE_FINGERS)
+        and silhouettes.share(candidate.pose.points(AROUND[:2]), NEW) < 1
+        and silhouettes.share(candidate.pose.points(INSIDE[:7]), NEW) >= PLAIN_NEW
+        and _untried([candidate], failed) is None
+    )
+    return sorted(ending, key=lambda candidate: -candidate.clear)

@@ -16,14 +16,15 @@ OFFSETS_S = np.arange(-0.3, 0.3, 0.0005)
 USUAL_OFFSET_S = 0.08  # cameras keep sound and picture about this close
 MEMORY = 0.85  # of what earlier rounds said about the offset: a microphone's clock drifts
 # Landings that make no slap, and stray clicks, leave this much likelihood (per second) to any press.
-UNHEARD = 1.5
+UNHEARD = 0.5
 MIN_OFFSET_SHARE = 0.97  # of the belief must lie within
 OFFSET_WITHIN_S = 0.025  # of one offset, before the sound is trusted
-SHARED_SLAP = 0.03  # two landings a few milliseconds apart sound as one
-SLAP_DOUBT_S = 0.001
-PICTURE_BIAS_S = 0.0015  # what all of a game's touchdowns may share, and the offset then takes up
+SHARED_SLAP = 0.015  # two landings a few milliseconds apart sound as one
+SLAP_DOUBT_S = 0.0007
+PICTURE_BIAS_S = 0.001  # what all of a game's touchdowns may share, and the offset then takes up
 TAIL_DEGREES = 5  # of Student's t: a tracked path is now and then far off
-COVERAGE = 0.975
+COVERAGE = 0.94  # of the belief; most presses have all of it well within their margin
+MIN_MARGIN_DOUBTS = 2.1
 PLANS = 200
 TIMES_S = np.arange(-0.25, 0.25, 0.00025)
 
@@ -105,4 +106,6 @@ def _timed(seen: Touchdown, slaps_s: Array, chances: Array, slap_doubt_s: float)
     at_s = times_s[belief.argmax()]
     nearest_first = np.argsort(np.abs(times_s - at_s))
     enough = np.searchsorted(np.cumsum(belief[nearest_first]), COVERAGE * belief.sum())
-    return Timed(float(at_s), float(abs(times_s[nearest_first[enough]] - at_s)), bool(chances[-1] < 0.5))
+    heard = bool(chances[-1] < 0.5)
+    least_s = MIN_MARGIN_DOUBTS * slap_doubt_s if heard else 0.0
+    return Timed(float(at_s), max(least_s, float(abs(times_s[nearest_first[enough]] - at_s))), heard)

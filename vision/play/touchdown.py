@@ -17,7 +17,7 @@ from vision.play.landing_ways import WAYS, Way
 
 AWAY_HANDS = 0.03  # planted fingers sway less in a moment
 RAISED = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
-REST_S = 0.12
+REST_S, DOWN_S = 0.12, 0.4
 UNSEEN_S = 0.04
 
 # The part of the path that is fitted, around the arrival, and the moments that are tried.
@@ -51,6 +51,18 @@ def arrival(path: Sequence[Sample]) -> int | None:
         if is_away(index - 1, rest) and is_away(max(0, index - 2), rest):
             return index
     return None
+
+
+def without_afterthought(path: list[Sample]) -> list[Sample]:
+    """A hand that was down long before its last small move landed then, not now."""
+    index = arrival(path)
+    if index is None:
+        return path
+    earlier = [s for s in path if s.at_s < path[index].at_s - REST_S]
+    first = arrival(earlier)
+    if first is None or earlier[-1].at_s < earlier[first].at_s + DOWN_S:
+        return path
+    return earlier if np.median([s.scale for s in earlier[first:]]) < 1 + RAISED / 2 else path
 
 
 def touchdown(path: Sequence[Sample], pointing: Array) -> Touchdown:
