@@ -18,7 +18,7 @@ CLEAR_EDGE = 0.75  # share of a card's outline
 CLEAR_SIZE = 0.88  # of the deck's radius: a smaller outline is a card cut short by a shadow or a hand
 KEEN = 0.35  # of the usual slack in a paper's colour: it tells grey-blue card from grey wood
 SHARPER = 0.15  # a token with so much more edge than the card round it lies on no card
-MOST_PASSING_FOR_TOKENS = 3  # of the pictures on one card
+MOST_PASSING_FOR_TOKENS, MOST_COVERED = 3, 0.6  # of the pictures on one card, and of its area
 
 
 def card_outlines(
@@ -36,9 +36,9 @@ def card_outlines(
     return _best(sized + _card_sized(scene, weigh(scene, more, min_edge=0), token_radius_px), deck_px)
 
 
-def cards_among(scene: Scene, seen: Evidence, core: Evidence) -> list[Piece]:
+def cards_among(scene: Scene, seen: Evidence, core: Evidence, kin: Evidence) -> list[Piece]:
     """Tokens in tidy rows, or a patch of the table round one, also make a large outline with pictures."""
-    sure = core[(core.printed > 0.5) & (family.on_paper_of(core, core) > 0.5)]
+    sure = kin[(kin.plain_rim > 0.75) & (family.on_paper_of(kin, core) > 0.5)]
     places = [scene.piece(outline).centre for outline in sure.outline]
     radius_px = float(np.median(core.radius_px))
     # The deck may have a paper of its own, which only the pictures on no token show.
@@ -48,6 +48,7 @@ def cards_among(scene: Scene, seen: Evidence, core: Evidence) -> list[Piece]:
     for card, edge in zip(map(scene.piece, cards.outline), cards.edge, strict=True):
         held = sure[np.array([card.holds(place) for place in places], bool)]
         of_tokens = (held.edge > edge + SHARPER).any() or (held.bounded > 0.5).sum() > MOST_PASSING_FOR_TOKENS
+        of_tokens |= np.square(held.radius_px / scene.scale) @ held.bounded > MOST_COVERED * card.radius_px**2
         if not of_tokens and (edge > CLEAR_EDGE or not found):
             found.append(card)
     return found

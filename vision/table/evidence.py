@@ -41,7 +41,7 @@ class Evidence:
     inside: Array  # mean colour
     ink: Array  # how far the boldest mark inside differs from the rim, as a share of its brightness
     detail: Array  # spread of the inside's colours, as a share of their brightness
-    contrast: Array  # how far the inside's colour differs from that of the table round it
+    table: Array  # colour a little way outside
 
     def __len__(self) -> int:
         return len(self.edge)
@@ -53,6 +53,10 @@ class Evidence:
         return Evidence(
             *(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self))
         )
+
+    @property
+    def contrast(self) -> Array:
+        return colour_gap(self.inside, self.table)
 
     @property
     def bounded(self) -> Array:
@@ -95,9 +99,10 @@ def weigh(scene: Scene, outlines: Array | list[Array], min_edge: float = MIN_EDG
 
 def _content(scene: Scene, points: Array, centres: Array, rim: Array) -> tuple[Array, ...]:
     inside, outside = (_rings(scene, points, centres, shares) for shares in (INNER_RINGS, OUTER_RINGS))
-    mean, table = (np.einsum("npc->nc", colours) / colours.shape[1] for colours in (inside, outside))
+    mean = np.einsum("npc->nc", inside) / inside.shape[1]
+    table = np.sort(outside[:, ::2], axis=1)[:, outside.shape[1] // 4]
     ink = np.sort(colour_gap(inside, rim[:, None]), axis=1)[:, -2]
-    return mean, ink, colour_gap(inside, mean[:, None]).mean(axis=1), colour_gap(mean, table)
+    return mean, ink, colour_gap(inside, mean[:, None]).mean(axis=1), table
 
 
 def _rings(scene: Scene, points: Array, centres: Array, shares: tuple[float, ...]) -> Array:

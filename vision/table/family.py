@@ -11,8 +11,8 @@ SIZE_SPREAD = 1.25, 1.7
 SIZE_STEP = 1.15
 MIN_RADIUS_PX = 8.0
 MIN_QUALITY = 0.2
-# A member's fit must be this share of its family's usual one.
-MIN_STANDING = 0.5
+# A member's fit must be this share of its family's usual one. Plain pieces have only their outline to show.
+MIN_STANDING, MIN_PLAIN_STANDING = 0.5, 0.41
 # The usual detail of a family with bold pictures. Coins and patterned backs have half as much.
 BOLD_DETAIL = 0.12
 PRINTED_WORTH = 3
@@ -89,7 +89,8 @@ def kin(seen: Evidence, core: Evidence) -> Evidence:
         return core
     fit = _fit(seen, core)
     rows = apart(seen, fit)
-    return seen[rows[fit[rows] > MIN_STANDING * np.median(_fit(core, core))]]
+    standing = MIN_STANDING if is_printed(core) else MIN_PLAIN_STANDING
+    return seen[rows[fit[rows] > standing * np.median(_fit(core, core))]]
 
 
 def regular(kin: Evidence, core: Evidence) -> Array:
@@ -108,8 +109,19 @@ def _fit(seen: Evidence, core: Evidence) -> Array:
     sized = size_fit(seen, float(np.median(core.radius_px)))
     if is_printed(core):
         return sized * _printed_fit(seen, core, shaped)
-    fit: Array = sized * shaped * (0.3 + 0.7 * ramp(seen.detail / np.median(core.detail), 0.1, 0.3))
+    # The smallest of mixed coins is little over half as wide as the largest.
+    sized = np.maximum(sized, 0.6 * ramp(sized, 0, 0.2) * ramp(shaped, 0.8, 0.95))
+    detailed = 0.3 + 0.7 * ramp(seen.detail / np.median(core.detail), 0.1, 0.3)
+    fit: Array = sized * shaped * detailed * _unlike_the_table(seen, core)
     return fit
+
+
+def _unlike_the_table(seen: Evidence, core: Evidence) -> Array:
+    """The gap between some pieces borrows their edges, but has the colour of the table round them."""
+    gap = colour_gap(seen.inside, np.median(core.table[_nearest(seen, core)], axis=1))
+    unlike = ramp(gap / (np.percentile(core.contrast, 25) + 0.01), 0.15, 0.45)
+    score: Array = 0.4 + 0.6 * np.maximum(unlike, ramp(seen.edge, 0.85, 0.97))
+    return score
 
 
 def _printed_fit(seen: Evidence, core: Evidence, shaped: Array) -> Array:
@@ -122,9 +134,10 @@ def _printed_fit(seen: Evidence, core: Evidence, shaped: Array) -> Array:
     faint_outline *= 0.8 + 0.2 * ramp(_reach_px(seen) / np.median(_reach_px(core)), 1.6, 1.2)
     exact = 0.55 * ramp(shaped, 0.6, 0.9)
     faint_picture = exact * on_paper * ramp(seen.detail, 0.008, 0.016) * ramp(seen.edge, 0.9, 0.98)
-    odd_paper = exact * ramp(seen.detail, 0.04, 0.1) * seen.bounded
-    flawless = ramp(seen.edge, 0.92, 0.98) * ramp(seen.plain_rim, 0.9, 0.97) * on_paper * seen.bounded
-    pale_cut_out = 0.7 * flawless * ramp(seen.ink, 0.08, 0.14) * ramp(seen.detail, 0.02, 0.04)
+    flawless = ramp(seen.edge, 0.92, 0.98) * ramp(seen.plain_rim, 0.9, 0.97) * seen.bounded
+    pale = flawless * ramp(seen.ink, 0.08, 0.14) * ramp(seen.detail, 0.012, 0.03)
+    pale_cut_out = pale * on_paper * (0.7 + 0.25 * ramp(shaped, 0.8, 0.95))
+    odd_paper = exact * np.maximum(ramp(seen.detail, 0.04, 0.1) * seen.bounded, pale)
     fit: Array = np.max([faint_outline, faint_picture, odd_paper, pale_cut_out], axis=0)
     return fit
 
@@ -136,6 +149,10 @@ def _reach_px(seen: Evidence) -> Array:
 
 
 def on_paper_of(seen: Evidence, core: Evidence) -> Array:
+    return ramp(colour_gap(seen.rim, np.median(core.rim[_nearest(seen, core)], axis=1)), 0.3, 0.12)
+
+
+def _nearest(seen: Evidence, core: Evidence) -> Array:
+    """For each outline, the few members that lie in much the same light."""
     places, core_places = (each.centre[:, 0] + 1j * each.centre[:, 1] for each in (seen, core))
-    nearest = np.argsort(np.abs(places[:, None] - core_places), axis=1)[:, :5]
-    return ramp(colour_gap(seen.rim, np.median(core.rim[nearest], axis=1)), 0.3, 0.12)
+    return np.argsort(np.abs(places[:, None] - core_places), axis=1)[:, :5]

@@ -20,6 +20,8 @@ MIN_LONE_CARD = 0.1  # its radius, as a share of the photo's shorter side
 # Tokens with a smaller radius in the scene are looked at again, enlarged to the second.
 SMALL_PX, ENLARGED_PX = 13, 19
 MIN_TO_ZOOM = 5
+# So many things of so small a radius are the table's weave, which a scene of half the size smooths out.
+WEAVE, WEAVE_PX = 2 * family.FULL_SET, 10.5
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ def find_pieces(image: Image, printed_only: bool = False) -> Layout:
     scene = Scene(image)
     layout = _search(scene, printed_only)
     radius_px = float(np.median([token.radius_px for token in layout.tokens] or [np.inf]))
+    if len(layout.tokens) > WEAVE and radius_px * scene.scale < WEAVE_PX:
+        return _search(Scene(image, scale=scene.scale / 2), printed_only)
     if len(layout.tokens) < MIN_TO_ZOOM or radius_px * scene.scale > SMALL_PX or scene.scale == 1:
         return layout
     # The camera is far away, but the picture has pixels to spare.
@@ -83,10 +87,10 @@ def _more_like(scene: Scene, core: Evidence) -> Evidence:
 
 def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
     printed, kin = family.is_printed(core), family.kin(seen, core)
-    larger = cards_among(scene, seen, core) if printed else []
+    larger = cards_among(scene, seen, core, kin) if printed else []
     tokens: dict[Piece, bool] = {}
     for piece, is_regular in zip(map(scene.piece, kin.outline), family.regular(kin, core), strict=True):
-        if not any(piece.overlaps(other) for other in chain(larger, tokens)):
+        if not any(map(piece.overlaps, larger)) and not any(map(piece.straddles, tokens)):
             tokens[piece] = is_regular
     return Layout(tuple(tokens), tuple(larger), printed, all(tokens.values()))
 

@@ -19,6 +19,7 @@ HALO = 0.12  # sharpening and compression brighten the paper beside ink by up to
 # A mark is a smudge or a shadow when it is this small, and this weak beside the face's boldest ink.
 SMUDGE_PX, SMUDGE_STRENGTH = 90, 0.33
 PAPER_SAMPLES = 900
+MAX_BLURRED_RIM = 0.15  # of a token's radius
 # Larger tokens and cards are scaled down to these radii: a template holds no more detail.
 TOKEN_RADIUS_PX, CARD_RADIUS_PX = 44, 120
 # White on white, as a swan is: this share of the paper's brightness, or so many times its grain.
@@ -50,7 +51,16 @@ def token_face(image: Image, piece: Piece, known_paper: Array | None = None) -> 
     paper, noise = _paper(crop, inside, piece.radius_px * scale)
     if known_paper is not None:
         paper[:] = known_paper
-    return _face(crop, inside, paper, noise, piece.radius_px * scale, origin, scale)
+    return _within_blur(_face(crop, inside, paper, noise, piece.radius_px * scale, origin, scale))
+
+
+def _within_blur(face: Face) -> Face:
+    """Out of focus, the table's colour reaches some way inside the outline, and is no part of the picture."""
+    rings = np.ceil(face.depth_px).astype(np.intp).ravel()
+    inked = np.bincount(rings, face.cover.ravel() > 0.5) / np.maximum(np.bincount(rings), 1)
+    outer = inked[1 : 3 + int(MAX_BLURRED_RIM * face.radius_px)]
+    blurred_px = int(np.argmax(outer < outer.min() + 0.2)) if len(outer) else 0
+    return replace(face, depth_px=np.maximum(face.depth_px - (blurred_px - 1), 0)) if blurred_px > 1 else face
 
 
 def card_face(image: Image, piece: Piece) -> Face:

@@ -35,6 +35,13 @@ class Piece:
         near = math.dist(self.centre, other.centre) < 4 * max(self.radius_px, other.radius_px)
         return near and (self.holds(other.centre) or other.holds(self.centre))
 
+    def straddles(self, other: "Piece") -> bool:
+        """So far that two pieces lying flat could not."""
+        if math.dist(self.centre, other.centre) > 2 * max(self.radius_px, other.radius_px):
+            return self.overlaps(other)
+        inner = (self.outline[::3] - self.centre) * 0.6 + self.centre
+        return self.overlaps(other) or sum(map(other.holds, inner)) > 0.2 * len(inner)
+
     def depth_px(self, point: Point) -> float:
         """How far inside the outline a point lies; negative outside."""
         return cv2.pointPolygonTest(self.outline, (float(point[0]), float(point[1])), True)
