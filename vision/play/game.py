@@ -31,6 +31,7 @@ class Game:
         self._busy_at_s = self._bumped_at_s = -math.inf
         self._held: Counter[int] = Counter()  # by each seat, when the last card showed or since
         self._moose_played = False
+        self._leader: int | None = None
 
     @property
     def phase(self) -> Phase:
@@ -95,7 +96,8 @@ class Game:
     def _open_round(self, turned: Turned, glance: Glance, frame: Frame) -> list[Observation]:
         seen = self.close_round(turned.shown_at_s)
         seen += self.stage.places.follow(glance, frame, thorough=True)
-        seen.append(card_seen(turned, self._turns, self.glances, self.stage))
+        seen.append(card := card_seen(turned, self._turns, self.glances, self.stage, self._leader))
+        self._leader = card.by
         if not turned.objects:
             text = "A card was turned that could not be read. Name its objects with `moose review`."
             seen.append(Notice(glance.at_s, "unread_card", text))

@@ -22,7 +22,7 @@ CREPT = 0.1
 POUNCE = 0.12  # a hovering hand darts forward as it drops
 SAME_HAND = 0.25
 STOPPED = 0.012  # between two glances
-GONE = 0.35
+LEFT, GONE = 0.15, 0.35
 LOWERED = 0.025  # of its size
 SAME_POINTING = 0.92  # the cosine of 23 degrees
 ALONG = 0.8
@@ -30,7 +30,8 @@ SHADOW_ASIDE = 0.7
 TOGETHER_S = 0.05
 FOREARM_SPOTS = np.array([(back, side) for back in np.arange(0.85, 1.4, 0.1) for side in (-0.11, 0, 0.11)])
 SURE_SHARE = 0.45
-UNCOVERED = 0.35
+UNCOVERED, BARE = 0.35, 0.5  # of its outline shows the table
+LEAVING_S = 0.45
 SETTLED_S = 0.025
 SETTLING_S = 0.15  # every frame is followed for this long, for the touchdown's fit
 
@@ -45,6 +46,7 @@ class Hold:
     left_at_s: float = math.inf
     away: Sample | None = None  # where it was last seen, while it is on the move
     stopped_again: bool = False
+    was_seen_leaving: bool = False  # and not just lost from sight
     open_share: float = 0.0  # of its outline showed the table when it was last followed
     lost_at_s: float | None = None  # since when it is covered, or has changed its shape
     rest: Sample | None = None  # where it was last seen at rest
@@ -135,6 +137,11 @@ class Hold:
         else:
             self._move(found, since_s)
 
+    def look_back(self, at_s: float, silhouettes: Silhouettes) -> None:
+        """A quick hand is lost from one glance to the next, and only its empty place shows that it left."""
+        if not self.was_seen_leaving and at_s < self.left_at_s + LEAVING_S:
+            self.was_seen_leaving = silhouettes.share(self.hand.pose.points(INSIDE[:-5]), OPEN) > BARE
+
     def follow_camera(self, homography: Array) -> None:
         middle = self.hand.pose.points(np.array([0.4, 0.0]))
         shift_px = cv2.perspectiveTransform(middle.reshape(1, 1, 2), homography).ravel() - middle
@@ -164,6 +171,7 @@ class Hold:
         self.stopped_again = self.away is not None and bool(
             np.hypot(*(found.offset - self.away.offset)) < STOPPED
         )
+        self.was_seen_leaving |= found.distance > LEFT
         self.away = found if found.distance < GONE else None
 
 

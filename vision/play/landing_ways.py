@@ -27,7 +27,7 @@ class Way:
     spreads: Array
 
 
-def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = GIVE_S, lag_s: float = 0.0) -> Way:
+def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = 0.06, lag_s: float = 0.0) -> Way:
     """`sizes` are those of the approach's curves, and lastly of the skid.
 
     A glancing landing rounds its corner off, which then seems to come `lag_s` late.
@@ -37,7 +37,7 @@ def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = GIVE_
         left_s = left_s + lag_s
         after_s = np.maximum(-left_s, 0)
         give = after_s / GIVE_S * np.exp(1 - after_s / GIVE_S)
-        rest = [np.exp(-after_s / skid_s), give, after_s / UNIT_S, np.ones_like(left_s)]
+        rest = [np.maximum(1 - after_s / skid_s, 0) ** 2, give, after_s / UNIT_S, np.ones_like(left_s)]
         return np.stack([*approach(np.maximum(left_s, 0)), *rest], axis=-1)
 
     means, spreads = np.array([*sizes, GIVE, SWAY, ANYWHERE]).T
@@ -73,7 +73,8 @@ DRIFT: Sizes = ((0, 0.01), (0, 0.01), (0, 0.005))
 WAYS = (
     _way(1.0, _reach, NO_STRIKE, BRAKING, EASING, GRIP),
     _way(0.35, _reach, STRIKE, BRAKING, EASING, GRIP, lag_s=0.002),
-    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, SHORT_SKID, skid_s=0.02, lag_s=0.003),
-    _way(0.15, _reach, HARD_STRIKE, BRAKING, EASING, LONG_SKID, skid_s=0.04, lag_s=0.003),
+    _way(0.13, _reach, HARD_STRIKE, BRAKING, EASING, SHORT_SKID, skid_s=0.055, lag_s=0.003),
+    _way(0.1, _reach, HARD_STRIKE, BRAKING, EASING, LONG_SKID, skid_s=0.075, lag_s=0.003),
+    _way(0.1, _reach, HARD_STRIKE, BRAKING, EASING, LONG_SKID, skid_s=0.115, lag_s=0.003),
     *(_way(0.09, partial(_drop, lasts_s), FALL, PUSH, DRIFT, GRIP) for lasts_s in (0.06, 0.08, 0.1, 0.13)),
 )

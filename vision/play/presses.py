@@ -1,6 +1,6 @@
 """From the stays of a closed race to its presses."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -15,16 +15,24 @@ from vision.play.stage import Stage
 from vision.play.stills import whole
 from vision.play.timing import OFFSETS_S, Timed
 from vision.play.touchdown import Touchdown, touchdown
-from vision.press_form import Motion, features
+from vision.press_form import Features, Motion, features
 
-CLOSE_S = 0.1
+CLOSE_S = 0.1  # further apart, the times alone decide
 ARRIVING_S = 0.06
 FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.08)])  # in hand lengths
-# A hand lifts only if the round goes on without it: others land later, or stay clearly longer.
-LIFT_BEFORE_S = 0.3
+LIFT_BEFORE_S = 0.3  # the round's close: hands never leave quite together
 APPROACH_S = 0.3
-PAUSE_S, PAUSE_SPREAD_S = 0.36, 0.04  # a feint is mostly shorter than a press that is taken back
+PAUSE_S, PAUSE_SPREAD_S = 0.38, 0.04  # a feint is mostly shorter than a press that is taken back
 LIKELY_ODDS, SURE_ODDS = 1.5, 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Landing:
+    stay: Stay
+    seen: Touchdown
+    timed: Timed
+    owner: Owner
+    lifted_at_s: float | None
 
 
 def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
@@ -38,23 +46,17 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     _weigh_layers(landed, race)
     times_s = [seen.at_s for seen in landed.values()] or [closed_at_s]
     slaps_s = stage.ear.slaps(min(times_s) + OFFSETS_S[0], max(times_s) + OFFSETS_S[-1])
-    stage.timekeeper.learn([seen for s, seen in landed.items() if not _left_early(s, closed_at_s)], slaps_s)
-    timed = _timed(landed, slaps_s, stage)
-    feints = [s for s in landed if _left_early(s, closed_at_s) and _is_feint(s, landed[s], timed[s], stage)]
-    feints += [s for s in landed if s.first.hand.landmarks is None and _is_phantom(s, landed, timed, stage)]
-    stays = [stay for stay in landed if stay not in feints]
-    if feints:
-        timed = _timed({stay: landed[stay] for stay in stays}, slaps_s, stage)
-    reaches = [Reach(s.first.hand.arm, s.first.hand.side, s.from_s, s.to_s) for s in stays]
-    owners = stage.seats.owners(reaches, stage.hands.hand_px)
-    pressed = [
-        _press(stay, timed[stay], owner, stage, stay.to_s if _left_early(stay, closed_at_s) else None)
-        for stay, owner in zip(stays, owners, strict=True)
-    ]
-    pressed = [
-        replace(press, three_fingers=True, features=()) if _is_obscured(stay, race) else press
-        for stay, press in zip(stays, pressed, strict=True)
-    ]
+    stage.timekeeper.learn(
+        [seen for s, seen in landed.items() if s.to_s > closed_at_s - LIFT_BEFORE_S], slaps_s
+    )
+    landings = _landings(landed, slaps_s, stage, closed_at_s)
+    # Without those that were none, the rest may have other slaps and other owners.
+    for is_none in (_is_phantom, _is_feint):
+        true = {each.stay: each.seen for each in landings if not is_none(each, landings, stage)}
+        landings = _landings(true, slaps_s, stage, closed_at_s) if len(true) < len(landings) else landings
+    stage.seats.admit([_reach(each.stay) for each in landings], stage.hands.hand_px)
+    owners = stage.seats.owners([_reach(each.stay) for each in landings], stage.hands.hand_px)
+    pressed = (_press(replace(each, owner=o), race, stage) for each, o in zip(landings, owners, strict=True))
     presses = tuple(sorted(pressed, key=lambda press: press.at_s))
     return RoundSeen(closed_at_s, presses, _finishes(presses, race, stage), whole(race.picture, stage.scales))
 
@@ -67,73 +69,110 @@ def _weigh_layers(landed: dict[Stay, Touchdown], race: Race) -> None:
             landed[one], landed[other] = in_order(landed[one], landed[other], odds)
 
 
+def _reach(stay: Stay) -> Reach:
+    """A hand that was lost from sight for good may be elsewhere by now."""
+    to_s = stay.to_s if stay.seen_until_s > stay.from_s + PAUSE_S else stay.seen_until_s
+    return Reach(stay.first.hand.arm, stay.first.hand.side, stay.from_s, to_s)
+
+
+def _landings(
+    landed: dict[Stay, Touchdown], slaps_s: Array, stage: Stage, closed_at_s: float
+) -> list[_Landing]:
+    times = stage.timekeeper.times(list(landed.values()), slaps_s)
+    owners = dict(
+        zip(landed, stage.seats.owners(list(map(_reach, landed)), stage.hands.hand_px), strict=True)
+    )
+
+    def lifted_at_s(stay: Stay) -> float | None:
+        again = any(owners[other] == owners[stay] and other.from_s > stay.seen_until_s for other in landed)
+        left_at_s = stay.seen_until_s if again else stay.to_s
+        return (
+            left_at_s
+            if (again or stay.last.was_seen_leaving) and left_at_s < closed_at_s - LIFT_BEFORE_S
+            else None
+        )
+
+    return [
+        _Landing(stay, landed[stay], timed, owners[stay], lifted_at_s(stay))
+        for stay, timed in zip(landed, times, strict=True)
+    ]
+
+
+def _is_phantom(landing: _Landing, landings: list[_Landing], stage: Stage) -> bool:
+    """Whether a hand that only its silhouette shows is just a part of another arm, or a shadow."""
+    hold = landing.stay.first
+    if hold.hand.landmarks is not None:
+        return False
+    for other in landings:
+        is_surer = (
+            other.stay.first.hand.landmarks is not None or other.stay.first.found_at_s < hold.found_at_s
+        )
+        together = abs(other.seen.at_s - landing.seen.at_s) < TOGETHER_S
+        is_twin = other.owner.seat == landing.owner.seat and other.stay.token == landing.stay.token
+        if is_surer and (is_twin or (together and hold.mimics(other.stay.first))):
+            return True
+    if stage.timekeeper.offset is None:
+        return landing.seen.abruptness < -LIKELY_ODDS
+    return not landing.timed.heard
+
+
+def _is_feint(landing: _Landing, _: list[_Landing], stage: Stage) -> bool:
+    """Whether a hand that left early only paused in the air. The evidence adds up as log odds."""
+    stay, seen = landing.stay, landing.seen
+    if landing.lifted_at_s is None and stay.seen_until_s > seen.at_s + PAUSE_S:
+        return False
+    odds = np.clip(seen.abruptness, -SURE_ODDS, SURE_ODDS)
+    if landing.lifted_at_s is None:  # it was soon covered, and may have stayed
+        odds += SURE_ODDS / 2
+    else:
+        odds += np.clip((landing.lifted_at_s - seen.at_s - PAUSE_S) / PAUSE_SPREAD_S, -SURE_ODDS, LIKELY_ODDS)
+    if stage.timekeeper.offset is not None:
+        odds += SURE_ODDS if landing.timed.heard else -SURE_ODDS
+    if not (pose := _features(landing)):
+        return bool(odds < LIKELY_ODDS)
+    chances = stage.press_model.chances(pose)
+    return bool(odds + LIKELY_ODDS * (chances["three_fingers"] + chances["other_press"] - 0.5) < 0)
+
+
+def _press(landing: _Landing, race: Race, stage: Stage) -> PressSeen:
+    stay, timed = landing.stay, landing.timed
+    tokens_per_hand = stay.first.hand.pose.length_px / stage.scales.token_px
+    near = (s for s in stay.first.path if abs(s.at_s - timed.at_s) < APPROACH_S)
+    pose = () if _is_obscured(stay, race) else _features(landing)
+    return PressSeen(
+        at_s=timed.at_s,
+        margin_s=timed.margin_s,
+        seat=landing.owner.seat,
+        hand=landing.owner.hand,
+        token=stay.token,
+        three_fingers=not stage.press_model.is_bad_form(pose),
+        place=stage.scales.to_full(stay.first.hand.pads),
+        lifted_at_s=landing.lifted_at_s,
+        heard=timed.heard,
+        approach=tuple((s.at_s, s.distance * tokens_per_hand) for s in near),
+        features=pose,
+    )
+
+
 def _is_obscured(stay: Stay, race: Race) -> bool:
     """Fingers under or among a rival's look like fewer than they are."""
     hold = stay.first
     fingers = hold.hand.pose.points(FINGERS)
-    rivals = (s for s in race.stays if s is not stay and s.from_s - ARRIVING_S < hold.found_at_s < s.to_s)
-    return any(rival.token == stay.token or rival.first.hand.pose.holds(fingers).any() for rival in rivals)
-
-
-def _timed(landed: dict[Stay, Touchdown], slaps_s: Array, stage: Stage) -> dict[Stay, Timed]:
-    return dict(zip(landed, stage.timekeeper.times(list(landed.values()), slaps_s), strict=True))
-
-
-def _left_early(stay: Stay, closed_at_s: float) -> bool:
-    return stay.to_s < closed_at_s - LIFT_BEFORE_S
-
-
-def _is_feint(stay: Stay, seen: Touchdown, timed: Timed, stage: Stage) -> bool:
-    """Of a hand that left early: whether it only paused in the air. The evidence adds up as log odds."""
-    odds = np.clip(seen.abruptness, -SURE_ODDS, SURE_ODDS)
-    odds += np.clip((stay.to_s - seen.at_s - PAUSE_S) / PAUSE_SPREAD_S, -SURE_ODDS, LIKELY_ODDS)
-    if stage.timekeeper.offset is not None:
-        odds += SURE_ODDS if timed.heard else -SURE_ODDS
-    if (landmarks := stay.first.hand.landmarks) is None:
-        return bool(odds < LIKELY_ODDS)
-    chances = stage.press_model.chances(features(landmarks, _motion(stay, timed)))
-    pressing = chances["three_fingers"] + chances["other_press"]
-    return bool(odds + LIKELY_ODDS * (pressing - 0.5) < 0)
-
-
-def _is_phantom(stay: Stay, landed: dict[Stay, Touchdown], timed: dict[Stay, Timed], stage: Stage) -> bool:
-    """Of a hand that only its silhouette shows: whether it is just a part of another arm, or a shadow."""
-    sure = [
-        s for s in landed if s.first.hand.landmarks is not None or s.first.found_at_s < stay.first.found_at_s
-    ]
-    alongside = [s for s in sure if abs(landed[s].at_s - landed[stay].at_s) < TOGETHER_S]
-    if any(stay.first.mimics(other.first) for other in alongside):
-        return True
-    if stage.timekeeper.offset is None:
-        return landed[stay].abruptness < -LIKELY_ODDS
-    return not timed[stay].heard
-
-
-def _press(stay: Stay, timed: Timed, owner: Owner, stage: Stage, lifted_at_s: float | None) -> PressSeen:
-    hand, path = stay.first.hand, stay.first.path
-    tokens_per_hand = hand.pose.length_px / stage.scales.token_px
-    seen = () if hand.landmarks is None else features(hand.landmarks, _motion(stay, timed))
-    return PressSeen(
-        at_s=timed.at_s,
-        margin_s=timed.margin_s,
-        seat=owner.seat,
-        hand=owner.hand,
-        token=stay.token,
-        three_fingers=not (seen and stage.press_model.is_bad_form(seen)),
-        place=stage.scales.to_full(hand.pads),
-        lifted_at_s=lifted_at_s,
-        heard=timed.heard,
-        approach=tuple(
-            (s.at_s, s.distance * tokens_per_hand) for s in path if abs(s.at_s - timed.at_s) < APPROACH_S
-        ),
-        features=seen,
+    rivals = (
+        s
+        for s in race.stays
+        if s not in (stay, stay.before) and s.from_s - ARRIVING_S < hold.found_at_s < s.to_s
     )
+    return any(rival.token == stay.token or rival.first.hand.arm.holds(fingers).any() for rival in rivals)
 
 
-def _motion(stay: Stay, timed: Timed) -> Motion:
-    above = [sample.scale for sample in stay.first.path if 0.04 < timed.at_s - sample.at_s < 0.12]
+def _features(landing: _Landing) -> Features:
+    hold, at_s = landing.stay.first, landing.timed.at_s
+    if hold.hand.landmarks is None:
+        return ()
+    above = [sample.scale for sample in hold.path if 0.04 < at_s - sample.at_s < 0.12]
     drop = 1 / float(np.median(above)) if above else 1.0
-    return Motion(speed=0.0, rest_s=stay.first.path[-1].at_s - timed.at_s, drop=drop, token_shift=0.0)
+    return features(hold.hand.landmarks, Motion(0.0, landing.stay.seen_until_s - at_s, drop, 0.0))
 
 
 def _finishes(presses: tuple[PressSeen, ...], race: Race, stage: Stage) -> tuple[FinishSeen, ...]:

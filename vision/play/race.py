@@ -55,6 +55,10 @@ class Stay:
     def to_s(self) -> float:
         return self.last.left_at_s
 
+    @property
+    def seen_until_s(self) -> float:
+        return min(self.to_s, self.last.lost_at_s or math.inf)
+
 
 class Race:
     def __init__(self, stage: Stage, shown_at_s: float, view: View) -> None:

@@ -17,8 +17,10 @@ DIRECTION_DOUBT_RAD = 0.08
 # Costs are in nats.
 WRONG_THUMB_COST = 2.5
 BUSY_HAND_COST = 6.0
+IN_TURN_COST = 2.0
 NEW_SEAT_COST = 4.0
-MAX_SEATS = 12
+UNSEATED_COST = 30.0
+MAX_SEATS, MIN_HOURS_APART = 12, 1.0
 CLOCKS = np.arange(0.25, 12.01, 0.25)
 HANDS: tuple[Hand, Hand] = ("left", "right")
 
@@ -49,10 +51,6 @@ class Seats:
     def _half(self) -> Array:
         return np.array(self.size_px) / 2
 
-    def add(self, clock: float) -> None:
-        self._news.append(SeatFound(len(self.clocks), clock))
-        self.clocks.append(clock)
-
     def news(self) -> list[SeatFound]:
         news, self._news = self._news, []
         return news
@@ -67,10 +65,12 @@ class Seats:
         return float((self._half - np.abs(place - self._half)).min())
 
     def owners(self, reaches: Sequence[Reach], hand_px: float) -> list[Owner]:
-        """The likeliest owners, given that nobody has one hand in two places at once."""
-        if not self._named:
-            self._seat_strangers(reaches, hand_px)
-        costs = [self._costs(reach, self.clocks, hand_px) for reach in reaches]
+        """The likeliest owners, given that nobody has one hand in two places at once.
+
+        Strangers get the seats that `admit` would give them.
+        """
+        clocks = self.clocks + self._strangers(reaches, hand_px)
+        costs = [self._costs(reach, clocks, hand_px) for reach in reaches]
         plans: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
         for index, reach in enumerate(reaches):
             clashing = [i for i in range(index) if _overlap(reaches[i], reach)]
@@ -84,13 +84,37 @@ class Seats:
             )[:50]
         return [Owner(pick // 2, HANDS[pick % 2]) for pick in plans[0][1]]
 
-    def _seat_strangers(self, reaches: Sequence[Reach], hand_px: float) -> None:
-        # Arms with a thumb in view first: they say on which side their player sits.
-        for reach in sorted(reaches, key=lambda reach: reach.hand is None):
-            anywhere = self._costs(reach, CLOCKS.tolist(), hand_px)
-            known = self._costs(reach, self.clocks, hand_px).min(initial=math.inf)
-            if known > anywhere.min() + NEW_SEAT_COST and len(self.clocks) < MAX_SEATS:
-                self.add(float(CLOCKS[anywhere.argmin() // 2]))
+    def leader(self, reach: Reach, hand_px: float, last: int | None) -> int:
+        """Whose arm turns the card. In doubt it is the player whose turn it is."""
+        self.admit([reach], hand_px)
+        costs = self._costs(reach, self.clocks, hand_px).reshape(-1, 2).min(axis=1)
+        if last is not None:
+            costs[np.argmin([(clock - self.clocks[last] - 0.01) % 12 for clock in self.clocks])] -= IN_TURN_COST
+        return int(costs.argmin())
+
+    def admit(self, reaches: Sequence[Reach], hand_px: float) -> None:
+        for clock in self._strangers(reaches, hand_px):
+            self._news.append(SeatFound(len(self.clocks), clock))
+            self.clocks.append(clock)
+
+    def _strangers(self, reaches: Sequence[Reach], hand_px: float) -> list[float]:
+        """The seats that must be added to explain these arms, the most telling first."""
+        if self._named or not reaches:
+            return []
+        anywhere = np.array(
+            [self._costs(r, CLOCKS.tolist(), hand_px).reshape(-1, 2).min(axis=1) for r in reaches]
+        )
+        known = np.array([self._costs(r, self.clocks, hand_px).min(initial=UNSEATED_COST) for r in reaches])
+        found: list[float] = []
+        while len(self.clocks) + len(found) < MAX_SEATS:
+            gains = np.maximum(known[:, None] - anywhere, 0).sum(axis=0)
+            for clock in (*self.clocks, *found):
+                gains[np.abs((CLOCKS - clock + 6) % 12 - 6) < MIN_HOURS_APART] = 0
+            if gains.max() < NEW_SEAT_COST:
+                break
+            found.append(float(CLOCKS[gains.argmax()]))
+            known = np.minimum(known, anywhere[:, gains.argmax()])
+        return found
 
     def _costs(self, reach: Reach, clocks: Sequence[float], hand_px: float) -> Array:
         """For each seat's left shoulder, then its right."""

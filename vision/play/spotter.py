@@ -12,7 +12,7 @@ from vision.play.silhouettes import AROUND, INSIDE, MOVING, NEW, OPEN, Candidate
 from vision.play.stage import Stage
 from vision.play.views import View
 
-MAX_TRIES = 5  # in one glance, which keeps a live game from falling behind
+MAX_TRIES = 7  # in one glance, which keeps a live game from falling behind
 SAME_HAND = 0.22  # hand lengths
 SAME_TRY = 0.15
 UNMOVED = 0.04
@@ -50,6 +50,8 @@ class Spotter:
         for hold in self.holds:
             if hold.is_followed:
                 hold.follow(glance, silhouettes, self._history, self._last_s)
+            if not hold.is_followed:
+                hold.look_back(glance.at_s, silhouettes)
         self._last_s, known = glance.at_s, len(self.holds)
         self._failed = [pose for pose in self._failed if all(pose is not each for each in self._too_soon)]
         self._too_soon = []

@@ -27,11 +27,12 @@ OVER_TOKEN = 1.0  # token widths
 EARLY_AFTER_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out already
 
 
-def card_seen(turned: Turned, watch: TurnWatch, glances: Sequence[Glance], stage: Stage) -> CardSeen:
+def card_seen(turned: Turned, watch: TurnWatch, glances: Sequence[Glance], stage: Stage, last: int | None) -> CardSeen:
+    """`last` is the seat that turned the card before."""
     before = [glance for glance in glances if 0 <= turned.shown_at_s - glance.at_s < TURN_S]
     deck = turned.place if watch.deck is None else watch.deck
     grip = _grip(before, deck, watch.radius_px, stage)
-    leader = None if grip is None else _owner(grip, stage).seat
+    leader = None if grip is None else stage.seats.leader(Reach(grip.arm, grip.side), stage.hands.hand_px, last)
     showing = min(glances, key=lambda glance: abs(glance.at_s - turned.shown_at_s - EARLY_AFTER_S))
     image = turned.frame.bgr()
     left, top, right, bottom = box = clipped(watch.box(turned.place, CARD_PICTURE_RADII), image)
@@ -52,7 +53,9 @@ def _at_near_edge(grip: SeenHand, deck: Array, radius_px: float) -> bool:
 
 
 def _owner(hand: SeenHand, stage: Stage) -> Owner:
-    return stage.seats.owners([Reach(hand.arm, hand.side)], stage.hands.hand_px)[0]
+    reaches = [Reach(hand.arm, hand.side)]
+    stage.seats.admit(reaches, stage.hands.hand_px)
+    return stage.seats.owners(reaches, stage.hands.hand_px)[0]
 
 
 def _grip(glances: Sequence[Glance], deck: Array, radius_px: float, stage: Stage) -> SeenHand | None:

@@ -22,12 +22,12 @@ UNSEEN_S = 0.04
 
 # The part of the path that is fitted, around the arrival, and the moments that are tried.
 BEFORE_S, AFTER_S, NEAR_HANDS = 0.125, 0.15, 0.3
-SKID_S, LATE_S, GRID_S = 0.05, 0.04, 0.0015
+SKID_S, LATE_S, GRID_S = 0.07, 0.04, 0.002
 # Back, aside and up: the tracking's noise at rest, and its growth with the way left to go.
 NOISE = np.array([(0.003, 0.03), (0.003, 0.03), (0.0015, 0.05)])
 HIDDEN_POWER = 1.5
 DEGREES = 4.0
-SPREAD, MIN_DOUBT_S = 1.0, 0.0015
+MIN_DOUBT_S, HIDDEN_DOUBT_S, CLEAR_SHARE = 0.0015, 0.04, 0.6
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,10 @@ def touchdown(path: Sequence[Sample], pointing: Array) -> Touchdown:
     belief = np.exp(fits - fits.max())
     landing = np.exp(fits[1:] - fits[1:].max()).sum(axis=0)
     at_s = float(np.average(moments_s, weights=landing))
-    doubt_s = np.hypot(SPREAD * np.average((moments_s - at_s) ** 2, weights=landing) ** 0.5, MIN_DOUBT_S)
+    spread_s = np.average((moments_s - at_s) ** 2, weights=landing) ** 0.5
+    # A hand that was mostly hidden or blurred as it landed can be followed wrongly, however well it fits.
+    share = np.mean([s.share for s in path[max(0, index - 1) : index + 1]])
+    doubt_s = np.hypot(spread_s, MIN_DOUBT_S + HIDDEN_DOUBT_S * max(0.0, float(1 - share / CLEAR_SHARE)))
     return Touchdown(
         at_s, float(doubt_s), float(np.log(belief[1:].sum() + 1e-9) - np.log(belief[0].sum() + 1e-9))
     )

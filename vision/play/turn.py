@@ -201,12 +201,18 @@ class TurnWatch:
         if not (turned.worth[0] and is_new) and at_s < turned.shown_at_s + WAIT_FOR_WHOLE_S:
             return None
         self._pending = None
-        if not is_new or (not turned.worth[0] and at_s > self.touched_at_s + LOOK_S):
+        if not is_new or not (turned.worth[0] or self._was_dealt(turned, at_s)):
             return None
         self._recent.append(frozenset(turned.objects))
         self.pile, self._top, self._spots = turned.place, turned.face, []
         self.touched_at_s = self.dealt_at_s = -math.inf
         return turned
+
+    def _was_dealt(self, turned: Turned, at_s: float) -> bool:
+        """What is read only in part may be tokens in a row, unless it came from the deck and lies by it."""
+        if self.deck is None or at_s > self.touched_at_s + LOOK_S:
+            return False
+        return math.dist(turned.place, self.deck if self.pile is None else self.pile) < NEAR_DECK * self.radius_px
 
 
 def _middles(changed: Mask, card_radius_px: float, share: float) -> list[Array]:
