@@ -90,7 +90,8 @@ def _guesses(table: Table, face: Face, groups: list[Group], side: Side) -> list[
         np.median([picture.spread_px for picture in tokens.pictures.values()])
     )
     groups = [group for group in groups if group.picture.spread_px >= smallest_px]
-    matches = Gallery([group.picture for group in groups], side != tokens.side).matches(tokens.gallery(side))
+    pictures = [table.tilt.undone(group.picture) for group in groups]
+    matches = Gallery(pictures, side != tokens.side).matches(tokens.gallery(side))
     at_rim = [_at_rim(face, group) for group in groups]
     return [
         _Guess(groups[match.picture], tokens.ids[match.template], match.score)

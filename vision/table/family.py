@@ -11,11 +11,12 @@ SIZE_SPREAD = 1.25, 1.7
 SIZE_STEP = 1.15
 MIN_RADIUS_PX = 8.0
 MIN_QUALITY = 0.2
-# A member's fit must be this share of its family's usual one. Plain pieces have only their outline to show.
-MIN_STANDING, MIN_PLAIN_STANDING = 0.5, 0.41
+# A member's fit must be this share of its family's usual one.
+MIN_STANDING = 0.5
 # The usual detail of a family with bold pictures. Coins and patterned backs have half as much.
 BOLD_DETAIL = 0.12
 PRINTED_WORTH = 3
+DIE_CUT_SOLIDITY = 0.965  # discs and squares are convex
 
 
 def form(seen: Evidence) -> Array:
@@ -89,8 +90,12 @@ def kin(seen: Evidence, core: Evidence) -> Evidence:
         return core
     fit = _fit(seen, core)
     rows = apart(seen, fit)
-    standing = MIN_STANDING if is_printed(core) else MIN_PLAIN_STANDING
-    return seen[rows[fit[rows] > standing * np.median(_fit(core, core))]]
+    return seen[rows[fit[rows] > MIN_STANDING * np.median(_fit(core, core))]]
+
+
+def is_die_cut(core: Evidence) -> bool:
+    """Each is cut round its own picture."""
+    return bool(np.median(core.solidity) < DIE_CUT_SOLIDITY)
 
 
 def regular(kin: Evidence, core: Evidence) -> Array:
@@ -129,7 +134,9 @@ def _printed_fit(seen: Evidence, core: Evidence, shaped: Array) -> Array:
     on_paper = on_paper_of(seen, core)
     bold = ramp(seen.ink / np.percentile(core.ink, 20), 0.35, 0.6) * ramp(seen.detail, -0.02, 0.07)
     # An outline that leaks into the cloth is less round, and one that cuts the picture has a broken rim.
-    neat = seen.edge * seen.roundness**2 * seen.plain_rim**5
+    neat = seen.edge * np.minimum(seen.roundness / np.median(core.roundness), 1) ** 2 * seen.plain_rim**5
+    if is_die_cut(core):
+        neat = np.sqrt(seen.edge) * seen.plain_rim**8 * ramp(seen.detail / np.median(core.detail), 0.3, 0.8)
     faint_outline = on_paper * seen.printed * bold * (0.55 + 0.45 * neat)
     faint_outline *= 0.8 + 0.2 * ramp(_reach_px(seen) / np.median(_reach_px(core)), 1.6, 1.2)
     exact = 0.55 * ramp(shaped, 0.6, 0.9)
@@ -137,7 +144,8 @@ def _printed_fit(seen: Evidence, core: Evidence, shaped: Array) -> Array:
     flawless = ramp(seen.edge, 0.92, 0.98) * ramp(seen.plain_rim, 0.9, 0.97) * seen.bounded
     pale = flawless * ramp(seen.ink, 0.08, 0.14) * ramp(seen.detail, 0.012, 0.03)
     pale_cut_out = pale * on_paper * (0.7 + 0.25 * ramp(shaped, 0.8, 0.95))
-    odd_paper = exact * np.maximum(ramp(seen.detail, 0.04, 0.1) * seen.bounded, pale)
+    better_lit = seen.rim.sum(axis=1) > np.median(core.rim.sum(axis=1))
+    odd_paper = exact * np.maximum(ramp(seen.detail, 0.04, 0.1) * seen.bounded, pale * better_lit)
     fit: Array = np.max([faint_outline, faint_picture, odd_paper, pale_cut_out], axis=0)
     return fit
 

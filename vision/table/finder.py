@@ -64,6 +64,8 @@ def _search(scene: Scene, printed_only: bool) -> Layout:
         seen += _looked_closer(scene, 0.55 * float(np.median(core.radius_px)))
         if family.is_printed(better := family.core_of(seen)):
             core = better
+        if family.is_die_cut(core):
+            seen += weigh(scene, paper.round_pictures(seen, float(np.median(core.radius_px))))
     elif printed_only and not paper.shows_pictures(seen):
         return Layout()
     else:

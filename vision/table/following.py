@@ -56,7 +56,9 @@ def _within(where: Mask, image: Image, place: Point) -> bool:
 def _recognised(table: Table, image: Image, pieces: list[Piece]) -> dict[str, Piece]:
     """Compared with the whole set, so that a look-alike is never taken for a wanted token."""
     tokens = table.token_set
-    seen = [(piece, picture) for piece in pieces if (picture := token_picture(image, piece))]
+    seen = [
+        (piece, table.tilt.undone(picture)) for piece in pieces if (picture := token_picture(image, piece))
+    ]
     matches = Gallery([picture for _, picture in seen], by_shape=False).matches(
         tokens.gallery(tokens.side), each=3
     )

@@ -123,7 +123,7 @@ def _turns(table: Table, token: str) -> _Turns:
     to_patch = SPREAD_PX / picture.spread_px
     points = _OFFSETS * radius_px + np.array(piece.centre)
     soft = cv2.GaussianBlur(picture.patch[..., :3] @ TONE_MIX, (0, 0), 0.6 * radius_px / RADIUS_PX * to_patch)
-    tone = sampled(soft, (points - picture.centre) * to_patch + (PATCH_PX - 1) / 2)
+    tone = sampled(soft, table.tilt.on_table(points - picture.centre) * to_patch + (PATCH_PX - 1) / 2)
     on_token = np.array([piece.depth_px(point) > 0.1 * radius_px for point in points.reshape(-1, 2)])
     weight = np.repeat(on_token.reshape(ANGLES, -1, 1) * np.sqrt(RINGS[:, None]), 3, axis=2).astype(
         np.float32

@@ -16,6 +16,7 @@ from vision.table.pieces import Piece, clipped
 from vision.table.recogniser import LOOK_ALIKE, SAME_PICTURE, Gallery, Match
 from vision.table.scene import shrunk
 from vision.table.templates import templates_of
+from vision.table.tilt import Tilt
 from vision.table.token_set import TokenSet
 
 # The Moose and seven tokens to win. Fewer make no game.
@@ -26,6 +27,7 @@ CLEAR_MOOSE = 0.5
 JPEG_PX = 96
 LEAK = 1.3  # tilt alone makes a near token up to a fifth larger than most
 MIN_INK, MIN_DARK_SHARE = 0.05, 0.55  # shares of what is usual in the set
+SHADED, TINTED = 0.7, 1.25  # paper that is both this dark and this far off the set's tint is the cloth
 # Pictures fill their tokens about equally: the quartiles are within this factor. Lettering on keys is not.
 EVEN_PRINT = 1.45
 MAX_TWIN_SHARE = 0.5  # with more look-alikes than this, the pieces are a pattern or another game's
@@ -40,6 +42,7 @@ class Table:
     cards: tuple[Piece, ...]  # the deck, and any turned cards
     token_set: TokenSet
     light: Array  # the picture's usual colour, to tell later how the light has changed
+    tilt: Tilt
 
 
 def learn_table(image: Image, side: Side = "colour", known: TokenSet | None = None) -> Table | None:
@@ -51,9 +54,10 @@ def table_of(
     image: Image, layout: Layout, side: Side = "colour", known: TokenSet | None = None
 ) -> Table | None:
     seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
-    pictures = list(seen.values())
     if not _is_a_set(seen):
         return None
+    tilt = Tilt.of(seen)
+    pictures = [tilt.undone(picture) for picture in seen.values()]
     side = side if side == "dark" else side_of(pictures)
     tokens = dict(zip(_ids(pictures, side, known), seen, strict=True))
     token_px = 2 * float(np.median([piece.radius_px for piece in seen]))
@@ -63,7 +67,7 @@ def table_of(
     jpegs = {token: _jpeg(image, piece) for token, piece in tokens.items()}
     cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
     token_set = TokenSet(dict(zip(tokens, pictures, strict=True)), jpegs, side, moose)
-    return Table(tokens, token_px, moose, is_clear, cards, token_set, light_of(image))
+    return Table(tokens, token_px, moose, is_clear, cards, token_set, light_of(image), tilt)
 
 
 def _is_a_set(seen: dict[Piece, Picture]) -> bool:
@@ -79,7 +83,10 @@ def _with_pictures(image: Image, layout: Layout) -> dict[Piece, Picture]:
     if not seen:
         return {}
     inks = np.array([picture.ink_px for picture in seen.values()])
-    kept = inks > MIN_INK * np.median(inks)
+    papers = np.array([picture.paper for picture in seen.values()])
+    shares = (papers + 1) / (np.median(papers, axis=0) + 1)
+    is_dyed = (shares.mean(axis=1) < SHADED) & (shares.max(axis=1) > TINTED * shares.min(axis=1))
+    kept = (inks > MIN_INK * np.median(inks)) & ~is_dyed
     # Pictures on the dark side are all about as bold and as wide, but a coloured one may be washed out.
     if side_of(list(seen.values())) == "dark":
         traits = np.array([(picture.boldness, picture.spread_px) for picture in seen.values()])

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Mask
-from vision.table.evidence import BLACK_LEVEL, Evidence, ramp
+from vision.table.evidence import BLACK_LEVEL, Evidence, colour_gap, ramp
 from vision.table.outlines import MIN_RADIUS_PX
 from vision.table.pieces import depth, filled, labelled, outer_contours, painted, resampled, thickness_of
 from vision.table.scene import Scene
@@ -27,6 +27,7 @@ ROLLING_DISC = 0.72
 TIDYING_DISC = 0.42  # this one keeps a card's corners
 # A card's corner lies up to this many thicknesses from its middle.
 REACH = 2.2
+DIE_CUT_MARGIN, MIN_MARGIN_PX = 0.2, 3.0  # of a token's radius; and room for its rim to be measured
 
 
 def picture_weights(seen: Evidence) -> Array:
@@ -128,6 +129,25 @@ def tidied(outline: Array) -> Array:
     hull = painted(cv2.convexHull(body)[:, 0], thickness.shape)
     tidy: Array = resampled([max(outer_contours(hull), key=len)])[0] + corner
     return tidy
+
+
+def round_pictures(seen: Evidence, radius_px: float) -> list[Array]:
+    """Where die-cut tokens of about this radius would end: a margin away from each picture."""
+    sized = (seen.radius_px > 0.35 * radius_px) & (seen.radius_px < 1.1 * radius_px)
+    weights: Array = (
+        sized * seen.edge * seen.plain_surround * ramp(colour_gap(seen.rim, seen.surround), 0.1, 0.4)
+    )
+    weights *= seen.rim.sum(axis=1) < seen.surround.sum(axis=1)
+    pictures = seen.outline[np.argsort(-weights)[: min(MAX_SEEDS, int((weights > 0.6).sum()))]]
+    return [_grown(outline, max(MIN_MARGIN_PX, DIE_CUT_MARGIN * radius_px)) for outline in pictures]
+
+
+def _grown(outline: Array, by_px: float) -> Array:
+    corner = np.floor(outline.min(axis=0) - by_px) - 2
+    width, height = (outline.max(axis=0) - corner + by_px + 3).astype(int)
+    near = depth(1 - painted(outline - corner, (height, width))) <= by_px
+    grown: Array = resampled([max(outer_contours(near.view(np.uint8)), key=len)])[0] + corner
+    return grown
 
 
 def pieces_on_paper(
