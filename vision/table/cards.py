@@ -1,5 +1,6 @@
 """Reads which tokens' pictures a card shows."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -23,6 +24,8 @@ A_CARD = 0.8  # no guess is this good on a mug, or on a patch of the table round
 CERTAIN = 0.95
 # Of a pile's radius. What reaches no further in is a seam or a sliver of a card beneath, unless certain.
 RIM = 0.3
+MAX_SLIVER = 0.08  # in square radii
+MIN_CLEAR_INK = 0.1  # of a mark; with less, all of it is as faint as the blocks of a compressed video
 MAX_TOUCHING = 3
 USUAL_CARD_TO_TOKEN = 2.8
 
@@ -92,16 +95,25 @@ def _guesses(table: Table, face: Face, groups: list[Group], side: Side) -> list[
     groups = [group for group in groups if group.picture.spread_px >= smallest_px]
     pictures = [table.tilt.undone(group.picture) for group in groups]
     matches = Gallery(pictures, side != tokens.side).matches(tokens.gallery(side))
-    at_rim = [_at_rim(face, group) for group in groups]
+    bars = [_least_score(face, group) for group in groups]
     return [
         _Guess(groups[match.picture], tokens.ids[match.template], match.score)
         for match in matches
-        if match.score > CERTAIN or not at_rim[match.picture]
+        if match.score >= bars[match.picture]
     ]
 
 
+def _least_score(face: Face, group: Group) -> float:
+    """Seams and stains resemble thin and pale pictures, so marks that may be such must fit better."""
+    inked = group.mask > 0
+    if _at_rim(face, group):
+        return CERTAIN if face.depth_px[inked].max() > RIM / 2 * face.radius_px else math.inf
+    return SAME_PICTURE if (face.cover[inked] > 0.5).mean() > MIN_CLEAR_INK else SURELY_SAME
+
+
 def _at_rim(face: Face, group: Group) -> bool:
-    return not group.mask[face.depth_px > RIM * face.radius_px].any()
+    is_small = cv2.countNonZero(group.mask) < MAX_SLIVER * face.radius_px**2
+    return is_small and not group.mask[face.depth_px > RIM * face.radius_px].any()
 
 
 def _compatible(guesses: list[_Guess], min_score: float) -> list[_Guess]:
