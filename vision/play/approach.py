@@ -9,8 +9,9 @@ from vision.play.patch import HandPatch
 from vision.play.views import View
 
 FAR_HANDS = 0.35  # further out, the hand is too blurred to say anything about the landing
-MIN_SHARE = 0.3
+MIN_SHARE, GOOD_SHARE = 0.3, 0.5
 MAX_LOST_S = 0.25  # another arm may sweep over it
+MAX_STEP_S = 0.07  # further back than this, its speed says nothing
 MOVING_HANDS = 0.01  # in one frame
 
 
@@ -37,12 +38,17 @@ def trace_back(patch: HandPatch, views: list[View], pointing: Array, hand_px: fl
     """Samples in time order. The last view is the one that the patch was cut from."""
     path = [Sample(views[-1].at_s, np.zeros(2), 1.0, 1.0)]
     for earlier, view in zip(views[-3::-1], views[-2::-1], strict=False):
-        if path[-1].distance > FAR_HANDS or path[-1].at_s - view.at_s > MAX_LOST_S:
+        if _is_far(path) or path[-1].at_s - view.at_s > MAX_LOST_S:
             break
         found = _search(patch, view, path, pointing, hand_px)
         if found is not None and not _stale(found, path[-1], view, earlier):
             path.append(found)
     return path[::-1]
+
+
+def _is_far(path: list[Sample]) -> bool:
+    """One weak match far from a hand at rest is more likely another hand, passing over."""
+    return path[-1].distance > FAR_HANDS and (path[-1].share > GOOD_SHARE or path[-2].distance > MOVING_HANDS)
 
 
 def _stale(found: Sample, later: Sample, view: View, earlier: View) -> bool:
@@ -56,14 +62,17 @@ def _search(
     last, before = path[-1], path[max(-2, -len(path))]
     step_s = last.at_s - view.at_s
     speed = (last.offset - before.offset) / max(before.at_s - last.at_s, step_s)
+    step_s = min(step_s, MAX_STEP_S)
     expected = last.offset + 1.4 * step_s * speed
     # An abrupt stop gives no warning of how far back the hand was a frame earlier.
-    guesses = (expected, expected - 3 * step_s * pointing, expected - 7 * step_s * pointing)
+    guesses = [expected, expected - 3 * step_s * pointing, expected - 7 * step_s * pointing]
+    if last.share < GOOD_SHARE and last.distance > MOVING_HANDS:
+        guesses += (0 * expected,)
     best = None
     for guess in guesses:
         found = sample(patch, view, guess, hand_px)
         if found is not None and (best is None or found.share > best.share):
             best = found
-        if best is not None and best.share > 0.5:
+        if best is not None and best.share > GOOD_SHARE:
             break
     return best

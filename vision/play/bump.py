@@ -8,6 +8,7 @@ from vision.kinds import Array, Image
 CORNERS = 150
 MIN_AGREEING = 0.3  # arms may hide the rest
 AGREE_PX = 0.5
+UNMOVED = 0.6  # of the corners that agree
 MIN_SHIFT_PX = 0.25  # less does not disturb the silhouettes
 
 
@@ -42,4 +43,10 @@ def _fit(before: Image, now: Image, corners: Array, start: Array) -> tuple[Array
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
     homography, agreeing = cv2.findHomography(corners, found, cv2.RANSAC, AGREE_PX, maxIters=300)
-    return (None, 0.0) if homography is None else (homography, float(agreeing.mean()))
+    if homography is None:
+        return None, 0.0
+    # Arms drag some corners along, and a homography can bend to suit them.
+    unmoved = np.linalg.norm(found - corners, axis=2) < MIN_SHIFT_PX
+    if unmoved.sum() > UNMOVED * agreeing.sum():
+        return np.eye(3), float(agreeing.mean())
+    return homography, float(agreeing.mean())

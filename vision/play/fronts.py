@@ -9,6 +9,7 @@ from vision.play.seats import Seats
 
 # In token widths.
 EDGE_DEPTH = 3.0  # so near the picture's edge, a token is in front of whoever sits there
+CORNER_DEPTH = 5.0  # toward the middle, from a seat at a corner
 BEYOND_FIELD = 0.8  # or so much further out than any token lay at the start
 LANE = 2.5  # the half-width of the strip in which that is judged
 ASIDE = 4.0  # a row of six, in front of a player
@@ -39,15 +40,14 @@ class Fronts:
             edge = self._seats.edge(clock)
             came_nearer = np.hypot(*(old - edge)) - np.hypot(*(new - edge)) > NEARER * self._token_px
             own = [lying[each] for each, holder in self.holders.items() if holder == seat and each in lying]
-            doubts[seat] = self._doubt(new, edge, first, own)
-            doubts[seat] /= EXPECTED if seat in pressers and came_nearer else 1
+            doubts[seat] = self._doubt(new, edge, first, own, expected=seat in pressers and came_nearer)
         holder = min(doubts, key=doubts.__getitem__, default=None)
         if holder is None or doubts[holder] > 1:
             return None
         self.holders[token] = holder
         return holder
 
-    def _doubt(self, place: Array, edge: Array, field: Array, own: list[Array]) -> float:
+    def _doubt(self, place: Array, edge: Array, field: Array, own: list[Array], expected: bool) -> float:
         """Up to 1 for a place in front of the seat at `edge`."""
         inward = field.mean(axis=0) - edge
         axes = np.array([inward, (-inward[1], inward[0])]).T / np.hypot(*inward) / self._token_px
@@ -55,8 +55,9 @@ class Fronts:
         in_lane = others[np.abs(others[:, 1] - aside) < LANE, 0]
         field_begins = in_lane.min() if len(in_lane) else others[:, 0].min()
         deep = min(
-            self._seats.depth_px(place) / self._token_px / EDGE_DEPTH,
+            max(self._seats.depth_px(place) / self._token_px / EDGE_DEPTH, depth / CORNER_DEPTH),
             depth / max(field_begins - BEYOND_FIELD, 1e-3),
         )
         beside = min((np.hypot(*(place - other)) for other in own), default=np.inf) / self._token_px / BESIDE
-        return float(min(max(deep, abs(aside) / ASIDE), max(beside, deep / EXPECTED)))
+        plainly = max(deep / (EXPECTED if expected else 1), abs(aside) / (ASIDE + expected))
+        return float(min(plainly, max(beside, deep / EXPECTED)))

@@ -18,6 +18,7 @@ RACE_GLANCE_S, IDLE_GLANCE_S = 0.06, 0.09
 COLLECTING_S = 2.0
 BUMP_NOTICE_S = 5.0
 CALM_S = 0.35
+LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
 MOST_PENALTY = 2  # tokens, for one player in one round
 
 
@@ -53,7 +54,8 @@ class Game:
         most = max(self._held.values(), default=0)
         if self._held.total() < 2 or most <= MOST_PENALTY * self._moose_played:
             return False
-        return not self.stage.places.fronts.holders.keys() & self.stage.places.lying.keys()
+        places = self.stage.places
+        return len(places.fronts.holders.keys() & places.lying.keys()) < self._held.total() * LEFT_OVER
 
     def feed(self, frame: Frame) -> list[Observation]:
         glance = self._glance(frame)

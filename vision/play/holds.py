@@ -13,7 +13,7 @@ from vision.play.hands import SeenHand
 from vision.play.patch import HandPatch
 from vision.play.scene import Glance
 from vision.play.silhouettes import INSIDE, MOVING, OPEN, Silhouettes
-from vision.play.touchdown import arrival, without_afterthought
+from vision.play.touchdown import Touchdown, arrival, touchdown, without_afterthought
 from vision.play.views import History, View
 
 # In hand lengths.
@@ -66,6 +66,9 @@ class Hold:
         if index is None:
             return self.path[0] if self.came_unseen else None
         return self.path[index]
+
+    def touchdown(self) -> Touchdown:
+        return touchdown(self.path, self.hand.pose.pointing)
 
     def continues(self, earlier: "Hold") -> bool:
         """Whether this is the same hand: followed back, it lies where the other was last seen."""

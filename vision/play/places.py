@@ -27,11 +27,12 @@ LOST = 0.4  # of the tokens: more than a round moves
 MIN_TO_COMPARE = 6
 TIP_REACH = 0.8  # token widths
 UNSEEN_TIPS = 0.25
+BURIED, HEAP = 0.85, 1.35
 PRESSED = 0.12  # of its face: one fingertip
 # Bare paper, against that of the first view: how bright it is, and how far its colour is off.
 PAPER_SHADES, PAPER_TINT = (0.55, 1.3), 0.085
-MIN_PAPER = 0.1  # of a token's place: half of its margin
-MAX_PAPER = 0.9  # more is a sleeve or a card
+MIN_PAPER = 0.25  # of what a token usually shows
+MAX_PAPER = 0.9  # of a token's place: more is a sleeve or a card
 
 
 class Places:
@@ -51,6 +52,9 @@ class Places:
         self.was_disturbed = False
         self._moved: dict[str, Array] = {}  # since the last card, and from where
         self._sought: set[str] = set()  # all over the table, in vain
+        paper = self._paper_in(view) / 255
+        usual = np.median([scene.share(paper, place, 0.55) for place in self.lying.values()])
+        self._least_paper = max(1.0, 255 * MIN_PAPER * float(usual))
         for token, place in self.lying.items():
             self._faces.keep(token, view.image, place, scene.plate.gain)
 
@@ -61,8 +65,12 @@ class Places:
         # Fingertips under a rival's are placed too far back.
         offsets -= np.clip(offsets @ pointing, 0, None)[:, None] * pointing * UNSEEN_TIPS
         away = dict(zip(self.lying, np.hypot(*offsets.T), strict=True))
-        near = sorted((token for token in away if away[token] < reach_px), key=away.__getitem__)
-        return next((token for token in near if self.hidden(token, view) > PRESSED), None)
+        for token in sorted(away, key=away.__getitem__)[:3]:
+            # In a heap of hands, landmarks are far off.
+            least = PRESSED if away[token] < reach_px else BURIED if away[token] < HEAP * reach_px else 1
+            if self.hidden(token, view) > least:
+                return token
+        return None
 
     def touched(self, glance: Glance) -> Mask:
         """Where fingertips would be on a token that something covers."""
@@ -206,18 +214,21 @@ class Places:
         scene = self._scene
         taken = scene.discs(self.lying.values(), 0.65) | scene.discs(self.cards, self.card_tokens)
         where = where & (1 - taken)
-        half = cv2.resize(glance.view.image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_LINEAR)
+        share = cv2.blur(self._paper_in(glance.view) * where, (round(scene.scales.small_token_px) | 1,) * 2)
+        papery: Mask = cv2.inRange(share, np.array(self._least_paper), np.array(255 * MAX_PAPER)) & 1
+        return papery
+
+    def _paper_in(self, view: View) -> Mask:
+        """How much of each small pixel is bare paper, from 0 to 255."""
+        half = cv2.resize(view.image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
         # In hundredths of the paper: the mean brightness, and two differences of colour about 128.
-        mix = np.array([[1, 1, 1], [3, 0, -3], [0, 3, -3]]) / 3 * (100 * scene.plate.gain / self._paper)
+        mix = np.array([[1, 1, 1], [3, 0, -3], [0, 3, -3]]) / 3 * (100 * self._scene.plate.gain / self._paper)
         tone = cv2.transform(half, np.column_stack([mix, (0, 128, 128)]))
         (dim, bright), tint = np.multiply(PAPER_SHADES, 100), 100 * PAPER_TINT
         paper = cv2.inRange(
             tone, np.array([dim, 128 - tint, 128 - tint]), np.array([bright, 128 + tint, 128 + tint])
         )
-        paper = cv2.resize(paper, scene.scales.small_px, interpolation=cv2.INTER_AREA) * where
-        share = cv2.blur(paper, (round(scene.scales.small_token_px) | 1,) * 2)
-        papery: Mask = cv2.inRange(share, np.array(255 * MIN_PAPER), np.array(255 * MAX_PAPER)) & 1
-        return papery
+        return cv2.resize(paper, self._scene.scales.small_px, interpolation=cv2.INTER_AREA)
 
     def _lay(self, token: str, piece: Piece, glance: Glance) -> TokenMoved | None:
         scene = self._scene

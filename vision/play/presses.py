@@ -14,7 +14,7 @@ from vision.play.seats import Owner, Reach
 from vision.play.stage import Stage
 from vision.play.stills import whole
 from vision.play.timing import OFFSETS_S, Timed
-from vision.play.touchdown import Touchdown, touchdown
+from vision.play.touchdown import Touchdown
 from vision.press_form import Features, Motion, features
 
 CLOSE_S = 0.1  # further apart, the times alone decide
@@ -22,7 +22,8 @@ ARRIVING_S = 0.06
 FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.08)])  # in hand lengths
 LIFT_BEFORE_S = 0.3  # the round's close: hands never leave quite together
 APPROACH_S = 0.3
-PAUSE_S, PAUSE_SPREAD_S = 0.38, 0.04  # a feint is mostly shorter than a press that is taken back
+PAUSE_S, PAUSE_SPREAD_S = 0.38, 0.025  # a feint is mostly shorter than a press that is taken back
+HOVER_S, DROP_S = 0.1, 0.06
 LIKELY_ODDS, SURE_ODDS = 1.5, 4.0
 
 
@@ -37,7 +38,7 @@ class _Landing:
 
 def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     landed = {
-        stay: touchdown(stay.first.path, stay.first.hand.pose.pointing)
+        stay: _touchdown(stay)
         for stay in race.stays
         if stay.first.is_settled
         and stay.from_s < closed_at_s
@@ -59,6 +60,15 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     pressed = (_press(replace(each, owner=o), race, stage) for each, o in zip(landings, owners, strict=True))
     presses = tuple(sorted(pressed, key=lambda press: press.at_s))
     return RoundSeen(closed_at_s, presses, _finishes(presses, race, stage), whole(race.picture, stage.scales))
+
+
+def _touchdown(stay: Stay) -> Touchdown:
+    """A hand that glided to a halt, and was covered soon after, landed out of sight if at all."""
+    seen = stay.first.touchdown()
+    was_covered = stay.seen_until_s < seen.at_s + PAUSE_S and not stay.last.was_seen_leaving
+    if was_covered and stay.seen_until_s > seen.at_s + HOVER_S and seen.abruptness < 0:
+        return Touchdown(stay.seen_until_s + DROP_S, DROP_S, seen.abruptness)
+    return seen
 
 
 def _weigh_layers(landed: dict[Stay, Touchdown], race: Race) -> None:
@@ -123,9 +133,11 @@ def _is_feint(landing: _Landing, _: list[_Landing], stage: Stage) -> bool:
         return False
     odds = np.clip(seen.abruptness, -SURE_ODDS, SURE_ODDS)
     if landing.lifted_at_s is None:  # it was soon covered, and may have stayed
-        odds += SURE_ODDS / 2
+        odds += SURE_ODDS
     else:
-        odds += np.clip((landing.lifted_at_s - seen.at_s - PAUSE_S) / PAUSE_SPREAD_S, -SURE_ODDS, LIKELY_ODDS)
+        odds += np.clip(
+            (landing.lifted_at_s - seen.at_s - PAUSE_S) / PAUSE_SPREAD_S, -2 * SURE_ODDS, LIKELY_ODDS
+        )
     if stage.timekeeper.offset is not None:
         odds += SURE_ODDS if landing.timed.heard else -SURE_ODDS
     if not (pose := _features(landing)):

@@ -19,7 +19,8 @@ from vision.press_form import AT_REST, features
 ON_TOKEN = 0.72  # token widths from its centre: three fingers can hang over its edge
 QUICKEST_S = 0.25  # nobody finds an object and reaches it sooner
 HOVER_S, LONG_HOVER_S = 0.5, 0.7  # most hovers are shorter
-DROPPED = 0.018  # of a hand's size
+DROPPED = 0.015  # of a hand's size
+HIGHER_ODDS = 4.0
 # In hand lengths.
 SLID = 0.12
 DRAWN_BACK = 0.05
@@ -160,7 +161,7 @@ class Race:
 
 
 def _dropped(hold: Hold, before: Stay) -> bool:
-    """Whether the hand was higher during its earlier stop, or stopped there only for an instant."""
+    """Whether the hand was higher during its earlier stop, and has only now come down."""
     assert hold.landed is not None
     if hold.landed.at_s < before.first.found_at_s or arrival(hold.path) is None:
         return False
@@ -169,8 +170,14 @@ def _dropped(hold: Hold, before: Stay) -> bool:
         for s in hold.path
         if before.from_s <= s.at_s <= max(before.to_s - 0.05, before.first.found_at_s)
     ]
-    brief = hold.landed.at_s < before.from_s + HOVER_S
-    return (brief and not scales) or (bool(scales) and median(scales) > 1 + DROPPED / (2 if brief else 1))
+    was_higher = bool(scales) and median(scales) > 1 + DROPPED
+    if not was_higher and hold.landed.at_s > before.from_s + HOVER_S:
+        return False
+    # Landings are abrupt, and hovers are not.
+    earlier, later = before.first.touchdown().abruptness, hold.touchdown().abruptness
+    return later + (HIGHER_ODDS if was_higher else 0) > earlier + (
+        HIGHER_ODDS if earlier > HIGHER_ODDS else 0
+    )
 
 
 def _slid(hold: Hold, before: Stay) -> bool:

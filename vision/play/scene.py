@@ -98,8 +98,8 @@ class Scene:
         )
         shaking = at_s < self._bumped_at_s + SHAKE_S
         if self._stale.any():
-            cover = self._mend(picture, np.ones_like(moved) if shaking else moved)
-        elif at_s > self._cleared_at_s + GHOST_CHECK_S:
+            cover = self.plate.cover(picture) & (self._roughly_differing(picture) | (1 - self._stale))
+        if not shaking and at_s > self._cleared_at_s + GHOST_CHECK_S:
             self._cleared_at_s = at_s
             cover = self._drop_ghosts(
                 picture, cover, cover & (1 - (self.middle | moved | self.discs(places, 0.55)))
@@ -117,6 +117,8 @@ class Scene:
             cv2.morphologyEx(glance.cover, cv2.MORPH_OPEN, DISC), np.ones((reach, reach), np.uint8)
         )
         self.plate.absorb(glance.picture, 1 - near, BLEND)
+        if self._stale.any():
+            self._mend(glance, 1 - cv2.dilate(glance.cover, DISC))
         # An arm that lay over the table in the first view leaves a ghost there too.
         if glance.at_s == self._cleared_at_s:
             left = glance.cover & self.middle & (glance.still_s > GHOST_S) & (1 - self.discs(places, 0.55))
@@ -130,18 +132,19 @@ class Scene:
             ):
                 self.plate.absorb(glance.picture, self.discs([card], 1.4 * radius_tokens) & (1 - glance.arms))
 
-    def _mend(self, picture: Array, moved: Mask) -> Mask:
-        """A plate that was shifted is never exact, so it is replaced wherever it roughly agrees."""
-        rough = self.plate.differing(
-            *(cv2.GaussianBlur(each, (0, 0), ROUGH_PX) for each in (picture, self.plate.picture))
+    def _roughly_differing(self, picture: Array) -> Mask:
+        blurred = (cv2.GaussianBlur(each, (0, 0), ROUGH_PX) for each in (picture, self.plate.picture))
+        return cv2.dilate(
+            cv2.morphologyEx(self.plate.differing(*blurred), cv2.MORPH_OPEN, DISC), DISC, iterations=3
         )
-        rough = cv2.dilate(cv2.morphologyEx(rough, cv2.MORPH_OPEN, DISC, iterations=2), DISC)
-        mended = self._stale & (1 - rough) & (1 - cv2.dilate(moved, DISC))
-        self.plate.absorb(picture, mended)
+
+    def _mend(self, glance: Glance, far_from_arms: Mask) -> None:
+        """A plate that was shifted is never exact, so it is replaced wherever it roughly agrees."""
+        mended = self._stale & far_from_arms & (glance.still_s > SHAKE_S)
+        self.plate.absorb(glance.picture, mended)
         self._stale &= 1 - mended
-        if cv2.countNonZero(self._stale & self.middle) == 0:
+        if cv2.countNonZero(self._stale & self.middle) < self.scales.small_token_px**2:
             self._stale[:] = 0
-        return self.plate.cover(picture) & (rough | (1 - self._stale))
 
     def _drop_ghosts(self, picture: Array, cover: Mask, doubtful: Mask) -> Mask:
         """The first view has resting hands in it, which must not stay behind as cover."""

@@ -84,12 +84,14 @@ class Seats:
             )[:50]
         return [Owner(pick // 2, HANDS[pick % 2]) for pick in plans[0][1]]
 
-    def leader(self, reach: Reach, hand_px: float, last: int | None) -> int:
+    def leader(self, reach: Reach, hand_px: float, last: int | None, is_sure: bool) -> int:
         """Whose arm turns the card. In doubt it is the player whose turn it is."""
-        self.admit([reach], hand_px)
+        if is_sure or not self.clocks:
+            self.admit([reach], hand_px)
         costs = self._costs(reach, self.clocks, hand_px).reshape(-1, 2).min(axis=1)
         if last is not None:
-            costs[np.argmin([(clock - self.clocks[last] - 0.01) % 12 for clock in self.clocks])] -= IN_TURN_COST
+            in_turn = np.argmin([(clock - self.clocks[last] - 0.01) % 12 for clock in self.clocks])
+            costs[in_turn] -= IN_TURN_COST if is_sure else UNSEATED_COST
         return int(costs.argmin())
 
     def admit(self, reaches: Sequence[Reach], hand_px: float) -> None:

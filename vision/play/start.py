@@ -27,12 +27,20 @@ OVER_TOKEN = 1.0  # token widths
 EARLY_AFTER_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out already
 
 
-def card_seen(turned: Turned, watch: TurnWatch, glances: Sequence[Glance], stage: Stage, last: int | None) -> CardSeen:
+def card_seen(
+    turned: Turned, watch: TurnWatch, glances: Sequence[Glance], stage: Stage, last: int | None
+) -> CardSeen:
     """`last` is the seat that turned the card before."""
     before = [glance for glance in glances if 0 <= turned.shown_at_s - glance.at_s < TURN_S]
     deck = turned.place if watch.deck is None else watch.deck
     grip = _grip(before, deck, watch.radius_px, stage)
-    leader = None if grip is None else stage.seats.leader(Reach(grip.arm, grip.side), stage.hands.hand_px, last)
+    leader = (
+        None
+        if grip is None
+        else stage.seats.leader(
+            Reach(grip.arm, grip.side), stage.hands.hand_px, last, grip.landmarks is not None
+        )
+    )
     showing = min(glances, key=lambda glance: abs(glance.at_s - turned.shown_at_s - EARLY_AFTER_S))
     image = turned.frame.bgr()
     left, top, right, bottom = box = clipped(watch.box(turned.place, CARD_PICTURE_RADII), image)

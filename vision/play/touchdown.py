@@ -6,6 +6,7 @@ way of landing, both are fitted as curves with a corner there. How well they fit
 its doubt.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,8 +18,9 @@ from vision.play.landing_ways import WAYS, Way
 
 AWAY_HANDS = 0.03  # planted fingers sway less in a moment
 RAISED = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
+SURELY, REST_SAMPLES = 0.6, 3  # so much nearer, for so long, it was surely at rest
 REST_S, DOWN_S = 0.12, 0.4
-UNSEEN_S = 0.04
+UNSEEN_S = 0.08
 
 # The part of the path that is fitted, around the arrival, and the moments that are tried.
 BEFORE_S, AFTER_S, NEAR_HANDS = 0.125, 0.15, 0.3
@@ -40,16 +42,20 @@ class Touchdown:
 def arrival(path: Sequence[Sample]) -> int | None:
     """The first sample at rest after the last brisk move. None if the hand was there all along."""
 
-    def is_away(index: int, rest: Array) -> bool:
-        off = np.append(path[index].offset, path[index].scale) - rest
-        return bool(np.hypot(*off[:2]) > AWAY_HANDS or off[2] > RAISED)
+    def is_away(index: int, rest: Array, slack: float = 1.0) -> bool:
+        sample = path[index]
+        return (
+            math.dist(sample.offset, rest[:2]) > slack * AWAY_HANDS or sample.scale - rest[2] > slack * RAISED
+        )
 
     for index in range(len(path) - 1, 0, -1):
         resting = [(*s.offset, s.scale) for s in path[index:] if s.at_s < path[index].at_s + REST_S]
         rest = np.sort(resting, axis=0)[len(resting) // 2]
-        # One sample alone may be a slip of the tracking.
+        # One sample alone may be a slip of the tracking, and so are more if the hand lay there before them.
         if is_away(index - 1, rest) and is_away(max(0, index - 2), rest):
-            return index
+            lay = [not is_away(earlier, rest, SURELY) for earlier in range(index)]
+            if not any(all(lay[start : start + REST_SAMPLES]) for start in range(index - REST_SAMPLES)):
+                return index
     return None
 
 
@@ -68,7 +74,7 @@ def without_afterthought(path: list[Sample]) -> list[Sample]:
 def touchdown(path: Sequence[Sample], pointing: Array) -> Touchdown:
     index = arrival(path)
     if index is None:  # it came while something hid it
-        return Touchdown(path[0].at_s - UNSEEN_S / 2, UNSEEN_S)
+        return Touchdown(path[0].at_s - UNSEEN_S, UNSEEN_S)
     before_s, after_s = path[index - 1].at_s, path[index].at_s
     rest = path[index].offset
     near = [

@@ -22,7 +22,7 @@ SMALL_CHANGE = 0.3  # of a card: one that lands on the pile changes only the pic
 LOOK_S = 2.0  # after the deck was touched, or a place changed
 READ_EVERY_S = 0.15
 LYING_S = 0.05
-WAIT_FOR_WHOLE_S = 0.8
+LET_GO_S, WAIT_FOR_WHOLE_S = 0.45, 0.8
 CARDS_REMEMBERED = 30
 NEAR_DECK = 4.0  # card radii
 MOST_SPOTS = 3
@@ -86,7 +86,7 @@ class TurnWatch:
                 self._read(spot, glance, frame)
         if self._pending is None and not racing:
             self._pending = self._unreadable(glance, frame)
-        return self._ripe(glance.at_s)
+        return self._ripe(glance)
 
     def _watch_deck(self, glance: Glance, loose: Mask) -> None:
         if self.deck is None:
@@ -138,7 +138,8 @@ class TurnWatch:
             return
         for reading in read_cards(self._stage.places.table, frame.bgr(), self.box(spot.place)):
             place = scales.from_full(reading.piece.centre)
-            spot.until_s = glance.at_s if reading.whole else spot.until_s
+            if reading.whole and not self._share(glance.arms, place):
+                spot.until_s = glance.at_s
             if self._is_face(reading) and not self._is_top(place, glance):
                 self._consider(reading, place, glance, frame)
 
@@ -167,7 +168,9 @@ class TurnWatch:
             self._top, self.pile = (face, place) if reading.whole else (self._top, self.pile)
         elif pending is None or worth > pending.worth:
             shown_at_s = pending.shown_at_s if pending else face.shown_at_s(self._stage.history, place)
-            self._pending = Turned(shown_at_s, place, reading.objects, worth, frame, face)
+            # What has lain there for as long as there are frames has not just been turned.
+            if reading.whole or shown_at_s > glance.at_s - WAIT_FOR_WHOLE_S:
+                self._pending = Turned(shown_at_s, place, reading.objects, worth, frame, face)
 
     def _is_last_card(self, objects: frozenset[str], whole: bool, at_s: float) -> bool:
         """Tidying the pile shifts its top card, which may then be read a little differently."""
@@ -192,13 +195,18 @@ class TurnWatch:
             face.shown_at_s(self._stage.history, self.pile), self.pile, (), (False, 0, 0), frame, face
         )
 
-    def _ripe(self, at_s: float) -> Turned | None:
-        turned = self._pending
+    def _ripe(self, glance: Glance) -> Turned | None:
+        turned, at_s = self._pending, glance.at_s
         if turned is None:
             return None
         # Tidying also uncovers old cards. One comes again only from the deck.
         is_new = frozenset(turned.objects) not in self._recent or at_s < self.dealt_at_s + LOOK_S
         if not (turned.worth[0] and is_new) and at_s < turned.shown_at_s + WAIT_FOR_WHOLE_S:
+            return None
+        # A fingertip can hide a whole picture, so it is read again once the hand has let go.
+        if at_s < turned.shown_at_s + LET_GO_S and any(
+            math.dist(s.place, turned.place) < self.radius_px and s.until_s > at_s for s in self._spots
+        ):
             return None
         self._pending = None
         if not is_new or not (turned.worth[0] or self._was_dealt(turned, at_s)):
@@ -212,7 +220,10 @@ class TurnWatch:
         """What is read only in part may be tokens in a row, unless it came from the deck and lies by it."""
         if self.deck is None or at_s > self.touched_at_s + LOOK_S:
             return False
-        return math.dist(turned.place, self.deck if self.pile is None else self.pile) < NEAR_DECK * self.radius_px
+        return (
+            math.dist(turned.place, self.deck if self.pile is None else self.pile)
+            < NEAR_DECK * self.radius_px
+        )
 
 
 def _middles(changed: Mask, card_radius_px: float, share: float) -> list[Array]:
