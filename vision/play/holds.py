@@ -25,6 +25,7 @@ STOPPED = 0.012  # between two glances
 LEFT, GONE = 0.15, 0.35
 LOWERED = 0.025  # of its size
 SAME_POINTING = 0.92  # the cosine of 23 degrees
+SAME_MOVE = 0.2  # of its length
 ALONG = 0.8
 SHADOW_ASIDE = 0.7
 TOGETHER_S = 0.05
@@ -80,6 +81,22 @@ class Hold:
             return False
         pose = self.hand.pose
         return pose.shifted(then.offset * pose.length_px).resembles(earlier.hand.pose, SAME_HAND)
+
+    def borrows_path_of(self, other: "Hold") -> bool:
+        """Whether what was followed back is the other hand, which came down on top of this one."""
+        if self.landed is None or other.landed is None:
+            return False
+        theirs = {s.at_s: s.offset * other.hand.pose.length_px for s in other.path}
+        moves = [
+            (s.offset * self.hand.pose.length_px, theirs[s.at_s])
+            for s in self.path
+            if s.at_s in theirs and s.distance > CREPT and s.at_s < self.landed.at_s
+        ][-2:]
+        if not moves or any(math.dist(own, their) > SAME_MOVE * np.hypot(*own) for own, their in moves):
+            return False
+        came = -moves[-1][0]
+        near = math.dist(self.hand.pose.tip, other.hand.pose.tip) < 2 * self.hand.pose.length_px
+        return near and bool(came @ self.hand.pose.pointing < came @ other.hand.pose.pointing)
 
     def mimics(self, other: "Hold") -> bool:
         """Whether this may be the other's sleeve or shadow: it came along with that arm, and lies by it."""

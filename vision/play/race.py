@@ -57,6 +57,11 @@ class Stay:
         return self.last.left_at_s
 
     @property
+    def was_covered(self) -> bool:
+        """It was lost from sight, and its place stayed hidden."""
+        return self.to_s > self.seen_until_s + CHOSEN_S
+
+    @property
     def seen_until_s(self) -> float:
         return min(self.to_s, self.last.lost_at_s or math.inf)
 
@@ -171,7 +176,8 @@ def _dropped(hold: Hold, before: Stay) -> bool:
         if before.from_s <= s.at_s <= max(before.to_s - 0.05, before.first.found_at_s)
     ]
     was_higher = bool(scales) and median(scales) > 1 + DROPPED
-    if not was_higher and hold.landed.at_s > before.from_s + HOVER_S:
+    was_lower = bool(scales) and median(scales) < 1
+    if was_lower or (not was_higher and hold.landed.at_s > before.from_s + HOVER_S):
         return False
     # Landings are abrupt, and hovers are not.
     earlier, later = before.first.touchdown().abruptness, hold.touchdown().abruptness

@@ -20,7 +20,7 @@ AWAY_HANDS = 0.03  # planted fingers sway less in a moment
 RAISED = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
 SURELY, REST_SAMPLES = 0.6, 3  # so much nearer, for so long, it was surely at rest
 REST_S, DOWN_S = 0.12, 0.4
-UNSEEN_S = 0.08
+UNSEEN_S = 0.045
 
 # The part of the path that is fitted, around the arrival, and the moments that are tried.
 BEFORE_S, AFTER_S, NEAR_HANDS = 0.125, 0.15, 0.3
