@@ -28,7 +28,7 @@ def print_set(
     for size, path in _files(paper, out).items():
         write_whole(path, [sample_module("printing").print_and_play(size)])
         print(printable(f"Wrote {path}"))
-    print("Print on both sides at 100%, flipping on the long edge, then cut along the lines.")
+    print("Print on both sides at 100%, flipping on the long edge, then cut straight from mark to mark.")
 
 
 def _files(paper: str | None, out: Path) -> dict[str, Path]:

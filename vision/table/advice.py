@@ -13,7 +13,7 @@ from vision.table.learning import MIN_TOKENS, Table, numbered, table_of, twins
 from vision.table.pieces import Piece
 from vision.table.token_set import TokenSet
 
-# Each limit is a little short of where cards begin to be misread; docs/photos.md has the measurements.
+# Each limit is a little short of where cards begin to be misread; docs/camera.md has the measurements.
 MIN_TOKEN_PX = 36
 MIN_WHITE_LEVEL = 80
 MAX_BLUR = 0.03  # token widths
@@ -111,6 +111,9 @@ def _on_the_set(table: Table, measures: Measures, image: Image, known: TokenSet 
     if len(ids) < FULL_SET:
         text = f"Only {len(ids)} of {FULL_SET} tokens are in view. The game can be played with these."
         yield Note("few_tokens", text, blocking=False)
+    if len(ids) > FULL_SET:
+        text = f"{len(ids)} tokens are in view, and a set has {FULL_SET}. Clear away whatever is none."
+        yield Note("many_tokens", text, blocking=False)
     if not table.moose_is_clear:
         text = f"No token is clearly in the middle, so {table.moose} is taken for the Moose."
         yield Note(

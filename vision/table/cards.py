@@ -12,12 +12,13 @@ from vision.table.groups import Group, groups_of, halves_of
 from vision.table.ink import Face, card_face, differ, other_readings
 from vision.table.learning import Table
 from vision.table.pictures import side_of
-from vision.table.pieces import Piece, labelled, thickness_px, widened
+from vision.table.pieces import Piece, disc, labelled, thickness_px, widened
 from vision.table.recogniser import SAME_PICTURE, SURELY_SAME, Gallery
 from vision.table.top_card import top_card
 
 # A hand that hides a picture leaves less than this share of a card's thickness.
 UNCOVERED = 0.87
+FINGERTIP = 0.09  # of a card's radius: a disc that fits in what shows of a fingertip, but in no seam
 # A card's pictures are at least this share of their size on the tokens. Smaller marks are dirt or parts.
 MIN_PICTURE_SCALE = 0.4
 A_CARD = 0.8  # no guess is this good on a mug, or on a patch of the table round some tokens
@@ -65,8 +66,18 @@ def _read(table: Table, image: Image, piece: Piece) -> CardReading | None:
         return None
     uncovered = top.thickness_px >= UNCOVERED * min((thickness_px(card) for card in table.cards), default=0)
     sureness = (min(guess.score for guess in chosen) - SAME_PICTURE) / (1 - SAME_PICTURE)
-    whole = uncovered and not _holds_a_picture(face, _unexplained(top.ink, chosen), chosen)
+    whole = (
+        uncovered
+        and not _is_touched(face, chosen)
+        and not _holds_a_picture(face, _unexplained(top.ink, chosen), chosen)
+    )
     return CardReading(piece, side, tuple(guess.token for guess in chosen), sureness, whole)
+
+
+def _is_touched(face: Face, chosen: list[_Guess]) -> bool:
+    """Something as thick as a fingertip reaches onto it."""
+    other = _unexplained(((face.cover > 0.5) & (face.depth_px > 0)).view(np.uint8), chosen)
+    return bool(cv2.erode(other, disc(FINGERTIP * face.radius_px), borderValue=0).any())
 
 
 def _explained(table: Table, face: Face, ink: Mask, guesses: list[_Guess], side: Side) -> list[_Guess]:

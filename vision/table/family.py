@@ -116,7 +116,7 @@ def _fit(seen: Evidence, core: Evidence) -> Array:
         return sized * _printed_fit(seen, core, shaped)
     # The smallest of mixed coins is little over half as wide as the largest.
     sized = np.maximum(sized, 0.6 * ramp(sized, 0, 0.2) * ramp(shaped, 0.8, 0.95))
-    detailed = 0.3 + 0.7 * ramp(seen.detail / np.median(core.detail), 0.1, 0.3)
+    detailed = 0.3 + 0.7 * ramp(seen.detail / (np.median(core.detail) + 1e-3), 0.1, 0.3)
     fit: Array = sized * shaped * detailed * _unlike_the_table(seen, core)
     return fit
 
@@ -136,7 +136,11 @@ def _printed_fit(seen: Evidence, core: Evidence, shaped: Array) -> Array:
     # An outline that leaks into the cloth is less round, and one that cuts the picture has a broken rim.
     neat = seen.edge * np.minimum(seen.roundness / np.median(core.roundness), 1) ** 2 * seen.plain_rim**5
     if is_die_cut(core):
-        neat = np.sqrt(seen.edge) * seen.plain_rim**8 * ramp(seen.detail / np.median(core.detail), 0.3, 0.8)
+        neat = (
+            np.sqrt(seen.edge)
+            * seen.plain_rim**8
+            * ramp(seen.detail / (np.median(core.detail) + 1e-3), 0.3, 0.8)
+        )
     faint_outline = on_paper * seen.printed * bold * (0.55 + 0.45 * neat)
     faint_outline *= 0.8 + 0.2 * ramp(_reach_px(seen) / np.median(_reach_px(core)), 1.6, 1.2)
     exact = 0.55 * ramp(shaped, 0.6, 0.9)

@@ -13,7 +13,9 @@ from vision.table.scene import shrunk
 
 MEASURED_TOKEN_PX = 60  # pictures are measured with tokens no larger than this
 CLIPPED_LEVEL = 246
-TOUCHING_GAP = 0.035  # in token widths; an outline is about this exact
+MIN_RIM = 0.9  # of a scrap's rim is paper
+BORDER_SLACK = 1.6  # in the paper's colour, since the border is darker than the middle
+TOUCHING_GAP = 0.06  # in token widths; an outline is about this exact
 
 
 class Measures:
@@ -58,10 +60,21 @@ class Measures:
     def cut_off(self, paper: tuple[float, ...]) -> list[Point]:
         """Token-sized scraps of paper, with ink, at the picture's border."""
         field = np.full(self._bgr.shape, paper, np.float32)
-        mask = paper_mask(self._bgr, field, slack=1.6)
+        table = np.median(self._bgr[::8, ::8], axis=(0, 1))
+        from_paper, from_table = (
+            np.abs(self._bgr - np.array(c, np.float32)).sum(axis=2) for c in (paper, table)
+        )
+        mask = paper_mask(self._bgr, field, BORDER_SLACK) & (from_paper < from_table)
         scraps = [cv2.convexHull(contour) for contour in outer_contours(mask) if self._at_border(contour)]
         sized = (hull for hull in scraps if 0.12 < cv2.contourArea(hull) / self._token_px**2 < 1.1)
-        return [self._place(hull) for hull in sized if self._ink_share(hull, paper) > 0.08]
+        rimmed = (hull for hull in sized if self._rim_share(hull, mask) > MIN_RIM)
+        return [self._place(hull) for hull in rimmed if self._ink_share(hull, paper) > 0.08]
+
+    def _rim_share(self, hull: Image, paper: Image) -> float:
+        """Paper runs all round a token, except at the border. A pale hand has gaps between its fingers."""
+        inside = painted(hull[:, 0], paper.shape)
+        rim = cv2.erode(inside, disc(1)) > cv2.erode(inside, disc(2))
+        return float(paper[rim].sum() / max(rim.sum(), 1))
 
     def _ink_share(self, hull: Image, paper: tuple[float, ...]) -> float:
         inside = cv2.erode(painted(hull[:, 0], self._grey.shape), disc(0.05 * self._token_px))

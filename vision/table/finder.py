@@ -67,7 +67,7 @@ def _search(scene: Scene, printed_only: bool) -> Layout:
         if family.is_die_cut(core):
             seen += weigh(scene, paper.round_pictures(seen, float(np.median(core.radius_px))))
     elif printed_only and not paper.shows_pictures(seen):
-        return Layout()
+        return layout if len(layout.tokens) > family.FULL_SET / 2 else Layout()
     else:
         seen += _looked_closer(scene, outlines.MIN_RADIUS_PX) + weigh(scene, outlines.circles(scene))
         core = family.core_of(seen)

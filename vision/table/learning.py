@@ -21,6 +21,7 @@ from vision.table.token_set import TokenSet
 
 # The Moose and seven tokens to win. Fewer make no game.
 MIN_TOKENS = 8
+MIN_WITHOUT_DECK = 16  # a few things in any room can pass for tokens, so a small game needs its deck too
 MIN_TOKEN_PX = 20  # anything smaller is a detail of some picture, or could never be read
 # The Moose is clear when the runner-up lies this many token widths further from the middle.
 CLEAR_MOOSE = 0.5
@@ -47,7 +48,8 @@ class Table:
 
 def learn_table(image: Image, side: Side = "colour", known: TokenSet | None = None) -> Table | None:
     """None when the picture shows no set of like-sized tokens with distinct pictures."""
-    return table_of(image, find_pieces(image, printed_only=True), side, known)
+    table = table_of(image, find_pieces(image, printed_only=True), side, known)
+    return table if table and (table.cards or len(table.tokens) >= MIN_WITHOUT_DECK) else None
 
 
 def table_of(

@@ -6,10 +6,10 @@ import numpy as np
 
 from vision.kinds import Image, Point
 from vision.table.family import FULL_SET
-from vision.table.finder import find_lone_cards
+from vision.table.finder import find_lone_cards, find_pieces
 from vision.table.groups import groups_of, halves_of
 from vision.table.ink import Face, card_face, differ, other_readings
-from vision.table.learning import learn_table
+from vision.table.learning import table_of
 from vision.table.pictures import Picture, side_of
 from vision.table.recogniser import SAME_PICTURE, Gallery
 from vision.table.top_card import top_card
@@ -38,7 +38,7 @@ def shared_pictures(a: Image, b: Image) -> list[Shared]:
 
 
 def _pictures_in(image: Image) -> list[_Seen]:
-    table = learn_table(image)
+    table = table_of(image, find_pieces(image, printed_only=True))
     tokens = [_Seen(picture) for picture in table.token_set.pictures.values()] if table else []
     # The loops and petals of one card's pictures can pass for a small set.
     if len(tokens) > FULL_SET * 2 / 3:
