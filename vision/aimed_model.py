@@ -50,6 +50,8 @@ def _constant_detector(detector: bytes) -> bytes:
     graph = model.subgraphs[0]
     picture, *outputs = (graph.tensors[index] for index in (*graph.inputs, *graph.outputs))
     graph.tensors, graph.inputs, graph.outputs, graph.operators = [picture, *outputs], [0], [1, 2], []
+    for unused in set(range(len(model.buffers))) - {entry.buffer for entry in model.metadata}:
+        model.buffers[unused].data = None
     for output, value in zip((1, 2), _one_palm(*(tensor.shape for tensor in outputs)), strict=True):
         # Half of the value added to itself: a network needs an operation to produce an output.
         buffer, half, add = tflite.BufferT(), tflite.TensorT(), tflite.OperatorT()

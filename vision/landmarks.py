@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import resources
+from importlib import import_module, resources
 from pathlib import Path
+from types import ModuleType
 
 import cv2
 import numpy as np
@@ -23,7 +24,8 @@ MIN_PRESENCE = 0.6  # hands score over 0.9 unless they are half hidden; sleeves 
 
 class HandFinder:
     def __init__(self) -> None:
-        from mediapipe.tasks.python import BaseOptions, vision
+        with _pyplot_put_off():
+            from mediapipe.tasks.python import BaseOptions, vision
 
         # As bytes: MediaPipe mistakes Windows paths for relative ones.
         model = aimed_bundle(resources.files("vision").joinpath("hand_landmarker.task").read_bytes())
@@ -61,6 +63,32 @@ class HandFinder:
 
     def close(self) -> None:
         self._landmarker.close()
+
+
+@contextmanager
+def _pyplot_put_off() -> Iterator[None]:
+    """MediaPipe imports pyplot for one plotting function, and that is most of its start-up."""
+    names = () if "matplotlib" in sys.modules else ("matplotlib", "matplotlib.pyplot")
+    sys.modules.update({name: _PutOff(name) for name in names})
+    if names:
+        vars(sys.modules["matplotlib"])["pyplot"] = sys.modules["matplotlib.pyplot"]
+    try:
+        yield
+    finally:
+        _PutOff.withdraw()
+
+
+class _PutOff(ModuleType):
+    """Stands in for a module until something in it is used."""
+
+    def __getattr__(self, name: str) -> object:
+        self.withdraw()
+        return getattr(import_module(self.__name__), name)
+
+    @classmethod
+    def withdraw(cls) -> None:
+        for name in [name for name, module in sys.modules.copy().items() if type(module) is cls]:
+            sys.modules.pop(name, None)
 
 
 @contextmanager

@@ -28,7 +28,7 @@ class Sample:
 
 
 def sample(patch: HandPatch, view: View, expected: Array, hand_px: float) -> Sample | None:
-    shift = patch.find(view.image, expected * hand_px)
+    shift = patch.find(view.grey, expected * hand_px)
     if shift is None or shift.share < MIN_SHARE:
         return None
     return Sample(view.at_s, shift.offset_px / hand_px, shift.scale, shift.share)

@@ -6,25 +6,36 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array
-from vision.play.plate import unexplained
+from vision.play.plate import DEEPEST_SHADOW, unexplained
 from vision.play.views import History, View
 
 FACE_PX = 40
+PAPER_TINT, MIN_PAPER = 0.06, 0.45
 # Shares of its ink that are as they were. Fingers are still on a card as it lands.
 SAME_LOOK, SAME_CARD = 0.5, 0.92
 
 
 class CardFace:
-    def __init__(self, view: View, place: Array, radius_px: float) -> None:
+    def __init__(self, view: View, place: Array, radius_px: float, gain: Array) -> None:
+        """`gain` brings the view's colours into the light of the first view."""
+        self._gain = gain
         self._side, self._at_s = round(1.4 * radius_px), view.at_s
         self._face = self._cut(view, place)
-        ink = cv2.cvtColor(np.abs(self._face - np.median(self._face, axis=(0, 1))), cv2.COLOR_BGR2GRAY)
+        self._paper = np.median(self._face, axis=(0, 1)) + 1
+        ink = cv2.cvtColor(np.abs(self._face - self._paper), cv2.COLOR_BGR2GRAY)
         inked, bold = np.percentile(ink, (80, 92))
         self._inked, self._limit = ink >= inked, 0.3 * bold
 
     def shows_in(self, view: View, place: Array) -> bool:
         """Wholly, so that two cards which share a picture are told apart."""
         return self._likeness(view, place) >= SAME_CARD
+
+    def has_paper_in(self, view: View, place: Array, gain: Array) -> bool:
+        """Whether most of that place has this card's paper, in any shade. Reading a card takes far longer."""
+        face = self._cut(view, place) * gain / self._gain
+        shade = face.sum(axis=2, keepdims=True) / self._paper.sum()
+        alike = np.abs(face - shade * self._paper).max(axis=2) < PAPER_TINT * self._paper.max()
+        return bool((alike & (shade[..., 0] > DEEPEST_SHADOW)).mean() > MIN_PAPER)
 
     def is_gone(self, view: View, place: Array) -> bool:
         return self._likeness(view, place) < SAME_LOOK

@@ -25,7 +25,6 @@ STOPPED = 0.012  # between two glances
 LEFT, GONE = 0.15, 0.35
 LOWERED = 0.025  # of its size
 SAME_POINTING = 0.92  # the cosine of 23 degrees
-SAME_MOVE = 0.2  # of its length
 ALONG = 0.8
 SHADOW_ASIDE = 0.7
 TOGETHER_S = 0.05
@@ -55,7 +54,7 @@ class Hold:
     @classmethod
     def begin(cls, hand: SeenHand, others: list[SeenHand], history: History, view: View) -> "Hold":
         pose = hand.pose
-        patch = HandPatch(view.image, pose.tip, pose.wrist, _free_spots(hand, others, view))
+        patch = HandPatch(view.grey, pose.tip, pose.wrist, _free_spots(hand, others, view))
         views = history.between(-math.inf, view.at_s)
         path = without_afterthought(trace_back(patch, views, pose.pointing, pose.length_px))
         return cls(hand, patch, path, view.at_s, path[0].at_s > views[0].at_s + MAX_LOST_S)
@@ -81,22 +80,6 @@ class Hold:
             return False
         pose = self.hand.pose
         return pose.shifted(then.offset * pose.length_px).resembles(earlier.hand.pose, SAME_HAND)
-
-    def borrows_path_of(self, other: "Hold") -> bool:
-        """Whether what was followed back is the other hand, which came down on top of this one."""
-        if self.landed is None or other.landed is None:
-            return False
-        theirs = {s.at_s: s.offset * other.hand.pose.length_px for s in other.path}
-        moves = [
-            (s.offset * self.hand.pose.length_px, theirs[s.at_s])
-            for s in self.path
-            if s.at_s in theirs and s.distance > CREPT and s.at_s < self.landed.at_s
-        ][-2:]
-        if not moves or any(math.dist(own, their) > SAME_MOVE * np.hypot(*own) for own, their in moves):
-            return False
-        came = -moves[-1][0]
-        near = math.dist(self.hand.pose.tip, other.hand.pose.tip) < 2 * self.hand.pose.length_px
-        return near and bool(came @ self.hand.pose.pointing < came @ other.hand.pose.pointing)
 
     def mimics(self, other: "Hold") -> bool:
         """Whether this may be the other's sleeve or shadow: it came along with that arm, and lies by it."""
@@ -135,7 +118,7 @@ class Hold:
 
     def follow(self, glance: Glance, silhouettes: Silhouettes, history: History, since_s: float) -> None:
         points = self.hand_now().pose.points(INSIDE[:-3])
-        settling = since_s < self.found_at_s + SETTLING_S
+        settling = self.rest is None or since_s < (self.landed or self.path[0]).at_s + SETTLING_S
         open_share = silhouettes.share(points, OPEN)
         if (
             self.is_held

@@ -36,7 +36,7 @@ class Shift:
 
 class HandPatch:
     def __init__(self, image: Image, tip: Array, wrist: Array, spots: Array) -> None:
-        """`spots` are places on the hand that nothing covers."""
+        """The image is grey. `spots` are places on the hand that nothing covers."""
         up = (tip - wrist) / HAND_PX
         self._axes = np.array([[-up[1], -up[0]], [up[0], -up[1]]])
         self._origin = tip - self._axes @ TIP_AT
@@ -86,7 +86,7 @@ class HandPatch:
         placing = np.column_stack([self._axes, self._origin + offset_px])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         cut = cv2.warpAffine(image, placing, PATCH_SIZE, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        grey = cv2.GaussianBlur(cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY), (3, 3), 0)
+        grey = cv2.GaussianBlur(cut, (3, 3), 0)
         # Dividing by the local brightness makes dark and pale skin alike.
         return cv2.divide(grey, cv2.blur(grey, (SHADING_PX, SHADING_PX)), scale=128)
 

@@ -20,6 +20,7 @@ from vision.table import Piece, Table, find_tokens
 LAID_S = 0.15  # still for this long, a token has been put down
 SEARCH_EVERY_S = 0.25
 RESTED_S = 0.5
+STALE_S = 0.01
 NUDGE = 0.6  # token widths
 CHANGED = 0.3  # of a token's place, in the small picture
 GONE = 0.3  # of its face: it is covered, or has been moved
@@ -50,6 +51,9 @@ class Places:
         self._paper = np.median([picture.paper for picture in table.token_set.pictures.values()], axis=0)
         self._searched_at_s = self._looked_at_s = -math.inf
         self.was_disturbed = False
+        self._touches: dict[
+            str, tuple[float, bool]
+        ] = {}  # when each was last looked at, and if it was covered
         self._moved: dict[str, Array] = {}  # since the last card, and from where
         self._sought: set[str] = set()  # all over the table, in vain
         paper = self._paper_in(view) / 255
@@ -74,12 +78,16 @@ class Places:
 
     def touched(self, glance: Glance) -> Mask:
         """Where fingertips would be on a token that something covers."""
-        shares = self._scene.shares(glance.arms, self.lying.values(), 0.4)
-        covered = [
-            self.lying[token]
-            for token, share in zip(self.lying, shares, strict=True)
-            if share > PRESSED and self.hidden(token, glance.view) > PRESSED
-        ]
+        places, scene = list(self.lying.values()), self._scene
+        moved_at_s = glance.at_s - scene.least(glance.still_s, places, 0.5)
+        covered = []
+        for token, share, at_s in zip(
+            self.lying, scene.shares(glance.arms, places, 0.4), moved_at_s, strict=True
+        ):
+            if share > PRESSED and self._touches.get(token, (-math.inf, False))[0] < at_s + STALE_S:
+                self._touches[token] = glance.at_s, self.hidden(token, glance.view) > PRESSED
+            if share > PRESSED and self._touches[token][1]:
+                covered.append(self.lying[token])
         return self._scene.discs(covered, TIP_REACH)
 
     def hidden(self, token: str, view: View) -> float:

@@ -18,7 +18,7 @@ SHADES = (0.65, 0.8, 1.0, 1.1)  # corners are darker than the middle
 # In nats: how much better a colour must suit the table than the one that it replaces.
 GHOST_ODDS = 1.0
 LIKELY_ODDS = -1.0
-SAMPLE = np.s_[1::4, 1::4]
+SAMPLE, SPARSE = np.s_[1::4, 1::4], np.s_[3::7, 3::7]
 DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))
 MEAN_OF_THREE = np.full((1, 3), 1 / 3, np.float32)
 
@@ -43,9 +43,10 @@ class Plate:
 
     def in_own_light(self, small: Image, free: Mask) -> Array:
         """The picture as it would be in the plate's light, judged where `free` is set."""
-        chosen = free[SAMPLE] > 0
+        chosen = free[SPARSE] > 0
         if chosen.mean() > 0.1:
-            self.gain = np.median((self.picture[SAMPLE][chosen] + 2) / (small[SAMPLE][chosen] + 2.0), axis=0)
+            gains = np.sort(((self.picture[SPARSE] + 2) / (small[SPARSE] + np.float32(2)))[chosen].T)
+            self.gain = gains[:, gains.shape[1] // 2]
         return cv2.transform(small.astype(np.float32), np.diag(self.gain))
 
     def differing(self, picture: Array, before: Array) -> Mask:

@@ -23,7 +23,7 @@ FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.
 LIFT_BEFORE_S = 0.3  # the round's close: hands never leave quite together
 APPROACH_S = 0.3
 PAUSE_S, PAUSE_SPREAD_S = 0.38, 0.025  # a feint is mostly shorter than a press that is taken back
-HOVER_S, DROP_S, BURIED_S = 0.1, 0.06, 0.12
+HOVER_S, DROP_S = 0.1, 0.06
 LIKELY_ODDS, SURE_ODDS = 1.5, 4.0
 
 
@@ -38,7 +38,7 @@ class _Landing:
 
 def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     landed = {
-        stay: _touchdown(stay, race)
+        stay: _touchdown(stay)
         for stay in race.stays
         if stay.first.is_settled
         and stay.from_s < closed_at_s
@@ -62,10 +62,8 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     return RoundSeen(closed_at_s, presses, _finishes(presses, race, stage), whole(race.picture, stage.scales))
 
 
-def _touchdown(stay: Stay, race: Race) -> Touchdown:
+def _touchdown(stay: Stay) -> Touchdown:
     seen = stay.first.touchdown()
-    if any(stay.first.borrows_path_of(other.first) for other in race.stays if other is not stay):
-        return Touchdown(seen.at_s - BURIED_S, BURIED_S)
     # A hand that glided to a halt, and was covered soon after, landed out of sight if at all.
     if stay.was_covered and HOVER_S < stay.seen_until_s - seen.at_s < PAUSE_S and seen.abruptness < 0:
         return Touchdown(stay.seen_until_s + DROP_S, DROP_S, seen.abruptness)

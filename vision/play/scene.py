@@ -78,9 +78,15 @@ class Scene:
     def shares(self, mask: Mask, places: Iterable[Array], radius_tokens: float) -> Array:
         """As `share`, for many places at once."""
         side = round(1.8 * radius_tokens * self.scales.small_token_px) | 1
+        return self._read(cv2.blur(mask * np.uint8(255), (side, side)), places) / 255
+
+    def least(self, values: Array, places: Iterable[Array], radius_tokens: float) -> Array:
+        side = round(1.8 * radius_tokens * self.scales.small_token_px) | 1
+        return self._read(cv2.erode(values, np.ones((side, side), np.uint8)), places)
+
+    def _read(self, values: Array, places: Iterable[Array]) -> Array:
         x, y = np.clip(self._pixels(places), 0, np.array(self.scales.small_px) - 1).T
-        shares: Array = cv2.blur(mask * np.uint8(255), (side, side))[y, x] / 255
-        return shares
+        return values[y, x].astype(float)
 
     def share(self, mask: Mask, place: Array, radius_tokens: float) -> float:
         """How much of a square around a place is set in the mask."""

@@ -136,12 +136,17 @@ class TurnWatch:
         spot.read_at_s = glance.at_s if spot.found else spot.read_at_s
         if not spot.found or self._is_top(spot.place, glance):
             return
+        if self._top and not self._top.has_paper_in(glance.view, spot.place, self._stage.scene.plate.gain):
+            return
         for reading in read_cards(self._stage.places.table, frame.bgr(), self.box(spot.place)):
             place = scales.from_full(reading.piece.centre)
             if reading.whole and not self._share(glance.arms, place):
                 spot.until_s = glance.at_s
             if self._is_face(reading) and not self._is_top(place, glance):
                 self._consider(reading, place, glance, frame)
+
+    def _face(self, glance: Glance, place: Array) -> CardFace:
+        return CardFace(glance.view, place, self.radius_px, self._stage.scene.plate.gain)
 
     def box(self, place: Array, radii: float = 1.0) -> Box:
         """In pixels of the full picture."""
@@ -162,7 +167,7 @@ class TurnWatch:
         return self._top.shows_in(glance.view, self.pile)
 
     def _consider(self, reading: CardReading, place: Array, glance: Glance, frame: Frame) -> None:
-        face, objects = CardFace(glance.view, place, self.radius_px), frozenset(reading.objects)
+        face, objects = self._face(glance, place), frozenset(reading.objects)
         worth, pending = (reading.whole, len(objects), reading.sureness), self._pending
         if self._is_last_card(objects, reading.whole, glance.at_s):
             self._top, self.pile = (face, place) if reading.whole else (self._top, self.pile)
@@ -190,7 +195,7 @@ class TurnWatch:
             return None
         if all(spot.until_s < glance.at_s + READ_EVERY_S or not spot.found for spot in self._spots):
             return None
-        face = CardFace(glance.view, self.pile, self.radius_px)
+        face = self._face(glance, self.pile)
         return Turned(
             face.shown_at_s(self._stage.history, self.pile), self.pile, (), (False, 0, 0), frame, face
         )

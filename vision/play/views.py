@@ -75,12 +75,16 @@ class View:
             self._frame = ArrayFrame(self.at_s, self._frame.bgr(self._work_px))
         return self._frame.image
 
+    @cached_property
+    def grey(self) -> Image:
+        return cv2.cvtColor(self.image, cv2.COLOR_BGR2GRAY)
+
     def small(self, size_px: Size) -> Image:
         return self._frame.bgr(size_px)
 
     @cached_property
     def _thumbnail(self) -> Image:
-        return cv2.blur(np.ascontiguousarray(self.image[::4, ::4, 1]), (2, 2))
+        return cv2.blur(np.ascontiguousarray(self.grey[::4, ::4]), (2, 2))
 
     def repeats(self, earlier: "View") -> bool:
         return cv2.norm(self._thumbnail, earlier._thumbnail, cv2.NORM_INF) < REPEAT_LEVELS

@@ -114,7 +114,9 @@ def fitted(picture: VideoFrame, size_px: Size) -> VideoFrame:
 def resized(plane: Image, size_px: Size) -> Image:
     """Averaged by halving, which is many times as fast as OpenCV's area filter at other ratios."""
     while (now := (plane.shape[1], plane.shape[0])) != size_px:
-        step = max(size_px[0], (now[0] + 1) // 2), max(size_px[1], (now[1] + 1) // 2)
+        # On the way to an eighth or less, a quarter of the pixels are enough to average.
+        by = 4 if now[0] >= 8 * size_px[0] else 2
+        step = max(size_px[0], -(-now[0] // by)), max(size_px[1], -(-now[1] // by))
         plane = cv2.resize(plane, step, interpolation=cv2.INTER_LINEAR)
     return plane
 
