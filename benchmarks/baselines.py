@@ -25,7 +25,9 @@ def whole_frames(path: str) -> None:
     import mediapipe
     from mediapipe.tasks.python import BaseOptions, vision
 
-    model = BaseOptions(model_asset_buffer=resources.files("vision").joinpath("hand_landmarker.task").read_bytes())
+    model = BaseOptions(
+        model_asset_buffer=resources.files("vision").joinpath("hand_landmarker.task").read_bytes()
+    )
     options = vision.HandLandmarkerOptions(model, vision.RunningMode.VIDEO, num_hands=HANDS)
     hands = 0
     with vision.HandLandmarker.create_from_options(options) as landmarker:

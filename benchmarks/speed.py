@@ -1,4 +1,4 @@
-"""How fast `moose judge` is beside decoding alone and MediaPipe on whole frames, and how much memory it takes.
+"""How fast `moose judge` is beside decoding alone and MediaPipe on whole frames, and its peak memory.
 
     python -m benchmarks.speed [VIDEO] [--runs 3] [--long]
 
@@ -40,14 +40,18 @@ def timed(*arguments: object) -> Run:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"This failed: {' '.join(command)}")
-    return Run(time.perf_counter() - started_s, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))
+    return Run(
+        time.perf_counter() - started_s, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    )
 
 
 def repeated(video: Path, target: Path, times: int) -> Path:
     """The same packets again and again, with a clock that runs on."""
     with av.open(str(video)) as first, av.open(str(target), "w") as out:
         length_s = (first.duration or 0) / av.time_base + 0.1
-        streams = {s.index: out.add_stream_from_template(s) for s in (*first.streams.video, *first.streams.audio)}
+        streams = {
+            s.index: out.add_stream_from_template(s) for s in (*first.streams.video, *first.streams.audio)
+        }
         for turn in range(times):
             with av.open(str(video)) as source:
                 for packet in source.demux():
@@ -69,7 +73,11 @@ def main(
             video = Path(scratch, "game.mp4")
             Film(compose(1, Wishes(6, 5, look=Look((1920, 1080))))).write(video)
         truth = video.with_suffix(".truth.json")
-        flags = [*(json.loads(truth.read_bytes())["args"] if truth.exists() else ()), "--out", f"{scratch}/out"]
+        flags = [
+            *(json.loads(truth.read_bytes())["args"] if truth.exists() else ()),
+            "--out",
+            f"{scratch}/out",
+        ]
         ways = {
             "decoding alone": ("benchmarks.baselines", "decode", video),
             "MediaPipe on whole frames": ("benchmarks.baselines", "mediapipe", video),
@@ -79,8 +87,11 @@ def main(
         seconds = {name: median(turn[name].wall_s for turn in turns) for name in ways}
         for name, wall_s in seconds.items():
             peak_mb = max(turn[name].peak_mb for turn in turns)
-            print(f"{name:26} {wall_s:6.1f} s {wall_s / seconds['decoding alone']:5.1f} × decoding {peak_mb:5.0f} MB")
-        print(f"{seconds['MediaPipe on whole frames'] / seconds['moose judge']:.1f} times as fast as MediaPipe")
+            times = wall_s / seconds["decoding alone"]
+            print(f"{name:26} {wall_s:6.1f} s {times:5.1f} × decoding {peak_mb:5.0f} MB")
+        print(
+            f"{seconds['MediaPipe on whole frames'] / seconds['moose judge']:.1f} times as fast as MediaPipe"
+        )
         if long:
             run = timed("referee", "judge", repeated(video, Path(scratch, "long.mp4"), TIMES_AS_LONG), *flags)
             print(f"{TIMES_AS_LONG} times as long: {run.wall_s:.1f} s, {run.peak_mb:.0f} MB")

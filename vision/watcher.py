@@ -7,7 +7,8 @@ from pathlib import Path
 from vision.frames import Frame, Sound
 from vision.kinds import Point, Side
 from vision.observations import CardSeen, Observation, Phase, TableSeen, TokenMoved
-from vision.play.game import Game, camera_moved
+from vision.play import notices
+from vision.play.game import Game
 from vision.play.hands import HandReader, Landmarker
 from vision.play.places import Places
 from vision.play.scene import Scene
@@ -23,7 +24,7 @@ from vision.table import Table, TokenSet, learn_table
 LOOK_EVERY_S = 0.5
 LONGEST_WAIT_S = 2.0  # looks become rarer while there is no table, because each is slow
 FULL_SET = 45
-MOST_OF_THE_SET = 0.8
+MOST_OF_THE_SET, NEARLY_ALL = 0.8, 0.97
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Watcher:
         self._game: Game | None = None
         self._unreported: TableSeen | None = None
         self._games = 0
+        self._is_lost = self._saw_wrong_side = False
         self._wait_s = LOOK_EVERY_S
         self._looked_at_s = self._now_s = -math.inf
 
@@ -93,23 +95,32 @@ class Watcher:
         game = self._game
         if game is None:
             return True
-        if not game.is_calm(at_s) or game.stage.scene.stirred_at_s < self._looked_at_s:
-            return False
         places = game.stage.places
-        if self._unreported is not None:
-            return len(places.lying) != FULL_SET or places.was_disturbed or not places.table.cards
-        return game.is_cleared or places.is_lost(game.glances[-1])
+        if (
+            self._unreported is None
+            and game.phase != "racing"
+            and game.glances
+            and game.glances[-1].at_s == at_s
+        ):
+            return places.is_lost(game.glances[-1]) or (game.is_cleared and self._has_settled(game, at_s))
+        unfinished = len(places.lying) != FULL_SET or places.was_disturbed or not places.table.cards
+        return self._unreported is not None and unfinished and self._has_settled(game, at_s)
+
+    def _has_settled(self, game: Game, at_s: float) -> bool:
+        return game.is_calm(at_s) and game.stage.scene.stirred_at_s >= self._looked_at_s
 
     def _look(self, frame: Frame) -> list[Observation]:
         self._looked_at_s = frame.at_s
         table, game = learn_table(frame.bgr(), self._setup.tokens, self._known), self._game
         self._wait_s = LOOK_EVERY_S if table else min(LONGEST_WAIT_S, self._wait_s + LOOK_EVERY_S / 4)
         if table is None or (game and len(table.tokens) < self._fewest_tokens(game)):
-            return []
+            return self._not_found(frame.at_s)
+        self._is_lost = False
         if game and self._unreported is None and not game.is_cleared and self._carry_on(game, table, frame):
-            return [camera_moved(frame.at_s)]
+            return [notices.camera_moved(frame.at_s)]
         named = self._setup.moose if self._setup.moose in table.tokens else None
         self._game = Game(self._stage(table, frame), self._setup.cards, frame, named or table.moose)
+        self._saw_wrong_side |= self._game.deck_lay_face_up
         self._unreported = TableSeen(
             at_s=frame.at_s,
             size_px=frame.size_px,
@@ -122,12 +133,19 @@ class Watcher:
         )
         return []
 
+    def _not_found(self, at_s: float) -> list[Observation]:
+        """Between games the table may well be in disorder; in the middle of one, people should know."""
+        if self._is_lost or self._game is None or self._unreported is not None or self._game.is_cleared:
+            return []
+        self._is_lost = True
+        return [notices.table_lost(at_s)]
+
     def _fewest_tokens(self, game: Game) -> float:
         """A view with fewer than this is no better than the last: an arm lies over the rest."""
         places = game.stage.places
         if self._unreported is not None and game.glances and not places.is_lost(game.glances[-1]):
             return len(places.lying)
-        return MOST_OF_THE_SET * len(places.table.tokens)
+        return (MOST_OF_THE_SET if game.is_calm(self._now_s) else NEARLY_ALL) * len(places.table.tokens)
 
     def _carry_on(self, old: Game, table: Table, frame: Frame) -> bool:
         """If the tokens lie among each other as before, it is the same game from a camera that was moved."""
@@ -158,6 +176,8 @@ class Watcher:
             if not ending and not any(isinstance(each, CardSeen) for each in seen):
                 return []
             seen = [self._unreported, *(each for each in seen if not isinstance(each, TokenMoved))]
+            if self._saw_wrong_side if ending else self._game and self._game.deck_lay_face_up:
+                seen.append(notices.wrong_side(self._unreported.at_s))
             self._unreported, self._games = None, self._games + 1
             self._known = self.table.token_set if self.table else None
         return [*self._seats.news(), *seen]

@@ -5,8 +5,9 @@ from collections import Counter, deque
 
 from vision.frames import Frame
 from vision.kinds import Side
-from vision.observations import Notice, Observation, Phase
-from vision.play.presses import round_seen
+from vision.observations import Observation, Phase
+from vision.play import notices
+from vision.play.presses import round_seen, unexplained_slaps
 from vision.play.race import Race
 from vision.play.scene import Glance
 from vision.play.stage import Stage
@@ -32,6 +33,7 @@ class Game:
         self._busy_at_s = self._bumped_at_s = -math.inf
         self._held: Counter[int] = Counter()  # by each seat, when the last card showed or since
         self._moose_played = False
+        self._told_lost: set[str] = set()
         self._leader: int | None = None
 
     @property
@@ -40,6 +42,10 @@ class Game:
             return "racing"
         collecting = self.glances and self.glances[-1].at_s < self._busy_at_s + COLLECTING_S
         return "collecting" if collecting else "ready"
+
+    @property
+    def deck_lay_face_up(self) -> bool:
+        return self._turns.deck_lay_face_up
 
     def is_calm(self, at_s: float) -> bool:
         return (
@@ -93,20 +99,27 @@ class Game:
         for press in seen.presses:
             pressers[press.token].add(press.seat)
         self._moose_played |= self.moose in pressers
-        return [seen]
+        return [seen, *map(notices.unseen_press, unexplained_slaps(seen, self.stage)[:1])]
 
     def _open_round(self, turned: Turned, glance: Glance, frame: Frame) -> list[Observation]:
         seen = self.close_round(turned.shown_at_s)
         seen += self.stage.places.follow(glance, frame, thorough=True)
         seen.append(card := card_seen(turned, self._turns, self.glances, self.stage, self._leader))
         self._leader = card.by
-        if not turned.objects:
-            text = "A card was turned that could not be read. Name its objects with `moose review`."
-            seen.append(Notice(glance.at_s, "unread_card", text))
+        seen += self._doubts(turned, glance.at_s)
         self._race = Race(self.stage, turned.shown_at_s, glance.view)
         self._held = Counter(self.stage.places.fronts.holders.values())
         self._moose_played = self.moose in turned.objects
         return seen
+
+    def _doubts(self, turned: Turned, at_s: float) -> list[Observation]:
+        lost = self.stage.places.missing.keys() - self._told_lost
+        self._told_lost = set(self.stage.places.missing)
+        doubts = (
+            (lost, notices.token_lost(at_s, lost)),
+            (not turned.objects, notices.unread_card(at_s)),
+        )
+        return [notice for holds, notice in doubts if holds]
 
     def _glance(self, frame: Frame) -> Glance | None:
         view, scene = self.stage.history.add(frame), self.stage.scene
@@ -135,8 +148,4 @@ class Game:
         if self._race is not None:
             self._race.follow_camera(glance.camera_move, glance.at_s)
         told, self._bumped_at_s = glance.at_s < self._bumped_at_s + BUMP_NOTICE_S, glance.at_s
-        return [] if told else [camera_moved(glance.at_s)]
-
-
-def camera_moved(at_s: float) -> Notice:
-    return Notice(at_s, "camera_moved", "The camera moved; the table was found again.")
+        return [] if told else [notices.camera_moved(glance.at_s)]

@@ -10,7 +10,6 @@ from statistics import NormalDist
 
 import numpy as np
 
-
 from vision.kinds import Array
 from vision.play.approach import Sample
 from vision.play.holds import Hold

@@ -95,7 +95,7 @@ def _likeness(before: Image, now: Image, points: Array, fit: Array) -> float:
     """Optical flow finds no motion on plain skin or cloth, whatever lay there before."""
     spots = points[:, None] + AROUND_POINT
     one, other = (
-        cv2.remap(image, places, None, cv2.INTER_LINEAR).astype(np.float32)  # type: ignore[call-overload]
+        cv2.remap(image, places, None, cv2.INTER_LINEAR).astype(np.float32)
         for image, places in ((before, spots), (now, cv2.transform(spots, fit)))
     )
     return float(cv2.matchTemplate(one, other, cv2.TM_CCOEFF_NORMED)[0, 0])

@@ -9,6 +9,7 @@ import numpy as np
 from vision.frames import Frame
 from vision.kinds import Array, Mask
 from vision.observations import TokenMoved
+from vision.play.bare_paper import BarePaper
 from vision.play.faces import Faces
 from vision.play.fronts import Fronts
 from vision.play.plate import DISC
@@ -30,10 +31,6 @@ TIP_REACH = 0.8  # token widths
 UNSEEN_TIPS = 0.25
 BURIED, HEAP = 0.85, 1.35
 PRESSED = 0.12  # of its face: one fingertip
-# Bare paper, against that of the first view: how bright it is, and how far its colour is off.
-PAPER_SHADES, PAPER_TINT = (0.55, 1.3), 0.085
-MIN_PAPER = 0.25  # of what a token usually shows
-MAX_PAPER = 0.9  # of a token's place: more is a sleeve or a card
 
 
 class Places:
@@ -48,7 +45,7 @@ class Places:
         self.fronts = Fronts(seats, scene.scales.token_px)
         self._first = dict(self.lying)
         self._faces = Faces(scene.scales.token_px)
-        self._paper = np.median([picture.paper for picture in table.token_set.pictures.values()], axis=0)
+        self._paper = BarePaper(table, scene, view, self.lying.values())
         self._searched_at_s = self._looked_at_s = -math.inf
         self.was_disturbed = False
         self._touches: dict[
@@ -56,9 +53,6 @@ class Places:
         ] = {}  # when each was last looked at, and if it was covered
         self._moved: dict[str, Array] = {}  # since the last card, and from where
         self._sought: set[str] = set()  # all over the table, in vain
-        paper = self._paper_in(view) / 255
-        usual = np.median([scene.share(paper, place, 0.55) for place in self.lying.values()])
-        self._least_paper = max(1.0, 255 * MIN_PAPER * float(usual))
         for token, place in self.lying.items():
             self._faces.keep(token, view.image, place, scene.plate.gain)
 
@@ -107,7 +101,7 @@ class Places:
         )
 
     def is_lost(self, glance: Glance) -> bool:
-        """Whether most tokens are no longer where they were: they were shuffled, or the camera was moved far."""
+        """Whether most tokens are elsewhere: they were shuffled, or the camera was moved far."""
         elsewhere, count = len(self.missing) + len(self._moved), len(self.table.tokens)
         changed = (self._scene.shares(glance.cover, self.lying.values(), 0.4) > CHANGED).sum()
         if changed + elsewhere < LOST * count:
@@ -218,25 +212,8 @@ class Places:
         }
 
     def _papery(self, glance: Glance, where: Mask) -> Mask:
-        """The finder is slow, so it is only shown places with as much bare paper as a token has."""
-        scene = self._scene
-        taken = scene.discs(self.lying.values(), 0.65) | scene.discs(self.cards, self.card_tokens)
-        where = where & (1 - taken)
-        share = cv2.blur(self._paper_in(glance.view) * where, (round(scene.scales.small_token_px) | 1,) * 2)
-        papery: Mask = cv2.inRange(share, np.array(self._least_paper), np.array(255 * MAX_PAPER)) & 1
-        return papery
-
-    def _paper_in(self, view: View) -> Mask:
-        """How much of each small pixel is bare paper, from 0 to 255."""
-        half = cv2.resize(view.image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
-        # In hundredths of the paper: the mean brightness, and two differences of colour about 128.
-        mix = np.array([[1, 1, 1], [3, 0, -3], [0, 3, -3]]) / 3 * (100 * self._scene.plate.gain / self._paper)
-        tone = cv2.transform(half, np.column_stack([mix, (0, 128, 128)]))
-        (dim, bright), tint = np.multiply(PAPER_SHADES, 100), 100 * PAPER_TINT
-        paper = cv2.inRange(
-            tone, np.array([dim, 128 - tint, 128 - tint]), np.array([bright, 128 + tint, 128 + tint])
-        )
-        return cv2.resize(paper, self._scene.scales.small_px, interpolation=cv2.INTER_AREA)
+        taken = self._scene.discs(self.lying.values(), 0.65) | self._scene.discs(self.cards, self.card_tokens)
+        return self._paper.like_a_token(glance.view, where & (1 - taken))
 
     def _lay(self, token: str, piece: Piece, glance: Glance) -> TokenMoved | None:
         scene = self._scene

@@ -105,7 +105,7 @@ class Palette:
 
     def odds(self, picture: Array, around_px: int = 3) -> Array:
         """Log odds that the colours around each pixel are these."""
-        return cv2.blur(self._odds.take(self._index(picture)), (around_px, around_px))
+        return np.asarray(cv2.blur(self._odds.take(self._index(picture)), (around_px, around_px)))
 
     def _index(self, picture: Array) -> Array:
         bins = cv2.LUT(cv2.convertScaleAbs(picture), self._bins).astype(np.uint16)

@@ -18,6 +18,7 @@ from vision.play.touchdown import Touchdown
 from vision.press_form import Features, Motion, features
 
 CLOSE_S = 0.1  # further apart, the times alone decide
+ECHO_S = 0.015
 ARRIVING_S = 0.06
 FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.08)])  # in hand lengths
 LIFT_BEFORE_S = 0.3  # the round's close: hands never leave quite together
@@ -60,6 +61,16 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     pressed = (_press(replace(each, owner=o), race, stage) for each, o in zip(landings, owners, strict=True))
     presses = tuple(sorted(pressed, key=lambda press: press.at_s))
     return RoundSeen(closed_at_s, presses, _finishes(presses, race, stage), whole(race.picture, stage.scales))
+
+
+def unexplained_slaps(seen: RoundSeen, stage: Stage) -> list[float]:
+    """Times in the thick of the race at which a hand was heard to land, and none was seen."""
+    offset, presses = stage.timekeeper.offset, seen.presses
+    if offset is None or not presses:
+        return []
+    from_s, to_s = presses[0].at_s - APPROACH_S, presses[-1].at_s + CLOSE_S
+    slaps_s = (stage.ear.slaps(from_s + offset.at_s, to_s + offset.at_s) - offset.at_s).tolist()
+    return [at_s for at_s in slaps_s if all(abs(at_s - p.at_s) > p.margin_s + ECHO_S for p in presses)]
 
 
 def _touchdown(stay: Stay) -> Touchdown:

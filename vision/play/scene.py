@@ -73,7 +73,7 @@ class Scene:
         return mask
 
     def _pixels(self, places: Iterable[Array]) -> Array:
-        return (np.array(list(places)).reshape(-1, 2) * self.scales.small_per_work).astype(int)
+        return np.asarray(np.reshape(list(places), (-1, 2)) * self.scales.small_per_work, int)
 
     def shares(self, mask: Mask, places: Iterable[Array], radius_tokens: float) -> Array:
         """As `share`, for many places at once."""
@@ -86,7 +86,7 @@ class Scene:
 
     def _read(self, values: Array, places: Iterable[Array]) -> Array:
         x, y = np.clip(self._pixels(places), 0, np.array(self.scales.small_px) - 1).T
-        return values[y, x].astype(float)
+        return np.asarray(values[y, x].astype(float))
 
     def share(self, mask: Mask, place: Array, radius_tokens: float) -> float:
         """How much of a square around a place is set in the mask."""
@@ -111,7 +111,7 @@ class Scene:
                 picture, cover, cover & (1 - (self.middle | moved | self.discs(places, 0.55)))
             )
         self._moved_at_s[moved > 0] = at_s
-        if cv2.countNonZero(moved & self.middle) > self.scales.small_token_px**2:
+        if np.count_nonzero(moved & self.middle) > self.scales.small_token_px**2:
             self.stirred_at_s = at_s
         self._before, self._free = picture, 1 - cv2.dilate(cover, DISC, iterations=2)
         return Glance(view, picture, cover, moved, at_s - self._moved_at_s, move, shaking)
@@ -149,14 +149,14 @@ class Scene:
         mended = self._stale & far_from_arms & (glance.still_s > SHAKE_S)
         self.plate.absorb(glance.picture, mended)
         self._stale &= 1 - mended
-        if cv2.countNonZero(self._stale & self.middle) < self.scales.small_token_px**2:
+        if np.count_nonzero(self._stale & self.middle) < self.scales.small_token_px**2:
             self._stale[:] = 0
 
     def _drop_ghosts(self, picture: Array, cover: Mask, doubtful: Mask) -> Mask:
         """The first view has resting hands in it, which must not stay behind as cover."""
         if cv2.countNonZero(doubtful) < self.scales.small_token_px**2 / 2:
             return cover
-        ghosts = cv2.dilate(self.plate.ghosts(picture) & doubtful, DISC) & doubtful
+        ghosts: Mask = cv2.dilate(self.plate.ghosts(picture) * doubtful, DISC) * doubtful
         self.plate.absorb(picture, ghosts)
         return cover & (1 - ghosts)
 
@@ -174,4 +174,4 @@ class Scene:
         self.plate.follow_camera(move, picture)
         self._stale[:], self._bumped_at_s = 1, at_s
         to_small = np.diag([self.scales.small_per_work] * 2 + [1.0])
-        return np.linalg.inv(to_small) @ move @ to_small
+        return np.asarray(np.linalg.inv(to_small) @ move @ to_small)

@@ -49,7 +49,7 @@ class Seats:
 
     @property
     def _half(self) -> Array:
-        return np.array(self.size_px) / 2
+        return np.array([side / 2 for side in self.size_px])
 
     def news(self) -> list[SeatFound]:
         news, self._news = self._news, []

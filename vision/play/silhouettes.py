@@ -54,11 +54,11 @@ class Pose:
 
     @cached_property
     def pointing(self) -> Array:
-        return (self.tip - self.wrist) / self.length_px
+        return np.asarray((self.tip - self.wrist) / self.length_px)
 
     def points(self, back_and_side: Array) -> Array:
         back = self.wrist - self.tip
-        return self.tip + back_and_side @ np.array([back, (-back[1], back[0])])
+        return np.asarray(self.tip + back_and_side @ np.array([back, (-back[1], back[0])]))
 
     def holds(self, points: Array) -> Array:
         """Which of the points lie on this hand or just behind it."""
@@ -184,7 +184,7 @@ class Silhouettes:
             np.minimum(np.maximum(points[..., axis] * self._scale + 1, 0), size - 1).astype(np.int32)
             for axis, size in enumerate((width, height))
         )
-        return self._kinds.take(y * width + x)
+        return np.asarray(self._kinds.take(y * width + x))
 
 
 def _placed(tips: Array, backs: Array, shape: Array) -> Array:

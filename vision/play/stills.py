@@ -51,7 +51,7 @@ class Film:
         """In the frame nearest to that time."""
         crop = cv2.blur(self._crops[min(self._crops, key=lambda kept_s: abs(kept_s - at_s))], (3, 3))
         x, y = np.clip(np.round(points - self._corner), 0, self._side - 1).astype(int).T
-        return crop[y, x].astype(np.float32)
+        return np.asarray(crop[y, x].astype(np.float32))
 
     def finish(self, landings_s: Sequence[float], ear: Ear, sound_offset_s: float) -> FinishSeen:
         """The first two landings decide the race, so frames around those go first."""

@@ -48,14 +48,18 @@ def arrival(path: Sequence[Sample]) -> int | None:
             math.dist(sample.offset, rest[:2]) > slack * AWAY_HANDS or sample.scale - rest[2] > slack * RAISED
         )
 
-    for index in range(len(path) - 1, 0, -1):
+    index = len(path) - 1
+    while index > 0:
         resting = [(*s.offset, s.scale) for s in path[index:] if s.at_s < path[index].at_s + REST_S]
         rest = np.sort(resting, axis=0)[len(resting) // 2]
         # One sample alone may be a slip of the tracking, and so are more if the hand lay there before them.
         if is_away(index - 1, rest) and is_away(max(0, index - 2), rest):
             lay = [not is_away(earlier, rest, SURELY) for earlier in range(index)]
-            if not any(all(lay[start : start + REST_SAMPLES]) for start in range(index - REST_SAMPLES)):
+            runs = [start for start in range(index - REST_SAMPLES) if all(lay[start : start + REST_SAMPLES])]
+            if not runs:
                 return index
+            index = runs[0] + 1
+        index -= 1
     return None
 
 

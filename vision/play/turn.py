@@ -13,6 +13,7 @@ from vision.play.card_face import CardFace
 from vision.play.plate import DISC
 from vision.play.scene import Glance
 from vision.play.stage import Stage
+from vision.play.views import View
 from vision.table import CardReading, read_cards
 
 CARD_TOKENS = 1.3  # a card's radius, until one has been seen
@@ -60,9 +61,13 @@ class TurnWatch:
         self._spots: list[_Spot] = []
         self._pending: Turned | None = None
         self._top: CardFace | None = None  # of the pile
-        for card in cards if len(cards) > 1 else ():
-            for reading in filter(self._is_face, read_cards(stage.places.table, frame.bgr(), card.box())):
-                self._recent.append(frozenset(reading.objects))
+        lying = [each for card in cards for each in read_cards(stage.places.table, frame.bgr(), card.box())]
+        faces = list(filter(self._is_face, lying))
+        self._recent.extend(frozenset(face.objects) for face in faces)
+        self.deck_lay_face_up = len(lying) == len(faces) == 1
+        if faces and len(cards) > 1:
+            self.pile = scales.from_full(faces[-1].piece.centre)
+            self._top = self._face(View(frame, scales.work_px), self.pile)
 
     def is_busy(self, at_s: float) -> bool:
         return self._pending is not None or at_s < self.touched_at_s + WAIT_FOR_WHOLE_S
@@ -109,7 +114,7 @@ class TurnWatch:
             # Fingers may still touch it.
             near = scene.discs([self.deck], NEAR_DECK * self.radius_px / scene.scales.token_px)
             card = np.ones((round(1.2 * self.radius_px * scale) | 1,) * 2, np.uint8)
-            changed = changed | cv2.morphologyEx(lying & near, cv2.MORPH_OPEN, card)
+            changed = cv2.bitwise_or(changed, cv2.morphologyEx(lying & near, cv2.MORPH_OPEN, card))
         places = [
             p / scale for p in _middles(changed, self.radius_px * scale, SMALL_CHANGE if dealing else 1)
         ]
@@ -145,8 +150,8 @@ class TurnWatch:
             if self._is_face(reading) and not self._is_top(place, glance):
                 self._consider(reading, place, glance, frame)
 
-    def _face(self, glance: Glance, place: Array) -> CardFace:
-        return CardFace(glance.view, place, self.radius_px, self._stage.scene.plate.gain)
+    def _face(self, view: View, place: Array) -> CardFace:
+        return CardFace(view, place, self.radius_px, self._stage.scene.plate.gain)
 
     def box(self, place: Array, radii: float = 1.0) -> Box:
         """In pixels of the full picture."""
@@ -167,7 +172,7 @@ class TurnWatch:
         return self._top.shows_in(glance.view, self.pile)
 
     def _consider(self, reading: CardReading, place: Array, glance: Glance, frame: Frame) -> None:
-        face, objects = self._face(glance, place), frozenset(reading.objects)
+        face, objects = self._face(glance.view, place), frozenset(reading.objects)
         worth, pending = (reading.whole, len(objects), reading.sureness), self._pending
         if self._is_last_card(objects, reading.whole, glance.at_s):
             self._top, self.pile = (face, place) if reading.whole else (self._top, self.pile)
@@ -195,7 +200,7 @@ class TurnWatch:
             return None
         if all(spot.until_s < glance.at_s + READ_EVERY_S or not spot.found for spot in self._spots):
             return None
-        face = self._face(glance, self.pile)
+        face = self._face(glance.view, self.pile)
         return Turned(
             face.shown_at_s(self._stage.history, self.pile), self.pile, (), (False, 0, 0), frame, face
         )

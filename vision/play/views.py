@@ -57,7 +57,7 @@ class Scales:
         return float(place[0] * self.full_per_work), float(place[1] * self.full_per_work)
 
     def from_full(self, place: Point | Array) -> Array:
-        return np.asarray(place, float) / self.full_per_work
+        return np.asarray(np.divide(place, self.full_per_work))
 
 
 class View:
