@@ -16,6 +16,7 @@ from vision.table.token_set import TokenSet
 # Each limit is a little short of where cards begin to be misread; docs/camera.md has the measurements.
 MIN_TOKEN_PX = 36
 MIN_WHITE_LEVEL = 80
+BURNT_PAPER = 253
 MAX_BLUR = 0.03  # token widths
 # When no token is found, blur is judged as if the picture held a whole set.
 USUAL_TOKENS_ACROSS = 24
@@ -108,6 +109,9 @@ def _on_the_set(table: Table, measures: Measures, image: Image, known: TokenSet 
         yield _on_pairs(
             "look_alike", "Tokens look alike: {}. Take one of each pair away, or move closer.", pairs
         )
+    if min(_paper(table)) >= BURNT_PAPER:
+        text = "The tokens' paper is burnt out to white, so pale pictures may be lost. Lower the exposure."
+        yield Note("too_bright", text, blocking=False)
     if len(ids) < FULL_SET:
         text = f"Only {len(ids)} of {FULL_SET} tokens are in view. The game can be played with these."
         yield Note("few_tokens", text, blocking=False)

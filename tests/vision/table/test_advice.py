@@ -64,6 +64,10 @@ def test_a_smaller_set_plays_with_a_notice(surface):
     assert (advice.ready, kinds(advice)) == (True, ["few_tokens"])
 
 
+def test_burnt_out_paper_is_told():
+    assert "too_bright" in kinds(advise(exposed(1.3)(plain()[1])))
+
+
 def test_a_token_too_many_is_told():
     assert "many_tokens" in kinds(advise(with_token(plain()[1], "key", ASIDE)))
 
