@@ -111,7 +111,10 @@ def _picture(templates: list[str]) -> Picture:
 
 
 def is_name(name: object) -> bool:
-    return isinstance(name, str) and 0 < len(name) <= MAX_NAME and name.isprintable() and name == name.strip()
+    if not isinstance(name, str) or name != name.strip() or len(name) > MAX_NAME:
+        return False
+    shown = name.replace("\u200c", "").replace("\u200d", "")  # Persian and emoji need these joiners
+    return bool(shown) and shown.isprintable()
 
 
 def _text(data: bytes) -> str:

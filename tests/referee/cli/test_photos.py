@@ -102,6 +102,12 @@ def test_a_set_is_learnt_named_shown_and_used(moose):
     assert math.dist(checked["tokens"]["старий ключ"].values(), plain()[0].places()["key"]) < 2
 
 
+def test_a_name_may_be_any_text(moose):
+    name = "Лось \U0001f468\u200d\U0001f52c"
+    assert moose("set", "name", "old.mooseset", f"лось={name}")[0] == 0
+    assert answer(moose, "set", "show", "old.mooseset")["moose"] == name
+
+
 def test_names_swap_and_the_moose_changes(moose):
     first, second, *_ = answer(moose, "set", "show", "old.mooseset")["tokens"]
     named = answer(
