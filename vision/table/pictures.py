@@ -15,6 +15,8 @@ PATCH_PX = 40
 SPREAD_PX = 8.5
 # Ink is coloured when its channels differ by this share of the paper. Blue-black print stays below.
 COLOURED = 0.2
+MOSTLY_DARK = 0.12  # no more of the ink on a dark side seems coloured
+HOLED = 0.9  # ink covers less than this share of a silhouette with holes
 MIN_INK_PX = 12
 # From blue, green and red to brightness and two colour differences, which shade does not change.
 TONE_MIX = np.array([[0.33, 0, 0.9], [0.33, -1.1, -0.45], [0.33, 1.1, -0.45]], np.float32)
@@ -56,10 +58,20 @@ class Picture:
         tones = self.patch[self.patch[..., 3] > 0.7][:, :3]
         return float((np.ptp(tones, axis=1) > COLOURED).sum() / max(len(tones), 1))
 
+    def unfilled(self) -> "Picture | None":
+        """A dark picture with its holes left open: blur may have closed a gap that the other side shows."""
+        if self.coloured_share > MOSTLY_DARK or self.patch[..., 3].sum() > HOLED * self.patch[..., 4].sum():
+            return None
+        return Picture(self.patch[..., [0, 1, 2, 3, 3]])
+
 
 def side_of(pictures: list[Picture]) -> Side:
     """A colour side may show a grey elephant, but not only such things."""
-    return "colour" if sum(picture.coloured_share for picture in pictures) > 0.12 * len(pictures) else "dark"
+    return (
+        "colour"
+        if sum(picture.coloured_share for picture in pictures) > MOSTLY_DARK * len(pictures)
+        else "dark"
+    )
 
 
 def picture_of(face: Face, mask: Mask) -> Picture | None:

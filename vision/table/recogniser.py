@@ -46,6 +46,7 @@ class Gallery:
 
     def __init__(self, pictures: list[Picture], by_shape: bool) -> None:
         takes = [(n, take) for n, picture in enumerate(pictures) for take in (picture, *picture.retakes)]
+        takes += [(n, unfilled) for n, take in takes if by_shape and (unfilled := take.unfilled())]
         self.layers = [take.patch @ (SHAPE if by_shape else _print_mix(take)) for _, take in takes]
         self._owners = [owner for owner, _ in takes]
         self._doubts = [0.0 if take is pictures[owner] else RETAKE_DOUBT for owner, take in takes]
