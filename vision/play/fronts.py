@@ -14,7 +14,7 @@ BEYOND_FIELD = 0.8  # or so much further out than any token lay at the start
 LANE = 2.5  # the half-width of the strip in which that is judged
 ASIDE = 4.0  # a row of six, in front of a player
 BESIDE = 1.7  # from another of the same player's tokens
-NEARER = 1.0
+NEARER = 0.5
 # Whoever pressed a token is expected to take it, and need not put it so plainly in front of them.
 EXPECTED = 1.7
 
@@ -38,7 +38,7 @@ class Fronts:
         doubts = {}
         for seat, clock in enumerate(self._seats.clocks):
             edge = self._seats.edge(clock)
-            came_nearer = np.hypot(*(old - edge)) - np.hypot(*(new - edge)) > NEARER * self._token_px
+            came_nearer = (old - new) @ _inward(edge, first) > NEARER * self._token_px
             own = [lying[each] for each, holder in self.holders.items() if holder == seat and each in lying]
             doubts[seat] = self._doubt(new, edge, first, own, expected=seat in pressers and came_nearer)
         holder = min(doubts, key=doubts.__getitem__, default=None)
@@ -49,8 +49,8 @@ class Fronts:
 
     def _doubt(self, place: Array, edge: Array, field: Array, own: list[Array], expected: bool) -> float:
         """Up to 1 for a place in front of the seat at `edge`."""
-        inward = field.mean(axis=0) - edge
-        axes = np.array([inward, (-inward[1], inward[0])]).T / np.hypot(*inward) / self._token_px
+        inward = _inward(edge, field)
+        axes = np.array([inward, (-inward[1], inward[0])]).T / self._token_px
         (depth, aside), others = (place - edge) @ axes, (field - edge) @ axes
         in_lane = others[np.abs(others[:, 1] - aside) < LANE, 0]
         field_begins = in_lane.min() if len(in_lane) else others[:, 0].min()
@@ -59,5 +59,10 @@ class Fronts:
             depth / max(field_begins - BEYOND_FIELD, 1e-3),
         )
         beside = min((np.hypot(*(place - other)) for other in own), default=np.inf) / self._token_px / BESIDE
-        plainly = max(deep / (EXPECTED if expected else 1), abs(aside) / (ASIDE + expected))
+        plainly = max(deep, abs(aside) / ASIDE) / (EXPECTED if expected else 1)
         return float(min(plainly, max(beside, deep / EXPECTED)))
+
+
+def _inward(edge: Array, field: Array) -> Array:
+    inward: Array = field.mean(axis=0) - edge
+    return np.asarray(inward / np.hypot(*inward))

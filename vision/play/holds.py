@@ -116,6 +116,11 @@ class Hold:
             self.hand if self.away is None else self.hand.shifted(self.away.offset * self.hand.pose.length_px)
         )
 
+    def stays_after(self, history: History) -> bool:
+        """Of a hand that was found in an earlier frame: whether it is still there in the next."""
+        views = history.between(self.found_at_s + SETTLED_S, math.inf)[:1]
+        return any((found := self._find(view)) is not None and self._is_planted(found) for view in views)
+
     def follow(self, glance: Glance, silhouettes: Silhouettes, history: History, since_s: float) -> None:
         points = self.hand_now().pose.points(INSIDE[:-3])
         settling = self.rest is None or since_s < (self.landed or self.path[0]).at_s + SETTLING_S

@@ -147,11 +147,18 @@ class Places:
         # A token under a resting hand may have been taken too.
         wanted = {*self.missing, *filter(self._is_in_play, unseen)}
         left = scene.discs((self.missing[token] for token in gone), 0.7) & still
-        fresh = laid & (glance.still_s <= LAID_S + since_s) | left
+        stilled = laid & (glance.still_s <= LAID_S + since_s)
+        fresh = (
+            laid & cv2.dilate(stilled, np.ones((round(scene.scales.small_token_px) | 1,) * 2, np.uint8))
+            | left
+        )
         # Asking for all tokens leaves out the slow search for half-hidden ones.
         found = self._search(glance, frame, set(self.table.tokens), fresh, still) if wanted else {}
         if self._is_worth_a_close_look(glance, wanted - found.keys(), thorough):
             found |= self._search(glance, frame, wanted - found.keys(), laid | left, still)
+        elif strays := self.missing.keys() - found.keys():
+            others = scene.discs((scene.scales.from_full(piece.centre) for piece in found.values()), 0.8)
+            found |= self._search(glance, frame, strays, fresh & loose & (1 - others) & (1 - left), still)
         if thorough and (lost := self.missing.keys() - found.keys() - self._sought):
             found |= self._search(glance, frame, lost, still, still)
             self._sought |= lost
@@ -230,4 +237,6 @@ class Places:
         seat = self.fronts.hand_over(
             token, old, self.lying, self._first.values(), self.pressers.get(token, ())
         )
+        if seat is not None:
+            self.pressers.pop(token, None)
         return TokenMoved(glance.at_s, token, seat, piece.centre)

@@ -132,7 +132,7 @@ def _is_phantom(landing: _Landing, landings: list[_Landing], stage: Stage) -> bo
         if is_surer and (is_twin or (together and hold.mimics(other.stay.first))):
             return True
     if stage.timekeeper.offset is None:
-        return landing.seen.abruptness < -LIKELY_ODDS
+        return landing.seen.abruptness <= 0
     return not landing.timed.heard
 
 
@@ -141,7 +141,7 @@ def _is_feint(landing: _Landing, _: list[_Landing], stage: Stage) -> bool:
     stay, seen = landing.stay, landing.seen
     if landing.lifted_at_s is None and stay.seen_until_s > seen.at_s + PAUSE_S:
         return False
-    odds = np.clip(seen.abruptness, -SURE_ODDS, SURE_ODDS)
+    odds = np.clip(seen.abruptness, -SURE_ODDS, LIKELY_ODDS)
     if landing.lifted_at_s is None and (stay.was_covered or odds > 0):  # it may have stayed, out of sight
         odds += SURE_ODDS
     else:

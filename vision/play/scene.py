@@ -158,7 +158,7 @@ class Scene:
             return cover
         ghosts: Mask = cv2.dilate(self.plate.ghosts(picture) * doubtful, DISC) * doubtful
         self.plate.absorb(picture, ghosts)
-        return cover & (1 - ghosts)
+        return np.where(ghosts, 0, cover)
 
     def _may_have_moved(self, at_s: float, cover: Mask, moved: Mask, places: list[Array]) -> bool:
         if at_s < self._bumped_at_s + SHAKE_S or at_s > self._checked_at_s + DRIFT_CHECK_S:

@@ -120,7 +120,7 @@ class Seats:
 
     def _costs(self, reach: Reach, clocks: Sequence[float], hand_px: float) -> Array:
         """For each seat's left shoulder, then its right."""
-        shoulders = np.array([self._shoulders(clock, hand_px) for clock in clocks]).reshape(-1, 2)
+        shoulders = np.array([self.shoulders(clock, hand_px) for clock in clocks]).reshape(-1, 2)
         to_shoulders = shoulders - reach.arm.pose.wrist
         distance = np.linalg.norm(to_shoulders, axis=1)
         off_rad = np.arccos(np.clip(to_shoulders @ reach.arm.outward / distance, -1, 1))
@@ -130,7 +130,7 @@ class Seats:
         costs: Array = 3 * np.log1p(doubts**2 / 5) + np.tile(thumbs, len(clocks))
         return costs
 
-    def _shoulders(self, clock: float, hand_px: float) -> Array:
+    def shoulders(self, clock: float, hand_px: float) -> Array:
         edge = self.edge(clock)
         # Square to the nearest side, and turning to the diagonal at a corner.
         back = ((edge - self._half) / self._half) ** 7

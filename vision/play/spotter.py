@@ -1,11 +1,14 @@
 """Keeps track of every hand that stops over the tokens during a race."""
 
+import math
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
 from vision.kinds import Array, Mask
 from vision.play.hands import SeenHand
-from vision.play.holds import Hold
+from vision.play.holds import POUNCE, Hold
 from vision.play.plate import DISC
 from vision.play.scene import Glance
 from vision.play.silhouettes import AROUND, INSIDE, MOVING, NEW, OPEN, Candidate, Pose, Silhouettes
@@ -16,6 +19,7 @@ MAX_TRIES = 7  # in one glance, which keeps a live game from falling behind
 SAME_HAND = 0.22  # hand lengths
 SAME_TRY = 0.15
 UNMOVED = 0.04
+UNTURNED = 0.98  # a cosine
 MIN_NEW, MAX_MOVING = 0.25, 0.35
 COVERED_AFTER_S = 0.05
 # Without landmarks, the fingers must stand out against the table, and the hand must have come from afar.
@@ -26,6 +30,9 @@ BESIDE_FINGERS = [
 PLAIN_NEW = 0.25
 PLAIN_AFTER_S = 0.15
 PLAIN_ON_TOKEN = 0.5  # token widths
+DEFENDING, MAX_BARE = 0.5, 0.2
+PLAINLY = 0.75
+PLAIN_TRIES = 2
 PLAIN_HIDDEN = 0.35
 STRAIGHT = 0.75  # the cosine between where it points and where it went
 MIN_TRAVEL_HANDS = 0.05
@@ -35,7 +42,7 @@ class Spotter:
     def __init__(self, stage: Stage, from_s: float) -> None:
         self.holds: list[Hold] = []
         self._reader, self._history, self._scales = stage.hands, stage.history, stage.scales
-        self._places = stage.places
+        self._places, self._scene, self._seats = stage.places, stage.scene, stage.seats
         self._failed: list[Pose] = []  # that MediaPipe did not confirm
         self._doubted: list[Pose] = []  # nor their silhouettes
         self._too_soon: list[Pose] = []  # to be tried again
@@ -86,25 +93,31 @@ class Spotter:
         elif hold not in self._looked_again:
             self._looked_again.add(hold)
             others = [each.hand_now() for each in self.holds if each.is_followed and each is not hold]
-            hand = self._reader.read(glance.view.image, pose, silhouettes)
+            aims = (pose, pose.shifted(POUNCE * pose.length_px * pose.pointing))
+            hand = next(
+                filter(None, (self._reader.read(glance.view.image, aim, silhouettes) for aim in aims)), None
+            )
             if hand is None or hand.pose.resembles(pose, UNMOVED) or self._is_known(hand.pose, others):
                 return
-            if (again := Hold.begin(hand, others, self._history, glance.view)).continues(hold):
+            again = Hold.begin(hand, others, self._history, glance.view)
+            if again.continues(hold) or hand.pose.pointing @ pose.pointing > UNTURNED:
                 hold.leave()
                 self.holds.append(again)
 
     def _search(self, glance: Glance, silhouettes: Silhouettes, where: Mask) -> bool:
         """Whether there is more to try."""
         silhouettes.explain(hand.arm for hand in self._hands())
-        candidates = silhouettes.candidates(self._reader.hand_px, where)
+        candidates = self._candidates(silhouettes, where)
         for tries in range(MAX_TRIES):
             untried = _untried(candidates, self._failed)
-            plain = _untried(_plain(candidates, self._failed, silhouettes), self._doubted)
+            plain = _untried(_plain(candidates, self._failed, silhouettes), self._doubted, PLAIN_TRIES)
             if plain and (untried is None or tries == MAX_TRIES - 1):
                 if self._still_s(plain.pose.points(INSIDE[:4]), glance) < PLAIN_AFTER_S:
                     return True
                 self._doubted.append(plain.pose)
                 hold = self._by_silhouette(plain, glance, silhouettes)
+                if hold is None:
+                    return True
             elif untried:
                 self._failed.append(untried.pose)
                 hold = self._try(untried, glance, silhouettes)
@@ -113,8 +126,26 @@ class Spotter:
             if hold is not None:
                 self.holds.append(hold)
                 silhouettes.explain([hold.hand.arm])
-                candidates = silhouettes.candidates(self._reader.hand_px, where)
+                candidates = self._candidates(silhouettes, where)
         return True
+
+    def _candidates(self, silhouettes: Silhouettes, where: Mask) -> list[Candidate]:
+        return [*self._defences(silhouettes, where), *silhouettes.candidates(self._reader.hand_px, where)]
+
+    def _defences(self, silhouettes: Silhouettes, where: Mask) -> Iterator[Candidate]:
+        """Of a hand that defends its own token, often only the fingers are in the picture."""
+        hand_px, known = self._reader.hand_px, self._hands()
+        for token, seat in self._places.fronts.holders.items():
+            place = self._places.lying.get(token)
+            if place is None or not self._scene.share(where, place, 0.2):
+                continue
+            for shoulder in self._seats.shoulders(self._seats.clocks[seat], hand_px):
+                pose = Pose(place, place + (shoulder - place) * hand_px / math.dist(shoulder, place))
+                points = pose.points(INSIDE[2:])
+                new, bare = silhouettes.share(points, NEW), silhouettes.share(points, OPEN, MOVING)
+                is_cut_off = self._seats.depth_px(pose.wrist) < 0
+                if is_cut_off and new > DEFENDING and bare < MAX_BARE and not self._is_known(pose, known):
+                    yield Candidate(pose, new, clear=1.0, is_defence=True)
 
     def _fresh(self, glance: Glance) -> Mask:
         """What has not moved since the card showed cannot have pressed."""
@@ -129,6 +160,8 @@ class Spotter:
                 if silhouettes.share(points, MOVING) > MAX_MOVING or silhouettes.share(points, NEW) < MIN_NEW:
                     return None
                 hold = Hold.begin(hand, others, self._history, view)
+                if view is not glance.view and not hold.stays_after(self._history):
+                    continue
                 if hold.is_blurred and self._still_s(points[:7], glance) < PLAIN_AFTER_S:
                     self._too_soon.append(candidate.pose)
                     return None
@@ -138,8 +171,11 @@ class Spotter:
     def _views_of(self, pose: Pose, glance: Glance) -> list[View]:
         """This frame; and the one in which the fingers had just stopped, if the hand was covered since."""
         fingers_s, palm_s = (self._still_s(pose.points(part), glance) for part in (INSIDE[:4], INSIDE[7:16]))
-        earlier = self._history.between(glance.at_s - fingers_s, glance.at_s)[:1]
-        return [glance.view, *earlier] if fingers_s > palm_s + COVERED_AFTER_S else [glance.view]
+        if fingers_s < palm_s + COVERED_AFTER_S:
+            return [glance.view]
+        # Plain skin seems still before it is, so a frame halfway is tried too.
+        earlier = self._history.between(glance.at_s - fingers_s, glance.at_s - palm_s)
+        return [glance.view, *dict.fromkeys(earlier[index] for index in (len(earlier) // 2, 0) if earlier)]
 
     def _still_s(self, points: Array, glance: Glance) -> float:
         height, width = glance.still_s.shape
@@ -153,29 +189,34 @@ class Spotter:
         if token is None or self._places.hidden(token, glance.view) < PLAIN_HIDDEN:
             return None
         hold = Hold.begin(hand, self._hands(), self._history, glance.view)
+        if any(hold.mimics(other) for other in self.holds if other.is_followed):
+            return None
+        if hold.landed is not None and (
+            candidate.is_defence or (hold.came_unseen and candidate.clear > PLAINLY)
+        ):
+            return hold
         travelled = -float(hold.path[0].offset @ candidate.pose.pointing)
-        is_own = not any(hold.mimics(other) for other in self.holds if other.is_followed)
-        return (
-            hold if is_own and travelled > max(MIN_TRAVEL_HANDS, STRAIGHT * hold.path[0].distance) else None
-        )
+        return hold if travelled > max(MIN_TRAVEL_HANDS, STRAIGHT * hold.path[0].distance) else None
 
     @staticmethod
     def _is_known(pose: Pose, hands: list[SeenHand]) -> bool:
         return any(pose.resembles(hand.pose, SAME_HAND) for hand in hands)
 
 
-def _untried(candidates: list[Candidate], tried: list[Pose]) -> Candidate | None:
-    return next((c for c in candidates if not any(c.pose.resembles(pose, SAME_TRY) for pose in tried)), None)
+def _untried(candidates: list[Candidate], tried: list[Pose], tries: int = 1) -> Candidate | None:
+    return next((c for c in candidates if sum(c.pose.resembles(p, SAME_TRY) for p in tried) < tries), None)
 
 
 def _plain(candidates: list[Candidate], failed: list[Pose], silhouettes: Silhouettes) -> list[Candidate]:
     """Those that MediaPipe did not confirm, yet that end as fingers do."""
-    ending = (
-        candidate
-        for candidate in candidates
-        if all(silhouettes.share(candidate.pose.points(side), OPEN) >= OPEN_BESIDE for side in BESIDE_FINGERS)
-        and silhouettes.share(candidate.pose.points(AROUND[:2]), NEW) < 1
-        and silhouettes.share(candidate.pose.points(INSIDE[:7]), NEW) >= PLAIN_NEW
-        and _untried([candidate], failed) is None
-    )
+    tried = (candidate for candidate in candidates if _untried([candidate], failed) is None)
+    ending = (each for each in tried if each.is_defence or _ends_in_fingers(each.pose, silhouettes))
     return sorted(ending, key=lambda candidate: -candidate.clear)
+
+
+def _ends_in_fingers(pose: Pose, silhouettes: Silhouettes) -> bool:
+    return (
+        all(silhouettes.share(pose.points(side), OPEN) >= OPEN_BESIDE for side in BESIDE_FINGERS)
+        and silhouettes.share(pose.points(AROUND[:2]), NEW) < 1
+        and silhouettes.share(pose.points(INSIDE[:7]), NEW) >= PLAIN_NEW
+    )

@@ -109,7 +109,8 @@ class TurnWatch:
         scene, scale = self._stage.scene, self._stage.scales.small_per_work
         fresh = (glance.still_s <= glance.at_s - self._seen_at_s + READ_EVERY_S).view(np.uint8)
         dealing = glance.at_s < (self.dealt_at_s if racing else self.touched_at_s) + LOOK_S
-        changed, lying = loose & fresh, glance.cover & fresh & (1 - glance.moved)
+        changed: Mask = loose & fresh
+        lying = glance.cover & fresh & (1 - glance.moved)
         if dealing and self.deck is not None and self.pile is None:
             # Fingers may still touch it.
             near = scene.discs([self.deck], NEAR_DECK * self.radius_px / scene.scales.token_px)
