@@ -1,6 +1,6 @@
 """Judges seeded simulated games with `moose judge`, and scores the rulings against their truth.
 
-python -m benchmarks.accuracy [quick|full] [-v] [--clips DIR] [--store]
+python -m benchmarks.accuracy [quick|races|hard] [-v] [--clips DIR] [--store]
 """
 
 import hashlib
@@ -13,15 +13,17 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import typer
+from joblib import Parallel, delayed
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.games import full_set, quick_set
+from benchmarks.games import hard_set, quick_set, races_set
 from benchmarks.scoring import CLOSE_MS, Json, Score, score_game
 from samples.film import Film
 from samples.script import Script
 
-SetName = Literal["quick", "full"]
+SetName = Literal["quick", "races", "hard"]
+SETS = {"quick": quick_set, "races": races_set, "hard": hard_set}
 
 STORED = Path(__file__).with_name("accuracy.json")
 
@@ -48,17 +50,8 @@ def clip(script: Script, name: str, folder: Path) -> Path:
 def judge(video: Path, score: Score) -> None:
     truth = json.loads(video.with_suffix(".truth.json").read_bytes())
     with TemporaryDirectory() as out:
-        command = [
-            sys.executable,
-            "-m",
-            "referee",
-            "judge",
-            str(video),
-            *truth["args"],
-            "--json",
-            "--out",
-            out,
-        ]
+        flags = [*truth["args"], "--json", "--out", out]
+        command = [sys.executable, "-m", "referee", "judge", str(video), *flags]
         run = subprocess.run(command, capture_output=True, check=False)
         if run.returncode:
             score.note("clips", "missed", run.stderr.decode(errors="replace").strip()[-300:])
@@ -68,14 +61,22 @@ def judge(video: Path, score: Score) -> None:
     score_game(truth, json.loads(run.stdout), record, score)
 
 
-def measure(scripts: dict[str, Script], folder: Path, verbose: bool = False) -> Json:
-    score = Score()
-    for name, script in scripts.items():
-        known = len(score.mistakes)
-        judge(clip(script, name, folder), score)
-        mistakes = score.mistakes[known:]
-        print(f"{name}: {len(mistakes)} mistakes", *mistakes * verbose, sep="\n  ", file=sys.stderr)
-    return score.table()
+def measure(scripts: dict[str, Script], folder: Path, verbose: bool = False, jobs: int = 1) -> Json:
+    total = Score()
+    scores = Parallel(jobs, return_as="generator")(
+        delayed(_scored)(*each, folder) for each in scripts.items()
+    )
+    for name, score in zip(scripts, scores, strict=True):
+        total.add(score)
+        print(
+            f"{name}: {len(score.mistakes)} mistakes", *score.mistakes * verbose, sep="\n  ", file=sys.stderr
+        )
+    return total.table()
+
+
+def _scored(name: str, script: Script, folder: Path) -> Score:
+    judge(clip(script, name, folder), score := Score())
+    return score
 
 
 def shortfalls(table: Json, stored: Json) -> list[str]:
@@ -118,7 +119,7 @@ def main(
 ) -> None:
     """Measure accuracy on simulated games. Ends with status 1 if it is below the stored table."""
     with TemporaryDirectory() as scratch:
-        table = measure(quick_set() if which == "quick" else full_set(), clips or Path(scratch), verbose)
+        table = measure(SETS[which](), clips or Path(scratch), verbose, jobs=-1)
     _show(table)
     tables = stored_tables()
     if store:

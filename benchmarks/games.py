@@ -9,7 +9,9 @@ from samples.kinds import Side, Surface, TokenShape
 from samples.rulings import FlagKind
 from samples.script import Look, Rules, Script, dimmed
 
-_FULL_GAMES = 30
+_HARD_GAMES, _RACE_GAMES = 30, 30
+# Half of the races are closer than a frame. So near to a dead heat, each gap is as likely as any other.
+_GAPS_S = (*(ms / 1000 for ms in range(2, 33, 2)), *(ms / 1000 for ms in range(34, 290, 16)))
 _FIRST_SEED = 1000  # apart from the small seeds that tests and tuning use
 
 
@@ -31,8 +33,29 @@ def quick_set() -> dict[str, Script]:
     return {name: compose(_FIRST_SEED + n, each) for n, (name, each) in enumerate(wishes.items())}
 
 
-def full_set() -> dict[str, Script]:
-    return {f"game-{n:02}": compose(2 * _FIRST_SEED + n, _varied(n)) for n in range(_FULL_GAMES)}
+def races_set() -> dict[str, Script]:
+    """Contests at tables that are set up as the guide says: 2 to 4 players, good light, and sound."""
+    return {f"races-{n:02}": compose(3 * _FIRST_SEED + n, _races(n)) for n in range(_RACE_GAMES)}
+
+
+def hard_set() -> dict[str, Script]:
+    """Up to six players in a heap, mishaps, and cameras that are slow, silent, dim, tilted or bumped."""
+    return {f"game-{n:02}": compose(2 * _FIRST_SEED + n, _varied(n)) for n in range(_HARD_GAMES)}
+
+
+def _races(number: int) -> Wishes:
+    rng = random.Random(f"races {number}")
+    look = Look(
+        fps=rng.choice((30, 60)),
+        exposure_s=rng.uniform(1 / 250, 1 / 120),
+        camera_mm=rng.uniform(800, 1100),
+        sway_deg=rng.uniform(0.1, 0.4),
+        surface=rng.choice(get_args(Surface)),
+        shape=rng.choice(get_args(TokenShape)),
+        sound=rng.choice(("slaps", "chatter")),
+        sound_offset_s=rng.uniform(-0.05, 0.08),
+    )
+    return Wishes(2 + number % 3, contests=0.9, gaps_s=_GAPS_S, look=look)
 
 
 def _varied(number: int) -> Wishes:

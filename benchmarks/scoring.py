@@ -28,6 +28,12 @@ class Score:
         if verdict != "right":
             self.mistakes.append(f"{kind}, {verdict}: {detail}")
 
+    def add(self, other: "Score") -> None:
+        self.counts += other.counts
+        self.errors_ms += other.errors_ms
+        self.margins_ms += other.margins_ms
+        self.mistakes += other.mistakes
+
     def check(self, kind: str, holds: bool, detail: str) -> None:
         self.note(kind, "right" if holds else "wrong", detail)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vision.frames import Frame, Sound
-from vision.kinds import Point, Side
+from vision.kinds import Point, Side, Size
 from vision.observations import CardSeen, Observation, Phase, TableSeen, TokenMoved
 from vision.play import notices
 from vision.play.game import Game
@@ -73,6 +73,14 @@ class Watcher:
         stage = self._game.stage
         return {token: stage.scales.to_full(place) for token, place in stage.places.lying.copy().items()}
 
+    @property
+    def wanted_px(self) -> tuple[Size, ...]:
+        """The sizes at which it is likely to look at the next frames."""
+        if self._game is None:
+            return ()
+        scales = self._game.stage.scales
+        return (scales.small_px, scales.work_px) if self._game.is_racing else (scales.small_px,)
+
     def feed(self, item: Frame | Sound) -> list[Observation]:
         if isinstance(item, Sound):
             self._ear.hear(item)
@@ -96,12 +104,7 @@ class Watcher:
         if game is None:
             return True
         places = game.stage.places
-        if (
-            self._unreported is None
-            and game.phase != "racing"
-            and game.glances
-            and game.glances[-1].at_s == at_s
-        ):
+        if self._unreported is None and not game.is_racing and game.glances and game.glances[-1].at_s == at_s:
             return places.is_lost(game.glances[-1]) or (game.is_cleared and self._has_settled(game, at_s))
         unfinished = len(places.lying) != FULL_SET or places.was_disturbed or not places.table.cards
         return self._unreported is not None and unfinished and self._has_settled(game, at_s)

@@ -46,6 +46,7 @@ def judge_recording(path: Path, out: Path, options: Options, progress: Progress 
         at_s = 0.0
         for item in video:
             judging.feed(item)
+            video.wanted_px = judging.watcher.wanted_px
             at_s = max(at_s, item.at_s)
             if progress:
                 progress(at_s, video.duration_s, bool(scribe.records))

@@ -3,7 +3,7 @@ import copy
 import pytest
 
 from benchmarks.accuracy import clip, measure, shortfalls, stored_tables
-from benchmarks.games import full_set, quick_set
+from benchmarks.games import quick_set, races_set
 from benchmarks.scoring import Score, score_game
 from samples import demo
 from samples.composing import Wishes, compose
@@ -65,9 +65,9 @@ def test_a_clip_is_filmed_once_for_each_script(tmp_path):
     assert clip(other, "game", tmp_path) != clip(one, "game", tmp_path)
 
 
-def test_the_full_set_has_enough_contests_of_both_kinds():
+def test_the_races_set_has_enough_contests_of_both_kinds():
     gaps_ms = [
-        contest["gap_ms"] for script in full_set().values() for contest in Film(script).truth()["contests"]
+        contest["gap_ms"] for script in races_set().values() for contest in Film(script).truth()["contests"]
     ]
     assert len(gaps_ms) >= 200
     assert 0.35 < sum(gap < 33 for gap in gaps_ms) / len(gaps_ms) < 0.65

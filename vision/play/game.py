@@ -44,6 +44,10 @@ class Game:
         return "collecting" if collecting else "ready"
 
     @property
+    def is_racing(self) -> bool:
+        return self._race is not None
+
+    @property
     def deck_lay_face_up(self) -> bool:
         return self._turns.deck_lay_face_up
 

@@ -52,10 +52,13 @@ class Hold:
     rest: Sample | None = None  # where it was last seen at rest
 
     @classmethod
-    def begin(cls, hand: SeenHand, others: list[SeenHand], history: History, view: View) -> "Hold":
+    def begin(
+        cls, hand: SeenHand, others: list[SeenHand], history: History, view: View, far_back: bool = True
+    ) -> "Hold":
+        """Without `far_back` it is only followed back far enough to see that it lies still."""
         pose = hand.pose
         patch = HandPatch(view.grey, pose.tip, pose.wrist, _free_spots(hand, others, view))
-        views = history.between(-math.inf, view.at_s)
+        views = history.between(-math.inf if far_back else view.at_s - SETTLING_S, view.at_s)
         path = without_afterthought(trace_back(patch, views, pose.pointing, pose.length_px))
         return cls(hand, patch, path, view.at_s, path[0].at_s > views[0].at_s + MAX_LOST_S)
 
@@ -101,7 +104,7 @@ class Hold:
     @property
     def is_blurred(self) -> bool:
         """It cannot be followed back at all."""
-        return arrival(self.path) is None and self.path[0].at_s > self.found_at_s - SETTLING_S
+        return arrival(self.path) is None and self.path[0].at_s > self.found_at_s - SETTLING_S / 2
 
     @property
     def is_held(self) -> bool:

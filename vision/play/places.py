@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ LAID_S = 0.15  # still for this long, a token has been put down
 SEARCH_EVERY_S = 0.25
 RESTED_S = 0.5
 STALE_S = 0.01
+STIRRED = 0.9  # of a token's place: no fingers rest there
 NUDGE = 0.6  # token widths
 CHANGED = 0.3  # of a token's place, in the small picture
 GONE = 0.3  # of its face: it is covered, or has been moved
@@ -66,7 +68,7 @@ class Places:
         for token in sorted(away, key=away.__getitem__)[:3]:
             # In a heap of hands, landmarks are far off.
             least = PRESSED if away[token] < reach_px else BURIED if away[token] < HEAP * reach_px else 1
-            if self.hidden(token, view) > least:
+            if least < 1 and self.hidden(token, view) > least:
                 return token
         return None
 
@@ -74,14 +76,12 @@ class Places:
         """Where fingertips would be on a token that something covers."""
         places, scene = list(self.lying.values()), self._scene
         moved_at_s = glance.at_s - scene.least(glance.still_s, places, 0.5)
-        covered = []
-        for token, share, at_s in zip(
-            self.lying, scene.shares(glance.arms, places, 0.4), moved_at_s, strict=True
-        ):
-            if share > PRESSED and self._touches.get(token, (-math.inf, False))[0] < at_s + STALE_S:
+        still = scene.shares(glance.moved, places, 0.4) < STIRRED
+        candidates = still & (scene.shares(glance.arms, places, 0.4) > PRESSED)
+        for token, at_s in compress(zip(self.lying, moved_at_s, strict=True), candidates):
+            if self._touches.get(token, (-math.inf, False))[0] < at_s - STALE_S:
                 self._touches[token] = glance.at_s, self.hidden(token, glance.view) > PRESSED
-            if share > PRESSED and self._touches[token][1]:
-                covered.append(self.lying[token])
+        covered = (self.lying[token] for token in compress(self.lying, candidates) if self._touches[token][1])
         return self._scene.discs(covered, TIP_REACH)
 
     def hidden(self, token: str, view: View) -> float:

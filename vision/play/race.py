@@ -9,14 +9,13 @@ import numpy as np
 from vision.kinds import Array
 from vision.play.holds import Hold
 from vision.play.scene import Glance
-from vision.play.spotter import Spotter
+from vision.play.spotter import ON_TOKEN, Spotter
 from vision.play.stage import Stage
 from vision.play.stills import Film
 from vision.play.touchdown import arrival
 from vision.play.views import View
 from vision.press_form import AT_REST, features
 
-ON_TOKEN = 0.72  # token widths from its centre: three fingers can hang over its edge
 QUICKEST_S = 0.25  # nobody finds an object and reaches it sooner
 HOVER_S, LONG_HOVER_S = 0.5, 0.7  # most hovers are shorter
 DROPPED = 0.015  # of a hand's size

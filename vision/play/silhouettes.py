@@ -1,7 +1,7 @@
 """Where hands could be, from the shape of what covers the table."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +29,7 @@ FLANKS = np.array([(back, sign * side) for back, side in ((0.55, 0.36), (1.05, 0
 FOREARM = np.array([(back, side) for back in (1.1, 1.3, 1.5, 1.7) for side in (-0.08, 0.08)])
 OUTLINE = np.array([(-0.05, 0.12), (0.3, 0.24), (0.5, 0.34), (0.8, 0.31), (1.05, 0.22)])
 FOREARM_HALF_WIDTH = 0.27
+WRIST_SLACK = 1.5  # a wrist is placed less surely than fingertips
 MAX_WRIST_BEND_RAD = 0.6
 
 DIRECTIONS = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 36, endpoint=False)])
@@ -73,9 +74,16 @@ class Pose:
     def resembles(self, other: "Pose", within: float) -> bool:
         """Whether fingertips and wrists both lie within so many hand lengths."""
         return (
-            max(math.dist(self.tip, other.tip), math.dist(self.wrist, other.wrist) / 1.5)
+            max(math.dist(self.tip, other.tip), math.dist(self.wrist, other.wrist) / WRIST_SLACK)
             < within * self.length_px
         )
+
+
+def alike(poses: Sequence[Pose], others: Sequence[Pose], within: float) -> Array:
+    """`Pose.resembles` for every pair."""
+    these, those = (np.array([(p.tip, p.wrist) for p in each]).reshape(-1, 2, 2) for each in (poses, others))
+    apart = (np.linalg.norm(these[:, None] - those, axis=3) / (1, WRIST_SLACK)).max(axis=2)
+    return np.asarray(apart < within * np.array([pose.length_px for pose in poses])[:, None])
 
 
 @dataclass(frozen=True)

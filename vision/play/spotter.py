@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -11,10 +12,11 @@ from vision.play.hands import SeenHand
 from vision.play.holds import POUNCE, Hold
 from vision.play.plate import DISC
 from vision.play.scene import Glance
-from vision.play.silhouettes import AROUND, INSIDE, MOVING, NEW, OPEN, Candidate, Pose, Silhouettes
+from vision.play.silhouettes import AROUND, INSIDE, MOVING, NEW, OPEN, Candidate, Pose, Silhouettes, alike
 from vision.play.stage import Stage
 from vision.play.views import View
 
+ON_TOKEN = 0.72  # token widths from its centre: three fingers can hang over its edge
 MAX_TRIES = 7  # in one glance, which keeps a live game from falling behind
 SAME_HAND = 0.22  # hand lengths
 SAME_TRY = 0.15
@@ -110,8 +112,10 @@ class Spotter:
         candidates = self._candidates(silhouettes, where)
         for tries in range(MAX_TRIES):
             untried = _untried(candidates, self._failed)
-            plain = _untried(_plain(candidates, self._failed, silhouettes), self._doubted, PLAIN_TRIES)
-            if plain and (untried is None or tries == MAX_TRIES - 1):
+            by_shape = untried is None or tries == MAX_TRIES - 1
+            if by_shape and (
+                plain := _untried(_plain(candidates, self._failed, silhouettes), self._doubted, PLAIN_TRIES)
+            ):
                 if self._still_s(plain.pose.points(INSIDE[:4]), glance) < PLAIN_AFTER_S:
                     return True
                 self._doubted.append(plain.pose)
@@ -159,7 +163,8 @@ class Spotter:
                 points = hand.pose.points(INSIDE)
                 if silhouettes.share(points, MOVING) > MAX_MOVING or silhouettes.share(points, NEW) < MIN_NEW:
                     return None
-                hold = Hold.begin(hand, others, self._history, view)
+                token = self._places.under(hand.pads, hand.pose.pointing, ON_TOKEN, view)
+                hold = Hold.begin(hand, others, self._history, view, far_back=token is not None)
                 if view is not glance.view and not hold.stays_after(self._history):
                     continue
                 if hold.is_blurred and self._still_s(points[:7], glance) < PLAIN_AFTER_S:
@@ -204,12 +209,16 @@ class Spotter:
 
 
 def _untried(candidates: list[Candidate], tried: list[Pose], tries: int = 1) -> Candidate | None:
-    return next((c for c in candidates if sum(c.pose.resembles(p, SAME_TRY) for p in tried) < tries), None)
+    return next(compress(candidates, _times_tried(candidates, tried) < tries), None)
+
+
+def _times_tried(candidates: list[Candidate], tried: list[Pose]) -> Array:
+    return np.count_nonzero(alike([each.pose for each in candidates], tried, SAME_TRY), axis=1)
 
 
 def _plain(candidates: list[Candidate], failed: list[Pose], silhouettes: Silhouettes) -> list[Candidate]:
     """Those that MediaPipe did not confirm, yet that end as fingers do."""
-    tried = (candidate for candidate in candidates if _untried([candidate], failed) is None)
+    tried = compress(candidates, _times_tried(candidates, failed))
     ending = (each for each in tried if each.is_defence or _ends_in_fingers(each.pose, silhouettes))
     return sorted(ending, key=lambda candidate: -candidate.clear)
 

@@ -23,7 +23,7 @@ SMALL_CHANGE = 0.3  # of a card: one that lands on the pile changes only the pic
 LOOK_S = 2.0  # after the deck was touched, or a place changed
 READ_EVERY_S = 0.15
 LYING_S = 0.05
-LET_GO_S, WAIT_FOR_WHOLE_S = 0.45, 0.8
+LET_GO_S, WAIT_FOR_WHOLE_S = 0.35, 0.8
 CARDS_REMEMBERED = 30
 NEAR_DECK = 4.0  # card radii
 MOST_SPOTS = 3
@@ -91,7 +91,7 @@ class TurnWatch:
                 self._read(spot, glance, frame)
         if self._pending is None and not racing:
             self._pending = self._unreadable(glance, frame)
-        return self._ripe(glance)
+        return self._ripe(glance.at_s)
 
     def _watch_deck(self, glance: Glance, loose: Mask) -> None:
         if self.deck is None:
@@ -129,6 +129,12 @@ class TurnWatch:
         """It lies still, and something about it has changed since it was last read."""
         if glance.at_s < spot.read_at_s + READ_EVERY_S or self._share(glance.moved, spot.place) > CHANGED:
             return False
+        # A fingertip can hide a whole picture, so the hand gets a moment to let go.
+        if (
+            self._share(glance.arms, spot.place)
+            and self._share(glance.still_s < LET_GO_S, spot.place) > FILLED
+        ):
+            return False
         since = (glance.still_s < glance.at_s - spot.read_at_s + LYING_S).view(np.uint8)
         return (
             self._stage.scene.share(since, spot.place, 1.5 * self.radius_px / self._stage.scales.token_px) > 0
@@ -146,7 +152,7 @@ class TurnWatch:
             return
         for reading in read_cards(self._stage.places.table, frame.bgr(), self.box(spot.place)):
             place = scales.from_full(reading.piece.centre)
-            if reading.whole and not self._share(glance.arms, place):
+            if reading.whole:
                 spot.until_s = glance.at_s
             if self._is_face(reading) and not self._is_top(place, glance):
                 self._consider(reading, place, glance, frame)
@@ -206,18 +212,13 @@ class TurnWatch:
             face.shown_at_s(self._stage.history, self.pile), self.pile, (), (False, 0, 0), frame, face
         )
 
-    def _ripe(self, glance: Glance) -> Turned | None:
-        turned, at_s = self._pending, glance.at_s
+    def _ripe(self, at_s: float) -> Turned | None:
+        turned = self._pending
         if turned is None:
             return None
         # Tidying also uncovers old cards. One comes again only from the deck.
         is_new = frozenset(turned.objects) not in self._recent or at_s < self.dealt_at_s + LOOK_S
         if not (turned.worth[0] and is_new) and at_s < turned.shown_at_s + WAIT_FOR_WHOLE_S:
-            return None
-        # A fingertip can hide a whole picture, so it is read again once the hand has let go.
-        if at_s < turned.shown_at_s + LET_GO_S and any(
-            math.dist(s.place, turned.place) < self.radius_px and s.until_s > at_s for s in self._spots
-        ):
             return None
         self._pending = None
         if not is_new or not (turned.worth[0] or self._was_dealt(turned, at_s)):

@@ -59,7 +59,11 @@ def _chunks(container: InputContainer) -> Iterator[_Chunk]:
         stamp_s = (end_s or 0.0) if frame.time is None else frame.time
         resets += end_s is not None and stamp_s < end_s - RESET_S
         end_s = stamp_s + frame.samples / RATE_HZ
-        yield _Chunk(resets, stamp_s, np.clip(np.nan_to_num(frame.to_ndarray()[0]), -1, 1))
+        yield _Chunk(resets, stamp_s, _within_range(frame.to_ndarray()[0]))
+
+
+def _within_range(samples: Array) -> Array:
+    return samples if np.abs(samples).max(initial=0) <= 1 else np.clip(np.nan_to_num(samples), -1, 1)
 
 
 def _mono(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
