@@ -1,6 +1,7 @@
 """Hands in one frame: a silhouette proposes, MediaPipe confirms and places the fingers."""
 
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -12,8 +13,10 @@ from vision.play.silhouettes import INSIDE, OPEN, Arm, Pose, Silhouettes
 
 HAND_TOKENS = 4.2  # a first guess: a 19 cm hand and a 4.5 cm token
 SIZES_KEPT = 15
+LOOKS_AHEAD = 4
 MAX_SIZE_RATIO = 1.6  # between a child and an adult
 MAX_OFF_COVER = 0.25
+KNOWN_WITHIN = 0.15  # hand lengths
 REAIM_BEYOND = 0.2  # hand lengths: a crop that far off gives poor landmarks
 LEVEL_TIPS = 0.16  # hand lengths: fingers that end further back are curled
 MIN_THUMB_ASIDE = 0.1  # hand lengths
@@ -77,19 +80,37 @@ class SeenHand:
 
 
 class Landmarker:
-    """MediaPipe, loading in the background while the table is learnt."""
+    """MediaPipe twice over, so that a second core can start on the next place. It loads meanwhile."""
 
     def __init__(self) -> None:
-        loader = ThreadPoolExecutor(1, "mediapipe")
-        self._finder: Future[HandFinder] = loader.submit(HandFinder)
-        loader.shutdown(wait=False)
+        self._worker = ThreadPoolExecutor(1, "mediapipe")
+        self._own, self._spare = (self._worker.submit(HandFinder) for _ in range(2))
+        self._ahead: deque[tuple[Image, Pose, Future[Array | None]]] = deque(maxlen=LOOKS_AHEAD)
+
+    def look_ahead(self, image: Image, pose: Pose) -> None:
+        if self._begun(image, pose) is None:
+            look = self._worker.submit(lambda: self._spare.result().find_at(image, pose.tip, pose.wrist))
+            self._ahead.append((image, pose, look))
 
     def find_at(self, image: Image, pose: Pose) -> Array | None:
-        return self._finder.result().find_at(image, pose.tip, pose.wrist)
+        look = self._begun(image, pose)
+        if look is None or look.cancel():
+            return self._own.result().find_at(image, pose.tip, pose.wrist)
+        return look.result()
+
+    def _begun(self, image: Image, pose: Pose) -> "Future[Array | None] | None":
+        same = (
+            look
+            for seen, aim, look in self._ahead
+            if seen is image and np.array_equal((aim.tip, aim.wrist), (pose.tip, pose.wrist))
+        )
+        return next(same, None)
 
     def close(self) -> None:
-        if self._finder.exception() is None:
-            self._finder.result().close()
+        self._worker.shutdown()
+        for finder in (self._own, self._spare):
+            if finder.exception() is None:
+                finder.result().close()
 
 
 class HandReader:
@@ -101,8 +122,16 @@ class HandReader:
     def hand_px(self) -> float:
         return float(np.median(self._sizes_px))
 
-    def read(self, image: Image, aim: Pose, silhouettes: Silhouettes) -> SeenHand | None:
+    def look_ahead(self, image: Image, aim: Pose) -> None:
+        self._landmarker.look_ahead(image, aim)
+
+    def read(
+        self, image: Image, aim: Pose, silhouettes: Silhouettes, known: Sequence[Pose] = ()
+    ) -> SeenHand | None:
+        """None too if it is plainly one of the `known` hands."""
         landmarks = self._landmarker.find_at(image, aim)
+        if landmarks is not None and any(_pose(landmarks).resembles(pose, KNOWN_WITHIN) for pose in known):
+            return None
         if landmarks is not None and not aim.resembles(_pose(landmarks), REAIM_BEYOND):
             landmarks = self._landmarker.find_at(image, _pose(landmarks))
         if landmarks is None:

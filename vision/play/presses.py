@@ -18,7 +18,7 @@ from vision.play.touchdown import Touchdown
 from vision.press_form import Features, Motion, features
 
 CLOSE_S = 0.1  # further apart, the times alone decide
-ECHO_S = 0.015
+SAME_SLAP_S, ECHO_S = 0.002, 0.015
 ARRIVING_S = 0.06
 FINGERS = np.array([(back, side) for back in (0.05, 0.25) for side in (-0.08, 0.08)])  # in hand lengths
 LIFT_BEFORE_S = 0.3  # the round's close: hands never leave quite together
@@ -128,8 +128,14 @@ def _is_phantom(landing: _Landing, landings: list[_Landing], stage: Stage) -> bo
             other.stay.first.hand.landmarks is not None or other.stay.first.found_at_s < hold.found_at_s
         )
         together = abs(other.seen.at_s - landing.seen.at_s) < TOGETHER_S
-        is_twin = other.owner.seat == landing.owner.seat and other.stay.token == landing.stay.token
-        if is_surer and (is_twin or (together and hold.mimics(other.stay.first))):
+        is_twin = other.owner == landing.owner or (
+            other.owner.seat == landing.owner.seat and other.stay.token == landing.stay.token
+        )
+        shares_slap = other.timed.heard and abs(other.timed.at_s - landing.timed.at_s) < SAME_SLAP_S
+        has_to_share = shares_slap and landing.timed.margin_s > other.timed.margin_s + ECHO_S
+        if is_surer and other.lifted_at_s is None and (is_twin or has_to_share):
+            return True
+        if is_surer and together and hold.mimics(other.stay.first):
             return True
     if stage.timekeeper.offset is None:
         return landing.seen.abruptness <= 0

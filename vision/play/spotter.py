@@ -22,6 +22,7 @@ SAME_HAND = 0.22  # hand lengths
 SAME_TRY = 0.15
 UNMOVED = 0.04
 UNTURNED = 0.98  # a cosine
+FREE_PALM = 0.6
 MIN_NEW, MAX_MOVING = 0.25, 0.35
 COVERED_AFTER_S = 0.05
 # Without landmarks, the fingers must stand out against the table, and the hand must have come from afar.
@@ -124,6 +125,9 @@ class Spotter:
                     return True
             elif untried:
                 self._failed.append(untried.pose)
+                if tries < MAX_TRIES - 2 and (following := _untried(candidates, self._failed)):
+                    for view in self._views_of(following, glance, silhouettes)[:1]:
+                        self._reader.look_ahead(view.image, following.pose)
                 hold = self._try(untried, glance, silhouettes)
             else:
                 return False
@@ -157,8 +161,8 @@ class Spotter:
 
     def _try(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> Hold | None:
         others = self._hands()
-        for view in self._views_of(candidate.pose, glance):
-            hand = self._reader.read(view.image, candidate.pose, silhouettes)
+        for view in self._views_of(candidate, glance, silhouettes):
+            hand = self._reader.read(view.image, candidate.pose, silhouettes, [each.pose for each in others])
             if hand is not None and not self._is_known(hand.pose, others):
                 points = hand.pose.points(INSIDE)
                 if silhouettes.share(points, MOVING) > MAX_MOVING or silhouettes.share(points, NEW) < MIN_NEW:
@@ -173,14 +177,18 @@ class Spotter:
                 return hold
         return None
 
-    def _views_of(self, pose: Pose, glance: Glance) -> list[View]:
-        """This frame; and the one in which the fingers had just stopped, if the hand was covered since."""
-        fingers_s, palm_s = (self._still_s(pose.points(part), glance) for part in (INSIDE[:4], INSIDE[7:16]))
-        if fingers_s < palm_s + COVERED_AFTER_S:
-            return [glance.view]
-        # Plain skin seems still before it is, so a frame halfway is tried too.
-        earlier = self._history.between(glance.at_s - fingers_s, glance.at_s - palm_s)
-        return [glance.view, *dict.fromkeys(earlier[index] for index in (len(earlier) // 2, 0) if earlier)]
+    def _views_of(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> list[View]:
+        """The frames in which MediaPipe has a chance: this one, or one from before the hand was covered."""
+        fingers, palm = (candidate.pose.points(part) for part in (INSIDE[:7], INSIDE[7:16]))
+        if not silhouettes.share(fingers, NEW):
+            return []
+        views = [glance.view] if silhouettes.share(palm, NEW) > FREE_PALM else []
+        fingers_s, palm_s = self._still_s(fingers[:4], glance), self._still_s(palm, glance)
+        if fingers_s > palm_s + COVERED_AFTER_S:
+            # Plain skin seems still before it is.
+            earlier = self._history.between(glance.at_s - fingers_s, glance.at_s - palm_s)
+            views += earlier[len(earlier) // 2 :][:1]
+        return views
 
     def _still_s(self, points: Array, glance: Glance) -> float:
         height, width = glance.still_s.shape
@@ -213,7 +221,7 @@ def _untried(candidates: list[Candidate], tried: list[Pose], tries: int = 1) -> 
 
 
 def _times_tried(candidates: list[Candidate], tried: list[Pose]) -> Array:
-    return np.count_nonzero(alike([each.pose for each in candidates], tried, SAME_TRY), axis=1)
+    return np.asarray(alike([each.pose for each in candidates], tried, SAME_TRY).sum(axis=1))
 
 
 def _plain(candidates: list[Candidate], failed: list[Pose], silhouettes: Silhouettes) -> list[Candidate]:
