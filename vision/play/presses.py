@@ -13,7 +13,7 @@ from vision.play.race import Race, Stay
 from vision.play.seats import Owner, Reach
 from vision.play.stage import Stage
 from vision.play.stills import whole
-from vision.play.timing import OFFSETS_S, Timed
+from vision.play.timing import FAR_OFF_S, OFFSETS_S, Timed
 from vision.play.touchdown import Touchdown
 from vision.press_form import Features, Motion, features
 
@@ -47,7 +47,7 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     }
     _weigh_layers(landed, race)
     times_s = [seen.at_s for seen in landed.values()] or [closed_at_s]
-    slaps_s = stage.ear.slaps(min(times_s) + OFFSETS_S[0], max(times_s) + OFFSETS_S[-1])
+    slaps_s = stage.ear.slaps(min(times_s) - FAR_OFF_S + OFFSETS_S[0], max(times_s) + OFFSETS_S[-1])
     stage.timekeeper.learn(
         [seen for s, seen in landed.items() if s.to_s > closed_at_s - LIFT_BEFORE_S], slaps_s
     )
@@ -131,18 +131,25 @@ def _is_phantom(landing: _Landing, landings: list[_Landing], stage: Stage) -> bo
         is_twin = other.owner == landing.owner or (
             other.owner.seat == landing.owner.seat and other.stay.token == landing.stay.token
         )
-        shares_slap = other.timed.heard and abs(other.timed.at_s - landing.timed.at_s) < SAME_SLAP_S
-        has_to_share = shares_slap and landing.timed.margin_s > other.timed.margin_s + ECHO_S
-        if is_surer and other.lifted_at_s is None and (is_twin or has_to_share):
+        if is_surer and other.lifted_at_s is None and is_twin:
             return True
         if is_surer and together and hold.mimics(other.stay.first):
             return True
     if stage.timekeeper.offset is None:
         return landing.seen.abruptness <= 0
-    return not landing.timed.heard
+    return not _has_own_slap(landing, landings)
 
 
-def _is_feint(landing: _Landing, _: list[_Landing], stage: Stage) -> bool:
+def _has_own_slap(landing: _Landing, landings: list[_Landing]) -> bool:
+    """A landing whose time is vague is heard in whatever slap is near."""
+    timed = landing.timed
+    return timed.heard and not any(
+        abs(other.timed.at_s - timed.at_s) < SAME_SLAP_S and other.timed.margin_s < timed.margin_s - ECHO_S
+        for other in landings
+    )
+
+
+def _is_feint(landing: _Landing, landings: list[_Landing], stage: Stage) -> bool:
     """Whether a hand that left early only paused in the air. The evidence adds up as log odds."""
     stay, seen = landing.stay, landing.seen
     if landing.lifted_at_s is None and stay.seen_until_s > seen.at_s + PAUSE_S:
@@ -155,7 +162,7 @@ def _is_feint(landing: _Landing, _: list[_Landing], stage: Stage) -> bool:
             (stay.seen_until_s - seen.at_s - PAUSE_S) / PAUSE_SPREAD_S, -2 * SURE_ODDS, LIKELY_ODDS
         )
     if stage.timekeeper.offset is not None:
-        odds += SURE_ODDS if landing.timed.heard else -SURE_ODDS
+        odds += SURE_ODDS if _has_own_slap(landing, landings) else -SURE_ODDS
     if not (pose := _features(landing)):
         return bool(odds < LIKELY_ODDS)
     chances = stage.press_model.chances(pose)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -16,7 +17,7 @@ SHOULDER_DOUBT = 0.35
 DIRECTION_DOUBT_RAD = 0.08
 # Costs are in nats.
 WRONG_THUMB_COST = 2.5
-BUSY_HAND_COST = 6.0
+BUSY_HAND_COST, SECOND_STOP_COST = 6.0, 1.0
 IN_TURN_COST = 2.0
 NEW_SEAT_COST = 4.0
 UNSEATED_COST = 30.0
@@ -73,10 +74,13 @@ class Seats:
         costs = [self._costs(reach, clocks, hand_px) for reach in reaches]
         plans: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
         for index, reach in enumerate(reaches):
-            clashing = [i for i in range(index) if _overlap(reaches[i], reach)]
+            again = [
+                BUSY_HAND_COST if _overlap(earlier, reach) else SECOND_STOP_COST
+                for earlier in reaches[:index]
+            ]
             plans = sorted(
                 (
-                    cost + costs[index][pick] + BUSY_HAND_COST * any(plan[i] == pick for i in clashing),
+                    cost + costs[index][pick] + max(compress(again, np.equal(plan, pick)), default=0),
                     (*plan, pick),
                 )
                 for cost, plan in plans

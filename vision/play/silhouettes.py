@@ -108,7 +108,7 @@ class Candidate:
     pose: Pose
     new: float  # the share of it that no known arm explains
     clear: float  # the share of the table around its fingers that is open
-    is_defence: bool = False  # proposed by whose token it is, and not by its shape
+    is_hidden: bool = False  # proposed by where it must lie, and not by its shape
 
 
 class Silhouettes:

@@ -1,7 +1,5 @@
 """Keeps track of every hand that stops over the tokens during a race."""
 
-import math
-from collections.abc import Iterator
 from itertools import compress
 
 import cv2
@@ -9,6 +7,7 @@ import numpy as np
 
 from vision.kinds import Array, Mask
 from vision.play.hands import SeenHand
+from vision.play.hidden_hands import hidden_hands
 from vision.play.holds import POUNCE, Hold
 from vision.play.plate import DISC
 from vision.play.scene import Glance
@@ -33,7 +32,6 @@ BESIDE_FINGERS = [
 PLAIN_NEW = 0.25
 PLAIN_AFTER_S = 0.15
 PLAIN_ON_TOKEN = 0.5  # token widths
-DEFENDING, MAX_BARE = 0.5, 0.2
 PLAINLY = 0.75
 PLAIN_TRIES = 2
 PLAIN_HIDDEN = 0.35
@@ -45,7 +43,7 @@ class Spotter:
     def __init__(self, stage: Stage, from_s: float) -> None:
         self.holds: list[Hold] = []
         self._reader, self._history, self._scales = stage.hands, stage.history, stage.scales
-        self._places, self._scene, self._seats = stage.places, stage.scene, stage.seats
+        self._stage, self._places = stage, stage.places
         self._failed: list[Pose] = []  # that MediaPipe did not confirm
         self._doubted: list[Pose] = []  # nor their silhouettes
         self._too_soon: list[Pose] = []  # to be tried again
@@ -138,22 +136,8 @@ class Spotter:
         return True
 
     def _candidates(self, silhouettes: Silhouettes, where: Mask) -> list[Candidate]:
-        return [*self._defences(silhouettes, where), *silhouettes.candidates(self._reader.hand_px, where)]
-
-    def _defences(self, silhouettes: Silhouettes, where: Mask) -> Iterator[Candidate]:
-        """Of a hand that defends its own token, often only the fingers are in the picture."""
-        hand_px, known = self._reader.hand_px, self._hands()
-        for token, seat in self._places.fronts.holders.items():
-            place = self._places.lying.get(token)
-            if place is None or not self._scene.share(where, place, 0.2):
-                continue
-            for shoulder in self._seats.shoulders(self._seats.clocks[seat], hand_px):
-                pose = Pose(place, place + (shoulder - place) * hand_px / math.dist(shoulder, place))
-                points = pose.points(INSIDE[2:])
-                new, bare = silhouettes.share(points, NEW), silhouettes.share(points, OPEN, MOVING)
-                is_cut_off = self._seats.depth_px(pose.wrist) < 0
-                if is_cut_off and new > DEFENDING and bare < MAX_BARE and not self._is_known(pose, known):
-                    yield Candidate(pose, new, clear=1.0, is_defence=True)
+        hidden = hidden_hands(self._stage, silhouettes, [hand.pose for hand in self._hands()], where)
+        return [*hidden, *silhouettes.candidates(self._reader.hand_px, where)]
 
     def _fresh(self, glance: Glance) -> Mask:
         """What has not moved since the card showed cannot have pressed."""
@@ -165,7 +149,9 @@ class Spotter:
             hand = self._reader.read(view.image, candidate.pose, silhouettes, [each.pose for each in others])
             if hand is not None and not self._is_known(hand.pose, others):
                 points = hand.pose.points(INSIDE)
-                if silhouettes.share(points, MOVING) > MAX_MOVING or silhouettes.share(points, NEW) < MIN_NEW:
+                if silhouettes.share(points, MOVING) > MAX_MOVING or (
+                    silhouettes.share(points, NEW) < MIN_NEW and not candidate.is_hidden
+                ):
                     return None
                 token = self._places.under(hand.pads, hand.pose.pointing, ON_TOKEN, view)
                 hold = Hold.begin(hand, others, self._history, view, far_back=token is not None)
@@ -180,9 +166,9 @@ class Spotter:
     def _views_of(self, candidate: Candidate, glance: Glance, silhouettes: Silhouettes) -> list[View]:
         """The frames in which MediaPipe has a chance: this one, or one from before the hand was covered."""
         fingers, palm = (candidate.pose.points(part) for part in (INSIDE[:7], INSIDE[7:16]))
-        if not silhouettes.share(fingers, NEW):
+        if not candidate.is_hidden and not silhouettes.share(fingers, NEW):
             return []
-        views = [glance.view] if silhouettes.share(palm, NEW) > FREE_PALM else []
+        views = [glance.view] if candidate.is_hidden or silhouettes.share(palm, NEW) > FREE_PALM else []
         fingers_s, palm_s = self._still_s(fingers[:4], glance), self._still_s(palm, glance)
         if fingers_s > palm_s + COVERED_AFTER_S:
             # Plain skin seems still before it is.
@@ -205,7 +191,7 @@ class Spotter:
         if any(hold.mimics(other) for other in self.holds if other.is_followed):
             return None
         if hold.landed is not None and (
-            candidate.is_defence or (hold.came_unseen and candidate.clear > PLAINLY)
+            candidate.is_hidden or (hold.came_unseen and candidate.clear > PLAINLY)
         ):
             return hold
         travelled = -float(hold.path[0].offset @ candidate.pose.pointing)
@@ -227,7 +213,7 @@ def _times_tried(candidates: list[Candidate], tried: list[Pose]) -> Array:
 def _plain(candidates: list[Candidate], failed: list[Pose], silhouettes: Silhouettes) -> list[Candidate]:
     """Those that MediaPipe did not confirm, yet that end as fingers do."""
     tried = compress(candidates, _times_tried(candidates, failed))
-    ending = (each for each in tried if each.is_defence or _ends_in_fingers(each.pose, silhouettes))
+    ending = (each for each in tried if each.is_hidden or _ends_in_fingers(each.pose, silhouettes))
     return sorted(ending, key=lambda candidate: -candidate.clear)
 
 

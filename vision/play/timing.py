@@ -21,12 +21,13 @@ MIN_OFFSET_SHARE = 0.97  # of the belief must lie within
 OFFSET_WITHIN_S = 0.025  # of one offset, before the sound is trusted
 SHARED_SLAP = 0.015  # two landings a few milliseconds apart sound as one
 SLAP_DOUBT_S = 0.0007
-PICTURE_BIAS_S = 0.001  # what all of a game's touchdowns may share, and the offset then takes up
+PICTURE_BIAS_S = 0.0013  # what all of a game's touchdowns may share, and the offset then takes up
 TAIL_DEGREES = 4  # of Student's t: a tracked path is now and then far off
 COVERAGE = 0.94  # of the belief; most presses have all of it well within their margin
 MIN_MARGIN_DOUBTS = 2.1
 PLANS = 200
-TIMES_S = np.arange(-0.25, 0.25, 0.00025)
+WELL_SEEN_S, FAR_OFF_S, FAR_OFF_CHANCE = 0.01, 0.45, 0.4
+TIMES_S = np.arange(-0.5, 0.25, 0.00025)
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,19 @@ def _density(times_s: Array, seen: Touchdown) -> Array:
     return density
 
 
+def _far_off(times_s: Array, seen: Touchdown) -> Array:
+    """A hand that was hard to follow may have landed long before, under a rival's."""
+    chance = np.clip((seen.doubt_s - WELL_SEEN_S) / WELL_SEEN_S, 0, 1) * FAR_OFF_CHANCE
+    return np.asarray(((times_s < seen.at_s) & (times_s > seen.at_s - FAR_OFF_S)) * chance / FAR_OFF_S)
+
+
 def _whose_slaps(touchdowns: Sequence[Touchdown], slaps_s: Array, offset_doubt_s: float) -> Array:
     """For each press, the chance of each slap and lastly of none. A slap is seldom shared."""
     plans: list[tuple[float, tuple[int, ...]]] = [(1.0, ())]
     unheard = len(slaps_s)
     for seen in touchdowns:
-        likely = np.append(
-            _density(slaps_s, Touchdown(seen.at_s, np.hypot(seen.doubt_s, offset_doubt_s))), UNHEARD
-        )
+        near = _density(slaps_s, Touchdown(seen.at_s, np.hypot(seen.doubt_s, offset_doubt_s)))
+        likely = np.append(near + _far_off(slaps_s, seen), UNHEARD)
         plans = sorted(
             (
                 (
