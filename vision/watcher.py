@@ -79,7 +79,9 @@ class Watcher:
         if self._game is None:
             return ()
         scales = self._game.stage.scales
-        return (scales.small_px, scales.work_px) if self._game.is_racing else (scales.small_px,)
+        # Full-size copies of all waiting frames would take too much memory.
+        is_light = self._game.is_racing and scales.work_px != scales.full_px
+        return (scales.small_px, scales.work_px) if is_light else (scales.small_px,)
 
     def feed(self, item: Frame | Sound) -> list[Observation]:
         if isinstance(item, Sound):

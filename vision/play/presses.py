@@ -119,10 +119,16 @@ def _landings(
 
 
 def _is_phantom(landing: _Landing, landings: list[_Landing], stage: Stage) -> bool:
-    """Whether a hand that only its silhouette shows is just a part of another arm, or a shadow."""
+    """Whether it is just a part of another arm, or a shadow."""
     hold = landing.stay.first
     if hold.hand.landmarks is not None:
-        return False
+        # No hand is in two places at once, and the one that was heard is the true one.
+        rivals = (other for other in landings if other.owner == landing.owner and other is not landing)
+        return not _has_own_slap(landing, landings) and any(
+            landing.stay.from_s < other.stay.from_s < landing.stay.seen_until_s
+            and _has_own_slap(other, landings)
+            for other in rivals
+        )
     for other in landings:
         is_surer = (
             other.stay.first.hand.landmarks is not None or other.stay.first.found_at_s < hold.found_at_s

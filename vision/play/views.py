@@ -77,7 +77,7 @@ class View:
 
     @cached_property
     def grey(self) -> Image:
-        return cv2.cvtColor(self.image, cv2.COLOR_BGR2GRAY)
+        return cv2.cvtColor(self._frame.bgr(self._work_px), cv2.COLOR_BGR2GRAY)
 
     def small(self, size_px: Size) -> Image:
         return self._frame.bgr(size_px)
