@@ -1,5 +1,6 @@
 """The `moose` command. Each command imports what it needs when it runs, so that start-up stays quick."""
 
+import ctypes
 import io
 import os
 import sys
@@ -20,6 +21,7 @@ COMMAND_MODULES = (
     "printing",
     "tournament",
 )
+M_ARENA_MAX = -8  # from glibc's malloc.h
 BAD_INPUT = 2
 INTERRUPTED = 130
 
@@ -58,9 +60,7 @@ def _top(
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
-    # Decoding has threads of its own, and on small pictures more would only get in its way.
-    for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(pool, "1")
+    _suit_libraries_to_video()
     _tolerate_narrow_encodings()
     _keep_own_stderr()
     try:
@@ -81,6 +81,15 @@ def main(arguments: list[str] | None = None) -> NoReturn:
             raise
         _fail(f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions.")
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _suit_libraries_to_video() -> None:
+    # Decoding has threads of its own, and on small pictures more would only get in its way.
+    for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(pool, "1")
+    # With a heap for each thread, freed frames stay in one while another grows.
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(M_ARENA_MAX, 1)
 
 
 def _usage_problem(error: typer.TyperException) -> str:

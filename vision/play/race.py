@@ -75,13 +75,19 @@ class Race:
 
     def see(self, glance: Glance) -> float | None:
         """The time at which the round closed, once it has."""
-        stopped = self._spotter.see(glance)
+        stopped = self._spotter.see(glance, searching=not self._is_breaking_up(glance.at_s))
         self.stays = [stay for stay in self.stays if stay.first.is_settled or stay.first.is_held]
         for hold in stopped:
             self._note(hold, glance)
         if self.stays and glance.at_s < self.stays[-1].from_s + CHOSEN_S:
             self.picture = glance.view
         return self._closed_at_s(glance) if self.stays else None
+
+    def _is_breaking_up(self, at_s: float) -> bool:
+        """Most hands have just begun to leave, so the round is about to close."""
+        down = [stay for stay in self.stays if stay.to_s > at_s - TOGETHER_S and not stay.hovered]
+        leaving = sum(stay.from_s + LONG_HOVER_S < stay.to_s <= at_s for stay in down)
+        return leaving >= max(2, len(down) / 2)
 
     def closed_by(self, at_s: float) -> float:
         """When the round closed, if the recording ends now: hands that are just leaving have not lifted."""

@@ -51,7 +51,7 @@ class Spotter:
         self._from_s = self._last_s = from_s
         self._stirred = True
 
-    def see(self, glance: Glance) -> list[Hold]:
+    def see(self, glance: Glance, searching: bool) -> list[Hold]:
         """Follow the known hands, and return those that have newly stopped."""
         moving = cv2.dilate(glance.moved, DISC)
         silhouettes = Silhouettes(glance.arms, moving, self._scales.small_per_work)
@@ -63,6 +63,9 @@ class Spotter:
         self._last_s, known = glance.at_s, len(self.holds)
         self._failed = [pose for pose in self._failed if all(pose is not each for each in self._too_soon)]
         self._too_soon = []
+        if not searching:
+            self._stirred = True
+            return []
         for tried in (self._failed, self._doubted):
             tried[:] = [pose for pose in tried if silhouettes.share(pose.points(INSIDE), MOVING) < MAX_MOVING]
         for hold in [hold for hold in self.holds if hold.away is not None and hold.stopped_again]:
