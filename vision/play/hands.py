@@ -125,6 +125,11 @@ class HandReader:
     def look_ahead(self, image: Image, aim: Pose) -> None:
         self._landmarker.look_ahead(image, aim)
 
+    def landmarks_of(self, image: Image, pose: Pose) -> Array | None:
+        """Of a hand that is known to lie there."""
+        landmarks = self._landmarker.find_at(image, pose)
+        return landmarks if landmarks is not None and _pose(landmarks).resembles(pose, KNOWN_WITHIN) else None
+
     def read(
         self, image: Image, aim: Pose, silhouettes: Silhouettes, known: Sequence[Pose] = ()
     ) -> SeenHand | None:

@@ -15,7 +15,7 @@ from vision.play.stage import Stage
 from vision.play.stills import whole
 from vision.play.timing import FAR_OFF_S, OFFSETS_S, Timed
 from vision.play.touchdown import Touchdown
-from vision.press_form import Features, Motion, features
+from vision.press_form import AT_REST, Features, Motion, features
 
 CLOSE_S = 0.1  # further apart, the times alone decide
 SAME_SLAP_S, ECHO_S = 0.002, 0.015
@@ -180,6 +180,8 @@ def _press(landing: _Landing, race: Race, stage: Stage) -> PressSeen:
     tokens_per_hand = stay.first.hand.pose.length_px / stage.scales.token_px
     near = (s for s in stay.first.path if abs(s.at_s - timed.at_s) < APPROACH_S)
     pose = () if _is_obscured(stay, race) else _features(landing)
+    if stage.press_model.is_bad_form(pose):
+        pose = _second_look(stay, race, stage) or pose
     return PressSeen(
         at_s=timed.at_s,
         margin_s=timed.margin_s,
@@ -193,6 +195,15 @@ def _press(landing: _Landing, race: Race, stage: Stage) -> PressSeen:
         approach=tuple((s.at_s, s.distance * tokens_per_hand) for s in near),
         features=pose,
     )
+
+
+def _second_look(stay: Stay, race: Race, stage: Stage) -> Features:
+    """A press is voided only if it still looks wrong once the other hands have come to rest."""
+    view, hold = race.picture, stay.last
+    if not stay.first.found_at_s < view.at_s < stay.seen_until_s:
+        return ()
+    landmarks = stage.hands.landmarks_of(view.image, hold.hand.pose)
+    return () if landmarks is None else features(landmarks, AT_REST)
 
 
 def _is_obscured(stay: Stay, race: Race) -> bool:
