@@ -51,6 +51,8 @@ def round_seen(race: Race, stage: Stage, closed_at_s: float) -> RoundSeen:
     stage.timekeeper.learn(
         [seen for s, seen in landed.items() if s.to_s > closed_at_s - LIFT_BEFORE_S], slaps_s
     )
+    if (offset := stage.timekeeper.offset) is not None:
+        slaps_s = slaps_s[slaps_s > race.earliest_s + offset.at_s]  # the card makes a sound too
     landings = _landings(landed, slaps_s, stage, closed_at_s)
     # Without those that were none, the rest may have other slaps and other owners.
     for is_none in (_is_phantom, _is_feint):
@@ -179,7 +181,7 @@ def _press(landing: _Landing, race: Race, stage: Stage) -> PressSeen:
     stay, timed = landing.stay, landing.timed
     tokens_per_hand = stay.first.hand.pose.length_px / stage.scales.token_px
     near = (s for s in stay.first.path if abs(s.at_s - timed.at_s) < APPROACH_S)
-    pose = () if _is_obscured(stay, race) else _features(landing)
+    pose = () if _is_obscured(stay, race, stay.first.found_at_s) else _features(landing)
     if stage.press_model.is_bad_form(pose):
         pose = _second_look(stay, race, stage) or pose
     return PressSeen(
@@ -200,21 +202,16 @@ def _press(landing: _Landing, race: Race, stage: Stage) -> PressSeen:
 def _second_look(stay: Stay, race: Race, stage: Stage) -> Features:
     """A press is voided only if it still looks wrong once the other hands have come to rest."""
     view, hold = race.picture, stay.last
-    if not stay.first.found_at_s < view.at_s < stay.seen_until_s:
+    if not stay.first.found_at_s < view.at_s < stay.seen_until_s or _is_obscured(stay, race, view.at_s):
         return ()
     landmarks = stage.hands.landmarks_of(view.image, hold.hand.pose)
     return () if landmarks is None else features(landmarks, AT_REST)
 
 
-def _is_obscured(stay: Stay, race: Race) -> bool:
+def _is_obscured(stay: Stay, race: Race, at_s: float) -> bool:
     """Fingers under or among a rival's look like fewer than they are."""
-    hold = stay.first
-    fingers = hold.hand.pose.points(FINGERS)
-    rivals = (
-        s
-        for s in race.stays
-        if s not in (stay, stay.before) and s.from_s - ARRIVING_S < hold.found_at_s < s.to_s
-    )
+    fingers = stay.first.hand.pose.points(FINGERS)
+    rivals = (s for s in race.stays if s not in (stay, stay.before) and s.from_s - ARRIVING_S < at_s < s.to_s)
     return any(rival.token == stay.token or rival.first.hand.arm.holds(fingers).any() for rival in rivals)
 
 

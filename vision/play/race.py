@@ -70,7 +70,7 @@ class Race:
         self.stays: list[Stay] = []
         self.films: dict[str, Film] = {}
         self.picture = view  # the latest with no hand gone from it
-        self._stage, self._shown_at_s = stage, shown_at_s
+        self._stage, self.earliest_s = stage, shown_at_s + QUICKEST_S
         self._spotter = Spotter(stage, shown_at_s)
 
     def see(self, glance: Glance) -> float | None:
@@ -108,7 +108,7 @@ class Race:
         token = places.under(hand.pads, hand.pose.pointing, ON_TOKEN, glance.view)
         ended = (stay for stay in reversed(self.stays) if stay.next is None and not stay.last.is_followed)
         before = next((stay for stay in ended if hold.continues(stay.last)), None)
-        landed = hold.landed is not None and hold.landed.at_s > self._shown_at_s + QUICKEST_S
+        landed = hold.landed is not None and hold.landed.at_s > self.earliest_s
         dropped = landed and before is not None and _dropped(hold, before)
         if before and not dropped and (not landed or token in (None, before.token) or _slid(hold, before)):
             before.last = hold
