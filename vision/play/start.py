@@ -91,7 +91,9 @@ def _grip(glances: Sequence[Glance], deck: Array, radius_px: float, stage: Stage
 
 def _early_hands(glance: Glance, leader: int, stage: Stage) -> tuple[tuple[int, Hand], ...]:
     hand_px, places = stage.hands.hand_px, stage.places
-    out = [place for place in places.lying.values() if stage.seats.depth_px(place) > OUT_HANDS * hand_px]
+    # Hands rest beside their won tokens, which lie well inside a picture that shows more than the table.
+    middle = (place for token, place in places.lying.items() if token not in places.fronts.holders)
+    out = [place for place in middle if stage.seats.depth_px(place) > OUT_HANDS * hand_px]
     silhouettes = Silhouettes(glance.arms, cv2.dilate(glance.moved, DISC), stage.scales.small_per_work)
     where, early = stage.scene.discs(out, OVER_TOKEN + 0.5), []
     for _ in range(TRIES):

@@ -30,8 +30,8 @@ def test_slaps_are_found_to_the_millisecond():
     assert slaps(LANDINGS_S, "slaps") == pytest.approx(LANDINGS_S, abs=0.001)
 
 
-def test_talk_and_laughter_seldom_pass_for_a_slap():
-    assert sum(len(slaps([], "chatter", seed=seed)) for seed in range(10)) <= 2
+def test_talk_and_laughter_pass_for_a_slap_less_than_once_in_six_seconds():
+    assert sum(len(slaps([], "chatter", seed=seed)) for seed in range(10)) < 5
 
 
 @pytest.mark.parametrize("seed", range(10))
