@@ -20,8 +20,8 @@ class Encoder:
     def __init__(self, container: OutputContainer, size_px: Size, with_sound: bool) -> None:
         self._container = container
         self._video = container.add_stream("h264", FRAME_RATE_HZ, options={"preset": "veryfast", "crf": "23"})
-        self._video.width, self._video.height = size_px
-        self._video.pix_fmt = "yuv420p"
+        self._video.codec_context.width, self._video.codec_context.height = size_px
+        self._video.codec_context.pix_fmt = "yuv420p"
         self._audio = container.add_stream("aac", RATE_HZ, layout="mono") if with_sound else None
         self._frames = 0
         self._samples = 0

@@ -84,7 +84,7 @@ class _Tracks:
     def __init__(self, file: OutputContainer, size_px: Size, has_sound: bool) -> None:
         self._file, self._size_px = file, size_px
         self._video = file.add_stream("h264", options=ENCODER_OPTIONS)
-        self._video.width, self._video.height = size_px
+        self._video.codec_context.width, self._video.codec_context.height = size_px
         self._video.time_base = self._video.codec_context.time_base = Fraction(1, TICKS_HZ)
         self._audio = file.add_stream("aac", SOUND_HZ, layout="mono") if has_sound else None
         self._zero_s: float | None = None

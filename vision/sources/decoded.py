@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 import cv2
 import numpy as np
@@ -45,7 +44,7 @@ class Layout:
     flip_y: bool = False
 
     @classmethod
-    def of(cls, picture: VideoFrame, pixel_aspect: Fraction | None) -> "Layout":
+    def of(cls, picture: VideoFrame, pixel_aspect: float | None) -> "Layout":
         stored_px = picture.width, picture.height
         width, height = round(picture.width * (pixel_aspect or 1)), picture.height
         matrix = picture.side_data.get("DISPLAYMATRIX")

@@ -1,17 +1,22 @@
 """Opens a video file, or says why it cannot be judged."""
 
+import math
 import stat
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from vision.kinds import UnusableInput
+from vision.kinds import Size, UnusableInput
 from vision.sources.decoded import MAX_PIXELS, check_size
 
 SIZE_LIMIT = {"max_pixels": str(MAX_PIXELS)}  # decoders refuse a larger picture before they allocate it
+# Cameras write titles and other tags that are not UTF-8. PyAV 18 refuses such a file unless it is given
+# this option. PyAV 19 opens it by itself, and no longer takes the option.
+ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 # FFmpeg also opens playlists, which name other files and hosts, and draws text files as pictures.
 NOT_VIDEO_FORMATS = {"hls", "dash", "concat", "imf", "sdp", "tty", "bin", "xbin", "adf", "idf"}
 NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
@@ -22,11 +27,11 @@ def open_file(path: Path) -> InputContainer:
     head = _first_bytes(path)
     try:
         # The prefix keeps a name such as "12:30.mp4" from being read as a protocol.
-        container = av.open(
+        container: InputContainer = av.open(
             f"file:{path}",
             options=SIZE_LIMIT,
             container_options={"protocol_whitelist": "file"},
-            metadata_errors="replace",
+            **ANY_METADATA,
         )
     except av.FFmpegError as error:
         raise (_no_index(path) if head[4:] == b"ftyp" else _not_a_video(path)) from error
@@ -44,11 +49,15 @@ def picture_track(container: InputContainer, name: str) -> VideoStream:
     tracks = [track for track in tracks if track.codec_context is not None]
     if not tracks:
         raise UnusableInput(f"The pictures of {name} are in an unknown format. Export it as H.264 in MP4.")
-    track = max(tracks, key=lambda track: (track.frames != 1, track.width * track.height))
-    if track.width and track.height:
-        check_size((track.width, track.height), name)
+    track = max(tracks, key=lambda track: (track.frames != 1, math.prod(_size_px(track))))
+    if all(size_px := _size_px(track)):
+        check_size(size_px, name)
     track.codec_context.options = dict(SIZE_LIMIT)
     return track
+
+
+def _size_px(track: VideoStream) -> Size:
+    return track.codec_context.width, track.codec_context.height
 
 
 def _first_bytes(path: Path) -> bytes:

@@ -8,17 +8,18 @@ import av
 from av.container import InputContainer
 
 from vision.kinds import UnusableInput
-from vision.sources.opening import SIZE_LIMIT
+from vision.sources.opening import ANY_METADATA, SIZE_LIMIT
 from vision.sources.track import PictureTrack
 
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "srt", "tcp", "udp")
 TIMEOUTS_S = (8.0, 3.0)  # to open, and for each picture
 OPTIONS = {
     "protocol_whitelist": ",".join((*SCHEMES, "tls", "rtp", "httpproxy")),  # never local files
-    "rtsp_flags": "prefer_tcp",  # UDP loses packets on Wi-Fi, which smears the picture
     "analyzeduration": "200000",  # microseconds; FFmpeg's five seconds would be missing from the game
     "fpsprobesize": "0",
 }
+# UDP loses packets on Wi-Fi, which smears the picture. Only for RTSP, since PyAV 19 warns of unused options.
+RTSP_OPTIONS = OPTIONS | {"rtsp_flags": "prefer_tcp"}
 # Bare pictures, for which FFmpeg makes up stamps at 25 a second.
 UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
 
@@ -55,16 +56,17 @@ def _open(url: str, name: str) -> InputContainer:
     if scheme.lower() not in SCHEMES:
         raise UnusableInput(f"{name} is no camera's address. Give one that starts with http:// or rtsp://.")
     try:
-        return av.open(
+        container: InputContainer = av.open(
             f"{scheme.lower()}://{rest}",
             options=SIZE_LIMIT,
-            container_options=OPTIONS,
+            container_options=RTSP_OPTIONS if scheme.lower().startswith("rtsp") else OPTIONS,
             timeout=TIMEOUTS_S,
-            metadata_errors="replace",
+            **ANY_METADATA,
         )
     except av.FFmpegError as error:
         # Not chained, since FFmpeg's error holds the whole URL.
         raise UnusableInput(f"The stream at {name} cannot be opened: {_cause(error)}") from None
+    return container
 
 
 def _cause(error: av.FFmpegError) -> str:

@@ -23,14 +23,14 @@ class PictureTrack:
 
     def __init__(self, container: InputContainer, name: str, threads: int = 1) -> None:
         self.stream = picture_track(container, name)
-        self.stream.thread_type, self.stream.thread_count = "AUTO", threads
+        self.stream.codec_context.thread_type, self.stream.codec_context.thread_count = "AUTO", threads
         self.damaged = False
         self.read_to_s = self.read_to_byte = 0.0  # the last stamp and place of any track
         self.resized_at_s: float | None = None
         self._container = container
         self._pictures = self._decoded()
         first = self._peek(name)
-        self.layout = Layout.of(first, self.stream.sample_aspect_ratio)
+        self.layout = Layout.of(first, float(self.stream.sample_aspect_ratio or 1))
         check_size(self.layout.size_px, name)
         self.origin_s = self._stamp_s(first) or 0.0
         self.clock = Clock(self.origin_s)

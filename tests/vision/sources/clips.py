@@ -28,7 +28,7 @@ def write(path, frames=30, *, image=None, codec="libx264", stamps_ms=None, click
     image = quarters() if image is None else image
     with av.open(f"file:{path}", "w", options=muxing) as file:
         stream = file.add_stream(codec, rate=25, width=image.shape[1], height=image.shape[0])
-        stream.pix_fmt = "yuvj422p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.pix_fmt = "yuvj422p" if codec == "mjpeg" else "yuv420p"
         stream.codec_context.gop_size = 10
         if stamps_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
@@ -47,9 +47,9 @@ def _encoded(stream, image, stamps):
     packets = []
     for stamp in stamps:
         frame = av.VideoFrame.from_ndarray(image, "bgr24").reformat(
-            format=stream.pix_fmt,
+            format=context.pix_fmt,
             dst_colorspace="ITU709" if context.colorspace == 1 else "ITU601",
-            dst_color_range="JPEG" if context.color_range == 2 or "j" in stream.pix_fmt else "MPEG",
+            dst_color_range="JPEG" if context.color_range == 2 or "j" in context.pix_fmt else "MPEG",
         )
         frame.pts = stamp
         packets += stream.encode(frame)

@@ -3,7 +3,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.vision.sources.clips import encoded_click, quarters, write
+from tests.vision.sources.clips import encoded_click, quarters, read, write
 from tests.vision.sources.mjpeg import MjpegServer
 from vision.kinds import UnusableInput
 from vision.sources.video import Video
@@ -60,6 +60,19 @@ def test_cover_art_is_no_picture_track(tmp_path):
         picture = av.VideoFrame.from_ndarray(quarters(), "bgr24")
         file.mux([*cover.encode(picture), *cover.encode(), *encoded_click(sound, 0.1, 0.5)])
     assert "no picture track" in refusal(tmp_path / "song.mp4")
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path, name):
+    def tag(stream):
+        stream.container.metadata["title"] = "<title>"
+        stream.metadata.update(title="<title>", handler_name="<title>")
+
+    path = write(tmp_path / name, 5, tune=tag)
+    assert path.read_bytes().count(b"<title>") >= 2  # the file's and the track's
+    path.write_bytes(path.read_bytes().replace(b"<title>", "Гра в 7".encode("cp1251")))
+    _, frames, _ = read(path)
+    assert len(frames) == 5
 
 
 def test_a_playlist_reaches_no_server(tmp_path):

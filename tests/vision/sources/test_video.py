@@ -56,7 +56,10 @@ def test_turned_and_mirrored_files_are_shown_as_players_show_them(tmp_path, degr
 
 
 def test_wide_pixels_are_made_square(tmp_path):
-    path = write(tmp_path / "a.mp4", 3, tune=lambda s: setattr(s, "sample_aspect_ratio", Fraction(4, 3)))
+    def widen(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+
+    path = write(tmp_path / "a.mp4", 3, tune=widen)
     video, frames, _ = read(path)
     assert video.size_px == (427, 240)
     assert frames[0].bgr().shape == (240, 427, 3)
@@ -66,7 +69,7 @@ def test_wide_pixels_are_made_square(tmp_path):
 @pytest.mark.parametrize(("matrix", "colour_range"), [(1, 1), (1, 2), (6, 1), (6, 2)])
 def test_colours_follow_the_files_matrix_and_range(tmp_path, pixels, matrix, colour_range):
     def tune(stream):
-        stream.pix_fmt = pixels
+        stream.codec_context.pix_fmt = pixels
         stream.codec_context.colorspace, stream.codec_context.color_range = matrix, colour_range
 
     frame = read(write(tmp_path / "a.mkv", 2, tune=tune))[1][0]
