@@ -5,8 +5,11 @@ python -m benchmarks.accuracy [quick|races|hard] [-v] [--clips DIR] [--store]
 
 import hashlib
 import json
+import math
 import subprocess
 import sys
+from collections import Counter
+from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,9 +31,11 @@ SETS = {"quick": quick_set, "races": races_set, "hard": hard_set}
 STORED = Path(__file__).with_name("accuracy.json")
 
 _VERDICTS = ("right", "too close", "wrong", "missed", "invented")
-# Another processor rounds differently, which can tip a case that hangs on a millisecond.
-_SLACK_MS = 1.0
-_SLACK_CASES = {f"contests under {CLOSE_MS} ms": 1, "margins that cover": 1, "awards": 1, "final scores": 1}
+# OpenCV picks its routines by the processor, and they round differently. That moves landing times by a
+# millisecond or two, and a single margin by far more, so the comparison with the stored table has slack.
+_SLACK_MS, _SLACK_SHARE = 2.0, 0.25  # a median may grow by the larger of the two
+_SLACK_CASES = {"margins that cover": 1, "awards": 1, "final scores": 1}
+_CLOSE_CONTESTS = f"contests under {CLOSE_MS} ms"
 
 
 def clip(script: Script, name: str, folder: Path) -> Path:
@@ -84,16 +89,32 @@ def shortfalls(table: Json, stored: Json) -> list[str]:
     found = []
     for kind in sorted({*stored["counts"], *table["counts"]}):
         now, before = (each["counts"].get(kind, {}) for each in (table, stored))
-        if now.get("right", 0) < before.get("right", 0) - _SLACK_CASES.get(kind, 0):
-            found.append(f"{kind}: {now.get('right', 0)} right, down from {before['right']}")
-        # A confident wrong call is the worst mistake, so it has no slack.
-        for verdict in ("invented", "wrong") if kind.startswith("contests") else ("invented",):
-            if now.get(verdict, 0) > before.get(verdict, 0):
-                found.append(f"{kind}: {now[verdict]} {verdict}, up from {before.get(verdict, 0)}")
+        found += (f"{kind}: {loss}" for loss in _losses(kind, Counter(now), Counter(before)))
     for name, before_ms in stored["median_ms"].items():
-        if (now_ms := table["median_ms"].get(name, 0)) > before_ms + _SLACK_MS:
+        if (now_ms := table["median_ms"].get(name, 0)) > before_ms + max(_SLACK_MS, _SLACK_SHARE * before_ms):
             found.append(f"median {name}: {now_ms} ms, up from {before_ms}")
     return found
+
+
+def _losses(kind: str, now: Counter[str], before: Counter[str]) -> Iterator[str]:
+    is_contest = kind.startswith("contests")
+    slack = _flips_allowed(kind, before.total()) if is_contest else _SLACK_CASES.get(kind, 0)
+    if now["right"] < before["right"] - slack:
+        yield f"{now['right']} right, down from {before['right']}"
+    # A contest's slack is only for "too close". Giving it to the wrong player, or to nobody, has none.
+    for verdict in ("wrong", "missed", "invented") if is_contest else ("invented",):
+        if now[verdict] > before[verdict]:
+            yield f"{now[verdict]} {verdict}, up from {before[verdict]}"
+
+
+def _flips_allowed(kind: str, contests: int) -> int:
+    """How many contests may go from right to "too close" by rounding alone.
+
+    Chance differences grow as the square root of the count. Any close race can tip either way, and a clear
+    one only when a press gets an unusually wide margin.
+    """
+    flips = math.isqrt(contests)
+    return flips if kind == _CLOSE_CONTESTS else max(1, flips // 2)
 
 
 def stored_tables() -> dict[str, Json]:

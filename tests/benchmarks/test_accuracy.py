@@ -10,7 +10,7 @@ from samples.composing import Wishes, compose
 from samples.film import Film
 from samples.script import Look
 
-CLEAR = "contests from 33 ms"
+CLOSE, CLEAR = "contests under 33 ms", "contests from 33 ms"
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +56,62 @@ def test_no_result_misses_everything(truth):
 def test_wider_margins_are_a_shortfall(truth):
     narrow, wide = (scored(truth, truth, margin_s).table() for margin_s in (0.005, 0.02))
     assert shortfalls(wide, narrow) == ["median margin: 20.0 ms, up from 5.0"]
+
+
+def made_up(changes=None, error_ms=1.7, margin_ms=12.0):
+    counts = {
+        CLOSE: {"right": 5, "too close": 4},
+        CLEAR: {"right": 7, "too close": 1},
+        "presses": {"right": 59},
+        "rounds": {"right": 11},
+        "cards": {"right": 11},
+    }
+    return {"counts": counts | (changes or {}), "median_ms": {"landing error": error_ms, "margin": margin_ms}}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        made_up({CLOSE: {"right": 2, "too close": 7}}),
+        made_up({CLOSE: {"right": 9}}),
+        made_up({CLEAR: {"right": 6, "too close": 2}}),
+        made_up(error_ms=3.6, margin_ms=14.9),
+    ],
+)
+def test_what_another_processor_changes_is_no_shortfall(table):
+    assert shortfalls(table, made_up()) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "counts", "loss"),
+    [
+        (CLOSE, {"right": 5, "too close": 3, "wrong": 1}, "1 wrong, up from 0"),
+        (CLOSE, {"right": 8, "wrong": 1}, "1 wrong, up from 0"),
+        (CLOSE, {"right": 4, "too close": 4, "missed": 1}, "1 missed, up from 0"),
+        (CLOSE, {"right": 1, "too close": 8}, "1 right, down from 5"),
+        (CLEAR, {"right": 6, "too close": 1, "wrong": 1}, "1 wrong, up from 0"),
+        (CLEAR, {"right": 5, "too close": 3}, "5 right, down from 7"),
+        ("presses", {"right": 58, "missed": 1}, "58 right, down from 59"),
+        ("presses", {"right": 59, "invented": 1}, "1 invented, up from 0"),
+        ("rounds", {"right": 10, "missed": 1}, "10 right, down from 11"),
+        ("cards", {"right": 10, "wrong": 1}, "10 right, down from 11"),
+    ],
+)
+def test_a_real_loss_is_a_shortfall(kind, counts, loss):
+    assert shortfalls(made_up({kind: counts}), made_up()) == [f"{kind}: {loss}"]
+
+
+def test_medians_past_their_slack_are_shortfalls():
+    assert shortfalls(made_up(error_ms=3.8, margin_ms=15.1), made_up()) == [
+        "median landing error: 3.8 ms, up from 1.7",
+        "median margin: 15.1 ms, up from 12.0",
+    ]
+
+
+def test_a_larger_set_allows_a_smaller_share_of_flips():
+    stored, noisy, worse = (made_up({CLOSE: {"right": n, "too close": 100 - n}}) for n in (70, 60, 59))
+    assert shortfalls(noisy, stored) == []
+    assert shortfalls(worse, stored) == [f"{CLOSE}: 59 right, down from 70"]
 
 
 def test_a_clip_is_filmed_once_for_each_script(tmp_path):
