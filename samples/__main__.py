@@ -11,11 +11,13 @@ from rich.progress import Progress
 from .composing import Wishes, compose
 from .film import Film
 from .kinds import Side, Surface, TokenShape
+from .pace import DRILLED, Pace
 from .rulings import FlagKind
-from .script import Look, Rules, Track, dimmed, swapped_tones
+from .script import HABITS, Hiding, Look, Rules, Track, dimmed, swapped_tones
 
 # Typer takes a list of choices only as an enumeration.
 Mishap = Enum("Mishap", {kind: kind for kind in get_args(FlagKind)})  # type: ignore[misc]
+HabitName = Enum("HabitName", {name: name for name in (*HABITS, "all")})  # type: ignore[misc]
 
 
 def main(
@@ -27,6 +29,8 @@ def main(
     contests: Annotated[float, typer.Option(min=0, max=1, help="Share of objects that are raced for.")] = 0.5,
     gap_ms: Annotated[list[float] | None, typer.Option(min=0.1, help="A rival's delay; repeatable.")] = None,
     mishap: Annotated[list[Mishap] | None, typer.Option(help="One a round; repeatable.")] = None,
+    habit: Annotated[list[HabitName] | None, typer.Option(help="Of real tables; repeatable.")] = None,
+    hiding: Annotated[Hiding, typer.Option(help="How often presses are out of sight.")] = "natural",
     token_count: Annotated[int, typer.Option(min=10, max=45)] = 45,
     laying_out: Annotated[bool, typer.Option(help="Start before all tokens are down.")] = False,
     tokens: Side = "colour",
@@ -52,6 +56,7 @@ def main(
     camera = Look((height * 8 // 9 * 2, height // 2 * 2), fps, doubled, tilt_deg=tilt, bump_at_s=bump_at)
     look = replace(camera, mirrored=mirror, surface=surface, shape=shape, clutter=clutter)
     look = replace(look, sound=sound, sound_offset_s=sound_offset_ms / 1000)
+    named = {each.value for each in habit or ()}
     wishes = Wishes(
         players=players,
         rounds=rounds or None,
@@ -63,6 +68,9 @@ def main(
         laying_out=laying_out,
         rules=Rules(tokens, cards, moose_rule, any_fingers, strict),
         look=dimmed(look) if dim else look,
+        habits=tuple(name for name in HABITS if named & {name, "all"}),
+        pace=Pace() if named else DRILLED,
+        hiding=hiding,
     )
     try:
         script = compose(seed, wishes)

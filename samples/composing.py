@@ -1,6 +1,5 @@
 """Makes up a script from a seed and a few wishes."""
 
-import math
 import random
 from dataclasses import dataclass, field, replace
 from itertools import permutations
@@ -11,8 +10,9 @@ from .closeup import random_build
 from .kinds import MOOSE, unit
 from .layout import lay_out
 from .mishaps import MOOSE_SHOWN, with_mishap
+from .pace import DRILLED, Pace, log_uniform
 from .rulings import FlagKind, Standing, rule
-from .script import Landing, Look, Player, Press, Round, Rules, Script
+from .script import Habit, Hiding, Landing, Look, Player, Press, Round, Rules, Script
 
 _NAMES = ("Ann", "Bob", "Cleo", "Dan", "Eve", "Finn", "Gus", "Hana")
 _CLOCKS = {
@@ -25,8 +25,9 @@ _CLOCKS = {
     8: (5, 7, 8.3, 9.7, 11, 1, 2.3, 3.7),
 }
 _LANDINGS: tuple[Landing, ...] = ("direct", "direct", "hover", "skid")
-_FIRST_PRESS_S = (1.0, 1.7)
-_GAP_S = (0.005, 0.3)  # spread evenly over the orders of magnitude between
+_SKILL = (1.0, 6.0)  # at a lively table, some people are first more often than others
+_WRONG_PRESS_SHARE = 0.15  # of rounds with a hunt
+_UNDER_ARM_SHARE = 0.3  # of rounds in which a press is made to land under an arm, when hiding is frequent
 _REACH_MM = 620.0  # from where a player's tokens lie, leaning forward
 _ARM_HALF_WIDTH_MM = 45.0
 _GLIMPSE_S = 0.15  # fingers show for at least this long before an arm comes over them
@@ -46,6 +47,9 @@ class Wishes:
     laying_out: bool = False
     rules: Rules = field(default_factory=Rules)
     look: Look = field(default_factory=Look)
+    habits: tuple[Habit, ...] = ()
+    pace: Pace = DRILLED
+    hiding: Hiding = "natural"
 
 
 def compose(seed: int, wishes: Wishes) -> Script:
@@ -56,6 +60,7 @@ def compose(seed: int, wishes: Wishes) -> Script:
     rng = random.Random(f"script {seed}")
     others = rng.sample([name for name in pictures.names() if name != MOOSE], wishes.tokens - 1)
     table = Script(players, (), seed, wishes.rules, wishes.look, tuple(sorted([MOOSE, *others])))
+    table = replace(table, habits=wishes.habits, pace=wishes.pace, hiding=wishes.hiding)
     composer = _Composer(rng, wishes, table)
     first, *more = (composer.game() for _ in range(wishes.games))
     return replace(table, rounds=first, rematches=tuple(more), laying_out=wishes.laying_out)
@@ -67,6 +72,7 @@ class _Composer:
         self._players = tuple(player.name for player in table.players)
         self._others = [name for name in table.tokens if name != MOOSE]
         self._layout = lay_out(table)
+        self._skills = {player: log_uniform(rng, _SKILL) for player in self._players if wishes.habits}
 
     def game(self) -> tuple[Round, ...]:
         standing = Standing(self._players, due=self._rng.choice(self._players))
@@ -92,21 +98,24 @@ class _Composer:
         raise ValueError("The game cannot go on without a winner: ask for fewer rounds.")
 
     def _find(self, standing: Standing, mishap: FlagKind | None, may_end: bool) -> Round | None:
-        for _ in range(_ATTEMPTS // 20 if mishap else _ATTEMPTS):
+        hiding = self._wishes.hiding
+        under_an_arm = hiding == "frequent" and self._rng.random() < _UNDER_ARM_SHARE
+        for attempt in range(_ATTEMPTS // 20 if mishap else _ATTEMPTS):
             played = self._round(standing, MOOSE_SHOWN.get(mishap, self._rng.random() < 0.25))
             played = with_mishap(played, mishap, standing, self._rng) if mishap and played.presses else played
             ruled = rule(standing, played, self._wishes.rules)
             shows = mishap is None or any(kind == mishap for kind, _ in ruled.flags)
             if (
                 shows
-                and self._in_view(played, standing)
+                and (hiding != "avoided" or self._in_view(played, standing))
+                and not (under_an_arm and attempt < _ATTEMPTS // 40 and self._in_view(played, standing))
                 and (not ruled.after.winners or (may_end and mishap != "unpaid_penalty"))
             ):
                 return played
         return None
 
     def _in_view(self, played: Round, standing: Standing) -> bool:
-        """No fingers land under an arm that is there already, where no camera could ever see them."""
+        """Whether no fingers land under an arm that is there already."""
         for press, other in permutations(played.presses, 2):
             if press.token != other.token and other.after_s < press.after_s + _GLIMPSE_S:
                 target, place = (self._place_mm(each.token, standing) for each in (other, press))
@@ -128,11 +137,21 @@ class _Composer:
             free = [
                 player for player, left in hands.items() if left and self._reaches(player, token, standing)
             ]
-            racers = rng.sample(free, min(len(free), self._crowd(token, may_skip=bool(presses))))
+            racers = self._racers(free, min(len(free), self._crowd(token, may_skip=bool(presses))))
             presses += self._race(token, racers, card)
             hands.update({player: hands[player] - 1 for player in racers})
+        if "search" in self._wishes.habits and rng.random() < _WRONG_PRESS_SHARE:
+            wrong = rng.choice([name for name in self._others if name not in card])
+            free = [p for p, left in hands.items() if left and self._reaches(p, wrong, standing)]
+            presses += self._race(wrong, self._racers(free, 1), card)
         returns = rng.sample(list(standing.owners), len(standing.owners) // 2)
         return Round(card, tuple(presses), by=standing.due, returns=tuple(returns))
+
+    def _racers(self, free: list[str], count: int) -> list[str]:
+        """In the order in which they land."""
+        if not self._skills:
+            return self._rng.sample(free, count)
+        return sorted(free, key=lambda player: self._rng.expovariate(self._skills[player]))[:count]
 
     def _card(self, standing: Standing, moose: bool) -> tuple[str, ...]:
         rng = self._rng
@@ -140,8 +159,9 @@ class _Composer:
             return rng.choice(
                 [c for c in printed_deck() if (MOOSE in c) == moose and {*c} <= {*self._tokens}]
             )
-        # Held tokens come up more often than in a real deck, or a short clip would have no steals.
-        odds = {name: 4 if name in standing.owners else 1 for name in self._others}
+        # In a short clip, held tokens come up more often than in a real deck, or it would have no steals.
+        held_odds = 1 if self._wishes.rounds is None else 4
+        odds = {name: held_odds if name in standing.owners else 1 for name in self._others}
         drawn = sorted(odds, key=lambda name: rng.expovariate(odds[name]))
         return tuple(sorted(([MOOSE] * moose + drawn)[: rng.randint(3, 5)]))
 
@@ -158,9 +178,12 @@ class _Composer:
 
     def _race(self, token: str, racers: list[str], card: tuple[str, ...]) -> list[Press]:
         rng, presses = self._rng, []
-        after_s = rng.uniform(*_FIRST_PRESS_S)
+        # Nobody has to hunt for the Moose.
+        hunted, pace = "search" in self._wishes.habits and token != MOOSE, self._wishes.pace
+        after_s = log_uniform(rng, pace.search_s) if hunted else rng.uniform(*pace.find_s)
+        landings: tuple[Landing, ...] = (*_LANDINGS, "soft") if hunted else _LANDINGS
         for player in racers:
-            press = Press(player, token, after_s, landing=rng.choice(_LANDINGS), against=rng.random() < 0.4)
+            press = Press(player, token, after_s, landing=rng.choice(landings), against=rng.random() < 0.4)
             if after_s > 1.3 and rng.random() < 0.12:
                 press = replace(press, feint=rng.choice([name for name in self._others if name not in card]))
             presses.append(press)
@@ -170,4 +193,4 @@ class _Composer:
     def _gap_s(self) -> float:
         if self._wishes.gaps_s:
             return self._rng.choice(self._wishes.gaps_s)
-        return math.exp(self._rng.uniform(*map(math.log, _GAP_S)))
+        return log_uniform(self._rng, self._wishes.pace.gap_s)

@@ -7,10 +7,14 @@ from pathlib import Path
 import av
 import cv2
 
-from . import truth
-from .camera import Camera
+from . import truth, webcam
+from .camera import Camera, framed
+from .hiding import hidden_share
 from .kinds import Array, Image
+from .people import People
 from .play import act
+from .race import Landed
+from .room import camouflaged
 from .script import Script
 from .sound import RATE_HZ, sound_track
 from .stage import Stage
@@ -27,35 +31,57 @@ _BT601 = 6  # the matrix by which OpenCV converts to YUV
 
 class Film:
     def __init__(self, script: Script) -> None:
-        self.script = script
-        self._stage = Stage(script)
+        self.script, lens = script, framed(script)
+        self._stage = Stage(camouflaged(script, lens) if "lamps" in script.habits else script)
         self._games = act(self._stage)
-        self._camera = Camera(self._stage)
+        rounds = [acted for game in self._games for acted in game.rounds]
+        self._people = People(self._stage, rounds, lens.height_mm)
+        self._camera = Camera(self._stage, self._people)
         self.frame_count = round((self._stage.quiet_s + _CLOSING_S) * script.look.fps)
         self.duration_s = self.frame_count / script.look.fps
+        self._outages_s = webcam.outages_s(self._stage, [acted.shown_s for acted in rounds])
+        self.lost_frames = webcam.lost_frames(self._stage, self.frame_count, self._outages_s)
 
     def picture(self, at_s: float) -> Image:
         return self._camera.picture(at_s)
 
     def frames(self) -> Iterator[tuple[float, Image]]:
-        look = self.script.look
+        """Each with its time. Lost frames are left out."""
         for number in range(self.frame_count):
-            yield number / look.fps, self.picture((number - (look.doubled and number % 2)) / look.fps)
+            if number not in self.lost_frames:
+                yield number / self.script.look.fps, self._frame(number)
+
+    def _frame(self, number: int) -> Image:
+        look = self.script.look
+        return self.picture((number - (look.doubled and number % 2)) / look.fps)
 
     def sound(self) -> Array | None:
         """Mono samples at `RATE_HZ`, or None when there is no track."""
-        return sound_track(self._stage.knocks, self.script.look, self.duration_s, self.script.seed)
+        script = self.script
+        return sound_track(
+            self._stage.knocks, script.look, self.duration_s, script.seed, "room" in script.habits
+        )
 
     def truth(self) -> Json:
         """The first game's result, with the flags to judge by. Further games are under `rematches`."""
         script, look = self.script, self.script.look
         first, *more = (
-            truth.result(script, game, self._camera.lens_at(game.ready_s)) for game in self._games
+            truth.result(script, game, self._camera.lens_at(game.ready_s), self._sight)
+            for game in self._games
         )
         clip = {"args": truth.judge_flags(script), "fps": look.fps, "duration": round(self.duration_s, 3)}
-        return (
-            clip | first | {"audio_offset": look.sound_offset_s, "bump_at": look.bump_at_s, "rematches": more}
-        )
+        clip |= {
+            "habits": sorted(script.habits),
+            "audio_offset": look.sound_offset_s,
+            "bump_at": look.bump_at_s,
+        }
+        outages = [[round(at_s, 3) for at_s in outage] for outage in self._outages_s]
+        return clip | first | {"outages": outages, "rematches": more}
+
+    def _sight(self, landed: Landed) -> Json:
+        hidden = hidden_share(self._stage, self._people, self._camera.lens_at(landed.at_s), landed)
+        in_outage = any(start <= landed.at_s < end for start, end in self._outages_s)
+        return {"hidden": round(hidden, 2), "in_outage": in_outage}
 
     def record(self, game: int = 0) -> str:
         """The game record that a faultless observer would write."""
@@ -76,8 +102,9 @@ class Film:
             video.width, video.height = look.size_px
             video.codec_context.colorspace, video.codec_context.thread_type = _BT601, "AUTO"
             audio = None if samples is None else container.add_stream("aac", rate=RATE_HZ, layout="mono")
-            for number, (_, picture) in enumerate(self.frames()):
-                container.mux(video.encode(_video_frame(picture, number)))
+            for number in range(self.frame_count):
+                if number not in self.lost_frames:
+                    container.mux(video.encode(_video_frame(self._frame(number), number)))
                 if audio and samples is not None:
                     container.mux(audio.encode(_audio_frame(samples, number, look.fps)))
                 if progress:

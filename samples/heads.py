@@ -42,7 +42,7 @@ def random_person(seed: int, skin: Colour | None = None, shirt: Colour | None = 
     rng = random.Random(f"person {seed}")
     hair = rng.choice(get_args(Hair))
     hair_colour = _dye(rng) if hair == "cap" or rng.random() < 0.05 else rng.choice(_HAIR_COLOURS)
-    pattern = rng.choice(("plain", *get_args(Pattern)))
+    pattern: Pattern = rng.choice(get_args(Pattern)) if rng.random() < 0.8 else "plain"
     return Person(seed, skin or rng.choice(SKIN_TONES), hair, hair_colour, shirt or _dye(rng), pattern)
 
 
@@ -67,7 +67,7 @@ def head_sprite(person: Person, px_per_mm: float) -> Sprite:
         canvas.dome(centre, radii, person.skin)  # the nose and the ears
     canvas.dome((0, 0), (wide, long), person.skin)
     if person.hair == "cap":
-        canvas.dome((0, -long), (wide * 0.95, 68), np.array(person.hair_colour) * 0.8)
+        canvas.dome((0, 25 - long), (wide * 0.98, 76), np.array(person.hair_colour) * 0.8)
         seams = 1 - 0.3 * np.exp(-((np.sin(3 * np.arctan2(y, x)) * np.hypot(x, y) / 5) ** 2))
         canvas.dome((0, 4), (wide + 4, long), seams[..., None] * person.hair_colour)
         return canvas.sprite()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .kinds import HANDS, MOOSE, Array, Hand, heading
+from .kinds import HANDS, MOOSE, TOKEN_MM, Array, Hand, heading
 from .script import Player, Script
 
 VIEW_MM = complex(1120, 630)  # the part of the table that the camera must show
@@ -16,7 +16,10 @@ _TOKEN_SPACING_MM = 58.0  # square tokens at any angle stay apart
 _CARD_ROOM_MM = 90.0  # from a card's centre to a token's
 _HAND_ROOM_MM = 76.0
 _STASH_GAP_MM = 78.0  # won tokens lie visibly apart from those in the middle
-_STASH_DEPTH_MM = 60.0  # and so far into the picture that the fingers on them show
+_STASH_DEPTH_MM = 60.0  # when hiding is avoided, so far into the picture that the fingers on them show
+_STASH_REACH_MM = 135.0  # untidy people overlap their tokens rather than spread them further than this
+_FRONT_ROOM_MM = 120.0  # kept free for won tokens at a lively table
+_PROPS = 2  # a mug and a phone
 _CLUTTER_ROOM_MM = 105.0
 _FRONT_SHARE = 0.79  # of the way from the middle to a seat
 _FIELD_ASPECT = 2.15
@@ -26,6 +29,7 @@ _EDGE_MM = 30.0
 @dataclass(frozen=True)
 class Seat:
     facing: complex
+    edge_mm: complex  # where the player sits, on the edge of the playing area
     front_mm: complex  # where won tokens gather
     shoulders_mm: dict[Hand, complex]
     rests_mm: dict[Hand, complex]
@@ -39,15 +43,33 @@ class Layout:
     pile_mm: complex  # where turned cards are laid
     clutter_mm: tuple[complex, ...]
     spare_mm: Array  # places that are clear of cards, clutter and resting hands
+    props_mm: tuple[complex, ...]  # mugs and phones that people move
+    stash_mm: dict[str, Array]  # where each player may lay a won token, the likeliest place first
 
     def free_place(self, near_mm: complex, taken_mm: Iterable[complex]) -> complex:
         return _nearest(_clear(self.spare_mm, taken_mm, _TOKEN_SPACING_MM), near_mm)
 
-    def stash_place(self, player: str, taken_mm: Iterable[complex]) -> complex:
-        outside = _clear(self.spare_mm, self.homes_mm.values(), _STASH_GAP_MM)
-        depth_mm = np.minimum(VIEW_MM.real / 2 - abs(outside.real), VIEW_MM.imag / 2 - abs(outside.imag))
-        outside = outside[depth_mm > _STASH_DEPTH_MM]
-        return _nearest(_clear(outside, taken_mm, _TOKEN_SPACING_MM), self.seats[player].front_mm)
+    def stash_place(
+        self, player: str, taken_mm: Iterable[complex], spacing_mm: float | None = None
+    ) -> complex:
+        """With a `spacing_mm` under a token's width, won tokens overlap."""
+        places, taken = self.stash_mm[player], list(taken_mm)
+        if spacing_mm:
+            near = places[np.abs(places - places[0]) < _STASH_REACH_MM]
+            for closeness in (1, 0.8, 0.6):
+                if len(free := _clear(near, taken, spacing_mm * closeness)):
+                    return complex(free[0])
+        return complex(_clear(places, taken, spacing_mm or _TOKEN_SPACING_MM)[0])
+
+    def stash_distance_mm(self, place_mm: complex) -> float:
+        """To the nearest place where a won token is likely to be laid."""
+        likely = (each[np.abs(each - each[0]) < 1.5 * _STASH_REACH_MM] for each in self.stash_mm.values())
+        return min(float(np.abs(places - place_mm).min()) for places in likely)
+
+
+def in_view(place_mm: complex) -> bool:
+    """Whether the whole of a token that lies there is in the picture."""
+    return bool(_depth_mm(np.array(place_mm)) > TOKEN_MM / 2)
 
 
 def lay_out(script: Script) -> Layout:
@@ -60,10 +82,30 @@ def lay_out(script: Script) -> Layout:
         for hand in HANDS
         for back in (40, 90)
     ]
-    spare = _clear(_clear(_candidates(rng), wrists, _HAND_ROOM_MM), (deck, pile), _CARD_ROOM_MM)
-    homes = _scatter(script.tokens, spare, rng)
-    clutter = _clutter_places(script.look.clutter, spare, homes, seats)
-    return Layout(seats, homes, deck, pile, clutter, _clear(spare, clutter, _CLUTTER_ROOM_MM))
+    # Careless leaders need a clearing around the deck.
+    turns_deg = (-48, 48) if "cards" in script.habits else ()
+    cards = (deck, pile, *(deck + (pile - deck) * heading(turn) for turn in turns_deg))
+    spare = _clear(_clear(_candidates(rng, _EDGE_MM), wrists, _HAND_ROOM_MM), cards, _CARD_ROOM_MM)
+    fronts = [seat.edge_mm + seat.facing * _EDGE_MM * 2 for seat in seats.values() if script.habits]
+    homes = _scatter(script.tokens, _clear(spare, fronts, _FRONT_ROOM_MM), rng)
+    moved = _PROPS * ("fidget" in script.habits)
+    clutter = _clutter_places(max(moved, script.look.clutter), spare, homes, seats)
+    spare = _clear(spare, clutter, _CLUTTER_ROOM_MM)
+    if script.hiding == "avoided":
+        stashes, aims = spare[_depth_mm(spare) > _STASH_DEPTH_MM], [seat.front_mm for seat in seats.values()]
+    else:
+        stashes = _clear(_candidates(rng, TOKEN_MM / 2 + 1), wrists, _HAND_ROOM_MM - TOKEN_MM / 2)
+        stashes = _clear(_clear(stashes, cards, _CARD_ROOM_MM), clutter, _CLUTTER_ROOM_MM)
+        aims = [seat.edge_mm + seat.facing * rng.uniform(25, 85) for seat in seats.values()]
+    stashes = _clear(stashes, homes.values(), _STASH_GAP_MM)
+    ranked = {name: stashes[np.argsort(np.abs(stashes - aim))] for name, aim in zip(seats, aims, strict=True)}
+    props = tuple(place * 0.96 for place in clutter[:moved])
+    return Layout(seats, homes, deck, pile, clutter[moved:], spare, props, ranked)
+
+
+def _depth_mm(places: Array) -> Array:
+    """How far inside the playing area."""
+    return np.asarray(np.minimum(VIEW_MM.real / 2 - abs(places.real), VIEW_MM.imag / 2 - abs(places.imag)))
 
 
 def _seat(player: Player, rng: random.Random) -> Seat:
@@ -74,7 +116,7 @@ def _seat(player: Player, rng: random.Random) -> Seat:
     inset_mm = rng.uniform(62, 92)
     rests = {hand: _exit(place - edge, outward) - outward * inset_mm for hand, place in places.items()}
     behind = {hand: rests[hand] + outward * (inset_mm - _SHOULDER_MM.real) for hand in HANDS}
-    return Seat(-outward, edge * _FRONT_SHARE, behind, rests)
+    return Seat(-outward, edge, edge * _FRONT_SHARE, behind, rests)
 
 
 def _exit(start: complex, direction: complex) -> complex:
@@ -90,8 +132,8 @@ def _card_places(rng: random.Random) -> tuple[complex, complex]:
     return middle + apart, middle - apart
 
 
-def _candidates(rng: random.Random) -> Array:
-    half = np.array([VIEW_MM.real, VIEW_MM.imag]) / 2 - _EDGE_MM
+def _candidates(rng: random.Random, edge_mm: float) -> Array:
+    half = np.array([VIEW_MM.real, VIEW_MM.imag]) / 2 - edge_mm
     return np.random.default_rng(rng.getrandbits(32)).uniform(-half, half, (7000, 2)).view(complex).ravel()
 
 
@@ -110,6 +152,7 @@ def _clutter_places(
     count: int, spare: Array, homes: dict[str, complex], seats: dict[str, Seat]
 ) -> tuple[complex, ...]:
     free = _clear(spare, homes.values(), _CLUTTER_ROOM_MM)
+    free = free if len(free) else _clear(spare, homes.values(), _STASH_GAP_MM)
     busy = [seat.front_mm for seat in seats.values()]
     for _ in range(count):
         busy.append(complex(free[np.abs(free[:, None] - busy).min(axis=1).argmax()]))

@@ -49,6 +49,10 @@ def falling(share: float) -> float:
     return share**2
 
 
+def steady(share: float) -> float:
+    return share
+
+
 def braking(share: float) -> float:
     return 1 - (1 - share) ** 2
 
@@ -74,19 +78,23 @@ class Move:
 class Limb:
     """One arm's part in the play."""
 
-    def __init__(self, player: str, hand: Hand, build: Build, seat: Seat) -> None:
+    def __init__(self, player: str, hand: Hand, build: Build, seat: Seat, tempo: float) -> None:
+        """`tempo` is how long its unhurried moves take, as a multiple of the usual."""
         self.player, self.hand = player, hand
         self.rest_mm, self.shoulder_mm = seat.rests_mm[hand], seat.shoulders_mm[hand]
-        self._build = build
+        self._build, self._tempo = build, tempo
         self.arm = Timeline(self.posed(Stance("resting"), self.rest_mm, 0))
         self.layer = Timeline(-1.0)  # where arms cross, the higher layer is on top
+        self.pressing = Timeline(False)
         self.free_s = 0.0
+        self.empty_s = 0.0  # from when it carries nothing
 
     def posed(self, stance: Stance, place_mm: complex, height_mm: float) -> Arm:
         return Arm(self._build, self.hand, stance, place_mm, height_mm, unit(place_mm - self.shoulder_mm))
 
     def go(self, from_s: float, *moves: Move) -> float:
         """Breaks off whatever the arm is doing then. Returns when the moves end."""
+        self.pressing.hold(from_s, False)
         for move in moves:
             self.arm.follow(from_s, self._course(from_s, move))
             from_s += move.lasts_s
@@ -98,7 +106,7 @@ class Limb:
         """An unhurried move."""
         distance_mm = abs(to_mm - self.arm.at(from_s).place_mm)
         arc_mm = min(45, distance_mm / 5)
-        return self.go(from_s, Move(to_mm, pose, 1.15 * reach_s(distance_mm), height_mm, arc_mm))
+        return self.go(from_s, Move(to_mm, pose, self._tempo * reach_s(distance_mm), height_mm, arc_mm))
 
     def withdraw(self, from_s: float) -> float:
         rested_s = self.reach(from_s, self.rest_mm, "resting")

@@ -4,6 +4,7 @@ A plane is a 4 x 3 matrix that takes a sprite's pixel (column, row, 1) to (x, y,
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +14,6 @@ import numpy as np
 from .kinds import Array, Image, Size, Sprite, heading
 
 _SHADOW_SHRINK = 3  # shadows are soft, so they are made small and enlarged
-_SHADOW_DEPTH = 0.42
-_PENUMBRA = 0.09  # millimetres of blur for each millimetre of height
 _CONTACT_BLUR_MM = 1.5
 
 
@@ -43,6 +42,13 @@ class Lens:
     def pixel(self, place_mm: complex, height_mm: float = 0.0) -> complex:
         x, y, depth = self.matrix @ (place_mm.real, place_mm.imag, height_mm, 1)
         return complex(x / depth, y / depth)
+
+
+@dataclass(frozen=True)
+class Lamp:
+    slant: complex  # how far a shadow falls aside for each millimetre of height
+    depth: float = 0.42  # the share of the light that a shadow takes
+    penumbra: float = 0.09  # millimetres of blur for each millimetre of height
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,19 +101,39 @@ def body(sprite: Sprite, placed: Array, lens: Lens, smear_px: complex = 0j) -> l
     return [Patch(window, through, cv2.cvtColor(seen, cv2.COLOR_BGRA2BGR))]
 
 
+def shadows(
+    sprite: Sprite, placed: Array, lens: Lens, lamps: Sequence[Lamp], height_mm: float
+) -> list[Patch]:
+    """`height_mm` softens them."""
+    return [patch for lamp in lamps for patch in _shadow(sprite, placed, lens, lamp, height_mm)]
+
+
 def shadow(sprite: Sprite, placed: Array, lens: Lens, slant: complex, height_mm: float) -> list[Patch]:
-    """`slant` is how far a shadow falls aside for each millimetre of height; `height_mm` softens it."""
+    """Under one soft lamp."""
+    return _shadow(sprite, placed, lens, Lamp(slant), height_mm)
+
+
+def covers(sprite: Sprite, placed: Array, lens: Lens, pixels: Array) -> Array:
+    """For each of n x 2 pixels of the picture, whether the sprite is there."""
+    columns, rows = np.rint(project(np.linalg.inv(lens.matrix @ placed), pixels)).astype(int).T
+    inside = (rows >= 0) & (rows < sprite.shape[0]) & (columns >= 0) & (columns < sprite.shape[1])
+    return np.asarray(inside & (sprite[rows * inside, columns * inside, 3] > 127))
+
+
+def _shadow(sprite: Sprite, placed: Array, lens: Lens, lamp: Lamp, height_mm: float) -> list[Patch]:
+    slant = lamp.slant
     flatten = np.array([[1, 0, slant.real, 0], [0, 1, slant.imag, 0], [0, 0, 0, 0], [0, 0, 0, 1]])
     warp = lens.matrix @ flatten @ placed
-    blur_px = (_CONTACT_BLUR_MM + _PENUMBRA * height_mm) * lens.px_per_mm
+    blur_px = (_CONTACT_BLUR_MM + lamp.penumbra * height_mm) * lens.px_per_mm
     window = _window(sprite, warp, lens.size_px, 2.5 * blur_px)
     if window is None:
         return []
-    small = cv2.extractChannel(_warped(sprite, warp, window, _SHADOW_SHRINK), 3)
-    soft = cv2.GaussianBlur(small, (0, 0), blur_px / _SHADOW_SHRINK)
-    light = cv2.convertScaleAbs(soft, alpha=-_SHADOW_DEPTH, beta=255)
+    shrink = max(_SHADOW_SHRINK, round(blur_px / 2))
+    small = cv2.extractChannel(_warped(sprite, warp, window, shrink), 3)
+    soft = cv2.GaussianBlur(small, (0, 0), blur_px / shrink)
+    light = cv2.convertScaleAbs(soft, alpha=-lamp.depth, beta=255)
     rows, columns = (span.stop - span.start for span in window)
-    full = cv2.resize(light, None, fx=_SHADOW_SHRINK, fy=_SHADOW_SHRINK)[:rows, :columns]
+    full = cv2.resize(light, None, fx=shrink, fy=shrink)[:rows, :columns]
     return [Patch(window, cv2.cvtColor(full, cv2.COLOR_GRAY2BGR))]
 
 

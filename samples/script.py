@@ -1,17 +1,34 @@
 """What happens in a simulated recording, as plain data."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from . import pictures
 from .art import Artwork, DrawnArt
 from .cards import MOST_OBJECTS
 from .kinds import MOOSE, Hand, Side, Size, Surface, TokenShape
+from .pace import DRILLED, Pace
 from .skeleton import Build
 
 Form = Literal["three_fingers", "one_finger", "flat_palm", "fist"]
-Landing = Literal["direct", "hover", "skid"]
+Landing = Literal["direct", "hover", "skid", "soft"]
 Track = Literal["none", "silent", "slaps", "chatter"]
+Habit = Literal[
+    "heads",  # heads and shoulders lean in
+    "wide",  # the table's edge, the floor and the seated players are in view
+    "search",  # objects take seconds to find, hands wander, and some presses are soft or wrong
+    "slide",  # pressed tokens skid, and shove others
+    "grab",  # a lone presser takes the token home at once
+    "cards",  # cards land anywhere near the deck, which shifts
+    "fidget",  # hands are busy between rounds, won tokens overlap, and cards come early
+    "webcam",  # automatic exposure, colour and focus, a slow shutter, lost frames and shake
+    "room",  # talk, music and knocks, and presses that make no sound
+    "lamps",  # hard double shadows, a glare, and sleeves the colour of the table
+    "setup",  # the tokens are spread from a heap
+]
+HABITS: tuple[Habit, ...] = get_args(Habit)
+# How often a press lands where the camera cannot see it. With "frequent", runs of frames go missing too.
+Hiding = Literal["avoided", "natural", "frequent"]
 
 
 @dataclass(frozen=True)
@@ -89,10 +106,15 @@ class Script:
     tokens: tuple[str, ...] = field(default_factory=pictures.names)
     laying_out: bool = False  # the recording starts while tokens are still being put down
     rematches: tuple[tuple[Round, ...], ...] = ()  # further games, each after the table is tidied
+    habits: tuple[Habit, ...] = ()
+    pace: Pace = DRILLED
+    hiding: Hiding = "natural"
 
     def __post_init__(self) -> None:
         if len(self.players) < 2 or MOOSE not in self.tokens:
             raise ValueError("A game needs two players and the Moose.")
+        if unknown := {*self.habits} - {*HABITS}:
+            raise ValueError(f"No such habit: {', '.join(sorted(unknown))}.")
         for played in (played for game in self.games for played in game):
             self._check(played)
 

@@ -1,4 +1,4 @@
-"""The sound track: slaps and softer knocks, over room noise, talk and laughter."""
+"""The sound track: slaps and softer knocks, over room noise, talk, laughter and music."""
 
 from collections.abc import Iterable
 
@@ -13,10 +13,14 @@ RATE_HZ = 48_000
 _ROOM_NOISE = 0.003
 _KNOCK_S = 0.15
 _LAUGH_SHARE = 0.25
+_STRAY_KNOCK_EVERY_S = 5.0  # a chair, a door, a glass on another table
+_PENTATONIC = (0, 3, 5, 7, 10, 12, 15)  # semitones
 
 
-def sound_track(knocks: Iterable[Knock], look: Look, duration_s: float, seed: int) -> Array | None:
-    """Mono, from -1 to 1. None for a recording without sound."""
+def sound_track(
+    knocks: Iterable[Knock], look: Look, duration_s: float, seed: int, room: bool = False
+) -> Array | None:
+    """Mono, from -1 to 1. None for a recording without sound. A `room` has talk, music and stray knocks."""
     if look.sound == "none":
         return None
     track = np.zeros(round(duration_s * RATE_HZ), np.float32)
@@ -26,8 +30,12 @@ def sound_track(knocks: Iterable[Knock], look: Look, duration_s: float, seed: in
     track += _ROOM_NOISE * rng.standard_normal(len(track), np.float32)
     for knock in knocks:
         _mix(track, knock.at_s + look.sound_offset_s, knock.loudness * _knock(rng))
-    if look.sound == "chatter":
+    if look.sound == "chatter" or room:
         _add_chatter(track, rng)
+    if room:
+        _add_music(track, rng)
+        for at_s in rng.uniform(0, duration_s, round(duration_s / _STRAY_KNOCK_EVERY_S)):
+            _mix(track, at_s, rng.uniform(0.08, 0.5) * _knock(rng))
     return np.clip(track, -1, 1)
 
 
@@ -59,6 +67,20 @@ def _add_chatter(track: Array, rng: np.random.Generator) -> None:
             _mix(track, at_s, loudness * _syllable(rng, lasts_s, pitch_hz * (1.6 if laughs else 1)))
             at_s += lasts_s + (0.07 if laughs else rng.uniform(0, 0.06))
         at_s += rng.uniform(0.2, 1.5)
+
+
+def _add_music(track: Array, rng: np.random.Generator) -> None:
+    """Plucked notes, and a drum on every other beat."""
+    beat_s, key_hz, loudness = rng.uniform(0.22, 0.4), rng.uniform(160, 300), rng.uniform(0.02, 0.07)
+    times, notes = _times(2 * beat_s), []
+    for semitones in _PENTATONIC:
+        phase = 2 * np.pi * key_hz * 2 ** (semitones / 12) * times
+        notes.append((np.sin(phase) + 0.4 * np.sin(2 * phase)) * np.exp(-3 * times / beat_s))
+    drum = _knock(rng)
+    for beat in range(int(len(track) / RATE_HZ / beat_s)):
+        _mix(track, beat * beat_s, loudness * notes[rng.integers(len(notes))])
+        if beat % 2:
+            _mix(track, beat * beat_s, loudness * drum)
 
 
 def _syllable(rng: np.random.Generator, lasts_s: float, pitch_hz: float) -> Array:

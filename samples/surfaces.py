@@ -60,6 +60,16 @@ def _wood(rng: np.random.Generator, size_px: Size, px_per_mm: float) -> Array:
     return np.asarray((tone * seams)[..., None] * rng.choice(_WOODS).astype(np.float32))
 
 
+def floor(seed: int, size_px: Size, px_per_mm: float) -> Image:
+    """Boards or a carpet, in the shade of the table and its players."""
+    rng = np.random.default_rng([seed, 1])
+    paint = _wood if rng.random() < 0.6 else _cloth
+    boards = paint(rng, (size_px[1], size_px[0]), px_per_mm * 0.55).transpose(1, 0, 2)
+    grey = boards.mean(axis=2, keepdims=True)
+    return cv2.convertScaleAbs(np.ascontiguousarray((boards + grey) * rng.uniform(0.22, 0.42)))
+
+
+@lru_cache(maxsize=8)
 def clutter_sprite(number: int, px_per_mm: float) -> Sprite:
     """Mugs and phones by turns."""
     canvas = np.zeros((600, 600, 4), np.uint8)

@@ -1,7 +1,7 @@
 """What really happened in a game, as the referee's result and as its record."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .kinds import MOOSE, TOKEN_MM, Hand
@@ -9,8 +9,10 @@ from .optics import Lens
 from .play import Acted, Game
 from .race import Landed
 from .script import Script
+from .stage import Deed
 
 Json = dict[str, Any]
+Sight = Callable[[Landed], Json]  # what kept the camera from seeing a press
 
 _DIGITS = 4  # a tenth of a millisecond
 
@@ -31,18 +33,21 @@ def judge_flags(script: Script) -> list[str]:
     return flags + [flag for flag, given in switches.items() if given]
 
 
-def result(script: Script, game: Game, lens: Lens) -> Json:
+def result(script: Script, game: Game, lens: Lens, sight: Sight) -> Json:
     pixels = {token: lens.pixel(place) for token, place in sorted(game.places_mm.items())}
     rounds = _until_the_end(game)
+    sights = {landed: sight(landed) for acted in rounds for landed in acted.landings}
+    moves = [_move(script, landed) | seen for landed, seen in sights.items()]
+    moves += [_deed(script, deed) for deed in game.deeds]
     return {
         "ready_at": round(game.ready_s, _DIGITS),
         "token_px": round(TOKEN_MM * lens.px_per_mm, 1),
         "tokens": {token: {"x": round(at.real, 1), "y": round(at.imag, 1)} for token, at in pixels.items()},
         "moose": MOOSE,
-        "rounds": [_round(script, acted, is_last=acted is rounds[-1]) for acted in rounds],
+        "rounds": [_round(script, acted, sights, is_last=acted is rounds[-1]) for acted in rounds],
         "winners": rounds[-1].ruled.after.winners if rounds else [],
         "contests": [contest for number, acted in enumerate(rounds) for contest in _contests(number, acted)],
-        "moves": [_move(script, landed) for acted in rounds for landed in acted.landings],
+        "moves": sorted(moves, key=lambda move: move["at"]),
     }
 
 
@@ -60,7 +65,7 @@ def _until_the_end(game: Game) -> tuple[Acted, ...]:
     return game.rounds[: next(ends, None)]
 
 
-def _round(script: Script, acted: Acted, is_last: bool) -> Json:
+def _round(script: Script, acted: Acted, sights: dict[Landed, Json], is_last: bool) -> Json:
     ruled = acted.ruled
     # A debt is overdue only once another card shows.
     flags = [(kind, player) for kind, player in ruled.flags if not (is_last and kind == "unpaid_penalty")]
@@ -69,7 +74,7 @@ def _round(script: Script, acted: Acted, is_last: bool) -> Json:
         "closed_at": round(acted.closed_s, _DIGITS),
         "leader": ruled.leader,
         "card": sorted(acted.played.card),
-        "presses": [_press(landed) for landed in acted.landings],
+        "presses": [_press(landed) | sights[landed] for landed in acted.landings],
         "awards": ruled.awards,
         "too_close": [],
         "moose_safe": [ruled.moose_safe] if ruled.moose_safe else [],
@@ -89,6 +94,17 @@ def _move(script: Script, landed: Landed) -> Json:
     how = {"hand": _seen(script, landed.hand), "style": press.landing, "form": press.form}
     where = {"on_fingers": landed.on_fingers, "pointing": [round(pointing.real, 2), round(pointing.imag, 2)]}
     return {"kind": "press", **_press(landed), **how, **where, "feint": press.feint}
+
+
+def _deed(script: Script, deed: Deed) -> Json:
+    who = {"player": deed.player, "hand": _seen(script, deed.hand)}
+    return {
+        "kind": deed.kind,
+        **who,
+        "token": deed.token,
+        "at": round(deed.at_s, _DIGITS),
+        "style": deed.style,
+    }
 
 
 def _contests(number: int, acted: Acted) -> Iterator[Json]:

@@ -28,13 +28,15 @@ def flags_of(ruled):
 
 
 def essence(result):
-    keys = ("shown_at", "leader", "presses", "awards", "too_close", "moose_safe", "penalties", "scores")
+    keys = ("shown_at", "leader", "awards", "too_close", "moose_safe", "penalties", "scores")
     # Which player a moved Moose is laid to is not in a record.
     flags = [
         {(kind, kind == "moose_moved" or player) for kind, player in flags_of(ruled)}
         for ruled in result["rounds"]
     ]
-    return [[ruled[key] for key in keys] for ruled in result["rounds"]], flags, sorted(result["winners"])
+    presses = [[(p["player"], p["token"], p["at"]) for p in ruled["presses"]] for ruled in result["rounds"]]
+    rounds = [[ruled[key] for key in keys] for ruled in result["rounds"]]
+    return rounds, presses, flags, sorted(result["winners"])
 
 
 def test_the_first_press_wins_and_lands_when_the_script_says():
