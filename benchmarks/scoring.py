@@ -12,6 +12,8 @@ Json = dict[str, Any]
 CLOSE_MS = 33
 # Rounds are several seconds apart, so a card seen within this time is the same card.
 _SAME_ROUND_S = 1.5
+# A press counts as hidden if more than this share of the place where it lands is covered.
+HIDDEN_SHARE = 0.5
 
 
 @dataclass
@@ -60,14 +62,17 @@ def score_game(truth: Json, result: Json, record: list[Json], score: Score) -> N
         (line["player"], line["at"]): line.get("margin", 0) for line in record if line["type"] == "press"
     }
     unmatched = [_renamed(ruled, names, margins) for ruled in result.get("rounds", [])]
+    by_sight = bool(truth.get("habits"))  # lively games get figures for visible and hidden cases too
     for number, true in enumerate(truth["rounds"]):
         where = f"round {number + 1} at {true['shown_at']:.1f} s"
         found = _take_nearest(unmatched, "shown_at", true["shown_at"], _SAME_ROUND_S)
         score.note("rounds", "right" if found else "missed", where)
         _score_round(true, found, where, score)
+        _score_presses(true["presses"], found.get("presses", []), where, score, by_sight)
         for contest in truth["contests"]:
             if contest["round"] == number:
-                _score_contest(contest, found, truth["moose"], where, score)
+                sight = _sight([p for p in true["presses"] if _decides(p, contest)]) if by_sight else None
+                _score_contest(contest, found, truth["moose"], where, score, sight)
     for ruled in unmatched:
         score.note("rounds", "invented", f"at {ruled['shown_at']:.1f} s")
     true_end, end = ((game.get("rounds") or [{}])[-1].get("scores") for game in (truth, result))
@@ -112,7 +117,6 @@ def _score_round(true: Json, found: Json, where: str, score: Score) -> None:
         score.check(kind, found.get(key) == true[key], f"{where}: {found.get(key)}, not {true[key]}")
     score.compare("awards", set(true["awards"].items()), set(found.get("awards", {}).items()), where)
     score.compare("flags", _flags(true), _flags(found), where)
-    _score_presses(true["presses"], found.get("presses", []), where, score)
 
 
 def _flags(ruled: Json) -> set[tuple[str, str]]:
@@ -120,13 +124,25 @@ def _flags(ruled: Json) -> set[tuple[str, str]]:
     return {(f["kind"], "" if f["kind"] == "moose_moved" else f["player"]) for f in ruled.get("flags", [])}
 
 
-def _score_presses(true: list[Json], found: list[Json], where: str, score: Score) -> None:
+def _sight(presses: list[Json]) -> str:
+    return "hidden" if any(p["hidden"] > HIDDEN_SHARE or p["in_outage"] for p in presses) else "visible"
+
+
+def _decides(press: Json, contest: Json) -> bool:
+    return press["token"] == contest["token"] and press["player"] in contest["players"][:2]
+
+
+def _score_presses(true: list[Json], found: list[Json], where: str, score: Score, by_sight: bool) -> None:
     unmatched: dict[str, list[Json]] = {}
     for press in found:
         unmatched.setdefault(_label(press), []).append(press)
     for press in true:
         seen = _take_nearest(unmatched.get(_label(press), []), "at", press["at"])
-        score.note("presses", "right" if seen else "missed", f"{where}: {_label(press)} at {press['at']}")
+        verdict, detail = "right" if seen else "missed", f"{where}: {_label(press)} at {press['at']}"
+        if by_sight:
+            score.counts[f"presses, {_sight([press])}", verdict] += 1
+            detail += f", {_sight([press])}"
+        score.note("presses", verdict, detail)
         if seen:
             _score_time(seen, press["at"], where, score)
     for press in (press for presses in unmatched.values() for press in presses):
@@ -145,7 +161,9 @@ def _score_time(seen: Json, true_s: float, where: str, score: Score) -> None:
     score.check("margins that cover", abs(error_ms) <= margin_ms, detail)
 
 
-def _score_contest(contest: Json, found: Json, moose: str, where: str, score: Score) -> None:
+def _score_contest(
+    contest: Json, found: Json, moose: str, where: str, score: Score, sight: str | None
+) -> None:
     token, first = contest["token"], contest["players"][0]
     called = found.get("awards", {}).get(token)
     if token == moose and found.get("moose_safe"):
@@ -153,4 +171,7 @@ def _score_contest(contest: Json, found: Json, moose: str, where: str, score: Sc
     verdict = "missed" if called is None else "right" if called == first else "wrong"
     kind = f"contests {'under' if contest['gap_ms'] < CLOSE_MS else 'from'} {CLOSE_MS} ms"
     detail = f"{where}: {first} on {token} by {contest['gap_ms']} ms"
-    score.note(kind, "too close" if token in found.get("too_close", []) else verdict, detail)
+    verdict = "too close" if token in found.get("too_close", []) else verdict
+    if sight:
+        score.counts[f"contests, {sight}", verdict] += 1
+    score.note(kind, verdict, detail)

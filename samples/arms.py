@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from . import optics, skin
@@ -41,10 +43,12 @@ class Arm:
         px_per_mm = round(lens.px_per_mm * self.build.size, 1)
         sprite = skin.arm_sprite(self.build, self.stance, px_per_mm)
         sprite = sprite[: round((skin.TOP_MM - self._end_mm()) * px_per_mm)]
+        outline = _outline(self.build, self.stance, px_per_mm)
+        outline = cv2.convexHull(np.minimum(outline, np.array([np.inf, len(sprite)], np.float32)))
         to_hand = [[1 / px_per_mm, 0, skin.LEFT_MM], [0, -1 / px_per_mm, skin.TOP_MM], [0, 0, 1]]
         placed = self._plane() @ to_hand
-        cast = optics.shadows(sprite, placed, lens, lamps, self.height_mm + 2 * _FINGER_THICKNESS_MM)
-        return cast + optics.body(sprite, placed, lens, smear_px)
+        cast = optics.shadows(sprite, placed, lens, lamps, self.height_mm + 2 * _FINGER_THICKNESS_MM, outline)
+        return cast + optics.body(sprite, placed, lens, smear_px, outline)
 
     def landmarks(self, lens: Lens) -> Array:
         """21 x 3 in pixels. As in MediaPipe, z is zero at the wrist and grows away from the camera."""
@@ -78,3 +82,8 @@ class Arm:
         forward = in_space(self.pointing, -slope) * self.build.size / np.hypot(1, slope)
         touch = in_space(self.place_mm, self.height_mm + _FINGER_THICKNESS_MM)
         return optics.plane(touch - across * bones.touch_mm[0] - forward * bones.touch_mm[1], across, forward)
+
+
+@lru_cache(maxsize=1024)
+def _outline(build: Build, stance: Stance, px_per_mm: float) -> Array:
+    return optics.outline_of(skin.arm_sprite(build, stance, px_per_mm))

@@ -1,7 +1,9 @@
 """A player's head and shoulders at one moment: where they are, and their patches in the picture."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +16,7 @@ CROWN_MM = 85.0  # ahead of the neck
 
 _SHOULDER_MM = complex(-35, 145)  # the right one: behind the neck, and aside
 _PX_PER_MM = 0.9  # coarse, as things so near the camera are out of focus
+_LEAST_PENUMBRA = 0.04  # a head is so near the lamps that even its hardest shadow has a soft edge
 
 
 @dataclass(frozen=True)
@@ -27,19 +30,39 @@ class Body:
         return self.neck_mm + self.facing * (_SHOULDER_MM if hand == "right" else _SHOULDER_MM.conjugate())
 
     def patches(self, lens: Lens) -> list[Patch]:
-        return [patch for sprite, placed in self._parts() for patch in optics.body(sprite, placed, lens)]
+        parts = (
+            optics.body(part.sprite, placed, lens, outline=part.outline) for part, placed in self._parts()
+        )
+        return list(chain.from_iterable(parts))
 
     def shadows(self, lens: Lens, lamps: Sequence[Lamp]) -> list[Patch]:
         _, (head, placed) = self._parts()
-        return optics.shadows(head, placed, lens, lamps, HEAD_HEIGHT_MM)
+        softer = [replace(lamp, penumbra=max(lamp.penumbra, _LEAST_PENUMBRA)) for lamp in lamps]
+        return optics.shadows(head.sprite, placed, lens, softer, HEAD_HEIGHT_MM, head.outline)
 
     def covers(self, lens: Lens, pixels: Array) -> Array:
         """For each of n x 2 pixels, whether the head or the shoulders are there."""
-        return np.asarray(np.any([optics.covers(*part, lens, pixels) for part in self._parts()], axis=0))
+        parts = [optics.covers(part.sprite, placed, lens, pixels) for part, placed in self._parts()]
+        return np.asarray(np.any(parts, axis=0))
 
-    def _parts(self) -> Iterator[tuple[Sprite, Array]]:
-        shoulders = heads.shoulders_sprite(self.person, _PX_PER_MM)
-        turn = self.facing * 1j  # the sprites face up
-        yield shoulders, optics.lying(shoulders, heads.SHOULDERS_MM, self.neck_mm, turn, SHOULDER_HEIGHT_MM)
-        head, crown_mm = heads.head_sprite(self.person, _PX_PER_MM), self.neck_mm + self.gaze * CROWN_MM
-        yield head, optics.lying(head, heads.HEAD_MM, crown_mm, self.gaze * 1j, HEAD_HEIGHT_MM)
+    def _parts(self) -> Iterator[tuple["_Part", Array]]:
+        shoulders, head = _painted(self.person)
+        turn, crown_mm = self.facing * 1j, self.neck_mm + self.gaze * CROWN_MM  # the sprites face up
+        yield (
+            shoulders,
+            optics.lying(shoulders.sprite, heads.SHOULDERS_MM, self.neck_mm, turn, SHOULDER_HEIGHT_MM),
+        )
+        yield head, optics.lying(head.sprite, heads.HEAD_MM, crown_mm, self.gaze * 1j, HEAD_HEIGHT_MM)
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    sprite: Sprite
+    outline: Array
+
+
+@lru_cache(maxsize=16)
+def _painted(person: heads.Person) -> list[_Part]:
+    """The shoulders, then the head."""
+    sprites = heads.shoulders_sprite(person, _PX_PER_MM), heads.head_sprite(person, _PX_PER_MM)
+    return [_Part(sprite, optics.outline_of(sprite)) for sprite in sprites]

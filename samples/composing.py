@@ -27,7 +27,7 @@ _CLOCKS = {
 _LANDINGS: tuple[Landing, ...] = ("direct", "direct", "hover", "skid")
 _SKILL = (1.0, 6.0)  # at a lively table, some people are first more often than others
 _WRONG_PRESS_SHARE = 0.15  # of rounds with a hunt
-_UNDER_ARM_SHARE = 0.3  # of rounds in which a press is made to land under an arm, when hiding is frequent
+_UNDER_ARM_SHARE = 0.4  # of rounds in which a press is made to land under an arm, when hiding is frequent
 _REACH_MM = 620.0  # from where a player's tokens lie, leaning forward
 _ARM_HALF_WIDTH_MM = 45.0
 _GLIMPSE_S = 0.15  # fingers show for at least this long before an arm comes over them
@@ -103,25 +103,32 @@ class _Composer:
         for attempt in range(_ATTEMPTS // 20 if mishap else _ATTEMPTS):
             played = self._round(standing, MOOSE_SHOWN.get(mishap, self._rng.random() < 0.25))
             played = with_mishap(played, mishap, standing, self._rng) if mishap and played.presses else played
+            picky = under_an_arm and attempt < _ATTEMPTS // 40
             ruled = rule(standing, played, self._wishes.rules)
             shows = mishap is None or any(kind == mishap for kind, _ in ruled.flags)
             if (
                 shows
                 and (hiding != "avoided" or self._in_view(played, standing))
-                and not (under_an_arm and attempt < _ATTEMPTS // 40 and self._in_view(played, standing))
+                and not (picky and self._in_view(played, standing, _ARM_HALF_WIDTH_MM / 3, glimpse_s=0))
                 and (not ruled.after.winners or (may_end and mishap != "unpaid_penalty"))
             ):
                 return played
         return None
 
-    def _in_view(self, played: Round, standing: Standing) -> bool:
+    def _in_view(
+        self,
+        played: Round,
+        standing: Standing,
+        half_width_mm: float = _ARM_HALF_WIDTH_MM,
+        glimpse_s: float = _GLIMPSE_S,
+    ) -> bool:
         """Whether no fingers land under an arm that is there already."""
         for press, other in permutations(played.presses, 2):
-            if press.token != other.token and other.after_s < press.after_s + _GLIMPSE_S:
+            if press.token != other.token and other.after_s < press.after_s + glimpse_s:
                 target, place = (self._place_mm(each.token, standing) for each in (other, press))
                 for shoulder in self._layout.seats[other.player].shoulders_mm.values():
                     relative = (place - target) / unit(shoulder - target)
-                    if relative.real > 0 and abs(relative.imag) < _ARM_HALF_WIDTH_MM:
+                    if relative.real > 0 and abs(relative.imag) < half_width_mm:
                         return False
         return True
 

@@ -25,7 +25,10 @@ Progress = Callable[[int, int], None]  # frames done, and frames in all
 _CLOSING_S = 1.0  # of still table at the end
 # The quickest preset turns the deblocking filter off, which no camera does. The number of threads is
 # fixed because it changes the encoder's output.
-_H264 = {"preset": "ultrafast", "crf": "21", "threads": "2", "x264-params": "deblock=0,0"}
+_H264 = {"preset": "ultrafast", "threads": "2", "x264-params": "deblock=0,0"}
+# Lively films are long, and a fixed quantiser takes half the time to encode. It is also the coarser one.
+_TIDY_QUALITY, _LIVELY_QUALITY = {"crf": "21"}, {"qp": "25"}
+_AAC = {"aac_coder": "fast"}
 _BT601 = 6  # the matrix by which OpenCV converts to YUV
 
 
@@ -79,9 +82,9 @@ class Film:
         return clip | first | {"outages": outages, "rematches": more}
 
     def _sight(self, landed: Landed) -> Json:
-        hidden = hidden_share(self._stage, self._people, self._camera.lens_at(landed.at_s), landed)
+        hidden, by = hidden_share(self._stage, self._people, self._camera.lens_at(landed.at_s), landed)
         in_outage = any(start <= landed.at_s < end for start, end in self._outages_s)
-        return {"hidden": round(hidden, 2), "in_outage": in_outage}
+        return {"hidden": round(hidden, 2), "hidden_by": by, "in_outage": in_outage}
 
     def record(self, game: int = 0) -> str:
         """The game record that a faultless observer would write."""
@@ -96,12 +99,17 @@ class Film:
 
     def write_video(self, path: Path, progress: Progress | None = None) -> None:
         look, samples = self.script.look, self.sound()
+        quality = _LIVELY_QUALITY if self.script.habits else _TIDY_QUALITY
         with av.open(str(path), "w", format="mp4") as container:
-            video = container.add_stream("libx264", rate=look.fps, options=_H264)
+            video = container.add_stream("libx264", rate=look.fps, options=_H264 | quality)
             assert isinstance(video, av.VideoStream)
             video.width, video.height = look.size_px
             video.codec_context.colorspace, video.codec_context.thread_type = _BT601, "AUTO"
-            audio = None if samples is None else container.add_stream("aac", rate=RATE_HZ, layout="mono")
+            audio = (
+                None
+                if samples is None
+                else container.add_stream("aac", rate=RATE_HZ, layout="mono", options=_AAC)
+            )
             for number in range(self.frame_count):
                 if number not in self.lost_frames:
                     container.mux(video.encode(_video_frame(self._frame(number), number)))

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -15,6 +16,10 @@ from .kinds import Array, Image, Size, Sprite, heading
 
 _SHADOW_SHRINK = 3  # shadows are soft, so they are made small and enlarged
 _CONTACT_BLUR_MM = 1.5
+_BAND_PX = 130
+_OUTLINE_SLACK_PX = np.array([(-4, -4), (4, -4), (4, 4), (-4, 4)], np.int32)
+
+Window = tuple[slice, slice]  # rows and columns
 
 
 @dataclass(frozen=True)
@@ -50,12 +55,17 @@ class Lamp:
     depth: float = 0.42  # the share of the light that a shadow takes
     penumbra: float = 0.09  # millimetres of blur for each millimetre of height
 
+    @cached_property
+    def flattening(self) -> Array:
+        """4 x 4, from a point in space to its shadow on the table."""
+        return np.array([[1, 0, self.slant.real, 0], [0, 1, self.slant.imag, 0], [0, 0, 0, 0], [0, 0, 0, 1]])
+
 
 @dataclass(frozen=True, eq=False)
 class Patch:
     """A part of the picture becomes `picture * through / 255 + colour`."""
 
-    window: tuple[slice, slice]
+    window: Window
     through: Image
     colour: Image | None = None
 
@@ -68,7 +78,7 @@ class Patch:
 
 def plane(origin: Array, across: Array, down: Array) -> Array:
     """From the place of the sprite's first pixel, and the steps to the next column and the next row."""
-    return np.vstack([np.column_stack([across, down, origin]), (0, 0, 1)])
+    return np.array([(*across, 0), (*down, 0), (*origin, 1)], float).T
 
 
 def in_space(place_mm: complex, height_mm: float = 0.0) -> Array:
@@ -87,30 +97,72 @@ def project(matrix: Array, points: Array) -> Array:
     return np.asarray(mapped[:, :2] / mapped[:, 2:])
 
 
-def body(sprite: Sprite, placed: Array, lens: Lens, smear_px: complex = 0j) -> list[Patch]:
+def outline_of(sprite: Sprite) -> Array:
+    """A convex polygon around all that is painted. With it, less of the picture has to be drawn."""
+    contours, _ = cv2.findContours(cv2.extractChannel(sprite, 3), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = cv2.approxPolyDP(cv2.convexHull(np.vstack(contours)), 2, closed=True)
+    return np.asarray(cv2.convexHull((hull + _OUTLINE_SLACK_PX).reshape(-1, 1, 2)), np.float32)
+
+
+def body(
+    sprite: Sprite, placed: Array, lens: Lens, smear_px: complex = 0j, outline: Array | None = None
+) -> list[Patch]:
     """The sprite, blurred by a move of `smear_px` that is centred on where it is placed."""
     steps = _smear_steps(smear_px)
     warp = _shifted(lens.matrix @ placed, -sum(steps) / 2)
-    window = _window(sprite, warp, lens.size_px, abs(smear_px) + 1)
-    if window is None:
+    shape = _projected(sprite, outline, warp)
+    if steps:
+        trail = sum(steps)
+        shape = cv2.convexHull(np.vstack([shape, shape + np.array([trail.real, trail.imag], np.float32)]))
+    whole = _window(shape, lens.size_px, 1)
+    if whole is None:
         return []
-    seen = _warped(sprite, warp, window)
-    for step in steps:
-        _average_with_shifted(seen, int(step.real), int(step.imag))
-    through = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(seen, 3)), cv2.COLOR_GRAY2BGR)
-    return [Patch(window, through, cv2.cvtColor(seen, cv2.COLOR_BGRA2BGR))]
+    patches = []
+    # A smear draws on pixels beyond the window's edge, which are dropped afterwards.
+    spare = math.ceil(abs(smear_px)) + 1 if steps else 0
+    for window in _bands(whole, shape, lens.size_px, 1):
+        rows, columns = (slice(span.start - spare, span.stop + spare) for span in window)
+        seen = _warped(sprite, warp, (rows, columns))
+        for step in steps:
+            _average_with_shifted(seen, int(step.real), int(step.imag))
+        seen = seen[spare : seen.shape[0] - spare, spare : seen.shape[1] - spare]
+        through = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(seen, 3)), cv2.COLOR_GRAY2BGR)
+        patches.append(Patch(window, through, cv2.cvtColor(seen, cv2.COLOR_BGRA2BGR)))
+    return patches
 
 
 def shadows(
-    sprite: Sprite, placed: Array, lens: Lens, lamps: Sequence[Lamp], height_mm: float
+    sprite: Sprite,
+    placed: Array,
+    lens: Lens,
+    lamps: Sequence[Lamp],
+    height_mm: float,
+    outline: Array | None = None,
 ) -> list[Patch]:
-    """`height_mm` softens them."""
-    return [patch for lamp in lamps for patch in _shadow(sprite, placed, lens, lamp, height_mm)]
+    """The shadows of all lamps together. `height_mm` softens them."""
+    warps = [lens.matrix @ lamp.flattening @ placed for lamp in lamps]
+    blur_px = (_CONTACT_BLUR_MM + max(lamp.penumbra for lamp in lamps) * height_mm) * lens.px_per_mm
+    shape = cv2.convexHull(np.vstack([_projected(sprite, outline, warp) for warp in warps]))
+    window = _window(shape, lens.size_px, 2.5 * blur_px)
+    if window is None:
+        return []
+    shrink = max(_SHADOW_SHRINK, round(blur_px / 2))
+    first, *more = (cv2.extractChannel(_warped(sprite, warp, window, shrink), 3) for warp in warps)
+    light = cv2.convertScaleAbs(first, alpha=-lamps[0].depth, beta=255)
+    for lamp, cover in zip(lamps[1:], more, strict=True):
+        light = cv2.addWeighted(light, 1, cover, -lamp.depth * 0.8, 0)
+    soft = cv2.GaussianBlur(light, (0, 0), blur_px / shrink)
+    full, (top, left) = cv2.resize(soft, None, fx=shrink, fy=shrink), (span.start for span in window)
+    patches = []
+    for rows, columns in _bands(window, shape, lens.size_px, 2.5 * blur_px):
+        part = full[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left]
+        patches.append(Patch((rows, columns), cv2.cvtColor(part, cv2.COLOR_GRAY2BGR)))
+    return patches
 
 
 def shadow(sprite: Sprite, placed: Array, lens: Lens, slant: complex, height_mm: float) -> list[Patch]:
     """Under one soft lamp."""
-    return _shadow(sprite, placed, lens, Lamp(slant), height_mm)
+    return shadows(sprite, placed, lens, [Lamp(slant)], height_mm)
 
 
 def covers(sprite: Sprite, placed: Array, lens: Lens, pixels: Array) -> Array:
@@ -120,46 +172,53 @@ def covers(sprite: Sprite, placed: Array, lens: Lens, pixels: Array) -> Array:
     return np.asarray(inside & (sprite[rows * inside, columns * inside, 3] > 127))
 
 
-def _shadow(sprite: Sprite, placed: Array, lens: Lens, lamp: Lamp, height_mm: float) -> list[Patch]:
-    slant = lamp.slant
-    flatten = np.array([[1, 0, slant.real, 0], [0, 1, slant.imag, 0], [0, 0, 0, 0], [0, 0, 0, 1]])
-    warp = lens.matrix @ flatten @ placed
-    blur_px = (_CONTACT_BLUR_MM + lamp.penumbra * height_mm) * lens.px_per_mm
-    window = _window(sprite, warp, lens.size_px, 2.5 * blur_px)
-    if window is None:
-        return []
-    shrink = max(_SHADOW_SHRINK, round(blur_px / 2))
-    small = cv2.extractChannel(_warped(sprite, warp, window, shrink), 3)
-    soft = cv2.GaussianBlur(small, (0, 0), blur_px / shrink)
-    light = cv2.convertScaleAbs(soft, alpha=-lamp.depth, beta=255)
-    rows, columns = (span.stop - span.start for span in window)
-    full = cv2.resize(light, None, fx=shrink, fy=shrink)[:rows, :columns]
-    return [Patch(window, cv2.cvtColor(full, cv2.COLOR_GRAY2BGR))]
-
-
 def _shifted(warp: Array, by_px: complex) -> Array:
     return np.asarray(np.array([[1, 0, by_px.real], [0, 1, by_px.imag], [0, 0, 1]]) @ warp)
 
 
-def _window(sprite: Sprite, warp: Array, size_px: Size, margin_px: float) -> tuple[slice, slice] | None:
-    """The rows and columns of the picture that the sprite touches, if any."""
+def _projected(sprite: Sprite, outline: Array | None, warp: Array) -> Array:
     rows, columns = sprite.shape[:2]
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
-    outline = project(warp, corners * (columns, rows)).astype(np.float32)
-    view = (corners * size_px + (2 * corners - 1) * margin_px).astype(np.float32)
-    area, shared = cv2.intersectConvexConvex(outline, view)
+    return cv2.perspectiveTransform(_box(0, 0, columns, rows) if outline is None else outline, warp)
+
+
+def _box(left: float, top: float, right: float, bottom: float) -> Array:
+    return np.array([[(left, top)], [(right, top)], [(right, bottom)], [(left, bottom)]], np.float32)
+
+
+def _window(shape: Array, size_px: Size, margin_px: float, top: int = 0) -> Window | None:
+    """The rows from `top` on, and the columns, of the picture that a convex shape touches, if any."""
+    width, height = size_px
+    view = _box(-margin_px, top - margin_px, width + margin_px, height + margin_px)
+    area, shared = cv2.intersectConvexConvex(shape, view)
     if area < 1:
         return None
-    left, top = np.maximum(shared.min(axis=(0, 1)) - margin_px, 0).astype(int)
-    right, bottom = np.minimum(shared.max(axis=(0, 1)) + margin_px + 1, size_px).astype(int)
-    return (slice(top, bottom), slice(left, right)) if right > left and bottom > top else None
+    x, y, wide, high = cv2.boundingRect(shared)
+    margin = math.ceil(margin_px)
+    rows = slice(max(top, y - margin), min(height, y + high + margin))
+    columns = slice(max(0, x - margin), min(width, x + wide + margin))
+    return (rows, columns) if rows.stop > rows.start and columns.stop > columns.start else None
 
 
-def _warped(sprite: Sprite, warp: Array, window: tuple[slice, slice], shrink: int = 1) -> Sprite:
+def _bands(whole: Window, shape: Array, size_px: Size, margin_px: float) -> list[Window]:
+    """Bands one below the other, which fit a slanting arm much more closely than one box does."""
+    rows, columns = whole
+    if min(rows.stop - rows.start, columns.stop - columns.start) < 2 * _BAND_PX:
+        return [whole]
+    count = (rows.stop - rows.start) // _BAND_PX
+    cuts = [rows.start + (rows.stop - rows.start) * number // count for number in range(count + 1)]
+    bands = (_window(shape, (size_px[0], bottom), margin_px, top) for top, bottom in pairwise(cuts))
+    return [
+        (band[0], slice(max(band[1].start, columns.start), min(band[1].stop, columns.stop)))
+        for band in bands
+        if band
+    ]
+
+
+def _warped(sprite: Sprite, warp: Array, window: Window, shrink: int = 1) -> Sprite:
     rows, columns = window
     # A shrunk pixel's centre lies in the middle of the pixels that it stands for.
     corner = complex(columns.start, rows.start) + (shrink - 1) * (0.5 + 0.5j)
-    local = np.diag([1 / shrink, 1 / shrink, 1]) @ _shifted(warp, -corner)
+    local = np.array([[1, 0, -corner.real], [0, 1, -corner.imag], [0, 0, shrink]]) @ warp
     size = [math.ceil((span.stop - span.start) / shrink) for span in (columns, rows)]
     return cv2.warpPerspective(sprite, local, size)
 

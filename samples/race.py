@@ -14,6 +14,7 @@ _FASTEST_REACTION_S = 0.2
 _FASTEST_REACH_S = 0.2
 _SETTLED_S = 0.45  # by then, a hand that skids has stopped
 _SHORT_HOVER_S, _HOVER_NEEDS_S = 0.3, 0.9  # a hover is longer than the first only if the second is left over
+_SHORT_OF_A_RIVAL_MM = (15.0, 60.0)
 _SLIDE_SHARE = 0.75  # of the slaps on a free token
 _WANDER_SHARE, _IDLE_WANDER_SHARE = 0.65, 0.2  # of the hands that will press, and of those that will not
 _WANDER_MM_S = 420.0  # at most, on average over a leg
@@ -82,7 +83,9 @@ def _press(
         raise ValueError(f"{press.player} cannot reach {press.token} in {press.after_s:.2f} s.")
     under = [each for each in earlier if each.press.token == press.token and (each.left_s or at_s) >= at_s]
     touch = _touch(stage, limb, press, at_s, under)
-    moves = _approach(stage, press, touch, limb.arm.at(ready_s).place_mm, at_s - ready_s)
+    # No hand hovers in the way of one that lands before it.
+    short_mm = rng.uniform(*_SHORT_OF_A_RIVAL_MM) if under and habits else 0
+    moves = _approach(stage, press, touch, limb.arm.at(ready_s).place_mm, at_s - ready_s, short_mm)
     moves = hurried(moves, at_s - ready_s)
     # A hand that presses again leaves at once, so that its lift has a known time.
     moves = _stretched(moves, at_s - ready_s) if own and not own[-1].press.lifts else moves
@@ -181,16 +184,20 @@ def _touch(stage: Stage, limb: Limb, press: Press, at_s: float, under: list[Land
     return Move(centre + pointing * aim, press.form, 0, _FINGER_MM * len(under))
 
 
-def _approach(stage: Stage, press: Press, touch: Move, from_mm: complex, within_s: float) -> list[Move]:
+def _approach(
+    stage: Stage, press: Press, touch: Move, from_mm: complex, within_s: float, short_mm: float
+) -> list[Move]:
+    """Any wait before the landing is `short_mm` short of the token."""
     rng, pace, moves = stage.rng, stage.script.pace, []
     if press.feint:
         moves = _hover(stage, from_mm, replace(touch, to_mm=stage.places_mm[press.feint]), within_s / 2)
         from_mm, within_s = moves[-1].to_mm, within_s / 2
+    wait = replace(touch, to_mm=touch.to_mm - unit(touch.to_mm - from_mm) * short_mm)
     if press.landing == "hover":
         drop = replace(touch, lasts_s=rng.uniform(*pace.drop_s), ease=falling)
-        return [*moves, *_hover(stage, from_mm, touch, within_s), drop]
+        return [*moves, *_hover(stage, from_mm, wait, within_s), drop]
     if press.landing == "soft":
-        over = touch.to_mm - unit(touch.to_mm - from_mm) * rng.uniform(0, 12)
+        over = wait.to_mm - unit(touch.to_mm - from_mm) * rng.uniform(0, 12)
         arrive = Move(
             over, touch.pose, reach_s(abs(over - from_mm)), touch.height_mm + rng.uniform(12, 30), 25
         )
