@@ -1,6 +1,8 @@
 """A player's head and shoulders at one moment: where they are, and their patches in the picture."""
 
-from collections.abc import Iterator, Sequence
+import cmath
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
@@ -8,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from . import heads, optics
-from .kinds import Array, Hand, Sprite
+from .kinds import Array, Hand, Sprite, heading
 from .optics import Lamp, Lens, Patch
 
 HEAD_HEIGHT_MM, SHOULDER_HEIGHT_MM = 330.0, 240.0  # above the table
@@ -16,6 +18,7 @@ CROWN_MM = 85.0  # ahead of the neck
 
 _SHOULDER_MM = complex(-35, 145)  # the right one: behind the neck, and aside
 _PX_PER_MM = 0.9  # coarse, as things so near the camera are out of focus
+_SHADOW_STEP_MM, _SHADOW_STEP_DEG = 3.0, 5.0
 _LEAST_PENUMBRA = 0.04  # a head is so near the lamps that even its hardest shadow has a soft edge
 
 
@@ -35,10 +38,12 @@ class Body:
         )
         return list(chain.from_iterable(parts))
 
-    def shadows(self, lens: Lens, lamps: Sequence[Lamp]) -> list[Patch]:
-        _, (head, placed) = self._parts()
-        softer = [replace(lamp, penumbra=max(lamp.penumbra, _LEAST_PENUMBRA)) for lamp in lamps]
-        return optics.shadows(head.sprite, placed, lens, softer, HEAD_HEIGHT_MM, head.outline)
+    def shadows(self, lens: Lens, lamps: tuple[Lamp, ...]) -> list[Patch]:
+        """The head's. They are too soft to show a small move, so most frames can reuse them."""
+        steps = (self.neck_mm + self.gaze * CROWN_MM) / _SHADOW_STEP_MM
+        crown_mm = complex(round(steps.real), round(steps.imag)) * _SHADOW_STEP_MM
+        turn_deg = round(math.degrees(cmath.phase(self.gaze)) / _SHADOW_STEP_DEG) * _SHADOW_STEP_DEG
+        return _head_shadows(self.person, crown_mm, turn_deg, lens, lamps)
 
     def covers(self, lens: Lens, pixels: Array) -> Array:
         """For each of n x 2 pixels, whether the head or the shoulders are there."""
@@ -66,3 +71,13 @@ def _painted(person: heads.Person) -> list[_Part]:
     """The shoulders, then the head."""
     sprites = heads.shoulders_sprite(person, _PX_PER_MM), heads.head_sprite(person, _PX_PER_MM)
     return [_Part(sprite, optics.outline_of(sprite)) for sprite in sprites]
+
+
+@lru_cache(maxsize=24)
+def _head_shadows(
+    person: heads.Person, crown_mm: complex, turn_deg: float, lens: Lens, lamps: tuple[Lamp, ...]
+) -> list[Patch]:
+    _, head = _painted(person)
+    placed = optics.lying(head.sprite, heads.HEAD_MM, crown_mm, heading(turn_deg + 90), HEAD_HEIGHT_MM)
+    softer = [replace(lamp, penumbra=max(lamp.penumbra, _LEAST_PENUMBRA)) for lamp in lamps]
+    return optics.shadows(head.sprite, placed, lens, softer, HEAD_HEIGHT_MM, head.outline)

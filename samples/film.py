@@ -25,9 +25,9 @@ Progress = Callable[[int, int], None]  # frames done, and frames in all
 _CLOSING_S = 1.0  # of still table at the end
 # The quickest preset turns the deblocking filter off, which no camera does. The number of threads is
 # fixed because it changes the encoder's output.
-_H264 = {"preset": "ultrafast", "threads": "2", "x264-params": "deblock=0,0"}
+_H264 = {"preset": "ultrafast", "x264-params": "deblock=0,0"}
 # Lively films are long, and a fixed quantiser takes half the time to encode. It is also the coarser one.
-_TIDY_QUALITY, _LIVELY_QUALITY = {"crf": "21"}, {"qp": "25"}
+_TIDY_QUALITY, _LIVELY_QUALITY = {"crf": "21", "threads": "2"}, {"qp": "25", "threads": "1"}
 _AAC = {"aac_coder": "fast"}
 _BT601 = 6  # the matrix by which OpenCV converts to YUV
 

@@ -69,7 +69,7 @@ class _Relief:
         return np.asarray(total / np.maximum(weight, 1e-4))
 
 
-@lru_cache(maxsize=160)
+@lru_cache(maxsize=240)
 def arm_sprite(build: Build, stance: Stance, px_per_mm: float) -> Sprite:
     """Fingers up; the pixel (0, 0) lies at `LEFT_MM`, `TOP_MM` of the hand's frame."""
     rows = round((TOP_MM - _SEAM_MM) * px_per_mm)
