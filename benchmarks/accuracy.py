@@ -1,6 +1,6 @@
 """Judges seeded simulated games with `moose judge`, and scores the rulings against their truth.
 
-python -m benchmarks.accuracy [quick|races|hard] [-v] [--clips DIR] [--store]
+python -m benchmarks.accuracy [SET] [--first-seed N] [--games N] [-v] [--clips DIR] [--store]
 """
 
 import hashlib
@@ -20,13 +20,28 @@ from joblib import Parallel, delayed
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.games import hard_set, quick_set, races_set
+from benchmarks.games import (
+    habits_set,
+    hard_set,
+    hidden_set,
+    lively_set,
+    quick_set,
+    races_set,
+    unseen_pace_set,
+)
 from benchmarks.scoring import CLOSE_MS, Json, Score, score_game
 from samples.film import Film
 from samples.script import Script
 
-SetName = Literal["quick", "races", "hard"]
+SetName = Literal["quick", "races", "hard", "lively", "unseen-pace", "hidden", "habits"]
 SETS = {"quick": quick_set, "races": races_set, "hard": hard_set}
+# These can be made from any seeds.
+SEEDED_SETS = {
+    "lively": lively_set,
+    "unseen-pace": unseen_pace_set,
+    "hidden": hidden_set,
+    "habits": habits_set,
+}
 
 STORED = Path(__file__).with_name("accuracy.json")
 
@@ -137,11 +152,23 @@ def main(
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List the mistakes.")] = False,
     clips: Annotated[Path | None, typer.Option(help="Keep the clips here, and use them again.")] = None,
     store: Annotated[bool, typer.Option(help="Make this run the stored table.")] = False,
+    first_seed: Annotated[int | None, typer.Option(min=0, help="Play other games than the usual.")] = None,
+    games: Annotated[int | None, typer.Option(min=1, help="How many.")] = None,
 ) -> None:
     """Measure accuracy on simulated games. Ends with status 1 if it is below the stored table."""
+    chosen = {
+        key: value for key, value in (("first_seed", first_seed), ("count", games)) if value is not None
+    }
+    if chosen and (store or which in SETS):
+        raise typer.BadParameter(
+            f"--first-seed and --games go with {', '.join(SEEDED_SETS)}, and not with --store."
+        )
+    scripts = SETS[which]() if which in SETS else SEEDED_SETS[which](**chosen)
     with TemporaryDirectory() as scratch:
-        table = measure(SETS[which](), clips or Path(scratch), verbose, jobs=-1)
+        table = measure(scripts, clips or Path(scratch), verbose, jobs=-1)
     _show(table)
+    if chosen:
+        return  # the stored table is of other games
     tables = stored_tables()
     if store:
         STORED.write_text(json.dumps(tables | {which: table}, indent=2) + "\n", encoding="utf-8")
