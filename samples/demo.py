@@ -1,8 +1,9 @@
-"""The sample game: five rounds to a winner, with a close race, a steal, a Moose round and its penalties."""
+"""The sample game: five lively rounds to a winner, with a photo finish, a steal and a Moose round."""
 
 from pathlib import Path
 
 from .film import Film, Progress
+from .pace import Pace
 from .script import Look, Player, Press, Round, Script
 from .skeleton import SKIN_TONES, Build
 from .truth import players_flag
@@ -18,52 +19,55 @@ SCRIPT = Script(
             ("cactus", "cup", "guitar", "turtle"),
             (
                 Press("Ann", "cactus", 1.0),
-                Press("Bob", "cup", 1.12),
-                Press("Cleo", "turtle", 1.24, landing="hover"),
-                Press("Ann", "guitar", 1.36),
+                Press("Bob", "cup", 1.45),
+                Press("Cleo", "turtle", 1.9, landing="hover"),
+                Press("Ann", "guitar", 2.6, landing="soft"),
             ),
         ),
         Round(
             ("car", "fir", "key"),
             (
-                Press("Cleo", "key", 1.05),
-                Press("Bob", "key", 1.09),
+                Press("Cleo", "key", 1.6),
+                Press("Bob", "key", 1.75, against=True),
                 Press("Ann", "car", 1.2, landing="skid"),
-                Press("Cleo", "fir", 1.35),
+                Press("Cleo", "fir", 2.3),
             ),
         ),
         Round(
             ("cherries", "fish", "moose"),
             (
                 Press("Cleo", "moose", 1.0),
-                Press("Bob", "fish", 1.1),
-                Press("Ann", "moose", 1.18),
-                Press("Cleo", "cherries", 1.3),
-                Press("Bob", "moose", 1.4),
+                Press("Bob", "fish", 1.9, landing="hover"),
+                Press("Ann", "moose", 1.25),
+                Press("Cleo", "cherries", 2.2),
+                Press("Bob", "moose", 1.5),
             ),
         ),
         Round(
             ("car", "mushroom", "rocket", "sailboat"),
             (
-                Press("Bob", "rocket", 1.0),
-                Press("Cleo", "car", 1.1),
-                Press("Ann", "sailboat", 1.22),
-                Press("Bob", "mushroom", 1.34),
+                Press("Bob", "rocket", 1.3),
+                Press("Ann", "rocket", 1.32, against=True),
+                Press("Cleo", "car", 2.0),
+                Press("Bob", "mushroom", 2.8),
             ),
         ),
         Round(
             ("bell", "heart", "rabbit"),
             (
-                Press("Cleo", "heart", 1.0),
-                Press("Ann", "heart", 1.12),
+                Press("Cleo", "heart", 1.7),
+                Press("Ann", "heart", 1.9),
                 Press("Bob", "rabbit", 1.2),
-                Press("Cleo", "bell", 1.33),
+                Press("Cleo", "bell", 2.5, landing="hover"),
             ),
         ),
     ),
-    seed=14,
-    # Arms that lie quite still need no drawing again, which keeps the wait short.
-    look=Look(surface="cloth", sway_deg=0),
+    seed=79,  # one with which every press can be seen
+    look=Look(surface="cloth"),
+    habits=("heads", "search", "slide", "grab", "cards", "fidget", "room"),
+    # Short pauses keep the film, and the wait for it, short.
+    pace=Pace(hold_s=(0.6, 1.1), pause_s=(0.2, 0.7), carry=(0.9, 1.2)),
+    hiding="avoided",
 )
 PLAYERS = players_flag(SCRIPT)
 

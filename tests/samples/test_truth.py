@@ -135,6 +135,8 @@ def test_the_sample_game_has_a_race_a_steal_penalties_and_a_winner():
     truth = Film(demo.SCRIPT).truth()
     rounds = truth["rounds"]
     assert truth["winners"] == ["Cleo"] and len(rounds) == len(demo.SCRIPT.rounds)
-    assert truth["contests"][0]["gap_ms"] == 40
+    assert [contest["gap_ms"] for contest in truth["contests"] if contest["gap_ms"] < 100] == [20]
+    assert truth["duration"] < 40 and {"wander", "slide", "grab"} <= {move["kind"] for move in truth["moves"]}
+    assert max(press["hidden"] for ruled in rounds for press in ruled["presses"]) < 0.25
     assert (rounds[2]["moose_safe"], rounds[2]["penalties"]) == (["Cleo"], {"Ann": 1, "Bob": 1})
     assert (rounds[1]["awards"]["car"], rounds[3]["awards"]["car"]) == ("Ann", "Cleo")
