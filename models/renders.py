@@ -14,7 +14,7 @@ from samples.kinds import HANDS, Surface, heading
 from samples.optics import Lens
 from samples.skeleton import Pose, Stance
 from vision.kinds import Array, Image
-from vision.landmarks import MIDDLE_TIP, PRESSING_TIPS, WRIST, HandFinder
+from vision.perceive.mediapipe_hands import MIDDLE_TIP, PRESSING_TIPS, WRIST, HandFinder
 
 # Each pose, the ones that a hurried player blurs it with, and how far it may go and still be itself.
 VARIETIES: tuple[tuple[Pose, Pose, float], ...] = (

@@ -15,6 +15,7 @@ from referee.errors import BadInput, cannot_save
 RECORD = "game.jsonl"
 PAGE = "replay.html"
 SET = "tokens.mooseset"
+TRACE, TRACE_VIDEO = "trace.jsonl.gz", "trace.mp4"
 EARLIER = "earlier"
 
 
@@ -64,7 +65,12 @@ def claimed(out: Path) -> Iterator[None]:
 
 def set_aside(out: Path) -> Path | None:
     """Moves an earlier run's files into a new folder under `earlier`, which it returns."""
-    own = [evidence_folder(out / RECORD), out / SET, out / PAGE, *_later_games(out), out / RECORD]
+    own = [
+        evidence_folder(out / RECORD),
+        *(out / name for name in (SET, PAGE, TRACE, TRACE_VIDEO)),
+        *_later_games(out),
+        out / RECORD,
+    ]
     found = [path for path in own if path.exists()]
     if not found:
         return None

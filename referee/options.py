@@ -22,6 +22,7 @@ class Options:
     press_model: Path | None = None
     leader: str | None = None  # by default whoever turns the first card
     source: str | None = None
+    trace: bool = False  # also save what was perceived in each frame
 
     @property
     def moose_place(self) -> Place | None:

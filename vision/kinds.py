@@ -19,3 +19,7 @@ Hand = Literal["left", "right"]
 
 class UnusableInput(Exception):
     """Input that cannot be judged. The message names the cause and the remedy."""
+
+
+def as_point(values: Array, digits: int = 1) -> Point:
+    return round(float(values[0]), digits), round(float(values[1]), digits)

@@ -19,6 +19,9 @@ class Still:
     jpeg: bytes
 
 
+NO_PICTURE = Still(0.0, (0, 0, 0, 0), b"")  # until the watcher has added the evidence
+
+
 @dataclass(frozen=True)
 class SeatFound:
     """A player whom nobody named. Seats found in the first view come before its `TableSeen`."""
@@ -53,7 +56,7 @@ class CardSeen:
     by: int | None
     peeked: bool
     early_hands: tuple[tuple[int, Hand], ...]  # out over the tokens as it showed, but for the turner's
-    picture: Still
+    picture: Still = NO_PICTURE
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,9 @@ class RoundSeen:
 
     closed_at_s: float
     presses: tuple[PressSeen, ...]
-    finishes: tuple[FinishSeen, ...]
-    picture: Still
+    finishes: tuple[FinishSeen, ...] = ()
+    picture: Still = NO_PICTURE
+    again: bool = False  # these came late, after the round had been reported
 
 
 @dataclass(frozen=True)
@@ -113,5 +117,26 @@ class Notice:
     text: str
 
 
+DoubtKind = Literal["hidden", "frames_missing", "card_unread", "unseen_press", "unknown_hand"]
+
+
+@dataclass(frozen=True)
+class DoubtSeen:
+    """What decided a token in the last card's round could not be seen. Without a token, it is the whole round."""
+
+    at_s: float
+    kind: DoubtKind
+    token: str | None = None
+    frames: tuple[Still, ...] = ()  # of that moment
+
+
+@dataclass(frozen=True)
+class HoldingsSeen:
+    """Tokens lie in front of players, and nobody was seen to win them: play began, or went on, unwatched."""
+
+    at_s: float
+    holders: dict[str, int | None]  # the seat of each token that it is about, or None for the middle
+
+
 Phase = Literal["looking", "ready", "racing", "collecting"]
-Observation = SeatFound | TableSeen | CardSeen | RoundSeen | TokenMoved | Notice
+Observation = SeatFound | TableSeen | CardSeen | RoundSeen | TokenMoved | Notice | DoubtSeen | HoldingsSeen

@@ -16,6 +16,7 @@ COMMAND_MODULES = (
     "judge",
     "live",
     "replay",
+    "track",
     "photos",
     "sets",
     "printing",

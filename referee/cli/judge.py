@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ import typer
 from referee.cli import flags
 from referee.console import tell
 from referee.errors import BadInput
-from referee.folder import check_writable
+from referee.folder import TRACE_VIDEO, check_writable
 from referee.options import Options, options_from
 
 if TYPE_CHECKING:
@@ -24,6 +25,9 @@ Overlay = Annotated[
     typer.Option(
         "--video", metavar="OUT.mp4", help="Also write the game with overlays and slow-motion replays."
     ),
+]
+Trace = Annotated[
+    bool, typer.Option("--trace", help="Also save what was seen in each frame, to explain a wrong call.")
 ]
 
 
@@ -46,7 +50,7 @@ def demo(
     out = out or Path("moose-demo")
     recording = out / "sample-game.mp4"
     check_writable(out)
-    _check_overlay(overlay, recording)
+    check_overlay(overlay, recording)
     sample = sample_module("demo")
     with progress_bar("Filming the sample game") as advance, replacing(recording) as draft:
         sample.write_demo(draft, progress=advance)
@@ -69,6 +73,7 @@ def judge(
     set_path: flags.Set = None,
     moose: flags.Moose = None,
     press_model: flags.PressModel = None,
+    trace: Trace = False,
 ) -> None:
     """Judge a recorded game."""
     options = options_from(
@@ -82,8 +87,9 @@ def judge(
         moose=moose,
         press_model=press_model,
     )
+    options = replace(options, trace=trace)
     out = out or Path(f"moose-{video.absolute().stem}")
-    _check_overlay(overlay, video)
+    check_overlay(overlay, video)
     if video.is_dir():
         _judge_folder(video, out, options, as_json, overlay)
     else:
@@ -97,6 +103,8 @@ def _judge_one(video: Path, out: Path, options: Options, as_json: bool, overlay:
     with progress_bar("Judging") as advance:
         judged = judge_recording(video, out, options, advance)
     _report(judged, as_json)
+    if options.trace:
+        tell(f"Trace: {out / TRACE_VIDEO}")
     if overlay:
         from referee.seeing.overlay import write_overlay
 
@@ -151,7 +159,7 @@ def _report_folder(finished: list["Done"], as_json: bool) -> None:
             print(printable(line))
 
 
-def _check_overlay(overlay: Path | None, video: Path) -> None:
+def check_overlay(overlay: Path | None, video: Path) -> None:
     if overlay is None:
         return
     if overlay.suffix.lower() not in OVERLAY_SUFFIXES or overlay.is_dir():

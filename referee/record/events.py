@@ -81,6 +81,12 @@ class Close(Line, frozen=True, tag="close"):
     at_s: Time = field(name="at")
 
 
+class Reopen(Line, frozen=True, tag="reopen"):
+    """The round was closed too soon: more presses follow, and another `close`."""
+
+    at_s: Time = field(name="at")
+
+
 class Take(Line, frozen=True, tag="take"):
     """A token came to lie in front of a player, rightly or not."""
 
@@ -202,7 +208,7 @@ class Undo(Line, frozen=True, tag="undo"):
 
 
 Move = Take | Return | Shift
-Sighting = Card | FalseStart | Press | Lift | Close | Move | Seat | Notice
+Sighting = Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | Notice
 Correction = Ruling | AddPress | VoidPress | FixForm | Dismiss | FixCard | VoidRound | CatchUp
 Event = Sighting | Correction | Undo
 

@@ -22,6 +22,7 @@ from referee.record.events import (
     Notice,
     Press,
     Record,
+    Reopen,
     Ruling,
     Seat,
     Undo,
@@ -117,6 +118,8 @@ def _file(event: Event, rounds: list[Play]) -> None:
             play.false_starts.append(event)
         case Close() if play.closed_at_s is None:
             play.closed_at_s = event.at_s
+        case Reopen():
+            play.closed_at_s = None
         case Notice():
             play.notices.append(event)
         case _ if isinstance(event, Move):

@@ -1,17 +1,22 @@
 """A video file at a steady rate, with sound that keeps in step across inserted replays."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
 from av.container import OutputContainer
 from PIL import Image
 
+from referee.record.files import replacing
 from vision.frames import Sound
 from vision.kinds import Array, Size
 from vision.sources.sound import RATE_HZ
 
 FRAME_RATE_HZ = 30
+SILENT_FILM_PX = 1280  # its longer side, at most
 # Less than this is the rounding of timestamps, not a gap in the sound.
 SOUND_GAP_S = 0.02
 
@@ -53,3 +58,27 @@ class Encoder:
         frame.sample_rate, frame.pts, frame.time_base = RATE_HZ, self._samples, Fraction(1, RATE_HZ)
         self._container.mux(self._audio.encode(frame))
         self._samples += len(samples)
+
+
+class SilentFilm:
+    """For OpenCV's pictures."""
+
+    def __init__(self, container: OutputContainer, source_px: Size) -> None:
+        scale = min(1.0, SILENT_FILM_PX / max(source_px))
+        self.size_px = 2 * round(source_px[0] * scale / 2), 2 * round(source_px[1] * scale / 2)
+        self.encoder = Encoder(container, self.size_px, with_sound=False)
+
+    def wants_frame(self, at_s: float) -> bool:
+        return self.encoder.wants_frame(at_s)
+
+    def show(self, bgr: Array, until_s: float) -> None:
+        self.encoder.show(Image.fromarray(bgr[..., ::-1]), until_s)
+
+
+@contextmanager
+def silent_film(path: Path, source_px: Size) -> Iterator[SilentFilm]:
+    # Absolute, or FFmpeg would read a colon in a folder's name as a protocol.
+    with replacing(path) as draft, av.open(str(draft.absolute()), "w") as container:
+        film = SilentFilm(container, source_px)
+        yield film
+        film.encoder.flush()

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from referee.errors import BadInput
 from referee.options import Options
+from referee.rules.moose import FINES
 from referee.seeing.scribe import Scribe
 from vision.frames import Frame, Sound
 from vision.kinds import UnusableInput
@@ -48,6 +49,7 @@ def watcher_setup(options: Options) -> Setup:
         known=known,
         moose=None if options.moose_place else options.moose,
         press_model=options.press_model,
+        most_returned=max(FINES.values()) if options.moose_rule else 0,
     )
 
 

@@ -1,7 +1,7 @@
 """Judging a video file from end to end."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from referee.result import Json, result_json
 from referee.rules.game import rule
 from referee.seeing.judging import Judging, as_bad_input, no_table
 from referee.seeing.scribe import Scribe
+from referee.seeing.tracing import tracing
 from vision.observations import Notice
 from vision.sources.video import Video
 
@@ -42,7 +43,9 @@ class Judged:
 def judge_recording(path: Path, out: Path, options: Options, progress: Progress | None = None) -> Judged:
     check_writable(out)
     scribe = Scribe(out, replace(options, source=printable(path.name)))
-    with as_bad_input(), Video(path) as video, closing(Judging(scribe)) as judging:
+    with as_bad_input(), Video(path) as video, closing(Judging(scribe)) as judging, ExitStack() as files:
+        if options.trace:
+            judging.watcher.tracer = files.enter_context(tracing(out, video.size_px))
         at_s = 0.0
         for item in video:
             judging.feed(item)

@@ -20,6 +20,7 @@ from referee.record.events import (
     Notice,
     Place,
     Press,
+    Reopen,
     Return,
     Shift,
     Take,
@@ -80,6 +81,8 @@ class Transcriber:
             yield FalseStart(at_s, self.seats[seat].name, hand)
 
     def round_lines(self, seen: RoundSeen) -> Iterator[Event]:
+        if seen.again:
+            yield Reopen(self.time(min((press.at_s for press in seen.presses), default=seen.closed_at_s)))
         for press in sorted(seen.presses, key=lambda press: press.at_s):
             if press.token in self.game.tokens:
                 yield from self._press_lines(press)

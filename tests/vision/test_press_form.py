@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from models.renders import sightings
 from samples.skeleton import Stance, skeleton
 from vision.kinds import UnusableInput
-from vision.landmarks import HandFinder
+from vision.perceive.mediapipe_hands import HandFinder
 from vision.press_form import AT_REST, Motion, PressModel, features
 from vision.sources.video import Video
 

@@ -1,8 +1,7 @@
 """Still pictures: finding tokens, learning their pictures, reading cards. All in the image's pixels."""
 
 from vision.table.advice import Advice, Note, advise
-from vision.table.cards import CardReading, read_cards
-from vision.table.following import find_tokens
+from vision.table.cards import CardReading, read_card, read_cards
 from vision.table.learning import Table, learn_table
 from vision.table.matching import Shared, shared_pictures
 from vision.table.pieces import Piece
@@ -17,8 +16,8 @@ __all__ = [
     "Table",
     "TokenSet",
     "advise",
-    "find_tokens",
     "learn_table",
+    "read_card",
     "read_cards",
     "shared_pictures",
 ]

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.kinds import Box, Image, Mask, Side
+from vision.kinds import Box, Image, Mask, Point, Side
 from vision.table.finder import find_cards
 from vision.table.groups import Group, groups_of, halves_of
 from vision.table.ink import Face, card_face, differ, other_readings
 from vision.table.learning import Table
-from vision.table.pictures import side_of
+from vision.table.picture_search import search
+from vision.table.pictures import picture_of, side_of
 from vision.table.pieces import Piece, disc, labelled, thickness_px, widened
 from vision.table.recogniser import SAME_PICTURE, SURELY_SAME, Gallery
-from vision.table.top_card import top_card
+from vision.table.top_card import top_card, without_seams
 
 # A hand that hides a picture leaves less than this share of a card's thickness.
 UNCOVERED = 0.87
@@ -27,17 +28,35 @@ CERTAIN = 0.95
 RIM = 0.3
 MAX_SLIVER = 0.08  # in square radii
 MIN_CLEAR_INK = 0.1  # of a mark; with less, all of it is as faint as the blocks of a compressed video
+MARGIN = 0.02  # of a card's radius, within which it has no picture
+# The search's correlation is about 0.9 for the right picture, and below 0.7 for others. Bare shapes differ less.
+MIN_FIT, SHAPE_DOUBT = 0.76, 0.15
 MAX_TOUCHING = 3
 USUAL_CARD_TO_TOKEN = 2.8
+
+
+@dataclass(frozen=True)
+class CardPicture:
+    token: str
+    centre: Point
+    sureness: float  # 0 is a guess, and from 0.5 it can be relied on
 
 
 @dataclass(frozen=True)
 class CardReading:
     piece: Piece
     side: Side
-    objects: tuple[str, ...]
-    sureness: float  # of the least sure object: 0 is a guess, and from 0.5 it can be relied on
+    pictures: tuple[CardPicture, ...]
     whole: bool  # nothing covers it, and all its ink is explained
+
+    @property
+    def objects(self) -> tuple[str, ...]:
+        return tuple(picture.token for picture in self.pictures)
+
+    @property
+    def sureness(self) -> float:
+        """Of the least sure picture."""
+        return min(picture.sureness for picture in self.pictures)
 
 
 @dataclass(frozen=True)
@@ -53,25 +72,64 @@ def read_cards(table: Table, image: Image, box: Box) -> list[CardReading]:
     reach_px = deck_px or USUAL_CARD_TO_TOKEN * table.token_px / 2
     pieces = find_cards(image, widened(box, 1.6 * reach_px), table.token_px, deck_px)
     within = [p for p in pieces if box[0] <= p.centre[0] < box[2] and box[1] <= p.centre[1] < box[3]]
-    return [reading for piece in within if (reading := _read(table, image, piece))]
+    return [reading for piece in within if (reading := read_card(table, image, piece))]
 
 
-def _read(table: Table, image: Image, piece: Piece) -> CardReading | None:
+def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = None) -> CardReading | None:
+    """The card within that outline. None if no picture of the set is on it.
+
+    With `hidden`, the parts of the image that a hand covers, the outline is trusted to be the top card's.
+    """
     face = card_face(image, piece)
     top = top_card(face)
-    groups = groups_of(face, top.ink)
+    ink = top.ink if hidden is None else _within_margin(face) & _free(face, hidden)
+    groups = groups_of(face, ink)
     side = side_of([group.picture for group in groups if not _at_rim(face, group)])
-    chosen = _explained(table, face, top.ink, _guesses(table, face, groups, side), side)
+    chosen = _explained(table, face, ink, _guesses(table, face, groups, side), side)
     if not any(guess.score >= A_CARD for guess in chosen):
         return None
-    uncovered = top.thickness_px >= UNCOVERED * min((thickness_px(card) for card in table.cards), default=0)
-    sureness = (min(guess.score for guess in chosen) - SAME_PICTURE) / (1 - SAME_PICTURE)
-    whole = (
-        uncovered
-        and not _is_touched(face, chosen)
-        and not _holds_a_picture(face, _unexplained(top.ink, chosen), chosen)
+    if hidden is None:
+        thinnest_px = UNCOVERED * min((thickness_px(card) for card in table.cards), default=0)
+        is_clear = top.thickness_px >= thinnest_px and not _is_touched(face, chosen)
+    else:
+        is_clear = True
+        chosen = _with_search(
+            table, card_face(image, piece, even_light=True), _free(face, hidden), chosen, side
+        )
+    pictures = (
+        CardPicture(
+            guess.token, guess.group.picture.centre, (guess.score - SAME_PICTURE) / (1 - SAME_PICTURE)
+        )
+        for guess in chosen
     )
-    return CardReading(piece, side, tuple(guess.token for guess in chosen), sureness, whole)
+    whole = is_clear and not _holds_a_picture(face, _unexplained(ink, chosen), chosen)
+    return CardReading(piece, side, tuple(pictures), whole)
+
+
+def _within_margin(face: Face) -> Mask:
+    return without_seams(
+        face, ((face.cover > 0.5) & (face.depth_px > 1 + MARGIN * face.radius_px)).view(np.uint8)
+    )
+
+
+def _free(face: Face, hidden: Mask) -> Mask:
+    placing = np.array([[1 / face.scale, 0, face.origin[0]], [0, 1 / face.scale, face.origin[1]]])
+    return np.asarray(1 - cv2.warpAffine(hidden, placing, face.cover.shape[::-1], flags=cv2.WARP_INVERSE_MAP))
+
+
+def _with_search(table: Table, face: Face, free: Mask, chosen: list[_Guess], side: Side) -> list[_Guess]:
+    """Looks for more pictures in the ink that is not surely explained."""
+    by_shape, sure = side != table.token_set.side, _compatible(chosen, SURELY_SAME)
+    rest = _unexplained(_within_margin(face), sure) & free
+    if not _holds_a_picture(face, rest, sure):
+        return chosen
+    found = [
+        _Guess(Group(picture, fit.silhouette, isolation=0), fit.token, score)
+        for fit in search(table.token_set, by_shape, face, rest, _unexplained(free, sure))
+        if (score := fit.correlation - SHAPE_DOUBT * by_shape) >= MIN_FIT
+        and (picture := picture_of(face, fit.silhouette))
+    ]
+    return _compatible(chosen + found, SAME_PICTURE)
 
 
 def _is_touched(face: Face, chosen: list[_Guess]) -> bool:

@@ -99,25 +99,11 @@ def _layout(scene: Scene, seen: Evidence, core: Evidence) -> Layout:
 
 def find_cards(image: Image, box: Box, token_px: float, deck_radius_px: float | None = None) -> list[Piece]:
     """Whatever in the box is paper with pictures on it, and too large for a token."""
-    seen, scene = _near(image, box, token_px, smallest=MIN_THICKNESS)
+    scene = Scene(image, box, min(1.0, NEAR_TOKEN_PX / token_px))
+    seen = _first_look(scene, MIN_THICKNESS * token_px * scene.scale / 2, kinds=2)
     usual_px = deck_radius_px * scene.scale if deck_radius_px else None
     cards = card_outlines(scene, seen, token_px * scene.scale / 2, usual_px)
     return [scene.piece(outline) for outline in cards.outline]
-
-
-def find_token_outlines(image: Image, box: Box, token_px: float) -> list[Piece]:
-    """Whatever in the box is paper with a picture on it, and the size of a token."""
-    seen, scene = _near(image, box, token_px, smallest=0.5)
-    scores = (
-        family.size_fit(seen, token_px * scene.scale / 2) * seen.printed * (0.5 + 0.5 * family.quality(seen))
-    )
-    return [scene.piece(outline) for outline in seen.outline[family.apart(seen, scores)]]
-
-
-def _near(image: Image, box: Box, token_px: float, smallest: float) -> tuple[Evidence, Scene]:
-    """Proposals for part of a picture, down to `smallest` token radii thick."""
-    scene = Scene(image, box, min(1.0, NEAR_TOKEN_PX / token_px))
-    return _first_look(scene, smallest * token_px * scene.scale / 2, kinds=2), scene
 
 
 def find_lone_cards(image: Image) -> list[Piece]:

@@ -63,10 +63,12 @@ def _within_blur(face: Face) -> Face:
     return replace(face, depth_px=np.maximum(face.depth_px - (blurred_px - 1), 0)) if blurred_px > 1 else face
 
 
-def card_face(image: Image, piece: Piece) -> Face:
+def card_face(image: Image, piece: Piece, even_light: bool = False) -> Face:
+    """`even_light` leaves shadows in. Following them also wipes out pale pictures with soft edges."""
     crop, inside, origin, scale = _cut_out(image, piece, CARD_RADIUS_PX)
     paper, noise = _paper(crop, inside, piece.radius_px * scale)
-    return _face(crop, inside, shaded(paper, crop, inside), noise, piece.radius_px * scale, origin, scale)
+    paper = paper if even_light else shaded(paper, crop, inside)
+    return _face(crop, inside, paper, noise, piece.radius_px * scale, origin, scale)
 
 
 def _cut_out(image: Image, piece: Piece, max_radius_px: float) -> tuple[Array, Array, Point, float]:

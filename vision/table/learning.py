@@ -1,6 +1,6 @@
 """Learns a table from one clear view: its tokens, their pictures, the Moose and the deck."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import compress, count
 
@@ -42,13 +42,21 @@ class Table:
     moose_is_clear: bool
     cards: tuple[Piece, ...]  # the deck, and any turned cards
     token_set: TokenSet
-    light: Array  # the picture's usual colour, to tell later how the light has changed
     tilt: Tilt
 
 
-def learn_table(image: Image, side: Side = "colour", known: TokenSet | None = None) -> Table | None:
-    """None when the picture shows no set of like-sized tokens with distinct pictures."""
-    table = table_of(image, find_pieces(image, printed_only=True), side, known)
+def learn_table(
+    image: Image,
+    side: Side = "colour",
+    known: TokenSet | None = None,
+    vet: Callable[[tuple[Piece, ...]], tuple[Piece, ...]] = tuple,
+) -> Table | None:
+    """None when the picture shows no set of like-sized tokens with distinct pictures.
+
+    `vet` gets all that was taken for a token, and returns those that are.
+    """
+    layout = find_pieces(image, printed_only=True)
+    table = table_of(image, replace(layout, tokens=vet(layout.tokens)), side, known)
     return table if table and (table.cards or len(table.tokens) >= MIN_WITHOUT_DECK) else None
 
 
@@ -69,7 +77,7 @@ def table_of(
     jpegs = {token: _jpeg(image, piece) for token, piece in tokens.items()}
     cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
     token_set = TokenSet(dict(zip(tokens, pictures, strict=True)), jpegs, side, moose)
-    return Table(tokens, token_px, moose, is_clear, cards, token_set, light_of(image), tilt)
+    return Table(tokens, token_px, moose, is_clear, cards, token_set, tilt)
 
 
 def _is_a_set(seen: dict[Piece, Picture]) -> bool:
@@ -109,12 +117,6 @@ def _trimmed(seen: dict[Piece, Picture]) -> dict[Piece, Picture]:
         ): picture
         for (piece, picture), spoke, length in zip(seen.items(), spokes, lengths, strict=True)
     }
-
-
-def light_of(image: Image) -> Array:
-    step = max(1, len(image) // 24)
-    usual: Array = np.median(image[::step, ::step].reshape(-1, 3), axis=0) + 1
-    return usual
 
 
 def twins(pictures: list[Picture]) -> list[Match]:

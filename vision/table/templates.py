@@ -17,11 +17,6 @@ DIE_CUT_FILLING = 0.8
 MIN_PAPER = 0.1  # of a token: even a die-cut one has so much margin
 
 
-def token_picture(image: Image, piece: Piece) -> Picture | None:
-    face = token_face(image, piece)
-    return picture_of(face, token_ink(face))
-
-
 def templates_of(image: Image, pieces: list[Piece]) -> dict[Piece, Picture]:
     """For each piece that has any ink."""
     faces = _on_one_paper(image, pieces)

@@ -27,9 +27,7 @@ class TopCard:
 def top_card(face: Face) -> TopCard:
     own, intruding = marks(face)
     # Seams are thin. What is left of the rest is a finger, or a picture that runs into the edge.
-    ink = _without_seams(face, own) | cv2.morphologyEx(
-        intruding, cv2.MORPH_OPEN, disc(0.025 * face.radius_px)
-    )
+    ink = without_seams(face, own) | cv2.morphologyEx(intruding, cv2.MORPH_OPEN, disc(0.025 * face.radius_px))
     thickness = thickness_of(_within_seams(face, ink))
     if thickness.max() < MIN_TOP * face.depth_px.max():
         thickness = face.depth_px
@@ -40,7 +38,7 @@ def top_card(face: Face) -> TopCard:
     return TopCard(ink & where_part(on_top, labels), thickness_px / face.scale)
 
 
-def _without_seams(face: Face, ink: Mask) -> Mask:
+def without_seams(face: Face, ink: Mask) -> Mask:
     """Drops the thin marks that stay near the edge, or that are long and faint."""
     count, labels, stats, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
     thick, deep, bold = (

@@ -1,0 +1,122 @@
+"""python -m models.segmenter.train [--steps N] [--out FILE]. It needs PyTorch and ONNX; the product does not."""
+
+import argparse
+import copy
+from collections import defaultdict, deque
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from models.segmenter.network import Network, losses
+from models.segmenter.scenes import SCENE_PX, Scene, Stock, random_scene
+from vision.perceive import channels
+
+BATCH, NEW_SCENES, KEPT_SCENES = 16, 4, 12_000  # new scenes are painted at each step, and reused later
+STOCK, GROW_EVERY, SAVE_EVERY = 120, 16, 500
+VECTORS = (channels.TO_TIP, channels.HAND_AXIS, channels.FOREARM, channels.TO_CENTRE)
+SHIPPED = Path(__file__).parents[2] / "vision" / "perceive" / "segmenter.onnx"
+
+
+def varied(rng: Generator, scene: Scene) -> tuple[Tensor, Tensor]:
+    """Mirrored and transposed at random, under another light."""
+    image, answer = scene.image, scene.answer.astype(np.float32)
+    mirrorings = rng.random(3) < 0.5
+    for axis in np.flatnonzero(mirrorings[:2]):
+        image, answer = np.flip(image, 1 - axis), np.flip(answer, 1 - axis)
+        answer[..., [part.start + axis for part in VECTORS]] *= -1
+    if mirrorings[2]:
+        image, answer = image.swapaxes(0, 1), answer.swapaxes(0, 1)
+        for part in VECTORS:
+            answer[..., part] = answer[..., part][..., ::-1]
+    levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.2))
+    levels = levels * rng.uniform(0.6, 1.3) * rng.normal(1, 0.06, 3) + rng.uniform(-0.04, 0.12)
+    lit = cv2.LUT(np.ascontiguousarray(image), (2 * np.clip(levels, 0, 1) - 1).astype(np.float32)[:, None])
+    grey = lit.mean(axis=2, keepdims=True)
+    return torch.from_numpy(grey + (lit - grey) * rng.uniform(0.5, 1.25)), torch.from_numpy(answer.copy())
+
+
+class Muon:
+    """Muon (Jordan and others, 2024) for the convolutions, and AdamW for the rest.
+
+    PyTorch's own Muon takes only matrices, and works in bfloat16, which is slow on a processor.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._kernels = [p for p in network.parameters() if p.dim() == 4 and p.shape[1:].numel() > 64]
+        self._momenta = [torch.zeros_like(kernel) for kernel in self._kernels]
+        others = [p for p in network.parameters() if all(p is not kernel for kernel in self._kernels)]
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0)
+
+    def step(self, rate: float) -> None:
+        """`rate` is a share of the highest learning rate."""
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 5.0)
+        self._adam.param_groups[0]["lr"] = 5e-3 * rate
+        self._adam.step()
+        for kernel, momentum in zip(self._kernels, self._momenta, strict=True):
+            momentum.lerp_(kernel.grad, 0.07)
+            update = _orthogonal(kernel.grad.lerp(momentum, 0.93).flatten(1)).reshape(kernel.shape)
+            kernel.data.mul_(1 - 6e-4 * rate).sub_(update, alpha=0.02 * rate)
+        self._network.zero_grad()
+
+
+def _orthogonal(matrix: Tensor) -> Tensor:
+    """Newton-Schulz steps bring all singular values near one."""
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+    return matrix
+
+
+def export(network: Network, path: Path) -> None:
+    sizes = {2: "height", 3: "width"}
+    torch.onnx.export(
+        copy.deepcopy(network).eval(),
+        (torch.zeros(1, 3, SCENE_PX, SCENE_PX),),
+        path,
+        input_names=["image"],
+        output_names=["cells"],
+        dynamic_axes={"image": sizes, "cells": sizes},
+        dynamo=False,
+    )
+
+
+def train(steps: int, seed: int, out: Path, start: Path | None) -> None:
+    torch.manual_seed(seed)
+    cv2.setNumThreads(1)
+    rng = np.random.default_rng(seed)
+    network, stock = Network().to(memory_format=torch.channels_last), Stock(rng, STOCK)
+    if start:
+        network.load_state_dict(torch.load(start))
+    scenes = deque((random_scene(rng, stock) for _ in range(60 * BATCH)), KEPT_SCENES)
+    optimiser, totals = Muon(network), defaultdict[str, float](float)
+    for step in range(1, steps + 1):
+        if step % GROW_EVERY == 0:
+            stock.grow()
+        scenes.extend(random_scene(rng, stock) for _ in range(NEW_SCENES))
+        batch = [varied(rng, scenes[index]) for index in rng.integers(len(scenes), size=BATCH)]
+        images, answers = (torch.stack(each) for each in zip(*batch, strict=True))
+        parts = losses(network(images.permute(0, 3, 1, 2)).permute(0, 2, 3, 1), answers)
+        torch.stack(list(parts.values())).nan_to_num().sum().backward()
+        optimiser.step(rate=min(step / 100, 0.8 * (1 - step / steps) + 0.005))
+        for name, value in parts.items():
+            totals[name] += value.item() / SAVE_EVERY
+        if step % SAVE_EVERY == 0 or step == steps:
+            print(step, *(f"{name} {totals.pop(name):.3f}" for name in parts), flush=True)
+            export(network, out)
+            torch.save(network.state_dict(), out.with_suffix(".pt"))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--start", type=Path, help="the .pt file of an earlier run, to carry on from")
+    arguments = parser.parse_args()
+    train(arguments.steps, arguments.seed, arguments.out, arguments.start)

@@ -1,0 +1,85 @@
+"""Notices tokens that were moved, and says in front of whom each now lies."""
+
+import math
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from vision.interpret.seats import Seats
+from vision.kinds import Array, Point
+from vision.observations import TokenMoved
+from vision.states import FrameState, Layout
+
+# In token widths.
+NUDGE = 1.3  # a skid or a shove moves a token less
+EDGE_DEPTH = 3.0  # so near the picture's edge, a token is in front of whoever sits there
+CORNER_DEPTH = 5.0  # toward the middle, from a seat at a corner
+BEYOND_FIELD = 0.8  # or so much further out than any token lay at the start
+LANE = 2.5  # the half-width of the strip in which that is judged
+ASIDE = 4.0  # a row of six, in front of a player
+BESIDE = 1.7  # from another of the same player's tokens
+NEARER = 0.5
+# Whoever pressed a token is expected to take it, and need not put it so plainly in front of them.
+EXPECTED = 1.7
+LAID_S = 0.2
+
+
+class TokenHolders:
+    def __init__(self, layout: Layout, seats: Seats) -> None:
+        self.holders: dict[str, int] = {}
+        self.lying = dict(layout.tokens)  # where each last came to rest
+        self.moved_at_s: dict[str, float] = {}
+        self._seats, self._token_px = seats, layout.token_px
+        self._field = np.array(list(layout.tokens.values()))
+        self._seen_at_s: dict[str, float] = {}  # when each was last in sight where it lay
+        self._new: dict[str, tuple[Point, float]] = {}
+
+    def see(self, state: FrameState, pressers: Mapping[str, Collection[int]]) -> list[TokenMoved]:
+        """A move is dated to when the token was last seen in its old place."""
+        moves = []
+        for name, token in state.tokens.items():
+            if math.dist(token.place, self.lying[name]) < NUDGE * self._token_px:
+                if token.status == "visible":
+                    self._seen_at_s[name] = state.at_s
+                continue
+            place, since_s = self._new.get(name, (None, 0.0))
+            if place != token.place or token.status == "not_found":
+                self._new[name] = token.place, state.at_s
+            elif state.at_s > since_s + LAID_S:
+                seat = self._hand_over(name, token.place, pressers.get(name, ()))
+                moves.append(TokenMoved(self._seen_at_s.get(name, since_s), name, seat, token.place))
+                self._seen_at_s[name] = self.moved_at_s[name] = state.at_s
+        return moves
+
+    def _hand_over(self, token: str, place: Point, pressers: Collection[int]) -> int | None:
+        """The seat that has the token now, or None for the middle."""
+        before = self.holders.pop(token, None)
+        old, new = np.array(self.lying[token]), np.array(place)
+        self.lying[token] = place
+        doubts = {}
+        for seat, clock in enumerate(self._seats.clocks):
+            edge = self._seats.edge(clock)
+            nearer = (math.dist(old, edge) - math.dist(new, edge)) / self._token_px
+            own = [self.lying[each] for each, holder in self.holders.items() if holder == seat]
+            is_expected = (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NUDGE)
+            doubts[seat] = self._doubt(new, edge, own, is_expected)
+        holder = min(doubts, key=doubts.__getitem__, default=None)
+        if holder is None or doubts[holder] > 1:
+            return None
+        self.holders[token] = holder
+        return holder
+
+    def _doubt(self, place: Array, edge: Array, own: list[Point], is_expected: bool) -> float:
+        """Up to 1 for a place in front of the seat at `edge`."""
+        inward = self._field.mean(axis=0) - edge
+        axes = np.array([inward, (-inward[1], inward[0])]).T / np.hypot(*inward) / self._token_px
+        (depth, aside), others = (place - edge) @ axes, (self._field - edge) @ axes
+        in_lane = others[np.abs(others[:, 1] - aside) < LANE, 0]
+        field_begins = in_lane.min() if len(in_lane) else others[:, 0].min()
+        deep = min(
+            max(self._seats.depth_px(place) / self._token_px / EDGE_DEPTH, depth / CORNER_DEPTH),
+            depth / max(field_begins - BEYOND_FIELD, 1e-3),
+        )
+        beside = min((math.dist(place, other) for other in own), default=np.inf) / self._token_px / BESIDE
+        plainly = max(deep, abs(aside) / ASIDE) / (EXPECTED if is_expected else 1)
+        return float(min(plainly, max(beside, deep / EXPECTED)))

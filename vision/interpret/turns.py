@@ -1,0 +1,130 @@
+"""Notices that a card was turned, by whom and how. The deck's top card shows the other side, and never counts."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.interpret.visits import Visit
+from vision.kinds import Point, Side
+from vision.states import CardState, FrameState, HandState, Layout
+
+TURN_S = 1.6  # from gripping the card to laying it down, at most
+CARDS_REMEMBERED = 30
+# In card widths.
+ON_CARD, NEAR_DECK, SAME_PLACE = 0.8, 3.0, 0.35
+NEAR_EDGE = -0.2  # from the deck's middle, away from the hand
+OUT_HANDS = 0.8  # a resting hand reaches less far into the picture
+EARLY_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out already
+
+
+@dataclass(eq=False)
+class Turn:
+    card: CardState
+    shown_at_s: float
+    turner: int | None  # a hand's track
+    peeked: bool
+    early_hands: tuple[HandState, ...]
+
+
+class TurnDetector:
+    def __init__(self, layout: Layout, side: Side) -> None:
+        self.deck = layout.deck
+        self.wrong_side = False  # the deck shows the side that should be in play
+        self._layout, self._side = layout, side
+        self._field = cv2.convexHull(np.array(list(layout.tokens.values()), np.float32))
+        self._recent: deque[FrameState] = deque()
+        self._judged: set[int] = set()
+        self._turned: deque[Turn] = deque(maxlen=CARDS_REMEMBERED)
+        self._dealt_at_s = -math.inf  # when the deck last showed a new top card
+
+    def see(self, state: FrameState, visits: Sequence[Visit]) -> Turn | None:
+        """A new turn. Its `card` is kept up to date while more of it is read."""
+        self._recent.append(state)
+        while self._recent[0].at_s < state.at_s - 2 * TURN_S:
+            self._recent.popleft()
+        last = self._turned[-1] if self._turned else None
+        for card in state.cards:
+            if last and card.id == last.card.id:
+                last.card = card if card.objects or not last.card.objects else last.card
+            elif card.id not in self._judged and (card.objects or card.final):
+                self._judged.add(card.id)
+                if self._is_deck(card):
+                    self.deck, self._dealt_at_s = card.place, card.since_s
+                elif last and self._is_again(card, last):
+                    last.card = card if len(card.objects) >= len(last.card.objects) else last.card
+                elif self._is_new(card):
+                    self._turned.append(self._turn(card, visits))
+                    return self._turned[-1]
+                elif not card.final:
+                    self._judged.discard(card.id)
+        return None
+
+    def _away(self, one: Point, other: Point | None) -> float:
+        return math.inf if other is None else math.dist(one, other) / self._layout.card_px
+
+    def _is_deck(self, card: CardState) -> bool:
+        is_on_deck = self._away(card.place, self.deck) < 2 * SAME_PLACE
+        self.wrong_side |= is_on_deck and card.side == self._side and card.whole and not self._turned
+        return is_on_deck or (card.side not in (None, self._side) and (card.whole or self.deck is None))
+
+    def _is_again(self, card: CardState, last: Turn) -> bool:
+        """The last card, after it was nudged, or after a shadow or a blur made it look new."""
+        now, before = set(card.objects), set(last.card.objects)
+        if card.since_s < last.shown_at_s + TURN_S and self._away(card.place, last.card.place) < ON_CARD:
+            return True
+        was_dealt = self._dealt_at_s > max(last.shown_at_s + TURN_S, card.since_s - TURN_S)
+        return bool(now) and (now == before or (not was_dealt and 2 * len(now & before) > len(now)))
+
+    def _is_new(self, card: CardState) -> bool:
+        """Tidying the pile uncovers old cards, and anything white may pass for a card that cannot be read."""
+        was_dealt = abs(self._dealt_at_s - card.since_s) < TURN_S
+        is_known = any(set(card.objects) <= set(turn.card.objects) for turn in self._turned)
+        if len(card.objects) >= 2 and card.side == self._side and not is_known:
+            return card.whole or was_dealt or self._turner(card.since_s, self.deck) is not None
+        return was_dealt and card.side in (None, self._side) and self._away(card.place, self.deck) < NEAR_DECK
+
+    def _turn(self, card: CardState, visits: Sequence[Visit]) -> Turn:
+        turner = self._turner(card.since_s, self.deck, card.place)
+        grips = (
+            v.first for v in visits if v.track == turner and 0 < card.since_s - v.first.seen.since_s < TURN_S
+        )
+        grip = next((stop for stop in grips if self._away(tuple(stop.pads), self.deck) < ON_CARD), None)
+        # A card that is lifted by its near edge shows its face to whoever turns it first.
+        peeked = (
+            grip is not None and (grip.pads - self.deck) @ grip.pointing < NEAR_EDGE * self._layout.card_px
+        )
+        return Turn(card, card.since_s, turner, bool(peeked), self._hands_out(card.since_s, turner))
+
+    def _turner(self, shown_at_s: float, *places: Point | None) -> int | None:
+        """The hand whose fingers were longest on the deck and the card, just before it showed."""
+        frames = Counter(
+            hand.id
+            for state in self._recent
+            if 0 <= shown_at_s - state.at_s < TURN_S / 2
+            for hand in state.hands
+            if hand.shown and min(self._away(hand.tip, place) for place in places) < ON_CARD
+        )
+        return frames.most_common(1)[0][0] if frames else None
+
+    def _hands_out(self, shown_at_s: float, turner: int | None) -> tuple[HandState, ...]:
+        """Those that stayed out over the tokens while the card showed."""
+        states = [state for state in self._recent if abs(state.at_s - shown_at_s) < EARLY_S]
+        out = [{hand.id: hand for hand in state.hands if self.is_out(hand)} for state in states]
+        always = set.intersection(*map(set, out)) - {turner} if out else set()
+        return tuple(out[-1][track] for track in sorted(always))
+
+    def is_out(self, hand: HandState) -> bool:
+        """Whether a hand is over the tokens, and not at rest by the table's edge."""
+        left, top, right, bottom = self._layout.picture
+        (x, y), hand_px = hand.tip, math.hypot(*hand.axis)
+        is_deep = min(x - left, y - top, right - x, bottom - y) > OUT_HANDS * hand_px
+        return (
+            is_deep
+            and hand.confirmed
+            and hand.shown > 0.5
+            and cv2.pointPolygonTest(self._field, hand.tip, True) > self._layout.token_px / 2
+        )

@@ -1,0 +1,246 @@
+"""Follows each hand from stop to stop, and says which token it was over and when it came down."""
+
+import math
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import median
+
+import numpy as np
+
+from vision.interpret.touchdown import Touchdown, arrival, touchdown
+from vision.kinds import Array
+from vision.perceive.mediapipe_hands import PRESSING_TIPS
+from vision.states import FrameState, HandState, HandStop, PathSample
+
+TRAIL_S, TRAIL_STEP_S = 4.0, 0.1
+# In hand lengths.
+PADS_BEHIND_TIP = 0.06
+LEVEL_TIPS = 0.16  # fingers that end further back than the foremost are curled
+LANDMARKS_AGREE = 0.15
+SAME_PLACE = 0.22
+TREMOR = 0.028  # a second: planted fingers are stiller, and a hand in the air is not
+HIGHER = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
+# In token widths: how far from a token's centre the pads may land, and how that spreads.
+ON_TOKEN, AIM_SPREAD = 1.05, 0.35
+WANTED_ODDS = 1.2  # between two tokens, the one that the card shows is the likelier
+GLIDE_ODDS = 1.5  # there are many more ways to land than to glide, so some way fits any stop a little
+TOKEN_WATCH_S = 1.2  # after a hand has left, to see whether the token went with it
+TOKENS_SETTLE_S = 0.2  # by then the tokens' states have caught up with a landing
+
+
+@dataclass(eq=False)
+class Stop:
+    seen: HandStop
+    hand: HandState  # as it stopped
+    to_s: float
+    seen_until_s: float  # it may lie on under another arm after that
+    after_s: float = -math.inf  # when the hand's last stop began: its path before that is the last stop's
+    speeds: list[float] = field(default_factory=list)
+
+    @cached_property
+    def path(self) -> list[PathSample]:
+        return [sample for sample in self.seen.path if sample.at_s >= self.after_s]
+
+    @cached_property
+    def length_px(self) -> float:
+        return math.hypot(*self.hand.axis)
+
+    @cached_property
+    def pointing(self) -> Array:
+        return np.divide(self.hand.axis, self.length_px)
+
+    @cached_property
+    def landmarks(self) -> Array | None:
+        """None too where MediaPipe has found a neighbouring hand instead."""
+        points = np.array(self.seen.landmarks)
+        if not len(points):
+            return None
+        foremost = points[np.argmax(points @ self.pointing)]
+        along = (points[9] - points[0]) @ self.pointing / math.dist(points[9], points[0])
+        is_same = math.dist(foremost, self.seen.tip) < 2 * LANDMARKS_AGREE * self.length_px and along > 0.85
+        return points if is_same else None
+
+    @cached_property
+    def pads(self) -> Array:
+        """The middle of the fingertips that reach furthest."""
+        pads = self.seen.tip - PADS_BEHIND_TIP * np.array(self.hand.axis)
+        if self.landmarks is None:
+            return np.asarray(pads)
+        tips = self.landmarks[PRESSING_TIPS]
+        ahead = tips @ self.pointing
+        return np.asarray((pads + tips[ahead > ahead.max() - LEVEL_TIPS * self.length_px].mean(axis=0)) / 2)
+
+    @cached_property
+    def touchdown(self) -> Touchdown:
+        return touchdown(self.path, self.pointing)
+
+    @cached_property
+    def was_seen_arriving(self) -> bool:
+        return bool(self.seen.path) and arrival(self.path) is not None
+
+    @property
+    def skid(self) -> Array:
+        """How far it slid after it had landed."""
+        times_s, offsets = [s.at_s for s in self.seen.path], np.array([s.offset for s in self.seen.path])
+        at_landing = [np.interp(self.touchdown.at_s, times_s, each) for each in offsets.T]
+        return np.asarray(-self.length_px * np.array(at_landing))
+
+    def size_during(self, earlier: "Stop") -> float | None:
+        """How much larger the hand looked during an earlier stop, if its path goes back that far."""
+        scales = [s.scale for s in self.seen.path if earlier.seen.since_s <= s.at_s <= earlier.to_s - 0.06]
+        return median(scales) - 1 if scales else None
+
+
+@dataclass(eq=False)
+class Visit:
+    """A hand at one place, in the air or on the table. Fingers shift, so it may take several stops."""
+
+    track: int
+    stops: list[Stop]
+    trail: tuple[HandState, ...]  # where the hand was before, the latest last
+    token: str | None = None
+    is_placed: bool = False  # its token has been decided
+    is_over: bool = False
+    next: "Visit | None" = None  # of the same hand
+    was_higher: bool = False  # than at the next visit, which followed at once
+    token_left_s: float | None = None  # when its token was first seen to be gone from there
+
+    @property
+    def first(self) -> Stop:
+        return self.stops[0]
+
+    @property
+    def from_s(self) -> float:
+        return self.first.touchdown.at_s if self.first.seen.path else self.first.seen.since_s
+
+    @property
+    def to_s(self) -> float:
+        return self.stops[-1].to_s
+
+    @property
+    def tremor(self) -> float | None:
+        """Its usual speed while it stayed, in hand lengths a second."""
+        speeds = [speed for stop in self.stops for speed in stop.speeds]
+        return median(speeds) if len(speeds) > 2 else None
+
+    @property
+    def stillness(self) -> float:
+        """From -1 for a hand that drifts, as one in the air does, to 1 for one that lies still."""
+        tremor = self.tremor
+        return 0.0 if tremor is None else math.tanh(1.5 * math.log(TREMOR / (tremor + 1e-4)))
+
+    @property
+    def abruptness(self) -> float:
+        """From -1 for a hand that glided to a halt, to 1 for one that the table stopped."""
+        return (
+            math.tanh((self.first.touchdown.abruptness - GLIDE_ODDS) / 5)
+            if self.first.was_seen_arriving
+            else 0.0
+        )
+
+
+class VisitTracker:
+    def __init__(self, token_px: float) -> None:
+        self.visits: list[Visit] = []
+        self.trails: dict[int, deque[tuple[float, HandState]]] = {}
+        self._token_px = token_px
+        self._latest: dict[int, Visit] = {}
+
+    def see(self, state: FrameState, wanted: Collection[str]) -> None:
+        """`wanted` are the tokens that hands are expected to go for."""
+        for hand in state.hands:
+            self._extend_trail(hand, state.at_s)
+            if hand.stop:
+                self._note(hand, hand.stop, state.at_s)
+        for visit in self.visits:
+            visit.is_over = visit.is_over or visit.next is not None or self._has_left(visit, state)
+            if not visit.is_placed and (
+                visit.is_over or state.at_s > visit.first.seen.since_s + TOKENS_SETTLE_S
+            ):
+                visit.token, visit.is_placed = self._token_under(visit, state, wanted), True
+            if visit.token and visit.is_over and state.at_s < visit.to_s + TOKEN_WATCH_S:
+                is_gone = self._is_gone(visit, state)
+                visit.token_left_s = (visit.token_left_s or state.at_s) if is_gone else None
+
+    def forget(self, before_s: float) -> None:
+        self.visits = [visit for visit in self.visits if visit.to_s >= before_s or not visit.is_over]
+        self._latest = {track: visit for track, visit in self._latest.items() if visit in self.visits}
+        self.trails = {track: trail for track, trail in self.trails.items() if trail[-1][0] >= before_s}
+
+    def trail_of(self, track: int) -> tuple[HandState, ...]:
+        return tuple(hand for _, hand in self.trails.get(track, ()))
+
+    def _extend_trail(self, hand: HandState, at_s: float) -> None:
+        trail = self.trails.setdefault(hand.id, deque())
+        if not trail or (hand.shown and at_s >= trail[-1][0] + TRAIL_STEP_S):
+            trail.append((at_s, hand))
+        while trail[0][0] < trail[-1][0] - TRAIL_S:
+            trail.popleft()
+
+    def _note(self, hand: HandState, seen: HandStop, at_s: float) -> None:
+        visit = self._latest.get(hand.id)
+        if visit and visit.stops[-1].seen.since_s == seen.since_s:
+            stop = visit.stops[-1]
+            stop.to_s, stop.seen_until_s = at_s, at_s if hand.shown else stop.seen_until_s
+            stop.speeds += [] if hand.speed is None else [hand.speed]
+            return
+        stop = Stop(seen, hand, at_s, at_s, visit.stops[-1].seen.since_s if visit else -math.inf)
+        is_near = visit and math.dist(seen.tip, visit.stops[-1].seen.tip) < SAME_PLACE * stop.length_px
+        if visit and not visit.is_over and is_near and not _came_down(stop, visit):
+            visit.stops.append(stop)
+            return
+        self._latest[hand.id] = Visit(hand.id, [stop], (*self.trail_of(hand.id), hand))
+        self.visits.append(self._latest[hand.id])
+        if visit:
+            visit.next, visit.was_higher = self.visits[-1], not visit.is_over and _came_down(stop, visit)
+
+    def _has_left(self, visit: Visit, state: FrameState) -> bool:
+        if visit.to_s == state.at_s:
+            return False
+        hand, last = next((hand for hand in state.hands if hand.id == visit.track), None), visit.stops[-1]
+        return hand is None or math.dist(hand.tip, last.seen.tip) > 1.5 * SAME_PLACE * last.length_px
+
+    def _token_under(self, visit: Visit, state: FrameState, wanted: Collection[str]) -> str | None:
+        stop = visit.first
+        if not stop.seen.path:
+            return None
+        # A token skids along with the first fingers on it, where it may be too hidden to be followed.
+        places = [(name, token.place) for name, token in state.tokens.items() if token.status != "not_found"]
+        places += [
+            (other.token, tuple(other.first.pads))
+            for other in self.visits
+            if other.token
+            and other.track != visit.track
+            and other.from_s < visit.from_s < other.to_s
+            and other.token in wanted
+        ]
+        costs: dict[str, float] = {}
+        for name, place in places:
+            away = min(math.dist(pads, place) for pads in (stop.pads, stop.pads - stop.skid)) / self._token_px
+            token = state.tokens[name]
+            if away < ON_TOKEN and (token.status == "covered" or visit.is_over):
+                cost = (away / AIM_SPREAD) ** 2 / 2 - WANTED_ODDS * (name in wanted)
+                costs[name] = min(cost, costs.get(name, math.inf))
+        return min(costs, key=costs.__getitem__, default=None)
+
+    def _is_gone(self, visit: Visit, state: FrameState) -> bool:
+        assert visit.token is not None
+        token = state.tokens[visit.token]
+        is_far = math.dist(token.place, visit.first.pads) > 1.5 * ON_TOKEN * self._token_px
+        return token.status == "not_found" or is_far
+
+
+def _came_down(stop: Stop, visit: Visit) -> bool:
+    """Whether the hand was in the air during its visit so far, and has only now landed."""
+    if not stop.was_seen_arriving or stop.touchdown.at_s < visit.first.seen.since_s + 0.05:
+        return False
+    if not visit.first.seen.path:
+        return True
+    larger = stop.size_during(visit.stops[-1])
+    odds = 0.0 if larger is None else float(np.clip(3 * (larger / HIGHER - 0.5), -1.5, 5))
+    return (
+        odds - 1.5 * visit.stillness - visit.abruptness + float(np.clip(stop.touchdown.abruptness / 4, -1, 1))
+        > 0.3
+    )

@@ -1,0 +1,1 @@
+"""Turns each frame into a `FrameState`. Nothing here knows of rounds, turns or penalties."""

@@ -1,0 +1,51 @@
+"""Finds exactly where a new card lies on a pile of its own colour.
+
+Its outline holds all that has changed, holds no older picture and no bare table, and runs along an edge.
+"""
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array
+from vision.table import Table
+
+TURN_STEP_DEG = 6
+EDGE_WORTH = 2.5  # a pixel of the outline on a clear edge, against a changed pixel within it
+
+
+class CardShape:
+    """The outline of one card at every angle that looks different, as masks at the work picture's scale."""
+
+    def __init__(self, table: Table, outline: Array, full_per_work: float) -> None:
+        """`outline` is that of any card, about its own centre, in full-size pixels."""
+        flat = table.tilt.on_table(outline)
+        self.width_px = float(np.sqrt(cv2.contourArea(outline.astype(np.float32))))
+        self.reach_px = float(np.hypot(*outline.T).max())
+        half = int(self.reach_px / full_per_work) + 3
+        self._outlines: list[Array] = []
+        self._insides: list[Array] = []
+        for degrees in range(0, 180, TURN_STEP_DEG):
+            turned = flat @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] @ table.tilt.squash.T
+            inside = np.zeros((2 * half + 1,) * 2, np.uint8)
+            cv2.fillPoly(inside, [((turned / full_per_work + half) * 8).astype(np.int32)], 1, shift=3)
+            if not any((inside != other).sum() < 0.02 * inside.sum() for other in self._insides):
+                self._outlines.append(turned)
+                self._insides.append(inside)
+
+    def fit(self, belongs: Array, edges: Array) -> tuple[Array, Array]:
+        """The best centre, in pixels of the maps, and the outline about it, in full-size pixels.
+
+        `belongs` is positive where the card should lie and negative where it cannot. `edges` is from 0 to 1.
+        """
+        best: tuple[float, tuple[int, ...], Array] | None = None
+        for outline, inside in zip(self._outlines, self._insides, strict=True):
+            rim = inside - cv2.erode(inside, np.ones((3, 3), np.uint8))
+            scores = cv2.filter2D(belongs, -1, inside.astype(np.float32), borderType=cv2.BORDER_CONSTANT)
+            scores += EDGE_WORTH * cv2.filter2D(
+                edges, -1, rim.astype(np.float32), borderType=cv2.BORDER_CONSTANT
+            )
+            _, score, _, place = cv2.minMaxLoc(scores)
+            if best is None or score > best[0]:
+                best = score, tuple(place), outline
+        assert best is not None
+        return np.array(best[1], float), best[2]

@@ -1,0 +1,147 @@
+"""MediaPipe's part in following hands. It has seen real hands, which the segmenter never has.
+
+It confirms what the segmenter finds, searches for hands that the segmenter misses, follows those, and gives
+the fingers' pose where a hand stops. A call takes as long as two runs of the segmenter, so calls are rationed.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array
+from vision.perceive.hands import WHOLE_HAND_AREA, HandTrack
+from vision.perceive.mediapipe_hands import MIDDLE_KNUCKLE, WRIST, HandFinder, PalmSearch
+from vision.perceive.segmenter import HandDetection
+from vision.steady import SteadyFrame
+
+HAND_PER_PALM = 1.9
+LENGTHS_KEPT = 25
+SAME_HAND = 0.5  # hand lengths between two palms
+# Between the wrist, the thumb and the knuckles, and along the fingers.
+BONES = np.array(
+    [(0, 2), (0, 5), (0, 9), (0, 13), (0, 17), (2, 5), (5, 6), (9, 10), (13, 14), (6, 7), (10, 11)]
+)
+
+
+@dataclass(frozen=True)
+class Ration:
+    confirm_every_s: float
+    search_every_s: float
+    follow_every_s: float
+
+
+IN_A_GAME, THOROUGH = Ration(0.3, 2.0, 0.12), Ration(0.0, 0.12, 0.0)
+
+
+class HandChecker:
+    def __init__(self, thorough: bool) -> None:
+        self._ration = THOROUGH if thorough else IN_A_GAME
+        self._finder, self._palms = HandFinder(), PalmSearch()
+        self._confirmed_at_s = self._searched_at_s = self._followed_at_s = -math.inf
+        self._searches = 0
+        self._lengths_px: deque[float] = deque(maxlen=LENGTHS_KEPT)
+
+    @property
+    def hand_px(self) -> float | None:
+        """The usual length of the hands, once a few have been measured."""
+        return float(np.median(self._lengths_px)) if len(self._lengths_px) >= 3 else None
+
+    def landmarks(self, frame: SteadyFrame, track: HandTrack) -> Array | None:
+        """The 21 landmarks of that hand, in table coordinates. Finding them confirms it."""
+        middle, reach_px = track.tip - track.axis / 2, 1.1 * track.length_px
+        left, top, right, bottom = np.concatenate([middle - reach_px, middle + reach_px]).astype(int).tolist()
+        tip = track.tip - (left, top)
+        found = self._finder.find_at(frame.crop((left, top, right, bottom)), tip, tip - track.axis)
+        track.checked_at_s, track.checks = frame.at_s, track.checks + 1
+        if found is None or not _agrees(_detection(points := found[:, :2] + (left, top)), track):
+            return None
+        track.is_confirmed, track.checks = True, 0
+        self._measure(points, frame)
+        return np.asarray(points)
+
+    def confirm(self, frame: SteadyFrame, tracks: Sequence[HandTrack]) -> None:
+        """Looks at the likeliest of the unconfirmed hands. Each failure makes the next look rarer."""
+        wait_s = max(self._ration.confirm_every_s, 0.03)
+        due = [
+            track
+            for track in tracks
+            if not track.is_confirmed
+            and track.shown
+            and frame.at_s > track.checked_at_s + wait_s * 2 ** min(track.checks, 4)
+        ]
+        for track in sorted(due, key=lambda track: -track.shown):
+            if frame.at_s >= self._confirmed_at_s + self._ration.confirm_every_s:
+                self._confirmed_at_s = frame.at_s
+                self.landmarks(frame, track)
+
+    def missed(
+        self, frame: SteadyFrame, tracks: Sequence[HandTrack], found: Sequence[HandDetection]
+    ) -> list[HandDetection]:
+        """The hands that are not among those `found`."""
+        more = []
+        for track in tracks:
+            is_lost = track.is_confirmed and not any(_is_near(hand, track) for hand in found)
+            is_due = (
+                track.checks == 0
+                and not (track.is_idle and self._ration is IN_A_GAME)
+                and frame.at_s >= self._followed_at_s + self._ration.follow_every_s
+            )
+            if is_lost and is_due:
+                self._followed_at_s = frame.at_s
+                more += [] if (points := self.landmarks(frame, track)) is None else [_detection(points)]
+        if frame.at_s >= self._searched_at_s + self._ration.search_every_s and not frame.repeats:
+            self._searched_at_s = frame.at_s
+            more += self._search(frame)
+        return [
+            hand
+            for index, hand in enumerate(more)
+            if not any(_is_near(hand, other) for other in (*found, *more[:index]))
+        ]
+
+    def close(self) -> None:
+        self._finder.close()
+        self._palms.close()
+
+    def _search(self, frame: SteadyFrame) -> list[HandDetection]:
+        """In one square of the picture, at one quarter turn: MediaPipe finds upright, large hands best."""
+        self._searches += 1
+        side, spare = min(frame.size_px), np.subtract(frame.size_px, min(frame.size_px))
+        corner = (spare * (self._searches % 3) / 2).astype(int)
+        left, top = corner.tolist()
+        square = frame.crop((left, top, left + side, top + side), full_size=False)
+        turn = cv2.getRotationMatrix2D(((len(square) - 1) / 2,) * 2, 90 * self._searches, 1)
+        hands = self._palms.find(cv2.warpAffine(square, turn, square.shape[1::-1]))
+        back = cv2.invertAffineTransform(turn)
+        hands = [cv2.transform(points[None], back)[0] * frame.full_per_work + corner for points in hands]
+        for points in hands:
+            self._measure(points, frame)
+        return list(map(_detection, hands))
+
+    def _measure(self, landmarks: Array, frame: SteadyFrame) -> None:
+        """A hand whose wrist is out of view gets a palm that is only guessed."""
+        if ((landmarks > 0) & (landmarks < frame.size_px)).all():
+            self._lengths_px.append(_detection(landmarks).length_px)
+
+
+def _detection(landmarks: Array) -> HandDetection:
+    axis = HAND_PER_PALM * (landmarks[MIDDLE_KNUCKLE] - landmarks[WRIST])
+    length_px = max(float(np.hypot(*axis)), 1.0)
+    starts, ends = landmarks[BONES[:, 0]], landmarks[BONES[:, 1]]
+    cells = np.vstack([starts + share * (ends - starts) for share in (0.6, 0.9, 0.3)])
+    tip = landmarks[np.argmax(landmarks @ axis)] + 0.03 * axis
+    return HandDetection(tip, axis, axis / length_px, cells, WHOLE_HAND_AREA, 0.05, is_confirmed=True)
+
+
+def _agrees(hand: HandDetection, track: HandTrack) -> bool:
+    """On what is no hand, MediaPipe's landmarks shrink to a knot or point any way."""
+    along = hand.axis @ track.axis / track.length_px**2
+    return _is_near(hand, track) and along > 0.55 and along > 0.7 * hand.length_px / track.length_px
+
+
+def _is_near(one: HandDetection, other: HandDetection | HandTrack) -> bool:
+    palms_px = math.dist(one.tip - one.axis / 2, other.tip - other.axis / 2)
+    return palms_px < SAME_HAND * max(one.length_px, other.length_px)

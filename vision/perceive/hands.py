@@ -1,0 +1,226 @@
+"""Follows hands from frame to frame: the segmenter finds them, and optical flow carries them between."""
+
+import math
+from dataclasses import dataclass, field
+from itertools import count
+
+import cv2
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from vision.kinds import Array, as_point
+from vision.perceive.arms import trace_arm
+from vision.perceive.segmenter import HandDetection, Segmentation
+from vision.states import HandState, HandStop
+from vision.steady import SteadyFrame, follow_points, transformed
+
+WHOLE_HAND_AREA = 0.33  # in square hand lengths
+NEW_HAND_AREA = 0.1  # less is enough to follow a known hand, but not to believe in a new one
+NEW_HAND_ERROR = 0.17
+FLOW_POINTS, MIN_FLOW_POINTS = 28, 6
+FLOW_AGREE_PX, FLOW_AGREE_SHARE = 0.5, 0.12  # in work pixels, plus a share of the move itself
+MIN_FLOW_SHARE = 0.4
+# How far a detection is expected to be from its track: the tip in hand lengths, plus so many a second
+# since it was last seen; its direction as a chord of the unit circle; its skin as a logarithm.
+TIP_SPREAD, TIP_SPREAD_PER_S, TURN_SPREAD, SKIN_SPREAD = 0.15, 4.0, 0.25, 0.3
+MAX_MATCH_COST = 12.0
+LOST_AFTER_S, HIDDEN_FOR_S = 0.25, 6.0  # a hand that is covered where it lay is remembered for longer
+REPEATED_S = 0.11
+ARM_EVERY = 4  # detections: an arm at rest need not be traced each time
+
+
+@dataclass(eq=False)
+class HandTrack:
+    id: int
+    tip: Array
+    axis: Array
+    seen: HandDetection  # the latest
+    seen_at_s: float
+    skin: Array
+    points: Array = field(default_factory=lambda: np.zeros((0, 2)))  # followed by optical flow
+    velocity: Array = field(default_factory=lambda: np.zeros(2))  # pixels a second
+    arm: Array = field(default_factory=lambda: np.zeros(2))
+    arm_px: float = 0.0
+    shown: float = 0.0
+    speed: float | None = None
+    height: float = 0.0
+    detections: int = 0
+    travel: Array = field(default_factory=lambda: np.zeros(2))  # the sum of its moves by optical flow
+    stop: HandStop | None = None
+    is_confirmed: bool = False  # by MediaPipe; until then it may be a lock of hair or a pattern on the table
+    checked_at_s: float = -math.inf
+    checks: int = 0  # in vain, since the last that confirmed it
+
+    @property
+    def length_px(self) -> float:
+        return max(1.0, math.hypot(*self.axis.tolist()))
+
+    @property
+    def is_idle(self) -> bool:
+        """It rests away from the tokens, so the detections are enough to notice when it leaves."""
+        return self.stop is not None and not self.stop.path
+
+    def state(self) -> HandState:
+        blue, green, red = self.skin.round(1).tolist()
+        return HandState(
+            id=self.id,
+            tip=as_point(self.tip),
+            axis=as_point(self.axis),
+            arm=as_point(self.arm, 3),
+            arm_px=round(self.arm_px),
+            confirmed=self.is_confirmed,
+            skin=(blue, green, red),
+            shown=round(self.shown, 2),
+            speed=None if self.speed is None else round(self.speed, 3),
+            height=round(self.height, 4),
+            stop=self.stop,
+        )
+
+
+class HandTracker:
+    def __init__(self) -> None:
+        self.tracks: list[HandTrack] = []
+        self._ids = count(1)
+
+    def follow(self, before: SteadyFrame, frame: SteadyFrame) -> None:
+        """Moves every hand by the optical flow between two frames."""
+        step_s = frame.at_s - before.at_s
+        for track in self.tracks:
+            track.speed = None
+        tracks = [
+            track for track in self.tracks if len(track.points) >= MIN_FLOW_POINTS and not track.is_idle
+        ]
+        if not tracks:
+            return
+        points = np.vstack([track.points for track in tracks])
+        expected = np.vstack([track.points + track.velocity * step_s for track in tracks])
+        found, is_found = follow_points(
+            before.texture,
+            frame.texture,
+            transformed(points, before.table_to_work),
+            transformed(expected, frame.table_to_work),
+        )
+        found = transformed(found, np.linalg.inv(frame.table_to_work))
+        ends = np.cumsum([len(track.points) for track in tracks])[:-1]
+        for track, now, kept in zip(tracks, np.split(found, ends), np.split(is_found, ends), strict=True):
+            _move(track, _flow(track.points, now, kept, frame.full_per_work), step_s)
+
+    def rest(self, for_s: float) -> None:
+        """Nothing in the picture has moved for so long. One such frame may be a copy, and says nothing."""
+        for track in self.tracks:
+            track.speed = 0.0 if for_s > REPEATED_S and track.shown else None
+
+    def correct(self, frame: SteadyFrame, seen: Segmentation, detections: list[HandDetection]) -> None:
+        """Matches the frame's detections to the tracks, and starts and ends tracks."""
+        detections = _without_fragments(detections)
+        skins = [_skin(frame, hand) for hand in detections]
+        costs = _costs(self.tracks, detections, skins, frame.at_s)
+        pairs = zip(*linear_sum_assignment(np.minimum(costs, MAX_MATCH_COST)), strict=True)
+        matched = {column: self.tracks[row] for row, column in pairs if costs[row, column] < MAX_MATCH_COST}
+        kept = [track for track in self.tracks if track in matched.values() or _lingers(track, frame, seen)]
+        for index, (hand, skin) in enumerate(zip(detections, skins, strict=True)):
+            if index not in matched and hand.area > NEW_HAND_AREA and hand.tip_error < NEW_HAND_ERROR:
+                matched[index] = HandTrack(next(self._ids), hand.tip, hand.axis, hand, frame.at_s, skin)
+                kept.append(matched[index])
+            if index in matched:
+                _update(matched[index], hand, skin, frame.at_s, seen)
+        self.tracks = kept
+
+
+def _flow(before: Array, now: Array, kept: Array, full_per_work: float) -> Array | None:
+    """The turn, growth and shift that most points agree on."""
+    if kept.sum() < MIN_FLOW_POINTS:
+        return None
+    moved_px = np.sort(np.hypot(*(now - before)[kept].T))[kept.sum() // 2]
+    agree_px = FLOW_AGREE_PX * full_per_work + FLOW_AGREE_SHARE * moved_px
+    fit, agreeing = cv2.estimateAffinePartial2D(before[kept], now[kept], None, cv2.RANSAC, agree_px, 40)
+    if fit is None or agreeing.sum() < max(MIN_FLOW_POINTS, MIN_FLOW_SHARE * len(before)):
+        return None
+    return np.vstack([fit, (0, 0, 1)]) if abs(np.hypot(*fit[0, :2]) - 1) < 0.1 else None
+
+
+def _move(track: HandTrack, flow: Array | None, step_s: float) -> None:
+    if flow is None:
+        track.tip = track.tip + track.velocity * step_s
+        track.points = track.points + track.velocity * step_s
+        return
+    points = transformed(track.points, flow)
+    shift = (points - track.points).mean(axis=0)
+    track.points, track.tip, track.axis = points, transformed(track.tip, flow), flow[:2, :2] @ track.axis
+    track.velocity, track.travel = shift / step_s, track.travel + shift
+    track.speed = float(np.hypot(*track.velocity)) / track.length_px
+    track.height += math.log(np.hypot(*flow[0, :2]))
+
+
+def _without_fragments(detections: list[HandDetection]) -> list[HandDetection]:
+    """Some of a hand's cells may vote for a tip a little off, and so seem to be a second hand beside it."""
+    kept: list[HandDetection] = []
+    for hand in sorted(detections, key=lambda hand: -hand.area):
+        if not any(_is_part_of(hand, other) for other in kept):
+            kept.append(hand)
+    return kept
+
+
+def _is_part_of(part: HandDetection, whole: HandDetection) -> bool:
+    ahead = whole.axis / whole.length_px**2
+    from_middle = part.cells.mean(axis=0) - whole.tip + whole.axis / 2
+    along, across = np.abs(np.array([ahead, ahead[::-1] * (-1, 1)]) @ from_middle)
+    is_parallel = part.axis @ ahead * whole.length_px / part.length_px > 0.8
+    return bool(along < 0.7 and across < (0.25 if is_parallel or part.area < NEW_HAND_AREA else 0))
+
+
+def _skin(frame: SteadyFrame, hand: HandDetection) -> Array:
+    colours = frame.sample(hand.cells[None, : 1 + len(hand.cells) // 2])[0]
+    return np.sort(colours, axis=0)[len(colours) // 2].astype(float)
+
+
+def _costs(tracks: list[HandTrack], hands: list[HandDetection], skins: list[Array], at_s: float) -> Array:
+    """By track and detection: how unlikely it is that they are the same hand."""
+    if not tracks or not hands:
+        return np.zeros((len(tracks), len(hands)))
+    spreads_px = [
+        t.length_px * (TIP_SPREAD + TIP_SPREAD_PER_S * min(at_s - t.seen_at_s, 0.12)) for t in tracks
+    ]
+    away = cdist([t.tip for t in tracks], [h.tip for h in hands]) / np.c_[spreads_px]
+    turn = cdist([t.axis / t.length_px for t in tracks], [h.axis / h.length_px for h in hands]) / TURN_SPREAD
+    tints = (np.log(np.add(each, 8)) for each in ([t.skin for t in tracks], skins))
+    tint = cdist(*tints, "cityblock") / 3 / SKIN_SPREAD
+    doubtful = [(t.shown == 0) + 2 * (t.detections < 2) for t in tracks]
+    return np.asarray(away + away**2 + turn**2 + tint**2 + np.c_[doubtful])
+
+
+def _update(track: HandTrack, hand: HandDetection, skin: Array, at_s: float, seen: Segmentation) -> None:
+    miss = hand.tip - track.tip
+    is_followed = track.speed is not None and np.hypot(*miss) < TIP_SPREAD * track.length_px
+    is_followed |= track.is_idle and np.hypot(*miss) < TIP_SPREAD / 3 * track.length_px
+    if not is_followed and at_s > track.seen_at_s:
+        track.velocity = (hand.tip - track.seen.tip) / (at_s - track.seen_at_s) * (hand.area > NEW_HAND_AREA)
+    # Optical flow is finer than the detections, whose noise is averaged out while it holds.
+    trust = 0.3 if is_followed else 1.0
+    track.tip, track.axis = track.tip + trust * miss, track.axis + trust * (hand.axis - track.axis)
+    track.skin = track.skin + 0.3 * (skin - track.skin)
+    if track.stop is None or track.detections % ARM_EVERY == 0:
+        track.arm, track.arm_px = trace_arm(hand, seen)
+    track.seen, track.seen_at_s, track.shown = hand, at_s, min(1.0, hand.area / WHOLE_HAND_AREA)
+    track.points = inner_cells(hand, FLOW_POINTS)
+    track.detections += 1
+    track.is_confirmed |= hand.is_confirmed
+
+
+def inner_cells(hand: HandDetection, most: int) -> Array:
+    """Places well inside a hand's outline, spread over all that shows of it."""
+    inner = hand.cells[: max(MIN_FLOW_POINTS, round(0.7 * len(hand.cells)))]
+    inner = inner[np.argsort(inner @ hand.axis)]
+    return np.asarray(inner[np.linspace(0, len(inner) - 1, min(most, len(inner))).astype(int)])
+
+
+def _lingers(track: HandTrack, frame: SteadyFrame, seen: Segmentation) -> bool:
+    """Whether a track that has no detection in this frame is kept."""
+    unseen_s = frame.at_s - track.seen_at_s
+    back = track.tip - np.linspace(0.05, 0.7, 6)[None, :, None] * track.axis
+    is_covered = track.stop is not None and seen.at(seen.people, back).mean() > 0.7
+    track.shown, track.velocity = 0.0, track.velocity * (0 if is_covered else 0.5)
+    if is_covered:
+        track.points = track.points[:0]  # they would follow whatever covers it
+    return track.detections > 1 and unseen_s < (HIDDEN_FOR_S if is_covered else LOST_AFTER_S)

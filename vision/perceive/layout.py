@@ -1,0 +1,97 @@
+"""Learns the table, and learns it again whenever people have changed it, until it is told to keep it."""
+
+import math
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from vision.kinds import Array, Box, Image, Side
+from vision.perceive.channels import Label
+from vision.perceive.segmenter import Segmentation
+from vision.steady import SteadyFrame
+from vision.table import Piece, Table, TokenSet, learn_table
+from vision.table.learning import MIN_TOKENS
+
+GATHER_EVERY_S = 0.25
+# Learning takes about half a second, so it waits for the tokens to lie still, but not for ever.
+FIRST_WAIT_S, LONGEST_WAIT_S = 0.5, 2.0
+MOVED = 0.25  # token widths
+TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
+BLACK_LEVEL = 24
+
+
+class TableLearner:
+    def __init__(self, side: Side, known: TokenSet | None, segment: Callable[[Image], Segmentation]) -> None:
+        self.table: Table | None = None
+        self.picture: Image | None = None  # each part as it last looked with nobody over it
+        self._side, self._known, self._segment = side, known, segment
+        self._tokens = self._learnt_tokens = np.zeros((0, 2))  # as the segmenter finds them in that picture
+        self._gathered_at_s = self._tried_at_s = -math.inf
+        self._wait_s = FIRST_WAIT_S
+
+    def look(self, frame: SteadyFrame, seen: Segmentation) -> bool:
+        """Whether it has learnt a new table."""
+        if frame.at_s < self._gathered_at_s + GATHER_EVERY_S:
+            return False
+        before, waited_s = self._tokens, frame.at_s - self._tried_at_s
+        self._gather(frame, seen)
+        is_still = not self._differ(self._tokens, before) or self._tried_at_s == -math.inf
+        return waited_s > (self._wait_s if is_still else LONGEST_WAIT_S) and self.catch_up()
+
+    def catch_up(self) -> bool:
+        """Learns the table now, unless it lies as it was learnt."""
+        is_same = not self._differ(self._tokens, self._learnt_tokens)
+        if self.picture is None or (is_same and self.table):
+            return False
+        self._tried_at_s, self._learnt_tokens = self._gathered_at_s, self._tokens
+        table = learn_table(self.picture, self._side, self._known, self._only_tokens)
+        self._wait_s = FIRST_WAIT_S if table else min(LONGEST_WAIT_S, 1.5 * self._wait_s)
+        self.table = table or self.table
+        return table is not None
+
+    def _gather(self, frame: SteadyFrame, seen: Segmentation) -> None:
+        self._gathered_at_s, image = frame.at_s, frame.view(frame.size_px)
+        if self.picture is None:
+            self.picture = image
+        else:
+            people = cv2.dilate((seen.people > 0.3).view(np.uint8), np.ones((3, 3), np.uint8))
+            free = cv2.resize(1 - people, frame.size_px, interpolation=cv2.INTER_NEAREST)
+            self.picture = cv2.copyTo(image, free, self.picture.copy())
+        self._seen = self._segment(self.picture)
+        pieces = self._seen.tokens(self._token_px)
+        whole_px = 0.75 * np.median([piece.area_px for piece in pieces] or [0])
+        self._tokens = np.array([piece.centre for piece in pieces if piece.area_px > whole_px]).reshape(-1, 2)
+
+    @property
+    def _token_px(self) -> float:
+        assert self.picture is not None
+        return self.table.token_px if self.table else max(self.picture.shape) / TOKENS_ACROSS
+
+    def _differ(self, now: Array, before: Array) -> bool:
+        """Whether a token lies where none did."""
+        gaps = np.linalg.norm(now[:, None] - before[None], axis=2).min(axis=1, initial=np.inf)
+        return bool((gaps > MOVED * self._token_px).any())
+
+    def _only_tokens(self, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
+        """Without the flowers of a cloth, the pictures on cards and parts of people.
+
+        The segmenter has the last word only on a set that it plainly recognises as tokens.
+        """
+        spots = np.array([(piece.outline[::4] + piece.centre) / 2 for piece in pieces])
+        chances = (
+            self._seen.at(self._seen.chances[Label.TOKEN], spots).mean(axis=1) if pieces else np.zeros(0)
+        )
+        if (chances > 0.8).sum() < max(MIN_TOKENS, len(pieces) / 2):
+            return pieces
+        return tuple(piece for piece, chance in zip(pieces, chances, strict=True) if chance > 0.4)
+
+
+def without_bars(picture: Image) -> Box:
+    """The picture within any black bars round it."""
+    grey = cv2.cvtColor(picture[::2, ::2], cv2.COLOR_BGR2GRAY)
+    level = min(BLACK_LEVEL, 0.15 * float(grey.max()))
+    columns, rows = (np.flatnonzero((grey > level).mean(axis=axis) > 0.15) for axis in (0, 1))
+    if not len(columns) or not len(rows):
+        return 0, 0, picture.shape[1], picture.shape[0]
+    return 2 * int(columns[0]), 2 * int(rows[0]), 2 * int(columns[-1] + 1), 2 * int(rows[-1] + 1)

@@ -1,0 +1,180 @@
+"""Runs the small network that labels a picture, and gathers its votes into hands and tokens.
+
+Each cell of a hand votes for that hand's tip, and each cell of a token for its centre. So a hand or
+a token is found even when most of it is covered. models/README.md describes the network.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import resources
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from vision.kinds import Array, Image, Size
+from vision.perceive import channels
+from vision.perceive.channels import Label
+
+HAND_PX = 62  # the length of a hand in the network's input that it was trained on most
+SIDE_MULTIPLE_PX, LONG_SIDES_PX = 32, (192, 608)
+WHITE_LEVEL, MAX_GAIN = 225, 4.0  # a dim picture is brightened until its brightest parts are near white
+
+# Votes for one hand agree on its tip, and on its axis, within these shares of its length.
+TIP_AGREEMENT, AXIS_AGREEMENT = 0.3, 0.4
+MIN_HAND_AREA = 0.04  # in square hand lengths: three fingertips. A whole hand has about 0.35
+MIN_VOTES = 3
+MAX_TIP_ERROR, MIN_LENGTH = 0.3, 0.55  # of a vote, in the length that the network knows best
+CENTRE_AGREEMENT, MIN_TOKEN_AREA = 0.3, 0.2  # of a token's width, and of its area
+
+
+@dataclass(frozen=True, eq=False)
+class HandDetection:
+    tip: Array
+    axis: Array  # from the wrist to where the outstretched fingers would end
+    forearm: Array  # unit vector from the elbow to the wrist
+    cells: Array  # the places at which it shows, the surest first
+    area: float  # of what shows, in square hand lengths
+    tip_error: float  # as the network expects it, in hand lengths
+    is_confirmed: bool = False  # by MediaPipe
+
+    @property
+    def length_px(self) -> float:
+        return math.hypot(*self.axis.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class TokenDetection:
+    centre: Array
+    area_px: float  # of what shows
+
+
+class Segmentation:
+    """The network's answer for one picture. Places are in pixels of the full picture."""
+
+    def __init__(self, output: Array, full_px: Size) -> None:
+        self.cell_px: Array = np.divide(full_px, output.shape[:0:-1])  # a cell's width and height
+        self._output = output
+        odds = np.exp(output[channels.LABELS] - output[channels.LABELS].max(axis=0))
+        self.chances: Array = odds / odds.sum(axis=0)  # by label, row and column
+
+    @cached_property
+    def people(self) -> Array:
+        """For each cell, the chance that a hand, an arm or a head hides the table."""
+        return np.asarray(self.chances[Label.HAND : Label.BODY + 1].sum(axis=0))
+
+    def at(self, layer: Array, places: Array) -> Array:
+        """A layer's values at places shaped (rows, columns, 2)."""
+        cells = ((places + 0.5) / self.cell_px - 0.5).astype(np.float32)
+        return cv2.remap(layer, cells, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    @cached_property
+    def hands(self) -> list[HandDetection]:
+        places, chances, values = self._cells(Label.HAND)
+        tips = places + values[:, channels.TO_TIP] * self._unit_px
+        axes = values[:, channels.HAND_AXIS] * self._unit_px
+        usual_px = HAND_PX / channels.STRIDE_PX * self.cell_px.mean()
+        errors = np.exp(values[:, channels.TIP_LOG_ERROR]) * self._unit_px.mean() / usual_px
+        lengths = np.hypot(*axes.T) / usual_px
+        # Between two hands, or on what is none, the network hedges: its axis is short and its tip unsure.
+        (voters,) = np.nonzero((errors < MAX_TIP_ERROR) & (lengths > MIN_LENGTH))
+        votes = np.hstack([tips / TIP_AGREEMENT, axes / AXIS_AGREEMENT])[voters] / usual_px
+        hands = []
+        for cluster in _clusters(votes, (chances / errors)[voters], np.maximum(lengths[voters], 1)):
+            members = voters[cluster]
+            weights = chances[members] / errors[members] ** 2
+            axis = _mean(axes[members], chances[members] / errors[members])
+            area = float(
+                chances[members].sum() * self.cell_px.prod() / max(axis @ axis, (0.8 * usual_px) ** 2)
+            )
+            if area > MIN_HAND_AREA:
+                # The cells by the wrist see the forearm, and those by the fingers do not.
+                back = np.square(tips[members] - places[members]).sum(axis=1)
+                forearm = _mean(values[members, channels.FOREARM], back * chances[members] + 1e-6)
+                hand = HandDetection(
+                    tip=_mean(tips[members], weights**1.5),
+                    axis=axis,
+                    forearm=forearm / (np.hypot(*forearm) + 1e-6),
+                    cells=places[members[np.argsort(-chances[members])]],
+                    area=area,
+                    tip_error=float(_mean(errors[members], weights)),
+                )
+                hands.append(hand)
+        return hands
+
+    def tokens(self, width_px: float) -> list[TokenDetection]:
+        """Given about how wide one is. They are many, so their votes are counted on a grid."""
+        places, chances, values = self._cells(Label.TOKEN)
+        centres = places + values[:, channels.TO_CENTRE] * self._unit_px
+        weights = chances * np.exp(-values[:, channels.CENTRE_LOG_ERROR])
+        rows, columns = self.people.shape
+        x, y = np.clip(2 * centres / self.cell_px, 0, (2 * columns - 1, 2 * rows - 1)).astype(int).T
+        counts = np.bincount(y * 2 * columns + x, weights, 4 * rows * columns).reshape(2 * rows, -1)
+        counts = cv2.GaussianBlur(counts.astype(np.float32), (5, 5), 1.0)
+        is_peak = (counts > 0) & (counts == cv2.dilate(counts, np.ones((5, 5), np.uint8)))
+        peaks = (np.argwhere(is_peak)[:, ::-1] + 0.5) * self.cell_px / 2
+        if not len(peaks):
+            return []
+        away_px, nearest = KDTree(peaks).query(centres)
+        is_near = away_px < CENTRE_AGREEMENT * width_px
+        areas_px, totals, *sums = (
+            np.bincount(nearest, each * is_near, len(peaks))
+            for each in (chances * self.cell_px.prod(), weights, *(weights * centres.T))
+        )
+        (kept,) = np.nonzero(areas_px > MIN_TOKEN_AREA * math.pi / 4 * width_px**2)
+        return [TokenDetection(np.array([sums[0][n], sums[1][n]]) / totals[n], areas_px[n]) for n in kept]
+
+    def forearms_at(self, places: Array) -> Array:
+        """Shaped (rows, columns, 2), as the places are."""
+        return np.stack([self.at(layer, places) for layer in self._output[channels.FOREARM]], axis=-1)
+
+    @property
+    def _unit_px(self) -> Array:
+        return channels.OFFSET_UNIT_PX / channels.STRIDE_PX * self.cell_px
+
+    def _cells(self, label: Label) -> tuple[Array, Array, Array]:
+        """Of the cells with that label: their places, their chances and all their channels."""
+        rows, columns = np.nonzero(self.chances[label] > 0.5)
+        places = (np.column_stack([columns, rows]) + 0.5) * self.cell_px - 0.5
+        return places, self.chances[label, rows, columns], self._output[:, rows, columns].T
+
+
+class Segmenter:
+    def __init__(self) -> None:
+        model = resources.files("vision.perceive").joinpath("segmenter.onnx").read_bytes()
+        self._network = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+
+    def run(self, image: Image, full_px: Size) -> Segmentation:
+        """`image` is a picture of size `full_px`, shrunk to `input_size`."""
+        white = float(np.percentile(image[::8, ::8], 99.5))
+        lit = cv2.convertScaleAbs(image, alpha=float(np.clip(WHITE_LEVEL / max(white, 1), 1, MAX_GAIN)))
+        self._network.setInput(cv2.dnn.blobFromImage(lit, 1 / 127.5, mean=(127.5,) * 3))
+        return Segmentation(self._network.forward()[0], full_px)
+
+
+def input_size(full_px: Size, hand_px: float) -> Size:
+    """At which hands of that length are about as large as the network knows best. It may be a little stretched."""
+    long_px = float(np.clip(max(full_px) * HAND_PX / hand_px, *LONG_SIDES_PX))
+    long_px = SIDE_MULTIPLE_PX * round(long_px / SIDE_MULTIPLE_PX)
+    width, height = (max(1, round(side * long_px / max(full_px) / SIDE_MULTIPLE_PX)) for side in full_px)
+    return SIDE_MULTIPLE_PX * width, SIDE_MULTIPLE_PX * height
+
+
+def _mean(values: Array, weights: Array) -> Array:
+    return np.asarray(weights @ values / weights.sum())
+
+
+def _clusters(votes: Array, weights: Array, radii: Array) -> list[Array]:
+    """Mean shift from the surest vote that is left. Returns the indices of each cluster's votes."""
+    left, clusters = np.argsort(-weights), []
+    votes, weights = votes[left].astype(np.float32), weights[left]
+    while len(left) >= MIN_VOTES:
+        limit, offsets = radii[left[0]] ** 2, votes - votes[0]
+        near = np.einsum("vc,vc->v", offsets, offsets) < limit
+        offsets = offsets - weights[near] @ offsets[near] / weights[near].sum()
+        near = np.einsum("vc,vc->v", offsets, offsets) < limit
+        near[0] = True
+        clusters += [left[near]] if near.sum() >= MIN_VOTES else []
+        left, votes, weights = left[~near], votes[~near], weights[~near]
+    return clusters

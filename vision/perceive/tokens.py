@@ -1,0 +1,198 @@
+"""Keeps each token's identity while it is covered, skids, is carried off or is laid on another.
+
+A token is checked against how it looked where it lies. One that the segmenter finds anywhere else is
+compared, at every angle, with all the tokens that are not in sight.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.kinds import Array, Point, as_point
+from vision.perceive.channels import Label
+from vision.perceive.segmenter import Segmentation
+from vision.states import Cover, TokenState
+from vision.steady import SteadyFrame
+
+# A token is sampled on rings, in token widths, so that turning it only shifts the samples round.
+ANGLES, RINGS = 32, np.array([0.07, 0.16, 0.24, 0.31, 0.38])
+_TURNS = np.arange(ANGLES) * 2 * np.pi / ANGLES
+SPOTS = (np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)[:, None] * RINGS[:, None]).reshape(-1, 2)
+SPOT_AREAS = np.tile(RINGS / RINGS.sum() / ANGLES, ANGLES).astype(np.float32)
+_GRID = np.mgrid[-1:2, -1:2].reshape(2, -1).T
+CENTRE_ERROR = 0.06  # of the segmenter, in token widths
+BLUR = 0.035  # token widths: enough to bridge the gaps between the samples, and a hunting focus
+
+IN_PLACE, SAME_TOKEN = 0.7, 0.8  # correlations
+LOOK_ALIKE_SLACK = 0.04  # a token out of sight may fit this much worse than one in sight, and still be it
+ELSEWHERE_DOUBT = 0.3  # taken off the correlation, for each share of the token that is hidden
+MIN_SHOWN = 0.5  # of a token, to tell which it is
+COVERED = 0.12  # one fingertip hides about so much
+BARE = 0.75  # of its place shows the table, when it has gone
+NEAR, SKID = 0.3, 0.85  # token widths
+LYING = 0.08  # token widths between two looks
+RETRY_S = 0.8
+
+
+@dataclass(eq=False)
+class _Token:
+    place: Array  # where it was last recognised
+    face: Array  # how it looked there
+    state: TokenState
+
+
+class TokenTracker:
+    def __init__(self, frame: SteadyFrame, places: dict[str, Point], token_px: float) -> None:
+        self._token_px = token_px
+        faces = self._faces(frame, np.array(list(places.values())))
+        self._tokens = {
+            name: _Token(np.array(place), face, TokenState("visible", as_point(np.array(place))))
+            for (name, place), face in zip(places.items(), faces, strict=True)
+        }
+        by_angle = faces.reshape(len(faces), ANGLES, -1)
+        turned = np.stack([np.roll(by_angle, step, axis=1) for step in range(ANGLES)], axis=1)
+        self._turned = turned.reshape(-1, len(SPOTS), 3)  # every token at every angle
+        self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
+        self._squares = np.square(self._turned).sum(axis=2)
+        self._detected = np.zeros((0, 2))
+        self._tried: list[tuple[float, Array, float]] = []  # in vain: when, where and how much showed
+        self.strangers: list[Array] = []  # tokens that lie in plain view and are none of the set
+
+    @property
+    def states(self) -> dict[str, TokenState]:
+        return {name: token.state for name, token in self._tokens.items()}
+
+    @property
+    def places(self) -> Array:
+        return np.array([token.state.place for token in self._tokens.values()])
+
+    def update(self, frame: SteadyFrame, seen: Segmentation) -> None:
+        tokens = list(self._tokens.values())
+        places = np.array([token.place for token in tokens])
+        shown = self._shown(seen, places)
+        likeness = _correlation(self._faces(frame, places), np.array([token.face for token in tokens]), shown)
+        in_place = (likeness > IN_PLACE) & (shown.sum(axis=1) > MIN_SHOWN / 2)
+        detected = np.array([piece.centre for piece in seen.tokens(self._token_px)]).reshape(-1, 2)
+        lying = detected[self._away(detected, self._detected) < LYING]
+        self._detected = detected
+        unexplained = list(lying[self._away(lying, places[in_place]) > NEAR])
+        unexplained = [place for place in unexplained if not self._recognise(frame, seen, place, in_place)]
+        places = np.array([token.place for token in tokens])
+        covers = self._covers(seen, places)
+        bare = seen.at(seen.chances[Label.TABLE], places[:, None] + SPOTS * self._token_px) @ SPOT_AREAS
+        for token, is_there, (covered, cover), is_bare in zip(
+            tokens, in_place, covers, bare > BARE, strict=True
+        ):
+            if is_there:
+                status = "covered" if covered > COVERED else "visible"
+                token.state = TokenState(status, as_point(token.place), covered, cover)
+            elif is_bare or token.state.status == "not_found":
+                token.state = TokenState("not_found", token.state.place)
+            else:
+                token.state = self._out_of_sight(token, covered, cover, unexplained)
+        loose = np.array(unexplained).reshape(-1, 2)
+        self.strangers = list(loose[self._shown(seen, loose).sum(axis=1) > 1 - COVERED]) if len(loose) else []
+
+    def _out_of_sight(
+        self, token: _Token, covered: float, cover: Cover | None, unexplained: list[Array]
+    ) -> TokenState:
+        if covered > COVERED:
+            # Under fingers, the rim that shows is enough to follow a skid, though not to recognise it.
+            rims = [place for place in unexplained if math.dist(place, token.place) < SKID * self._token_px]
+            place = min(rims, key=lambda rim: math.dist(rim, token.state.place), default=None)
+            is_skid = place is not None and cover == "hand"
+            return TokenState("covered", as_point(place) if is_skid else token.state.place, covered, cover)
+        # Another token lies there, or it does itself in a shadow or a glare.
+        return TokenState("covered", token.state.place, 1.0, "piece")
+
+    def _recognise(self, frame: SteadyFrame, seen: Segmentation, place: Array, in_place: Array) -> bool:
+        """If a token that is out of sight lies there, moves it there and marks it in `in_place`."""
+        self._tried = [each for each in self._tried if each[0] > frame.at_s - RETRY_S]
+        shown = self._shown(seen, place[None])[0]
+        if shown.sum() < MIN_SHOWN or in_place.all():
+            return False
+        near = (share for _, spot, share in self._tried if math.dist(place, spot) < LYING * self._token_px)
+        if shown.sum() < max(near, default=0) + COVERED:
+            return False
+        self._tried.append((frame.at_s, place, float(shown.sum())))
+        tokens = list(self._tokens.values())
+        others = np.array([token.place for token in tokens])[in_place]
+        clear = shown * (self._away(place + SPOTS * self._token_px, others) > 0.55)
+        # It may lie on its neighbours, or under them.
+        for weights in [shown, clear] if MIN_SHOWN * 0.7 < clear.sum() < 0.95 * shown.sum() else [shown]:
+            scores, centres = self._search(frame, place, weights)
+            # A token that is merely covered far from here most likely still lies there.
+            doubts = [
+                ELSEWHERE_DOUBT
+                * (1.25 - weights.sum())
+                * (
+                    token.state.status != "not_found"
+                    and math.dist(token.place, place) > SKID * self._token_px
+                )
+                for token in tokens
+            ]
+            best = int(np.argmax(np.where(in_place, -1, scores - doubts)))
+            if scores[best] - doubts[best] > SAME_TOKEN and scores[best] > scores.max() - LOOK_ALIKE_SLACK:
+                tokens[best].place, in_place[best] = centres[best], True
+                upright = self._faces(frame, centres[best][None])[0]
+                tokens[best].face = self._turned_like(best, upright, weights)
+                return True
+        return False
+
+    def _search(self, frame: SteadyFrame, place: Array, weights: Array) -> tuple[Array, Array]:
+        """For each token, how well it fits near that place at its best angle, and the centre for that."""
+        weights = weights.astype(np.float32)
+        sums = (self._by_colour @ weights).reshape(-1, 3)
+        norms = np.sqrt(np.maximum(self._squares @ weights - (sums * sums).sum(axis=1) / weights.sum(), 1e-3))
+        for step in (CENTRE_ERROR, CENTRE_ERROR / 2):
+            centres = place + _GRID * step * self._token_px
+            faces = _normalised(self._faces(frame, centres), weights) * np.sqrt(weights).repeat(3)
+            scores = (self._turned.reshape(len(norms), -1) @ faces.T).T / norms
+            scores = scores.reshape(len(centres), len(self._tokens), ANGLES).max(axis=2)
+            place = centres[scores.max(axis=1).argmax()]
+        return scores.max(axis=0), centres[scores.argmax(axis=0)]
+
+    def _turned_like(self, index: int, face: Array, weights: Array) -> Array:
+        """The token's first look, which nothing covered, at the angle at which it now lies."""
+        turned = self._turned[index * ANGLES : (index + 1) * ANGLES]
+        return np.asarray(
+            turned[np.argmax(_normalised(turned, weights) @ _normalised(face[None], weights)[0])]
+        )
+
+    def _faces(self, frame: SteadyFrame, places: Array) -> Array:
+        """By token, spot and colour."""
+        spots = places[:, None] + SPOTS * self._token_px
+        return frame.sample(spots, blur_px=BLUR * self._token_px).astype(np.float32)
+
+    def _shown(self, seen: Segmentation, places: Array) -> Array:
+        """For each token and spot, the share of the token's area that shows there."""
+        hidden = seen.at(seen.people, places[:, None] + SPOTS * self._token_px)
+        return np.asarray((hidden < 0.4) * SPOT_AREAS)
+
+    def _covers(self, seen: Segmentation, places: Array) -> list[tuple[float, Cover | None]]:
+        spots = places[:, None] + SPOTS * self._token_px
+        labels = (Label.HAND, Label.ARM, Label.BODY, Label.CARD)
+        names: tuple[Cover, ...] = ("hand", "body", "body", "piece")
+        shares = np.array([seen.at(seen.chances[label], spots) @ SPOT_AREAS for label in labels]).T
+        return [
+            (round(float(each.sum()), 2), names[each.argmax()]) if each.sum() > COVERED else (0.0, None)
+            for each in shares
+        ]
+
+    def _away(self, places: Array, others: Array) -> Array:
+        """From each place to the nearest of the others, in token widths."""
+        gaps = np.linalg.norm(places[:, None] - others[None], axis=2)
+        return np.asarray(gaps.min(axis=1, initial=np.inf) / self._token_px)
+
+
+def _normalised(faces: Array, weights: Array) -> Array:
+    """As unit vectors whose products are correlations. Each colour's mean is taken out, and so is glare."""
+    weights = np.broadcast_to(weights, faces.shape[:2])
+    means = (weights[:, None] @ faces) / (weights.sum(axis=1)[:, None, None] + 1e-6)
+    flat = ((faces - means) * np.sqrt(weights)[..., None]).reshape(len(faces), -1)
+    return np.asarray(flat / (np.sqrt(np.einsum("fs,fs->f", flat, flat))[:, None] + 1e-6))
+
+
+def _correlation(faces: Array, others: Array, weights: Array) -> Array:
+    return np.asarray(np.einsum("fs,fs->f", _normalised(faces, weights), _normalised(others, weights)))

@@ -1,1 +1,0 @@
-"""Following a game in motion: the bare table, arms, the card turn, presses and their timing."""

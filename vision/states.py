@@ -1,0 +1,106 @@
+"""What was perceived in one frame, as plain data. Perception writes it, and interpretation reads it.
+
+Places are in table coordinates (see vision/steady.py), and times in seconds from the first frame.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from vision.kinds import Point, Side
+
+TokenStatus = Literal["visible", "covered", "not_found"]
+Cover = Literal["hand", "body", "piece"]
+
+
+class State(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class PathSample(State, frozen=True, array_like=True):
+    """Where a hand was in one frame, against where it then stopped."""
+
+    at_s: float
+    offset: Point  # in hand lengths
+    scale: float  # above 1 while it is higher, and so nearer the camera
+    share: float  # of its tracked points that agree; low when it is blurred or partly hidden
+
+
+class HandStop(State, frozen=True):
+    """A hand that keeps its place, on the table or in the air."""
+
+    since_s: float
+    tip: Point
+    path: tuple[PathSample, ...] = ()  # how it came there, frame by frame
+    landmarks: tuple[Point, ...] = ()  # MediaPipe's 21, where it could see the hand
+
+
+class HandState(State, frozen=True):
+    id: int
+    tip: Point  # its foremost point
+    axis: Point  # from the wrist to where the outstretched fingers would end
+    arm: Point  # unit vector from the wrist toward the shoulder
+    arm_px: float = 0.0  # how much of the arm is in view; the more, the surer its direction
+    confirmed: bool = True  # MediaPipe has seen it too
+    skin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # blue, green and red, in the light of the first view
+    shown: float = 1.0  # the share of it that is in view; 0 while it is only remembered
+    speed: float | None = None  # in hand lengths a second, by optical flow; None where that failed
+    height: float = 0.0  # how much it has grown since it was found, as a logarithm
+    stop: HandStop | None = None
+
+
+class TokenState(State, frozen=True):
+    status: TokenStatus
+    place: Point  # where it is, or was last seen
+    covered: float = 0.0  # the share of it that is hidden
+    cover: Cover | None = None
+
+
+class CardState(State, frozen=True):
+    """A card that was seen to arrive. A card that was moved arrives again, under a new id."""
+
+    id: int
+    place: Point
+    since_s: float
+    side: Side | None  # None if it could not be read
+    objects: tuple[str, ...]  # none, if it could not be read
+    whole: bool = True  # every part of it has been in view at some time, and read
+    final: bool = True  # it will not be read again
+
+
+class ViewState(State, frozen=True):
+    table_found: bool = True
+    camera_shift_px: float = 0.0  # how far the picture has moved since the table was learnt
+    missing_s: float = 0.0  # frames were lost or frozen for so long, just before this one
+
+
+class FrameState(State, frozen=True, tag="frame"):
+    at_s: float
+    hands: tuple[HandState, ...] = ()
+    tokens: dict[str, TokenState] = {}
+    strangers: int = 0  # tokens in plain view that are none of the set
+    cards: tuple[CardState, ...] = ()  # the latest few; of two that overlap, the later lies on top
+    view: ViewState = ViewState()
+    slaps_s: tuple[float, ...] = ()  # heard since the last frame, on the sound's own clock
+
+
+class Layout(State, frozen=True, tag="layout"):
+    """What stays the same through a game."""
+
+    picture: tuple[float, float, float, float]  # left, top, right and bottom, without black bars
+    centre: Point  # clock positions are seen from here
+    token_px: float
+    card_px: float
+    tokens: dict[str, Point]  # where each lay at first
+    moose: str
+    deck: Point | None = None
+
+
+class Weighed(State, frozen=True, tag="weighed"):
+    """For the trace: why a hand's stay over a token was, or was not, taken for a press."""
+
+    at_s: float
+    hand: int
+    token: str
+    signs: dict[str, float]  # log odds for a press
+    is_press: bool

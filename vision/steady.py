@@ -1,0 +1,218 @@
+"""Registers every frame to the table, so that shake, sway and bumps cost nothing.
+
+*Table coordinates* are the pixels of one full-size reference frame. All later steps work in them.
+"""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.frames import ArrayFrame, Frame
+from vision.kinds import Array, Box, Image, Mask, Size
+from vision.sources.decoded import resized
+
+MAX_WORK_SIDE_PX = 1000  # pictures are halved until they are this small: a finger is then 10 pixels wide
+SHADING_PX = 15  # brightness that varies more slowly than this is light and shadow, not the thing itself
+DARK_LEVELS = 8  # keeps the noise in black parts from being amplified
+
+FEATURES, MIN_FEATURES = 64, 12
+FLOW_WINDOW, FLOW_LEVELS = (11, 11), 2
+FLOW_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
+AGREE_PX = 0.6  # of the work picture
+RENEW_BELOW = 0.6  # when fewer of the features are still found, new ones are chosen
+RENEW_EVERY_S, SEARCH_EVERY_S = 2.0, 0.3
+NEGLIGIBLE_PX = 0.04  # a smaller move is the estimate's own noise
+
+
+class SteadyFrame:
+    """A frame, and where the table lies in it."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.at_s, self.size_px = frame.at_s, frame.size_px
+        self.work_px = work_size(frame.size_px)
+        self.full_per_work = self.size_px[0] / self.work_px[0]
+        self.table_to_picture: Array = np.eye(3)
+        self.is_registered = True  # otherwise the table was not found, and the last transform stands in
+        self.work = frame.bgr(self.work_px)
+        self.repeats = False  # nothing in it differs from the frame before
+        self._frame, self._blurred = frame, {0.0: self.work}
+
+    @classmethod
+    def of_picture(cls, at_s: float, picture: Image) -> "SteadyFrame":
+        """Of a picture that is in table coordinates already."""
+        return cls(ArrayFrame(at_s, picture))
+
+    @cached_property
+    def texture(self) -> Image:
+        """The work picture in grey, divided by its local brightness: exposure and shadows drop out."""
+        grey = cv2.add(cv2.cvtColor(self.work, cv2.COLOR_BGR2GRAY), DARK_LEVELS)
+        return cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0.7), cv2.blur(grey, (SHADING_PX,) * 2), scale=128)
+
+    @property
+    def table_to_work(self) -> Array:
+        return np.asarray(scaling(1 / self.full_per_work) @ self.table_to_picture)
+
+    @property
+    def has_full_size(self) -> bool:
+        return self._frame.size_px == self.size_px
+
+    def shrink(self) -> None:
+        """Before it is kept for a while. A work picture that is large enough for evidence stands in for the full one."""
+        if self.work_px[0] > MAX_WORK_SIDE_PX * 0.9:
+            self._frame = ArrayFrame(self.at_s, self.work)
+        self._blurred = {0.0: self.work}
+        self.__dict__.pop("_full", None)
+
+    def view(self, size_px: Size) -> Image:
+        """The whole table at any size."""
+        source = self._full if size_px[0] > self.work_px[0] else self.work
+        if source.shape[1] > size_px[0]:
+            source = resized(source, size_px)
+        scale = scaling(size_px[0] / self.size_px[0])
+        return _warped(source, scale @ self.table_to_picture @ np.linalg.inv(scale), size_px)
+
+    def crop(self, box: Box, full_size: bool = True) -> Image:
+        """Part of the table, at the scale of the full picture or of the work picture."""
+        left, top, right, bottom = box
+        step = 1 if full_size else self.full_per_work
+        size_px = round((right - left) / step), round((bottom - top) / step)
+        to_table = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]) @ scaling(step)
+        if full_size:
+            return _warped(self._full, self.table_to_picture @ to_table, size_px)
+        return _warped(self.work, self.table_to_work @ to_table, size_px)
+
+    def sample(self, places: Array, blur_px: float = 0.0) -> Image:
+        """The work picture's colours at places on the table, shaped (rows, columns, 2)."""
+        points = transformed(places, self.table_to_work).astype(np.float32)
+        if blur_px not in self._blurred:
+            self._blurred[blur_px] = cv2.GaussianBlur(self.work, (5, 5), blur_px / self.full_per_work)
+        return cv2.remap(
+            self._blurred[blur_px], points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+
+    @cached_property
+    def _full(self) -> Image:
+        return self._frame.bgr(self.size_px)
+
+
+class Stabiliser:
+    """Follows corners from a key frame. Hands and heads are outvoted by what lies still."""
+
+    def __init__(self) -> None:
+        self._key: SteadyFrame | None = None
+        self._features = np.zeros((0, 2), np.float32)  # in the key frame's work picture
+        self._transform: Array = np.eye(3)
+        self._anchors: Array | None = None
+        self._anchor_px = 0.0
+        self._searched_at_s = -np.inf
+
+    def anchor(self, frame: SteadyFrame, places: Array, width_px: float) -> None:
+        """From now on only things at these places count, so a still frame round the picture has no vote."""
+        self._anchors, self._anchor_px = places, width_px
+        self._choose_features(frame)
+
+    def register(self, frame: Frame) -> SteadyFrame:
+        steady = SteadyFrame(frame)
+        steady.table_to_picture = self._transform
+        if self._key is None or (len(self._features) < MIN_FEATURES and self._anchors is None):
+            self._choose_features(steady)
+            return steady
+        share = self._follow(self._key, steady)
+        if share == 0 and frame.at_s > self._searched_at_s + SEARCH_EVERY_S:
+            self._searched_at_s = frame.at_s
+            if (found := _matched(self._key, steady)) is not None:
+                steady.table_to_picture = self._transform = found
+                share = 1.0
+                self._choose_features(steady)
+        steady.is_registered = share > 0
+        is_due = share < RENEW_BELOW and frame.at_s > self._key.at_s + RENEW_EVERY_S
+        if is_due and (share > 0 or self._anchors is None):
+            self._choose_features(steady)
+        return steady
+
+    def _follow(self, key: SteadyFrame, frame: SteadyFrame) -> float:
+        """Sets the frame's transform, and returns the share of the features that agree on it."""
+        if len(self._features) < MIN_FEATURES:
+            return 0.0
+        expected = transformed(self._features, frame.table_to_work @ np.linalg.inv(key.table_to_work))
+        found, is_found = follow_points(key.texture, frame.texture, self._features, expected)
+        if is_found.sum() < MIN_FEATURES:
+            return 0.0
+        move, agreeing = cv2.estimateAffinePartial2D(
+            self._features[is_found], found[is_found], None, cv2.RANSAC, AGREE_PX, maxIters=200
+        )
+        if move is None or agreeing.sum() < MIN_FEATURES:
+            return 0.0
+        move = np.vstack([move, (0, 0, 1)])
+        if np.abs(transformed(self._features, move) - expected).mean() > NEGLIGIBLE_PX:
+            self._transform = scaling(frame.full_per_work) @ move @ key.table_to_work
+        frame.table_to_picture = self._transform
+        return float(agreeing.sum() / len(self._features))
+
+    def _choose_features(self, frame: SteadyFrame) -> None:
+        where: Mask | None = None
+        if self._anchors is not None:
+            where = np.zeros(frame.texture.shape, np.uint8)
+            radius_px = round(0.6 * self._anchor_px / frame.full_per_work)
+            for place in transformed(self._anchors, frame.table_to_work):
+                cv2.circle(where, place.round().astype(int).tolist(), radius_px, 1, cv2.FILLED)
+        grey = cv2.cvtColor(frame.work, cv2.COLOR_BGR2GRAY)
+        corners = cv2.goodFeaturesToTrack(grey, FEATURES, 0.02, max(frame.work_px) / 50, mask=where)
+        self._key = frame
+        self._features = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
+
+
+def _matched(key: SteadyFrame, frame: SteadyFrame) -> Array | None:
+    """The table's place after the camera has moved too far to follow, by matching SIFT features."""
+    sift = cv2.SIFT.create(800)
+    (before, known), (now, seen) = (sift.detectAndCompute(each.work, None) for each in (key, frame))
+    if min(len(before), len(now)) < 2 * MIN_FEATURES:
+        return None
+    pairs = [a for a, b in cv2.BFMatcher().knnMatch(known, seen, 2) if a.distance < 0.75 * b.distance]
+    if len(pairs) < 2 * MIN_FEATURES:
+        return None
+    points = np.array([(before[pair.queryIdx].pt, now[pair.trainIdx].pt) for pair in pairs])
+    move, agreeing = cv2.findHomography(points[:, 0], points[:, 1], cv2.RANSAC, 3 * AGREE_PX)
+    if move is None or agreeing.sum() < max(2 * MIN_FEATURES, len(pairs) / 3):
+        return None
+    return np.asarray(scaling(frame.full_per_work) @ move @ key.table_to_work)
+
+
+def follow_points(before: Image, now: Image, points: Array, expected: Array) -> tuple[Array, Array]:
+    """Where the points are now by Lucas-Kanade optical flow, and which of them were found."""
+    found, is_found, _ = cv2.calcOpticalFlowPyrLK(
+        before,
+        now,
+        points.astype(np.float32),
+        expected.astype(np.float32),
+        winSize=FLOW_WINDOW,
+        maxLevel=FLOW_LEVELS,
+        criteria=FLOW_STOP,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+    )
+    return found, is_found.ravel() > 0
+
+
+def work_size(size_px: Size) -> Size:
+    width, height = size_px
+    while max(width, height) > MAX_WORK_SIDE_PX:
+        width, height = width // 2, height // 2
+    return width, height
+
+
+def scaling(by: float) -> Array:
+    """Between two sizes of one picture. Pixels' centres, not their corners, have whole coordinates."""
+    return np.array([[by, 0, (by - 1) / 2], [0, by, (by - 1) / 2], [0, 0, 1]])
+
+
+def transformed(points: Array, homography: Array) -> Array:
+    flat = np.asarray(points, np.float64).reshape(-1, 1, 2)
+    return cv2.perspectiveTransform(flat, homography).reshape(np.shape(points)) if len(flat) else points
+
+
+def _warped(source: Image, to_source: Array, size_px: Size) -> Image:
+    flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+    if np.allclose(to_source[2], (0, 0, 1), atol=1e-9):
+        return cv2.warpAffine(source, to_source[:2], size_px, flags=flags, borderMode=border)
+    return cv2.warpPerspective(source, to_source, size_px, flags=flags, borderMode=border)

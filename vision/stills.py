@@ -1,0 +1,107 @@
+"""Keeps the pictures and the sound that back up each observation."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from vision.kinds import Box, Image, Point, Size
+from vision.observations import CardSeen, FinishSeen, PressSeen, RoundSeen, Still
+from vision.perceive.slaps import SlapDetector
+from vision.states import FrameState, Layout
+from vision.steady import SteadyFrame
+
+WIDEST_PX = 960
+JPEG_QUALITY = 82
+CARD_REACH, FINISH_REACH = 0.85, 2.6  # each way: in card widths, and in token widths
+FINISH_BEFORE_S, FINISH_AFTER_S = 0.11, 0.07
+FILM_S = 0.45  # before a hand is known to have stopped
+MOST_FRAMES, MOST_KEPT = 24, 150  # in one photo finish, and for one token in a round
+SOUND_STEPS = 400
+
+
+def still(at_s: float, image: Image, box: Box) -> Still:
+    shrink = WIDEST_PX / max(image.shape)
+    if shrink < 1:
+        image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    return Still(
+        at_s, box, cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+    )
+
+
+class StillKeeper:
+    """For one round."""
+
+    def __init__(self, layout: Layout, sound: SlapDetector) -> None:
+        self._layout, self._sound = layout, sound
+        self._card: tuple[object, Still] | None = None
+        self._table: SteadyFrame | None = None  # when most hands were on the card's tokens
+        self._most_hands = 0
+        self._films: dict[str, tuple[Box, dict[float, Image]]] = {}
+
+    def see(
+        self, state: FrameState, frames: Sequence[SteadyFrame], card: tuple[Point, Collection[str]]
+    ) -> None:
+        """`card` is the place of the round's card, and its objects as far as they are read."""
+        frame, (place, objects) = frames[-1], card
+        if self._card is None or self._card[0] != card:
+            box = _box(place, CARD_REACH * self._layout.card_px, frame.size_px)
+            self._card = card, still(frame.at_s, frame.crop(box), box)
+        hands = 0
+        for stop in (hand.stop for hand in state.hands if hand.stop and hand.stop.path):
+            near = (
+                t for t in objects if math.dist(state.tokens[t].place, stop.tip) < 1.5 * self._layout.token_px
+            )
+            for token in near:
+                hands += 1
+                if stop.path[-1].at_s == state.at_s:
+                    self._film(token, state.tokens[token].place, frames)
+        if self._table is None or hands > self._most_hands:
+            self._table, self._most_hands = frame, hands
+
+    def with_picture(self, card: CardSeen) -> CardSeen:
+        return replace(card, picture=self._card[1]) if self._card else card
+
+    def with_evidence(
+        self, seen: RoundSeen, presses: Sequence[PressSeen], sound_offset_s: float
+    ) -> RoundSeen:
+        """`presses` are all of the round's, with those that were reported before."""
+        finishes = tuple(
+            self._finish(token, sorted(press.at_s for press in on_token), sound_offset_s)
+            for token in self._films
+            if (on_token := [p for p in presses if p.token == token]) and len({p.seat for p in on_token}) > 1
+        )
+        if (frame := self._table) is None:
+            return replace(seen, finishes=finishes)
+        picture = still(frame.at_s, frame.view(frame.work_px), (0, 0, *frame.size_px))
+        return replace(seen, finishes=finishes, picture=picture)
+
+    def _film(self, token: str, place: Point, frames: Sequence[SteadyFrame]) -> None:
+        box = _box(place, FINISH_REACH * self._layout.token_px, frames[-1].size_px)
+        box, crops = self._films.setdefault(token, (box, {}))
+        for frame in frames:
+            if frame.at_s > frames[-1].at_s - FILM_S and frame.at_s not in crops and len(crops) < MOST_KEPT:
+                crops[frame.at_s] = frame.crop(box, full_size=frame.has_full_size)
+
+    def _finish(self, token: str, landings_s: Sequence[float], sound_offset_s: float) -> FinishSeen:
+        """The first two landings decide the race, so frames around those go first."""
+        box, crops = self._films[token]
+        near = [t for at_s in landings_s for t in crops if -FINISH_BEFORE_S <= t - at_s <= FINISH_AFTER_S]
+        frames = tuple(
+            still(at_s, crops[at_s], box) for at_s in sorted(list(dict.fromkeys(near))[:MOST_FRAMES])
+        )
+        from_s, to_s = landings_s[0] - 2 * FINISH_BEFORE_S, landings_s[-1] + 2 * FINISH_AFTER_S
+        step_s = (to_s - from_s) / SOUND_STEPS
+        peaks = self._sound.peaks(from_s + sound_offset_s, to_s + sound_offset_s, step_s)
+        return FinishSeen(token, frames, from_s, step_s, peaks)
+
+
+def _box(centre: Point, reach_px: float, size_px: Size) -> Box:
+    """A square within the picture."""
+    side = min(round(2 * reach_px), *size_px)
+    left, top = (
+        np.clip(np.round(np.subtract(centre, side / 2)), 0, np.subtract(size_px, side)).astype(int).tolist()
+    )
+    return left, top, left + side, top + side

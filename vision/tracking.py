@@ -1,0 +1,71 @@
+"""Follows the hands in any overhead video, with or without a game in it."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.frames import Frame
+from vision.kinds import Array, Point, Size
+from vision.perceive.perceiver import Perceiver
+from vision.states import FrameState, HandState
+from vision.steady import transformed
+
+HINDSIGHT_S = 0.7  # a hand that is confirmed within this time is reported from its first frame
+
+
+@dataclass(frozen=True)
+class TrackedHand:
+    id: int
+    tip: Point  # in pixels of the upright picture
+    exit: Point  # where its arm leaves the picture
+    clock: float  # of that place, seen from the picture's centre
+
+
+def track_hands(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[TrackedHand]]]:
+    """Every frame, with its hands."""
+    waiting: deque[Frame] = deque()
+    found: deque[tuple[float, list[TrackedHand]]] = deque()
+    confirmed: set[int] = set()
+
+    def note(states: Iterable[FrameState]) -> None:
+        for state in states:
+            frame = perceiver.frames[-1]
+            confirmed.update(hand.id for hand in state.hands if hand.confirmed)
+            hands = (_tracked(hand, frame.table_to_picture, frame.size_px) for hand in state.hands)
+            found.append((state.at_s, [hand for hand in hands if _is_inside(hand.tip, frame.size_px)]))
+
+    def oldest() -> tuple[Frame, list[TrackedHand]]:
+        frame = waiting.popleft()
+        while len(found) > 1 and found[1][0] <= frame.at_s:
+            found.popleft()
+        return frame, [hand for hand in found[0][1] if hand.id in confirmed]
+
+    with closing(Perceiver(thorough=True)) as perceiver:
+        for frame in frames:
+            waiting.append(frame)
+            note(perceiver.see(frame))
+            while found and waiting[0].at_s < found[-1][0] - HINDSIGHT_S:
+                yield oldest()
+        note(perceiver.flush())
+        while waiting:
+            yield oldest()
+
+
+def _is_inside(place: Point | Array, size_px: Size) -> bool:
+    return bool(0 <= place[0] < size_px[0] and 0 <= place[1] < size_px[1])
+
+
+def _tracked(hand: HandState, to_picture: Array, size_px: Size) -> TrackedHand:
+    wrist = np.subtract(hand.tip, hand.axis)
+    tip, wrist, elbow = transformed(np.array([hand.tip, wrist, wrist + hand.arm]), to_picture)
+    start, direction = (
+        (wrist, elbow - wrist) if _is_inside(wrist, size_px) else (np.clip(tip, 0, size_px), wrist - tip)
+    )
+    steps = (np.array([(0, 0), size_px]) - start) / (direction + 1e-9)
+    x, y = (start + direction * steps.max(axis=0).min()).tolist()
+    hours = math.atan2(x - size_px[0] / 2, size_px[1] / 2 - y) * 6 / math.pi
+    return TrackedHand(hand.id, (float(tip[0]), float(tip[1])), (x, y), round(hours % 12, 1) or 12.0)
