@@ -6,9 +6,11 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from referee.record.names import printable
-from referee.rules.outcome import Call, JudgedPress, Outcome, Penalty, Round
+from referee.rules.outcome import Call, JudgedPress, Outcome, Penalty, Question, Round
 from referee.rules.stats import player_stats
 from referee.words import listed, minutes, phrase, say
+
+CALL_STYLES = {"too_close": "bold yellow", "unrefereed": "yellow"}
 
 
 def account(outcome: Outcome) -> Text:
@@ -22,7 +24,8 @@ def _round(ruled: Round, moose: str | None) -> Iterator[Text]:
     yield _text(f"Round {ruled.number}", "bold") + _text(
         f" at {minutes(ruled.shown_at_s)}{leads}. Card: {card}"
     )
-    presses = _in_columns([_press(judged, moose) for judged in ruled.presses]) or ["Nobody pressed."]
+    nothing = "No press was seen." if ruled.doubts else "Nobody pressed."
+    presses = _in_columns([_press(judged, moose) for judged in ruled.presses]) or [nothing]
     yield from (_text(f"  {press}", "dim") for press in presses)
     yield from (Text("  ") + finding for finding in _findings(ruled))
     yield Text()
@@ -40,8 +43,10 @@ def _named(token: str, moose: str | None) -> str:
 
 def _findings(ruled: Round) -> Iterator[Text]:
     for part in ruled.findings:
-        if isinstance(part, Call):
-            yield _text(say(part), "bold yellow" if part.is_open else "green")
+        if isinstance(part, Question):
+            yield _text(say(part), "bold yellow")
+        elif isinstance(part, Call):
+            yield _text(say(part), CALL_STYLES.get(part.reason, "green"))
         elif isinstance(part, Penalty):
             yield _text(f"Penalty: {say(part)}", "red")
         else:
@@ -60,6 +65,10 @@ def _ending(outcome: Outcome) -> Iterator[Text]:
         yield _text(
             f"Round {number}: {call.token} waits for a ruling; give it with `moose review`.", "yellow"
         )
+    if doubted := tuple(dict.fromkeys(str(number) for number, _ in outcome.open_doubts)):
+        rounds = f"Round {doubted[0]} was" if len(doubted) == 1 else f"Rounds {listed(doubted)} were"
+        advice = "What the players did stands; check it with `moose review`."
+        yield _text(f"{rounds} not fully refereed. {advice}", "yellow")
     yield _text(verdict(outcome), "bold")
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import json
 
-from referee.rules.outcome import Outcome, Round
+from referee.rules.outcome import Outcome, Question, Round
 from referee.words import say
 
 Json = dict[str, Any]
@@ -35,12 +35,17 @@ def _round(ruled: Round) -> Json:
         "presses": [{"player": press.player, "token": press.token, "at": press.at_s} for press in presses],
         "awards": ruled.awards,
         "too_close": list(ruled.too_close),
+        "doubts": [_doubt(doubt) for doubt in ruled.doubts],
         "moose_safe": list(ruled.moose_safe),
         "penalties": {penalty.player: penalty.due for penalty in ruled.penalties if penalty.due},
         "flags": [{"kind": flag.kind, "player": flag.player} for flag in ruled.flags],
         "scores": dict(ruled.scores),
         **({"void": True} if ruled.void else {}),
     }
+
+
+def _doubt(doubt: Question) -> Json:
+    return {"kind": doubt.kind, "token": doubt.token, **({"answered": True} if doubt.answered else {})}
 
 
 def _reasons(ruled: Round) -> list[str]:

@@ -3,10 +3,10 @@
 from msgspec.structs import asdict
 
 from referee.languages import Language, Words
-from referee.record.events import CatchUp, Correction, FixCard, FixForm, Notice, Ruling
-from referee.rules.outcome import Amendment, Call, Flag, JudgedPress, Misplaced, Penalty
+from referee.record.events import CatchUp, Confirm, Correction, FixCard, FixForm, Notice, Ruling
+from referee.rules.outcome import UNWATCHED, Amendment, Call, Flag, JudgedPress, Misplaced, Penalty, Question
 
-Part = Call | Penalty | Flag | Amendment | Misplaced | JudgedPress | Notice
+Part = Call | Penalty | Flag | Amendment | Misplaced | JudgedPress | Notice | Question
 
 WORDS = Words.of("referee")
 
@@ -33,6 +33,8 @@ def say(part: Part, language: Language = "en") -> str:
             return phrase(f"press_{part.void or ('on_card' if part.on_card else 'off_card')}", language)
         case Notice():
             return noted(part.kind, part.text, language)
+        case Question():
+            return _doubt(part, language)
 
 
 def phrase(key: str, language: Language = "en", **values: object) -> str:
@@ -42,6 +44,12 @@ def phrase(key: str, language: Language = "en", **values: object) -> str:
 def noted(kind: str, english: str, language: Language) -> str:
     """A notice or a piece of advice. One of a kind that has no translation stays English."""
     return phrase(f"note_{kind}", language) if language in WORDS.phrases.get(f"note_{kind}", ()) else english
+
+
+def why_unseen(doubt: Question, language: Language = "en") -> str:
+    """Another detector may write kinds of its own."""
+    key = f"unseen_{doubt.kind}"
+    return phrase(key if key in WORDS.phrases else "unseen", language)
 
 
 def listed(names: tuple[str, ...], language: Language = "en") -> str:
@@ -61,7 +69,7 @@ def milliseconds(seconds: float) -> str:
 def _call(call: Call, language: Language) -> str:
     effect: str = call.effect
     if effect == "safe" and call.player is None:
-        effect = "tied_safe" if call.is_open else "none_safe"
+        effect = {"too_close": "tied_safe", "unrefereed": "unknown_safe"}.get(call.reason, "none_safe")
     values = {
         "player": call.player,
         "token": call.token,
@@ -71,6 +79,12 @@ def _call(call: Call, language: Language) -> str:
         "rival": next((rival for rival in call.rivals if rival != call.player), None),
     }
     return phrase(effect, language, **values) + phrase(call.reason, language, **values)
+
+
+def _doubt(doubt: Question, language: Language) -> str:
+    key = "doubt_round" if doubt.token is None else "doubt_held" if doubt.kind == UNWATCHED else "doubt_token"
+    holder = doubt.holder or phrase("middle", language)
+    return phrase(key, language, token=doubt.token, holder=holder, why=why_unseen(doubt, language))
 
 
 def _penalty(penalty: Penalty, language: Language) -> str:
@@ -96,7 +110,13 @@ def _correction(correction: Correction, language: Language) -> str:
             key = "fix_form_bad"
         case FixCard(objects=objects):
             values["objects"] = ", ".join(objects)
+        case Confirm(token=None):
+            key = "confirm_round"
         case CatchUp(owners=owners):
+            if correction.missed_round:
+                key = "missed_round_before" if correction.before else "missed_round_after"
+            elif correction.before:
+                key = "catch_up_before"
             middle = phrase("middle", language)
             values["owners"] = ", ".join(f"{token} → {player or middle}" for token, player in owners.items())
     return phrase(key, language, **values)

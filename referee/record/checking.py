@@ -9,9 +9,11 @@ from referee.record.events import (
     Card,
     CatchUp,
     Correction,
+    Doubt,
     Event,
     FixCard,
     Game,
+    Holdings,
     Press,
     Seat,
     Undo,
@@ -45,6 +47,8 @@ class Checker:
             self._press()
         elif isinstance(event, Correction):
             self._correct(event)
+        elif isinstance(event, Doubt):
+            self._check_begun(event.round or 0)
         elif isinstance(event, Undo):
             self._undo(event)
 
@@ -63,9 +67,14 @@ class Checker:
         _known([getattr(event, "token", None)], self._tokens, "token")
         if isinstance(event, Card | FixCard):
             _known(event.objects, self._tokens, "token")
-        elif isinstance(event, CatchUp):
-            _known(event.owners, self._tokens, "token")
-            _known(event.owners.values(), self._players, "player")
+        elif isinstance(event, CatchUp | Holdings):
+            holders = event.owners if isinstance(event, CatchUp) else event.holders
+            _known(holders, self._tokens, "token")
+            _known(holders.values(), self._players, "player")
+
+    def _check_begun(self, number: int) -> None:
+        if number > self._rounds:
+            raise BadLine(f"round {quoted(number)} has not begun; {self._rounds} have")
 
     def _seat(self, player: str) -> None:
         if player in self._players:
@@ -80,8 +89,7 @@ class Checker:
             raise BadLine(f"a round takes at most {MOST_PRESSES_IN_A_ROUND:,} presses")
 
     def _correct(self, correction: Correction) -> None:
-        if correction.round > self._rounds:
-            raise BadLine(f"round {quoted(correction.round)} has not begun; {self._rounds} have")
+        self._check_begun(correction.round)
         if self._corrections >= MOST_CORRECTIONS:
             raise BadLine(f"a record takes at most {MOST_CORRECTIONS:,} corrections")
         self._corrections += 1

@@ -44,6 +44,7 @@ class Game(Line, frozen=True, tag="game"):
     seats: dict[Name, Clock] = {}
     open_seats: bool = False  # players are found as they play, so fewer than two may be known yet
     positions: dict[Name, Place] = {}
+    excuse_misplaced: bool = False  # a token that already lay in the wrong place brings no further flag
 
 
 class Card(Line, frozen=True, tag="card"):
@@ -126,6 +127,23 @@ class Notice(Line, frozen=True, tag="notice"):
     text: str
 
 
+class Doubt(Line, frozen=True, tag="doubt"):
+    """What decided a token could not be seen. Without a token, it is the whole round."""
+
+    at_s: Time = field(name="at")
+    kind: Name
+    token: Name | None = None
+    round: Count | None = None  # by default that of the last card
+    inferred: bool = False  # from a take, so it lapses if the token goes back or its press turns up
+
+
+class Holdings(Line, frozen=True, tag="holdings"):
+    """Play began or went on unwatched, and these tokens were found with these players; None is the middle."""
+
+    at_s: Time = field(name="at")
+    holders: dict[Name, Name | None]
+
+
 class Ruling(Line, frozen=True, tag="ruling"):
     """Who was first on one of the card's objects; None for nobody."""
 
@@ -199,6 +217,15 @@ class CatchUp(Line, frozen=True, tag="catch_up"):
 
     round: Count
     owners: dict[Name, Name | None]
+    before: bool = False  # it was before this round's card
+    missed_round: bool = False  # a person entered them as the outcome of a round that has no card line
+
+
+class Confirm(Line, frozen=True, tag="confirm"):
+    """Answers a doubt: what stands is right. Without a token, it answers all of the round's doubts."""
+
+    round: Count
+    token: Name | None = None
 
 
 class Undo(Line, frozen=True, tag="undo"):
@@ -208,8 +235,8 @@ class Undo(Line, frozen=True, tag="undo"):
 
 
 Move = Take | Return | Shift
-Sighting = Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | Notice
-Correction = Ruling | AddPress | VoidPress | FixForm | Dismiss | FixCard | VoidRound | CatchUp
+Sighting = Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | Notice | Doubt | Holdings
+Correction = Ruling | AddPress | VoidPress | FixForm | Dismiss | FixCard | VoidRound | CatchUp | Confirm
 Event = Sighting | Correction | Undo
 
 

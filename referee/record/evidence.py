@@ -64,6 +64,16 @@ class RoundEvidence(_File, frozen=True):
     approaches: tuple[Approach, ...] = ()
 
 
+class Moment(Struct, frozen=True):
+    token: str | None
+    frames: tuple[Picture, ...]
+
+
+class DoubtEvidence(_File, frozen=True):
+    moments: tuple[Moment, ...]
+
+
+EvidencePart = TableEvidence | CardEvidence | RoundEvidence | DoubtEvidence
 Kind = TypeVar("Kind", bound=_File)
 
 
@@ -87,6 +97,11 @@ class Evidence:
     def round(self, number: int) -> RoundEvidence | None:
         return self._read(RoundEvidence, number)
 
+    def moments(self, number: int) -> tuple[Moment, ...]:
+        """The frames behind that round's doubts."""
+        found = self._read(DoubtEvidence, number)
+        return found.moments if found else ()
+
     def _read(self, kind: type[Kind], number: int) -> Kind | None:
         if self._folder is None:
             return None
@@ -100,7 +115,7 @@ class Evidence:
         return None
 
 
-def save_evidence(folder: Path, part: TableEvidence | CardEvidence | RoundEvidence, number: int = 0) -> None:
+def save_evidence(folder: Path, part: EvidencePart, number: int = 0) -> None:
     write_whole(folder / _file_name(type(part), number), [msgspec.json.encode(part)])
 
 

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from referee.record.events import Game, Notice, Record, Take
-from referee.rules.holdings import Owners, Win, after_moves, held_by, owner_of
+from referee.record.events import Game, Holdings, Notice, Record, Take
+from referee.rules.doubts import opening_owners
+from referee.rules.holdings import Owners, after_moves, counted_as, held_by, owner_of
 from referee.rules.outcome import Misplaced, Outcome, Round
 from referee.rules.plays import Play, sort_into_rounds
 from referee.rules.round import TOKENS_TO_WIN, Position, fixed_moose, rule_round
+
+# Players have collected and paid within this time of their first move. After a win they clear the table.
+COLLECTING_S = 8.0
 
 
 def rule(record: Record) -> Outcome:
@@ -15,16 +19,19 @@ def rule(record: Record) -> Outcome:
     position = Position(plays.players, {}, {}, _first_leader(game))
     rounds: list[Round] = []
     for play in plays.rounds:
-        if _winners(position) or not play.is_over:
+        if _winners(position):
+            break
+        position = _opening(game, play, position)
+        if not play.is_over:
             break
         if rounds and position.may_lead:
             position = replace(position, may_lead=_with_newcomers(position.may_lead, rounds[-1], play))
-        ruled, owners = rule_round(game, play, position)
+        ruled, owners = _rule_up_to_a_win(game, play, position)
         rounds.append(ruled)
         position = _after(game, play, position, ruled, owners)
     winners = _winners(position)
     racing = not winners and len(plays.rounds) > len(rounds)
-    follows_table = bool(game.positions) or any(isinstance(event, Take) for event in record.events)
+    follows_table = bool(game.positions) or any(isinstance(event, Take | Holdings) for event in record.events)
     return Outcome(
         game=game,
         players=plays.players,
@@ -32,7 +39,7 @@ def rule(record: Record) -> Outcome:
         rounds=tuple(rounds),
         holdings={player: held_by(position.owners, player) for player in plays.players},
         winners=winners,
-        next_leader=None if winners else next(iter(position.may_lead or plays.players), None),
+        next_leader=None if winners else _next_leader(position, rounds),
         racing=racing,
         misplaced=tuple(_misplaced(position, rounds, racing)) if follows_table and not winners else (),
         amendments=plays.amendments,
@@ -46,17 +53,47 @@ def _first_leader(game: Game) -> tuple[str, ...]:
     return () if game.open_seats else game.players[:1]
 
 
+def _next_leader(position: Position, rounds: list[Round]) -> str | None:
+    """While only one player is known, the lead passes to somebody who is not."""
+    if rounds and position.players == (rounds[-1].leader,):
+        return None
+    return next(iter(position.may_lead or position.players), None)
+
+
+def _opening(game: Game, play: Play, position: Position) -> Position:
+    moose = fixed_moose(game)
+    play.lay_before.pop(moose or "", None)
+    is_under_way = play.lay_before or play.caught_up_before
+    return replace(
+        position,
+        owners=opening_owners(play, position.owners, moose),
+        lying={**position.lying, **play.lying_before},
+        may_lead=tuple(dict.fromkeys((*position.may_lead, *play.players)))
+        if is_under_way
+        else position.may_lead,
+    )
+
+
+def _rule_up_to_a_win(game: Game, play: Play, position: Position) -> tuple[Round, Owners]:
+    """Where the table decides a round, clearing it after the win must not decide it again."""
+    if play.doubts and play.moves:
+        early = [move for move in play.moves if move.at_s <= play.moves[0].at_s + COLLECTING_S]
+        ruled, owners = rule_round(game, replace(play, moves=early), position)
+        if max(ruled.scores.values(), default=0) >= TOKENS_TO_WIN:
+            return ruled, owners
+    return rule_round(game, play, position)
+
+
 def _after(game: Game, play: Play, before: Position, ruled: Round, owners: Owners) -> Position:
     may_lead = next_clockwise(ruled.leader, play.players)
     if play.void:
         # It may have been no round at all, or one to play again.
         may_lead = tuple(dict.fromkeys((*may_lead, *before.may_lead)))
-    if play.caught_up:
+    if play.caught_up or play.has_gap:
         # The lead moved on in the rounds that went unseen.
         may_lead = tuple(dict.fromkeys((*may_lead, *play.players)))
-    return Position(
-        before.players, _caught_up(game, play, owners), after_moves(before.lying, play.moves), may_lead
-    )
+    owners = counted_as(owners, play.caught_up, play.number, fixed_moose(game))
+    return Position(before.players, owners, after_moves(before.lying, play.moves), may_lead)
 
 
 def next_clockwise(leader: str | None, players: tuple[str, ...]) -> tuple[str, ...]:
@@ -68,16 +105,6 @@ def next_clockwise(leader: str | None, players: tuple[str, ...]) -> tuple[str, .
 def _with_newcomers(may_lead: tuple[str, ...], last: Round, play: Play) -> tuple[str, ...]:
     """A player found since the last round may have just joined, or have been there all along."""
     return tuple(dict.fromkeys((*next_clockwise(last.leader, play.players), *may_lead)))
-
-
-def _caught_up(game: Game, play: Play, owners: Owners) -> Owners:
-    after = dict(owners)
-    for token, player in play.caught_up.items():
-        if player is None:
-            after.pop(token, None)
-        elif token != fixed_moose(game) and owner_of(owners, token) != player:
-            after[token] = Win(player, play.number, float("inf"))
-    return after
 
 
 def _winners(position: Position) -> tuple[str, ...]:

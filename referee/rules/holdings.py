@@ -28,6 +28,17 @@ def held_by(owners: Owners, player: str) -> tuple[str, ...]:
     return tuple(sorted(held, key=lambda token: (owners[token].round, owners[token].at_s, token)))
 
 
+def counted_as(owners: Owners, holders: Mapping[str, str | None], number: int, moose: str | None) -> Owners:
+    """The owners once these tokens count as won at the end of round `number`, or as back in the middle."""
+    after = dict(owners)
+    for token, player in holders.items():
+        if player is None:
+            after.pop(token, None)
+        elif token != moose and owner_of(owners, token) != player:
+            after[token] = Win(player, number, float("inf"))
+    return after
+
+
 def after_moves(lying: Lying, moves: Iterable[Move]) -> dict[str, str]:
     after = dict(lying)
     for move in moves:

@@ -10,9 +10,11 @@ from referee.record.events import Correction, FlagKind, Game, Notice, Press
 CLOSE_CALL_S = 0.1
 
 VoidReason = Literal["bad_form", "hand_spent", "false_start", "struck_out", "void_round"]
-CallReason = Literal["alone", "first", "too_close", "ruled", "settled"]
+CallReason = Literal["alone", "first", "too_close", "ruled", "settled", "unrefereed"]
 Effect = Literal["won", "stolen", "defended", "safe", "stays"]
-PenaltyReason = Literal["moose_late", "moose_missed", "false_moose"]
+PenaltyReason = Literal["moose_late", "moose_missed", "false_moose", "paid_unrefereed"]
+
+UNWATCHED = "unwatched"  # the kind of doubt about a token that changed hands while the referee was away
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class JudgedPress:
 
 @dataclass(frozen=True)
 class Call:
-    """Who was first on one of the card's objects. Objects that nobody pressed have no call."""
+    """Who was first on one of the card's objects. One that nobody pressed has no call, unless in doubt."""
 
     token: str
     player: str | None  # None while it is too close, or when a person ruled for nobody
@@ -80,6 +82,18 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Question:
+    """A doubt as it stands now. Without a token, it is about the whole round."""
+
+    kind: str
+    token: str | None
+    at_s: float
+    answered: bool
+    holder: str | None = None  # who has a token that moved unwatched; for other doubts the call says
+    before_card: bool = False  # it lay there before the round
+
+
+@dataclass(frozen=True)
 class Amendment:
     """A correction as it stands now. `Undo(number)` takes it back."""
 
@@ -104,12 +118,19 @@ class Round:
     amendments: tuple[Amendment, ...]
     notices: tuple[Notice, ...]
     void: bool
+    doubts: tuple[Question, ...] = ()
 
     @property
-    def findings(self) -> tuple[Call | Penalty | Flag, ...]:
+    def open_doubts(self) -> tuple[Question, ...]:
+        """The doubts that nobody has answered, one for each token."""
+        unanswered = (doubt for doubt in self.doubts if not doubt.answered)
+        return tuple({(doubt.token, doubt.before_card): doubt for doubt in unanswered}.values())
+
+    @property
+    def findings(self) -> tuple[Question | Call | Penalty | Flag, ...]:
         """What there is to tell, without the flags that a penalty already tells."""
         flags = (flag for flag in self.flags if flag.kind not in ("moose_missed", "false_moose"))
-        return (*self.calls, *self.penalties, *flags)
+        return (*self.open_doubts, *self.calls, *self.penalties, *flags)
 
     @property
     def awards(self) -> dict[str, str]:
@@ -157,6 +178,11 @@ class Outcome:
         if self.racing or self.winners or not self.rounds:
             return ()
         return tuple(penalty for penalty in self.rounds[-1].penalties if penalty.unpaid)
+
+    @property
+    def open_doubts(self) -> tuple[tuple[int, Question], ...]:
+        """The doubts that nobody has answered, each with its round's number."""
+        return tuple((ruled.number, doubt) for ruled in self.rounds for doubt in ruled.open_doubts)
 
     @property
     def open_calls(self) -> tuple[tuple[int, Call], ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -10,25 +11,31 @@ from referee.record.events import (
     Card,
     CatchUp,
     Close,
+    Confirm,
     Correction,
     Dismiss,
+    Doubt,
     Event,
     FalseStart,
     FixCard,
     FixForm,
     FlagKind,
+    Holdings,
     Lift,
     Move,
     Notice,
     Press,
     Record,
     Reopen,
+    Return,
     Ruling,
     Seat,
+    Take,
     Undo,
     VoidPress,
     VoidRound,
 )
+from referee.rules.holdings import after_moves
 from referee.rules.outcome import Amendment
 from referee.seats import HOURS
 
@@ -52,6 +59,13 @@ class Play:
     dismissed: set[tuple[FlagKind, str | None]] = field(default_factory=set)
     unsettled: set[str] = field(default_factory=set)  # ties whose settling at the table was undone
     caught_up: dict[str, str | None] = field(default_factory=dict)
+    caught_up_before: dict[str, str | None] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+    confirmed: set[str | None] = field(default_factory=set)  # doubted tokens; None for all of them
+    lay_before: dict[str, str | None] = field(default_factory=dict)  # with players, before the first card
+    unwatched: dict[str, float] = field(default_factory=dict)  # when each token was found moved
+    has_gap: bool = False  # whole rounds may have gone unseen before the next card
+    card_is_fixed: bool = False
     void: bool = False
     is_last: bool = True
 
@@ -60,8 +74,16 @@ class Play:
         return tuple(dict.fromkeys(self.card.objects))
 
     @property
+    def lying_before(self) -> dict[str, str]:
+        return {token: player for token, player in self.lay_before.items() if player}
+
+    @property
     def is_over(self) -> bool:
         return self.closed_at_s is not None or not self.is_last or self.void
+
+    def is_doubted(self, token: str | None) -> bool:
+        """Whether a doubt covers the token, answered or not. None asks about the whole round."""
+        return any(doubt.token in (token, None) for doubt in self.doubts)
 
     def excused(self, kind: FlagKind, player: str | None) -> bool:
         return (kind, player) in self.dismissed or (kind, None) in self.dismissed
@@ -78,8 +100,11 @@ class Plays:
 def sort_into_rounds(record: Record) -> Plays:
     rounds: list[Play] = []
     players, clocks = record.game.players, dict(record.game.seats)
+    found: list[Holdings] = []
     for event in record.events:
-        if isinstance(event, Seat):
+        if isinstance(event, Holdings):
+            found.append(event)
+        elif isinstance(event, Seat):
             players = _seated(players, clocks, event)
             if rounds and rounds[-1].closed_at_s is None:
                 rounds[-1].players = players
@@ -87,9 +112,15 @@ def sort_into_rounds(record: Record) -> Plays:
             rounds.append(Play(len(rounds) + 1, event, players))
         elif rounds:
             _file(event, rounds)
+    for holdings in found if rounds else ():
+        _file_holdings(holdings, rounds)
+    moose = record.game.moose if record.game.moose_rule else None
+    for play, following in pairwise(rounds):
+        _claim_late_moves(play, following, moose)
     for play in rounds:
         play.is_last = play is rounds[-1]
         _drop_what_came_after_the_close(play)
+        play.doubts = [doubt for doubt in play.doubts if not _has_lapsed(play, doubt)]
     for amendment in _amendments(record):
         _amend(rounds[amendment.correction.round - 1], amendment)
     for play in rounds:
@@ -122,10 +153,60 @@ def _file(event: Event, rounds: list[Play]) -> None:
             play.closed_at_s = None
         case Notice():
             play.notices.append(event)
+        case Doubt():
+            play = rounds[event.round - 1] if event.round else play
+            play.doubts.append(event)
+            play.has_gap |= event.kind == "frames_missing" and event.token is None
         case _ if isinstance(event, Move):
             # A token may be noticed in its new place only after the next card has shown.
             noticed_late = len(rounds) > 1 and rounds[-2].card.at_s <= event.at_s < play.card.at_s
             (rounds[-2] if noticed_late else play).moves.append(event)
+
+
+def _file_holdings(holdings: Holdings, rounds: list[Play]) -> None:
+    """Tokens that were found in new places are moves of the round in which that happened."""
+    play = next((play for play in reversed(rounds) if play.card.at_s <= holdings.at_s), None)
+    if play is None:
+        rounds[0].lay_before |= {token: player for token, player in holdings.holders.items() if player}
+        return
+    play.has_gap = True
+    before = (move for earlier in rounds[: play.number] for move in earlier.moves)
+    lying = after_moves(rounds[0].lying_before, (move for move in before if move.at_s <= holdings.at_s))
+    for token, player in holdings.holders.items():
+        play.unwatched[token] = holdings.at_s
+        if player:
+            play.moves.append(Take(holdings.at_s, player, token))
+        elif token in lying:
+            play.moves.append(Return(holdings.at_s, lying[token], token))
+
+
+def _claim_late_moves(play: Play, following: Play, moose: str | None) -> None:
+    """The table decides a doubted round, even if the players get to it only after the next card."""
+    if not play.doubts:
+        return
+    named = {*play.objects, *(doubt.token for doubt in play.doubts)}
+    moved = {move.token for move in play.moves if isinstance(move, Take)}
+    next_race_s = min((press.at_s for press in following.presses), default=following.card.at_s)
+
+    def is_late(move: Move) -> bool:
+        if move.token in following.unwatched:
+            return False
+        if isinstance(move, Return):
+            return moose is not None and play.is_doubted(moose) and move.at_s < next_race_s
+        is_awaited = move.token in named - moved and play.is_doubted(move.token)
+        played_again = {*following.objects, *(press.token for press in following.presses)}
+        return isinstance(move, Take) and is_awaited and move.token not in played_again
+
+    play.moves += filter(is_late, following.moves)
+    following.moves = [move for move in following.moves if not is_late(move)]
+
+
+def _has_lapsed(play: Play, doubt: Doubt) -> bool:
+    """An inferred doubt is written as soon as a token is taken, and what follows may remove its reason."""
+    if not doubt.inferred:
+        return False
+    is_pressed = any(press.token == doubt.token for press in play.presses)
+    return doubt.token not in after_moves({}, play.moves) or (doubt.kind == "unseen_press" and is_pressed)
 
 
 def _drop_what_came_after_the_close(play: Play) -> None:
@@ -160,7 +241,9 @@ def _amend(play: Play, amendment: Amendment) -> None:
 
 def _marked_if_idle(play: Play, amendment: Amendment) -> Amendment:
     correction = amendment.correction
-    is_idle = isinstance(correction, Ruling) and correction.token not in play.objects
+    is_idle = isinstance(correction, Ruling) and not (
+        correction.token in play.objects or play.is_doubted(correction.token)
+    )
     return Amendment(amendment.number, correction, amendment.undone, is_idle)
 
 
@@ -180,10 +263,13 @@ def _apply(play: Play, correction: Correction) -> None:
             play.dismissed.add((correction.kind, correction.player))
         case FixCard():
             play.card = replace(play.card, objects=correction.objects)
+            play.card_is_fixed = True
         case VoidRound():
             play.void = True
         case CatchUp():
-            play.caught_up.update(correction.owners)
+            (play.caught_up_before if correction.before else play.caught_up).update(correction.owners)
+        case Confirm():
+            play.confirmed.add(correction.token)
 
 
 def _meant(play: Play, correction: VoidPress | FixForm) -> Iterator[int]:

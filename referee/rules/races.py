@@ -15,6 +15,14 @@ class Race:
     owner: str | None
     is_moose: bool  # under the Moose rule
 
+    @property
+    def is_contested(self) -> bool:
+        return len(self._landings()) > 1
+
+    def unrefereed(self, player: str | None) -> Call:
+        """The call that the table made, where the referee could not see."""
+        return self._call(player, "unrefereed")
+
     def call(self, ruling: Ruling | None) -> Call | None:
         if ruling:
             return self._call(ruling.player, "settled" if ruling.at_table else "ruled")
@@ -22,7 +30,7 @@ class Race:
         if len(first) > 1:
             return self._call(None, "too_close")
         if first:
-            return self._call(first[0], "first" if len(self._landings()) > 1 else "alone")
+            return self._call(first[0], "first" if self.is_contested else "alone")
         return None
 
     def _call(self, player: str | None, reason: CallReason) -> Call:

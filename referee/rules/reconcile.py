@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from referee.record.events import CatchUp, Event, Notice, Record, Ruling
+from referee.record.events import CatchUp, Doubt, Event, Notice, Record, Ruling, Take
 from referee.rules.game import next_clockwise, rule
+from referee.rules.holdings import after_moves
 from referee.rules.outcome import Misplaced, Outcome, Round
 from referee.rules.plays import Play, sort_into_rounds
+from referee.rules.round import fixed_moose
 
 UNSEEN_PLAY = ("missed_round", "unread_card")
 # One token in the wrong place, before a card turned out of turn, may well be two slips by players.
@@ -25,8 +27,19 @@ def reconcile(record: Record, at_s: float, next_by: str | None = None) -> Iterat
     astray = [token for token in outcome.misplaced if token.token in moved]
     if astray and _play_went_unseen(outcome, play, astray, next_by):
         yield from _catch_up(ruled, astray, at_s)
-    else:
-        yield from _doubt_the_card(play, astray, at_s)
+
+
+def inferred_doubts(record: Record) -> Iterator[Doubt]:
+    """Doubts about tokens that went to a player for no reason that was seen. Called after each sighting."""
+    outcome, plays = rule(record), sort_into_rounds(record).rounds
+    # A take may be noticed, or made, only after the next card, so the round before is looked at too.
+    for play in plays[-2:]:
+        if play.number > len(outcome.rounds) or play.void:
+            continue
+        wrongly_taken = _wrongly_taken(outcome.rounds[play.number - 1], play, outcome)
+        for take in wrongly_taken:
+            if take.token != fixed_moose(record.game) and (doubt := _doubt_about(take, play, plays)):
+                yield doubt
 
 
 def _play_went_unseen(outcome: Outcome, play: Play, astray: list[Misplaced], next_by: str | None) -> bool:
@@ -47,14 +60,30 @@ def _catch_up(ruled: Round, astray: list[Misplaced], at_s: float) -> Iterator[Ev
     yield CatchUp(ruled.number, {token.token: token.lies_with for token in astray})
 
 
-def _doubt_the_card(play: Play, astray: list[Misplaced], at_s: float) -> Iterator[Notice]:
-    """A player who takes what they pressed, with nobody objecting, may have seen more than the camera."""
-    pressed = {(press.token, press.player) for press in play.presses if press.token not in play.objects}
-    for token in astray:
-        if (token.token, token.lies_with) in pressed:
-            text = (
-                f"{token.lies_with} pressed and took {token.token}, which was not seen on card {play.number}."
-            )
-            yield Notice(
-                at_s, "doubtful_card", f"{text} If it was there, correct the card with `moose review`."
-            )
+def _wrongly_taken(ruled: Round, play: Play, outcome: Outcome) -> list[Take]:
+    """The round's takes that still stand, and that neither a call nor the score explains."""
+    holders = after_moves({}, play.moves)
+    takes = {m.token: m for m in play.moves if isinstance(m, Take) and holders.get(m.token) == m.player}
+    flagged = {token for flag in ruled.flags if flag.kind == "wrong_take" for token in flag.tokens}
+    astray = flagged | {each.token for each in outcome.misplaced}
+    return [take for token, take in takes.items() if token in astray and token not in play.unwatched]
+
+
+def _doubt_about(take: Take, play: Play, plays: list[Play]) -> Doubt | None:
+    token = take.token
+    is_played = token in play.objects or any(press.token == token for press in play.presses)
+    if not is_played and play.number > 1:
+        # It may be a token of the round before, which went home late.
+        play = plays[play.number - 2]
+        if any(isinstance(move, Take) and move.token == token for move in play.moves):
+            return None
+    if play.void or play.is_doubted(token) or token in play.rulings or token in play.caught_up:
+        return None
+    pressed_by = {press.player for press in play.presses if press.token == token}
+    number = None if play.is_last else play.number
+    if token in play.objects:
+        return None if pressed_by else Doubt(take.at_s, "unseen_press", token, number, inferred=True)
+    # A player who takes what they pressed, with nobody objecting, may have seen more than the camera.
+    if take.player in pressed_by and not play.card_is_fixed:
+        return Doubt(take.at_s, "card_unread", token, number, inferred=True)
+    return None

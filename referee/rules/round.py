@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from referee.record.events import FlagKind, Game, Press, Return, Take
+from referee.rules import doubts
 from referee.rules import moose as moose_rule
 from referee.rules.hands import hand_flags, judge_presses
-from referee.rules.holdings import Lying, Owners, Win, held_by, owner_of, taken
+from referee.rules.holdings import Lying, Owners, Win, counted_as, held_by, owner_of, taken
 from referee.rules.outcome import Call, Flag, JudgedPress, Penalty, Round
 from referee.rules.plays import Play
 from referee.rules.races import Race, settled_for
@@ -29,19 +30,33 @@ def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]
     leader = play.card.by or next(iter(before.may_lead or play.players), None)
     presses = judge_presses(game, play, leader)
     valid = _valid_by_token(presses)
-    calls = _object_calls(game, play, before, valid)
+    moose = fixed_moose(game)
+    in_play = () if play.void else doubts.tokens_in_play(play, before.lying)
+    races = {
+        token: Race(token, valid[token], owner_of(before.owners, token), is_moose=token == moose)
+        for token in (*in_play, *(move.token for move in play.moves), *([moose] if moose else []))
+    }
+    calls = _object_calls(play, before.lying, [races[token] for token in in_play if token != moose])
     awarded = _awarded(play, before.owners, calls, valid)
-    moose_calls, penalties = _moose(game, play, valid, _eligible(play, before.players, awarded))
+    eligible = _eligible(play, before.players, awarded)
+    moose_calls, penalties = _moose(play, races[moose], eligible) if moose else ((), ())
     returned = {token for penalty in penalties for token in (*penalty.paid, *penalty.unpaid)}
-    owners = {token: win for token, win in awarded.items() if token not in returned}
+    returned |= doubts.returns_that_stand(play, before.lying, races)
+    kept = {token: win for token, win in awarded.items() if token not in returned}
+    unwatched = doubts.unwatched_changes(play, before.lying, kept)
+    unwatched.pop(moose or "", None)
+    owners = counted_as(kept, unwatched, play.number, moose)
     scores = {player: len(held_by(owners, player)) for player in before.players}
     ends_game = max(scores.values(), default=0) >= TOKENS_TO_WIN
-    flags = (
+    flags: Iterable[Flag] = (
         *hand_flags(game, play, leader, presses),
         *_card_flags(play, leader, before.may_lead),
         *_penalty_flags(penalties, next_card_showed=not (play.is_last or ends_game)),
         *_table_flags(game, play, before.lying, awarded, ends_game),
     )
+    flags = _without_the_unseen(flags, play, calls, moose)
+    if game.excuse_misplaced:
+        flags = _without_knock_ons(flags, play, before, calls, penalties)
     ruled = Round(
         number=play.number,
         shown_at_s=play.card.at_s,
@@ -49,13 +64,14 @@ def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]
         leader=leader,
         card=play.objects,
         presses=presses,
-        calls=tuple(sorted((*calls, *moose_calls), key=lambda call: play.objects.index(call.token))),
+        calls=tuple(sorted((*calls, *moose_calls), key=lambda call: in_play.index(call.token))),
         penalties=penalties,
         flags=() if play.void else _merged(f for f in flags if not play.excused(f.kind, f.player)),
         scores=scores,
         amendments=tuple(play.amendments),
         notices=tuple(play.notices),
         void=play.void,
+        doubts=tuple(doubts.questions(play, unwatched)),
     )
     return ruled, owners
 
@@ -73,14 +89,15 @@ def _valid_by_token(presses: Iterable[JudgedPress]) -> dict[str, list[Press]]:
     return valid
 
 
-def _object_calls(game: Game, play: Play, before: Position, valid: Mapping[str, list[Press]]) -> list[Call]:
-    takers = taken(before.lying, play.moves)
+def _object_calls(play: Play, lying: Lying, races: Iterable[Race]) -> list[Call]:
+    takers = taken(lying, play.moves)
     calls = []
-    for token in () if play.void else play.objects:
-        race = Race(token, valid[token], owner_of(before.owners, token), is_moose=False)
-        if token != fixed_moose(game) and (call := race.call(play.rulings.get(token))):
-            is_settled = _may_settle(play, call) and takers.get(token) in call.tied
-            calls.append(settled_for(call, takers[token]) if is_settled else call)
+    for race in races:
+        if doubts.table_decides(play, race):
+            calls.append(doubts.call_from_table(play, race, lying))
+        elif call := race.call(play.rulings.get(race.token)):
+            is_settled = _may_settle(play, call) and takers.get(race.token) in call.tied
+            calls.append(settled_for(call, takers[race.token]) if is_settled else call)
     return calls
 
 
@@ -104,17 +121,29 @@ def _eligible(play: Play, players: Iterable[str], awarded: Owners) -> moose_rule
 
 
 def _moose(
-    game: Game, play: Play, valid: Mapping[str, list[Press]], eligible: moose_rule.Eligible
+    play: Play, race: Race, eligible: moose_rule.Eligible
 ) -> tuple[tuple[Call, ...], tuple[Penalty, ...]]:
-    moose = fixed_moose(game)
-    # Of a card that could not be read, nobody knows whether it showed the Moose.
-    if moose is None or play.void or not play.objects:
+    if play.void:
         return (), ()
-    race = Race(moose, valid[moose], owner=None, is_moose=True)
-    call = race.call(play.rulings.get(moose)) if moose in play.objects else None
+    moose, ruling = race.token, play.rulings.get(race.token)
+    is_doubted = play.is_doubted(moose)
+    is_shown = moose in play.objects or bool(is_doubted and ruling and ruling.player)
+    if doubts.table_decides(play, race) or (is_doubted and not is_shown and not play.card_is_fixed):
+        calls = (moose_rule.call_from_payments(race, play, eligible),) if is_shown else ()
+        return calls, moose_rule.really_paid(play, play.players, eligible)
+    # Of a card that could not be read, nobody knows whether it showed the Moose.
+    if not play.objects and not is_shown:
+        return (), ()
+    call = race.call(ruling) if is_shown else None
     if call and _may_settle(play, call):
         call = moose_rule.settle_by_paying(call, play, eligible)
-    return (call,) if call else (), moose_rule.penalties(play, moose, call, valid[moose], eligible)
+    penalties = moose_rule.penalties(play, moose, call, race.presses, eligible)
+    if is_doubted and call and not ruling and not play.card_is_fixed:
+        # The contest was seen, but those who were not seen in it are not fined.
+        unseen = set(play.players).difference(call.rivals)
+        seen_late = (penalty for penalty in penalties if penalty.player not in unseen)
+        penalties = (*seen_late, *moose_rule.really_paid(play, unseen, eligible))
+    return (call,) if call else (), penalties
 
 
 def _card_flags(play: Play, leader: str | None, may_lead: tuple[str, ...]) -> Iterator[Flag]:
@@ -126,7 +155,7 @@ def _card_flags(play: Play, leader: str | None, may_lead: tuple[str, ...]) -> It
 
 def _penalty_flags(penalties: Iterable[Penalty], next_card_showed: bool) -> Iterator[Flag]:
     for penalty in penalties:
-        if penalty.reason != "moose_late":
+        if penalty.reason == "moose_missed" or penalty.reason == "false_moose":
             yield Flag(penalty.reason, penalty.player)
         if penalty.unpaid and next_card_showed:
             yield Flag("unpaid_penalty", penalty.player, penalty.unpaid)
@@ -144,6 +173,44 @@ def _table_flags(game: Game, play: Play, lying: Lying, awarded: Owners, ends_gam
     moves = [move for move in play.moves if move.token == moose and not isinstance(move, Return)]
     if moose and moves and not ends_game:
         yield Flag("moose_moved", next((m.player for m in moves if isinstance(m, Take)), None), (moose,))
+
+
+def _without_the_unseen(
+    flags: Iterable[Flag], play: Play, calls: Iterable[Call], moose: str | None
+) -> Iterator[Flag]:
+    """Nobody is flagged over a token that is in doubt, even once a person has ruled on it."""
+    named = {doubt.token for doubt in play.doubts}
+    seen_contests = {call.token for call in calls if call.is_contested} - named
+    for flag in flags:
+        if flag.kind == "unpaid_penalty":
+            is_unseen = play.has_gap or play.is_doubted(moose)
+        else:
+            is_unseen = any(
+                token in play.unwatched or (play.is_doubted(token) and token not in seen_contests)
+                for token in flag.tokens
+            )
+        if not is_unseen:
+            yield flag
+
+
+def _without_knock_ons(
+    flags: Iterable[Flag], play: Play, before: Position, calls: Iterable[Call], penalties: Iterable[Penalty]
+) -> Iterator[Flag]:
+    """Players go by the table. Where it already differed from the score, that alone is not their fault."""
+    winners = {call.token: call.player for call in calls if call.player}
+    fines = {penalty.player: penalty.fine for penalty in penalties}
+    for flag in flags:
+        if flag.kind == "wrong_take":
+            (token,) = flag.tokens
+            if token not in winners and before.lying.get(token) != owner_of(before.owners, token):
+                continue
+        elif flag.kind == "unpaid_penalty" and flag.player:
+            player = flag.player
+            had = {t for t, holder in before.lying.items() if holder == player == winners.get(t, player)}
+            paid = {move.token for move in play.moves if isinstance(move, Return)} & had
+            if len(paid) >= min(fines[player], len(had)):
+                continue
+        yield flag
 
 
 def _merged(flags: Iterable[Flag]) -> tuple[Flag, ...]:

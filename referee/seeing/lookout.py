@@ -10,7 +10,7 @@ from referee.seeing.scribe import Savable, Scribe
 from referee.seeing.table_view import TableView, TokenView
 from vision.frames import Frame
 from vision.kinds import Point
-from vision.observations import CardSeen, Notice, Observation, RoundSeen, TableSeen
+from vision.observations import CardSeen, DoubtSeen, Notice, Observation, RoundSeen, TableSeen
 from vision.table import Piece, Table, advise
 
 
@@ -34,7 +34,7 @@ class LiveScribe(Scribe):
         """The watcher goes on during a pause, so that it still knows where tokens lie afterwards."""
         if isinstance(seen, CardSeen):
             self._skipping_round = self.paused
-        if isinstance(seen, CardSeen | RoundSeen):
+        if isinstance(seen, CardSeen | RoundSeen | DoubtSeen):
             return not self._skipping_round
         return not (self.paused and isinstance(seen, Notice))
 

@@ -10,17 +10,28 @@ from referee.errors import BadInput, CannotSave
 from referee.folder import RECORD, SET, evidence_folder, game_folder, set_aside
 from referee.options import Options
 from referee.record import events
-from referee.record.events import Card, Close, Event, Move, Record, Seat
-from referee.record.evidence import CardEvidence, RoundEvidence, TableEvidence, save_evidence
+from referee.record.events import Card, Close, Event, Holdings, Move, Record, Seat
+from referee.record.evidence import Evidence, EvidencePart, save_evidence
+from referee.record.reading import extended
 from referee.record.writing import RecordWriter, last_time_s
 from referee.rules.game import rule
 from referee.rules.holdings import after_moves
-from referee.rules.reconcile import reconcile
+from referee.rules.reconcile import inferred_doubts, reconcile
 from referee.seats import HOURS, Player, default_name
 from referee.seeing import resuming
 from referee.seeing.transcript import Transcriber, game_line, table_notices
 from vision.kinds import UnusableInput
-from vision.observations import CardSeen, Notice, Observation, RoundSeen, SeatFound, TableSeen, TokenMoved
+from vision.observations import (
+    CardSeen,
+    DoubtSeen,
+    HoldingsSeen,
+    Notice,
+    Observation,
+    RoundSeen,
+    SeatFound,
+    TableSeen,
+    TokenMoved,
+)
 
 # Neighbours sit further apart than this, even twelve to a table.
 SAME_SEAT_HOURS = 0.5
@@ -46,6 +57,7 @@ class Scribe:
         self._early: list[Notice] = []
         self._resumed = False  # the next table is the one that the record already has
         self._again = False
+        self._was_away = False  # tokens may have moved since the record's last line
         self._held: Record | None = None  # what an earlier viewing of this recording wrote
         self._offset_s = 0.0
 
@@ -62,6 +74,7 @@ class Scribe:
             scribe._held = writer.record
         else:
             writer.append(*resuming.abandon_open_round(writer.record))
+            scribe._was_away = True
             scribe._offset_s = last_time_s(writer.record)
         return scribe
 
@@ -136,6 +149,7 @@ class Scribe:
 
     def _write_play(self, seen: Observation, writer: RecordWriter) -> None:
         words, number = self._transcriber(writer), sum(isinstance(e, Card) for e in writer.record.events)
+        kept = Evidence(evidence_folder(writer.path), words.game.id)
         match seen:
             case CardSeen():
                 lines = self._new(words.card_lines(seen))
@@ -145,16 +159,27 @@ class Scribe:
             case RoundSeen():
                 lines = self._new(words.round_lines(seen))
                 if any(isinstance(line, Close) for line in lines):
-                    _keep(writer, words.round_evidence(seen), number)
+                    _keep(
+                        writer, words.round_evidence(seen, kept.round(number) if seen.again else None), number
+                    )
+            case DoubtSeen() if number and seen.token in (None, *words.game.tokens):
+                lines = self._new([words.doubt_line(seen)])
+                if lines and seen.frames:
+                    _keep(writer, words.doubt_evidence(seen, kept.moments(number)), number)
+            case HoldingsSeen():
+                lines = self._new([words.holdings_line(seen, _lying(writer.record), self._was_away)])
             case TokenMoved() if seen.token in words.game.tokens:
-                lying = after_moves({}, (e for e in writer.record.events if isinstance(e, Move)))
-                lines = self._new([words.move_line(seen, lying)])
+                lines = self._new([words.move_line(seen, _lying(writer.record))])
             case Notice():
                 lines = self._new([words.notice_line(seen)])
             case _:
                 lines = []
         if lines:
-            writer.append(*self._newcomers(writer.record), *lines)
+            lines = [*self._newcomers(writer.record), *lines]
+            # In one write, so that no page shows a wrong take that is about to become a doubt.
+            writer.append(*lines, *inferred_doubts(extended(writer.record, *lines)))
+        if isinstance(seen, HoldingsSeen | RoundSeen):
+            self._was_away = False
 
     def _newcomers(self, record: Record) -> list[Seat]:
         """Written with the next line, since a seat found between two games belongs to the second."""
@@ -180,7 +205,18 @@ class Scribe:
         return Transcriber(writer.record.game, self._seats, self._offset_s)
 
 
-def _keep(writer: RecordWriter, part: TableEvidence | CardEvidence | RoundEvidence, number: int) -> None:
+def _lying(record: Record) -> dict[str, str]:
+    """Whom each token lay in front of, when it was last seen."""
+    lying: dict[str, str] = {}
+    for event in record.events:
+        if isinstance(event, Holdings):
+            lying = {token: player for token, player in (lying | event.holders).items() if player}
+        elif isinstance(event, Move):
+            lying = after_moves(lying, [event])
+    return lying
+
+
+def _keep(writer: RecordWriter, part: EvidencePart, number: int) -> None:
     # On a nearly full disk the record matters, and pictures do not.
     with suppress(CannotSave):
         save_evidence(evidence_folder(writer.path), part, number)

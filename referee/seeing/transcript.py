@@ -12,9 +12,11 @@ from referee.record.events import (
     FORMAT,
     Card,
     Close,
+    Doubt,
     Event,
     FalseStart,
     Game,
+    Holdings,
     Lift,
     Move,
     Notice,
@@ -27,7 +29,17 @@ from referee.record.events import (
 )
 from referee.seats import Player, clockwise
 from vision import observations
-from vision.observations import CardSeen, FinishSeen, PressSeen, RoundSeen, Still, TableSeen, TokenMoved
+from vision.observations import (
+    CardSeen,
+    DoubtSeen,
+    FinishSeen,
+    HoldingsSeen,
+    PressSeen,
+    RoundSeen,
+    Still,
+    TableSeen,
+    TokenMoved,
+)
 
 TOKENS_IN_THE_BOX = 45
 # Tenths of a millisecond: finer than any margin.
@@ -51,6 +63,7 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
         seats={player.name: round(float(player.clock), 2) for player in players},
         open_seats=not options.players,
         positions={token: _place(place) for token, place in table.tokens.items()},
+        excuse_misplaced=True,
     )
 
 
@@ -98,6 +111,18 @@ class Transcriber:
             return Return(at_s, before, seen.token, place)
         return Shift(at_s, seen.token, place)
 
+    def doubt_line(self, seen: DoubtSeen) -> Doubt:
+        return Doubt(self.time(seen.at_s), seen.kind, seen.token)
+
+    def holdings_line(self, seen: HoldingsSeen, lying: Mapping[str, str], is_complete: bool) -> Holdings:
+        """Lists what has moved. If `is_complete`, those not seen with a player are in the middle."""
+        found = {token: None if s is None else self.seats[s].name for token, s in seen.holders.items()}
+        holders = dict.fromkeys(lying if is_complete else ()) | found
+        moved = {
+            t: player for t, player in holders.items() if t in self.game.tokens and player != lying.get(t)
+        }
+        return Holdings(self.time(seen.at_s), moved)
+
     def notice_line(self, seen: observations.Notice) -> Notice:
         return Notice(self.time(seen.at_s), seen.kind, seen.text)
 
@@ -110,10 +135,24 @@ class Transcriber:
     def card_evidence(self, seen: CardSeen) -> evidence.CardEvidence:
         return evidence.CardEvidence(*self._head, self._picture(seen.picture))
 
-    def round_evidence(self, seen: RoundSeen) -> evidence.RoundEvidence:
-        finishes = tuple(map(self._finish, seen.finishes))
-        approaches = tuple(self._approach(press) for press in seen.presses if press.approach)
-        return evidence.RoundEvidence(*self._head, self._picture(seen.picture), finishes, approaches)
+    def round_evidence(
+        self, seen: RoundSeen, earlier: evidence.RoundEvidence | None
+    ) -> evidence.RoundEvidence:
+        """Late presses add to the `earlier` evidence of their round."""
+        finishes = {finish.token: finish for finish in (earlier.finishes if earlier else ())}
+        finishes |= {f.token: self._finish(f) for f in seen.finishes if f.frames or f.token not in finishes}
+        approaches = (self._approach(press) for press in seen.presses if press.approach)
+        return evidence.RoundEvidence(
+            *self._head,
+            earlier.picture if earlier and earlier.picture.jpeg else self._picture(seen.picture),
+            tuple(finishes.values()),
+            tuple(dict.fromkeys((*(earlier.approaches if earlier else ()), *approaches))),
+        )
+
+    def doubt_evidence(self, seen: DoubtSeen, earlier: Iterable[evidence.Moment]) -> evidence.DoubtEvidence:
+        others = (moment for moment in earlier if moment.token != seen.token)
+        moment = evidence.Moment(seen.token, tuple(map(self._picture, seen.frames)))
+        return evidence.DoubtEvidence(*self._head, (*others, moment))
 
     @property
     def _head(self) -> tuple[int, str | None]:

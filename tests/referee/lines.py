@@ -64,6 +64,14 @@ def ruling(number, token, player):
     return line("ruling", round=number, token=token, player=player)
 
 
+def doubt(token=None, kind="hidden", at=2.0):
+    return line("doubt", at=at, kind=kind, token=token)
+
+
+def holdings(at, **holders):
+    return line("holdings", at=at, holders=holders)
+
+
 def play(objects, *during, then=(), **card):
     """A round with times from its own card: it closes at 3."""
     return [line("card", at=0, objects=objects.split(), **card), *during, line("close", at=3), *then]

@@ -1,6 +1,6 @@
 import pytest
 
-from referee.record.events import CatchUp, Notice, Ruling
+from referee.record.events import CatchUp, Ruling
 from referee.rules.outcome import Misplaced
 from referee.rules.reconcile import reconcile
 from referee.rules.stats import player_stats
@@ -146,12 +146,6 @@ def test_two_strays_and_a_skipped_lead_show_a_missed_round():
     assert list(reconcile(record, 20, "Bob")) == []
     notice, catch_up = reconcile(record, 20, "Cleo")
     assert (notice.kind, catch_up) == ("caught_up", CatchUp(1, {"axe": "Ann", "fir": "Bob"}))
-
-
-def test_taking_what_one_pressed_casts_doubt_on_the_card_but_scores_nothing():
-    (notice,) = reconcile(record_of([*RACE, take("Cleo", "pear")]), 20, "Bob")
-    assert isinstance(notice, Notice)
-    assert notice.kind == "doubtful_card"
 
 
 def test_stats():

@@ -133,4 +133,5 @@ def test_every_reason_can_be_said_in_both_languages(game):
 def test_shared_records_give_their_true_results(path):
     truth = json.loads(path.with_name(path.name.replace("record.jsonl", "truth.json")).read_bytes())
     result = replay_record(path)
+    assert [ruled.pop("doubts") for ruled in result["rounds"]] == [[]] * len(truth["rounds"])
     assert (result["rounds"], result["winners"]) == (truth["rounds"], truth["winners"])
