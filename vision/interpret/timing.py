@@ -1,34 +1,50 @@
 """Landing times and their margins, from the picture and the sound together.
 
-The picture says who landed, to within several milliseconds. The sound says when, to within one, but
-on a clock of its own. Its offset is measured from this game's presses so far, never from later ones.
+The picture says who landed, to within ten milliseconds or so. The sound says when, to within one or two,
+but on a clock of its own, and among other clicks. A histogram filter follows that clock's offset, its
+drift and the share of presses that make no slap, from this game's presses so far and never from later
+ones. A press's margin then covers every slap that may be its own, and the chance that it made none.
 """
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter, shift
 
-from vision.interpret.touchdown import Touchdown
+from vision.interpret.touchdown import UNSEEN_S, Touchdown
 from vision.kinds import Array
 
-OFFSETS_S = np.arange(-0.3, 0.3, 0.0005)
-USUAL_OFFSET_S = 0.08  # cameras keep sound and picture about this close
-MEMORY = 0.85  # of what earlier rounds said about the offset: a microphone's clock drifts
-# Landings that make no slap, and stray clicks, leave this much likelihood (per second) to any press.
-UNHEARD = 0.5
-MIN_OFFSET_SHARE = 0.97  # of the belief must lie within
-OFFSET_WITHIN_S = 0.025  # of one offset, before the sound is trusted
-SHARED_SLAP = 0.015  # two landings a few milliseconds apart sound as one
-SLAP_DOUBT_S = 0.0007
+# What the filter tells apart, and how likely each is before any press.
+STEP_S = 0.001
+MAX_OFFSET_S = 0.6
+OFFSETS_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S, STEP_S)
+USUAL_OFFSET_S = 0.06  # cameras keep sound and picture about this close,
+STREAM_CHANCE = 0.2  # but a stream may have any offset
+DRIFTS_S_PER_S = np.linspace(-0.002, 0.002, 17)
+DRIFT_CHANCE = 0.3  # most recordings have one clock for both
+SILENT_SHARES = np.array([0.05, 0.25, 0.5, 0.75, 1.0])  # the last is a microphone that hears no slaps
+WANDER_S_PER_ROOT_S = 0.0002  # a random walk, which also covers the drifts between those above
+RESTART_CHANCE = 0.01  # before each batch of presses: a stream may skip, and a room may change
+
+# The sound is used once this share of the belief lies this near to one offset.
+MIN_OFFSET_SHARE, OFFSET_WITHIN_S = 0.9, 0.03
+
+# Clutter is the slaps that no press explains. It comes in bursts, so it is measured around the presses.
+USUAL_CLUTTER_HZ, USUAL_CLUTTER_FOR_S = 0.5, 1.0  # counts as if it had been measured for so long
+
+SLAP_DOUBT_S = 0.001  # fingers do not land quite together, and a table is 3 ms of sound across
+MERGED_S = 0.007  # two landings this near sound as one
 PICTURE_BIAS_S = 0.0013  # what all of a game's touchdowns may share, and the offset then takes up
-TAIL_DEGREES = 4  # of Student's t: a tracked path is now and then far off
-COVERAGE = 0.94  # of the belief; most presses have all of it well within their margin
-MIN_MARGIN_DOUBTS = 2.1
-PLANS, SLAPS_KEPT = 200, 500
-WELL_SEEN_S, FAR_OFF_S, FAR_OFF_CHANCE = 0.01, 0.45, 0.4
-TIMES_S = np.arange(-0.5, 0.25, 0.00025)
+TAIL_DEGREES, TAIL_PEAK = 4, 0.375  # Student's t and its height: a tracked path is now and then well off
+FAR_OFF_S, FAR_OFF_CHANCE = 0.45, 0.2  # a hand that was not seen arriving may have lain under a rival's
+COVERAGE = 0.98  # of the belief lies within the margin
+
+# These only bound the work.
+OFFSETS_TRIED, PLANS_KEPT, SLAPS_KEPT = 100, 32, 500
+FINE_STEP_S = 0.00025
+TIMES_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S, FINE_STEP_S)  # around a touchdown
 
 
 @dataclass(frozen=True)
@@ -40,7 +56,8 @@ class Timed:
 
 class Timekeeper:
     def __init__(self) -> None:
-        self._evidence = np.zeros_like(OFFSETS_S)
+        self._belief = _prior()  # by silent share, drift and offset
+        self._at_s: float | None = None  # the moment that the belief is about
         self._slaps_s: deque[float] = deque(maxlen=SLAPS_KEPT)
 
     def hear(self, slaps_s: Sequence[float]) -> None:
@@ -48,82 +65,169 @@ class Timekeeper:
 
     @property
     def offset(self) -> Touchdown | None:
-        """How much later the sound is than the picture, once that is known."""
-        belief = np.exp(self._evidence - self._evidence.max() - (OFFSETS_S / USUAL_OFFSET_S) ** 2 / 2)
+        """How much later the sound was than the picture at the last presses. None while that is unclear."""
+        belief = self._belief[:-1].sum(axis=(0, 1))
         near = np.abs(OFFSETS_S - OFFSETS_S[belief.argmax()]) < OFFSET_WITHIN_S
-        if belief[near].sum() < MIN_OFFSET_SHARE * belief.sum():
+        if belief[near].sum() < MIN_OFFSET_SHARE:
             return None
-        mean = float(np.average(OFFSETS_S[near], weights=belief[near]))
-        variance = float(np.average((OFFSETS_S[near] - mean) ** 2, weights=belief[near]))
-        return Touchdown(mean, (variance + PICTURE_BIAS_S**2) ** 0.5)
+        mean_s = float(np.average(OFFSETS_S[near], weights=belief[near]))
+        variance = float(np.average((OFFSETS_S[near] - mean_s) ** 2, weights=belief[near]))
+        return Touchdown(mean_s, (variance + PICTURE_BIAS_S**2) ** 0.5)
 
     def learn(self, touchdowns: Sequence[Touchdown]) -> None:
-        slaps_s = self._slaps_near(touchdowns)
-        self._evidence *= MEMORY if touchdowns else 1
-        for seen in touchdowns:
-            self._evidence += np.log(UNHEARD + _density(slaps_s[:, None] - OFFSETS_S, seen).sum(axis=0))
+        """Takes in new presses. Each press may be given only once."""
+        if not touchdowns:
+            return
+        belief, at_s = self._belief_at(touchdowns)
+        belief = (1 - RESTART_CHANCE) * belief + RESTART_CHANCE * _prior()
+        slaps_s, clutter_hz = self._sound_around(touchdowns)
+        # Within one batch the sound drifts too, but by little beside the picture's doubt.
+        belief *= _fit_of_offsets(touchdowns, slaps_s, clutter_hz)[:, None, :]
+        self._belief, self._at_s = belief / belief.sum(), at_s
 
     def times(self, touchdowns: Sequence[Touchdown]) -> list[Timed]:
-        offset = self.offset
-        if offset is None:
-            return [_timed(seen, np.zeros(0), np.ones(1), 0) for seen in touchdowns]
-        slaps_s = self._slaps_near(touchdowns) - offset.at_s
-        chances = _whose_slaps(touchdowns, slaps_s, offset.doubt_s)
-        doubt_s = float(np.hypot(offset.doubt_s, SLAP_DOUBT_S))
-        return [_timed(seen, slaps_s, own, doubt_s) for seen, own in zip(touchdowns, chances, strict=True)]
+        """Give all the presses of a round together, because they compete for its slaps."""
+        if not touchdowns or self.offset is None:
+            return [_timed(seen, _density(seen.at_s + TIMES_S, seen), heard=False) for seen in touchdowns]
+        slaps_s, clutter_hz = self._sound_around(touchdowns)
+        clock_belief, at_s = self._belief_at(touchdowns)
+        silent, drifts, offsets_s = _draws(clock_belief)
+        # Where each slap lies on the picture's clock, by draw and slap.
+        landed_s = at_s + (slaps_s - offsets_s[:, None] - at_s) / (1 + drifts[:, None])
+        own, merged = _whose_slaps(touchdowns, landed_s, silent, clutter_hz)
+        times = []
+        for seen, own_chances, merged_chances in zip(touchdowns, own, merged, strict=True):
+            heard_chance = own_chances.sum() + merged_chances.sum()
+            belief = (
+                max(0.0, 1 - heard_chance) * _density(seen.at_s + TIMES_S, seen)
+                + _blurred(landed_s - seen.at_s, own_chances, SLAP_DOUBT_S)
+                + _blurred(landed_s - seen.at_s, merged_chances, MERGED_S / 2)
+            )
+            times.append(_timed(seen, belief, heard=bool(heard_chance > 0.5)))
+        return _told_apart(times, own.sum(axis=1))
 
-    def _slaps_near(self, touchdowns: Sequence[Touchdown]) -> Array:
-        reach_s = FAR_OFF_S + OFFSETS_S[-1]
-        return np.array(
-            [at_s for at_s in self._slaps_s if any(abs(at_s - t.at_s) < reach_s for t in touchdowns)]
-        )
+    def _belief_at(self, touchdowns: Sequence[Touchdown]) -> tuple[Array, float]:
+        """The belief as it is in the middle of these presses, and that moment."""
+        at_s = float(np.mean([seen.at_s for seen in touchdowns]))
+        return _drifted(self._belief, 0.0 if self._at_s is None else at_s - self._at_s), at_s
+
+    def _sound_around(self, touchdowns: Sequence[Touchdown]) -> tuple[Array, float]:
+        """The slaps that these presses may have made, and the rate of those that they cannot explain."""
+        offset = self.offset
+        seen_s = np.sort([seen.at_s for seen in touchdowns]) + (offset.at_s if offset else 0.0)
+        slaps_s = np.array(self._slaps_s)
+        slaps_s = slaps_s[np.abs(slaps_s[:, None] - seen_s).min(axis=1) < MAX_OFFSET_S]
+        listened_s = 2 * MAX_OFFSET_S + np.minimum(np.diff(seen_s), 2 * MAX_OFFSET_S).sum()
+        heard = len(touchdowns) * (1 - SILENT_SHARES @ self._belief.sum(axis=(1, 2)))
+        unexplained = max(0.0, len(slaps_s) - heard) + USUAL_CLUTTER_HZ * USUAL_CLUTTER_FOR_S
+        return slaps_s, float(unexplained / (listened_s + USUAL_CLUTTER_FOR_S))
+
+
+def _prior() -> Array:
+    usual = np.exp(-((OFFSETS_S / USUAL_OFFSET_S) ** 2) / 2)
+    offsets = (1 - STREAM_CHANCE) * usual / usual.sum() + STREAM_CHANCE / len(OFFSETS_S)
+    drifts = np.full(len(DRIFTS_S_PER_S), DRIFT_CHANCE / len(DRIFTS_S_PER_S))
+    drifts[len(drifts) // 2] += 1 - DRIFT_CHANCE
+    return np.tile(np.outer(drifts, offsets) / len(SILENT_SHARES), (len(SILENT_SHARES), 1, 1))
+
+
+def _drifted(belief: Array, passed_s: float) -> Array:
+    """The belief so much later. What drifts out of range is lost."""
+    moved = [
+        shift(belief[:, n], (0, drift * passed_s / STEP_S), order=1) for n, drift in enumerate(DRIFTS_S_PER_S)
+    ]
+    wander_s = WANDER_S_PER_ROOT_S * abs(passed_s) ** 0.5
+    later = gaussian_filter(np.stack(moved, axis=1), (0, 0, wander_s / STEP_S))
+    return np.asarray(later / later.sum())
 
 
 def _density(times_s: Array, seen: Touchdown) -> Array:
-    doubts = (times_s - seen.at_s) / seen.doubt_s
-    density: Array = 0.38 / seen.doubt_s * (1 + doubts**2 / TAIL_DEGREES) ** (-(TAIL_DEGREES + 1) / 2)
+    """How likely it is, per second, that the hand landed at these times, by the picture alone."""
+    doubt_s = np.hypot(seen.doubt_s, SLAP_DOUBT_S)
+    late_s = times_s - seen.at_s
+    squares = 1 + (late_s / doubt_s) ** 2 / TAIL_DEGREES
+    density: Array = TAIL_PEAK / doubt_s * squares ** (-(TAIL_DEGREES + 1) / 2)
+    if seen.doubt_s >= UNSEEN_S:
+        density += FAR_OFF_CHANCE * (((late_s < 0) & (late_s > -FAR_OFF_S)) / FAR_OFF_S - density)
     return density
 
 
-def _far_off(times_s: Array, seen: Touchdown) -> Array:
-    """A hand that was hard to follow may have landed long before, under a rival's."""
-    chance = np.clip((seen.doubt_s - WELL_SEEN_S) / WELL_SEEN_S, 0, 1) * FAR_OFF_CHANCE
-    return np.asarray(((times_s < seen.at_s) & (times_s > seen.at_s - FAR_OFF_S)) * chance / FAR_OFF_S)
+def _fit_of_offsets(touchdowns: Sequence[Touchdown], slaps_s: Array, clutter_hz: float) -> Array:
+    """The likelihood of the slaps, by silent share and offset, against their all being clutter."""
+    silent = SILENT_SHARES[:, None]
+    fits = np.ones((len(SILENT_SHARES), len(OFFSETS_S)))
+    free = np.ones((len(slaps_s), *fits.shape))  # the chance that no earlier press took the slap
+    for seen in sorted(touchdowns, key=lambda seen: seen.doubt_s):
+        density = _density(slaps_s[:, None, None] - OFFSETS_S, seen)
+        takes = (1 - silent) * density * free / clutter_hz
+        merges = 2 * MERGED_S * density * (1 - free)
+        fit = silent + (takes + merges).sum(axis=0)
+        free *= 1 - takes / fit
+        fits *= fit
+    return fits
 
 
-def _whose_slaps(touchdowns: Sequence[Touchdown], slaps_s: Array, offset_doubt_s: float) -> Array:
-    """For each press, the chance of each slap and lastly of none. A slap is seldom shared."""
-    plans: list[tuple[float, tuple[int, ...]]] = [(1.0, ())]
-    unheard = len(slaps_s)
+def _draws(belief: Array) -> tuple[Array, Array, Array]:
+    """Silent shares, drifts and offsets that stand for equal parts of the belief."""
+    by_offset = belief.sum(axis=(0, 1))
+    steps = np.searchsorted(np.cumsum(by_offset), (np.arange(OFFSETS_TRIED) + 0.5) / OFFSETS_TRIED)
+    given = belief[:, :, steps] / by_offset[steps]
+    return SILENT_SHARES @ given.sum(axis=1), DRIFTS_S_PER_S @ given.sum(axis=0), OFFSETS_S[steps]
+
+
+def _whose_slaps(
+    touchdowns: Sequence[Touchdown], landed_s: Array, silent: Array, clutter_hz: float
+) -> tuple[Array, Array]:
+    """By press, draw and slap: the chance that the slap is the press's own, and that it is shared.
+
+    A plan gives each press a slap or none. A beam search keeps the likeliest plans for each draw.
+    """
+    draws, slaps = landed_s.shape
+    rows, options = np.arange(draws)[:, None], np.arange(slaps + 1)  # the last option is no slap
+    weights, plans = np.ones((draws, 1)), np.zeros((draws, 1, 0), int)
     for seen in touchdowns:
-        near = _density(slaps_s, Touchdown(seen.at_s, np.hypot(seen.doubt_s, offset_doubt_s)))
-        likely = np.append(near + _far_off(slaps_s, seen), UNHEARD)
-        plans = sorted(
-            (
-                (
-                    weight * likely[slap] * (SHARED_SLAP if slap in plan and slap != unheard else 1),
-                    (*plan, slap),
-                )
-                for weight, plan in plans
-                for slap in np.flatnonzero(likely > UNHEARD / 100).tolist()
-            ),
-            reverse=True,
-        )[:PLANS]
-    chances = np.zeros((len(touchdowns), unheard + 1))
-    for weight, plan in plans:
-        chances[np.arange(len(plan)), list(plan)] += weight
-    return chances / sum(weight for weight, _ in plans)
+        is_taken = (plans[..., None] == options[:-1]).any(axis=2)
+        odds = np.where(is_taken, 2 * MERGED_S, (1 - silent[:, None, None]) / clutter_hz)
+        takes = weights[..., None] * odds * _density(landed_s, seen)[:, None]
+        longer = np.dstack([takes, weights * silent[:, None]]).reshape(draws, -1)
+        best = np.argsort(-longer)[:, :PLANS_KEPT]
+        weights = longer[rows, best] / longer[rows, best].sum(axis=1, keepdims=True)
+        plans = np.dstack([plans[rows, best // len(options)], best % len(options)])
+    took = plans[..., None] == options[:-1]  # by draw, plan, press and slap
+    is_shared = took.sum(axis=2, keepdims=True) > 1
+    own, merged = (
+        np.einsum("dk,dkps->pds", weights / draws, took & which) for which in (~is_shared, is_shared)
+    )
+    return own, merged
 
 
-def _timed(seen: Touchdown, slaps_s: Array, chances: Array, slap_doubt_s: float) -> Timed:
-    """The likeliest time, and the margin around it that holds the truth nearly always."""
-    times_s = seen.at_s + TIMES_S
-    belief = chances[-1] * _density(times_s, seen)
-    for slap_s, chance in zip(slaps_s, chances[:-1], strict=True):
-        belief += chance * np.exp(-(((times_s - slap_s) / slap_doubt_s) ** 2) / 2) / (2.507 * slap_doubt_s)
-    at_s = times_s[belief.argmax()]
-    nearest_first = np.argsort(np.abs(times_s - at_s))
-    enough = np.searchsorted(np.cumsum(belief[nearest_first]), COVERAGE * belief.sum())
-    heard = bool(chances[-1] < 0.5)
-    least_s = MIN_MARGIN_DOUBTS * slap_doubt_s if heard else 0.0
-    return Timed(float(at_s), max(least_s, float(abs(times_s[nearest_first[enough]] - at_s))), heard)
+def _blurred(times_s: Array, chances: Array, doubt_s: float) -> Array:
+    """The density over TIMES_S of times that have these chances and this doubt."""
+    edges_s = np.append(TIMES_S, TIMES_S[-1] + FINE_STEP_S) - FINE_STEP_S / 2
+    density = np.histogram(times_s, edges_s, weights=chances)[0].clip(0) / FINE_STEP_S
+    return np.asarray(gaussian_filter(density, np.hypot(doubt_s, PICTURE_BIAS_S) / FINE_STEP_S))
+
+
+def _timed(seen: Touchdown, belief: Array, heard: bool) -> Timed:
+    """The shortest interval that holds nearly all of the belief."""
+    below = np.cumsum(belief) / belief.sum()
+    ends = np.searchsorted(below, below + COVERAGE)
+    starts = np.flatnonzero(ends < len(below))
+    widths = ends[starts] - starts
+    start = int(np.median(starts[widths == widths.min()]))
+    from_s, to_s = TIMES_S[start], TIMES_S[ends[start]] + FINE_STEP_S
+    return Timed(float(seen.at_s + (from_s + to_s) / 2), float(to_s - from_s) / 2, heard)
+
+
+def _told_apart(times: Sequence[Timed], chances: Array) -> list[Timed]:
+    """Keeps the margins of presses from overlapping if each surely has a slap of its own.
+
+    What is left of their margins is mostly the offset's doubt, which moves them alike and keeps their order.
+    """
+    sure = [n for n in range(len(times)) if chances[n].max(initial=0) > COVERAGE]
+    narrowed = list(times)
+    for n in sure:
+        gap_s = min((abs(times[n].at_s - times[m].at_s) for m in sure if m != n), default=np.inf)
+        if gap_s > MERGED_S:
+            narrowed[n] = replace(times[n], margin_s=min(times[n].margin_s, (gap_s - STEP_S) / 2))
+    return narrowed

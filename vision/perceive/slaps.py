@@ -1,28 +1,52 @@
-"""The slaps in the sound track. They say when a hand landed, but not whose."""
+"""The slaps in the sound track. They say when a hand landed, but not whose.
 
+A slap is a click with a thump. Its high tones rise within a millisecond or two and have mostly died in
+ten. Syllables, laughs and notes last longer; echoes and bounces are much weaker than their slap; and the
+clicks of lips and distant dishes are faint beside the talk around them.
+"""
+
+import math
 from collections import deque
+from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
+from scipy.signal import butter, sosfilt
 
 from vision.frames import Sound
 from vision.kinds import Array
 
+Band = tuple[float, float]
+
 KEPT_S = 30.0  # longer than any round
-STEP_S = 0.0005
-# In steps. A slap's click rises within a millisecond and has died in ten; voices do neither.
-RISE, BEFORE, GUARD, BLOCK = 3, 8, 2, 20
-MIN_RISE = 3.5  # times the energy just before it
-MIN_OVER_ROOM = 12.0  # times the usual peak of the quarter second around it
-ROOM_BLOCKS = 12
-CONTEXT_S = ROOM_BLOCKS * BLOCK * STEP_S
-MIN_APART_S = 0.004
+STEP_S = 0.0005  # the energy is measured in steps this long
+BANDS_HZ = ((1000, 2000), (2000, 4000), (4000, 8000), (8000, 11000))  # vowels and notes are mostly lower
+SILENCE = 1e-9  # the energy of the last bit of a 16-bit recording
+
+CLICK_S = 0.0015  # the loudest part of a click
+RISE_S = 0.003  # a click peaks within this, and the quiet before it is measured for as long
+APART_S = 0.007  # nearer clicks are the fingers of one hand, or two hands that cannot be told apart
+BLOCK_S = 0.01  # even a deep voice pulses once in this time, so the peaks of such blocks show its level
+THUMP_S = 0.02  # holds most of a slap's energy; a nail may also graze the table so long before it
+# A syllable goes on for this long. After a click this share of it is quiet, even if a rival's follows.
+AFTER_S, DIED_SHARE = 0.06, 0.25
+ECHO_S = 0.12  # echoes and bounces are over by then
+BACKGROUND_S = 0.25  # about a syllable: the noise in each band is measured over this
+TALK_S = 2.0  # about a phrase: the room's loudness is measured over this
+CONTEXT_S = ECHO_S + 2 * BLOCK_S  # a click is judged by at most this much sound on either side
+NEWS_EVERY_S = 0.12  # with the context, news is about a quarter of a second late at most
+
+MIN_RISE_DB = 6.0  # over the quiet just before it: more than the flutter of a dying slap
+MIN_OVER_ROOM_DB = 8.0  # over the usual peaks before and after it: more than noise reaches by chance
+ECHO_DB = 20.0  # a click this much weaker than its neighbour is taken for an echo or a bounce
+FAINT_DB = 3.0  # a slap on the table below the microphone is hardly fainter than the room
+ONSET_DB = 6.0  # a slap begins where it first comes this near to its peak
 
 
 class SlapDetector:
     def __init__(self) -> None:
         self._sounds: deque[Sound] = deque()
-        self._done_s: float | None = None
+        self._done_s = -math.inf
 
     def hear(self, sound: Sound) -> None:
         self._sounds.append(sound)
@@ -33,65 +57,109 @@ class SlapDetector:
         """The slaps since the last call, once enough sound has followed them to tell them from the room."""
         if not self._sounds:
             return ()
-        from_s, heard_s = (
-            self._sounds[0].at_s if self._done_s is None else self._done_s,
-            self._sounds[-1].at_s,
-        )
-        if heard_s < from_s + 2 * CONTEXT_S:
+        from_s, to_s = max(self._done_s, self._sounds[0].at_s), _end_s(self._sounds[-1]) - CONTEXT_S
+        if to_s < from_s + NEWS_EVERY_S:
             return ()
-        from_s, self._done_s = max(from_s, heard_s - KEPT_S), heard_s - CONTEXT_S
-        slaps_s = self.slaps(from_s - CONTEXT_S, heard_s).round(4).tolist()
-        return tuple(at_s for at_s in slaps_s if from_s <= at_s < self._done_s)
+        self._done_s = to_s
+        return tuple(self.slaps(from_s, to_s).tolist())
 
     def slaps(self, from_s: float, to_s: float) -> Array:
         """The times of the slaps, on the sound's clock."""
-        # Voices and the table's own thump are low; the second difference leaves the click.
-        energy = self._steps(from_s, to_s, STEP_S, order=2)
-        if len(energy) < 2 * BLOCK or not energy.any():
+        if self._sounds:  # the start of the sound is no click, and the noise is not known yet
+            from_s = max(from_s, self._sounds[0].at_s + BACKGROUND_S)
+        if from_s >= to_s:
             return np.zeros(0)
-        return from_s + STEP_S * _onsets(energy)
+        # Blocks lie on one grid, so that a slap has the same time whichever stretch is asked for.
+        start_s = math.floor((from_s - CONTEXT_S - BACKGROUND_S) / BLOCK_S) * BLOCK_S
+        end_s = math.ceil((to_s + CONTEXT_S) / BLOCK_S) * BLOCK_S
+        energy = _whitened(self._energy(start_s, end_s, STEP_S, BANDS_HZ))
+        clicks_s = (round(start_s + STEP_S * step, 4) for step in _clicks(energy))
+        return np.array([at_s for at_s in clicks_s if from_s <= at_s < to_s and not self._is_faint(at_s)])
 
     def peaks(self, from_s: float, to_s: float, step_s: float) -> tuple[float, ...]:
         """The waveform's outline, from 0 to 1; empty without sound."""
-        loudness = np.sqrt(self._steps(from_s, to_s, step_s, order=0))
+        loudness = np.sqrt(self._energy(from_s, to_s, step_s)[0])
         return tuple(np.round(loudness / loudness.max(), 3).tolist()) if loudness.any() else ()
 
-    def _steps(self, from_s: float, to_s: float, step_s: float, order: int) -> Array:
-        """The mean energy in each step, after taking so many differences."""
+    def _is_faint(self, at_s: float) -> bool:
+        energy = self._energy(at_s - TALK_S, at_s + THUMP_S, THUMP_S)[0]
+        return bool(_decibels(energy[-1]) < _decibels(energy.mean()) - FAINT_DB)
+
+    def _energy(self, from_s: float, to_s: float, step_s: float, bands: tuple[Band, ...] = ()) -> Array:
+        """The mean energy by band and step; 0 where there is no sound. Without bands, one row has all."""
         count = max(0, round((to_s - from_s) / step_s))
-        sounds = [s for s in self._sounds if s.at_s < to_s and s.at_s + len(s.samples) / s.rate_hz > from_s]
+        sounds = [s for s in self._sounds if s.at_s < to_s and _end_s(s) > from_s and len(s.samples)]
         if not sounds:
-            return np.zeros(count)
-        times = np.concatenate([s.at_s + np.arange(len(s.samples)) / s.rate_hz for s in sounds])[order:]
-        energy = np.diff(np.concatenate([s.samples for s in sounds]), order) ** 2
-        steps = np.floor((times - from_s) / step_s).astype(int)
+            return np.zeros((len(bands) or 1, count))
+        rate_hz, samples = sounds[0].rate_hz, np.concatenate([s.samples for s in sounds])
+        # Each sample counts at its middle, where rounding cannot move it to another step.
+        times_s = np.concatenate([s.at_s + (np.arange(len(s.samples)) + 0.5) / s.rate_hz for s in sounds])
+        steps = np.floor((times_s - from_s) / step_s).astype(int)
         kept = (steps >= 0) & (steps < count)
-        means: Array = np.bincount(steps[kept], energy[kept], count) / (step_s * sounds[0].rate_hz)
-        return means
+        rows = [_in_band(samples, rate_hz, band) for band in bands] or [samples]
+        return np.array(
+            [np.bincount(steps[kept], row[kept] ** 2, count) / (step_s * rate_hz) for row in rows]
+        )
 
 
-def _onsets(energy: Array) -> Array:
-    after = sliding_window_view(np.pad(energy, (0, RISE - 1)), RISE).mean(axis=1)
-    before = sliding_window_view(np.pad(energy, (BEFORE + GUARD, 0), "mean"), BEFORE).mean(axis=1)
-    room = _room(after)
-    rise = np.where(after > MIN_OVER_ROOM * room, after / (before[: len(after)] + room), 0)
-    onsets: list[int] = []
-    for step in np.argsort(-rise)[: int((rise > MIN_RISE).sum())]:
-        start = _first_loud(energy, int(step))
-        if all(abs(each - other) * STEP_S >= MIN_APART_S for other in onsets for each in (start, step)):
-            onsets.append(start)
-    return np.sort(onsets)
+def _end_s(sound: Sound) -> float:
+    return sound.at_s + len(sound.samples) / sound.rate_hz
 
 
-def _room(energy: Array) -> Array:
-    """How loud the room's peaks usually are around each step."""
-    peaks = np.pad(energy, (0, -len(energy) % BLOCK)).reshape(-1, BLOCK).max(axis=1)
-    around = sliding_window_view(np.pad(peaks, ROOM_BLOCKS, "reflect"), 2 * ROOM_BLOCKS + 1)
-    room: Array = np.repeat(np.median(around, axis=1), BLOCK)[: len(energy)] + 1e-12
-    return room
+def _steps(lasts_s: float) -> int:
+    return round(lasts_s / STEP_S)
 
 
-def _first_loud(energy: Array, step: int) -> int:
-    start = max(0, step - GUARD)
-    near = energy[start : step + RISE]
-    return start + int(np.argmax(near > 0.25 * near.max()))
+def _decibels(energy: Array) -> Array:
+    return np.asarray(10 * np.log10(np.maximum(energy, SILENCE)))
+
+
+def _in_band(samples: Array, rate_hz: int, band: Band) -> Array:
+    """Silence, if the recording's rate is too low for that band."""
+    if band[1] >= rate_hz / 2:
+        return np.zeros(len(samples))
+    return np.asarray(sosfilt(_band_pass(rate_hz, band), samples))
+
+
+@cache
+def _band_pass(rate_hz: int, band: Band) -> Array:
+    return np.asarray(butter(3, band, "bandpass", fs=rate_hz, output="sos"))
+
+
+def _whitened(energy: Array) -> Array:
+    """The bands together, each against its own recent noise: a click shows where the room is quiet."""
+    block, blocks = _steps(BLOCK_S), round(BACKGROUND_S / BLOCK_S)
+    means = energy.reshape(len(energy), -1, block).mean(axis=2)
+    noise = np.array([median_filter(row, blocks, origin=(blocks - 1) // 2) for row in means])
+    # The mean of amplitudes favours a click, which is in all bands, over a clink that rings in one.
+    return np.asarray(np.sqrt(energy / np.repeat(noise + SILENCE, block, axis=1)).mean(axis=0) ** 2)
+
+
+def _clicks(energy: Array) -> list[int]:
+    """The steps at which clicks begin."""
+    rise, echo = _steps(RISE_S), _steps(ECHO_S)
+    level_db = _decibels(uniform_filter1d(energy, _steps(CLICK_S)))
+    is_peak = level_db == maximum_filter1d(level_db, 2 * rise + 1)
+    is_peak &= level_db > MIN_OVER_ROOM_DB  # the noise is at 0 dB, so this spares looking at most peaks
+    peaks_db: dict[int, float] = {}  # by onset
+    for peak in np.flatnonzero(is_peak[echo:-echo]) + echo:
+        peak_db = level_db[peak]
+        is_echo = peak_db < level_db[peak - echo : peak + _steps(THUMP_S)].max() - ECHO_DB
+        onset = peak - rise + np.argmax(_decibels(energy[peak - rise : peak + rise]) > peak_db - ONSET_DB)
+        # The step before the onset may hold its very beginning.
+        quiet_db = _decibels(energy[onset - 1 - rise : onset - 1].mean())
+        if is_echo or peak_db < quiet_db + MIN_RISE_DB:
+            continue
+        before, after = level_db[peak - echo : peak], level_db[peak : peak + _steps(AFTER_S)]
+        room_db = max(np.median(_block_peaks(before)), np.quantile(_block_peaks(after), DIED_SHARE))
+        if peak_db > room_db + MIN_OVER_ROOM_DB:
+            peaks_db[int(onset)] = peak_db
+    return [
+        onset
+        for onset, own_db in peaks_db.items()
+        if not any(abs(onset - other) < _steps(APART_S) and db > own_db for other, db in peaks_db.items())
+    ]
+
+
+def _block_peaks(level_db: Array) -> Array:
+    return np.asarray(level_db.reshape(-1, _steps(BLOCK_S)).max(axis=1))

@@ -1,3 +1,7 @@
+from itertools import combinations
+from pathlib import Path
+
+import av
 import numpy as np
 import pytest
 
@@ -6,18 +10,38 @@ from samples.sound import RATE_HZ, sound_track
 from samples.stage import Knock
 from vision.frames import Sound
 from vision.interpret.timing import Timekeeper
-from vision.interpret.touchdown import Touchdown
+from vision.interpret.touchdown import UNSEEN_S, Touchdown
 from vision.perceive.slaps import SlapDetector
 
 LANDINGS_S = [1.0, 1.012, 1.3, 1.55, 1.9, 2.2]
+REAL_SOUND = Path(__file__).parents[4] / "shared" / "real" / "sound"
+needs_real_sound = pytest.mark.skipif(not REAL_SOUND.is_dir(), reason="../shared/real/sound is absent")
 
 
-def slaps(landings_s, track, offset_s=0.0, seed=0):
-    knocks, ear = [Knock(at_s, 0.5) for at_s in landings_s], SlapDetector()
-    samples = sound_track(knocks, Look(sound=track, sound_offset_s=offset_s), 4, seed)
-    for start in range(0, len(samples), 1024):
-        ear.hear(Sound(start / RATE_HZ, RATE_HZ, samples[start : start + 1024]))
-    return ear.slaps(0.5, 3.5)
+def track_of(landings_s, track="slaps", offset_s=0.0, seed=0, loudness=0.5):
+    knocks = [Knock(at_s, loudness) for at_s in landings_s]
+    return sound_track(knocks, Look(sound=track, sound_offset_s=offset_s), 4, seed)
+
+
+def news_of(samples, rate_hz=RATE_HZ, chunk=1024):
+    """The detector, and each slap with the moment at which it was told."""
+    detector, news = SlapDetector(), []
+    for start in range(0, len(samples), chunk):
+        detector.hear(Sound(start / rate_hz, rate_hz, samples[start : start + chunk]))
+        news += [(at_s, (start + chunk) / rate_hz) for at_s in detector.news()]
+    return detector, news
+
+
+def slaps_in(samples, rate_hz=RATE_HZ):
+    return [at_s for at_s, _ in news_of(samples, rate_hz, chunk=rate_hz)[1]]
+
+
+def real_slaps(name):
+    with av.open(str(REAL_SOUND / f"{name}.ogg")) as file:
+        resampler = av.AudioResampler("flt", "mono", RATE_HZ)
+        frames = [mono for frame in file.decode(audio=0) for mono in resampler.resample(frame)]
+    samples = np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    return np.array(slaps_in(samples)), len(samples) / RATE_HZ
 
 
 def timed(touchdowns, slaps_s):
@@ -27,40 +51,193 @@ def timed(touchdowns, slaps_s):
     return keeper, keeper.times(touchdowns)
 
 
-def test_slaps_are_found_to_the_millisecond():
-    assert slaps(LANDINGS_S, "slaps") == pytest.approx(LANDINGS_S, abs=0.001)
+def play(seed, on_sound_clock=lambda at_s: at_s, silent_share=0.0, clutter_hz=0.0, rounds=8):
+    """A keeper after a game of five presses a round, and each press's true time with its Timed."""
+    rng, keeper, presses = np.random.default_rng(seed), Timekeeper(), []
+    for start_s in 2 + 8.0 * np.arange(rounds):
+        true_s = start_s + rng.uniform(0, 1.5, 5)
+        stray_s = start_s + rng.uniform(-2, 4, rng.poisson(6 * clutter_hz))
+        heard_s = true_s[rng.random(5) >= silent_share]
+        keeper.hear(sorted(on_sound_clock(at_s) for at_s in (*heard_s, *stray_s)))
+        doubts_s = rng.uniform(0.005, 0.02, 5)
+        seen = list(map(Touchdown, rng.normal(true_s, doubts_s), doubts_s))
+        keeper.learn(seen)
+        presses += zip(true_s, keeper.times(seen), strict=True)
+    return keeper, presses
 
 
-def test_talk_and_laughter_pass_for_a_slap_less_than_once_in_six_seconds():
-    assert sum(len(slaps([], "chatter", seed=seed)) for seed in range(10)) < 5
+def share_held(presses):
+    return np.mean([abs(each.at_s - true_s) <= each.margin_s for true_s, each in presses])
+
+
+def overlap(one, other):
+    return abs(one.at_s - other.at_s) <= one.margin_s + other.margin_s
+
+
+@pytest.mark.parametrize("thinned", [1, 2, 3])
+def test_slaps_are_found_to_the_millisecond_at_any_rate(thinned):
+    found_s = slaps_in(track_of(LANDINGS_S)[::thinned], RATE_HZ // thinned)
+    assert found_s == pytest.approx(LANDINGS_S, abs=0.0011)
+
+
+@pytest.mark.parametrize("chunk", [480, 1024])
+def test_news_tells_each_slap_once_and_soon(chunk):
+    detector, news = news_of(track_of(LANDINGS_S, "chatter"), chunk=chunk)
+    assert [at_s for at_s, _ in news] == detector.slaps(0, 3.7).tolist()
+    assert max(told_s - at_s for at_s, told_s in news) < 0.3
+
+
+@pytest.mark.parametrize("later_s", [-0.012, 0.02, 0.09])
+def test_a_graze_a_bounce_or_an_echo_is_no_second_slap(later_s):
+    samples = track_of([1.0], loudness=0.9) + track_of([1.0 + later_s], loudness=0.05)
+    assert slaps_in(samples) == pytest.approx([1.0], abs=0.0011)
+
+
+def test_silence_has_no_slaps_and_no_outline():
+    detector, news = news_of(track_of([], "silent"))
+    assert not news
+    assert detector.peaks(0, 1, 0.01) == ()
+    assert not len(SlapDetector().slaps(0, 1))
+
+
+def test_the_start_of_the_sound_is_no_slap():
+    assert slaps_in(10 * track_of([])) == []
+
+
+def test_the_outline_peaks_at_the_slap():
+    detector, _ = news_of(track_of([1.0]))
+    assert detector.peaks(0.9, 1.1, 0.01).index(1.0) == 10
+
+
+def test_talk_and_laughter_pass_for_a_slap_less_than_once_in_ten_seconds():
+    assert sum(len(slaps_in(track_of([], "chatter", seed=seed))) for seed in range(10)) < 4
+
+
+@needs_real_sound
+@pytest.mark.parametrize("name", ["taps_knuckle", "taps_pad"])
+def test_a_real_tap_is_one_slap(name):
+    found_s, _ = real_slaps(name)
+    taps_s = np.loadtxt(REAL_SOUND / f"{name}.tsv")
+    counts = np.array([((found_s > from_s - 0.05) & (found_s < to_s + 0.1)).sum() for from_s, to_s in taps_s])
+    assert counts.min() == 1
+    assert np.mean(counts == 1) >= 0.9
+
+
+@needs_real_sound
+@pytest.mark.parametrize("name", ["room_cafe", "room_laughter"])
+def test_a_real_room_passes_for_a_slap_less_than_forty_times_a_minute(name):
+    found_s, lasts_s = real_slaps(name)
+    assert len(found_s) / lasts_s * 60 < 40
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_talk_and_laughter_reverse_no_race(seed):
     seen = [Touchdown(at_s, 0.004) for at_s in LANDINGS_S]
-    _, times = timed(seen, slaps(LANDINGS_S, "chatter", 0.03, seed))
-    assert [each.at_s for each in times] == pytest.approx(LANDINGS_S, abs=0.003)
+    _, times = timed(seen, slaps_in(track_of(LANDINGS_S, "chatter", 0.03, seed)))
+    assert share_held(zip(LANDINGS_S, times, strict=True)) == 1
+    assert times[0].at_s < times[1].at_s
 
 
-@pytest.mark.parametrize("offset_s", [-0.06, 0.0, 0.11])
-def test_the_offset_is_measured_and_the_sound_narrows_the_margins(offset_s):
+@pytest.mark.parametrize("offset_s", [-0.35, -0.06, 0.0, 0.11, 0.35])
+def test_the_first_round_gives_the_offset_and_the_sound_narrows_the_margins(offset_s):
     errors_s = [0.002, -0.002, 0.004, -0.005, 0.003, -0.002]
     seen = [Touchdown(at_s + error_s, 0.004) for at_s, error_s in zip(LANDINGS_S, errors_s, strict=True)]
-    keeper, heard = timed(seen, slaps(LANDINGS_S, "slaps", offset_s))
-    _, unheard = timed(seen, slaps(LANDINGS_S, "silent"))
+    keeper, heard = timed(seen, slaps_in(track_of(LANDINGS_S, offset_s=offset_s)))
+    _, unheard = timed(seen, [])
     assert keeper.offset.at_s == pytest.approx(offset_s, abs=0.002)
     for with_sound, without, true_s in zip(heard, unheard, LANDINGS_S, strict=True):
         assert abs(with_sound.at_s - true_s) <= with_sound.margin_s < without.margin_s
         assert with_sound.heard and not without.heard
 
 
+@pytest.mark.parametrize(
+    "on_sound_clock",
+    [
+        pytest.param(lambda at_s: at_s + 0.35, id="late"),
+        pytest.param(lambda at_s: at_s * 1.001 - 0.35, id="early and drifting"),
+        pytest.param(lambda at_s: at_s * 0.999, id="drifting back"),
+        pytest.param(lambda at_s: at_s + 0.15 * (at_s > 31), id="skipping"),
+    ],
+)
+def test_margins_hold_in_a_noisy_room_whatever_the_sound_clock_does(on_sound_clock):
+    games = [play(seed, on_sound_clock, silent_share=0.3, clutter_hz=1.0) for seed in range(4)]
+    presses = [press for _, game in games for press in game]
+    assert share_held(presses) >= 0.98
+    assert np.mean([each.heard for _, each in presses]) > 0.4
+
+
+def test_drift_is_followed():
+    keeper, presses = play(0, lambda at_s: at_s * 1.001)
+    assert keeper.offset.at_s == pytest.approx(0.001 * presses[-1][0], abs=0.006)
+
+
+@pytest.mark.parametrize("clutter_hz", [0.5, 5.0])
+def test_sound_that_is_all_clutter_is_not_used(clutter_hz):
+    keeper, presses = play(0, silent_share=1.0, clutter_hz=clutter_hz)
+    assert keeper.offset is None
+    assert not any(each.heard for _, each in presses)
+
+
+@pytest.mark.parametrize("room", [{"silent_share": 0.5}, {"clutter_hz": 5.0}])
+def test_a_slap_proves_less_where_presses_are_often_silent_or_clicks_are_many(room):
+    def margin_s(clutter_hz=0.0, **game):
+        keeper, _ = play(0, clutter_hz=clutter_hz, **game)
+        keeper.hear([66.0, *([65.5, 65.6, 65.7, 66.3, 66.4, 66.5] if clutter_hz else [])])
+        (only,) = keeper.times([Touchdown(66.03, 0.015)])
+        return only.margin_s
+
+    assert margin_s(**room) > 1.5 * margin_s()
+
+
 def test_a_slap_does_not_say_whose_it_is():
     seen = [Touchdown(1.006, 0.01), Touchdown(1.006, 0.01), *(Touchdown(t, 0.003) for t in LANDINGS_S[2:])]
-    _, (one, other, *_) = timed(seen, np.array(LANDINGS_S))
-    assert abs(one.at_s - other.at_s) <= one.margin_s + other.margin_s
+    _, (one, other, *_) = timed(seen, LANDINGS_S)
+    assert overlap(one, other)
 
 
-def test_one_stray_click_is_not_trusted():
-    keeper, (only,) = timed([Touchdown(1.0, 0.005)], np.array([1.25]))
+def test_a_silent_press_does_not_take_a_rivals_slap():
+    keeper, _ = play(0)
+    keeper.hear([66.0])
+    rival, silent = keeper.times([Touchdown(66.001, 0.004), Touchdown(66.06, 0.015)])
+    assert rival.heard and not silent.heard
+    assert abs(silent.at_s - 66.076) <= silent.margin_s
+
+
+def test_doubt_about_the_offset_does_not_make_two_heard_presses_too_close():
+    true_s = [1.0, 1.009, 1.4, 1.8]
+    _, times = timed([Touchdown(at_s, 0.002) for at_s in true_s], true_s)
+    assert not any(overlap(*pair) for pair in combinations(times, 2))
+    assert times[0].margin_s < times[-1].margin_s
+
+
+@pytest.mark.parametrize(
+    ("seen_s", "slaps_s"),
+    [
+        pytest.param([1.0], [1.25], id="one stray click"),
+        pytest.param(LANDINGS_S, [t + echo_s for t in LANDINGS_S for echo_s in (-0.05, 0.05)], id="two fit"),
+    ],
+)
+def test_the_picture_alone_counts_while_the_offset_is_unclear(seen_s, slaps_s):
+    seen = [Touchdown(at_s, 0.005) for at_s in seen_s]
+    keeper, times = timed(seen, slaps_s)
     assert keeper.offset is None
-    assert only.at_s == pytest.approx(1.0, abs=0.001)
+    assert times == Timekeeper().times(seen)
+    assert [each.at_s for each in times] == pytest.approx(seen_s, abs=0.001)
+
+
+def test_only_a_hand_that_was_not_seen_arriving_may_be_far_off():
+    keeper, _ = play(0, silent_share=0.3)
+    keeper.hear([65.7])
+    (soft,) = keeper.times([Touchdown(66.0, 0.02)])
+    (unseen,) = keeper.times([Touchdown(66.0, UNSEEN_S)])
+    assert soft.margin_s < 0.1
+    assert abs(unseen.at_s - 65.7) <= unseen.margin_s
+
+
+def test_no_presses_a_long_pause_and_no_slaps_do_no_harm():
+    keeper, _ = play(0, rounds=2)
+    keeper.learn([])
+    assert keeper.times([]) == []
+    (much_later,) = keeper.times([Touchdown(4000.0, 0.01)])
+    assert much_later.at_s == pytest.approx(4000.0, abs=0.001)
+    assert not much_later.heard
