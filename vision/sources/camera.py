@@ -14,6 +14,7 @@ from vision.observations import Notice
 MAX_LAG_S = 3.0  # rides out the learning of a table; a ruling later than this is of no use to the players
 RATE_WINDOW_S = 2.0
 RATE_CHANGE = 0.3  # dim light halves a rate; jitter moves it by far less than this share
+STALL_S, STALL_FRAMES = 0.3, 3  # a wait longer than both is a stall; jitter and dim light make shorter ones
 QUICK_HZ, SLOW_HZ = 50, 24
 
 Item = Frame | Sound | Notice
@@ -75,14 +76,24 @@ class Camera(ABC):
     @abstractmethod
     def _items(self) -> Iterator[Item]: ...
 
+    def _ends_a_stall(self, frame: Frame) -> bool:
+        recent_s = self._recent_s
+        if len(recent_s) < 2:
+            return False
+        usual_s = (recent_s[-1] - recent_s[0]) / (len(recent_s) - 1)
+        return frame.at_s - recent_s[-1] > max(STALL_S, STALL_FRAMES * usual_s)
+
     def _measure(self, frame: Frame) -> list[Notice]:
         """Count a frame that has arrived, and tell the rate once it is known and whenever it changes."""
         self.latest = frame
         recent_s = self._recent_s
+        if self._ends_a_stall(frame):
+            recent_s.clear()  # a stall says nothing about the rate, so measuring starts again
         recent_s.append(frame.at_s)
         while len(recent_s) > 2 and frame.at_s - recent_s[1] >= RATE_WINDOW_S:
             recent_s.popleft()
-        if (span_s := frame.at_s - recent_s[0]) > 0:
+        span_s = frame.at_s - recent_s[0]
+        if span_s >= RATE_WINDOW_S or (span_s > 0 and not self._told_hz):
             self.rate_hz = (len(recent_s) - 1) / span_s
         if span_s < RATE_WINDOW_S or abs(self.rate_hz - self._told_hz) <= RATE_CHANGE * self._told_hz:
             return []
