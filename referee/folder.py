@@ -2,15 +2,12 @@
 
 import os
 import re
-import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from hashlib import sha256
+from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path
-from tempfile import gettempdir
 
 from referee.errors import BadInput, cannot_save
+from referee.record.locking import locked
 
 RECORD = "game.jsonl"
 PAGE = "replay.html"
@@ -45,22 +42,10 @@ def check_writable(out: Path) -> None:
         raise BadInput(f"Cannot write into {nearest}: it is read-only. Choose another folder with --out.")
 
 
-@contextmanager
-def claimed(out: Path) -> Iterator[None]:
-    """Keeps a second live game out of the folder, where it would shelve the one being played.
-
-    The lock is SQLite's, which works on every system and ends with its process however that dies.
-    """
-    name = f"moose-{sha256(os.fsencode(out.resolve())).hexdigest()[:16]}.lock"
-    with ExitStack() as held:
-        try:
-            lock = held.enter_context(closing(sqlite3.connect(Path(gettempdir(), name), timeout=0)))
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            # Any other trouble with the lock is no reason to refuse a game.
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise BadInput(f"Another live game is using {out}. Give this one its own --out.") from None
-        yield
+def claimed(out: Path) -> AbstractContextManager[None]:
+    """Keeps a second referee out of the folder, where it would shelve the game being judged."""
+    text = f"Another live game or `moose judge` is using {out}. Give this one its own --out."
+    return locked(out, 0, BadInput(text))
 
 
 def set_aside(out: Path) -> Path | None:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from referee.folder import check_writable
+from referee.folder import check_writable, claimed
 from referee.options import Options
 from referee.record.events import Record
 from referee.record.names import printable
@@ -42,6 +42,11 @@ class Judged:
 
 def judge_recording(path: Path, out: Path, options: Options, progress: Progress | None = None) -> Judged:
     check_writable(out)
+    with claimed(out):
+        return _judge(path, out, options, progress)
+
+
+def _judge(path: Path, out: Path, options: Options, progress: Progress | None) -> Judged:
     scribe = Scribe(out, replace(options, source=printable(path.name)))
     with as_bad_input(), Video(path) as video, closing(Judging(scribe)) as judging, ExitStack() as files:
         if options.trace:
