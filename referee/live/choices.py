@@ -32,6 +32,8 @@ class SetUp(Struct):
     strict: bool
 
     def applied_to(self, options: Options) -> Options:
+        if any(not seat.name.strip() for seat in self.players):
+            raise Refused("blank_seat")
         players = _seated([Player(clean_name(seat.name), seat.clock) for seat in self.players])
         leader = options.leader if players == options.players else None
         sides = replace(options, token_side=self.token_side, card_side=self.card_side)

@@ -11,7 +11,7 @@ from referee.console import tell
 from referee.errors import BadInput
 from referee.live.desk import Standing
 from referee.replay.page import write_replay
-from referee.rules.outcome import Outcome
+from referee.rules.outcome import Outcome, Round
 from referee.words import listed, say
 
 
@@ -76,9 +76,16 @@ def _verdict(outcome: Outcome) -> tuple[object, object]:
     return outcome.winners, outcome.amendments
 
 
+def _seen(ruled: Round) -> tuple[object, object]:
+    return ruled.closed_at_s, [(doubt.kind, doubt.token) for doubt in ruled.doubts]
+
+
 def _news(before: Outcome, now: Outcome) -> list[str]:
     lines = []
-    for ruled in now.rounds[len(before.rounds) :]:
+    known = len(before.rounds)
+    # A late press or a doubt puts right a ruling that was already told.
+    changed = (new for old, new in zip(before.rounds, now.rounds, strict=False) if _seen(old) != _seen(new))
+    for ruled in (*changed, *now.rounds[known:]):
         lines += [
             f"Round {ruled.number}: {scoreline(ruled.scores)}",
             *(f"  {say(part)}" for part in ruled.findings),

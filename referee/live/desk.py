@@ -79,6 +79,13 @@ class Desk:
             if self.standing:
                 self._on_change(self.standing)
 
+    def refresh(self) -> None:
+        """Show what other programs have written. A review also follows a game that was judged anew."""
+        with self._lock:
+            if self._writer:
+                self._writer.refresh(any_game=self.status is None)
+                self.follow(self._writer)
+
     def report(self, status: Status) -> None:
         if status != self.status:
             self.status = status

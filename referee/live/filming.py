@@ -14,7 +14,7 @@ from referee.seeing.recorder import Recorder
 
 
 class Filming:
-    """A round's clip stays if it was close, or if somebody corrected it before the next card."""
+    """A round's clip stays if it was close or in doubt, or if somebody corrected it before the next card."""
 
     def __init__(self, eye: Eye, clerk: Clerk, whole_video_in: Path | None) -> None:
         camera, self._clerk = eye.camera, clerk
@@ -62,5 +62,5 @@ class Filming:
         if clip is None:
             return
         rounds = self._game.outcome.rounds[self._number - 1 : self._number] if self._game else ()
-        is_disputed = any(close_calls(ruled) or ruled.amendments for ruled in rounds)
+        is_disputed = any(close_calls(ruled) or ruled.doubts or ruled.amendments for ruled in rounds)
         self._clerk.later(clip.wait if is_disputed else partial(discard, clip))

@@ -3,6 +3,7 @@
 import secrets
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -14,13 +15,16 @@ from referee.live.desk import Desk
 from referee.live.filming import Filming
 from referee.live.status import Plan, Refused, Status
 from referee.options import Options
+from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
 from referee.seats import HOURS
-from referee.seeing.camera import Eye, Footage, Notice
+from referee.seeing.camera import Eye, Footage, Notice, Sound
 from referee.seeing.judging import Judging, no_table
 from referee.seeing.lookout import LiveScribe, advice_on, with_learnt_tokens
+from referee.seeing.resuming import controls_in, records_in, rematch_options
 from referee.seeing.table_view import TableView
+from referee.seeing.transcript import TIME_DIGITS
 
 # Advice takes a few tenths of a second of a core that the game may need at any moment.
 ADVICE_AGE_S = 3.0
@@ -36,6 +40,9 @@ class LiveGame:
         self._advice: tuple[float, TableView] | None = None
         self._ended = False
         self._warnings: list[Notice] = []  # about a file; they end its record, as in `moose judge`
+        self._now_s = 0.0  # of the last frame, as the record would write it
+        self._start_s = 0.0  # earlier footage of a resumed recording belongs to earlier games
+        self._pauses: deque[Control] = deque()  # those of a resumed recording that are still to come
         options = replace(plan.options, source=eye.camera.name)
         self._scribe = self._resumed(options) if plan.resume else LiveScribe(plan.out, self._seated(options))
         self._judging = Judging(self._scribe)
@@ -94,7 +101,9 @@ class LiveGame:
 
     def pause(self, paused: bool) -> None:
         with self._lock:
-            self._scribe.paused = paused
+            if paused != self._scribe.paused:
+                self._scribe.paused = paused
+                self._scribe.note_control("pause" if paused else "go_on", self._now_s)
             self._publish()
 
     def rematch(self) -> None:
@@ -102,6 +111,7 @@ class LiveGame:
         with self._lock:
             if self._ended or self._scribe.trouble:
                 raise Refused("ended" if self._ended else "unsaved")
+            self._scribe.note_control("rematch", self._now_s)
             self._filming.end_game(self.desk.standing)
             self._clerk.close_game()
             # A resumed game pins its own token ids, which mean nothing on a table laid out anew.
@@ -114,6 +124,12 @@ class LiveGame:
 
     def _take(self, item: Footage | Notice) -> None:
         if not isinstance(item, Notice):
+            if not isinstance(item, Sound):
+                self._now_s = round(item.at_s, TIME_DIGITS)
+            if self._start_s and self._now_s <= self._start_s:
+                return
+            while self._pauses and self._pauses[0].at_s < self._now_s:
+                self._scribe.paused = self._pauses.popleft().action == "pause"
             self._judging.feed(item)
             if not self.eye.catching_up:
                 self._filming.add(item, self.desk.standing)
@@ -157,17 +173,33 @@ class LiveGame:
         scribe = LiveScribe(self._plan.out, options)
         scribe.paused = self._scribe.paused and self._scribe.writer is None
         judging = Judging(scribe)
+        self._pauses.clear()
+        if self.eye.camera.is_file:
+            scribe.note_control("start", self._now_s)
+        if scribe.paused:
+            scribe.note_control("pause", self._now_s)
         self._judging.close()
         self._scribe, self._judging, self._drawn, self._advice = scribe, judging, _draw(options), None
         self._publish()
 
     def _resumed(self, options: Options) -> LiveScribe:
-        """The same recording is watched again from its start, which gives the result of an unbroken run."""
-        record = read_record(self._plan.out / RECORD)
+        """The same recording is watched again, with its pauses, which gives the result of an unbroken run."""
+        out = self._plan.out
+        record, controls = read_record(out / RECORD), controls_in(out)
         again = self.eye.camera.is_file and record.game.source == options.source
+        rematch = next((line for line in controls if line.action == "rematch"), None)
         if again:
-            self.eye.hurry_to(last_time_s(record))
-        return LiveScribe.resume(self._plan.out, options, again)
+            self._start_s = max((c.at_s for c in controls if c.action in ("start", "rematch")), default=0.0)
+            self.eye.hurry_to(max(last_time_s(record), self._start_s))
+        if rematch:
+            # The referee stopped before the next game's first card.
+            scribe = LiveScribe(out, rematch_options(read_record(records_in(out)[-1]), options))
+            if again:
+                scribe.note_control("start", rematch.at_s)
+            return scribe
+        if again:
+            self._pauses.extend(line for line in controls if line.action in ("pause", "go_on"))
+        return LiveScribe.resume(out, options, again)
 
     def _seated(self, options: Options) -> Options:
         if self._plan.link is None:
@@ -179,6 +211,8 @@ class LiveGame:
         return replace(options, players=players)
 
     def _publish(self) -> None:
+        if self._scribe.writer:
+            self._scribe.writer.refresh()
         self.desk.follow(self._scribe.writer)
         status = self._status()
         if status.trouble and not (self.desk.status and self.desk.status.trouble):
@@ -193,6 +227,7 @@ class LiveGame:
             found_seats=tuple(round(2 * clock) / 2 or HOURS for clock in watcher.seats),
             drawn=scribe.options.leader or self._drawn,
             paused=scribe.paused,
+            was_away=scribe.was_away,
             connected=eye.camera.connected,
             catching_up=eye.catching_up,
             ended=self._ended,

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from referee.live.asking import doubt_frames
 from referee.live.choices import Pause, SetUp, Spot, read_choice
 from referee.live.desk import NO_GAME_YET, Desk, Standing
 from referee.live.status import Refused
@@ -139,6 +140,8 @@ def _jpeg(game: Standing, kind: str, number: int) -> bytes | None:
         return game.token_jpegs.get(tokens[number]) if number < len(tokens) else None
     if not 1 <= number <= len(game.outcome.rounds):  # an open round's card is on disk already
         return None
+    if kind.startswith("doubt-"):
+        return {f"doubt-{n}": frame.jpeg for n, (_, frame) in enumerate(doubt_frames(game, number))}.get(kind)
     if kind == "card":
         return card.jpeg if (card := game.evidence.card(number)) else None
     return seen.picture.jpeg if kind == "table" and (seen := game.evidence.round(number)) else None

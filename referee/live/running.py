@@ -13,7 +13,9 @@ from referee.live.routes import table_app
 from referee.live.status import Plan
 from referee.record.writing import RecordWriter
 from referee.web.access import Access
-from referee.web.server import Server, stop_signal, wait_for
+from referee.web.server import Server, stop_signal
+
+REFRESH_EVERY_S = 0.25  # how soon a review shows what another has written
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ def run_review(path: Path, page: Page) -> None:
         with server.serving(table_app(desk, server.access), desk.changes):
             server.announce("The review page", page.open_browser)
             tell(f"Each correction is added to {writer.path}, and its replay page is rebuilt. Ctrl-C stops.")
-            wait_for(stop)
+            while not stop.wait(REFRESH_EVERY_S):
+                desk.refresh()
 
 
 def _check(plan: Plan) -> None:

@@ -28,6 +28,7 @@ class Status:
     found_seats: tuple[float, ...]
     drawn: str | None  # who should turn the first card
     paused: bool
+    was_away: bool  # the game was resumed, and it is not yet known where its tokens lie
     connected: bool
     catching_up: bool
     ended: bool

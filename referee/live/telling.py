@@ -29,7 +29,7 @@ def stage_of(game: Standing | None, status: Status | None) -> str:
         "paused": status and status.paused,
         "tied": any(call.is_open for call in latest_calls),
         "looking": status and status.phase == "looking",
-        "first_card": not (outcome and outcome.next_leader),
+        "first_card": not (outcome and (outcome.next_leader or outcome.rounds)),
         "collecting": status and status.phase == "collecting",
     }
     return next((stage for stage, applies in stages.items() if applies), "ready")
@@ -46,6 +46,8 @@ class Teller:
 
     def headline(self, stage: str) -> str:
         outcome = self.game.outcome if self.game else None
+        if stage in ("ready", "collecting") and outcome and not outcome.next_leader:
+            return self.t(f"stage_{stage}_unknown")
         names = (outcome.winners or (outcome.next_leader or "",)) if outcome else ()
         return self.t(f"stage_{stage}", name=listed(names, self.language), n=len(names))
 
@@ -54,7 +56,9 @@ class Teller:
             return self.t("unpressed")
         if call.is_open:
             return self.t("too_close_between", name=listed(call.tied, self.language))
-        return self.t(f"verdict_{call.effect}", name=call.player) if call.player else self.t("nobody")
+        if call.player is None:
+            return self.t("not_seen" if call.reason == "unrefereed" else "nobody")
+        return self.t(f"verdict_{call.effect}", name=call.player)
 
     def reason(self, call: Call, ruled: Round) -> Markup:
         if (call.reason, call.effect) != ("alone", "won"):
@@ -78,8 +82,14 @@ class Teller:
         rounds = self.game.outcome.rounds if self.game else ()
         texts = []
         for ruled in rounds[-1:]:
-            texts += [self.t("void_call")] if ruled.void else [self.verdict(call) for call in ruled.calls]
-            texts += [self.t("owes", name=p.player, n=p.due) for p in ruled.penalties if p.due]
+            seen = (call for call in ruled.calls if call.reason != "unrefereed")
+            texts += [self.t("void_call")] if ruled.void else [self.verdict(call) for call in seen]
+            texts += [self.t("doubt_call")] if ruled.open_doubts else []
+            texts += [
+                self.t("owes", name=p.player, n=p.due)
+                for p in ruled.penalties
+                if p.due and p.reason != "paid_unrefereed"
+            ]
         if stage in ("won", "lost", "ready", "collecting"):
             texts.append(self.headline("ready" if stage == "collecting" else stage))
         for n, text in enumerate(texts):

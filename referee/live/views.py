@@ -10,18 +10,19 @@ from functools import lru_cache, partial
 from markupsafe import Markup
 
 from referee.languages import Language
+from referee.live.asking import next_question
 from referee.live.desk import Desk, Standing, close_calls
 from referee.live.status import Status
 from referee.live.telling import Teller, stage_of
 from referee.record.events import LONGEST_NAME
 from referee.replay.finish import render_finish
 from referee.rules.outcome import Call, Misplaced, Outcome, Round
-from referee.rules.round import TOKENS_TO_WIN
+from referee.rules.round import TOKENS_TO_WIN, fixed_moose
 from referee.rules.stats import player_stats
 from referee.seats import HOURS
 from referee.seeing.table_view import TableView
 from referee.web.pages import Site
-from referee.words import noted, phrase
+from referee.words import noted, phrase, why_unseen
 
 TABLE_PARTS = (
     "controls",
@@ -34,6 +35,9 @@ TABLE_PARTS = (
     "ending",
     "finish",
     "round",
+    "question",
+    "holdings",
+    "missed",
 )
 OVERLAY_PARTS = ("scoreboard",)
 CLOCKS = [half / 2 for half in range(2, 2 * HOURS + 2)]
@@ -98,8 +102,9 @@ class Views:
             "headline": teller.headline(stage),
             "contest": _contest(ruled, look),
             "astray": astray,
+            "asking": next_question(game, ruled) if game and ruled else None,
+            "in_the_middle": _in_the_middle(game.outcome) if game else [],
         }
-        told["as_they_lie"] = {each.token: each.lies_with for each in astray}
         parts = self._parts(look, **state, **told, **_helpers(teller))
         latest = f"{game.tag}.{len(game.outcome.rounds)}" if game else ""
         return Rendered(parts, stage, latest, list(teller.spoken(stage)))
@@ -124,6 +129,7 @@ def _helpers(teller: Teller) -> dict[str, object]:
         "verdict": teller.verdict,
         "reason": teller.reason,
         "phrase": partial(phrase, language=teller.language),
+        "why_unseen": partial(why_unseen, language=teller.language),
         "render_finish": render_finish,
         "player_stats": player_stats,
         "goal": TOKENS_TO_WIN,
@@ -139,11 +145,20 @@ def _chosen_round(game: Standing | None, look: Look) -> Round | None:
 
 def _astray(outcome: Outcome, status: Status | None) -> list[Misplaced]:
     """Tokens that should move, without those that players are just about to collect or return."""
-    if outcome.winners or status is None:
+    if outcome.winners or (status and status.was_away):
         return []
-    latest = outcome.rounds[-1].calls if outcome.rounds and status.phase == "collecting" else ()
+    is_collecting = status is None or status.phase == "collecting"
+    latest = outcome.rounds[-1].calls if outcome.rounds and is_collecting else ()
     on_their_way = {Misplaced(call.token, call.owner, call.player) for call in latest}
     return [each for each in outcome.misplaced if each not in on_their_way]
+
+
+def _in_the_middle(outcome: Outcome) -> list[str]:
+    """The tokens that could be won, and that nobody holds."""
+    held = {token for tokens in outcome.holdings.values() for token in tokens}
+    return [
+        token for token in outcome.game.tokens if token not in held and token != fixed_moose(outcome.game)
+    ]
 
 
 def _contest(ruled: Round | None, look: Look) -> Call | None:

@@ -144,6 +144,16 @@ class Holdings(Line, frozen=True, tag="holdings"):
     holders: dict[Name, Name | None]
 
 
+Action = Literal["start", "pause", "go_on", "rematch"]
+
+
+class Control(Line, frozen=True, tag="control"):
+    """What a person did on a live game's page. No ruling depends on it, but resuming the game does."""
+
+    at_s: Time = field(name="at")
+    action: Action
+
+
 class Ruling(Line, frozen=True, tag="ruling"):
     """Who was first on one of the card's objects; None for nobody."""
 
@@ -228,6 +238,13 @@ class Confirm(Line, frozen=True, tag="confirm"):
     token: Name | None = None
 
 
+class PutRight(Line, frozen=True, tag="put_right"):
+    """After this round, a misplaced token was moved to where the score has it."""
+
+    round: Count
+    token: Name
+
+
 class Undo(Line, frozen=True, tag="undo"):
     """Takes back a correction, counted from 1 through the file; by default the last that stands."""
 
@@ -235,8 +252,12 @@ class Undo(Line, frozen=True, tag="undo"):
 
 
 Move = Take | Return | Shift
-Sighting = Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | Notice | Doubt | Holdings
-Correction = Ruling | AddPress | VoidPress | FixForm | Dismiss | FixCard | VoidRound | CatchUp | Confirm
+Sighting = (
+    Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | Notice | Doubt | Holdings | Control
+)
+Correction = (
+    Ruling | AddPress | VoidPress | FixForm | Dismiss | FixCard | VoidRound | CatchUp | Confirm | PutRight
+)
 Event = Sighting | Correction | Undo
 
 

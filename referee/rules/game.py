@@ -93,7 +93,10 @@ def _after(game: Game, play: Play, before: Position, ruled: Round, owners: Owner
         # The lead moved on in the rounds that went unseen.
         may_lead = tuple(dict.fromkeys((*may_lead, *play.players)))
     owners = counted_as(owners, play.caught_up, play.number, fixed_moose(game))
-    return Position(before.players, owners, after_moves(before.lying, play.moves), may_lead)
+    lying = after_moves(before.lying, play.moves) | {
+        token: owner_of(owners, token) for token in play.put_right
+    }
+    return Position(before.players, owners, {t: player for t, player in lying.items() if player}, may_lead)
 
 
 def next_clockwise(leader: str | None, players: tuple[str, ...]) -> tuple[str, ...]:

@@ -25,6 +25,7 @@ from referee.record.events import (
     Move,
     Notice,
     Press,
+    PutRight,
     Record,
     Reopen,
     Return,
@@ -64,6 +65,7 @@ class Play:
     confirmed: set[str | None] = field(default_factory=set)  # doubted tokens; None for all of them
     lay_before: dict[str, str | None] = field(default_factory=dict)  # with players, before the first card
     unwatched: dict[str, float] = field(default_factory=dict)  # when each token was found moved
+    put_right: set[str] = field(default_factory=set)
     has_gap: bool = False  # whole rounds may have gone unseen before the next card
     card_is_fixed: bool = False
     void: bool = False
@@ -112,6 +114,8 @@ def sort_into_rounds(record: Record) -> Plays:
             rounds.append(Play(len(rounds) + 1, event, players))
         elif rounds:
             _file(event, rounds)
+            if isinstance(event, Reopen):
+                rounds[-1].players = players  # the late press may be a newcomer's
     for holdings in found if rounds else ():
         _file_holdings(holdings, rounds)
     moose = record.game.moose if record.game.moose_rule else None
@@ -268,6 +272,8 @@ def _apply(play: Play, correction: Correction) -> None:
             play.void = True
         case CatchUp():
             (play.caught_up_before if correction.before else play.caught_up).update(correction.owners)
+        case PutRight():
+            play.put_right.add(correction.token)
         case Confirm():
             play.confirmed.add(correction.token)
 

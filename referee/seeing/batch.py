@@ -58,6 +58,7 @@ class Done:
             outcome = rule(game.record)
             yield f"  {verdict(outcome)} {scoreline(outcome.scores)}"
             yield from (f"  Round {number}: {say(call)}" for number, call in outcome.open_calls)
+            yield from (f"  Round {number}: {say(doubt)}" for number, doubt in outcome.open_doubts)
             yield from (f"  Notice: {notice.text}" for notice in outcome.notices)
             yield f"  Replay: {game.page_path}"
 

@@ -16,7 +16,7 @@ from vision.sources.camera import Camera, Item, close_call_ms
 from vision.sources.cameras import open_camera
 from vision.sources.video import Video
 
-__all__ = ["Eye", "Footage", "Notice", "measured_cameras"]
+__all__ = ["Eye", "Footage", "Notice", "Sound", "measured_cameras"]
 
 Footage = Frame | Sound
 

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from referee.errors import CannotSave
 from referee.options import Options
+from referee.record.events import Action, Control
 from referee.seeing.scribe import Savable, Scribe
 from referee.seeing.table_view import TableView, TokenView
+from referee.seeing.transcript import TIME_DIGITS
 from vision.frames import Frame
 from vision.kinds import Point
 from vision.observations import CardSeen, DoubtSeen, Notice, Observation, RoundSeen, TableSeen
@@ -15,9 +18,16 @@ from vision.table import Piece, Table, advise
 
 
 class LiveScribe(Scribe):
-    paused = False
-    trouble = ""  # why what was seen is still waiting to be written
-    _skipping_round = False
+    def __init__(self, out: Path, options: Options) -> None:
+        super().__init__(out, options)
+        self.paused = False
+        self.trouble = ""  # why what was seen is still waiting to be written
+        self._skipping_round = False
+        self._controls: list[Control] = []  # they wait for the game to begin, or for room on the disk
+
+    def note_control(self, action: Action, at_s: float) -> None:
+        self._controls.append(Control(round(float(at_s) + self._offset_s, TIME_DIGITS), action))
+        self.note(())
 
     def note(self, observations: Iterable[Observation], token_set: Savable | None = None) -> None:
         counted = [seen for seen in observations if self._counts(seen)]
@@ -26,6 +36,9 @@ class LiveScribe(Scribe):
                 self._forget_a_vanished_moose(seen)
         try:
             super().note(counted, token_set)
+            if self.writer and self._controls:
+                self.writer.append(*self._controls)
+                self._controls.clear()
             self.trouble = ""
         except CannotSave as error:
             self.trouble = str(error)

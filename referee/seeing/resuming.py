@@ -4,16 +4,45 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import BadInput
-from referee.folder import SET
+from referee.folder import RECORD, SET, game_folder
 from referee.options import Options
-from referee.record.events import Card, Close, Event, Move, Notice, Record, VoidRound
+from referee.record.events import Card, Close, Control, Event, Move, Notice, Record, VoidRound
 from referee.record.names import is_unnamed
+from referee.record.reading import read_record
 from referee.record.writing import last_time_s
 from referee.rules.game import rule
 from referee.seats import Player
 
 # Two viewings of a recording place one sighting much closer than this, and no hand acts twice within it.
 SAME_MOMENT_S = 0.25
+
+
+def records_in(out: Path) -> list[Path]:
+    """The records of one run's games, in the order played."""
+    paths = [out / RECORD]
+    while (later := game_folder(out, len(paths) + 1) / RECORD).exists():
+        paths.append(later)
+    return paths
+
+
+def controls_in(out: Path) -> list[Control]:
+    """What people did on the page during that run, in the order of time."""
+    events = (event for path in records_in(out) for event in read_record(path).events)
+    return sorted((event for event in events if isinstance(event, Control)), key=lambda line: line.at_s)
+
+
+def rematch_options(record: Record, options: Options) -> Options:
+    """The players and the variant of that game, for a table that is laid out anew."""
+    game = record.game
+    return replace(
+        options,
+        players=() if game.open_seats else seated_players(record),
+        token_side=game.token_side,
+        card_side=game.card_side,
+        moose_rule=game.moose_rule,
+        any_fingers=game.any_fingers,
+        strict=game.strict,
+    )
 
 
 def seated_players(record: Record) -> tuple[Player, ...]:
@@ -31,13 +60,8 @@ def resumed_options(record: Record, folder: Path, options: Options, again: bool)
         # Learnt anew, the tokens would be numbered by where they lie now, and so swap owners.
         raise BadInput(f"{folder / SET} is missing, so that game's tokens cannot be told apart. Start anew.")
     return replace(
-        options,
+        rematch_options(record, options),
         players=() if again and game.open_seats else seated_players(record),
-        token_side=game.token_side,
-        card_side=game.card_side,
-        moose_rule=game.moose_rule,
-        any_fingers=game.any_fingers,
-        strict=game.strict,
         set_path=options.set_path if again else saved_set or options.set_path,
         moose=game.moose,
     )

@@ -57,16 +57,14 @@ class Scribe:
         self._early: list[Notice] = []
         self._resumed = False  # the next table is the one that the record already has
         self._again = False
-        self._was_away = False  # tokens may have moved since the record's last line
+        self.was_away = False  # tokens may have moved since the record's last line
         self._held: Record | None = None  # what an earlier viewing of this recording wrote
         self._offset_s = 0.0
 
     @classmethod
     def resume(cls, out: Path, options: Options, again: bool = False) -> Self:
         """Carries on the game in `out`: from a camera, or by watching its whole recording `again`."""
-        paths = [out / RECORD]
-        while not again and (later := game_folder(out, len(paths) + 1) / RECORD).exists():
-            paths.append(later)
+        paths = [out / RECORD] if again else resuming.records_in(out)
         writer = RecordWriter.open(paths[-1])
         scribe = cls(out, resuming.resumed_options(writer.record, writer.path.parent, options, again))
         scribe.writer, scribe.records, scribe._resumed, scribe._again = writer, paths, True, again
@@ -74,7 +72,7 @@ class Scribe:
             scribe._held = writer.record
         else:
             writer.append(*resuming.abandon_open_round(writer.record))
-            scribe._was_away = True
+            scribe.was_away = True
             scribe._offset_s = last_time_s(writer.record)
         return scribe
 
@@ -157,7 +155,10 @@ class Scribe:
                     self._reconcile(lines[0])
                     _keep(writer, words.card_evidence(seen), number + 1)
             case RoundSeen():
-                lines = self._new(words.round_lines(seen))
+                *presses, close = words.round_lines(seen)
+                lines = self._new(presses)
+                # A round that was reopened must close again, however soon after its first close.
+                lines += [close] if lines and seen.again else self._new([close])
                 if any(isinstance(line, Close) for line in lines):
                     _keep(
                         writer, words.round_evidence(seen, kept.round(number) if seen.again else None), number
@@ -167,7 +168,7 @@ class Scribe:
                 if lines and seen.frames:
                     _keep(writer, words.doubt_evidence(seen, kept.moments(number)), number)
             case HoldingsSeen():
-                lines = self._new([words.holdings_line(seen, _lying(writer.record), self._was_away)])
+                lines = self._new([words.holdings_line(seen, _lying(writer.record), self.was_away)])
             case TokenMoved() if seen.token in words.game.tokens:
                 lines = self._new([words.move_line(seen, _lying(writer.record))])
             case Notice():
@@ -179,7 +180,7 @@ class Scribe:
             # In one write, so that no page shows a wrong take that is about to become a doubt.
             writer.append(*lines, *inferred_doubts(extended(writer.record, *lines)))
         if isinstance(seen, HoldingsSeen | RoundSeen):
-            self._was_away = False
+            self.was_away = False
 
     def _newcomers(self, record: Record) -> list[Seat]:
         """Written with the next line, since a seat found between two games belongs to the second."""

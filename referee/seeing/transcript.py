@@ -150,9 +150,8 @@ class Transcriber:
         )
 
     def doubt_evidence(self, seen: DoubtSeen, earlier: Iterable[evidence.Moment]) -> evidence.DoubtEvidence:
-        others = (moment for moment in earlier if moment.token != seen.token)
         moment = evidence.Moment(seen.token, tuple(map(self._picture, seen.frames)))
-        return evidence.DoubtEvidence(*self._head, (*others, moment))
+        return evidence.DoubtEvidence(*self._head, tuple(dict.fromkeys((*earlier, moment))))
 
     @property
     def _head(self) -> tuple[int, str | None]:

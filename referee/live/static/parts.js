@@ -2,10 +2,12 @@
 
 const FOCUSABLE = "a[href], button, input, select, summary";
 const shown = new Map();
+const newest = new Map();
 
 /** Replaces an element's content, keeping what is unfolded and where the keyboard is. */
 export function showPart(id, html) {
   const part = document.getElementById(id);
+  newest.set(id, html);
   if (shown.get(id) === html || (html.trim() && part.querySelector("form.edited"))) return;
   shown.set(id, html);
   const unfolded = [...part.querySelectorAll("details[open]")].map((details) => details.id);
@@ -16,6 +18,11 @@ export function showPart(id, html) {
   if (!focusedIn) return;
   const controls = (document.getElementById(focusedIn.id) ?? part).querySelectorAll(FOCUSABLE);
   controls[Math.min(index, controls.length - 1)]?.focus({ preventScroll: true });
+}
+
+/** Shows what arrived for a part while a form in it was being edited. */
+export function release(id) {
+  if (newest.has(id)) showPart(id, newest.get(id));
 }
 
 /** Follows the server's events until the returned function is called. */

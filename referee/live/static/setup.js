@@ -22,7 +22,7 @@ function choices(form) {
   const clocks = data.getAll("clock");
   const seats = data.getAll("name").map((name, index) => ({ name, clock: Number(clocks[index]) }));
   return {
-    players: seats.filter((seat) => seat.name.trim()),
+    players: seats.some((seat) => seat.name.trim()) ? seats : [],
     ...Object.fromEntries(["token_side", "card_side"].map((field) => [field, data.get(field)])),
     ...Object.fromEntries(["moose_rule", "any_fingers", "strict"].map((field) => [field, data.has(field)])),
   };

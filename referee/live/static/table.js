@@ -1,5 +1,6 @@
 import { follow, post } from "./parts.js";
 import { announce } from "./voice.js";
+import "./board.js";
 import "./setup.js";
 
 const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -32,6 +33,7 @@ document.addEventListener("click", (event) => {
   const target = event.target.closest("[data-post], [data-look]");
   if (!target) return;
   event.preventDefault();
+  if (target.dataset.scroll) document.getElementById(target.dataset.scroll).scrollIntoView();
   if (target.matches("[data-look]")) look(target.search);
   // The second tap of a double tap would land on whichever button has just taken the first one's place.
   else if (event.detail < 2) act(target);

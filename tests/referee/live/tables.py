@@ -88,7 +88,7 @@ class LiveTable:
         begins = [] if self.game.desk.standing or self._cards > 1 else [table_seen()]
         self.see(*begins, CardSeen(self._now_s, card, by, False, (), still(self._now_s, 200)))
 
-    def press(self, *presses):
+    def press(self, *presses, again=False):
         """Closes the round. Each press is a seat, a token and the seconds since the card."""
         now_s, hands = self._now_s, {ANN: ["left", "right"], BOB: ["left", "right"]}
         seen = tuple(
@@ -97,7 +97,7 @@ class LiveTable:
         )
         frames = tuple(still(now_s + 0.97 + n / 30) for n in range(3))
         finishes = tuple(FinishSeen(token, frames) for token in {press.token for press in seen})
-        self.see(RoundSeen(now_s + 3, seen, finishes, still(now_s + 3)))
+        self.see(RoundSeen(now_s + 3, seen, finishes, still(now_s + 3), again))
 
     def play(self, *presses):
         self.turn(*dict.fromkeys(token for _, token, _ in presses))

@@ -116,6 +116,7 @@ def test_the_draw_binds_only_those_who_asked_for_it(table, asked_for_a_draw):
     ("seats", "why"),
     [
         ([("Ann", 6)], "at least two"),
+        ([("Ann", 6), ("Bob", 12), (" ", 3)], "has no name"),
         ([("Ann", 6), ("ANN", 3)], "same name"),
         ([("A", 12), ("B", 0)], "same seat"),
     ],
@@ -165,7 +166,7 @@ def test_a_rematch_keeps_the_earlier_game_and_refuses_its_stale_pages(table, tmp
 def test_the_page_says_where_a_wrongly_taken_token_belongs(table):
     table.play((ANN, "key", 1.0))
     table.see(TokenMoved(15.0, "key", BOB, (9.0, 9.0)))
-    assert "from <bdi>Bob</bdi> to <bdi>Ann</bdi>" in table.http.get("/").text
+    assert "On the table: Bob. By the score: Ann." in table.http.get("/").text
 
 
 @pytest.fixture

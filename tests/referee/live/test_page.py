@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 
 from samples.film import Film
 from samples.script import Player, Script
-from tests.referee.live.tables import ANN, BOB, PATIENCE_S, eventually, live_table
+from tests.referee.live.tables import ANN, BOB, PATIENCE_S, eventually, live_table, still
 from tests.vision.sources.mjpeg import MjpegServer
+from vision.observations import DoubtSeen, HoldingsSeen, TokenMoved
 
 HOSTILE = "<img src=x onerror=document.title='hacked'>\"'&{{7*7}}"
 PHONE = {"width": 360, "height": 740}
@@ -63,7 +64,8 @@ def test_setting_up_a_real_table(page, tmp_path):
 
         page.locator("[name=name]").first.fill("Оля")
         button(page, "Save").click()
-        expect(page.locator("#problem")).to_contain_text("at least two")
+        expect(page.locator("#problem")).to_contain_text("A seat has no name")
+        button(page, "Remove this seat").last.click()
         button(page, "+ Seat").click()
         page.keyboard.type("Ann, Jr @ home")
         page.get_by_label("The Moose rule").uncheck()
@@ -188,3 +190,122 @@ def test_only_the_referees_link_has_buttons(page, open_table):
         assert page.url == table.url
         button(page, "Void the round").click()
         expect_scores(page, 0, 0)
+
+
+def hide_a_press(table):
+    """Bob takes the key, on which only Ann was seen."""
+    table.play((ANN, "key", 1.0))
+    table.see(
+        DoubtSeen(11.0, "hidden", "key", (still(11.0), still(11.1))), TokenMoved(14.0, "key", BOB, (9, 9))
+    )
+
+
+@pytest.mark.parametrize(("language", "question"), [("en", "Who got this?"), ("uk", "Кому це дісталося?")])
+def test_a_doubt_is_one_question_and_one_tap_on_a_phone(page, table, language, question):
+    page.set_viewport_size(PHONE)
+    hide_a_press(table)
+    visit(page, f"{table.url}?lang={language}")
+    asked = page.locator("#question")
+    expect(asked.locator("h2")).to_have_text(question)
+    expect(asked.locator("[aria-pressed=true]")).to_have_text("Bob")
+    expect(asked.locator(".answers")).to_be_in_viewport(ratio=1)
+    expect(asked.locator(".moment img").last).to_have_js_property("naturalWidth", 64)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    expect_scores(page, 0, 1)
+    table.play((BOB, "pear", 1.0))
+    expect_scores(page, 0, 2)
+    asked.get_by_role("button", name="Ann").click()
+    expect_scores(page, 1, 1)
+    expect(asked).to_be_hidden()
+
+
+def test_questions_come_one_at_a_time_until_all_are_answered(page, table):
+    table.turn("moose", "key")
+    table.see(
+        HoldingsSeen(9.0, {"cat": ANN}), DoubtSeen(11.0, "hidden", "moose"), DoubtSeen(11.5, "frames_missing")
+    )
+    table.press()
+    visit(page, table.url)
+    for question, answer in (("at the start", "Bob"), ("the Moose", "Leave it"), ("Is this right", "Yes")):
+        expect(page.locator("#question h2")).to_contain_text(question)
+        page.locator("#question").get_by_role("button", name=answer).press("Enter")
+    expect(page.locator("#question")).to_be_hidden()
+    expect_scores(page, 0, 1)
+
+
+def test_a_late_press_and_a_doubt_are_shown_and_spoken(page, table):
+    visit(page, table.url)
+    table.turn("key", "pear")
+    table.press((BOB, "key", 1.0))
+    expect_scores(page, 0, 1)
+    table.press((ANN, "pear", 4.0), again=True)
+    expect_scores(page, 1, 1)
+    table.see(DoubtSeen(11.0, "hidden", "key"))
+    expect(page.locator("#round")).to_contain_text("key (not refereed)")
+    spoken = page.evaluate("spoken")
+    assert spoken[:3] == ["Bob takes it", "Bob leads", "Ann takes it"]
+    assert [text.startswith("I could not see") for text in spoken[3:]] == [True]
+
+
+@pytest.mark.parametrize(("choice", "scores"), [("Move the token", (1, 0)), ("Count it as it lies", (0, 1))])
+def test_table_and_score_are_squared_either_way(page, table, choice, scores):
+    table.play((ANN, "key", 1.0), (BOB, "key", 1.5))
+    table.see(TokenMoved(14.0, "key", BOB, (9, 9)))
+    visit(page, table.url)
+    one, other = (each.bounding_box() for each in page.locator(".either button").all())
+    assert (one["width"], one["height"]) == pytest.approx((other["width"], other["height"]), abs=1)
+    button(page, choice).click()
+    expect(page.locator(".astray")).to_have_count(0)
+    expect_scores(page, *scores)
+
+
+def test_setting_who_holds_what_by_dragging_tapping_and_keyboard(page, table):
+    table.play((ANN, "key", 1.0))
+    visit(page, table.url)
+    page.get_by_text("Set who holds what").click()
+    board = page.locator("#holdings")
+    board.scroll_into_view_if_needed()
+    button(board, "key").drag_to(button(board, "Bob"))
+    expect_scores(page, 0, 1)
+    button(board, "pear").click()
+    button(board, "Ann").click()
+    expect_scores(page, 1, 1)
+    button(board, "key").press("Enter")
+    button(board, "The middle").press("Enter")
+    expect_scores(page, 1, 0)
+
+
+def test_a_finger_drags_a_token_on_a_phone(page, table):
+    page.set_viewport_size(PHONE)
+    table.play((ANN, "key", 1.0))
+    visit(page, table.url)
+    page.get_by_text("Set who holds what").click()
+    board = page.locator("#holdings")
+    board.scroll_into_view_if_needed()
+    boxes = [button(board, name).bounding_box() for name in ("pear", "Bob")]
+    start, end = ({"x": box["x"] + 20, "y": box["y"] + 20} for box in boxes)
+    screen = page.context.new_cdp_session(page)
+    for kind, fingers in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    expect_scores(page, 1, 1)
+
+
+def test_adding_a_missed_round_while_play_goes_on(page, table):
+    table.play((ANN, "key", 1.0))
+    visit(page, table.url)
+    page.get_by_text("Add a missed round").click()
+    form = page.locator("#missed")
+    for token in ("key", "pear"):
+        button(form, token).click()
+        button(form, "Bob").click()
+    table.play((ANN, "pear", 1.0))
+    expect_scores(page, 2, 0)
+    button(form, "Add the round").click()
+    expect_scores(page, 1, 1)
+    (added,) = table.result()["corrections"]
+    assert (added["round"], added["missed_round"], added["owners"]) == (
+        1,
+        True,
+        {"key": "Bob", "pear": "Bob"},
+    )
+    expect(form.locator("option").first).to_have_text("After round 2")

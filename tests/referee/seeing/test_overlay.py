@@ -10,8 +10,9 @@ from referee.seeing.encoding import Encoder
 from referee.seeing.overlay import HOLD_S, SLOWED_BY, write_overlay
 from referee.seeing.painting import font
 from referee.seeing.scribe import Scribe
-from tests.referee.seeing.sightings import OPTIONS, two_rounds
+from tests.referee.seeing.sightings import ANN, OPTIONS, closed, pressed, two_rounds
 from vision.frames import Sound
+from vision.observations import DoubtSeen
 from vision.sources.sound import RATE_HZ
 from vision.sources.video import Video
 
@@ -20,7 +21,7 @@ GREY, LENGTH_S, BEEP_AT_S = 90, 4.5, 4.0
 
 @pytest.fixture(scope="module")
 def overlaid(tmp_path_factory):
-    """A grey recording with a beep after the first round, whose close call is replayed at 3 s."""
+    """A grey recording with a beep after the first round, which closes twice and is replayed at 3 s."""
     out = tmp_path_factory.mktemp("overlay")
     with av.open(out / "grey.mp4", "w") as container:
         encoder = Encoder(container, (640, 360), with_sound=True)
@@ -28,7 +29,8 @@ def overlaid(tmp_path_factory):
         encoder.play(Sound(BEEP_AT_S, RATE_HZ, np.sin(np.arange(RATE_HZ // 4) / 3)), BEEP_AT_S)
         encoder.flush()
     scribe = Scribe(out, replace(OPTIONS, players=(Player("Ґалина", 6), Player("Bob", 12))))
-    scribe.note(two_rounds())
+    late = replace(closed(3.1, pressed(3.05, ANN, "duck", "left")), again=True)
+    scribe.note([*two_rounds()[:3], late, DoubtSeen(3, "hidden", "duck"), *two_rounds()[3:]])
     write_overlay(out / "grey.mp4", [scribe.writer.record], out / "Огляд.mp4")
     with Video(out / "Огляд.mp4") as video:
         items = list(video)

@@ -1,0 +1,168 @@
+"""Live games and reviews that are interrupted, or that share their record."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Event
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from referee.live.clerk import Clerk
+from referee.live.game import LiveGame
+from referee.live.status import Plan
+from referee.live.telling import stage_of
+from referee.record.reading import read_record
+from tests.referee.live.tables import ANN, BOB, eventually, table_seen
+from tests.referee.live.test_commands import CLOSE_CALL, serving
+from tests.referee.seeing import sightings
+from tests.referee.seeing.sightings import OPTIONS, card, closed, pressed
+from vision.frames import ArrayFrame
+from vision.observations import HoldingsSeen, SeatFound
+from vision.sources.camera import Camera
+
+
+def test_after_a_resume_nobody_is_told_to_move_tokens_that_they_have_collected(open_table):
+    with open_table() as table:
+        table.play((ANN, "key", 1.0), (BOB, "pear", 1.0))
+    with open_table(resume=True, players=None) as table:
+        assert "On the table:" not in table.http.get("/").text
+        table.see(table_seen())
+        table.turn("duck", by=BOB)
+        table.see(HoldingsSeen(9.0, {"key": ANN, "pear": BOB, "cat": BOB}))
+        table.press()
+        result = table.result()
+        assert (result["scores"], result["misplaced"]) == ({"Ann": 1, "Bob": 2}, [])
+        assert result["rounds"][0]["doubts"] == [{"kind": "unwatched", "token": "cat"}]
+        assert "Whose is this?" in table.http.get("/").text
+
+
+def test_the_only_known_player_is_not_told_to_lead_again(open_table):
+    with open_table(players=None) as table:
+        table.see(SeatFound(0, 6.0))
+        table.play((ANN, "key", 1.0))
+        page = table.http.get("/").text
+        assert "The next player leads" in page
+        assert "Player 1 leads" not in page
+
+
+class Recording:
+    """Stands in for a file of one frame a second. What people do on the page comes between its frames."""
+
+    lagging = catching_up = False
+    rate_hz = close_call_ms = 0
+
+    def __init__(self, length_s, taps):
+        self.camera = SimpleNamespace(name="game.mp4", is_file=True, connected=True)
+        self._length_s, self._taps, self.game = length_s, taps, None
+
+    def items(self):
+        for at_s in range(self._length_s):
+            yield ArrayFrame(float(at_s), np.zeros((2, 2, 3), np.uint8))
+            self._taps.get(at_s, lambda _: None)(self.game)
+
+    def hurry_to(self, _):
+        pass
+
+    def close(self):
+        pass
+
+
+class Viewer:
+    """Sees a card every ten seconds, whose one token Ann wins."""
+
+    phase, table, seats = "ready", None, ()
+
+    def __init__(self, _):
+        self._begun = False
+
+    def feed(self, frame):
+        token = ("key", "pear", "duck", "bell")[int(frame.at_s // 10)]
+        if frame.at_s % 10 == 2:
+            first, self._begun = [] if self._begun else [sightings.table(frame.at_s)], True
+            return [*first, card(frame.at_s, token, None)]
+        return [closed(frame.at_s, pressed(frame.at_s - 1, ANN, token))] if frame.at_s % 10 == 4 else []
+
+    def flush(self):
+        return []
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def watch(tmp_path, monkeypatch):
+    class NoFilming:
+        __init__ = add = end_game = close = lambda *_: None
+
+    monkeypatch.setattr("referee.seeing.judging.Watcher", Viewer)
+    monkeypatch.setattr("referee.live.game.Filming", NoFilming)
+
+    def run(length_s, taps=None, resume=False):
+        eye, stop = Recording(length_s, taps or {}), Event()
+        if not resume:
+            eye.items = lambda items=eye.items: (yield from items()) or stop.set()  # stopped before its end
+        with closing(Clerk()) as clerk:
+            eye.game = LiveGame(eye, Plan(tmp_path, OPTIONS, resume, stays_up=False), clerk)
+            eye.game.run(stop)
+        return eye.game.desk
+
+    return run
+
+
+PAUSE, GO_ON = (lambda game: game.pause(True)), (lambda game: game.pause(False))
+
+
+@pytest.mark.parametrize(
+    ("stopped_at_s", "taps", "won"),
+    [
+        (20, {8: PAUSE, 18: GO_ON}, ("key", "duck", "bell")),
+        (30, {8: PAUSE, 18: GO_ON}, ("key", "duck", "bell")),
+        (20, {8: PAUSE}, ("key",)),
+        (20, {1: PAUSE, 8: GO_ON}, ("pear", "duck", "bell")),
+        (30, {18: LiveGame.rematch}, ("duck", "bell")),
+        (20, {18: LiveGame.rematch}, ("duck", "bell")),
+    ],
+)
+def test_resuming_a_file_remembers_pauses_and_rematches(watch, tmp_path, stopped_at_s, taps, won):
+    watch(stopped_at_s, taps)
+    desk = watch(40, resume=True)
+    assert desk.standing.outcome.holdings["Ann"] == won
+    assert (desk.status.paused, stage_of(desk.standing, desk.status)) == (won == ("key",), "ended")
+    assert (tmp_path / "earlier" / "1" / "game.jsonl").exists() == (LiveGame.rematch in taps.values())
+
+
+def test_two_reviews_lose_nothing_and_follow_the_record(tmp_path):
+    record = tmp_path / "game.jsonl"
+    record.write_text(CLOSE_CALL)
+    with serving("review", tmp_path) as (_, one), serving("review", tmp_path) as (_, other):
+
+        def rule_often(page, player):
+            ruling = {"type": "ruling", "round": 1, "token": "key", "player": player}
+            return [page.post("/api/correct", json=ruling).status_code for _ in range(20)]
+
+        with ThreadPoolExecutor(2) as pool:
+            assert list(pool.map(rule_often, (one, other), ("Ann", "Bob"))) == [[200] * 20] * 2
+        assert sum(json.loads(line)["type"] == "ruling" for line in record.read_text().splitlines()) == 40
+        assert not read_record(record).warnings
+        for page in (one, other):
+            eventually(lambda page=page: len(page.get("/api/result").json()["corrections"]) == 40)
+        record.write_text(CLOSE_CALL.replace("Bob", "Cleo"))
+        eventually(lambda: "Cleo" in one.get("/api/result").json()["scores"])
+
+
+class TimedCamera(Camera):
+    def __init__(self, times_s):
+        super().__init__("stream", (2, 2), 0.0)
+        self._times_s = times_s
+
+    def _items(self):
+        for at_s in self._times_s:
+            yield from self._measure(ArrayFrame(at_s, np.zeros((2, 2, 3), np.uint8)))
+
+
+@pytest.mark.parametrize(("stall_s", "then_hz"), [(0.8, 30), (1.5, 30), (5, 30), (0, 12), (1.5, 12), (0, 2)])
+def test_only_a_slow_camera_brings_advice_to_add_light_and_a_stall_does_not(stall_s, then_hz):
+    times_s = [*(n / 30 for n in range(150)), *(5 + stall_s + n / then_hz for n in range(8 * then_hz))]
+    assert any("Add light" in notice.text for notice in TimedCamera(times_s)) == (then_hz < 30)
