@@ -23,3 +23,8 @@ class UnusableInput(Exception):
 
 def as_point(values: Array, digits: int = 1) -> Point:
     return round(float(values[0]), digits), round(float(values[1]), digits)
+
+
+def box_around(centre: Array, reach_px: float) -> Box:
+    left, top, right, bottom = (int(side) for side in (*(centre - reach_px), *(centre + reach_px)))
+    return left, top, right, bottom

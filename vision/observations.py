@@ -122,7 +122,7 @@ DoubtKind = Literal["hidden", "frames_missing", "card_unread", "unseen_press", "
 
 @dataclass(frozen=True)
 class DoubtSeen:
-    """What decided a token in the last card's round could not be seen. Without a token, it is the whole round."""
+    """What decided a token in the last round could not be seen. No token means the whole round."""
 
     at_s: float
     kind: DoubtKind

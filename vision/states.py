@@ -44,7 +44,8 @@ class HandState(State, frozen=True):
     confirmed: bool = True  # MediaPipe has seen it too
     skin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # blue, green and red, in the light of the first view
     shown: float = 1.0  # the share of it that is in view; 0 while it is only remembered
-    speed: float | None = None  # in hand lengths a second, by optical flow; None where that failed
+    speed: float | None = None  # of its fingers, in hand lengths a second; None where optical flow failed
+    drift: float | None = None  # the same over the last moment, in which the camera's noise averages out
     height: float = 0.0  # how much it has grown since it was found, as a logarithm
     stop: HandStop | None = None
 
@@ -94,6 +95,8 @@ class Layout(State, frozen=True, tag="layout"):
     tokens: dict[str, Point]  # where each lay at first
     moose: str
     deck: Point | None = None
+    deck_side: Side | None = None
+    has_turned_cards: bool = False  # so play had begun before
 
 
 class Weighed(State, frozen=True, tag="weighed"):

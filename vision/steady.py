@@ -36,6 +36,7 @@ class SteadyFrame:
         self.is_registered = True  # otherwise the table was not found, and the last transform stands in
         self.work = frame.bgr(self.work_px)
         self.repeats = False  # nothing in it differs from the frame before
+        self.missing_s = 0.0  # for so long before it, frames were lost or frozen
         self._frame, self._blurred = frame, {0.0: self.work}
 
     @classmethod
@@ -58,7 +59,7 @@ class SteadyFrame:
         return self._frame.size_px == self.size_px
 
     def shrink(self) -> None:
-        """Before it is kept for a while. A work picture that is large enough for evidence stands in for the full one."""
+        """Before it is kept for a while: a work picture that will do as evidence replaces the full one."""
         if self.work_px[0] > MAX_WORK_SIDE_PX * 0.9:
             self._frame = ArrayFrame(self.at_s, self.work)
         self._blurred = {0.0: self.work}
@@ -101,7 +102,7 @@ class Stabiliser:
 
     def __init__(self) -> None:
         self._key: SteadyFrame | None = None
-        self._features = np.zeros((0, 2), np.float32)  # in the key frame's work picture
+        self._features: Array = np.zeros((0, 2), np.float32)  # in the key frame's work picture
         self._transform: Array = np.eye(3)
         self._anchors: Array | None = None
         self._anchor_px = 0.0

@@ -29,20 +29,24 @@ def track_hands(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[TrackedHa
     """Every frame, with its hands."""
     waiting: deque[Frame] = deque()
     found: deque[tuple[float, list[TrackedHand]]] = deque()
-    confirmed: set[int] = set()
+    confirmed_s: dict[int, float] = {}
+    last_shown_s: dict[int, float] = {}
 
     def note(states: Iterable[FrameState]) -> None:
         for state in states:
             frame = perceiver.frames[-1]
-            confirmed.update(hand.id for hand in state.hands if hand.confirmed)
-            hands = (_tracked(hand, frame.table_to_picture, frame.size_px) for hand in state.hands)
-            found.append((state.at_s, [hand for hand in hands if _is_inside(hand.tip, frame.size_px)]))
+            last_shown_s.update((hand.id, state.at_s) for hand in state.hands if hand.shown)
+            confirmed_s.update((hand.id, state.at_s) for hand in state.hands if hand.confirmed)
+            hands = [_tracked(hand, frame.table_to_picture, frame.size_px) for hand in state.hands]
+            found.append((state.at_s, [hand for hand in hands if hand]))
 
     def oldest() -> tuple[Frame, list[TrackedHand]]:
         frame = waiting.popleft()
         while len(found) > 1 and found[1][0] <= frame.at_s:
             found.popleft()
-        return frame, [hand for hand in found[0][1] if hand.id in confirmed]
+        # A hand that is lost from sight counts only if it is found again.
+        at_s, hands = found[0]
+        return frame, [h for h in hands if min(confirmed_s.get(h.id, -1), last_shown_s.get(h.id, -1)) >= at_s]
 
     with closing(Perceiver(thorough=True)) as perceiver:
         for frame in frames:
@@ -59,12 +63,13 @@ def _is_inside(place: Point | Array, size_px: Size) -> bool:
     return bool(0 <= place[0] < size_px[0] and 0 <= place[1] < size_px[1])
 
 
-def _tracked(hand: HandState, to_picture: Array, size_px: Size) -> TrackedHand:
+def _tracked(hand: HandState, to_picture: Array, size_px: Size) -> TrackedHand | None:
     wrist = np.subtract(hand.tip, hand.axis)
     tip, wrist, elbow = transformed(np.array([hand.tip, wrist, wrist + hand.arm]), to_picture)
-    start, direction = (
-        (wrist, elbow - wrist) if _is_inside(wrist, size_px) else (np.clip(tip, 0, size_px), wrist - tip)
-    )
+    if not _is_inside(tip, size_px) and not _is_inside((tip + wrist) / 2, size_px):
+        return None
+    tip = np.clip(tip, 0, np.subtract(size_px, 1))
+    start, direction = (wrist, elbow - wrist) if _is_inside(wrist, size_px) else (tip, wrist - tip)
     steps = (np.array([(0, 0), size_px]) - start) / (direction + 1e-9)
     x, y = (start + direction * steps.max(axis=0).min()).tolist()
     hours = math.atan2(x - size_px[0] / 2, size_px[1] / 2 - y) * 6 / math.pi

@@ -19,6 +19,7 @@ from vision.interpret.turns import TURN_S
 from vision.kinds import Side, Size
 from vision.observations import CardSeen, Observation, Phase, PressSeen, RoundSeen, TableSeen
 from vision.perceive.perceiver import Perceiver
+from vision.perceive.pieces import LearntTable
 from vision.press_form import PressModel
 from vision.states import FrameState, Layout, Weighed
 from vision.steady import SteadyFrame
@@ -48,8 +49,9 @@ class Watcher:
         self.tracer: Tracer | None = None
         self._setup = setup
         self._press_model = PressModel.load(setup.press_model)
-        self._perceiver = Perceiver(setup.cards)
-        self._perceiver.learn_table(setup.tokens, setup.known)
+        self._perceiver = Perceiver(setup.tokens, setup.cards)
+        self._pieces = self._perceiver.pieces
+        self._pieces.learn_table(setup.known)
         self._seats, self._timekeeper = Seats(setup.seats), Timekeeper()
         self._table: Table | None = None
         self._game: Interpreter | None = None
@@ -92,7 +94,8 @@ class Watcher:
         self._perceiver.close()
 
     def _interpret(self, state: FrameState) -> list[Observation]:
-        seen = self._begin_game(state) if self._perceiver.table is not self._table else []
+        learnt = self._pieces.learnt
+        seen = self._begin_game(learnt, state) if learnt and learnt.table is not self._table else []
         self._recent.append(state)
         while self._recent[0].at_s < state.at_s - 2 * TURN_S:
             self._recent.popleft()
@@ -114,19 +117,18 @@ class Watcher:
             )
             seen, news = seen + self._with_evidence(news[:old]), news[old:]
             self._stills, self._presses = StillKeeper(game.layout, self._perceiver.sound), []
-            self._perceiver.keep_table()
+            self._pieces.keep_table()
         if game.turn and self._stills and state.view.table_found:
             self._stills.see(state, self._perceiver.frames, (game.turn.card.place, game.turn.card.objects))
-        if not self._perceiver.is_learning and game.is_over(state, self._setup.most_returned):
-            self._perceiver.learn_table(self._setup.tokens, self._table.token_set if self._table else None)
+        if not self._pieces.is_learning and game.is_over(state, self._setup.most_returned):
+            self._pieces.learn_table(self._table.token_set if self._table else None)
         return seen + self._reported(self._with_evidence(news))
 
-    def _begin_game(self, state: FrameState) -> list[Observation]:
+    def _begin_game(self, learnt: LearntTable, state: FrameState) -> list[Observation]:
         seen = self._reported(self._with_evidence(self._game.finish())) if self._game else []
-        table, picture = self._perceiver.table, self._perceiver.picture
-        assert table is not None and picture is not None
+        table, picture = learnt.table, learnt.picture
         named = self._setup.moose if self._setup.moose in table.tokens else None
-        layout = self._perceiver.layout(named or table.moose)
+        layout = replace(learnt.layout, moose=named or table.moose)
         self._table, self._stills = table, None
         self._game = Interpreter(layout, self._setup.cards, self._seats, self._timekeeper, self._press_model)
         self._trace(layout)
@@ -138,7 +140,7 @@ class Watcher:
             at_s=state.at_s,
             size_px=size_px,
             token_px=table.token_px,
-            tokens={token: piece.centre for token, piece in table.tokens.items()},
+            tokens=layout.tokens,
             token_jpegs=table.token_set.jpegs,
             moose=layout.moose,
             moose_is_clear=bool(named) or table.moose_is_clear,

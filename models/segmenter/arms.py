@@ -39,7 +39,7 @@ def random_arm(rng: Generator) -> ArmSprite:
     for (start, end), ends in zip(pairwise(spine), pairwise(radii_px), strict=True):
         _add_capsule(height, start, end, ends)
     colour = _skin(rng, height, joints, finger_px)
-    cover = (height > _BELOW_ALL).astype(np.float32)
+    cover: Array = (height > _BELOW_ALL).astype(np.float32)
     if rng.random() < 0.7:
         _add_sleeve(rng, colour, cover, spine, radii_px)
     cover = cv2.GaussianBlur(cover, (3, 3), 0.6)

@@ -34,7 +34,7 @@ def random_picture(rng: Generator, side: Side) -> Sprite:
             box = (centre.tolist(), axes.tolist(), rng.uniform(0, 180))
             cv2.ellipse(canvas, box, (*any_colour(rng).tolist(), 255), -1)
     if side == "dark":
-        solid = canvas[..., 3]
+        solid: Array = canvas[..., 3]
         if rng.random() < 0.3:
             solid = cv2.morphologyEx(solid, cv2.MORPH_GRADIENT, np.ones((4, 4), np.uint8))
         canvas = np.dstack([solid // int(rng.integers(4, 30))] * 3 + [solid])
@@ -50,7 +50,7 @@ def random_paper(rng: Generator) -> Array:
 def _printed(rng: Generator, face: Image, picture: Sprite, centre: Array, width_px: float) -> Array:
     """Prints the picture on the face, and returns where it has ink."""
     middle = _PICTURE_PX / 2
-    warp = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), width_px / _PICTURE_PX)
+    warp: Array = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 360), width_px / _PICTURE_PX)
     warp[:, 2] += centre - middle
     placed = cv2.warpAffine(picture, warp, face.shape[1::-1])
     face[:] = placed[..., :3] + face * (1 - placed[..., 3:] / 255)

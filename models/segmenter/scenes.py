@@ -54,11 +54,15 @@ def random_scene(rng: Generator, stock: Stock) -> Scene:
         _lay_pieces(rng, canvas, stock, float(np.clip(hand_px / rng.uniform(3.2, 4.8), 11, 26)))
     heap = rng.uniform(30, SCENE_PX - 30, 2) if rng.random() < 0.45 else None
     for _ in range(rng.integers(2, 6) if heap is not None else rng.integers(0, 4)):
-        in_heap = heap is not None and rng.random() < 0.8
-        tip = heap + rng.normal(0, 0.09 * hand_px, 2) if in_heap else rng.uniform(5, SCENE_PX - 5, 2)
+        tip = rng.uniform(5, SCENE_PX - 5, 2)
+        if heap is not None and rng.random() < 0.8:
+            tip = heap + rng.normal(0, 0.09 * hand_px, 2)
         arm = stock.arms[rng.integers(len(stock.arms))]
         pointing = canvas.add_arm(arm, tip, hand_px * rng.uniform(0.85, 1.15))
-        if rng.random() < 0.22:  # its owner leans over it
+        if rng.random() < 0.22:  # another arm lies across it
+            crossing = tip - pointing * hand_px * rng.uniform(0, 0.7)
+            canvas.add_arm(stock.arms[rng.integers(len(stock.arms))], crossing, hand_px, by_forearm=True)
+        if rng.random() < 0.18:  # its owner leans over it
             _add_body(rng, canvas, stock, tip - pointing * hand_px * rng.uniform(0.95, 1.9), hand_px)
     if rng.random() < 0.35:
         _add_body(rng, canvas, stock, rng.uniform(-30, SCENE_PX + 30, 2), hand_px)
@@ -111,11 +115,12 @@ class _Canvas:
         warp = self._placing(np.full(2, len(sprite) / 2), place, scale)
         self.answer[self._paste(self._raised(sprite, warp)), 0] = Label.BODY
 
-    def add_arm(self, arm: ArmSprite, tip: Array, hand_px: float) -> Array:
-        """Returns the direction in which the hand points."""
-        warp = self._placing(arm.tip, tip, hand_px / HAND_PX, mirrored=self._rng.random() < 0.5)
+    def add_arm(self, arm: ArmSprite, place: Array, hand_px: float, by_forearm: bool = False) -> Array:
+        """Puts its tip on that place, or some part of its forearm. Returns the hand's direction."""
+        anchor = arm.wrist - arm.forearm * HAND_PX * self._rng.uniform(0, 1.3) if by_forearm else arm.tip
+        warp = self._placing(anchor, place, hand_px / HAND_PX, mirrored=self._rng.random() < 0.5)
         cells = self._paste(self._raised(arm.sprite, warp))
-        axis, wrist = warp[:, :2] @ (0, -HAND_PX), warp @ (*arm.wrist, 1)
+        axis, wrist, tip = warp[:, :2] @ (0, -HAND_PX), warp @ (*arm.wrist, 1), warp @ (*arm.tip, 1)
         self.answer[cells, 0] = np.where((_CELL_CENTRES[cells] - wrist) @ axis > 0, Label.HAND, Label.ARM)
         self.answer[cells, channels.TO_TIP] = (tip - _CELL_CENTRES[cells]) / channels.OFFSET_UNIT_PX
         self.answer[cells, channels.HAND_AXIS] = axis / channels.OFFSET_UNIT_PX
@@ -147,7 +152,7 @@ class _Canvas:
         if rng.random() < 0.12 and solid.any():  # nearly the colour of what it lies on
             own, below = (np.add(cv2.mean(each, solid)[:3], 10) for each in (placed, self.image))
             gains *= np.clip((below / own) ** 0.7, 0.4, 1.4)
-        return cv2.multiply(placed, (*gains, 1))
+        return np.asarray(cv2.multiply(placed, (*gains, 1)))
 
     def _paste(self, placed: Sprite) -> Array:
         """Returns the cells that it covers."""

@@ -1,4 +1,4 @@
-"""python -m models.segmenter.train [--steps N] [--out FILE]. It needs PyTorch and ONNX; the product does not."""
+"""Trains the segmenter. This needs PyTorch and ONNX; the product does not."""
 
 import argparse
 import copy
@@ -25,7 +25,7 @@ def varied(rng: Generator, scene: Scene) -> tuple[Tensor, Tensor]:
     """Mirrored and transposed at random, under another light."""
     image, answer = scene.image, scene.answer.astype(np.float32)
     mirrorings = rng.random(3) < 0.5
-    for axis in np.flatnonzero(mirrorings[:2]):
+    for axis in np.flatnonzero(mirrorings[:2]).tolist():
         image, answer = np.flip(image, 1 - axis), np.flip(answer, 1 - axis)
         answer[..., [part.start + axis for part in VECTORS]] *= -1
     if mirrorings[2]:
@@ -86,7 +86,7 @@ def export(network: Network, path: Path) -> None:
     )
 
 
-def train(steps: int, seed: int, out: Path, start: Path | None) -> None:
+def train(steps: int, seed: int, out: Path, start: Path | None, highest_rate: float) -> None:
     torch.manual_seed(seed)
     cv2.setNumThreads(1)
     rng = np.random.default_rng(seed)
@@ -103,7 +103,7 @@ def train(steps: int, seed: int, out: Path, start: Path | None) -> None:
         images, answers = (torch.stack(each) for each in zip(*batch, strict=True))
         parts = losses(network(images.permute(0, 3, 1, 2)).permute(0, 2, 3, 1), answers)
         torch.stack(list(parts.values())).nan_to_num().sum().backward()
-        optimiser.step(rate=min(step / 100, 0.8 * (1 - step / steps) + 0.005))
+        optimiser.step(rate=min(step / 100, highest_rate * (1 - step / steps) + 0.005))
         for name, value in parts.items():
             totals[name] += value.item() / SAVE_EVERY
         if step % SAVE_EVERY == 0 or step == steps:
@@ -118,5 +118,6 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=SHIPPED)
     parser.add_argument("--start", type=Path, help="the .pt file of an earlier run, to carry on from")
+    parser.add_argument("--rate", type=float, default=0.8, help="the highest learning rate, from 0 to 1")
     arguments = parser.parse_args()
-    train(arguments.steps, arguments.seed, arguments.out, arguments.start)
+    train(arguments.steps, arguments.seed, arguments.out, arguments.start, arguments.rate)

@@ -2,18 +2,20 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from vision.interpret import notices
+from vision.interpret.doubts import DoubtFinder
 from vision.interpret.holders import TokenHolders
 from vision.interpret.rounds import Helpers, Round
 from vision.interpret.seats import Reach, Seats
 from vision.interpret.timing import Timekeeper
-from vision.interpret.turns import Turn, TurnDetector
+from vision.interpret.turns import TURN_S, Turn, TurnDetector
 from vision.interpret.view import ViewWatch
 from vision.interpret.visits import Visit, VisitTracker
-from vision.kinds import Side
-from vision.observations import CardSeen, Observation, Phase, TokenMoved
+from vision.kinds import Hand, Side
+from vision.observations import CardSeen, HoldingsSeen, Observation, Phase, TokenMoved
 from vision.press_form import PressModel
 from vision.states import FrameState, Layout, Weighed
 
@@ -21,7 +23,7 @@ DECIDE_EVERY_S = 0.1
 READING_S = 1.0  # a card that is partly hidden is reported with its presses, by when more may have shown
 COLLECTING_S = 2.0
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
-KEPT_S = 5.0  # of what hands did, while no round is open
+KEPT_S = 30.0  # of what hands did; no race lasts longer
 
 
 class Interpreter:
@@ -34,18 +36,18 @@ class Interpreter:
         self.layout = layout
         self.turns, self.holders = TurnDetector(layout, cards), TokenHolders(layout, seats)
         self.visits = VisitTracker(layout.token_px)
-        self.round: Round | None = None
-        self._helpers = Helpers(seats, timekeeper, model, layout.token_px)
         self.turn: Turn | None = None
-        self._unreported: CardSeen | None = None  # while its pictures are still being gathered
+        self.round: Round | None = None
+        self._seats, self._helpers = seats, Helpers(seats, timekeeper, model, layout.token_px)
+        self._view, self._doubts = ViewWatch(layout), DoubtFinder(0.0, self._seat_of)
+        self._unreported: list[Observation] = []  # a card and what comes with it, while it is being read
         self._moves: list[TokenMoved] = []  # they wait until the presses before them are reported
-        self._pressers: dict[str, set[int]] = defaultdict(set)  # the seats, until the token is moved
+        self._pressers: dict[str, set[int]] = defaultdict(set)  # by token: the seats that may take it home
         self._noted: set[Visit] = set()
-        self._view = ViewWatch(layout)
         self._held: Counter[int] = Counter()  # the most that each seat has had since the last card
         self._weighed: list[Weighed] = []
         self._leader: int | None = None
-        self._now_s = self._decided_at_s = self._busy_at_s = -math.inf
+        self._now_s = self._decided_at_s = self._busy_at_s = self._gap_ended_s = -math.inf
 
     @property
     def phase(self) -> Phase:
@@ -55,8 +57,12 @@ class Interpreter:
 
     def see(self, state: FrameState) -> list[Observation]:
         self._now_s = state.at_s
+        if state.view.missing_s or not state.view.table_found:
+            self._gap_ended_s = state.at_s
         self._helpers.timekeeper.hear(state.slaps_s)
-        self.visits.see(state, self.round.objects if self.round else ())
+        objects = self.round.objects if self.round else ()
+        self.visits.see(state, objects)
+        self._doubts.see(state, objects)
         seen: list[Observation] = list(self._view.see(state))
         if turn := self.turns.see(state, self.visits.visits):
             seen += self._close_round(turn.shown_at_s)
@@ -87,77 +93,87 @@ class Interpreter:
             return False
         if state.strangers > len(state.tokens) / 2:
             return True
-        allowed = most_returned * (self.layout.moose in {*self.round.objects, *self.round.pressed})
+        pressed = {press.token for press in self.round.presses}
+        allowed = most_returned * (self.layout.moose in {*self.round.objects, *pressed})
         were_many = self._held.total() >= 2 and max(self._held.values()) > allowed
         return were_many and len(self.holders.holders) < LEFT_OVER * self._held.total()
 
     def _decide(self, state: FrameState) -> list[Observation]:
-        seen: list[Observation] = []
+        self.visits.forget(state.at_s - KEPT_S)
         if self.round is None:
-            self.visits.forget(state.at_s - KEPT_S)
-        else:
-            spent = {visit.track for visit in self.round.counted(self.visits.visits)}
-            is_hunting = any(hand.id not in spent and self.turns.is_out(hand) for hand in state.hands)
-            if self.round.is_due(self.visits.visits, state.at_s, is_hunting):
-                seen += self._report_round(state.at_s)
-        if self.round:
-            self._note_pressers()
-            self._moves += self.holders.see(state, self._pressers)
-            self._held |= Counter(self.holders.holders.values())
-        if self._moves and self.phase != "racing":
+            self._doubts = DoubtFinder(state.at_s, self._seat_of)
+            return []
+        counted, seen = self.round.counted(self.visits.visits), list[Observation]()
+        for visit in counted:
+            if visit.token and visit.token_left_s is not None and visit not in self._noted:
+                self._noted.add(visit)
+                self._pressers[visit.token].add(self._seats.owners([Reach(visit.trail)])[0].seat)
+        spent = {visit.track for visit in counted}
+        is_hunting = any(hand.id not in spent and self.turns.is_out(hand) for hand in state.hands)
+        self._moves += self.holders.see(state, self._pressers)
+        self._held |= Counter(self.holders.holders.values())
+        # Tokens that go home with no finger down and nobody hunting end a round whose presses were not seen.
+        is_left = (
+            not counted and not is_hunting and any(move.token in self.round.objects for move in self._moves)
+        )
+        if self.round.is_due(counted, state.at_s, is_hunting) or (is_left and self.phase == "racing"):
+            seen += self._report_round(state.at_s)
+        is_waiting = any(visit not in self.round.decided for visit in counted)
+        if self.phase != "racing" and not is_waiting:
             seen += self._report_moves()
         return seen
 
-    def _note_pressers(self) -> None:
-        assert self.round is not None
-        for visit in self.round.counted(self.visits.visits):
-            if visit.token and visit.token_left_s is not None and visit not in self._noted:
-                self._noted.add(visit)
-                self._pressers[visit.token].add(self._helpers.seats.owners([Reach(visit.trail)])[0].seat)
-
     def _open_round(self, turn: Turn, state: FrameState) -> None:
-        seats, expected = (
-            self._helpers.seats,
-            None if self._leader is None else self._helpers.seats.after(self._leader),
-        )
+        expected = None if self._leader is None else self._seats.after(self._leader)
         trail = () if turn.turner is None else self.visits.trail_of(turn.turner)
-        self._leader = seats.likeliest(Reach(trail), expected) if trail else expected
-        # Laying down a token that was just won is no false start.
-        busy = {
-            seat
-            for token, pressers in self._pressers.items()
-            for seat in pressers
-            if self._is_under_way(token, turn, state)
-        }
-        reaches = [Reach(self.visits.trail_of(hand.id) or (hand,)) for hand in turn.early_hands]
-        seats.admit(reaches)
-        early = (
-            (owner.seat, owner.hand)
-            for owner in seats.owners(reaches)
-            if owner.seat not in (self._leader, *busy)
-        )
-        self._unreported = CardSeen(
-            turn.shown_at_s, (), self._leader if trail else None, turn.peeked, tuple(dict.fromkeys(early))
-        )
-        self.turn, self.round, self._noted = turn, Round(turn.shown_at_s, self.layout.moose), set()
+        self._leader = self._seats.likeliest(Reach(trail), expected) if trail else expected
         self._pressers = defaultdict(
             set, {t: s for t, s in self._pressers.items() if self._is_under_way(t, turn, state)}
         )
+        card = CardSeen(
+            turn.shown_at_s, (), self._leader if trail else None, turn.peeked, self._early_hands(turn)
+        )
+        self._unreported = [card]
+        if self.round is None and self.layout.has_turned_cards:
+            self._unreported.append(
+                HoldingsSeen(turn.shown_at_s - TURN_S, dict(self.holders.from_places(state)))
+            )
+        gaps, self._doubts = self._doubts.gaps, DoubtFinder(turn.shown_at_s, self._seat_of)
+        self._doubts.gaps = [gap for gap in gaps if gap[1] > turn.shown_at_s - TURN_S / 4]
+        if self._doubts.gaps:
+            self._unreported += self._doubts.raise_doubt(turn.shown_at_s, "frames_missing", None)
+        self.turn, self.round, self._noted = turn, Round(turn.shown_at_s, self.layout.moose), set()
         self._held = Counter(self.holders.holders.values())
         self.visits.forget(turn.shown_at_s)
 
-    def _is_under_way(self, token: str, turn: Turn, state: FrameState) -> bool:
-        was_just_laid = self.holders.moved_at_s.get(token, -math.inf) > turn.shown_at_s - 1
-        return token != self.layout.moose and (
-            was_just_laid or state.tokens[token].status == "not_found" or state.tokens[token].cover == "hand"
-        )
+    def _early_hands(self, turn: Turn) -> tuple[tuple[int, Hand], ...]:
+        """But for the turner's, and those of players who are still laying down a token that they won."""
+        excused = {self._leader, *(seat for seats in self._pressers.values() for seat in seats)}
+        reaches = [Reach(self.visits.trail_of(hand.id) or (hand,)) for hand in turn.early_hands]
+        self._seats.admit(reaches)
+        owners = self._seats.owners(reaches)
+        return tuple(dict.fromkeys((owner.seat, owner.hand) for owner in owners if owner.seat not in excused))
+
+    def _is_under_way(self, name: str, turn: Turn, state: FrameState) -> bool:
+        token = state.tokens[name]
+        was_just_laid = self.holders.moved_at_s.get(name, -math.inf) > turn.shown_at_s - TURN_S / 2
+        is_unsettled = name not in self.holders.holders and token.status != "visible"
+        return name != self.layout.moose and (was_just_laid or is_unsettled or token.cover == "hand")
+
+    def _seat_of(self, track: int) -> int | None:
+        trail = self.visits.trail_of(track)
+        return self._seats.owners([Reach(trail)])[0].seat if trail else None
 
     def _report_card(self) -> list[Observation]:
-        card, self._unreported = self._unreported, None
-        if card is None or self.turn is None:
-            return []
-        objects = self.turn.card.objects
-        return [replace(card, objects=objects), *([] if objects else [notices.unread_card(card.at_s)])]
+        seen, self._unreported = self._unreported, []
+        if seen and self.turn and isinstance(card := seen[0], CardSeen):
+            seen[0] = replace(card, objects=self.turn.card.objects)
+            if not self.turn.card.objects:
+                seen += [
+                    notices.unread_card(card.at_s),
+                    *self._doubts.raise_doubt(card.at_s, "card_unread", None),
+                ]
+        return seen
 
     def _report_round(self, at_s: float) -> list[Observation]:
         assert self.round is not None
@@ -167,18 +183,48 @@ class Interpreter:
             self._busy_at_s = at_s
             for press in report.presses:
                 self._pressers[press.token].add(press.seat)
+                if self._seats.is_stranger(press.seat) and press.token in self.round.objects:
+                    seen += self._doubts.raise_doubt(press.at_s, "unknown_hand", press.token)
+            seen += self._doubts_on_the_moose(report.closed_at_s)
         return seen
+
+    def _doubts_on_the_moose(self, until_s: float) -> Iterator[Observation]:
+        assert self.round is not None and self.turn is not None
+        moose = self.layout.moose
+        presses = self.round.presses_on(moose)
+        if moose in self.round.objects:
+            yield from self._doubts.on_contest(moose, presses, len(self._seats.clocks), until_s)
+        elif presses and not self.turn.card.whole:
+            yield from self._doubts.raise_doubt(presses[0].at_s, "card_unread", moose)
 
     def _close_round(self, at_s: float) -> list[Observation]:
         if self.round is None:
             return []
         self.round.until_s = at_s
         seen = self._report_round(at_s) + self._report_moves()
+        # An owner may have defended a token unseen, and then it does not move.
+        for token in self.round.objects:
+            if self.holders.is_in_place(token) and (presses := self.round.presses_on(token)):
+                seen += self._doubts.on_outcome(token, presses, self.holders.holders.get(token), at_s)
         self._weighed += self.round.weighed(self.visits.visits)
         return seen
 
     def _report_moves(self) -> list[Observation]:
         assert self.round is not None
-        moves, self._moves = self._moves, []
-        self._busy_at_s = self._now_s if moves else self._busy_at_s
-        return list(moves)
+        moves, self._moves, seen = self._moves, [], list[Observation]()
+        for move in moves:
+            self._busy_at_s = self._now_s
+            if move.token in self.round.objects and move.at_s > self.round.shown_at_s - TURN_S / 4:
+                until_s = self.holders.moved_at_s[move.token]
+                seen += self._doubts.on_outcome(
+                    move.token, self.round.presses_on(move.token), move.seat, until_s
+                )
+                seen.append(move)
+            elif (
+                move.at_s < self._gap_ended_s < self.holders.moved_at_s[move.token]
+                and move.token not in self._pressers
+            ):
+                seen += [move, HoldingsSeen(self._gap_ended_s, {move.token: move.seat})]
+            else:
+                seen.append(move)
+        return seen

@@ -22,6 +22,7 @@ NEARER = 0.5
 # Whoever pressed a token is expected to take it, and need not put it so plainly in front of them.
 EXPECTED = 1.7
 LAID_S = 0.2
+MOST_HELD, APART = 0.4, 0.7  # shares: of the tokens, and of the distance at which the rest begin
 
 
 class TokenHolders:
@@ -32,11 +33,12 @@ class TokenHolders:
         self._seats, self._token_px = seats, layout.token_px
         self._field = np.array(list(layout.tokens.values()))
         self._seen_at_s: dict[str, float] = {}  # when each was last in sight where it lay
+        self._now_s = 0.0
         self._new: dict[str, tuple[Point, float]] = {}
 
     def see(self, state: FrameState, pressers: Mapping[str, Collection[int]]) -> list[TokenMoved]:
         """A move is dated to when the token was last seen in its old place."""
-        moves = []
+        moves, self._now_s = [], state.at_s
         for name, token in state.tokens.items():
             if math.dist(token.place, self.lying[name]) < NUDGE * self._token_px:
                 if token.status == "visible":
@@ -51,6 +53,28 @@ class TokenHolders:
                 self._seen_at_s[name] = self.moved_at_s[name] = state.at_s
         return moves
 
+    def is_in_place(self, token: str) -> bool:
+        """Whether it was in sight, where it last came to rest, a moment ago."""
+        return self._seen_at_s.get(token, -math.inf) > self._now_s - 2 * LAID_S
+
+    def from_places(self, state: FrameState) -> Mapping[str, int]:
+        """For a game that is joined late: tokens that lie apart, before a seat, are that player's."""
+        self.lying = {name: token.place for name, token in state.tokens.items()}
+        edges = [self._seats.edge(clock) for clock in self._seats.clocks]
+        places = np.array(list(self.lying.values()))
+        away = np.linalg.norm(places[:, None] - places, axis=2) / self._token_px
+        to_seats = np.linalg.norm(places[:, None] - np.reshape(edges, (-1, 2)), axis=2) / self._token_px
+        nearest = to_seats.min(axis=1, initial=np.inf)
+        # The field is what is left without the few tokens that are much nearer to a seat than most.
+        is_field = nearest > np.percentile(nearest, 100 * MOST_HELD) * APART
+        self._field = places[is_field | (away[:, is_field].min(axis=1, initial=np.inf) < BESIDE)]
+        for (name, place), in_field in zip(
+            self.lying.copy().items(), (away[:, is_field].min(axis=1, initial=np.inf) < BESIDE), strict=True
+        ):
+            if not in_field:
+                self._hand_over(name, place, ())
+        return self.holders
+
     def _hand_over(self, token: str, place: Point, pressers: Collection[int]) -> int | None:
         """The seat that has the token now, or None for the middle."""
         before = self.holders.pop(token, None)
@@ -61,7 +85,7 @@ class TokenHolders:
             edge = self._seats.edge(clock)
             nearer = (math.dist(old, edge) - math.dist(new, edge)) / self._token_px
             own = [self.lying[each] for each, holder in self.holders.items() if holder == seat]
-            is_expected = (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NUDGE)
+            is_expected = (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NEARER)
             doubts[seat] = self._doubt(new, edge, own, is_expected)
         holder = min(doubts, key=doubts.__getitem__, default=None)
         if holder is None or doubts[holder] > 1:

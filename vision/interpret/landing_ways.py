@@ -68,7 +68,7 @@ FALL: Sizes = ((0.08, 0.08), (0, 0.05), (0.04, 0.02))
 PUSH: Sizes = ((0, 0.03), (0, 0.015), (0, 0.012))
 DRIFT: Sizes = ((0, 0.015), (0, 0.015), (0, 0.005))
 
-# A fall of 2 cm takes 0.06 s, and a gentle press several times as long. Each step is about half as long again.
+# A fall of 2 cm takes 0.06 s, and a gentle press several times as long.
 DROPS_S = (0.06, 0.09, 0.14, 0.24)
 # Each with its chance, its size and how long it lasts.
 ENDINGS = ((0.45, GRIP, 0.06), (0.2, SKID, 0.06), (0.15, SKID, 0.1), (0.1, SLIDE, 0.11), (0.1, SLIDE, 0.17))

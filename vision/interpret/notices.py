@@ -1,7 +1,5 @@
 """What the referee says when it cannot see all that it should."""
 
-from collections.abc import Iterable
-
 from vision.observations import Notice
 
 
@@ -13,18 +11,8 @@ def table_lost(at_s: float) -> Notice:
     return Notice(at_s, "table_lost", "The table is no longer in view as it was. Play is missed until it is.")
 
 
-def token_lost(at_s: float, tokens: Iterable[str]) -> Notice:
-    text = f"Out of sight, so no press on them can be seen: {', '.join(sorted(tokens))}. Lay them in view."
-    return Notice(at_s, "token_lost", text)
-
-
 def unread_card(at_s: float) -> Notice:
     return Notice(at_s, "unread_card", "This card could not be read. Name its objects with `moose review`.")
-
-
-def unseen_press(at_s: float) -> Notice:
-    text = "A slap was heard that no hand in view explains. A press may be hidden: check this round's calls."
-    return Notice(at_s, "unseen_press", text)
 
 
 def wrong_side(at_s: float) -> Notice:

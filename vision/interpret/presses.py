@@ -19,9 +19,9 @@ SHORTEST_S = 0.2  # less is a hand that only turned round
 MIN_THUMB_ASIDE = 0.1  # hand lengths
 
 # What each sign is worth, at most.
-ABRUPT_ODDS, STILL_ODDS, SANK_ODDS = 2.5, 2.5, 1.0
+ABRUPT_ODDS, STILL_ODDS, SANK_ODDS = 2.5, 3.5, 1.0
 WANTED_ODDS, UNWANTED_ODDS = 1.5, -2.5
-CARRIED_ODDS, WENT_ON_ODDS, WAS_HIGHER_ODDS = 3.0, -3.0, -6.0
+CARRIED_ODDS, WENT_ON_ODDS, WAS_HIGHER_ODDS = 3.0, -2.0, -6.0
 LEFT_ODDS = -2.5
 UNSEEN_ODDS = -2.0  # MediaPipe never saw it as a hand, or it was not seen to come
 SLAP_ODDS, NO_SLAP_ODDS = 2.0, -1.0
@@ -57,11 +57,12 @@ def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
     above = [sample.scale - 1 for sample in stop.seen.path if 0.03 < visit.from_s - sample.at_s < 0.25]
     return {
         "abrupt": ABRUPT_ODDS * visit.abruptness,
-        "still": STILL_ODDS * visit.stillness,
+        "still": STILL_ODDS * visit.stillness * visit.watched,
         "sank": SANK_ODDS * math.tanh(max(above) / SANK - 1) if above else 0.0,
         "wanted": WANTED_ODDS if visit.token in wanted else UNWANTED_ODDS,
         "carried": CARRIED_ODDS * took_its_token(visit),
         "unconfirmed": UNSEEN_ODDS * (not stop.hand.confirmed),
+        "glimpsed": UNSEEN_ODDS * max(0.0, 1 - 1.5 * stop.hand.shown) * (stop.landmarks is None),
         "appeared": UNSEEN_ODDS * (not stop.was_seen_arriving),
         "left": LEFT_ODDS * (visit.is_over and not took_its_token(visit) and _left_at_once(visit)),
         "higher": WAS_HIGHER_ODDS * visit.was_higher,

@@ -8,13 +8,11 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from vision.interpret import presses
 from vision.interpret.presses import Landing
 from vision.interpret.seats import Owner, Seats
 from vision.interpret.timing import Timed, Timekeeper
-from vision.interpret.visits import Visit
+from vision.interpret.visits import Stop, Visit
 from vision.observations import PressSeen, RoundSeen
 from vision.press_form import Features, PressModel
 from vision.states import Weighed
@@ -25,6 +23,8 @@ QUIET_S = 0.3  # after the last fingers have left
 # Players may keep their fingers down until they hear the ruling, or hunt for long in vain.
 PATIENCE_S, HUNT_S = 2.5, 6.0
 MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
+LATE_ODDS = 2.0
+WHOLE_HAND = 0.7  # of it shows
 APPROACH_S = 0.3
 SAME_DIRECTION = 0.975  # a cosine
 
@@ -44,21 +44,20 @@ class Round:
     objects: Collection[str] = ()
     reported: dict[Visit, Owner] = field(default_factory=dict)
     decided: set[Visit] = field(default_factory=set)  # reported, or found to be no press after all
+    presses: list[PressSeen] = field(default_factory=list)
     closed_at_s: float | None = None
     until_s: float = math.inf  # when the next card showed
 
-    @property
-    def pressed(self) -> set[str]:
-        return {visit.token for visit in self.reported if visit.token}
+    def presses_on(self, token: str) -> list[PressSeen]:
+        return [press for press in self.presses if press.token == token]
 
     def counted(self, visits: Sequence[Visit]) -> list[Visit]:
         """Those that are presses, as far as is known now."""
         return [each.visit for each in self._counted(self._landings(visits))]
 
-    def is_due(self, visits: Sequence[Visit], at_s: float, is_hunting: bool) -> bool:
+    def is_due(self, counted: Sequence[Visit], at_s: float, is_hunting: bool) -> bool:
         """Whether there are presses to report, and no reason to wait for more."""
-        counted = self._counted(self._landings(visits))
-        new = [each.visit for each in counted if each.visit not in self.decided]
+        new = [visit for visit in counted if visit not in self.decided]
         if not new:
             return False
         waited_s = at_s - max(visit.from_s for visit in new)
@@ -71,10 +70,10 @@ class Round:
         """The presses that were not reported yet. None if the round was reported, and nothing is new."""
         landings, timekeeper = self._landings(visits), helpers.timekeeper
         sure = [each for each in self._counted(landings) if each.visit not in self.decided]
-        timekeeper.learn([each.visit.first.touchdown for each in sure])
+        timekeeper.learn([each.visit.touchdown for each in sure])
         if timekeeper.offset is not None:
             maybe = [each for each in landings if each.odds > MAYBE_ODDS]
-            heard = timekeeper.times([each.visit.first.touchdown for each in maybe])
+            heard = timekeeper.times([each.visit.touchdown for each in maybe])
             landings = list(map(presses.with_sound, maybe, heard))
         everyone = self._counted(landings)
         counted = _distinct(everyone, _lie_alike)
@@ -87,7 +86,8 @@ class Round:
         distinct = {
             each: owners[each] for each in _distinct(counted, lambda a, b: owners[a].seat == owners[b].seat)
         }
-        times = timekeeper.times([each.visit.first.touchdown for each in distinct])
+        distinct = _two_hands({each: self.reported.get(each.visit, owner) for each, owner in distinct.items()})
+        times = timekeeper.times([each.visit.touchdown for each in distinct])
         new = [
             (each, timed)
             for each, timed in zip(distinct, times, strict=True)
@@ -99,8 +99,11 @@ class Round:
         if is_again and not new:
             return None
         self.closed_at_s = _closed_at_s([each.visit for each, _ in new], at_s)
-        seen = (self._press(each, timed, distinct, helpers) for each, timed in new)
-        return RoundSeen(self.closed_at_s, tuple(sorted(seen, key=lambda press: press.at_s)), again=is_again)
+        seen = sorted(
+            (self._press(each, timed, distinct, helpers) for each, timed in new), key=lambda p: p.at_s
+        )
+        self.presses += seen
+        return RoundSeen(self.closed_at_s, tuple(seen), again=is_again)
 
     def weighed(self, visits: Sequence[Visit]) -> list[Weighed]:
         return [
@@ -125,7 +128,9 @@ class Round:
         counted: list[Landing] = []
         for wave in _waves([each for each in landings if each.odds > 0]):
             touched = {each.token for each in counted} - {self.moose}
-            wave = [each for each in wave if each.token not in touched]
+            # After the first wave, hands have other business among the tokens, so more evidence is needed.
+            least = LATE_ODDS if any(each.token in self.objects for each in counted) else 0
+            wave = [each for each in wave if each.token not in touched and each.odds > least]
             only_grabs = all(presses.took_its_token(each.visit) for each in counted)
             is_play = any(
                 each.token in self.objects
@@ -141,7 +146,7 @@ class Round:
     ) -> PressSeen:
         visit, owner, stop = landing.visit, all_of[landing], landing.visit.first
         others = [each.visit for each in all_of if each is not landing]
-        pose = _clear_pose(visit, others, helpers.press_model)
+        pose = _clear_pose(landing, others, helpers.press_model)
         near = (sample for sample in stop.seen.path if abs(sample.at_s - timed.at_s) < APPROACH_S)
         return PressSeen(
             at_s=timed.at_s,
@@ -198,7 +203,9 @@ def _distinct(landings: Sequence[Landing], is_same: Callable[[Landing, Landing],
         twin = next((each for each in kept if each.token == landing.token and is_same(each, landing)), None)
         if twin is None:
             kept.append(landing)
-        elif landing.odds > twin.odds + SURE_ODDS and landing.visit.from_s < twin.visit.to_s + TOGETHER_S:
+        elif landing.odds > twin.odds + SURE_ODDS and (
+            twin.odds < LATE_ODDS or landing.visit.from_s < twin.visit.to_s
+        ):
             kept[kept.index(twin)] = landing
     return kept
 
@@ -210,17 +217,46 @@ def _lie_alike(one: Landing, other: Landing) -> bool:
 
 def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:
     """It was seen to leave its token there, well before most of the others left theirs."""
-    if not visit.is_over or visit.stops[-1].seen_until_s < visit.to_s - TOGETHER_S:
-        return False
-    ends_s = [other.to_s for other in others if other.to_s > visit.from_s]
-    is_early = bool(ends_s) and float(np.median(ends_s)) > visit.to_s + TOGETHER_S
-    with_a_rival = any(o.token == visit.token and abs(o.to_s - visit.to_s) < TOGETHER_S for o in others)
-    return is_early and not with_a_rival and not presses.took_its_token(visit)
+    # Winners stay longer than the rest, to take hold of their tokens.
+    ends_s = [other.to_s for other in others if other.to_s > visit.to_s - TOGETHER_S]
+    is_early = bool(ends_s) and min(ends_s) > visit.to_s + TOGETHER_S
+    rivals = [other for other in others if other.token == visit.token]
+    with_a_rival = any(abs(rival.to_s - visit.to_s) < 2 * TOGETHER_S for rival in rivals)
+    has_stayed = visit.token_stayed or any(rival.to_s > visit.to_s for rival in rivals)
+    return (
+        visit.was_seen_leaving
+        and is_early
+        and has_stayed
+        and not with_a_rival
+        and not presses.took_its_token(visit)
+    )
 
 
-def _clear_pose(visit: Visit, others: Sequence[Visit], model: PressModel) -> Features:
-    """Fingers under or among a rival's look like fewer than they are, so those give no pose."""
-    seen_at_s = visit.first.seen.path[-1].at_s
-    if any(other.token == visit.token and other.from_s - 0.06 < seen_at_s < other.to_s for other in others):
+def _clear_pose(landing: Landing, others: Sequence[Visit], model: PressModel) -> Features:
+    """Fingers under or among a rival's look like fewer than they are, so those give no pose.
+
+    Of several looks at the hand, the one that favours the player counts.
+    """
+    stops = [stop for stop in landing.visit.stops if stop.seen.path and stop.hand.shown > WHOLE_HAND]
+    poses = [presses.pose_of(stop) for stop in stops if not any(_crowds(other, stop) for other in others)]
+    if landing.odds < SURE_ODDS or not stops or stops[0] is not landing.visit.first or not all(poses):
         return ()
-    return presses.pose_of(visit.first)
+    return min(poses, key=model.is_bad_form, default=())
+
+
+def _crowds(rival: Visit, stop: Stop) -> bool:
+    is_there = rival.from_s - presses.SHORTEST_S / 3 < stop.seen.path[-1].at_s < rival.to_s
+    return is_there and math.dist(rival.first.pads, stop.pads) < stop.length_px / 3
+
+
+def _two_hands(owners: dict[Landing, Owner]) -> dict[Landing, Owner]:
+    """Left and right are easily confused, and a hand's second press is void.
+
+    So two presses count as one hand's only if that hand was followed from the first to the second.
+    """
+    parted = dict(owners)
+    for seat in {owner.seat for owner in owners.values()}:
+        own = [landing for landing, owner in owners.items() if owner.seat == seat]
+        if len(own) == 2 and owners[own[0]] == owners[own[1]] and own[0].visit.track != own[1].visit.track:
+            parted[own[1]] = Owner(seat, "left" if owners[own[0]].hand == "right" else "right")
+    return parted

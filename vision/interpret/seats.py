@@ -24,6 +24,7 @@ MOST_POSITIONS, INDEPENDENT_POSITIONS = 8, 2.5
 # Costs are in nats.
 WRONG_THUMB_COST, BUSY_HAND_COST, SECOND_STOP_COST = 2.0, 6.0, 1.5
 IN_TURN_COST, NEW_SEAT_COST, UNSEATED_COST = 2.0, 6.0, 30.0
+UNNAMED_SEAT_COST = 14.0  # beside players who were named
 MAX_SEATS, MIN_HOURS_APART = 12, 1.0
 CLOCKS = np.arange(0.25, 12.01, 0.25)
 HANDS: tuple[Hand, Hand] = ("left", "right")
@@ -49,7 +50,7 @@ class Owner:
 class Seats:
     def __init__(self, clocks: Sequence[float]) -> None:
         self.clocks = list(clocks)
-        self._named = bool(clocks)
+        self._named = len(clocks)
         self._news: list[SeatFound] = []
 
     def use(self, layout: Layout) -> None:
@@ -94,6 +95,10 @@ class Seats:
         costs = self._costs(reach, self.clocks).reshape(-1, 2).min(axis=1)
         return int(np.argmin(costs - IN_TURN_COST * (np.arange(len(costs)) == expected)))
 
+    def is_stranger(self, seat: int) -> bool:
+        """Whether players were named, and this is none of them."""
+        return 0 < self._named <= seat
+
     def after(self, seat: int) -> int:
         """The next seat clockwise."""
         return int(np.argmin([(clock - self.clocks[seat] - 0.01) % 12 for clock in self.clocks]))
@@ -105,7 +110,7 @@ class Seats:
 
     def _strangers(self, reaches: Sequence[Reach]) -> list[float]:
         """The seats that must be added to explain these arms, the most telling first."""
-        if self._named or not reaches:
+        if not reaches:
             return []
         anywhere = np.array([self._costs(r, CLOCKS.tolist()).reshape(-1, 2).min(axis=1) for r in reaches])
         known = np.array([self._costs(r, self.clocks).min(initial=UNSEATED_COST) for r in reaches])
@@ -113,8 +118,8 @@ class Seats:
         while len(self.clocks) + len(found) < MAX_SEATS:
             gains = np.maximum(known[:, None] - anywhere, 0).sum(axis=0)
             for clock in (*self.clocks, *found):
-                gains[np.abs((CLOCKS - clock + 6) % 12 - 6) < MIN_HOURS_APART] = 0
-            if gains.max() < NEW_SEAT_COST and (self.clocks or found):
+                gains[np.abs((CLOCKS - clock + 6) % 12 - 6) < MIN_HOURS_APART * (2 if self._named else 1)] = 0
+            if gains.max() < (UNNAMED_SEAT_COST if self._named else NEW_SEAT_COST) and (self.clocks or found):
                 break
             found.append(float(CLOCKS[gains.argmax()]))
             known = np.minimum(known, anywhere[:, gains.argmax()])

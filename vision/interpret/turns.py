@@ -1,4 +1,4 @@
-"""Notices that a card was turned, by whom and how. The deck's top card shows the other side, and never counts."""
+"""Notices that a card was turned, by whom and how. The deck's top card never counts."""
 
 import math
 from collections import Counter, deque
@@ -33,7 +33,7 @@ class Turn:
 class TurnDetector:
     def __init__(self, layout: Layout, side: Side) -> None:
         self.deck = layout.deck
-        self.wrong_side = False  # the deck shows the side that should be in play
+        self.wrong_side = layout.deck_side == side
         self._layout, self._side = layout, side
         self._field = cv2.convexHull(np.array(list(layout.tokens.values()), np.float32))
         self._recent: deque[FrameState] = deque()
@@ -67,9 +67,10 @@ class TurnDetector:
         return math.inf if other is None else math.dist(one, other) / self._layout.card_px
 
     def _is_deck(self, card: CardState) -> bool:
-        is_on_deck = self._away(card.place, self.deck) < 2 * SAME_PLACE
-        self.wrong_side |= is_on_deck and card.side == self._side and card.whole and not self._turned
-        return is_on_deck or (card.side not in (None, self._side) and (card.whole or self.deck is None))
+        away = self._away(card.place, self.deck)
+        if card.side in (None, self._side):
+            return away < SAME_PLACE
+        return away < ON_CARD or card.whole or self.deck is None
 
     def _is_again(self, card: CardState, last: Turn) -> bool:
         """The last card, after it was nudged, or after a shadow or a blur made it look new."""

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from statistics import median
 
 import numpy as np
@@ -20,12 +21,19 @@ PADS_BEHIND_TIP = 0.06
 LEVEL_TIPS = 0.16  # fingers that end further back than the foremost are curled
 LANDMARKS_AGREE = 0.15
 SAME_PLACE = 0.22
-TREMOR = 0.028  # a second: planted fingers are stiller, and a hand in the air is not
+UNSEEN_FINGERS = 0.7
+TREMOR = 0.022  # a second: planted fingers are stiller, and a hand in the air is not
 HIGHER = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
 # In token widths: how far from a token's centre the pads may land, and how that spreads.
 ON_TOKEN, AIM_SPREAD = 1.05, 0.35
-WANTED_ODDS = 1.2  # between two tokens, the one that the card shows is the likelier
+WANTED_ODDS = 1.8  # between two tokens, the one that the card shows is the likelier
+HALF_HIDDEN = 0.6  # of a hand shows
+PLANTED_ODDS = 9.0
+MIN_SHARE = 0.45
+RELEASED_S = 0.6
 GLIDE_ODDS = 1.5  # there are many more ways to land than to glide, so some way fits any stop a little
+MIN_SPEEDS, SURE_SPEEDS, MOST_SPEEDS = 3, 10, 150  # measurements
+SURE_BLOW, FLOATED_S = 4.0, 0.025
 TOKEN_WATCH_S = 1.2  # after a hand has left, to see whether the token went with it
 TOKENS_SETTLE_S = 0.2  # by then the tokens' states have caught up with a landing
 
@@ -37,7 +45,8 @@ class Stop:
     to_s: float
     seen_until_s: float  # it may lie on under another arm after that
     after_s: float = -math.inf  # when the hand's last stop began: its path before that is the last stop's
-    speeds: list[float] = field(default_factory=list)
+    speeds: dict[float, float] = field(default_factory=dict)  # by time
+    heights: dict[float, float] = field(default_factory=dict)
 
     @cached_property
     def path(self) -> list[PathSample]:
@@ -89,7 +98,9 @@ class Stop:
 
     def size_during(self, earlier: "Stop") -> float | None:
         """How much larger the hand looked during an earlier stop, if its path goes back that far."""
-        scales = [s.scale for s in self.seen.path if earlier.seen.since_s <= s.at_s <= earlier.to_s - 0.06]
+        during = (s for s in self.seen.path if earlier.seen.since_s <= s.at_s <= earlier.to_s - 0.06)
+        # In another pose the hand is hardly the same patch, and its size means nothing.
+        scales = [sample.scale for sample in during if sample.share > MIN_SHARE]
         return median(scales) - 1 if scales else None
 
 
@@ -106,6 +117,8 @@ class Visit:
     next: "Visit | None" = None  # of the same hand
     was_higher: bool = False  # than at the next visit, which followed at once
     token_left_s: float | None = None  # when its token was first seen to be gone from there
+    token_stayed: bool = False  # it was seen lying there after the hand had left
+    was_seen_leaving: bool = False  # and not just lost from sight
 
     @property
     def first(self) -> Stop:
@@ -113,7 +126,22 @@ class Visit:
 
     @property
     def from_s(self) -> float:
-        return self.first.touchdown.at_s if self.first.seen.path else self.first.seen.since_s
+        return self.touchdown.at_s if self.first.seen.path else self.first.seen.since_s
+
+    @property
+    def touchdown(self) -> Touchdown:
+        """A hand that floats down has no corner in its path. It has landed when its drifting ends."""
+        stop = self.first
+        times_s = list(stop.speeds)[:MOST_SPEEDS]
+        drifted = list(accumulate(1 if stop.speeds[at_s] > 2 * TREMOR else -2 for at_s in times_s))
+        last = int(np.argmax(drifted)) if drifted else 0
+        if not drifted or drifted[last] < MIN_SPEEDS or drifted[last] - drifted[-1] < MIN_SPEEDS:
+            return stop.touchdown
+        # A slide also ends in stillness, and so does the stir of a rival's arrival. Neither sinks.
+        sunk = stop.hand.height - stop.heights[times_s[last + 1]]
+        if stop.touchdown.abruptness > SURE_BLOW or sunk < HIGHER / 2:
+            return stop.touchdown
+        return Touchdown(times_s[last] - FLOATED_S, 1.4 * FLOATED_S)
 
     @property
     def to_s(self) -> float:
@@ -122,7 +150,8 @@ class Visit:
     @property
     def tremor(self) -> float | None:
         """Its usual speed while it stayed, in hand lengths a second."""
-        speeds = [speed for stop in self.stops for speed in stop.speeds]
+        from_s = self.from_s
+        speeds = [speed for stop in self.stops for at_s, speed in stop.speeds.items() if at_s > from_s]
         return median(speeds) if len(speeds) > 2 else None
 
     @property
@@ -130,6 +159,11 @@ class Visit:
         """From -1 for a hand that drifts, as one in the air does, to 1 for one that lies still."""
         tremor = self.tremor
         return 0.0 if tremor is None else math.tanh(1.5 * math.log(TREMOR / (tremor + 1e-4)))
+
+    @property
+    def watched(self) -> float:
+        """From 0 to 1: whether its speed was measured often enough to be sure of it."""
+        return math.sqrt(min(1.0, sum(len(stop.speeds) for stop in self.stops) / SURE_SPEEDS))
 
     @property
     def abruptness(self) -> float:
@@ -163,6 +197,16 @@ class VisitTracker:
             if visit.token and visit.is_over and state.at_s < visit.to_s + TOKEN_WATCH_S:
                 is_gone = self._is_gone(visit, state)
                 visit.token_left_s = (visit.token_left_s or state.at_s) if is_gone else None
+                is_later = state.at_s > visit.to_s + TOKENS_SETTLE_S
+                visit.token_stayed |= (
+                    is_later and not is_gone and state.tokens[visit.token].status == "visible"
+                )
+                visit.was_seen_leaving |= any(
+                    hand.id == visit.track
+                    and hand.shown
+                    and math.dist(hand.tip, visit.first.pads) > visit.first.length_px / 2
+                    for hand in state.hands
+                )
 
     def forget(self, before_s: float) -> None:
         self.visits = [visit for visit in self.visits if visit.to_s >= before_s or not visit.is_over]
@@ -184,17 +228,30 @@ class VisitTracker:
         if visit and visit.stops[-1].seen.since_s == seen.since_s:
             stop = visit.stops[-1]
             stop.to_s, stop.seen_until_s = at_s, at_s if hand.shown else stop.seen_until_s
-            stop.speeds += [] if hand.speed is None else [hand.speed]
+            stop.speeds |= {} if hand.speed is None else {at_s: hand.speed if hand.drift is None else hand.drift}
+            stop.heights[at_s] = hand.height
             return
         stop = Stop(seen, hand, at_s, at_s, visit.stops[-1].seen.since_s if visit else -math.inf)
         is_near = visit and math.dist(seen.tip, visit.stops[-1].seen.tip) < SAME_PLACE * stop.length_px
-        if visit and not visit.is_over and is_near and not _came_down(stop, visit):
+        came_down = bool(visit and not visit.is_over and not self._takes_hold(visit, at_s) and _came_down(stop, visit))
+        if visit and not visit.is_over and is_near and not came_down:
             visit.stops.append(stop)
             return
         self._latest[hand.id] = Visit(hand.id, [stop], (*self.trail_of(hand.id), hand))
         self.visits.append(self._latest[hand.id])
         if visit:
-            visit.next, visit.was_higher = self.visits[-1], not visit.is_over and _came_down(stop, visit)
+            visit.next, visit.was_higher = self.visits[-1], came_down
+
+    def _takes_hold(self, visit: Visit, at_s: float) -> bool:
+        """Whether its rivals on the token have just let go, so that it now shifts its grip to carry it."""
+        return visit.to_s - visit.from_s > RELEASED_S and any(
+            other.token == visit.token
+            and other.track != visit.track
+            and other.is_over
+            and other.to_s - other.from_s > RELEASED_S
+            and other.to_s > at_s - RELEASED_S
+            for other in self.visits
+        )
 
     def _has_left(self, visit: Visit, state: FrameState) -> bool:
         if visit.to_s == state.at_s:
@@ -209,7 +266,7 @@ class VisitTracker:
         # A token skids along with the first fingers on it, where it may be too hidden to be followed.
         places = [(name, token.place) for name, token in state.tokens.items() if token.status != "not_found"]
         places += [
-            (other.token, tuple(other.first.pads))
+            (other.token, tuple(other.first.seen.tip + stop.pads - stop.seen.tip))
             for other in self.visits
             if other.token
             and other.track != visit.track
@@ -219,6 +276,12 @@ class VisitTracker:
         costs: dict[str, float] = {}
         for name, place in places:
             away = min(math.dist(pads, place) for pads in (stop.pads, stop.pads - stop.skid)) / self._token_px
+            if name in wanted and stop.hand.shown < HALF_HIDDEN:
+                # Under another arm, the fingers may reach much further than they seem to.
+                ahead_px = np.clip((place - stop.pads) @ stop.pointing, 0, UNSEEN_FINGERS * stop.length_px)
+                away = min(
+                    away, AIM_SPREAD + math.dist(stop.pads + ahead_px * stop.pointing, place) / self._token_px
+                )
             token = state.tokens[name]
             if away < ON_TOKEN and (token.status == "covered" or visit.is_over):
                 cost = (away / AIM_SPREAD) ** 2 / 2 - WANTED_ODDS * (name in wanted)
@@ -240,7 +303,7 @@ def _came_down(stop: Stop, visit: Visit) -> bool:
         return True
     larger = stop.size_during(visit.stops[-1])
     odds = 0.0 if larger is None else float(np.clip(3 * (larger / HIGHER - 0.5), -1.5, 5))
-    return (
-        odds - 1.5 * visit.stillness - visit.abruptness + float(np.clip(stop.touchdown.abruptness / 4, -1, 1))
-        > 0.3
-    )
+    odds += float(np.clip(stop.touchdown.abruptness / 4, -1, 1))
+    # A hand that takes hold of its token also rises and comes down, but it was planted before.
+    planted = visit.stillness * visit.watched + visit.abruptness * 0.7
+    return odds > 0.5 + planted * (PLANTED_ODDS if planted > 0 else 2)

@@ -6,8 +6,9 @@ Its outline holds all that has changed, holds no older picture and no bare table
 import cv2
 import numpy as np
 
-from vision.kinds import Array
+from vision.kinds import Array, Mask
 from vision.table import Table
+from vision.table.pieces import OUTLINE_POINTS
 
 TURN_STEP_DEG = 6
 EDGE_WORTH = 2.5  # a pixel of the outline on a clear edge, against a changed pixel within it
@@ -17,7 +18,8 @@ class CardShape:
     """The outline of one card at every angle that looks different, as masks at the work picture's scale."""
 
     def __init__(self, table: Table, outline: Array, full_per_work: float) -> None:
-        """`outline` is that of any card, about its own centre, in full-size pixels."""
+        """`outline` is that of any card, in full-size pixels."""
+        outline = _symmetric(outline)
         flat = table.tilt.on_table(outline)
         self.width_px = float(np.sqrt(cv2.contourArea(outline.astype(np.float32))))
         self.reach_px = float(np.hypot(*outline.T).max())
@@ -32,20 +34,32 @@ class CardShape:
                 self._outlines.append(turned)
                 self._insides.append(inside)
 
-    def fit(self, belongs: Array, edges: Array) -> tuple[Array, Array]:
+    def fit(self, belongs: Array, edges: Array, near: Mask) -> tuple[Array, Array]:
         """The best centre, in pixels of the maps, and the outline about it, in full-size pixels.
 
         `belongs` is positive where the card should lie and negative where it cannot. `edges` is from 0 to 1.
+        The centre lies within `near`.
         """
         best: tuple[float, tuple[int, ...], Array] | None = None
         for outline, inside in zip(self._outlines, self._insides, strict=True):
             rim = inside - cv2.erode(inside, np.ones((3, 3), np.uint8))
-            scores = cv2.filter2D(belongs, -1, inside.astype(np.float32), borderType=cv2.BORDER_CONSTANT)
+            scores: Array = cv2.filter2D(
+                belongs, -1, inside.astype(np.float32), borderType=cv2.BORDER_CONSTANT
+            )
             scores += EDGE_WORTH * cv2.filter2D(
                 edges, -1, rim.astype(np.float32), borderType=cv2.BORDER_CONSTANT
             )
-            _, score, _, place = cv2.minMaxLoc(scores)
+            _, score, _, place = cv2.minMaxLoc(scores, near)
             if best is None or score > best[0]:
                 best = score, tuple(place), outline
         assert best is not None
         return np.array(best[1], float), best[2]
+
+
+def _symmetric(outline: Array) -> Array:
+    """About its centre. A card is the same when turned half round, which mends a bitten corner."""
+    spokes = outline - cv2.minAreaRect(outline.astype(np.float32))[0]
+    hull = cv2.convexHull(np.vstack([spokes, -spokes]).astype(np.float32))[:, 0]
+    along = np.concatenate([[0], np.cumsum(np.hypot(*(np.roll(hull, -1, axis=0) - hull).T))])
+    steps = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
+    return np.column_stack([np.interp(steps, along[:-1], each, period=along[-1]) for each in hull.T])

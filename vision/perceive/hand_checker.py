@@ -1,24 +1,25 @@
 """MediaPipe's part in following hands. It has seen real hands, which the segmenter never has.
 
 It confirms what the segmenter finds, searches for hands that the segmenter misses, follows those, and gives
-the fingers' pose where a hand stops. A call takes as long as two runs of the segmenter, so calls are rationed.
+the fingers' pose where a hand stops. A call takes as long as two runs of the segmenter, so calls are few.
 """
 
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from vision.kinds import Array
+from vision.kinds import Array, box_around
 from vision.perceive.hands import WHOLE_HAND_AREA, HandTrack
 from vision.perceive.mediapipe_hands import MIDDLE_KNUCKLE, WRIST, HandFinder, PalmSearch
 from vision.perceive.segmenter import HandDetection
 from vision.steady import SteadyFrame
 
 HAND_PER_PALM = 1.9
+DOUBTED_AFTER, INERT = 5, 0.01  # failed looks in a row, and hand lengths of travel meanwhile
 LENGTHS_KEPT = 25
 SAME_HAND = 0.5  # hand lengths between two palms
 # Between the wrist, the thumb and the knuckles, and along the fingers.
@@ -47,17 +48,22 @@ class HandChecker:
 
     @property
     def hand_px(self) -> float | None:
-        """The usual length of the hands, once a few have been measured."""
-        return float(np.median(self._lengths_px)) if len(self._lengths_px) >= 3 else None
+        """The length of a flat hand, once a few have been measured. One that is bent looks shorter."""
+        return float(np.percentile(self._lengths_px, 70)) if len(self._lengths_px) >= 3 else None
 
     def landmarks(self, frame: SteadyFrame, track: HandTrack) -> Array | None:
         """The 21 landmarks of that hand, in table coordinates. Finding them confirms it."""
-        middle, reach_px = track.tip - track.axis / 2, 1.1 * track.length_px
-        left, top, right, bottom = np.concatenate([middle - reach_px, middle + reach_px]).astype(int).tolist()
+        left, top, _, _ = box = box_around(track.tip - track.axis / 2, 1.1 * track.length_px)
         tip = track.tip - (left, top)
-        found = self._finder.find_at(frame.crop((left, top, right, bottom)), tip, tip - track.axis)
+        found = self._finder.find_at(frame.crop(box), tip, tip - track.axis)
         track.checked_at_s, track.checks = frame.at_s, track.checks + 1
         if found is None or not _agrees(_detection(points := found[:, :2] + (left, top)), track):
+            # A hand that has left may have handed its track on to something that never moves.
+            is_inert = math.dist(track.travel, track.checked_travel) < INERT * track.length_px
+            if is_inert and track.checks >= DOUBTED_AFTER:
+                track.is_confirmed = False
+            if track.checks % DOUBTED_AFTER == 1:
+                track.checked_travel = track.travel
             return None
         track.is_confirmed, track.checks = True, 0
         self._measure(points, frame)
@@ -78,29 +84,31 @@ class HandChecker:
                 self._confirmed_at_s = frame.at_s
                 self.landmarks(frame, track)
 
-    def missed(
+    def completed(
         self, frame: SteadyFrame, tracks: Sequence[HandTrack], found: Sequence[HandDetection]
     ) -> list[HandDetection]:
-        """The hands that are not among those `found`."""
+        """The segmenter's hands, and those that it has missed. If thorough, MediaPipe has the last word."""
         more = []
         for track in tracks:
-            is_lost = track.is_confirmed and not any(_is_near(hand, track) for hand in found)
-            is_due = (
-                track.checks == 0
-                and not (track.is_idle and self._ration is IN_A_GAME)
-                and frame.at_s >= self._followed_at_s + self._ration.follow_every_s
-            )
-            if is_lost and is_due:
+            is_lost = not any(_is_near(hand, track) for hand in found)
+            is_due = frame.at_s >= self._followed_at_s + self._ration.follow_every_s
+            is_worth_it = self._ration is THOROUGH or (is_lost and track.checks == 0 and not track.is_idle)
+            if track.is_confirmed and is_due and is_worth_it:
                 self._followed_at_s = frame.at_s
                 more += [] if (points := self.landmarks(frame, track)) is None else [_detection(points)]
         if frame.at_s >= self._searched_at_s + self._ration.search_every_s and not frame.repeats:
             self._searched_at_s = frame.at_s
             more += self._search(frame)
-        return [
-            hand
-            for index, hand in enumerate(more)
-            if not any(_is_near(hand, other) for other in (*found, *more[:index]))
-        ]
+        hands = list(found)
+        for hand in more:
+            same = [other for other in hands if _is_near(hand, other)]
+            if not same:
+                hands.append(hand)
+            elif self._ration is THOROUGH and not any(other.is_confirmed for other in same):
+                fullest = max(same, key=lambda other: other.area)
+                hands.remove(fullest)
+                hands.append(replace(hand, forearm=fullest.forearm, area=max(hand.area, fullest.area)))
+        return hands
 
     def close(self) -> None:
         self._finder.close()
@@ -123,13 +131,16 @@ class HandChecker:
 
     def _measure(self, landmarks: Array, frame: SteadyFrame) -> None:
         """A hand whose wrist is out of view gets a palm that is only guessed."""
-        if ((landmarks > 0) & (landmarks < frame.size_px)).all():
-            self._lengths_px.append(_detection(landmarks).length_px)
+        if ((landmarks[WRIST] > 0) & (landmarks[WRIST] < frame.size_px)).all():
+            reach_px = float(np.hypot(*(landmarks - landmarks[WRIST]).T).max())
+            self._lengths_px.append(max(_detection(landmarks).length_px, reach_px))
 
 
 def _detection(landmarks: Array) -> HandDetection:
     axis = HAND_PER_PALM * (landmarks[MIDDLE_KNUCKLE] - landmarks[WRIST])
     length_px = max(float(np.hypot(*axis)), 1.0)
+    if (reach_px := float(((landmarks - landmarks[WRIST]) @ axis).max()) / length_px) > length_px:
+        axis, length_px = axis * reach_px / length_px, reach_px
     starts, ends = landmarks[BONES[:, 0]], landmarks[BONES[:, 1]]
     cells = np.vstack([starts + share * (ends - starts) for share in (0.6, 0.9, 0.3)])
     tip = landmarks[np.argmax(landmarks @ axis)] + 0.03 * axis
@@ -144,4 +155,5 @@ def _agrees(hand: HandDetection, track: HandTrack) -> bool:
 
 def _is_near(one: HandDetection, other: HandDetection | HandTrack) -> bool:
     palms_px = math.dist(one.tip - one.axis / 2, other.tip - other.axis / 2)
-    return palms_px < SAME_HAND * max(one.length_px, other.length_px)
+    wrists_px = math.dist(one.tip - one.axis, other.tip - other.axis)
+    return min(palms_px, 1.4 * wrists_px) < SAME_HAND * max(one.length_px, other.length_px)

@@ -1,6 +1,7 @@
 """Follows hands from frame to frame: the segmenter finds them, and optical flow carries them between."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -18,6 +19,7 @@ from vision.steady import SteadyFrame, follow_points, transformed
 WHOLE_HAND_AREA = 0.33  # in square hand lengths
 NEW_HAND_AREA = 0.1  # less is enough to follow a known hand, but not to believe in a new one
 NEW_HAND_ERROR = 0.17
+SAME_WRIST = 0.35  # hand lengths
 FLOW_POINTS, MIN_FLOW_POINTS = 28, 6
 FLOW_AGREE_PX, FLOW_AGREE_SHARE = 0.5, 0.12  # in work pixels, plus a share of the move itself
 MIN_FLOW_SHARE = 0.4
@@ -27,6 +29,9 @@ TIP_SPREAD, TIP_SPREAD_PER_S, TURN_SPREAD, SKIN_SPREAD = 0.15, 4.0, 0.25, 0.3
 MAX_MATCH_COST = 12.0
 LOST_AFTER_S, HIDDEN_FOR_S = 0.25, 6.0  # a hand that is covered where it lay is remembered for longer
 REPEATED_S = 0.11
+FLOW_ONLY_S, MAYBE_A_PERSON = 1.5, 0.2
+FINGERS = 0.3  # hand lengths behind the tip
+DRIFT_S = 0.13
 ARM_EVERY = 4  # detections: an arm at rest need not be traced each time
 
 
@@ -47,9 +52,11 @@ class HandTrack:
     height: float = 0.0
     detections: int = 0
     travel: Array = field(default_factory=lambda: np.zeros(2))  # the sum of its moves by optical flow
+    travels: deque[tuple[float, Array]] = field(default_factory=deque)  # the latest, without a break
     stop: HandStop | None = None
     is_confirmed: bool = False  # by MediaPipe; until then it may be a lock of hair or a pattern on the table
     checked_at_s: float = -math.inf
+    checked_travel: Array = field(default_factory=lambda: np.zeros(2))
     checks: int = 0  # in vain, since the last that confirmed it
 
     @property
@@ -60,6 +67,13 @@ class HandTrack:
     def is_idle(self) -> bool:
         """It rests away from the tokens, so the detections are enough to notice when it leaves."""
         return self.stop is not None and not self.stop.path
+
+    @property
+    def drift(self) -> float | None:
+        if self.speed is None or not self.travels or self.travels[-1][0] - self.travels[0][0] < DRIFT_S:
+            return self.speed
+        (from_s, start), (to_s, end) = self.travels[0], self.travels[-1]
+        return min(self.speed, math.dist(start, end) / (to_s - from_s) / self.length_px)
 
     def state(self) -> HandState:
         blue, green, red = self.skin.round(1).tolist()
@@ -73,13 +87,15 @@ class HandTrack:
             skin=(blue, green, red),
             shown=round(self.shown, 2),
             speed=None if self.speed is None else round(self.speed, 3),
+            drift=None if (drift := self.drift) is None else round(drift, 3),
             height=round(self.height, 4),
             stop=self.stop,
         )
 
 
 class HandTracker:
-    def __init__(self) -> None:
+    def __init__(self, thorough: bool = False) -> None:
+        self._max_error = NEW_HAND_ERROR * (2 if thorough else 1)  # MediaPipe then weeds out the rest
         self.tracks: list[HandTrack] = []
         self._ids = count(1)
 
@@ -105,6 +121,11 @@ class HandTracker:
         ends = np.cumsum([len(track.points) for track in tracks])[:-1]
         for track, now, kept in zip(tracks, np.split(found, ends), np.split(is_found, ends), strict=True):
             _move(track, _flow(track.points, now, kept, frame.full_per_work), step_s)
+            if track.speed is None:
+                track.travels.clear()
+            track.travels.append((frame.at_s, track.travel))
+            while len(track.travels) > 2 and track.travels[1][0] <= frame.at_s - DRIFT_S:
+                track.travels.popleft()
 
     def rest(self, for_s: float) -> None:
         """Nothing in the picture has moved for so long. One such frame may be a copy, and says nothing."""
@@ -120,12 +141,13 @@ class HandTracker:
         matched = {column: self.tracks[row] for row, column in pairs if costs[row, column] < MAX_MATCH_COST}
         kept = [track for track in self.tracks if track in matched.values() or _lingers(track, frame, seen)]
         for index, (hand, skin) in enumerate(zip(detections, skins, strict=True)):
-            if index not in matched and hand.area > NEW_HAND_AREA and hand.tip_error < NEW_HAND_ERROR:
+            if index not in matched and hand.area > NEW_HAND_AREA and hand.tip_error < self._max_error:
                 matched[index] = HandTrack(next(self._ids), hand.tip, hand.axis, hand, frame.at_s, skin)
                 kept.append(matched[index])
             if index in matched:
                 _update(matched[index], hand, skin, frame.at_s, seen)
-        self.tracks = kept
+        shown = [track for track in kept if track.shown]
+        self.tracks = [t for t in kept if t.shown or not any(_has_replaced(other, t) for other in shown)]
 
 
 def _flow(before: Array, now: Array, kept: Array, full_per_work: float) -> Array | None:
@@ -146,7 +168,8 @@ def _move(track: HandTrack, flow: Array | None, step_s: float) -> None:
         track.points = track.points + track.velocity * step_s
         return
     points = transformed(track.points, flow)
-    shift = (points - track.points).mean(axis=0)
+    fingers = track.tip - FINGERS * track.axis  # planted fingers keep still, however the wrist sways
+    shift = transformed(fingers, flow) - fingers
     track.points, track.tip, track.axis = points, transformed(track.tip, flow), flow[:2, :2] @ track.axis
     track.velocity, track.travel = shift / step_s, track.travel + shift
     track.speed = float(np.hypot(*track.velocity)) / track.length_px
@@ -166,13 +189,23 @@ def _is_part_of(part: HandDetection, whole: HandDetection) -> bool:
     ahead = whole.axis / whole.length_px**2
     from_middle = part.cells.mean(axis=0) - whole.tip + whole.axis / 2
     along, across = np.abs(np.array([ahead, ahead[::-1] * (-1, 1)]) @ from_middle)
-    is_parallel = part.axis @ ahead * whole.length_px / part.length_px > 0.8
+    alike = part.axis @ ahead * whole.length_px / part.length_px
+    wrists = math.dist(part.tip - part.axis, whole.tip - whole.axis) / whole.length_px
+    if wrists < SAME_WRIST and alike > 0.6:
+        return True
+    is_parallel = alike > 0.8
     return bool(along < 0.7 and across < (0.25 if is_parallel or part.area < NEW_HAND_AREA else 0))
+
+
+def _has_replaced(track: HandTrack, lost: HandTrack) -> bool:
+    """Whether a hand in view lies just where a lost one did."""
+    ends = ((each.tip, each.tip - each.axis) for each in (track, lost))
+    return max(map(math.dist, *ends)) < SAME_WRIST * track.length_px
 
 
 def _skin(frame: SteadyFrame, hand: HandDetection) -> Array:
     colours = frame.sample(hand.cells[None, : 1 + len(hand.cells) // 2])[0]
-    return np.sort(colours, axis=0)[len(colours) // 2].astype(float)
+    return np.asarray(np.sort(colours, axis=0)[len(colours) // 2], float)
 
 
 def _costs(tracks: list[HandTrack], hands: list[HandDetection], skins: list[Array], at_s: float) -> Array:
@@ -220,6 +253,13 @@ def _lingers(track: HandTrack, frame: SteadyFrame, seen: Segmentation) -> bool:
     unseen_s = frame.at_s - track.seen_at_s
     back = track.tip - np.linspace(0.05, 0.7, 6)[None, :, None] * track.axis
     is_covered = track.stop is not None and seen.at(seen.people, back).mean() > 0.7
+    if track.is_confirmed and track.speed is not None and not is_covered and unseen_s < FLOW_ONLY_S:
+        # In a pose that neither network knows, optical flow carries it for as long as its skin is there.
+        skin = np.median(frame.sample(track.points[None])[0], axis=0)
+        is_skin = np.abs(np.log((skin + 8) / (track.skin + 8))).max() < SKIN_SPREAD / 2
+        if is_skin and seen.at(seen.people, track.points[None]).mean() > MAYBE_A_PERSON:
+            track.shown = min(track.shown, 0.5)
+            return True
     track.shown, track.velocity = 0.0, track.velocity * (0 if is_covered else 0.5)
     if is_covered:
         track.points = track.points[:0]  # they would follow whatever covers it

@@ -1,7 +1,8 @@
 """Learns the table, and learns it again whenever people have changed it, until it is told to keep it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,12 +13,14 @@ from vision.perceive.segmenter import Segmentation
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet, learn_table
 from vision.table.learning import MIN_TOKENS
+from vision.table.pieces import circle
 
 GATHER_EVERY_S = 0.25
 # Learning takes about half a second, so it waits for the tokens to lie still, but not for ever.
 FIRST_WAIT_S, LONGEST_WAIT_S = 0.5, 2.0
 MOVED = 0.25  # token widths
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
+LONGEST_RAY = 1.25  # token radii
 BLACK_LEVEL = 24
 
 
@@ -45,10 +48,12 @@ class TableLearner:
         if self.picture is None or (is_same and self.table):
             return False
         self._tried_at_s, self._learnt_tokens = self._gathered_at_s, self._tokens
-        table = learn_table(self.picture, self._side, self._known, self._only_tokens)
+        table = learn_table(self.picture, self._side, self._known, self._vetted)
         self._wait_s = FIRST_WAIT_S if table else min(LONGEST_WAIT_S, 1.5 * self._wait_s)
-        self.table = table or self.table
-        return table is not None
+        if table is None or (self.table and _shows_no_more(table, self.table)):
+            return False
+        self.table = table if table.cards or not self.table else replace(table, cards=self.table.cards)
+        return True
 
     def _gather(self, frame: SteadyFrame, seen: Segmentation) -> None:
         self._gathered_at_s, image = frame.at_s, frame.view(frame.size_px)
@@ -73,18 +78,42 @@ class TableLearner:
         gaps = np.linalg.norm(now[:, None] - before[None], axis=2).min(axis=1, initial=np.inf)
         return bool((gaps > MOVED * self._token_px).any())
 
-    def _only_tokens(self, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
+    def _vetted(self, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
         """Without the flowers of a cloth, the pictures on cards and parts of people.
 
         The segmenter has the last word only on a set that it plainly recognises as tokens.
         """
+        cards = self.table.cards if self.table else ()
+        pieces = tuple(piece for piece in pieces if not any(card.holds(piece.centre) for card in cards))
         spots = np.array([(piece.outline[::4] + piece.centre) / 2 for piece in pieces])
         chances = (
             self._seen.at(self._seen.chances[Label.TOKEN], spots).mean(axis=1) if pieces else np.zeros(0)
         )
         if (chances > 0.8).sum() < max(MIN_TOKENS, len(pieces) / 2):
             return pieces
-        return tuple(piece for piece, chance in zip(pieces, chances, strict=True) if chance > 0.4)
+        kept = tuple(piece for piece, chance in zip(pieces, chances, strict=True) if chance > 0.4)
+        return kept + tuple(self._overlooked(kept, cards))
+
+    def _overlooked(self, found: tuple[Piece, ...], cards: tuple[Piece, ...]) -> Iterator[Piece]:
+        """Tokens that only the segmenter sees, as on a cloth of their own colour, with its rougher outline."""
+        radius_px = float(np.median([piece.radius_px for piece in found]))
+        rays = circle((0, 0), radius_px)[:, None] * np.linspace(0, LONGEST_RAY, 16)[:, None]
+        for centre in self._tokens:
+            is_near = any(math.dist(centre, piece.centre) < 1.4 * radius_px for piece in found)
+            if not is_near and not any(card.holds(tuple(centre)) for card in cards):
+                chances = self._seen.at(self._seen.chances[Label.TOKEN], centre + rays)
+                reach = np.minimum.accumulate(chances > 0.65, axis=1).sum(axis=1) - 1
+                piece = Piece.of(centre + rays[np.arange(len(rays)), np.maximum(reach, 0)])
+                is_clear = self._seen.at(self._seen.people, centre + rays).max() < 0.5
+                if is_clear and chances[:, :6].mean() > 0.9 and abs(piece.radius_px / radius_px - 1) < MOVED:
+                    yield piece
+
+
+def _shows_no_more(new: Table, old: Table) -> bool:
+    """Whether every token lies where one did before, and the deck is known if it can be."""
+    places = [piece.centre for piece in old.tokens.values()]
+    away_px = (min(math.dist(piece.centre, place) for place in places) for piece in new.tokens.values())
+    return max(away_px) < MOVED * old.token_px and bool(old.cards or not new.cards)
 
 
 def without_bars(picture: Image) -> Box:

@@ -17,6 +17,7 @@ from vision.perceive.aimed_model import aimed_bundle
 WRIST, THUMB_JOINT, MIDDLE_KNUCKLE, MIDDLE_TIP, LITTLE_KNUCKLE = 0, 3, 9, 12, 17
 PRESSING_TIPS = [8, 12, 16]  # index, middle, ring
 
+MIN_PALM = 0.25  # the landmark network has its say on each
 MOST_PALMS = 3  # in one search
 CROP_PX = 224  # the landmark network's own size
 CROP_PER_HAND = 1.5  # the margin that the network was trained with
@@ -31,6 +32,7 @@ class _Landmarker:
         options = vision.HandLandmarkerOptions(
             BaseOptions(model_asset_buffer=model),
             num_hands=most_hands,
+            min_hand_detection_confidence=MIN_PALM,
             min_hand_presence_confidence=MIN_PRESENCE,
         )
         with _native_log_silenced():

@@ -92,8 +92,11 @@ class Segmentation:
                 # The cells by the wrist see the forearm, and those by the fingers do not.
                 back = np.square(tips[members] - places[members]).sum(axis=1)
                 forearm = _mean(values[members, channels.FOREARM], back * chances[members] + 1e-6)
+                tip, ahead = _mean(tips[members], weights**1.5), axis / np.hypot(*axis)
+                # The tip lies no further back than the hand is seen to reach.
+                tip += ahead * max(0, np.sort((places[members] - tip) @ ahead)[-MIN_VOTES])
                 hand = HandDetection(
-                    tip=_mean(tips[members], weights**1.5),
+                    tip=tip,
                     axis=axis,
                     forearm=forearm / (np.hypot(*forearm) + 1e-6),
                     cells=places[members[np.argsort(-chances[members])]],
@@ -110,7 +113,7 @@ class Segmentation:
         weights = chances * np.exp(-values[:, channels.CENTRE_LOG_ERROR])
         rows, columns = self.people.shape
         x, y = np.clip(2 * centres / self.cell_px, 0, (2 * columns - 1, 2 * rows - 1)).astype(int).T
-        counts = np.bincount(y * 2 * columns + x, weights, 4 * rows * columns).reshape(2 * rows, -1)
+        counts: Array = np.bincount(y * 2 * columns + x, weights, 4 * rows * columns).reshape(2 * rows, -1)
         counts = cv2.GaussianBlur(counts.astype(np.float32), (5, 5), 1.0)
         is_peak = (counts > 0) & (counts == cv2.dilate(counts, np.ones((5, 5), np.uint8)))
         peaks = (np.argwhere(is_peak)[:, ::-1] + 0.5) * self.cell_px / 2
@@ -154,7 +157,7 @@ class Segmenter:
 
 
 def input_size(full_px: Size, hand_px: float) -> Size:
-    """At which hands of that length are about as large as the network knows best. It may be a little stretched."""
+    """At which such hands are about as large as the network knows best. It may be a little stretched."""
     long_px = float(np.clip(max(full_px) * HAND_PX / hand_px, *LONG_SIDES_PX))
     long_px = SIDE_MULTIPLE_PX * round(long_px / SIDE_MULTIPLE_PX)
     width, height = (max(1, round(side * long_px / max(full_px) / SIDE_MULTIPLE_PX)) for side in full_px)

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision.kinds import Array, Point, as_point
+from vision.kinds import Array, as_point
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.states import Cover, TokenState
 from vision.steady import SteadyFrame
+from vision.table import Table
 
 # A token is sampled on rings, in token widths, so that turning it only shifts the samples round.
 ANGLES, RINGS = 32, np.array([0.07, 0.16, 0.24, 0.31, 0.38])
@@ -21,10 +22,11 @@ _TURNS = np.arange(ANGLES) * 2 * np.pi / ANGLES
 SPOTS = (np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)[:, None] * RINGS[:, None]).reshape(-1, 2)
 SPOT_AREAS = np.tile(RINGS / RINGS.sum() / ANGLES, ANGLES).astype(np.float32)
 _GRID = np.mgrid[-1:2, -1:2].reshape(2, -1).T
-CENTRE_ERROR = 0.06  # of the segmenter, in token widths
+CENTRE_ERROR = 0.07  # of the segmenter, in token widths
 BLUR = 0.035  # token widths: enough to bridge the gaps between the samples, and a hunting focus
 
 IN_PLACE, SAME_TOKEN = 0.7, 0.8  # correlations
+NUDGED, BY_ELIMINATION = 0.35, 0.55
 LOOK_ALIKE_SLACK = 0.04  # a token out of sight may fit this much worse than one in sight, and still be it
 ELSEWHERE_DOUBT = 0.3  # taken off the correlation, for each share of the token that is hidden
 MIN_SHOWN = 0.5  # of a token, to tell which it is
@@ -43,8 +45,13 @@ class _Token:
 
 
 class TokenTracker:
-    def __init__(self, frame: SteadyFrame, places: dict[str, Point], token_px: float) -> None:
-        self._token_px = token_px
+    def __init__(self, frame: SteadyFrame, table: Table) -> None:
+        self._token_px = table.token_px
+        places = {name: piece.centre for name, piece in table.tokens.items()}
+        # Under a tilted camera tokens are squashed, and those further away are smaller.
+        self._spots_px = SPOTS @ table.tilt.squash.T * table.token_px
+        sizes = [2 * piece.radius_px / table.token_px for piece in table.tokens.values()]
+        self._size_by_place = np.linalg.lstsq(np.c_[list(places.values()), np.ones(len(sizes))], sizes)[0]
         faces = self._faces(frame, np.array(list(places.values())))
         self._tokens = {
             name: _Token(np.array(place), face, TokenState("visible", as_point(np.array(place))))
@@ -78,15 +85,20 @@ class TokenTracker:
         self._detected = detected
         unexplained = list(lying[self._away(lying, places[in_place]) > NEAR])
         unexplained = [place for place in unexplained if not self._recognise(frame, seen, place, in_place)]
+        # The segmenter may overlook a token that was only nudged.
+        for index in np.flatnonzero(~in_place & (likeness > NUDGED) & (shown.sum(axis=1) > 1 - COVERED)):
+            if not in_place[index]:
+                self._recognise(frame, seen, places[index], in_place)
         places = np.array([token.place for token in tokens])
         covers = self._covers(seen, places)
-        bare = seen.at(seen.chances[Label.TABLE], places[:, None] + SPOTS * self._token_px) @ SPOT_AREAS
+        bare = seen.at(seen.chances[Label.TABLE], self._spots(places)) @ SPOT_AREAS
         for token, is_there, (covered, cover), is_bare in zip(
             tokens, in_place, covers, bare > BARE, strict=True
         ):
             if is_there:
-                status = "covered" if covered > COVERED else "visible"
-                token.state = TokenState(status, as_point(token.place), covered, cover)
+                token.state = TokenState(
+                    "covered" if cover else "visible", as_point(token.place), covered, cover
+                )
             elif is_bare or token.state.status == "not_found":
                 token.state = TokenState("not_found", token.state.place)
             else:
@@ -100,9 +112,10 @@ class TokenTracker:
         if covered > COVERED:
             # Under fingers, the rim that shows is enough to follow a skid, though not to recognise it.
             rims = [place for place in unexplained if math.dist(place, token.place) < SKID * self._token_px]
-            place = min(rims, key=lambda rim: math.dist(rim, token.state.place), default=None)
-            is_skid = place is not None and cover == "hand"
-            return TokenState("covered", as_point(place) if is_skid else token.state.place, covered, cover)
+            if rims and cover == "hand":
+                place = min(rims, key=lambda rim: math.dist(rim, token.state.place))
+                return TokenState("covered", as_point(place), covered, cover)
+            return TokenState("covered", token.state.place, covered, cover)
         # Another token lies there, or it does itself in a shadow or a glare.
         return TokenState("covered", token.state.place, 1.0, "piece")
 
@@ -118,34 +131,38 @@ class TokenTracker:
         self._tried.append((frame.at_s, place, float(shown.sum())))
         tokens = list(self._tokens.values())
         others = np.array([token.place for token in tokens])[in_place]
-        clear = shown * (self._away(place + SPOTS * self._token_px, others) > 0.55)
+        clear = shown * (self._away(self._spots(place[None])[0], others) > 0.55)
         # It may lie on its neighbours, or under them.
         for weights in [shown, clear] if MIN_SHOWN * 0.7 < clear.sum() < 0.95 * shown.sum() else [shown]:
             scores, centres = self._search(frame, place, weights)
-            # A token that is merely covered far from here most likely still lies there.
-            doubts = [
-                ELSEWHERE_DOUBT
-                * (1.25 - weights.sum())
-                * (
-                    token.state.status != "not_found"
-                    and math.dist(token.place, place) > SKID * self._token_px
-                )
-                for token in tokens
-            ]
-            best = int(np.argmax(np.where(in_place, -1, scores - doubts)))
-            if scores[best] - doubts[best] > SAME_TOKEN and scores[best] > scores.max() - LOOK_ALIKE_SLACK:
+            best = self._likeliest(scores, in_place, place, float(weights.sum()))
+            if best is not None:
                 tokens[best].place, in_place[best] = centres[best], True
                 upright = self._faces(frame, centres[best][None])[0]
                 tokens[best].face = self._turned_like(best, upright, weights)
                 return True
         return False
 
+    def _likeliest(self, scores: Array, in_place: Array, place: Array, shown: float) -> int | None:
+        """Which of the tokens that are out of sight lies there, if that is clear."""
+        tokens = self._tokens.values()
+        is_missing = np.array([token.state.status == "not_found" for token in tokens]) & ~in_place
+        is_far = self._away(np.array([token.place for token in tokens]), place[None]) > SKID
+        # A token that is merely covered far from here most likely still lies there.
+        fits = np.where(in_place, -1, scores - ELSEWHERE_DOUBT * (1.35 - shown) * (is_far & ~is_missing))
+        runner_up, best = np.argsort(fits)[-2:].tolist()
+        if fits[best] > SAME_TOKEN and scores[best] > scores.max() - LOOK_ALIKE_SLACK:
+            return int(best)
+        # One that has left its place must be somewhere, so in plain view a poorer fit will do.
+        stands_out = fits[best] > max(BY_ELIMINATION, fits[runner_up] + LOOK_ALIKE_SLACK, scores.max() - 4 * LOOK_ALIKE_SLACK)
+        return int(best) if is_missing[best] and shown > 1 - COVERED and stands_out else None
+
     def _search(self, frame: SteadyFrame, place: Array, weights: Array) -> tuple[Array, Array]:
         """For each token, how well it fits near that place at its best angle, and the centre for that."""
         weights = weights.astype(np.float32)
         sums = (self._by_colour @ weights).reshape(-1, 3)
         norms = np.sqrt(np.maximum(self._squares @ weights - (sums * sums).sum(axis=1) / weights.sum(), 1e-3))
-        for step in (CENTRE_ERROR, CENTRE_ERROR / 2):
+        for step in (CENTRE_ERROR, CENTRE_ERROR / 2, CENTRE_ERROR / 3):
             centres = place + _GRID * step * self._token_px
             faces = _normalised(self._faces(frame, centres), weights) * np.sqrt(weights).repeat(3)
             scores = (self._turned.reshape(len(norms), -1) @ faces.T).T / norms
@@ -160,18 +177,22 @@ class TokenTracker:
             turned[np.argmax(_normalised(turned, weights) @ _normalised(face[None], weights)[0])]
         )
 
+    def _spots(self, places: Array) -> Array:
+        sizes = np.clip(places @ self._size_by_place[:2] + self._size_by_place[2], 0.7, 1.4)
+        return np.asarray(places[:, None] + sizes[:, None, None] * self._spots_px)
+
     def _faces(self, frame: SteadyFrame, places: Array) -> Array:
         """By token, spot and colour."""
-        spots = places[:, None] + SPOTS * self._token_px
+        spots = self._spots(places)
         return frame.sample(spots, blur_px=BLUR * self._token_px).astype(np.float32)
 
     def _shown(self, seen: Segmentation, places: Array) -> Array:
         """For each token and spot, the share of the token's area that shows there."""
-        hidden = seen.at(seen.people, places[:, None] + SPOTS * self._token_px)
+        hidden = seen.at(seen.people, self._spots(places))
         return np.asarray((hidden < 0.4) * SPOT_AREAS)
 
     def _covers(self, seen: Segmentation, places: Array) -> list[tuple[float, Cover | None]]:
-        spots = places[:, None] + SPOTS * self._token_px
+        spots = self._spots(places)
         labels = (Label.HAND, Label.ARM, Label.BODY, Label.CARD)
         names: tuple[Cover, ...] = ("hand", "body", "body", "piece")
         shares = np.array([seen.at(seen.chances[label], spots) @ SPOT_AREAS for label in labels]).T

@@ -29,7 +29,7 @@ RIM = 0.3
 MAX_SLIVER = 0.08  # in square radii
 MIN_CLEAR_INK = 0.1  # of a mark; with less, all of it is as faint as the blocks of a compressed video
 MARGIN = 0.02  # of a card's radius, within which it has no picture
-# The search's correlation is about 0.9 for the right picture, and below 0.7 for others. Bare shapes differ less.
+# The right picture correlates by about 0.9, and others by under 0.7. Bare shapes differ less.
 MIN_FIT, SHAPE_DOUBT = 0.76, 0.15
 MAX_TOUCHING = 3
 USUAL_CARD_TO_TOKEN = 2.8
@@ -81,10 +81,13 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
     With `hidden`, the parts of the image that a hand covers, the outline is trusted to be the top card's.
     """
     face = card_face(image, piece)
-    top = top_card(face)
-    ink = top.ink if hidden is None else _within_margin(face) & _free(face, hidden)
+    top, free = top_card(face), np.ones(face.cover.shape, np.uint8) if hidden is None else _free(face, hidden)
+    ink = top.ink if hidden is None else _within_margin(face) & free
     groups = groups_of(face, ink)
-    side = side_of([group.picture for group in groups if not _at_rim(face, group)])
+    by_a_hand = cv2.dilate(1 - free, disc(2 * FINGERTIP * face.radius_px))
+    inner = [group for group in groups if not _at_rim(face, group)]
+    apart = [group for group in inner if not (group.mask & by_a_hand).any() and _is_within(face, group)]
+    side = side_of([group.picture for group in (inner if hidden is None or not apart else apart)])
     chosen = _explained(table, face, ink, _guesses(table, face, groups, side), side)
     if not any(guess.score >= A_CARD for guess in chosen):
         return None
@@ -94,7 +97,7 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
     else:
         is_clear = True
         chosen = _with_search(
-            table, card_face(image, piece, even_light=True), _free(face, hidden), chosen, side
+            table, card_face(image, piece, even_light=True), cv2.erode(free, disc(2)), chosen, side
         )
     pictures = (
         CardPicture(
@@ -104,6 +107,11 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
     )
     whole = is_clear and not _holds_a_picture(face, _unexplained(ink, chosen), chosen)
     return CardReading(piece, side, tuple(pictures), whole)
+
+
+def _is_within(face: Face, group: Group) -> bool:
+    """A sliver of the table, where the outline is a little off, lies along the rim."""
+    return bool(face.depth_px[group.mask > 0].mean() > RIM / 2 * face.radius_px)
 
 
 def _within_margin(face: Face) -> Mask:
@@ -119,7 +127,7 @@ def _free(face: Face, hidden: Mask) -> Mask:
 
 def _with_search(table: Table, face: Face, free: Mask, chosen: list[_Guess], side: Side) -> list[_Guess]:
     """Looks for more pictures in the ink that is not surely explained."""
-    by_shape, sure = side != table.token_set.side, _compatible(chosen, SURELY_SAME)
+    by_shape, sure = side != table.token_set.side, _compatible(chosen, A_CARD)
     rest = _unexplained(_within_margin(face), sure) & free
     if not _holds_a_picture(face, rest, sure):
         return chosen

@@ -21,8 +21,9 @@ from vision.table.token_set import TokenSet
 
 SAMPLES, ANGLES = 14, 24  # of the rough search
 SIZES = 0.5 * 1.14 ** np.arange(8)  # against the pictures on the tokens
-PLACE_STEP, MOST_PLACES = 0.3, 120  # in a picture's spread; at one size
+PLACE_STEP, MOST_PLACES = 0.3, 200  # in a picture's spread; at one size
 MOST_FITS, MIN_ROUGH_FIT = 8, 0.6
+INTRUDER = 1.4  # times the picture's darkest ink
 MIN_SHOWN = 0.6  # of the picture and the paper round it
 
 _MIDDLE = (PATCH_PX - 1) / 2
@@ -96,7 +97,7 @@ def _rough_fits(
     for spread_px in usual_px * SIZES:
         scale, step = spread_px / SPREAD_PX, max(1, round(PLACE_STEP * spread_px))
         inked = cv2.GaussianBlur(rest.astype(np.float32), (0, 0), 0.7 * spread_px)[::step, ::step]
-        order = np.argsort(-inked.ravel())[: min(MOST_PLACES, int((inked > 0.2).sum()))]
+        order = np.argsort(-inked.ravel())[: min(MOST_PLACES, int((inked > 0.12).sum()))]
         if not len(order):
             continue
         rows, columns = np.unravel_index(order, inked.shape)
@@ -124,6 +125,11 @@ def _refined(
     spots = (columns + 1j * rows)[None, ::2]
     layers = cv2.GaussianBlur(layers, (0, 0), max(0.4, 0.6 * abs(pose)))
     wanted = _at(_with_lines(look, 1.0), spots)
+    if not by_shape:
+        # What is far darker than the picture is a finger or a neighbour, and does not count.
+        is_intruder = (layers[..., 0] < INTRUDER * look[..., 0].min()).view(np.uint8)
+        shown = shown * (1 - cv2.dilate(is_intruder, disc(1)))
+        layers = layers * shown[..., None]
     card, correlation = _with_lines(layers, abs(pose)), 0.0
     for step in (1.0, 0.6, 0.3):
         places = place + step * abs(pose) * (_NUDGES[:, 0] + 1j * _NUDGES[:, 1])

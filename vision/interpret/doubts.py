@@ -1,0 +1,100 @@
+"""Says when what decided a token could not be seen.
+
+Whoever presses stays on the token, so any moment at which it lay in plain view proves that nobody had pressed
+it before. Only the time between the last such moment and the first press that was seen can hide a race.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from vision.observations import DoubtKind, DoubtSeen, PressSeen
+from vision.states import FrameState, TokenState
+
+MOSTLY = 0.6  # of a token: with less of it hidden, three fingers on it would show
+STALE_S = 0.2  # the tokens' states may be this old, so just after a gap they say nothing
+ARRIVING_S = 0.45  # a hand that comes down, or hovers briefly, hides the token for about this long
+UNDER_BODY_S = 0.25  # an arm that only sweeps over it hides no press
+UNSURE_S = 0.09  # a landing with a wider margin was not really seen
+NEAR_HANDS = 0.7
+
+
+class DoubtFinder:
+    """For one round. It keeps how each token was seen, and raises each doubt once."""
+
+    def __init__(self, shown_at_s: float, seat_of: Callable[[int], int | None]) -> None:
+        """`seat_of` gives the owner of a hand's track."""
+        self.gaps: list[tuple[float, float]] = []
+        self._shown_at_s, self._seat_of = shown_at_s, seat_of
+        self._views: list[tuple[float, dict[str, TokenState]]] = []
+        self._near: dict[str, dict[int, float]] = defaultdict(dict)  # by token and hand: since when
+        self._raised: set[str | None] = set()
+
+    def see(self, state: FrameState, watched: Collection[str]) -> None:
+        if state.view.missing_s or not state.view.table_found:
+            self.gaps.append((state.at_s - state.view.missing_s, state.at_s))
+        is_stale = bool(self.gaps) and state.at_s < self.gaps[-1][1] + STALE_S
+        if not is_stale and (not self._views or state.at_s > self._views[-1][0] + STALE_S / 4):
+            self._views.append((state.at_s, state.tokens))
+        for token in watched:
+            for hand in state.hands:
+                if math.dist(hand.tip, state.tokens[token].place) < NEAR_HANDS * math.hypot(*hand.axis):
+                    self._near[token].setdefault(hand.id, state.at_s)
+
+    def raise_doubt(self, at_s: float, kind: DoubtKind, token: str | None) -> Iterator[DoubtSeen]:
+        if token not in self._raised:
+            self._raised.add(token)
+            yield DoubtSeen(at_s, kind, token)
+
+    def on_outcome(
+        self, token: str, presses: Sequence[PressSeen], taker: int | None, until_s: float
+    ) -> Iterator[DoubtSeen]:
+        """The token has gone to, or stayed with, `taker`. What was seen is never asked."""
+        first_s = min((press.at_s + press.margin_s for press in presses), default=until_s)
+        own = [press for press in presses if press.seat == taker]
+        if taker is None or any(press.at_s - press.margin_s <= first_s for press in own):
+            return
+        is_seen = bool(own) and all(press.margin_s < UNSURE_S for press in presses)
+        from_s, kind = self._blind_before(token, first_s)
+        if kind == "frames_missing":
+            yield from self.raise_doubt(first_s, kind, token)
+        elif not is_seen and (
+            kind or from_s < first_s - ARRIVING_S or self._came_near(taker, token, until_s)
+        ):
+            yield from self.raise_doubt(max(from_s, first_s - ARRIVING_S), "hidden", token)
+
+    def on_contest(
+        self, token: str, presses: Sequence[PressSeen], seats: int, until_s: float
+    ) -> Iterator[DoubtSeen]:
+        """For a token that everyone goes for and that stays in place, so the table shows no outcome."""
+        first_s = min((press.at_s for press in presses), default=until_s)
+        _, kind = self._blind_before(token, first_s)
+        absent = set(range(seats)) - {press.seat for press in presses}
+        if kind or (absent and (kind := self._blind_before(token, until_s)[1]) == "frames_missing"):
+            yield from self.raise_doubt(first_s, kind or "hidden", token)
+        elif absent and (kind or any(self._came_near(seat, token, until_s) for seat in absent)):
+            yield from self.raise_doubt(
+                max(press.at_s for press in presses) if presses else until_s, "hidden", token
+            )
+
+    def _blind_before(self, token: str, at_s: float) -> tuple[float, DoubtKind | None]:
+        """Since when the token had been out of sight by then, and why, if hands alone did not cover it."""
+        views = [(time_s, tokens[token]) for time_s, tokens in self._views if time_s < at_s]
+        from_s = max((time_s for time_s, each in views if not _is_hidden(each)), default=self._shown_at_s)
+        if any(
+            from_s < end_s + STALE_S and start_s < at_s
+            for start_s, end_s in self.gaps
+            if end_s > from_s - STALE_S
+        ):
+            return from_s, "frames_missing"
+        under_s = [time_s for time_s, each in views if time_s > from_s and each.cover != "hand"]
+        return from_s, "hidden" if under_s and under_s[-1] - under_s[0] > UNDER_BODY_S else None
+
+    def _came_near(self, seat: int, token: str, until_s: float) -> bool:
+        return any(
+            at_s < until_s and self._seat_of(track) == seat for track, at_s in self._near[token].items()
+        )
+
+
+def _is_hidden(token: TokenState) -> bool:
+    return token.status == "not_found" or token.covered > MOSTLY

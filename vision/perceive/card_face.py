@@ -1,0 +1,88 @@
+"""One card's pictures, gathered over as many frames as it takes to see all of them."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from vision.kinds import Mask, Side, as_point, box_around
+from vision.perceive.segmenter import Segmentation
+from vision.states import CardState
+from vision.steady import SteadyFrame
+from vision.table import CardReading, Piece, Table, read_card
+
+ALL_SHOWN = 0.97
+MOST_READINGS, READ_EVERY_S = 6, 0.2
+SURE = 0.5  # see CardPicture.sureness
+MIN_VOTE = 0.04  # for each reading; a picture's vote is the square of its sureness
+SAME_PICTURE_PLACE = 0.25  # card radii
+
+
+class CardFace:
+    def __init__(self, number: int, piece: Piece, since_s: float, work_shape: tuple[int, ...]) -> None:
+        self.piece = piece
+        self.seen: Mask = np.zeros(
+            work_shape, np.uint8
+        )  # the parts of the work picture in which it has shown
+        self.is_open = True  # it still lies there, and has more to show
+        self._number, self._since_s = number, since_s
+        self._readings: list[CardReading] = []
+        self._attempts, self._read_at_s = 0, -math.inf
+        self._objects: tuple[str, ...] = ()
+        self._is_whole = False
+
+    @property
+    def state(self) -> CardState:
+        sides = [reading.side for reading in self._readings]
+        return CardState(
+            id=self._number,
+            place=as_point(np.array(self.piece.centre)),
+            since_s=self._since_s,
+            side=max(sides, key=sides.count, default=None),
+            objects=self._objects,
+            whole=self._is_whole,
+            final=not self.is_open,
+        )
+
+    def gather(
+        self, table: Table, frame: SteadyFrame, seen: Segmentation, shown: Mask, in_play: Side
+    ) -> None:
+        """Reads it again if that is due. `shown` is what is in view of it now, in the work picture."""
+        area = math.pi * (self.piece.radius_px / frame.full_per_work) ** 2
+        shows_more = (shown & (1 - self.seen)).sum() > (1 - ALL_SHOWN) * area
+        # The same view is read again ever more rarely, in case a blur or a shadow has passed.
+        if frame.at_s < self._read_at_s + READ_EVERY_S * (1 if shows_more else 2**self._attempts):
+            return
+        self.seen |= shown
+        self._read_at_s, self._attempts = frame.at_s, self._attempts + 1
+        reading, is_clear = self._read(table, frame, seen), shown.sum() > ALL_SHOWN * area
+        self._readings += [reading] if reading else []
+        self._objects = self._voted()
+        self._is_whole = bool(self.seen.sum() > ALL_SHOWN * area) and any(r.whole for r in self._readings)
+        self.is_open = self._attempts < (MOST_READINGS if self._readings else MOST_READINGS // 2)
+        if reading and is_clear and reading.whole and reading.sureness > SURE:
+            self._objects, self.is_open = reading.objects, False
+        elif reading and is_clear and reading.side != in_play and (reading.whole or self._attempts > 1):
+            self.is_open = False
+
+    def _read(self, table: Table, frame: SteadyFrame, seen: Segmentation) -> CardReading | None:
+        left, top, right, bottom = box = box_around(np.array(self.piece.centre), 1.7 * self.piece.radius_px)
+        places = np.mgrid[top:bottom, left:right][::-1].transpose(1, 2, 0)
+        hidden = (seen.at(seen.people, places) > 0.5).view(np.uint8)
+        return read_card(table, frame.crop(box), Piece.of(self.piece.outline - (left, top)), hidden)
+
+    def _voted(self) -> tuple[str, ...]:
+        """For each place on the card, the picture that was read there most surely and most often."""
+        pictures = sorted(
+            (each for r in self._readings for each in r.pictures), key=lambda each: each.sureness
+        )
+        votes, places = defaultdict[str, float](float), {each.token: each.centre for each in pictures}
+        for picture in pictures:
+            votes[picture.token] += picture.sureness**2
+        chosen: list[str] = []
+        for token in sorted(votes, key=lambda token: -votes[token]):
+            nearest_px = min((math.dist(places[token], places[other]) for other in chosen), default=math.inf)
+            is_apart = nearest_px > SAME_PICTURE_PLACE * self.piece.radius_px
+            if is_apart and votes[token] > MIN_VOTE * len(self._readings):
+                chosen.append(token)
+        return tuple(chosen)
