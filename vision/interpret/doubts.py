@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from vision.interpret.holders import NUDGE
 from vision.observations import DoubtKind, DoubtSeen, PressSeen
 from vision.states import FrameState, TokenState
 
@@ -22,10 +23,10 @@ NEAR_HANDS = 0.7
 class DoubtFinder:
     """For one round. It keeps how each token was seen, and raises each doubt once."""
 
-    def __init__(self, shown_at_s: float, seat_of: Callable[[int], int | None]) -> None:
+    def __init__(self, shown_at_s: float, token_px: float, seat_of: Callable[[int], int | None]) -> None:
         """`seat_of` gives the owner of a hand's track."""
         self.gaps: list[tuple[float, float]] = []
-        self._shown_at_s, self._seat_of = shown_at_s, seat_of
+        self._shown_at_s, self._token_px, self._seat_of = shown_at_s, token_px, seat_of
         self._views: list[tuple[float, dict[str, TokenState]]] = []
         self._near: dict[str, dict[int, float]] = defaultdict(dict)  # by token and hand: since when
         self._raised: set[str | None] = set()
@@ -80,6 +81,7 @@ class DoubtFinder:
     def _blind_before(self, token: str, at_s: float) -> tuple[float, DoubtKind | None]:
         """Since when the token had been out of sight by then, and why, if hands alone did not cover it."""
         views = [(time_s, tokens[token]) for time_s, tokens in self._views if time_s < at_s]
+        views = [view for view in views if math.dist(view[1].place, views[0][1].place) < NUDGE * self._token_px]
         from_s = max((time_s for time_s, each in views if not _is_hidden(each)), default=self._shown_at_s)
         if any(
             from_s < end_s + STALE_S and start_s < at_s

@@ -22,6 +22,7 @@ from vision.states import FrameState, Layout, Weighed
 DECIDE_EVERY_S = 0.1
 READING_S = 1.0  # a card that is partly hidden is reported with its presses, by when more may have shown
 COLLECTING_S = 2.0
+LULL_S = 0.7  # a hunting hand may be drawn back, or lost from sight, for so long
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
 KEPT_S = 30.0  # of what hands did; no race lasts longer
 
@@ -39,7 +40,7 @@ class Interpreter:
         self.turn: Turn | None = None
         self.round: Round | None = None
         self._seats, self._helpers = seats, Helpers(seats, timekeeper, model, layout.token_px)
-        self._view, self._doubts = ViewWatch(layout), DoubtFinder(0.0, self._seat_of)
+        self._view, self._doubts = ViewWatch(layout), DoubtFinder(0.0, layout.token_px, self._seat_of)
         self._unreported: list[Observation] = []  # a card and what comes with it, while it is being read
         self._moves: list[TokenMoved] = []  # they wait until the presses before them are reported
         self._pressers: dict[str, set[int]] = defaultdict(set)  # by token: the seats that may take it home
@@ -47,7 +48,7 @@ class Interpreter:
         self._held: Counter[int] = Counter()  # the most that each seat has had since the last card
         self._weighed: list[Weighed] = []
         self._leader: int | None = None
-        self._now_s = self._decided_at_s = self._busy_at_s = self._gap_ended_s = -math.inf
+        self._now_s = self._decided_at_s = self._busy_at_s = self._gap_ended_s = self._hunted_at_s = -math.inf
 
     @property
     def phase(self) -> Phase:
@@ -101,7 +102,7 @@ class Interpreter:
     def _decide(self, state: FrameState) -> list[Observation]:
         self.visits.forget(state.at_s - KEPT_S)
         if self.round is None:
-            self._doubts = DoubtFinder(state.at_s, self._seat_of)
+            self._doubts = DoubtFinder(state.at_s, self.layout.token_px, self._seat_of)
             return []
         counted, seen = self.round.counted(self.visits.visits), list[Observation]()
         for visit in counted:
@@ -109,8 +110,11 @@ class Interpreter:
                 self._noted.add(visit)
                 self._pressers[visit.token].add(self._seats.owners([Reach(visit.trail)])[0].seat)
         spent = {visit.track for visit in counted}
-        is_hunting = any(hand.id not in spent and self.turns.is_out(hand) for hand in state.hands)
+        if any(hand.id not in spent and self.turns.is_out(hand) for hand in state.hands):
+            self._hunted_at_s = state.at_s
+        is_hunting = state.at_s < self._hunted_at_s + LULL_S
         self._moves += self.holders.see(state, self._pressers)
+        self._moves += self._unseen_takes(state)
         self._held |= Counter(self.holders.holders.values())
         # Tokens that go home with no finger down and nobody hunting end a round whose presses were not seen.
         is_left = (
@@ -122,6 +126,17 @@ class Interpreter:
         if self.phase != "racing" and not is_waiting:
             seen += self._report_moves()
         return seen
+
+    def _unseen_takes(self, state: FrameState) -> Iterator[TokenMoved]:
+        assert self.round is not None
+        for visit, owner in self.round.reported.items():
+            token = visit.token
+            if token and state.tokens[token].status == "not_found" and state.at_s > visit.to_s + COLLECTING_S:
+                is_last = all(visit.to_s >= other.to_s for other in self.round.reported if other.token == token)
+                is_new = self.holders.moved_at_s.get(token, -math.inf) < self.round.shown_at_s
+                if is_last and is_new and visit.token_left_s is not None and token != self.layout.moose:
+                    self._pressers.pop(token, None)
+                    yield self.holders.presume_taken(token, owner.seat, visit.to_s)
 
     def _open_round(self, turn: Turn, state: FrameState) -> None:
         expected = None if self._leader is None else self._seats.after(self._leader)
@@ -138,11 +153,11 @@ class Interpreter:
             self._unreported.append(
                 HoldingsSeen(turn.shown_at_s - TURN_S, dict(self.holders.from_places(state)))
             )
-        gaps, self._doubts = self._doubts.gaps, DoubtFinder(turn.shown_at_s, self._seat_of)
+        gaps, self._doubts = self._doubts.gaps, DoubtFinder(turn.shown_at_s, self.layout.token_px, self._seat_of)
         self._doubts.gaps = [gap for gap in gaps if gap[1] > turn.shown_at_s - TURN_S / 4]
         if self._doubts.gaps:
             self._unreported += self._doubts.raise_doubt(turn.shown_at_s, "frames_missing", None)
-        self.turn, self.round, self._noted = turn, Round(turn.shown_at_s, self.layout.moose), set()
+        self.turn, self.round, self._noted = turn, Round(turn.shown_at_s, self.layout.moose, self._helpers.press_model), set()
         self._held = Counter(self.holders.holders.values())
         self.visits.forget(turn.shown_at_s)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from vision.interpret.seats import Seats
-from vision.kinds import Array, Point
+from vision.kinds import Array, Point, as_point
 from vision.observations import TokenMoved
 from vision.states import FrameState, Layout
 
@@ -34,13 +34,16 @@ class TokenHolders:
         self._field = np.array(list(layout.tokens.values()))
         self._seen_at_s: dict[str, float] = {}  # when each was last in sight where it lay
         self._now_s = 0.0
+        self._presumed: dict[str, Point] = {}
         self._new: dict[str, tuple[Point, float]] = {}
 
     def see(self, state: FrameState, pressers: Mapping[str, Collection[int]]) -> list[TokenMoved]:
         """A move is dated to when the token was last seen in its old place."""
         moves, self._now_s = [], state.at_s
         for name, token in state.tokens.items():
-            if math.dist(token.place, self.lying[name]) < NUDGE * self._token_px:
+            if name in self._presumed:
+                self._seen_at_s[name] = state.at_s if token.status == "not_found" else self._seen_at_s[name]
+            if name not in self._presumed and math.dist(token.place, self.lying[name]) < NUDGE * self._token_px:
                 if token.status == "visible":
                     self._seen_at_s[name] = state.at_s
                 continue
@@ -52,6 +55,13 @@ class TokenHolders:
                 moves.append(TokenMoved(self._seen_at_s.get(name, since_s), name, seat, token.place))
                 self._seen_at_s[name] = self.moved_at_s[name] = state.at_s
         return moves
+
+    def presume_taken(self, token: str, seat: int, at_s: float) -> TokenMoved:
+        """For a token that left with a hand and has not been seen since: it may lie under its owner's head."""
+        self.holders[token] = seat
+        self._presumed[token] = as_point(self._seats.edge(self._seats.clocks[seat]))
+        self.moved_at_s[token] = self._seen_at_s[token] = self._now_s
+        return TokenMoved(at_s, token, seat, self._presumed[token])
 
     def is_in_place(self, token: str) -> bool:
         """Whether it was in sight, where it last came to rest, a moment ago."""
@@ -77,15 +87,15 @@ class TokenHolders:
 
     def _hand_over(self, token: str, place: Point, pressers: Collection[int]) -> int | None:
         """The seat that has the token now, or None for the middle."""
-        before = self.holders.pop(token, None)
-        old, new = np.array(self.lying[token]), np.array(place)
+        before, was_presumed = self.holders.pop(token, None), token in self._presumed
+        old, new = np.array(self._presumed.pop(token, self.lying[token])), np.array(place)
         self.lying[token] = place
         doubts = {}
         for seat, clock in enumerate(self._seats.clocks):
             edge = self._seats.edge(clock)
             nearer = (math.dist(old, edge) - math.dist(new, edge)) / self._token_px
             own = [self.lying[each] for each, holder in self.holders.items() if holder == seat]
-            is_expected = (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NEARER)
+            is_expected = (seat == before and was_presumed) or (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NEARER)
             doubts[seat] = self._doubt(new, edge, own, is_expected)
         holder = min(doubts, key=doubts.__getitem__, default=None)
         if holder is None or doubts[holder] > 1:

@@ -1,6 +1,6 @@
 """Tells presses from hovers by adding up the evidence, as log odds, and times them.
 
-No one sign decides, and the length of a pause is none: people hover for as long as they hunt.
+No one sign decides. A long pause alone is none, since people hover for as long as they hunt.
 """
 
 import math
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from vision.interpret.seats import Reach
 from vision.interpret.timing import Timed
-from vision.interpret.visits import Stop, Visit
+from vision.interpret.visits import MIN_SPEEDS, Stop, Visit
 from vision.kinds import Hand
 from vision.perceive.mediapipe_hands import LITTLE_KNUCKLE, THUMB_JOINT
 from vision.press_form import AT_REST, Features, features
@@ -20,11 +20,11 @@ MIN_THUMB_ASIDE = 0.1  # hand lengths
 
 # What each sign is worth, at most.
 ABRUPT_ODDS, STILL_ODDS, SANK_ODDS = 2.5, 3.5, 1.0
-WANTED_ODDS, UNWANTED_ODDS = 1.5, -2.5
-CARRIED_ODDS, WENT_ON_ODDS, WAS_HIGHER_ODDS = 3.0, -2.0, -6.0
-LEFT_ODDS = -2.5
+WANTED_ODDS, UNWANTED_ODDS = 1.5, -2.0
+CARRIED_ODDS, WENT_ON_ODDS, WAS_HIGHER_ODDS = 3.0, -2.5, -6.0
+LEFT_ODDS, STAYED_ODDS = -3.0, 2.0
 UNSEEN_ODDS = -2.0  # MediaPipe never saw it as a hand, or it was not seen to come
-SLAP_ODDS, NO_SLAP_ODDS = 2.0, -1.0
+SLAP_ODDS, NO_SLAP_ODDS = 2.5, -1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,8 @@ def landings(visits: Sequence[Visit], wanted: Collection[str]) -> list[Landing]:
                 for each in found.values()
                 if each.visit.track == visit.track and _went_on(visit, each.visit)
             ]
-            odds += WENT_ON_ODDS * any(each.odds > 0 for each in later)
+            is_brief = visit.to_s - visit.from_s < 3 * SHORTEST_S
+            odds += WENT_ON_ODDS * any(each.odds > 0 or is_brief for each in later)
             found[visit] = Landing(visit, visit.token, odds)
     return sorted(found.values(), key=lambda landing: landing.visit.from_s)
 
@@ -64,7 +65,8 @@ def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
         "unconfirmed": UNSEEN_ODDS * (not stop.hand.confirmed),
         "glimpsed": UNSEEN_ODDS * max(0.0, 1 - 1.5 * stop.hand.shown) * (stop.landmarks is None),
         "appeared": UNSEEN_ODDS * (not stop.was_seen_arriving),
-        "left": LEFT_ODDS * (visit.is_over and not took_its_token(visit) and _left_at_once(visit)),
+        "left": LEFT_ODDS * _left_at_once(visit),
+        "stayed": STAYED_ODDS * max(0.0, visit.stillness) * min(1.0, max(0.0, visit.to_s - visit.from_s - 1)),
         "higher": WAS_HIGHER_ODDS * visit.was_higher,
     }
 
@@ -77,14 +79,18 @@ def took_its_token(visit: Visit) -> bool:
     return visit.token_left_s is not None and not visit.was_higher
 
 
-def _left_at_once(visit: Visit) -> bool:
-    """Before it could be seen to lie still, and not because it was covered."""
-    return sum(len(stop.speeds) for stop in visit.stops) < 4 and visit.to_s - visit.from_s < 2 * SHORTEST_S
+def _left_at_once(visit: Visit) -> float:
+    """From 0 to 1: whether it went away without its token, so soon that it can hardly have meant to stay."""
+    is_unwatched = sum(len(stop.speeds) for stop in visit.stops) <= MIN_SPEEDS
+    if not visit.is_over or took_its_token(visit) or not (visit.was_seen_leaving or is_unwatched):
+        return 0.0
+    return float(np.interp(visit.to_s - visit.from_s, (1.5 * SHORTEST_S, 3 * SHORTEST_S), (1, 0)))
 
 
 def _went_on(visit: Visit, later: Visit) -> bool:
     """Whether it went on to another token, and did not just take hold of this one to carry it."""
-    return later.token != visit.token and not took_its_token(visit) and later.from_s < visit.to_s + 4
+    is_elsewhere = later.token != visit.token or later.stillness < 0
+    return is_elsewhere and not took_its_token(visit) and later.from_s < visit.to_s + 4
 
 
 def reach_of(visit: Visit) -> Reach:

@@ -23,7 +23,7 @@ QUIET_S = 0.3  # after the last fingers have left
 # Players may keep their fingers down until they hear the ruling, or hunt for long in vain.
 PATIENCE_S, HUNT_S = 2.5, 6.0
 MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
-LATE_ODDS = 2.0
+LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
 WHOLE_HAND = 0.7  # of it shows
 APPROACH_S = 0.3
 SAME_DIRECTION = 0.975  # a cosine
@@ -41,6 +41,7 @@ class Helpers:
 class Round:
     shown_at_s: float
     moose: str
+    press_model: PressModel
     objects: Collection[str] = ()
     reported: dict[Visit, Owner] = field(default_factory=dict)
     decided: set[Visit] = field(default_factory=set)  # reported, or found to be no press after all
@@ -76,7 +77,10 @@ class Round:
             heard = timekeeper.times([each.visit.touchdown for each in maybe])
             landings = list(map(presses.with_sound, maybe, heard))
         everyone = self._counted(landings)
-        counted = _distinct(everyone, _lie_alike)
+        # Nobody is accused of lifting for what may only have been a hover.
+        visits = [each.visit for each in everyone]
+        stayed = [each for each in everyone if each.odds > LIFTED_ODDS or not _was_lifted(each.visit, [v for v in visits if v is not each.visit])]
+        counted = _distinct(stayed, _lie_alike)
         helpers.seats.admit([presses.reach_of(each.visit) for each in counted])
         owners = dict(
             zip(
@@ -131,6 +135,8 @@ class Round:
             # After the first wave, hands have other business among the tokens, so more evidence is needed.
             least = LATE_ODDS if any(each.token in self.objects for each in counted) else 0
             wave = [each for each in wave if each.token not in touched and each.odds > least]
+            if least:
+                wave = [each for each in wave if not self.press_model.is_bad_form(presses.pose_of(each.visit.first))]
             only_grabs = all(presses.took_its_token(each.visit) for each in counted)
             is_play = any(
                 each.token in self.objects
@@ -249,6 +255,11 @@ def _crowds(rival: Visit, stop: Stop) -> bool:
     return is_there and math.dist(rival.first.pads, stop.pads) < stop.length_px / 3
 
 
+def _is_one_hand(first: Visit, second: Visit) -> bool:
+    """Both hands of a player meet at home, where their tracks may be swapped."""
+    return first.track == second.track and first.token_stayed
+
+
 def _two_hands(owners: dict[Landing, Owner]) -> dict[Landing, Owner]:
     """Left and right are easily confused, and a hand's second press is void.
 
@@ -257,6 +268,6 @@ def _two_hands(owners: dict[Landing, Owner]) -> dict[Landing, Owner]:
     parted = dict(owners)
     for seat in {owner.seat for owner in owners.values()}:
         own = [landing for landing, owner in owners.items() if owner.seat == seat]
-        if len(own) == 2 and owners[own[0]] == owners[own[1]] and own[0].visit.track != own[1].visit.track:
+        if len(own) == 2 and owners[own[0]] == owners[own[1]] and not _is_one_hand(own[0].visit, own[1].visit):
             parted[own[1]] = Owner(seat, "left" if owners[own[0]].hand == "right" else "right")
     return parted

@@ -12,6 +12,7 @@ from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet, learn_table
+from vision.table.family import FULL_SET
 from vision.table.learning import MIN_TOKENS
 from vision.table.pieces import circle
 
@@ -21,6 +22,7 @@ FIRST_WAIT_S, LONGEST_WAIT_S = 0.5, 2.0
 MOVED = 0.25  # token widths
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
 LONGEST_RAY = 1.25  # token radii
+UNLIKELY = 0.06
 BLACK_LEVEL = 24
 
 
@@ -91,8 +93,10 @@ class TableLearner:
         )
         if (chances > 0.8).sum() < max(MIN_TOKENS, len(pieces) / 2):
             return pieces
-        kept = tuple(piece for piece, chance in zip(pieces, chances, strict=True) if chance > 0.4)
-        return kept + tuple(self._overlooked(kept, cards))
+        # It is unsure of some true tokens, so it only weeds out the least likely, down to a full set.
+        least = max(UNLIKELY, min(0.5, np.sort(chances)[-FULL_SET:][0]) if len(pieces) > FULL_SET else 0)
+        kept = tuple(piece for piece, chance in zip(pieces, chances, strict=True) if chance >= least)
+        return kept + tuple(self._overlooked(kept, cards))[: max(0, FULL_SET - len(kept))]
 
     def _overlooked(self, found: tuple[Piece, ...], cards: tuple[Piece, ...]) -> Iterator[Piece]:
         """Tokens that only the segmenter sees, as on a cloth of their own colour, with its rougher outline."""

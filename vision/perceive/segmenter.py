@@ -24,7 +24,7 @@ WHITE_LEVEL, MAX_GAIN = 225, 4.0  # a dim picture is brightened until its bright
 # Votes for one hand agree on its tip, and on its axis, within these shares of its length.
 TIP_AGREEMENT, AXIS_AGREEMENT = 0.3, 0.4
 MIN_HAND_AREA = 0.04  # in square hand lengths: three fingertips. A whole hand has about 0.35
-MIN_VOTES = 3
+MIN_VOTES, HINT = 3, 0.03
 MAX_TIP_ERROR, MIN_LENGTH = 0.3, 0.55  # of a vote, in the length that the network knows best
 CENTRE_AGREEMENT, MIN_TOKEN_AREA = 0.3, 0.2  # of a token's width, and of its area
 
@@ -127,6 +127,14 @@ class Segmentation:
         )
         (kept,) = np.nonzero(areas_px > MIN_TOKEN_AREA * math.pi / 4 * width_px**2)
         return [TokenDetection(np.array([sums[0][n], sums[1][n]]) / totals[n], areas_px[n]) for n in kept]
+
+    def token_hints(self) -> Array:
+        """The centres of all that might be a token, however unlikely, the likeliest first."""
+        chances = cv2.blur(self.chances[Label.TOKEN] * (self.people < 0.3), (3, 3))
+        rows, columns = np.nonzero((chances > HINT) & (chances == cv2.dilate(chances, np.ones((3, 3), np.uint8))))
+        places = (np.column_stack([columns, rows]) + 0.5) * self.cell_px - 0.5
+        centres = places + self._output[channels.TO_CENTRE, rows, columns].T * self._unit_px
+        return np.asarray(centres[np.argsort(-chances[rows, columns])])
 
     def forearms_at(self, places: Array) -> Array:
         """Shaped (rows, columns, 2), as the places are."""

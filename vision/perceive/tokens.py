@@ -35,6 +35,7 @@ BARE = 0.75  # of its place shows the table, when it has gone
 NEAR, SKID = 0.3, 0.85  # token widths
 LYING = 0.08  # token widths between two looks
 RETRY_S = 0.8
+SWEEP_EVERY_S, SWEEP_PLACES = 0.6, 6
 
 
 @dataclass(eq=False)
@@ -63,6 +64,7 @@ class TokenTracker:
         self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
         self._squares = np.square(self._turned).sum(axis=2)
         self._detected = np.zeros((0, 2))
+        self._swept_at_s = -math.inf
         self._tried: list[tuple[float, Array, float]] = []  # in vain: when, where and how much showed
         self.strangers: list[Array] = []  # tokens that lie in plain view and are none of the set
 
@@ -85,6 +87,8 @@ class TokenTracker:
         self._detected = detected
         unexplained = list(lying[self._away(lying, places[in_place]) > NEAR])
         unexplained = [place for place in unexplained if not self._recognise(frame, seen, place, in_place)]
+        for place in self._sweep(frame, seen, in_place):
+            self._recognise(frame, seen, place, in_place)
         # The segmenter may overlook a token that was only nudged.
         for index in np.flatnonzero(~in_place & (likeness > NUDGED) & (shown.sum(axis=1) > 1 - COVERED)):
             if not in_place[index]:
@@ -106,6 +110,16 @@ class TokenTracker:
         loose = np.array(unexplained).reshape(-1, 2)
         self.strangers = list(loose[self._shown(seen, loose).sum(axis=1) > 1 - COVERED]) if len(loose) else []
 
+    def _sweep(self, frame: SteadyFrame, seen: Segmentation, in_place: Array) -> list[Array]:
+        """While a token is lost, the places where the segmenter sees even a hint of one are tried now and then."""
+        tokens = self._tokens.values()
+        if frame.at_s < self._swept_at_s + SWEEP_EVERY_S or all(t.state.status != "not_found" for t in tokens):
+            return []
+        self._swept_at_s = frame.at_s
+        known = np.array([token.place for token in tokens])[in_place]
+        hints = seen.token_hints()
+        return list(hints[self._away(hints, known) > 2 * NEAR][:SWEEP_PLACES])
+
     def _out_of_sight(
         self, token: _Token, covered: float, cover: Cover | None, unexplained: list[Array]
     ) -> TokenState:
@@ -123,7 +137,8 @@ class TokenTracker:
         """If a token that is out of sight lies there, moves it there and marks it in `in_place`."""
         self._tried = [each for each in self._tried if each[0] > frame.at_s - RETRY_S]
         shown = self._shown(seen, place[None])[0]
-        if shown.sum() < MIN_SHOWN or in_place.all():
+        is_on_a_card = seen.at(seen.chances[Label.CARD], self._spots(place[None])).mean() > BARE
+        if shown.sum() < MIN_SHOWN or is_on_a_card or in_place.all():
             return False
         near = (share for _, spot, share in self._tried if math.dist(place, spot) < LYING * self._token_px)
         if shown.sum() < max(near, default=0) + COVERED:

@@ -31,6 +31,7 @@ MIN_CLEAR_INK = 0.1  # of a mark; with less, all of it is as faint as the blocks
 MARGIN = 0.02  # of a card's radius, within which it has no picture
 # The right picture correlates by about 0.9, and others by under 0.7. Bare shapes differ less.
 MIN_FIT, SHAPE_DOUBT = 0.76, 0.15
+SKIN_TINT = 0.1  # a tone so near the hand's, in any shade, is the hand
 MAX_TOUCHING = 3
 USUAL_CARD_TO_TOKEN = 2.8
 
@@ -121,8 +122,17 @@ def _within_margin(face: Face) -> Mask:
 
 
 def _free(face: Face, hidden: Mask) -> Mask:
+    """The mask is rough, and may leave out a fingertip, so it spreads a little over what has the hand's colour."""
     placing = np.array([[1 / face.scale, 0, face.origin[0]], [0, 1 / face.scale, face.origin[1]]])
-    return np.asarray(1 - cv2.warpAffine(hidden, placing, face.cover.shape[::-1], flags=cv2.WARP_INVERSE_MAP))
+    covered = cv2.warpAffine(hidden, placing, face.cover.shape[::-1], flags=cv2.WARP_INVERSE_MAP)
+    if not (near := (covered > 0) & (cv2.dilate(1 - covered, disc(RIM * face.radius_px)) > 0)).any():
+        return np.asarray(1 - covered)
+    skin = np.median(face.tone[near], axis=0)
+    along = face.tone @ skin / (skin @ skin + 1e-6)
+    is_skin = (along > 0.35) & (np.linalg.norm(face.tone - along[..., None] * skin, axis=2) < SKIN_TINT)
+    for _ in range(round(2 * FINGERTIP * face.radius_px)):
+        covered = covered | (cv2.dilate(covered, disc(1)) & is_skin)
+    return np.asarray(1 - covered)
 
 
 def _with_search(table: Table, face: Face, free: Mask, chosen: list[_Guess], side: Side) -> list[_Guess]:

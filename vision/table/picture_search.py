@@ -24,6 +24,7 @@ SIZES = 0.5 * 1.14 ** np.arange(8)  # against the pictures on the tokens
 PLACE_STEP, MOST_PLACES = 0.3, 200  # in a picture's spread; at one size
 MOST_FITS, MIN_ROUGH_FIT = 8, 0.6
 INTRUDER = 1.4  # times the picture's darkest ink
+SHADOWED = 0.3
 MIN_SHOWN = 0.6  # of the picture and the paper round it
 
 _MIDDLE = (PATCH_PX - 1) / 2
@@ -125,17 +126,22 @@ def _refined(
     spots = (columns + 1j * rows)[None, ::2]
     layers = cv2.GaussianBlur(layers, (0, 0), max(0.4, 0.6 * abs(pose)))
     wanted = _at(_with_lines(look, 1.0), spots)
+    # A shadow beside the picture darkens the paper, but does not colour it.
+    worth = np.ones_like(wanted)
+    if not by_shape:
+        worth[..., 0] = SHADOWED + (1 - SHADOWED) * _at(cv2.dilate(picture.patch[..., 4], disc(1)), spots)[..., 0]
     if not by_shape:
         # What is far darker than the picture is a finger or a neighbour, and does not count.
         is_intruder = (layers[..., 0] < INTRUDER * look[..., 0].min()).view(np.uint8)
         shown = shown * (1 - cv2.dilate(is_intruder, disc(1)))
         layers = layers * shown[..., None]
     card, correlation = _with_lines(layers, abs(pose)), 0.0
-    for step in (1.0, 0.6, 0.3):
+    for step in (1.2, 0.8, 0.5, 0.3):
         places = place + step * abs(pose) * (_NUDGES[:, 0] + 1j * _NUDGES[:, 1])
         poses = pose * np.exp(step * (0.08j * _NUDGES[:, 2] + 0.05 * _NUDGES[:, 3]))
         on_card = places[:, None] + poses[:, None] * (spots - _MIDDLE * (1 + 1j))
-        weights = _at(shown, on_card)
+        is_shown = _at(shown, on_card)
+        weights = is_shown * worth
         one, other = (
             (_centred(each, weights) * weights).reshape(len(places), -1)
             for each in (_at(card, on_card), wanted)
@@ -143,7 +149,7 @@ def _refined(
         scores = np.einsum("ns,ns->n", one, other) / (
             np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1) + 1e-6
         )
-        best = int(np.argmax(scores := scores * (weights.mean(axis=(1, 2)) > MIN_SHOWN)))
+        best = int(np.argmax(scores := scores * (is_shown.mean(axis=(1, 2)) > MIN_SHOWN)))
         correlation, place, pose = float(scores[best]), places[best], poses[best]
     return correlation, place, pose
 

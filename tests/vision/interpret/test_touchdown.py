@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from vision.play.approach import Sample
-from vision.play.layering import in_order
-from vision.play.touchdown import Touchdown, arrival, touchdown, without_afterthought
+from vision.interpret.touchdown import arrival, touchdown
+from vision.states import PathSample
 
 UP = np.array([0.0, -1.0])
 
@@ -29,7 +28,7 @@ def path_of(way, at_s, fps=30, share=0.9, seed=0, until_s=0.25):
         back, height = way(at_s - time_s)
         if back < 0.5:
             offset = -back * UP + rng.normal(0, 0.001, 2)
-            samples.append(Sample(time_s, offset, 1 + height + rng.normal(0, 0.001), share))
+            samples.append(PathSample(time_s, tuple(offset), 1 + height + rng.normal(0, 0.001), share))
     return samples
 
 
@@ -66,19 +65,17 @@ def test_a_hand_that_was_there_all_along_has_no_arrival():
 
 def test_a_hand_passing_over_does_not_make_a_second_landing():
     path = path_of(strike, 0.5, until_s=0.6)
-    disturbed = [Sample(s.at_s, s.offset + 0.1, 1.05, 0.35) if 0.8 < s.at_s < 0.9 else s for s in path]
+    disturbed = [PathSample(s.at_s, tuple(np.add(s.offset, 0.1)), 1.05, 0.35) if 0.8 < s.at_s < 0.9 else s for s in path]
     assert touchdown(disturbed, UP).at_s == pytest.approx(0.5, abs=0.015)
 
 
-def test_a_late_shift_of_a_planted_hand_is_no_landing():
-    path = path_of(strike, 0.3, until_s=1.0)
-    shifted = [Sample(s.at_s, s.offset + 0.06 * (s.at_s < 1.1), s.scale, s.share) for s in path]
-    assert touchdown(without_afterthought(shifted), UP).at_s == pytest.approx(0.3, abs=0.015)
+def slide(left_s):
+    """The token slides on for a tenth of a second after the blow."""
+    back, height = strike(left_s)
+    return back + 0.12 * (1 + min(left_s, 0) / 0.13) ** 2 * (left_s > -0.13), height
 
 
-@given(st.floats(-0.03, 0.03), st.floats(-3, 3))
-def test_the_lower_hand_is_moved_earlier_and_list_order_does_not_matter(gap_s, odds):
-    one, other = Touchdown(1.0, 0.005), Touchdown(1 + gap_s, 0.008)
-    first, second = in_order(one, other, odds)
-    assert (second.at_s - first.at_s - gap_s) * odds >= -1e-12
-    assert [each.at_s for each in in_order(other, one, -odds)] == pytest.approx([second.at_s, first.at_s])
+@pytest.mark.parametrize("at_s", [0.5, 0.51, 0.52])
+def test_a_landing_is_timed_at_the_blow_and_not_at_the_end_of_a_slide(at_s):
+    seen = touchdown(path_of(slide, at_s), UP)
+    assert abs(seen.at_s - at_s) < min(3 * seen.doubt_s, 1 / 30)

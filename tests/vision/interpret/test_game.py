@@ -1,0 +1,140 @@
+"""The state machine, on small sequences of states."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from tests.vision.interpret.scripted import ANN, BOB, HOMES, LAYOUT, PLACES, Table, of_kind, pressed
+from vision.observations import CardSeen, DoubtSeen, HoldingsSeen, RoundSeen, SeatFound, TokenMoved
+
+
+def dealt(*objects, **more):
+    return Table().turn(1.0, *(objects or ("key", "car", "fir")), **more)
+
+
+def doubts(seen):
+    return [(doubt.kind, doubt.token) for doubt in of_kind(DoubtSeen, seen)]
+
+
+def test_a_race_is_a_card_its_presses_and_a_take():
+    table = dealt(by=BOB).press(ANN, "left", "key", 2.01, 3.5).press(BOB, "right", "key", 2.09, 3.2)
+    card, ruled, move = table.carry("key", 3.5, HOMES[ANN]).watch(6)
+    assert (card.at_s, card.objects, card.by) == (1.0, ("key", "car", "fir"), BOB)
+    assert [(press.seat, press.hand) for press in ruled.presses] == [(ANN, "left"), (BOB, "right")]
+    for press, true_s in zip(ruled.presses, (2.01, 2.09), strict=True):
+        assert abs(press.at_s - true_s) <= press.margin_s < 0.04
+        assert press.lifted_at_s is None
+    assert (move.token, move.seat) == ("key", ANN)
+
+
+@settings(max_examples=10)
+@given(st.floats(0.3, 5))
+def test_a_hover_is_no_press_however_long_it_lasts(lasts_s):
+    table = dealt().hover(ANN, "left", "car", 1.6, 1.6 + lasts_s)
+    assert pressed(table.press(ANN, "left", "key", 2.2 + lasts_s, 3.2 + lasts_s).watch(5 + lasts_s)) == [(ANN, "key")]
+
+
+def test_a_hand_that_hovers_until_the_round_is_over_has_not_pressed():
+    table = dealt().hover(ANN, "left", "car", 1.6, 3.3).press(BOB, "left", "key", 2.1, 3.2)
+    assert pressed(table.watch(5)) == [(BOB, "key")]
+
+
+def test_a_soft_press_is_one():
+    assert pressed(dealt().press(ANN, "left", "key", 2.0, 3.2, soft=True).watch(5)) == [(ANN, "key")]
+
+
+def test_a_token_taken_home_is_no_lift_and_the_round_goes_on():
+    table = dealt().press(ANN, "left", "key", 2.0, 2.6).carry("key", 2.6, HOMES[ANN])
+    seen = table.hover(BOB, "left", "owl", 2.2, 4.5).press(BOB, "left", "car", 5.0, 6.0).watch(8)
+    (ruled,) = of_kind(RoundSeen, seen)
+    assert [(press.token, press.lifted_at_s) for press in ruled.presses] == [("key", None), ("car", None)]
+
+
+def test_a_late_press_puts_the_round_right():
+    table = dealt().press(ANN, "left", "key", 2.0, 2.6).carry("key", 2.6, HOMES[ANN])
+    first, second = of_kind(RoundSeen, table.press(BOB, "left", "car", 7.0, 8.0).watch(10))
+    assert (first.again, second.again) == (False, True)
+    assert pressed([second]) == [(BOB, "car")]
+
+
+def test_a_hand_that_leaves_early_has_lifted():
+    table = dealt().press(ANN, "left", "key", 2.0, 2.7).press(BOB, "left", "car", 2.1, 4.0)
+    (ruled,) = of_kind(RoundSeen, table.watch(6))
+    assert [press.lifted_at_s for press in ruled.presses] == [pytest.approx(2.7, abs=0.05), None]
+
+
+def test_fingers_on_a_token_after_the_race_are_no_press():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).press(BOB, "left", "key", 2.2, 3.0)
+    seen = table.press(BOB, "right", "bell", 4.5, 5.5).press(ANN, "right", "key", 3.8, 4.3).watch(7)
+    assert pressed(seen) == [(ANN, "key"), (BOB, "key")]
+
+
+def test_a_nudged_pile_and_the_deck_are_no_new_cards():
+    table = dealt().show(5.0, "key", "car", "fir", place=(262.0, 440.0)).show(6.0, "cup", "bell", place=(255.0, 310.0), side="dark")
+    seen = table.turn(9.0, "cup", "owl", "bell", by=BOB, place=(150.0, 500.0)).watch(11)
+    assert [(card.at_s, card.by) for card in of_kind(CardSeen, seen)] == [(1.0, ANN), (9.0, BOB)]
+
+
+def test_a_hand_over_the_tokens_is_early_unless_it_is_the_turners():
+    (card,) = of_kind(CardSeen, dealt().hover(BOB, "left", "moose", 0.4, 1.5).watch(3))
+    assert card.early_hands == ((BOB, "left"),)
+
+
+def won_three():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).press(ANN, "right", "car", 2.2, 3.0).press(BOB, "left", "fir", 2.1, 3.0)
+    return table.carry("key", 3.0, (600, 660)).carry("car", 3.0, (660, 660)).carry("fir", 3.0, HOMES[BOB])
+
+
+@pytest.mark.parametrize("are_back", [False, True], ids=["hidden", "back_in_the_middle"])
+def test_a_game_is_over_only_when_won_tokens_are_seen_back_in_the_middle(are_back):
+    table = won_three()
+    for token in ("key", "car", "fir"):
+        table.carry(token, 5.0, PLACES[token]) if are_back else table.lean_over(token, 5.0, 99)
+    table.watch(8)
+    assert table.game.is_over(list(table.states(8))[-1], most_returned=2) == are_back
+
+
+def test_what_was_seen_raises_no_doubt_even_if_the_loser_takes_the_token():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", 2.3, 3.3)
+    seen = table.carry("key", 3.3, HOMES[BOB]).watch(6)
+    assert doubts(seen) == []
+    assert [move.seat for move in of_kind(TokenMoved, seen)] == [BOB]
+
+
+def test_a_head_over_the_token_is_a_doubt_when_someone_else_takes_it():
+    table = dealt().lean_over("key", 1.3, 2.4).press(ANN, "left", "key", 2.4, 3.2)
+    assert doubts(table.carry("key", 3.3, HOMES[BOB]).watch(6)) == [("hidden", "key")]
+
+
+def test_a_head_over_the_token_is_no_doubt_when_the_hand_that_was_seen_takes_it():
+    table = dealt().lean_over("key", 1.3, 2.4).press(ANN, "left", "key", 2.4, 3.2)
+    assert doubts(table.carry("key", 3.3, HOMES[ANN]).watch(6)) == []
+
+
+def test_a_race_within_missing_frames_is_a_doubt():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).carry("key", 3.0, HOMES[ANN]).lose_frames(1.6, 4.0)
+    seen = table.watch(7)
+    assert (pressed(seen), doubts(seen)) == ([], [("frames_missing", "key")])
+
+
+def test_a_hidden_moose_is_a_doubt():
+    table = dealt("moose", "car", "fir").lean_over("moose", 1.2, 2.5).press(ANN, "left", "moose", 2.5, 3.5)
+    assert doubts(table.watch(6)) == [("hidden", "moose")]
+
+
+def test_a_player_who_was_not_named_gets_a_seat_and_a_doubt():
+    seen = dealt().press(2, "left", "fir", 2.0, 3.0).hover(2, "left", "fish", 1.3, 1.7).watch(5)
+    assert (pressed(seen), doubts(seen)) == ([(2, "fir")], [("unknown_hand", "fir")])
+
+
+def test_a_game_that_is_joined_late_counts_the_tokens_in_front_of_players():
+    layout = replace(LAYOUT, tokens=PLACES | {"owl": (600.0, 665.0), "bell": (700.0, 50.0)}, has_turned_cards=True)
+    (holdings,) = of_kind(HoldingsSeen, Table(layout=layout).turn(1.0, "key", "car", "fir").watch(3))
+    assert holdings.holders == {"owl": ANN, "bell": BOB}
+
+
+def test_seats_are_found_without_names():
+    table = Table(clocks=()).turn(1.0, "key", "car", "fir").press(ANN, "right", "key", 2.0, 3.0)
+    table.press(BOB, "left", "car", 2.1, 3.0).press(BOB, "right", "fir", 2.2, 3.0).watch(5)
+    assert [round(found.clock) for found in of_kind(SeatFound, table.seats.news())] == pytest.approx([6, 12], abs=1)

@@ -1,0 +1,81 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.vision.table.scenes import plain
+from vision.frames import ArrayFrame
+from vision.perceive.continuity import ContinuityCheck
+from vision.perceive.layout import without_bars
+from vision.steady import Stabiliser, SteadyFrame, transformed
+
+CORNERS = np.array([(200.0, 150.0), (1080.0, 570.0)])
+
+
+def table():
+    return plain()[1]
+
+
+def moved(image, move):
+    return cv2.warpAffine(image, move, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def error_px(stabiliser, image, move, at_s=1.0):
+    frame = stabiliser.register(ArrayFrame(at_s, image))
+    assert frame.is_registered
+    return np.abs(transformed(CORNERS, frame.table_to_picture) - cv2.transform(CORNERS[None], move)[0]).max()
+
+
+def started(image):
+    (stabiliser := Stabiliser()).register(ArrayFrame(0, image))
+    return stabiliser
+
+
+@settings(max_examples=15)
+@given(st.floats(-5, 5), st.floats(-5, 5), st.floats(0.7, 1.05), st.floats(-15, 15))
+def test_a_shake_is_undone_whatever_the_exposure(right, down, gain, offset):
+    move = np.array([[1, 0, right], [0, 1, down]])
+    image = cv2.convertScaleAbs(moved(table(), move), alpha=gain, beta=offset)
+    assert error_px(started(table()), image, move) < 0.4
+
+
+def test_a_camera_that_was_set_up_anew_is_followed():
+    move = cv2.getRotationMatrix2D((600, 350), 25, 0.75)
+    assert error_px(started(table()), moved(table(), move), move) < 2
+
+
+def test_a_still_frame_round_the_picture_has_no_vote():
+    border = np.random.default_rng(0).integers(0, 255, (90, 160, 3), np.uint8).repeat(8, 0).repeat(8, 1)
+    move, inner = np.array([[1, 0, 3.0], [0, 1, -2.0]]), np.s_[110:610, 190:1090]
+
+    def framed(image):
+        (whole := border.copy())[inner] = image[inner]
+        return whole
+
+    stabiliser, places = Stabiliser(), np.array(list(plain()[0].places().values()))
+    within = places[((places > (230, 150)) & (places < (1050, 570))).all(axis=1)]
+    stabiliser.anchor(stabiliser.register(ArrayFrame(0, framed(table()))), within, 50)
+    assert error_px(stabiliser, framed(moved(table(), move)), move) < 0.4
+
+
+def test_black_bars_are_no_part_of_the_picture():
+    barred = cv2.copyMakeBorder(table(), 120, 120, 0, 0, cv2.BORDER_CONSTANT)
+    assert without_bars(barred) == pytest.approx((0, 120, 1280, 840), abs=2)
+
+
+def missing_s(*frames):
+    check, steady = ContinuityCheck(), [SteadyFrame(ArrayFrame(*frame)) for frame in frames]
+    for frame in steady:
+        check.check(frame)
+    return steady[-1].missing_s
+
+
+def test_a_gap_and_a_frozen_picture_are_missing_time_and_a_still_table_is_not():
+    def with_arm(right):
+        return cv2.rectangle(table().copy(), (right - 300, 300), (right, 400), (40, 60, 200), cv2.FILLED)
+
+    held = [(number / 30, with_arm(400)) for number in range(30)]
+    assert missing_s(held[0], (1.0, with_arm(403))) == 1.0
+    assert missing_s(*held, (1.0, with_arm(700))) == 1.0
+    assert missing_s(*held, (1.0, with_arm(403))) == 0.0
