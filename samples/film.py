@@ -103,7 +103,7 @@ class Film:
         with av.open(str(path), "w", format="mp4") as container:
             video = container.add_stream("libx264", rate=look.fps, options=_H264 | quality)
             assert isinstance(video, av.VideoStream)
-            video.width, video.height = look.size_px
+            video.codec_context.width, video.codec_context.height = look.size_px
             video.codec_context.colorspace, video.codec_context.thread_type = _BT601, "AUTO"
             audio = (
                 None

@@ -81,7 +81,9 @@ class DoubtFinder:
     def _blind_before(self, token: str, at_s: float) -> tuple[float, DoubtKind | None]:
         """Since when the token had been out of sight by then, and why, if hands alone did not cover it."""
         views = [(time_s, tokens[token]) for time_s, tokens in self._views if time_s < at_s]
-        views = [view for view in views if math.dist(view[1].place, views[0][1].place) < NUDGE * self._token_px]
+        views = [
+            view for view in views if math.dist(view[1].place, views[0][1].place) < NUDGE * self._token_px
+        ]
         from_s = max((time_s for time_s, each in views if not _is_hidden(each)), default=self._shown_at_s)
         if any(
             from_s < end_s + STALE_S and start_s < at_s

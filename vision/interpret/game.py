@@ -132,7 +132,9 @@ class Interpreter:
         for visit, owner in self.round.reported.items():
             token = visit.token
             if token and state.tokens[token].status == "not_found" and state.at_s > visit.to_s + COLLECTING_S:
-                is_last = all(visit.to_s >= other.to_s for other in self.round.reported if other.token == token)
+                is_last = all(
+                    visit.to_s >= other.to_s for other in self.round.reported if other.token == token
+                )
                 is_new = self.holders.moved_at_s.get(token, -math.inf) < self.round.shown_at_s
                 if is_last and is_new and visit.token_left_s is not None and token != self.layout.moose:
                     self._pressers.pop(token, None)
@@ -153,11 +155,18 @@ class Interpreter:
             self._unreported.append(
                 HoldingsSeen(turn.shown_at_s - TURN_S, dict(self.holders.from_places(state)))
             )
-        gaps, self._doubts = self._doubts.gaps, DoubtFinder(turn.shown_at_s, self.layout.token_px, self._seat_of)
+        gaps, self._doubts = (
+            self._doubts.gaps,
+            DoubtFinder(turn.shown_at_s, self.layout.token_px, self._seat_of),
+        )
         self._doubts.gaps = [gap for gap in gaps if gap[1] > turn.shown_at_s - TURN_S / 4]
         if self._doubts.gaps:
             self._unreported += self._doubts.raise_doubt(turn.shown_at_s, "frames_missing", None)
-        self.turn, self.round, self._noted = turn, Round(turn.shown_at_s, self.layout.moose, self._helpers.press_model), set()
+        self.turn, self.round, self._noted = (
+            turn,
+            Round(turn.shown_at_s, self.layout.moose, self._helpers.press_model),
+            set(),
+        )
         self._held = Counter(self.holders.holders.values())
         self.visits.forget(turn.shown_at_s)
 

@@ -43,7 +43,10 @@ class TokenHolders:
         for name, token in state.tokens.items():
             if name in self._presumed:
                 self._seen_at_s[name] = state.at_s if token.status == "not_found" else self._seen_at_s[name]
-            if name not in self._presumed and math.dist(token.place, self.lying[name]) < NUDGE * self._token_px:
+            if (
+                name not in self._presumed
+                and math.dist(token.place, self.lying[name]) < NUDGE * self._token_px
+            ):
                 if token.status == "visible":
                     self._seen_at_s[name] = state.at_s
                 continue
@@ -57,7 +60,7 @@ class TokenHolders:
         return moves
 
     def presume_taken(self, token: str, seat: int, at_s: float) -> TokenMoved:
-        """For a token that left with a hand and has not been seen since: it may lie under its owner's head."""
+        """For a token that left with a hand and was not seen since: it may lie under its owner's head."""
         self.holders[token] = seat
         self._presumed[token] = as_point(self._seats.edge(self._seats.clocks[seat]))
         self.moved_at_s[token] = self._seen_at_s[token] = self._now_s
@@ -95,7 +98,11 @@ class TokenHolders:
             edge = self._seats.edge(clock)
             nearer = (math.dist(old, edge) - math.dist(new, edge)) / self._token_px
             own = [self.lying[each] for each, holder in self.holders.items() if holder == seat]
-            is_expected = (seat == before and was_presumed) or (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NEARER)
+            is_expected = (
+                (seat == before and was_presumed)
+                or (seat in pressers and nearer > NEARER)
+                or (seat == before and nearer > -NEARER)
+            )
             doubts[seat] = self._doubt(new, edge, own, is_expected)
         holder = min(doubts, key=doubts.__getitem__, default=None)
         if holder is None or doubts[holder] > 1:

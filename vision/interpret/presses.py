@@ -7,6 +7,8 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from vision.interpret.seats import Reach
 from vision.interpret.timing import Timed
 from vision.interpret.visits import MIN_SPEEDS, Stop, Visit

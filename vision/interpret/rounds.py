@@ -79,7 +79,12 @@ class Round:
         everyone = self._counted(landings)
         # Nobody is accused of lifting for what may only have been a hover.
         visits = [each.visit for each in everyone]
-        stayed = [each for each in everyone if each.odds > LIFTED_ODDS or not _was_lifted(each.visit, [v for v in visits if v is not each.visit])]
+        stayed = [
+            each
+            for each in everyone
+            if each.odds > LIFTED_ODDS
+            or not _was_lifted(each.visit, [v for v in visits if v is not each.visit])
+        ]
         counted = _distinct(stayed, _lie_alike)
         helpers.seats.admit([presses.reach_of(each.visit) for each in counted])
         owners = dict(
@@ -90,7 +95,9 @@ class Round:
         distinct = {
             each: owners[each] for each in _distinct(counted, lambda a, b: owners[a].seat == owners[b].seat)
         }
-        distinct = _two_hands({each: self.reported.get(each.visit, owner) for each, owner in distinct.items()})
+        distinct = _two_hands(
+            {each: self.reported.get(each.visit, owner) for each, owner in distinct.items()}
+        )
         times = timekeeper.times([each.visit.touchdown for each in distinct])
         new = [
             (each, timed)
@@ -136,7 +143,11 @@ class Round:
             least = LATE_ODDS if any(each.token in self.objects for each in counted) else 0
             wave = [each for each in wave if each.token not in touched and each.odds > least]
             if least:
-                wave = [each for each in wave if not self.press_model.is_bad_form(presses.pose_of(each.visit.first))]
+                wave = [
+                    each
+                    for each in wave
+                    if not self.press_model.is_bad_form(presses.pose_of(each.visit.first))
+                ]
             only_grabs = all(presses.took_its_token(each.visit) for each in counted)
             is_play = any(
                 each.token in self.objects
@@ -268,6 +279,10 @@ def _two_hands(owners: dict[Landing, Owner]) -> dict[Landing, Owner]:
     parted = dict(owners)
     for seat in {owner.seat for owner in owners.values()}:
         own = [landing for landing, owner in owners.items() if owner.seat == seat]
-        if len(own) == 2 and owners[own[0]] == owners[own[1]] and not _is_one_hand(own[0].visit, own[1].visit):
+        if (
+            len(own) == 2
+            and owners[own[0]] == owners[own[1]]
+            and not _is_one_hand(own[0].visit, own[1].visit)
+        ):
             parted[own[1]] = Owner(seat, "left" if owners[own[0]].hand == "right" else "right")
     return parted

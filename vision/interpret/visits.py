@@ -228,12 +228,16 @@ class VisitTracker:
         if visit and visit.stops[-1].seen.since_s == seen.since_s:
             stop = visit.stops[-1]
             stop.to_s, stop.seen_until_s = at_s, at_s if hand.shown else stop.seen_until_s
-            stop.speeds |= {} if hand.speed is None else {at_s: hand.speed if hand.drift is None else hand.drift}
+            stop.speeds |= (
+                {} if hand.speed is None else {at_s: hand.speed if hand.drift is None else hand.drift}
+            )
             stop.heights[at_s] = hand.height
             return
         stop = Stop(seen, hand, at_s, at_s, visit.stops[-1].seen.since_s if visit else -math.inf)
         is_near = visit and math.dist(seen.tip, visit.stops[-1].seen.tip) < SAME_PLACE * stop.length_px
-        came_down = bool(visit and not visit.is_over and not self._takes_hold(visit, at_s) and _came_down(stop, visit))
+        came_down = bool(
+            visit and not visit.is_over and not self._takes_hold(visit, at_s) and _came_down(stop, visit)
+        )
         if visit and not visit.is_over and is_near and not came_down:
             visit.stops.append(stop)
             return

@@ -123,7 +123,9 @@ class CardTracker:
         reach = round(1.6 * self._shape.reach_px / self._step)
         left, top = np.maximum(np.subtract(spot, reach), 0)
         part = np.s_[top : spot[1] + reach, left : spot[0] + reach]
-        centre, outline = self._shape.fit(*change.evidence(part), change.around(spot, 0.4 * self._card_px)[part])
+        centre, outline = self._shape.fit(
+            *change.evidence(part), change.around(spot, 0.4 * self._card_px)[part]
+        )
         return Piece.of(transformed(corner + centre + (left, top), to_table) + WITHIN_EDGE * outline)
 
     def _arrive(self, piece: Piece, frames: Sequence[SteadyFrame]) -> CardFace:

@@ -99,7 +99,7 @@ class TableLearner:
         return kept + tuple(self._overlooked(kept, cards))[: max(0, FULL_SET - len(kept))]
 
     def _overlooked(self, found: tuple[Piece, ...], cards: tuple[Piece, ...]) -> Iterator[Piece]:
-        """Tokens that only the segmenter sees, as on a cloth of their own colour, with its rougher outline."""
+        """Tokens that only the segmenter sees, as on a cloth of their own colour. Outlines are rough."""
         radius_px = float(np.median([piece.radius_px for piece in found]))
         rays = circle((0, 0), radius_px)[:, None] * np.linspace(0, LONGEST_RAY, 16)[:, None]
         for centre in self._tokens:

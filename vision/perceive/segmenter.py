@@ -131,7 +131,9 @@ class Segmentation:
     def token_hints(self) -> Array:
         """The centres of all that might be a token, however unlikely, the likeliest first."""
         chances = cv2.blur(self.chances[Label.TOKEN] * (self.people < 0.3), (3, 3))
-        rows, columns = np.nonzero((chances > HINT) & (chances == cv2.dilate(chances, np.ones((3, 3), np.uint8))))
+        rows, columns = np.nonzero(
+            (chances > HINT) & (chances == cv2.dilate(chances, np.ones((3, 3), np.uint8)))
+        )
         places = (np.column_stack([columns, rows]) + 0.5) * self.cell_px - 0.5
         centres = places + self._output[channels.TO_CENTRE, rows, columns].T * self._unit_px
         return np.asarray(centres[np.argsort(-chances[rows, columns])])

@@ -111,9 +111,11 @@ class TokenTracker:
         self.strangers = list(loose[self._shown(seen, loose).sum(axis=1) > 1 - COVERED]) if len(loose) else []
 
     def _sweep(self, frame: SteadyFrame, seen: Segmentation, in_place: Array) -> list[Array]:
-        """While a token is lost, the places where the segmenter sees even a hint of one are tried now and then."""
+        """While a token is lost, places where the segmenter sees a hint of one are tried now and then."""
         tokens = self._tokens.values()
-        if frame.at_s < self._swept_at_s + SWEEP_EVERY_S or all(t.state.status != "not_found" for t in tokens):
+        if frame.at_s < self._swept_at_s + SWEEP_EVERY_S or all(
+            t.state.status != "not_found" for t in tokens
+        ):
             return []
         self._swept_at_s = frame.at_s
         known = np.array([token.place for token in tokens])[in_place]
@@ -169,7 +171,9 @@ class TokenTracker:
         if fits[best] > SAME_TOKEN and scores[best] > scores.max() - LOOK_ALIKE_SLACK:
             return int(best)
         # One that has left its place must be somewhere, so in plain view a poorer fit will do.
-        stands_out = fits[best] > max(BY_ELIMINATION, fits[runner_up] + LOOK_ALIKE_SLACK, scores.max() - 4 * LOOK_ALIKE_SLACK)
+        stands_out = fits[best] > max(
+            BY_ELIMINATION, fits[runner_up] + LOOK_ALIKE_SLACK, scores.max() - 4 * LOOK_ALIKE_SLACK
+        )
         return int(best) if is_missing[best] and shown > 1 - COVERED and stands_out else None
 
     def _search(self, frame: SteadyFrame, place: Array, weights: Array) -> tuple[Array, Array]:

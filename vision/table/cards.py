@@ -122,7 +122,7 @@ def _within_margin(face: Face) -> Mask:
 
 
 def _free(face: Face, hidden: Mask) -> Mask:
-    """The mask is rough, and may leave out a fingertip, so it spreads a little over what has the hand's colour."""
+    """The mask may leave out a fingertip, so it spreads a little over what has the hand's colour."""
     placing = np.array([[1 / face.scale, 0, face.origin[0]], [0, 1 / face.scale, face.origin[1]]])
     covered = cv2.warpAffine(hidden, placing, face.cover.shape[::-1], flags=cv2.WARP_INVERSE_MAP)
     if not (near := (covered > 0) & (cv2.dilate(1 - covered, disc(RIM * face.radius_px)) > 0)).any():

@@ -129,7 +129,9 @@ def _refined(
     # A shadow beside the picture darkens the paper, but does not colour it.
     worth = np.ones_like(wanted)
     if not by_shape:
-        worth[..., 0] = SHADOWED + (1 - SHADOWED) * _at(cv2.dilate(picture.patch[..., 4], disc(1)), spots)[..., 0]
+        worth[..., 0] = (
+            SHADOWED + (1 - SHADOWED) * _at(cv2.dilate(picture.patch[..., 4], disc(1)), spots)[..., 0]
+        )
     if not by_shape:
         # What is far darker than the picture is a finger or a neighbour, and does not count.
         is_intruder = (layers[..., 0] < INTRUDER * look[..., 0].min()).view(np.uint8)

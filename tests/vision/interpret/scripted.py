@@ -10,7 +10,16 @@ from vision.interpret.seats import Seats
 from vision.interpret.timing import Timekeeper
 from vision.observations import RoundSeen
 from vision.press_form import PressModel
-from vision.states import CardState, FrameState, HandState, HandStop, Layout, PathSample, TokenState, ViewState
+from vision.states import (
+    CardState,
+    FrameState,
+    HandState,
+    HandStop,
+    Layout,
+    PathSample,
+    TokenState,
+    ViewState,
+)
 
 FPS, TOKEN_PX, HAND_PX = 30, 50, 200
 ANN, BOB = 0, 1
@@ -31,7 +40,9 @@ NOTICED_AFTER_S = 0.1
 
 def hand_at(who, tip, track=1, **more):
     back = np.subtract(SHOULDERS[who], tip) / math.dist(SHOULDERS[who], tip)
-    return HandState(track, tuple(map(float, tip)), tuple((-HAND_PX * back).tolist()), tuple(back.tolist()), 250, **more)
+    return HandState(
+        track, tuple(map(float, tip)), tuple((-HAND_PX * back).tolist()), tuple(back.tolist()), 250, **more
+    )
 
 
 @dataclass
@@ -50,7 +61,9 @@ class Stay:
             return None
         hand = hand_at(self.who, self.place, track)
         pointing, samples = np.divide(hand.axis, HAND_PX), []
-        for time_s in np.arange(math.floor((self.from_s - 0.15) * FPS), (self.from_s + NOTICED_AFTER_S) * FPS + 1) / FPS:
+        for time_s in (
+            np.arange(math.floor((self.from_s - 0.15) * FPS), (self.from_s + NOTICED_AFTER_S) * FPS + 1) / FPS
+        ):
             left_s = max(self.from_s - time_s, 0)
             back, height = (0.9 * left_s + 15 * left_s**2, 0.6 * left_s) if self.blow else (15 * left_s**2, 0)
             samples.append(PathSample(float(time_s), tuple((-back * pointing).tolist()), 1 + height, 0.9))

@@ -32,7 +32,9 @@ def test_a_race_is_a_card_its_presses_and_a_take():
 @given(st.floats(0.3, 5))
 def test_a_hover_is_no_press_however_long_it_lasts(lasts_s):
     table = dealt().hover(ANN, "left", "car", 1.6, 1.6 + lasts_s)
-    assert pressed(table.press(ANN, "left", "key", 2.2 + lasts_s, 3.2 + lasts_s).watch(5 + lasts_s)) == [(ANN, "key")]
+    assert pressed(table.press(ANN, "left", "key", 2.2 + lasts_s, 3.2 + lasts_s).watch(5 + lasts_s)) == [
+        (ANN, "key")
+    ]
 
 
 def test_a_hand_that_hovers_until_the_round_is_over_has_not_pressed():
@@ -71,7 +73,11 @@ def test_fingers_on_a_token_after_the_race_are_no_press():
 
 
 def test_a_nudged_pile_and_the_deck_are_no_new_cards():
-    table = dealt().show(5.0, "key", "car", "fir", place=(262.0, 440.0)).show(6.0, "cup", "bell", place=(255.0, 310.0), side="dark")
+    table = (
+        dealt()
+        .show(5.0, "key", "car", "fir", place=(262.0, 440.0))
+        .show(6.0, "cup", "bell", place=(255.0, 310.0), side="dark")
+    )
     seen = table.turn(9.0, "cup", "owl", "bell", by=BOB, place=(150.0, 500.0)).watch(11)
     assert [(card.at_s, card.by) for card in of_kind(CardSeen, seen)] == [(1.0, ANN), (9.0, BOB)]
 
@@ -82,7 +88,12 @@ def test_a_hand_over_the_tokens_is_early_unless_it_is_the_turners():
 
 
 def won_three():
-    table = dealt().press(ANN, "left", "key", 2.0, 3.0).press(ANN, "right", "car", 2.2, 3.0).press(BOB, "left", "fir", 2.1, 3.0)
+    table = (
+        dealt()
+        .press(ANN, "left", "key", 2.0, 3.0)
+        .press(ANN, "right", "car", 2.2, 3.0)
+        .press(BOB, "left", "fir", 2.1, 3.0)
+    )
     return table.carry("key", 3.0, (600, 660)).carry("car", 3.0, (660, 660)).carry("fir", 3.0, HOMES[BOB])
 
 
@@ -129,7 +140,9 @@ def test_a_player_who_was_not_named_gets_a_seat_and_a_doubt():
 
 
 def test_a_game_that_is_joined_late_counts_the_tokens_in_front_of_players():
-    layout = replace(LAYOUT, tokens=PLACES | {"owl": (600.0, 665.0), "bell": (700.0, 50.0)}, has_turned_cards=True)
+    layout = replace(
+        LAYOUT, tokens=PLACES | {"owl": (600.0, 665.0), "bell": (700.0, 50.0)}, has_turned_cards=True
+    )
     (holdings,) = of_kind(HoldingsSeen, Table(layout=layout).turn(1.0, "key", "car", "fir").watch(3))
     assert holdings.holders == {"owl": ANN, "bell": BOB}
 
@@ -137,4 +150,6 @@ def test_a_game_that_is_joined_late_counts_the_tokens_in_front_of_players():
 def test_seats_are_found_without_names():
     table = Table(clocks=()).turn(1.0, "key", "car", "fir").press(ANN, "right", "key", 2.0, 3.0)
     table.press(BOB, "left", "car", 2.1, 3.0).press(BOB, "right", "fir", 2.2, 3.0).watch(5)
-    assert [round(found.clock) for found in of_kind(SeatFound, table.seats.news())] == pytest.approx([6, 12], abs=1)
+    assert [round(found.clock) for found in of_kind(SeatFound, table.seats.news())] == pytest.approx(
+        [6, 12], abs=1
+    )

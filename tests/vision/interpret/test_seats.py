@@ -20,7 +20,9 @@ def test_an_arm_belongs_to_the_shoulder_that_it_points_back_to(tip):
 def test_without_names_each_player_gets_one_seat():
     seats = seated()
     for _ in range(2):
-        seats.admit([Reach([hand_at(who, tip) for tip in ((640, 360), (400, 300))], who[1]) for who in SHOULDERS])
+        seats.admit(
+            [Reach([hand_at(who, tip) for tip in ((640, 360), (400, 300))], who[1]) for who in SHOULDERS]
+        )
     assert sorted(round(found.clock) % 12 for found in seats.news()) == [0, 3, 6]
 
 
@@ -42,5 +44,9 @@ def test_a_clear_arm_is_not_taken_for_that_of_the_expected_player():
 def test_in_front_of_whom_a_token_lies(place, pressers, holder):
     holders = TokenHolders(LAYOUT, seated(6, 12))
     tokens = {name: TokenState("visible", lay) for name, lay in (PLACES | {"moose": place}).items()}
-    (move,) = (move for at_s in (0, 0.5, 1) for move in holders.see(FrameState(at_s, tokens=tokens), {"moose": pressers}))
+    (move,) = (
+        move
+        for at_s in (0, 0.5, 1)
+        for move in holders.see(FrameState(at_s, tokens=tokens), {"moose": pressers})
+    )
     assert move.seat == holder

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from vision.interpret.touchdown import arrival, touchdown
 from vision.states import PathSample
 
@@ -65,7 +66,10 @@ def test_a_hand_that_was_there_all_along_has_no_arrival():
 
 def test_a_hand_passing_over_does_not_make_a_second_landing():
     path = path_of(strike, 0.5, until_s=0.6)
-    disturbed = [PathSample(s.at_s, tuple(np.add(s.offset, 0.1)), 1.05, 0.35) if 0.8 < s.at_s < 0.9 else s for s in path]
+    disturbed = [
+        PathSample(s.at_s, tuple(np.add(s.offset, 0.1)), 1.05, 0.35) if 0.8 < s.at_s < 0.9 else s
+        for s in path
+    ]
     assert touchdown(disturbed, UP).at_s == pytest.approx(0.5, abs=0.015)
 
 
