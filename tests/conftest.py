@@ -1,4 +1,8 @@
+import os
+
 from hypothesis import HealthCheck, settings
+
+os.environ["WAKEPY_FAKE_SUCCESS"] = "1"  # tests leave the desktop's power settings alone
 
 # Seeded, and with no limit on time, so that property tests pass or fail alike on every computer.
 settings.register_profile(

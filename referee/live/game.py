@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+from wakepy import keep
+
 from referee.errors import CannotSave
 from referee.folder import RECORD
 from referee.live.choices import SetUp, Spot, seat_in_order
@@ -53,10 +55,12 @@ class LiveGame:
     def run(self, stop: threading.Event) -> None:
         """Referees until `stop`. A recording's result may stay on show after its end."""
         threading.Thread(target=self._close_eye_at, args=(stop,), daemon=True).start()
-        for item in self.eye.items():
-            with self._lock:
-                self._take(item)
-                self._publish()
+        # Nobody touches the laptop during a game, so it would dim its screen and then go to sleep.
+        with keep.presenting(on_fail="pass"):
+            for item in self.eye.items():
+                with self._lock:
+                    self._take(item)
+                    self._publish()
         if not stop.is_set():
             self._finish()
             if self._plan.stays_up:

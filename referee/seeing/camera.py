@@ -47,7 +47,7 @@ class Eye:
 
     def facts(self) -> dict[str, object]:
         camera = self.camera
-        now_s = round(time.monotonic() - camera.due(0), 4)
+        now_s = round(time.perf_counter() - camera.due(0), 4)
         state = {"connected": camera.connected, "dropped_frames": camera.dropped, "now_s": now_s}
         return {"name": camera.name, "fps": round(camera.rate_hz, 1), **state}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from referee.errors import BadInput
 from vision.kinds import Image
@@ -14,7 +15,7 @@ from vision.kinds import Image
 MAX_PIXELS = 110_000_000
 MAX_SIDE_PX = 20_000
 # The formats that cameras and screenshots use. Pillow knows others, some of which run outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF", "HEIF")
 TABLE_GREY = (128, 128, 128, 255)  # behind transparent parts
 
 
@@ -31,12 +32,13 @@ def read_photo(path: Path) -> Image:
         raise BadInput(_not_a_photo(path)) from None
     except FileNotFoundError:
         raise BadInput(f"There is no file {path}. Check the path.") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise BadInput(_unreadable(path, error)) from None
 
 
 def _readable_formats() -> list[str]:
     Pillow.init()
+    register_heif_opener()
     return [name for name in FORMATS if name in Pillow.OPEN]
 
 
@@ -61,9 +63,7 @@ def _too_large(path: Path) -> BadInput:
 def _not_a_photo(path: Path) -> str:
     if path.stat().st_size == 0:
         return f"{path} is empty. Copy the photo again."
-    if path.suffix.lower() in (".heic", ".heif"):
-        return f"{path} is a HEIC photo, which cannot be read. Export it as JPEG."
-    return f"{path} is not a photo. Give a JPEG, PNG or WebP file; videos go to `moose judge`."
+    return f"{path} is not a photo. Give a JPEG, HEIC, PNG or WebP file; videos go to `moose judge`."
 
 
 def _unreadable(path: Path, error: Exception) -> str:

@@ -1,17 +1,16 @@
 """MediaPipe's hand landmarks, as plain arrays."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module, resources
-from pathlib import Path
 from types import ModuleType
 
 import cv2
 import numpy as np
 
 from vision.kinds import Array, Image
+from vision.native_log import noise_dropped
 from vision.perceive.aimed_model import aimed_bundle
 
 WRIST, THUMB_JOINT, MIDDLE_KNUCKLE, MIDDLE_TIP, LITTLE_KNUCKLE = 0, 3, 9, 12, 17
@@ -35,7 +34,7 @@ class _Landmarker:
             min_hand_detection_confidence=MIN_PALM,
             min_hand_presence_confidence=MIN_PRESENCE,
         )
-        with _native_log_silenced():
+        with noise_dropped():
             self._landmarker = vision.HandLandmarker.create_from_options(options)
             self._detect(np.zeros((CROP_PX, CROP_PX, 3), np.uint8))
 
@@ -115,17 +114,3 @@ class _PutOff(ModuleType):
     def withdraw(cls) -> None:
         for name in [name for name, module in sys.modules.copy().items() if type(module) is cls]:
             sys.modules.pop(name, None)
-
-
-@contextmanager
-def _native_log_silenced() -> Iterator[None]:
-    """MediaPipe writes harmless start-up warnings straight to descriptor 2, and has no switch for it."""
-    sys.stderr.flush()
-    kept = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)

@@ -49,7 +49,7 @@ class Camera(ABC):
         self.rate_hz = 0.0
         self.latest: Frame | None = None
         self._start_s = start_s
-        self._zero = time.monotonic() - start_s
+        self._zero = time.perf_counter() - start_s
         self._started = False
         self._closed = Event()
         self._recent_s: deque[float] = deque()
@@ -62,12 +62,15 @@ class Camera(ABC):
         self.close()
 
     def __iter__(self) -> Iterator[Item]:
-        self._zero = time.monotonic() - self._start_s
+        self._zero = time.perf_counter() - self._start_s
         self._started = True
         return self._items()
 
     def due(self, at_s: float) -> float:
-        """What `time.monotonic` read when the frame of that time was taken."""
+        """What `time.perf_counter` read when the frame of that time was taken.
+
+        Not `time.monotonic`, which moves in steps of 15.6 ms on Windows before Python 3.13.
+        """
         return self._zero + at_s
 
     def close(self) -> None:

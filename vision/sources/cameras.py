@@ -9,9 +9,10 @@ from vision.sources import devices
 from vision.sources.camera import Camera
 from vision.sources.capture import Capture
 from vision.sources.played import PlayedFile
-from vision.sources.stream import Stream, safe_name
+from vision.sources.stream import open_stream, safe_name
 
-BARE_ADDRESS = re.compile(r"(\S+@)?[\w.-]*[\w]:\d{2,5}(/.*)?")  # as phone apps show it: host:port/video
+# As phone apps show it: host:port/video, or a bare IP address.
+BARE_ADDRESS = re.compile(r"(\S+@)?([\w.-]*[\w]:\d{2,5}|\d{1,3}(\.\d{1,3}){3})(/.*)?")
 FILE_NAME = re.compile(r".*\.[a-z]\w{1,3}|.*\.3gp|(?!/dev/)[.~]*[/\\].*", re.IGNORECASE)
 
 
@@ -32,4 +33,4 @@ def open_camera(source: str, start_s: float = 0.0) -> Camera:
 
 
 def _stream(url: str, start_s: float) -> Camera:
-    return Capture(safe_name(url), partial(Stream, url), start_s)
+    return Capture(safe_name(url), partial(open_stream, url), start_s)

@@ -11,6 +11,7 @@ from av import VideoFrame
 from vision.frames import Sound
 from vision.kinds import Array, UnusableInput
 from vision.observations import Notice
+from vision.sources import macos
 from vision.sources.backlog import Backlog
 from vision.sources.camera import Camera, Item
 from vision.sources.clock import Anchor
@@ -20,6 +21,7 @@ from vision.sources.microphone import Microphone
 STALL_S = 2.0  # Wi-Fi hiccups are shorter, and so is any exposure
 OPENING_S = 15.0  # some drivers hang after a reconnect; after this long another attempt is made
 POLL_S = 0.25
+CLOSING_S = 1.0  # for the reader to unlock the lens and let go of the device
 MIN_STEP_S = 0.001  # between frames that arrive in one burst
 TELL_DROPS_EVERY_S = 30.0
 
@@ -48,15 +50,20 @@ class Capture(Camera):
         self._deadline = 0.0
         self._microphone = Microphone(self._hear)
         self.has_sound = self._microphone.is_on
-        Thread(target=self._keep_connected, args=(link,), name="camera keeper", daemon=True).start()
+        self._reader = self._start_reader(lambda: link)
+        Thread(target=self._keep_connected, name="camera keeper", daemon=True).start()
 
     def close(self) -> None:
         super().close()
         self._microphone.close()
+        if self.connected:
+            self._reader.join(CLOSING_S)
 
     def _items(self) -> Iterator[Item]:
         told, told_at_s = 0, -TELL_DROPS_EVERY_S
         while not self._closed.is_set():
+            if not self.connected:
+                macos.turn_run_loop()
             if (item := self._backlog.get(POLL_S)) is None:
                 continue
             if self.dropped > told and item.at_s - told_at_s >= TELL_DROPS_EVERY_S:
@@ -65,18 +72,17 @@ class Capture(Camera):
                 yield Notice(item.at_s, "frames_dropped", text)
             yield item
 
-    def _keep_connected(self, first: Link) -> None:
-        reader = self._start_reader(lambda: first)
+    def _keep_connected(self) -> None:
         while not self._closed.wait(POLL_S):
-            if not reader.is_alive() or time.monotonic() > self._deadline:
+            if not self._reader.is_alive() or time.perf_counter() > self._deadline:
                 self._report_lost()
-                reader = self._start_reader(self._connect)
+                self._reader = self._start_reader(self._connect)
 
     def _start_reader(self, connect: Callable[[], Link]) -> Thread:
         """A reader that hangs in a driver cannot be stopped, so it is left behind and ignored."""
         with self._state:
             self._attempt += 1
-            self._deadline = time.monotonic() + OPENING_S
+            self._deadline = time.perf_counter() + OPENING_S
         reader = Thread(target=self._read, args=(connect, self._attempt), name="camera", daemon=True)
         reader.start()
         return reader
@@ -85,7 +91,7 @@ class Capture(Camera):
         anchor = Anchor()
         with suppress(UnusableInput), closing(connect()) as link:
             for stamp_s, picture in link.pictures():
-                now = time.monotonic()
+                now = time.perf_counter()
                 with self._state:
                     if self._closed.is_set() or attempt != self._attempt:
                         return

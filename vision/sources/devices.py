@@ -7,12 +7,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import cv2
 from av import VideoFrame
 from cv2_enumerate_cameras import enumerate_cameras
 
 from vision.kinds import Image, Size, UnusableInput
+from vision.sources import macos
 from vision.sources.decoded import Layout, check_size
+from vision.sources.lens import LensLock
+from vision.sources.opening import SIZE_LIMIT
 
 NO_CAMERA = (
     "No camera was found. Plug in a webcam and allow this terminal to use it, "
@@ -25,6 +29,8 @@ ASKED_HZ = 120  # drivers answer with the nearest rate that they have
 WORTH_FEWER_PIXELS = 1.4  # times the rate
 SETTLING_FRAMES = 3  # the first ones come late or at once
 MEASURING_S = 0.7
+NO_PICTURE_S = 3.0  # a slow camera has sent its first by then; one that another program holds never does
+MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,19 @@ class CameraInfo:
 
 
 class Webcam:
-    def __init__(self, device: Device, size_px: Size) -> None:
+    def __init__(self, device: Device, size_px: Size, lock_lens: bool = False) -> None:
+        macos.wait_for_permission()
         # OpenCV would print its own complaints beside the one line that the user needs.
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         self._capture = cv2.VideoCapture(device.number, BACKEND)
+        self._lens: LensLock | None = None
         self._ask_for(size_px)
+        # OpenCV's libjpeg prints "Corrupt JPEG data" for the padding in each frame of many Logitech cameras.
+        # FFmpeg takes the same frames in silence, and gives planes that need no conversion to BGR and back.
+        self._jpeg = av.CodecContext.create("mjpeg", "r")
+        self._jpeg.options = SIZE_LIMIT | {"err_detect": "explode"}
+        if BACKEND == cv2.CAP_V4L2 and self._capture.get(cv2.CAP_PROP_FOURCC) == MJPG:
+            self._capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
         first = next(self.pictures(), None)
         if first is None:
             self.close()
@@ -58,20 +72,39 @@ class Webcam:
                 "Close other programs that use it, and allow this terminal to use cameras."
             )
         self.layout = Layout.of(first[1], None)
+        self._lens = LensLock(self._capture, BACKEND) if lock_lens else None
 
     def pictures(self) -> Iterator[tuple[float | None, VideoFrame]]:
-        with suppress(cv2.error):  # raised for a torn JPEG as the cable comes out
-            while (read := self._capture.read())[0]:
-                # Only Linux's drivers say when a picture was taken.
-                stamp_ms = self._capture.get(cv2.CAP_PROP_POS_MSEC) if BACKEND == cv2.CAP_V4L2 else 0
-                yield stamp_ms / 1000 if stamp_ms > 0 else None, _packed(read[1])
+        # Not `read`: with DirectShow it is true, with an empty picture, when the wait for one timed out.
+        deadline = time.perf_counter() + NO_PICTURE_S
+        while time.perf_counter() < deadline and self._capture.grab():
+            if (picture := self._retrieve()) is None:
+                continue
+            if self._lens:
+                self._lens.see(picture, time.perf_counter())
+            # Only Linux's drivers say when a picture was taken.
+            stamp_ms = self._capture.get(cv2.CAP_PROP_POS_MSEC) if BACKEND == cv2.CAP_V4L2 else 0
+            yield stamp_ms / 1000 if stamp_ms > 0 else None, picture
+            deadline = time.perf_counter() + NO_PICTURE_S
 
     def close(self) -> None:
+        if self._lens:
+            self._lens.release()
         self._capture.release()
+
+    def _retrieve(self) -> VideoFrame | None:
+        """None for a frame that was torn on its way, or did not come in time."""
+        with suppress(cv2.error, av.FFmpegError):
+            came, image = self._capture.retrieve()
+            if came and image.ndim == 3:
+                return _packed(image)
+            for picture in self._jpeg.decode(av.Packet(image.tobytes())) if came else ():
+                return picture.reformat(format="yuvj420p")
+        return None
 
     def _ask_for(self, size_px: Size) -> None:
         # Uncompressed pictures fill USB 2 at 5 to 10 a second. Linux wants the format first, Windows last.
-        mjpg = cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG")
+        mjpg = cv2.CAP_PROP_FOURCC, MJPG
         size = (cv2.CAP_PROP_FRAME_WIDTH, size_px[0]), (cv2.CAP_PROP_FRAME_HEIGHT, size_px[1])
         rate = cv2.CAP_PROP_FPS, ASKED_HZ
         for setting, value in (mjpg, *size, rate) if BACKEND == cv2.CAP_V4L2 else (*size, rate, mjpg):
@@ -112,7 +145,7 @@ def reopen(device: Device, size_px: Size) -> Webcam:
     same = [each for each in devices() if each.name == device.name]
     if not same:
         raise UnusableInput(NO_CAMERA)
-    return Webcam(device if device in same else same[0], size_px)
+    return Webcam(device if device in same else same[0], size_px, lock_lens=True)
 
 
 def best_mode(device: Device) -> CameraInfo:
@@ -129,6 +162,8 @@ def best_mode(device: Device) -> CameraInfo:
 
 def list_cameras() -> list[CameraInfo]:
     """The devices that give pictures."""
+    if devices():
+        macos.wait_for_permission()  # so that a refusal is not taken for "no camera"
     cameras = []
     for device in devices():
         with suppress(UnusableInput):
@@ -143,10 +178,10 @@ def _measured(device: Device, size_px: Size) -> CameraInfo:
 
 
 def _rate_hz(webcam: Webcam) -> float:
-    began = time.monotonic()
+    began = time.perf_counter()
     for count, _ in enumerate(webcam.pictures(), start=1 - SETTLING_FRAMES):
         if count <= 0:
-            began = time.monotonic()
-        elif (taken_s := time.monotonic() - began) >= MEASURING_S:
+            began = time.perf_counter()
+        elif (taken_s := time.perf_counter() - began) >= MEASURING_S:
             return count / taken_s
     raise UnusableInput("The camera stopped giving pictures. Check its cable, or try another USB port.")

@@ -9,7 +9,7 @@ from vision.sources.clock import Anchor
 
 CHUNK_S = 0.02
 
-Listener = Callable[[float, int, Array], None]  # time.monotonic() of the first sample, rate, mono samples
+Listener = Callable[[float, int, Array], None]  # time.perf_counter() of the first sample, rate, mono samples
 
 
 class Microphone:
@@ -45,7 +45,7 @@ class Microphone:
     def _hear(self, block: Array, count: int, _times: object, status: Any) -> None:
         if status.input_overflow:  # samples were lost, so their count no longer tells the time
             self._anchor = Anchor()
-        began = time.monotonic() - count / self._rate_hz
+        began = time.perf_counter() - count / self._rate_hz
         moment = self._anchor.moment_of(self._heard / self._rate_hz, began)
         self._heard += count
         self._listener(moment, self._rate_hz, block[:, 0].copy())

@@ -32,7 +32,7 @@ class PlayedFile(Camera):
 
     def _items(self) -> Iterator[Item]:
         for item in self._video:
-            early_s = self.due(item.at_s) - time.monotonic()
+            early_s = self.due(item.at_s) - time.perf_counter()
             if self._closed.wait(max(early_s, 0)):
                 return
             if not isinstance(item, Sound):

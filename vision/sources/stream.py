@@ -1,6 +1,7 @@
 """A camera on the network, such as a phone with an IP camera app."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 
@@ -30,6 +31,18 @@ def safe_name(url: str) -> str:
     place = re.sub(r"[/?][^@]*=.*", "", rest).rpartition("@")[2]
     host = re.match(r"(\[[\w:.%]+\]|[\w.-]*)(:\d+(?=$|[/?#]))?", place)
     return f"{scheme}://{host[0] if host else ''}"
+
+
+def open_stream(url: str) -> "Stream":
+    """Camera apps show the address of their web page, and have the video under it."""
+    began = time.perf_counter()
+    try:
+        return Stream(url)
+    except UnusableInput:
+        nobody_answers = time.perf_counter() - began >= TIMEOUTS_S[0]
+        if nobody_answers or not re.fullmatch(r"https?://[^/?#]+/?", url, re.IGNORECASE):
+            raise
+    return Stream(f"{url.rstrip('/')}/video")
 
 
 class Stream:
@@ -72,6 +85,8 @@ def _open(url: str, name: str) -> InputContainer:
 def _cause(error: av.FFmpegError) -> str:
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
         return "it wants a name and password. Give them as in http://name:password@host/video."
+    if isinstance(error, av.ProtocolNotFoundError):  # PyAV's wheels are built without SRT
+        return "the installed PyAV lacks that protocol. Set the camera to RTSP or HTTP."
     if isinstance(error, av.InvalidDataError | av.HTTPNotFoundError):
         return "there is no video at that address. Give the video's own, which often ends in /video."
     return "no camera answers. Check the address, the camera's app, and that both are on one network."

@@ -4,6 +4,7 @@ import os
 
 import av
 import pytest
+import wakepy
 
 from referee.errors import CannotSave
 from referee.record.reading import read_record
@@ -254,3 +255,10 @@ def test_no_picture_is_made_while_nobody_looks(table, monkeypatch):
     table.see()
     assert not made
     assert table.http.get("/picture.jpg").content == b"jpeg"
+
+
+def test_the_computer_is_kept_awake_while_the_camera_is_watched(open_table):
+    with open_table() as table:
+        table.play((BOB, "key", 1.0))
+        assert [mode.name for mode in wakepy.global_modes()] == ["keep.presenting"]
+    assert not wakepy.global_modes()

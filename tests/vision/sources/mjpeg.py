@@ -52,6 +52,9 @@ class _Handler(BaseHTTPRequestHandler):
         login = self.server.login
         if login and self.headers["Authorization"] != f"Basic {base64.b64encode(login.encode()).decode()}":
             self._begin(401, "WWW-Authenticate", 'Basic realm="camera"')
+        elif self.path == "/":
+            self._begin(200, "Content-Type", "text/html")
+            self.wfile.write(b"<!doctype html><title>IP camera</title><img src='/video'>")
         elif self.path != "/video":
             self._begin(404, "Content-Type", "text/plain")
         else:

@@ -139,7 +139,7 @@ def test_wrong_addresses_and_missing_files_say_what_to_do(tmp_path):
 def test_a_file_plays_no_sooner_than_due_and_gives_what_reading_it_gives(tmp_path):
     path = write(tmp_path / "game.mp4", 25, click_s=0.7)
     with watching(str(path), start_s=0.4) as (camera, items):
-        came = [(item, time.monotonic()) for item in items]
+        came = [(item, time.perf_counter()) for item in items]
     assert all(moment >= camera.due(item.at_s) - 0.02 for item, moment in came)
     for given, expected in zip(split(item for item, _ in came), read(path, 0.4)[1:], strict=True):
         assert [item.at_s for item in given] == [item.at_s for item in expected] != []
@@ -165,9 +165,9 @@ def test_a_microphone_is_heard_on_the_cameras_clock(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", sounddevice)
     with MjpegServer() as server, watching(server.url) as (camera, items):
         time.sleep(0.1)
-        before = time.monotonic()
+        before = time.perf_counter()
         callbacks[0](np.ones((960, 1), np.float32), 960, None, SimpleNamespace(input_overflow=False))
-        after = time.monotonic()
+        after = time.perf_counter()
         sound = next(item for item in items if isinstance(item, Sound))
     assert before <= camera.due(sound.at_s + 0.02) + 1e-6 <= after + 2e-6
     assert (camera.has_sound, sound.samples.shape, callbacks) == (True, (960,), [])
@@ -178,3 +178,23 @@ def test_a_microphone_is_heard_on_the_cameras_clock(monkeypatch):
 )
 def test_advice_says_what_a_rate_means(rate_hz, words):
     assert words in rate_advice(rate_hz)
+
+
+@pytest.mark.parametrize("typed", ["127.0.0.1:{}", "http://127.0.0.1:{}", "HTTP://127.0.0.1:{}/"])
+def test_the_address_of_a_cameras_web_page_leads_to_its_video(typed):
+    with MjpegServer() as server, watching(typed.format(server.server_port)) as (_, items):
+        assert next_frame(items).size_px == SIZE
+
+
+def test_srt_is_refused_with_what_to_use():
+    with MjpegServer() as server, pytest.raises(UnusableInput, match=r"lacks that protocol.*RTSP"):
+        open_camera(f"srt://127.0.0.1:{server.server_port}")
+
+
+def test_frames_are_timed_finely_where_the_monotonic_clock_is_coarse(monkeypatch):
+    """As on Windows before Python 3.13."""
+    step_s = 1 / 64
+    monkeypatch.setattr(time, "monotonic", lambda: time.perf_counter() // step_s * step_s)
+    with MjpegServer(rate_hz=25) as server, watching(server.url) as (_, items):
+        steps = np.array([next_frame(items).at_s for _ in range(20)]) / step_s
+    assert np.abs(steps - steps.round()).max() > 0.25

@@ -1,51 +1,31 @@
-"""No test machine has a webcam, so OpenCV's capture is replaced by one that behaves like a cheap camera."""
+"""Webcams on each system, with stand-ins for OpenCV's capture and for macOS."""
 
-import time
+import os
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
 from types import SimpleNamespace
 
 import cv2
 import pytest
 
-from tests.vision.sources.clips import QUARTERS, quarter_colours, quarters
+from tests.vision.sources.clips import QUARTERS, quarter_colours
 from tests.vision.sources.test_cameras import next_frame, until, watching
+from tests.vision.sources.webcams import Bench, BusyDirectShow, CheapCamera, Logitech
 from vision.kinds import UnusableInput
-from vision.sources import devices
+from vision.sources import devices, macos
 from vision.sources.cameras import open_camera
+
+TABLE_CAM = devices.Device(2, "Table Cam")
 
 
 @pytest.fixture
 def plugged(monkeypatch):
     """Names by number; tests change it to unplug."""
-    names = {0: "Built-in", 2: "Table Cam"}
-
-    class CheapCamera:
-        """Claims 60 a second. Gives 25 at 720p with MJPG, and 5 otherwise."""
-
-        def __init__(self, number, backend):
-            self.number, self.settings = number, {cv2.CAP_PROP_POS_MSEC: 0}
-            self.set = self.settings.__setitem__
-            self.release = self.settings.clear
-
-        def get(self, setting):
-            return 60 if setting == cv2.CAP_PROP_FPS else self.settings[setting]
-
-        def read(self):
-            size = self.settings[cv2.CAP_PROP_FRAME_WIDTH], self.settings[cv2.CAP_PROP_FRAME_HEIGHT]
-            compressed = self.settings.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"MJPG")
-            clock.now_s += 1 / 25 if compressed and size[1] == 720 else 1 / 5
-            time.sleep(0.01)
-            return names.get(self.number) == "Table Cam", images[size[1]]
-
-    def listed(backend):
-        return [SimpleNamespace(index=number, name=name, path="") for number, name in names.items()]
-
-    images = {720: quarters((1280, 720)), 1080: quarters((1920, 1080))}
-    # Rates are measured on a clock that only the camera moves, so that a busy computer changes none.
-    clock = SimpleNamespace(now_s=0.0, monotonic=lambda: clock.now_s)
-    monkeypatch.setattr(devices, "time", clock)
-    monkeypatch.setattr(cv2, "VideoCapture", CheapCamera)
-    monkeypatch.setattr(devices, "enumerate_cameras", listed)
-    return names
+    return Bench().install(monkeypatch, CheapCamera, cv2.CAP_V4L2).names
 
 
 def test_the_list_has_working_cameras_in_their_fastest_measured_mode(plugged):
@@ -85,3 +65,123 @@ def test_an_unplugged_camera_is_found_again_under_another_number(plugged):
         after = next_frame(items)
     assert after.at_s > before.at_s
     assert abs(quarter_colours(after.bgr()) - QUARTERS).max() <= 4
+
+
+def test_on_windows_a_camera_that_another_program_holds_is_not_taken_for_working(monkeypatch):
+    bench = Bench().install(monkeypatch, BusyDirectShow, cv2.CAP_DSHOW)
+    assert devices.list_cameras() == []
+    assert bench.opened[-1].read()[0]
+    with pytest.raises(UnusableInput, match="Close other programs"):
+        open_camera("table")
+
+
+def test_on_linux_padded_frames_are_silent_and_torn_ones_are_skipped(monkeypatch, capfd):
+    bench = Bench().install(monkeypatch, Logitech, cv2.CAP_V4L2)
+    with watching("table") as (_, items):
+        frames = [next_frame(items) for _ in range(20)]
+    assert len(bench.opened) == len(devices.SIZES_PX) + 1
+    assert max(abs(quarter_colours(frame.bgr()) - QUARTERS).max() for frame in frames) <= 4
+    assert capfd.readouterr().err == ""
+
+    camera = bench.opened[-1]
+    camera.frames = 1
+    camera.set(cv2.CAP_PROP_CONVERT_RGB, 1)
+    camera.retrieve()
+    assert "Corrupt JPEG data" in capfd.readouterr().err  # the stand-in does have the fault
+
+
+@pytest.mark.parametrize(
+    ("backend", "locked", "automatic"), [(cv2.CAP_V4L2, (0, 1), (1, 3)), (cv2.CAP_DSHOW, (0, 0), (1, 1))]
+)
+def test_focus_and_exposure_are_locked_for_a_game_and_given_back(monkeypatch, backend, locked, automatic):
+    bench = Bench().install(monkeypatch, CheapCamera, backend)
+
+    def lens():
+        return tuple(map(bench.opened[-1].get, (cv2.CAP_PROP_AUTOFOCUS, cv2.CAP_PROP_AUTO_EXPOSURE)))
+
+    with closing(devices.reopen(TABLE_CAM, (640, 360))) as webcam:
+        assert lens() == automatic
+        assert len(list(islice(webcam.pictures(), 30))) == 30
+        assert lens() == locked
+    assert lens() == automatic
+
+
+class Mac:
+    """AVFoundation. The user answers its prompt, and it learns of new cameras, as the main run loop turns."""
+
+    AVMediaTypeVideo = "vide"
+
+    def __init__(self, bench, monkeypatch, status, answer=None):
+        self.AVCaptureDevice = self.NSRunLoop = self.NSDate = self
+        self.status, self.answer, self.plugged_in = status, answer, {}
+        self._bench, self._turns, self._tell = bench, 0, None
+        monkeypatch.setattr(macos, "sys", SimpleNamespace(platform="darwin"))
+        monkeypatch.setitem(sys.modules, "AVFoundation", self)
+        grab = CheapCamera.grab
+        monkeypatch.setattr(CheapCamera, "grab", lambda camera: self.status == macos.ALLOWED and grab(camera))
+
+    def authorizationStatusForMediaType_(self, _kind):
+        return self.status
+
+    def requestAccessForMediaType_completionHandler_(self, _kind, tell):
+        self._tell = tell
+
+    def currentRunLoop(self):
+        return self
+
+    def date(self):
+        return None
+
+    def runUntilDate_(self, _date):
+        if threading.current_thread() is threading.main_thread():
+            self._turns += 1
+            self._bench.names.update(self.plugged_in)
+            if self._tell and self._turns == 3:
+                self.status = self.answer
+                self._tell(self.status == macos.ALLOWED)
+
+
+@pytest.fixture
+def mac(monkeypatch):
+    bench = Bench().install(monkeypatch, CheapCamera, cv2.CAP_AVFOUNDATION)
+    return lambda *state: (Mac(bench, monkeypatch, *state), bench.names)
+
+
+def test_on_macos_the_first_run_waits_for_the_answer_to_the_prompt(mac):
+    mac(macos.NOT_ASKED, macos.ALLOWED)
+    with watching("table") as (_, items):
+        assert next_frame(items).size_px == (1280, 720)
+
+
+@pytest.mark.parametrize("state", [(macos.NOT_ASKED, 2), (2,)])
+@pytest.mark.parametrize("use", [lambda: open_camera("table"), devices.list_cameras])
+def test_on_macos_a_refusal_says_where_to_allow_the_camera(mac, state, use):
+    mac(*state)
+    with pytest.raises(UnusableInput, match="Privacy & Security > Camera"):
+        use()
+
+
+def test_on_macos_a_replugged_camera_is_found_again(mac):
+    system, listed = mac(macos.ALLOWED)
+    with watching("table") as (camera, items):
+        next_frame(items)
+        del listed[2]
+        system.plugged_in = {3: "Table Cam"}
+        until(items, "camera_back")
+        assert camera.connected
+
+
+def test_on_macos_the_video_libraries_load_without_warnings_of_duplicate_classes(tmp_path):
+    for name, other in (("av", "cv2"), ("cv2", "av")):
+        warning = (
+            b"objc[71]: Class AVFFrameReceiver is implemented in both a and b. This may cause crashes.\n"
+        )
+        (tmp_path / f"{name}.py").write_text(
+            f"import os, sys\nos.write(2, {warning!r} if {other!r} in sys.modules else b'A complaint\\n')"
+        )
+    program = "import sys, tempfile; sys.platform = 'darwin'; import referee.seeing, cv2, av"
+    folders = os.pathsep.join((str(tmp_path), str(Path(devices.__file__).parents[2])))
+    run = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, env=os.environ | {"PYTHONPATH": folders}
+    )
+    assert (run.returncode, run.stderr) == (0, b"A complaint\n")
