@@ -1,5 +1,15 @@
 """The errors that people are shown in place of a traceback."""
 
+import errno
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+REMEDIES = {
+    **dict.fromkeys(NO_ROOM, "Free some space or choose another place."),
+    **dict.fromkeys(
+        (errno.EACCES, errno.EPERM, errno.EROFS), "Allow writing there, or choose another place."
+    ),
+}
+
 
 class BadInput(Exception):
     """Input that cannot be used. The message names the cause and the remedy, in a line or two."""
@@ -10,9 +20,8 @@ class CannotSave(BadInput):
 
 
 def cannot_save(what: object, error: OSError) -> CannotSave:
-    return CannotSave(
-        f"Cannot write {what}: {error.strerror or error}. Free some space or choose another place."
-    )
+    remedy = REMEDIES.get(error.errno or 0, "Check the path and the disk, or choose another place.")
+    return CannotSave(f"Cannot write {what}: {error.strerror or error}. {remedy}")
 
 
 def quoted(text: object, most: int = 40) -> str:

@@ -25,6 +25,12 @@ def record_in(path: Path) -> Path:
     return path / RECORD if (path / RECORD).is_file() else path
 
 
+def set_in(path: Path) -> Path:
+    """People name a saved set, or the game that it was learnt in: its folder or its record."""
+    folder = path.parent if path.name == RECORD else path
+    return folder / SET if os.path.isdir(folder) else path  # noqa: PTH112  (Path's raises for a long name)
+
+
 def game_folder(out: Path, number: int) -> Path:
     """Where a recording's games go, counted from 1."""
     return out if number == 1 else out / f"game-{number}"

@@ -9,15 +9,14 @@ Language = Literal["en", "uk"]
 LANGUAGES: dict[Language, str] = {"en": "English", "uk": "Українська"}
 
 Phrase = str | list[str]  # a list holds the plural forms
+# Their order, by Unicode's names: English has forms for 1 and 2, and Ukrainian for 1, 2 and 5.
+PLURAL_FORMS: dict[Language, tuple[str, ...]] = {"en": ("one", "other"), "uk": ("one", "few", "many")}
 
 
 def plural_form(language: Language, count: int) -> int:
-    """English has forms for 1 and 2; Ukrainian for 1, 2 and 5."""
-    if language == "en":
-        return 0 if count == 1 else 1
-    if 11 <= count % 100 <= 14:
-        return 2
-    return {1: 0, 2: 1, 3: 1, 4: 1}.get(count % 10, 2)
+    from babel import Locale  # only when needed, since most commands say no number
+
+    return PLURAL_FORMS[language].index(Locale(language).plural_form(count))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from referee.errors import BadInput, quoted
+from referee.folder import set_in
 from referee.record.events import Place, Side
 from referee.seats import Player, parse_players
 
@@ -52,7 +53,7 @@ def options_from(
         moose_rule=not no_moose_rule,
         any_fingers=any_fingers,
         strict=strict,
-        set_path=set_path,
+        set_path=set_path and set_in(set_path),
         moose=(moose or "").strip() or None,
         press_model=press_model,
     )

@@ -3,13 +3,17 @@
 import ctypes
 import io
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
-import typer
+from referee.errors import NO_ROOM, BadInput, cannot_save
 
-from referee.errors import BadInput
+if TYPE_CHECKING:  # loaded only inside `main`, where Ctrl-C is caught
+    import typer
 
 # Each has `register(app)`. `--help` lists the commands in this order.
 COMMAND_MODULES = (
@@ -27,7 +31,9 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 
 
-def build_app() -> typer.Typer:
+def build_app() -> "typer.Typer":
+    import typer
+
     app = typer.Typer(
         name="moose",
         add_completion=False,
@@ -35,35 +41,22 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,  # Rich's help shows each switch as if it took a value
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    app.callback(invoke_without_command=True)(_top)
-    for name in COMMAND_MODULES:
+    for name in ("top", *COMMAND_MODULES):
         import_module(f"{__name__}.{name}").register(app)
     return app
 
 
-def _top(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """An impartial camera referee for Press the Moose! Start with: moose demo"""
-    if version:
-        from importlib.metadata import PackageNotFoundError
-        from importlib.metadata import version as installed
-
-        try:
-            print("moose", installed("moose-referee"))
-        except PackageNotFoundError:
-            print("moose (not installed; run from its source)")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        typer.echo(context.get_help())
-        raise typer.Exit
-
-
 def main(arguments: list[str] | None = None) -> NoReturn:
-    _suit_libraries_to_video()
-    _tolerate_narrow_encodings()
-    _keep_own_stderr()
+    with _quiet_on_interrupt():
+        _suit_libraries_to_video()
+        _tolerate_narrow_encodings()
+        _keep_own_stderr()
+        _run(arguments)
+
+
+def _run(arguments: list[str] | None) -> NoReturn:
+    import typer
+
     try:
         status = build_app()(arguments, prog_name="moose", standalone_mode=False)
         sys.stdout.flush()
@@ -71,17 +64,49 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _fail(str(error))
     except typer.TyperException as error:
         _fail(_usage_problem(error))
-    except (KeyboardInterrupt, typer.Abort):
+    except typer.Abort:
         sys.exit(INTERRUPTED)
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again as it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader has left, as `head` does
+        _abandon(sys.stdout)
         sys.exit(1)
     except OSError as error:
+        if error.errno in NO_ROOM:
+            if error.filename is None:
+                _abandon(sys.stdout)
+            _fail(str(cannot_save(error.filename or "the output", error)))
         if error.filename is None:
             raise
         _fail(f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions.")
     sys.exit(status if isinstance(status, int) else 0)
+
+
+@contextmanager
+def _quiet_on_interrupt() -> Iterator[None]:
+    """A library that is interrupted while it loads may turn Ctrl-C into an error of its own."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler  # a background job ignores it
+    if is_usual:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except (KeyboardInterrupt, Exception) as error:
+        if not (interrupted or isinstance(error, KeyboardInterrupt)):
+            raise
+        sys.exit(INTERRUPTED)
+    finally:
+        if is_usual:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python would complain again as it flushes the stream on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _suit_libraries_to_video() -> None:
@@ -93,7 +118,7 @@ def _suit_libraries_to_video() -> None:
         libc.mallopt(M_ARENA_MAX, 1)
 
 
-def _usage_problem(error: typer.TyperException) -> str:
+def _usage_problem(error: "typer.TyperException") -> str:
     context = getattr(error, "ctx", None)
     command = context.command_path if context else "moose"
     return f"{' '.join(error.format_message().split())}\nSee: {command} --help"
@@ -101,7 +126,11 @@ def _usage_problem(error: typer.TyperException) -> str:
 
 def _fail(message: str) -> NoReturn:
     # File names may hold control characters, which a terminal would obey.
-    print("moose:", "".join(c if c.isprintable() or c == "\n" else "?" for c in message), file=sys.stderr)
+    shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in message)
+    try:
+        print("moose:", shown, file=sys.stderr, flush=True)
+    except OSError:
+        _abandon(sys.stderr)
     sys.exit(BAD_INPUT)
 
 
@@ -113,6 +142,6 @@ def _tolerate_narrow_encodings() -> None:
 
 
 def _keep_own_stderr() -> None:
-    """Descriptor 2 is muted while MediaPipe loads in the background, which would swallow our messages."""
+    """Descriptor 2 is held back while MediaPipe loads in the background, which would delay our messages."""
     if sys.stderr is not None and sys.stderr is sys.__stderr__:
         sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="replace")

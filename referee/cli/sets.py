@@ -15,7 +15,7 @@ from referee.options import options_from
 if TYPE_CHECKING:
     from referee.seeing.sets import SavedSet
 
-File = Annotated[Path, typer.Argument(help=f"A saved set, such as the {SET} beside a game's record.")]
+File = Annotated[Path, typer.Argument(help=f"A saved set, or a game's folder with its {SET}.")]
 
 
 def register(app: typer.Typer) -> None:

@@ -8,6 +8,7 @@ from referee.errors import BadInput, quoted
 from referee.options import Options
 from referee.seeing import marking
 from referee.seeing.photos import read_photo
+from referee.words import phrase
 from vision.kinds import Image, Point, UnusableInput
 from vision.table import Advice, Shared, Table, TokenSet, advise, shared_pictures
 
@@ -19,7 +20,7 @@ class Checked:
 
     def lines(self) -> list[str]:
         advice, count = self.advice, len(self.advice.tokens)
-        found = f"{count} {'token' if advice.table else 'piece'}{'' if count == 1 else 's'} found"
+        found = phrase("tokens_found" if advice.table else "pieces_found", n=count)
         if table := advice.table:
             found += f", {table.token_px:.0f} pixels wide, {table.token_set.side} side up"
             found += f"; the Moose is {table.moose}"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from referee.errors import BadInput, quoted
+from referee.folder import set_in
 from referee.options import Options
 from referee.record.events import LONGEST_NAME
 from referee.record.files import replacing
@@ -27,7 +28,7 @@ class SavedSet:
 
     @classmethod
     def load(cls, path: Path) -> "SavedSet":
-        return cls(path, load_set(path))
+        return cls(set_in(path), load_set(set_in(path)))
 
     def save(self) -> None:
         with replacing(self.path) as draft:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -59,6 +60,19 @@ def test_check_gives_places_in_the_upright_photo(moose):
     assert Image.open(checked["picture"]).format == "JPEG"
 
 
+def test_an_iphones_heic_photo_opens_upright_and_a_cut_one_is_explained(moose):
+    exif = Image.Exif()
+    exif[EXIF_ORIENTATION] = TURN_CLOCKWISE
+    stored = pillow_heif.from_pillow(Image.open("Стіл.png").rotate(90, expand=True))
+    stored.save("IMG_0001.HEIC", exif=exif.tobytes(), quality=70, enc_params={"preset": "ultrafast"})
+    checked = answer(moose, "check", "IMG_0001.HEIC")
+    assert (checked["ready"], len(checked["tokens"])) == (True, 45)
+    assert math.dist(checked["tokens"][checked["moose"]].values(), plain()[0].places()["moose"]) < 2
+    Path("cut.heic").write_bytes(Path("IMG_0001.HEIC").read_bytes()[:5000])
+    status, _, err = moose("check", "cut.heic")
+    assert (status, "Copy the photo again" in err) == (2, True)
+
+
 @pytest.mark.parametrize(("mode", "size"), [("RGB", (1, 1)), ("I;16", (90, 60)), ("RGBA", (3, 900))])
 def test_any_readable_photo_ends_with_status_0(moose, mode, size):
     Image.new(mode, size).save("odd.png")
@@ -100,6 +114,14 @@ def test_a_set_is_learnt_named_shown_and_used(moose):
     assert Image.open("sheets/tokens-set.jpg").size == (1404, 950)
     checked = answer(moose, "check", "Стіл.png", "--set", "tokens.mooseset")
     assert math.dist(checked["tokens"]["старий ключ"].values(), plain()[0].places()["key"]) < 2
+
+
+def test_a_games_folder_stands_for_its_set(moose):
+    Path("game").mkdir()
+    assert "no token set at" in moose("set", "show", "game")[2]
+    Path("old.mooseset").rename("game/tokens.mooseset")
+    assert moose("set", "name", "game", "лось=elk")[0] == 0
+    assert answer(moose, "set", "show", "game/game.jsonl")["moose"] == "elk"
 
 
 def test_a_name_may_be_any_text(moose):
