@@ -1,5 +1,7 @@
 import os
 
+import os
+
 from hypothesis import HealthCheck, settings
 
 os.environ["WAKEPY_FAKE_SUCCESS"] = "1"  # tests leave the desktop's power settings alone
@@ -9,3 +11,7 @@ settings.register_profile(
     "steady", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("steady")
+
+# As the `moose` command does: more threads only get in each other's way on pictures this small.
+for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+    os.environ.setdefault(pool, "1")

@@ -120,7 +120,7 @@ class Stabiliser:
             self._choose_features(steady)
             return steady
         share = self._follow(self._key, steady)
-        if share == 0 and frame.at_s > self._searched_at_s + SEARCH_EVERY_S:
+        if share == 0 and self._anchors is not None and frame.at_s > self._searched_at_s + SEARCH_EVERY_S:
             self._searched_at_s = frame.at_s
             if (found := _matched(self._key, steady)) is not None:
                 steady.table_to_picture = self._transform = found

@@ -108,6 +108,7 @@ class Interpreter:
         for visit in counted:
             if visit.token and visit.token_left_s is not None and visit not in self._noted:
                 self._noted.add(visit)
+                self._seats.admit([Reach(visit.trail)])
                 self._pressers[visit.token].add(self._seats.owners([Reach(visit.trail)])[0].seat)
         spent = {visit.track for visit in counted}
         if any(hand.id not in spent and self.turns.is_out(hand) for hand in state.hands):

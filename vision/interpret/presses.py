@@ -58,9 +58,12 @@ def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
     """Each sign's log odds for a press, by its name."""
     stop = visit.first
     above = [sample.scale - 1 for sample in stop.seen.path if 0.03 < visit.from_s - sample.at_s < 0.25]
+    # Hair or a pattern that is taken for a hand lies perfectly still too.
+    is_a_hand = stop.hand.confirmed or stop.was_seen_arriving
+    stillness = visit.stillness if is_a_hand else min(0.0, visit.stillness)
     return {
         "abrupt": ABRUPT_ODDS * visit.abruptness,
-        "still": STILL_ODDS * visit.stillness * visit.watched,
+        "still": STILL_ODDS * stillness * visit.watched,
         "sank": SANK_ODDS * math.tanh(max(above) / SANK - 1) if above else 0.0,
         "wanted": WANTED_ODDS if visit.token in wanted else UNWANTED_ODDS,
         "carried": CARRIED_ODDS * took_its_token(visit),
@@ -68,7 +71,7 @@ def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
         "glimpsed": UNSEEN_ODDS * max(0.0, 1 - 1.5 * stop.hand.shown) * (stop.landmarks is None),
         "appeared": UNSEEN_ODDS * (not stop.was_seen_arriving),
         "left": LEFT_ODDS * _left_at_once(visit),
-        "stayed": STAYED_ODDS * max(0.0, visit.stillness) * min(1.0, max(0.0, visit.to_s - visit.from_s - 1)),
+        "stayed": STAYED_ODDS * max(0.0, stillness) * min(1.0, max(0.0, visit.to_s - visit.from_s - 1)),
         "higher": WAS_HIGHER_ODDS * visit.was_higher,
     }
 

@@ -138,7 +138,7 @@ class Round:
         """Without hovers, and without what hands do once the race is over: collect, pay, tidy, point."""
         counted: list[Landing] = []
         for wave in _waves([each for each in landings if each.odds > 0]):
-            touched = {each.token for each in counted} - {self.moose}
+            touched = {each.token for each in counted if each.odds > LATE_ODDS} - {self.moose}
             # After the first wave, hands have other business among the tokens, so more evidence is needed.
             least = LATE_ODDS if any(each.token in self.objects for each in counted) else 0
             wave = [each for each in wave if each.token not in touched and each.odds > least]

@@ -74,11 +74,10 @@ class Seats:
         return float(min((place - self._picture[0]).min(), (self._picture[1] - place).min()))
 
     def owners(self, reaches: Sequence[Reach]) -> list[Owner]:
-        """The likeliest owners, given that nobody has one hand in two places at once.
-
-        Strangers get the seats that `admit` would give them.
-        """
-        clocks = self.clocks + self._strangers(reaches)
+        """The likeliest owners among the known seats, given that nobody has one hand in two places at once."""
+        if not self.clocks:
+            self.admit(reaches)
+        clocks = self.clocks
         plans: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
         for index, reach in enumerate(reaches):
             costs, again = self._costs(reach, clocks), [_cost_of_one_hand(r, reach) for r in reaches[:index]]

@@ -119,6 +119,7 @@ class Visit:
     token_left_s: float | None = None  # when its token was first seen to be gone from there
     token_stayed: bool = False  # it was seen lying there after the hand had left
     was_seen_leaving: bool = False  # and not just lost from sight
+    _touchdown: tuple[int, Touchdown] | None = None  # with the number of speeds that it rests on
 
     @property
     def first(self) -> Stop:
@@ -130,6 +131,12 @@ class Visit:
 
     @property
     def touchdown(self) -> Touchdown:
+        measured = min(len(self.first.speeds), MOST_SPEEDS)
+        if self._touchdown is None or self._touchdown[0] != measured:
+            self._touchdown = measured, self._find_touchdown()
+        return self._touchdown[1]
+
+    def _find_touchdown(self) -> Touchdown:
         """A hand that floats down has no corner in its path. It has landed when its drifting ends."""
         stop = self.first
         times_s = list(stop.speeds)[:MOST_SPEEDS]

@@ -22,10 +22,40 @@ from vision.steady import Stabiliser, SteadyFrame, transformed
 HISTORY_S = 0.9  # an approach, and the time to notice that it has ended
 MIN_STEP_S = 1 / 75  # faster cameras are thinned to this, which bounds the memory
 LOOK_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
-FRAMES_AHEAD = 2
+LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
+FRAMES_AHEAD = 4
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 NEAR_TOKEN = 1.3  # token widths: a hand that stops so near one is measured closely
+
+Prepared = tuple[SteadyFrame, Segmentation | None]
+
+
+class _FramePreparer:
+    """The steps that need no tracker: it steadies each frame, and segments those that are due."""
+
+    def __init__(self) -> None:
+        self.stabiliser = Stabiliser()
+        self._continuity, self._segmenter = ContinuityCheck(), Segmenter()
+        self._segmented: Segmentation | None = None  # it holds until something moves
+        self._hand_px, self._looked_at_s = 0.0, -math.inf
+
+    def prepare(self, raw: Frame, hand_px: float | None) -> Prepared:
+        frame = self.stabiliser.register(raw)
+        self._continuity.check(frame)
+        self._hand_px = self._hand_px or max(frame.size_px) / HANDS_ACROSS
+        if hand_px and abs(math.log(hand_px / self._hand_px)) > RESCALE:
+            self._hand_px = hand_px
+        if not frame.repeats:
+            self._segmented = None
+        is_large = math.prod(input_size(frame.size_px, self._hand_px)) > LARGE_INPUT_PX
+        if frame.at_s < self._looked_at_s + LOOK_EVERY_S * (1.5 if is_large else 1):
+            return frame, None
+        self._looked_at_s, self._segmented = frame.at_s, self._segmented or self.segment(frame)
+        return frame, self._segmented
+
+    def segment(self, frame: SteadyFrame) -> Segmentation:
+        return self._segmenter.run(frame.view(input_size(frame.size_px, self._hand_px)), frame.size_px)
 
 
 class Perceiver:
@@ -33,53 +63,34 @@ class Perceiver:
         """`thorough` asks MediaPipe far more often, for videos of unknown scenes."""
         self.frames: deque[SteadyFrame] = deque()  # the last is the one whose state was given last
         self.pieces, self.sound = PieceTracker(tokens, cards, self._segment), SlapDetector()
-        self._stabiliser, self._continuity, self._segmenter = Stabiliser(), ContinuityCheck(), Segmenter()
         self._hands, self._checker = HandTracker(thorough), HandChecker(thorough)
         self._stops = StopDetector(self._checker.landmarks)
-        self._worker = ThreadPoolExecutor(1, "segmenter")
-        self._waiting: deque[tuple[SteadyFrame, Future[Segmentation] | None]] = deque()
-        self._segmented: Future[Segmentation] | None = None  # it holds until something moves
+        # Only this one thread calls the preparer, in the order asked, so results never depend on timing.
+        self._preparer, self._worker = _FramePreparer(), ThreadPoolExecutor(1, "prepare")
+        self._waiting: deque[Future[Prepared]] = deque()
         self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
-        self._hand_px = 0.0
-        self._taken_at_s = self._looked_at_s = -math.inf
+        self._taken_at_s = -math.inf
 
     def see(self, raw: Frame) -> Iterator[FrameState]:
-        """States come a few frames late, so that the segmenter can work ahead on another core."""
+        """States come a few frames late, so that the next frames are prepared on another core meanwhile."""
         if raw.at_s - self._taken_at_s >= MIN_STEP_S:
             self._taken_at_s = raw.at_s
-            self._take(self._stabiliser.register(raw))
+            self._waiting.append(self._worker.submit(self._preparer.prepare, raw, self._checker.hand_px))
         while len(self._waiting) > FRAMES_AHEAD:
-            yield self._perceive(*self._waiting.popleft())
+            yield self._perceive(*self._waiting.popleft().result())
 
     def flush(self) -> Iterator[FrameState]:
         while self._waiting:
-            yield self._perceive(*self._waiting.popleft())
+            yield self._perceive(*self._waiting.popleft().result())
 
     def close(self) -> None:
         self._worker.shutdown()
         self._checker.close()
 
-    def _take(self, frame: SteadyFrame) -> None:
-        self._continuity.check(frame)
-        if not frame.repeats:
-            self._segmented = None
-        is_due = frame.at_s >= self._looked_at_s + LOOK_EVERY_S
-        if is_due:
-            self._looked_at_s = frame.at_s
-            self._segmented = self._segmented or self._submit(frame)
-        self._waiting.append((frame, self._segmented if is_due else None))
-
-    def _submit(self, frame: SteadyFrame) -> Future[Segmentation]:
-        measured_px, self._hand_px = self._checker.hand_px, self._hand_px or max(frame.size_px) / HANDS_ACROSS
-        if measured_px and abs(math.log(measured_px / self._hand_px)) > RESCALE:
-            self._hand_px = measured_px
-        size_px = input_size(frame.size_px, self._hand_px)
-        return self._worker.submit(lambda: self._segmenter.run(frame.view(size_px), frame.size_px))
-
     def _segment(self, picture: Image) -> Segmentation:
-        return self._submit(SteadyFrame.of_picture(0, picture)).result()
+        return self._worker.submit(self._preparer.segment, SteadyFrame.of_picture(0, picture)).result()
 
-    def _perceive(self, frame: SteadyFrame, segmented: Future[Segmentation] | None) -> FrameState:
+    def _perceive(self, frame: SteadyFrame, segmented: Segmentation | None) -> FrameState:
         self._remember(frame)
         if not frame.repeats:
             if self._moved:
@@ -88,7 +99,7 @@ class Perceiver:
         elif self._moved:
             self._hands.rest(frame.at_s - self._moved.at_s)
         if segmented:
-            self._look(frame, segmented.result())
+            self._look(frame, segmented)
         self._stops.update(self._hands.tracks, list(self.frames), self._is_by_a_token)
         return self._state(frame)
 
@@ -108,7 +119,8 @@ class Perceiver:
         before = self.pieces.learnt
         self.pieces.look(list(self.frames), seen)
         if (learnt := self.pieces.learnt) and learnt is not before:
-            self._stabiliser.anchor(frame, learnt.tokens.places, learnt.table.token_px)
+            anchor = self._preparer.stabiliser.anchor
+            self._worker.submit(anchor, frame, learnt.tokens.places, learnt.table.token_px).result()
 
     def _is_by_a_token(self, tip: Array) -> bool:
         if (learnt := self.pieces.learnt) is None:

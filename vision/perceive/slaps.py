@@ -34,7 +34,7 @@ ECHO_S = 0.12  # echoes and bounces are over by then
 BACKGROUND_S = 0.25  # about a syllable: the noise in each band is measured over this
 TALK_S = 2.0  # about a phrase: the room's loudness is measured over this
 CONTEXT_S = ECHO_S + 2 * BLOCK_S  # a click is judged by at most this much sound on either side
-NEWS_EVERY_S = 0.12  # with the context, news is about a quarter of a second late at most
+NEWS_EVERY_S = 0.25  # with the context, news is 0.4 s late at most: less than a press lasts
 
 MIN_RISE_DB = 6.0  # over the quiet just before it: more than the flutter of a dying slap
 MIN_OVER_ROOM_DB = 8.0  # over the usual peaks before and after it: more than noise reaches by chance
