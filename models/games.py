@@ -21,6 +21,11 @@ CORRECTIONS = {
     "fix_card",
     "void_round",
     "catch_up",
+    "confirm",
+    "put_right",
+    "fix_object",
+    "rename",
+    "name_token",
 }
 CORRECTION_WEIGHT = 200  # copies; a lone example among tens of thousands would change nothing
 
@@ -57,7 +62,7 @@ def _examples(lines: list[Line]) -> Iterator[Example]:
     for line in lines:
         round_number += line["type"] == "card"
         if line["type"] == "press" and line.get("features"):
-            yield from _labelled(line, [each for each in corrections if each["round"] == round_number])
+            yield from _labelled(line, [each for each in corrections if each.get("round") == round_number])
 
 
 def _standing(lines: list[Line]) -> list[Line]:
@@ -66,7 +71,11 @@ def _standing(lines: list[Line]) -> list[Line]:
     for line in lines:
         if line["type"] in CORRECTIONS:
             count += 1
-            standing[count] = line
+            # A press has its player's first name, and a correction the name at its own time.
+            renames = (each for each in standing.values() if each["type"] == "rename")
+            called = {each["player"]: each["name"] for each in renames}
+            first = next((player for player, name in called.items() if name == line.get("player")), None)
+            standing[count] = line | {"player": first} if first else line
         elif line["type"] == "undo":
             del standing[line.get("correction") or max(standing)]
     return list(standing.values())

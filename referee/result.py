@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import json
 
-from referee.rules.outcome import Outcome, Question, Round
+from referee.rules.outcome import MissedRound, Outcome, Question, Round
 from referee.words import say
 
 Json = dict[str, Any]
@@ -13,20 +13,49 @@ Json = dict[str, Any]
 def result_json(outcome: Outcome) -> Json:
     game = outcome.game
     places = {token: {"x": round(x), "y": round(y)} for token, (x, y) in game.positions.items()}
+    rounds = _in_order(outcome)
+    names = {token: name for token, name in outcome.token_names.items() if name != token}
     return {
         **({"tokens": places} if places else {}),
         "moose": game.moose,
-        "rounds": [_round(ruled) for ruled in outcome.rounds],
+        "rounds": [_entry(ruled, is_numbered=bool(outcome.missed_rounds)) for ruled in rounds],
         "winners": list(outcome.winners),
         "scores": outcome.scores,
-        "reasons": [_reasons(ruled) for ruled in outcome.rounds],
+        "reasons": [_reasons(ruled) for ruled in rounds],
         "corrections": [_plain(a.correction) | {"undone": a.undone} for a in outcome.amendments],
         "notices": [{"at": n.at_s, "kind": n.kind, "text": n.text} for n in outcome.notices],
         "misplaced": [_plain(token) for token in outcome.misplaced],
+        **({"token_names": names} if names else {}),
     }
 
 
-def _round(ruled: Round) -> Json:
+def _in_order(outcome: Outcome) -> list[Round | MissedRound]:
+    rounds: list[Round | MissedRound] = [*outcome.rounds, *outcome.missed_rounds]
+    return sorted(rounds, key=lambda each: each.number if isinstance(each, Round) else each.after + 0.5)
+
+
+def _entry(ruled: Round | MissedRound, is_numbered: bool) -> Json:
+    """Corrections count only rounds that were seen, so beside a missed one the others say their number."""
+    if isinstance(ruled, Round):
+        return round_json(ruled) | ({"number": ruled.number} if is_numbered else {})
+    return {
+        "shown_at": ruled.at_s,
+        "leader": None,
+        "card": list(ruled.awards),
+        "presses": [],
+        "awards": dict(ruled.awards),
+        "too_close": [],
+        "doubts": [],
+        "moose_safe": [],
+        "penalties": dict(ruled.returned),
+        "flags": [],
+        "scores": dict(ruled.scores),
+        "missed": True,
+        "number": None,
+    }
+
+
+def round_json(ruled: Round) -> Json:
     presses = (judged.press for judged in ruled.presses)
     return {
         "shown_at": ruled.shown_at_s,
@@ -48,8 +77,8 @@ def _doubt(doubt: Question) -> Json:
     return {"kind": doubt.kind, "token": doubt.token, **({"answered": True} if doubt.answered else {})}
 
 
-def _reasons(ruled: Round) -> list[str]:
-    return [say(part) for part in ruled.findings]
+def _reasons(ruled: Round | MissedRound) -> list[str]:
+    return [say(part) for part in ruled.findings] if isinstance(ruled, Round) else [say(ruled.amendment)]
 
 
 def _plain(value: object) -> Json:

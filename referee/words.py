@@ -1,40 +1,54 @@
 """Rulings and their reasons as sentences, from the phrases in words.toml."""
 
+from collections.abc import Callable
+
 from msgspec.structs import asdict
 
 from referee.languages import Language, Words
-from referee.record.events import CatchUp, Confirm, Correction, FixCard, FixForm, Notice, Ruling
+from referee.record.events import (
+    CatchUp,
+    Confirm,
+    Correction,
+    FixCard,
+    FixForm,
+    FixObject,
+    NameToken,
+    Notice,
+    Ruling,
+)
 from referee.rules.outcome import UNWATCHED, Amendment, Call, Flag, JudgedPress, Misplaced, Penalty, Question
 
 Part = Call | Penalty | Flag | Amendment | Misplaced | JudgedPress | Notice | Question
+Label = Callable[[str], str]  # from a token's id to what people call it
 
 WORDS = Words.of("referee")
 
 
-def say(part: Part, language: Language = "en") -> str:
+def say(part: Part, language: Language = "en", label: Label = str) -> str:
+    """Without a `label`, tokens go by their ids."""
     match part:
         case Call():
-            return _call(part, language)
+            return _call(part, language, label)
         case Penalty():
-            return _penalty(part, language)
+            return _penalty(part, language, label)
         case Flag():
-            return phrase(
-                f"flag_{part.kind}", language, player=part.player or "?", tokens=", ".join(part.tokens)
-            )
+            tokens, lapsed = (", ".join(map(label, each)) for each in (part.tokens, part.lapsed))
+            key = "flag_lapsed_payment" if lapsed else f"flag_{part.kind}"
+            return phrase(key, language, player=part.player or "?", tokens=tokens, lapsed=lapsed)
         case Amendment():
-            text = _correction(part.correction, language)
+            text = _correction(part.correction, language, label)
             if part.undone or part.is_idle:
                 return phrase("undone" if part.undone else "idle_ruling", language, text=text)
             return text
         case Misplaced():
             source, target = (who or phrase("middle", language) for who in (part.lies_with, part.belongs_to))
-            return phrase("misplaced", language, token=part.token, source=source, target=target)
+            return phrase("misplaced", language, token=label(part.token), source=source, target=target)
         case JudgedPress():
             return phrase(f"press_{part.void or ('on_card' if part.on_card else 'off_card')}", language)
         case Notice():
             return noted(part.kind, part.text, language)
         case Question():
-            return _doubt(part, language)
+            return _doubt(part, language, label)
 
 
 def phrase(key: str, language: Language = "en", **values: object) -> str:
@@ -66,37 +80,53 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.0f}" if seconds >= 0.001 or not seconds else f"{seconds * 1000:.2g}"
 
 
-def _call(call: Call, language: Language) -> str:
+def _capitalised(text: str, first_words: str) -> str:
+    """Capitalises a sentence that starts with these words, such as "the red token"."""
+    return text[:1].upper() + text[1:] if text.startswith(first_words) else text
+
+
+def _call(call: Call, language: Language, label: Label) -> str:
     effect: str = call.effect
     if effect == "safe" and call.player is None:
         effect = {"too_close": "tied_safe", "unrefereed": "unknown_safe"}.get(call.reason, "none_safe")
     values = {
         "player": call.player,
-        "token": call.token,
+        "token": label(call.token),
         "owner": call.owner,
         "tied": listed(call.tied, language),
         "gap": milliseconds(call.gap_s or 0),
         "rival": next((rival for rival in call.rivals if rival != call.player), None),
     }
-    return phrase(effect, language, **values) + phrase(call.reason, language, **values)
+    told = phrase(effect, language, **values) + phrase(call.reason, language, **values)
+    return told if label(call.token) == call.token or call.player else _capitalised(told, label(call.token))
 
 
-def _doubt(doubt: Question, language: Language) -> str:
+def _doubt(doubt: Question, language: Language, label: Label) -> str:
     key = "doubt_round" if doubt.token is None else "doubt_held" if doubt.kind == UNWATCHED else "doubt_token"
     holder = doubt.holder or phrase("middle", language)
-    return phrase(key, language, token=doubt.token, holder=holder, why=why_unseen(doubt, language))
+    return phrase(
+        key,
+        language,
+        token=doubt.token and label(doubt.token),
+        holder=holder,
+        why=why_unseen(doubt, language),
+    )
 
 
-def _penalty(penalty: Penalty, language: Language) -> str:
+def _penalty(penalty: Penalty, language: Language, label: Label) -> str:
     ending = "unpaid" if penalty.unpaid else "paid" if penalty.paid else "nothing_to_pay"
     offence = phrase(penalty.reason, language, player=penalty.player, fine=penalty.fine)
-    return offence + phrase(ending, language, paid=listed(penalty.paid, language), due=penalty.due)
+    paid, lapsed = (listed(tuple(map(label, each)), language) for each in (penalty.paid, penalty.lapsed))
+    told = offence + phrase(ending, language, paid=paid, due=penalty.due)
+    return told + phrase("lapsed", language, tokens=lapsed, n=len(penalty.lapsed)) if lapsed else told
 
 
-def _correction(correction: Correction, language: Language) -> str:
+def _correction(correction: Correction, language: Language, label: Label) -> str:
     key, values = str(correction.__struct_config__.tag), asdict(correction)
     if "hand" in values:
         values["hand"] = phrase(values["hand"], language)
+    if values.get("token"):
+        values["token"] = label(values["token"])
     if "kind" in values:
         values["flag"] = ", ".join(
             filter(None, (phrase(f"name_{values['kind']}", language), values["player"]))
@@ -109,7 +139,11 @@ def _correction(correction: Correction, language: Language) -> str:
         case FixForm(three_fingers=False):
             key = "fix_form_bad"
         case FixCard(objects=objects):
-            values["objects"] = ", ".join(objects)
+            values["objects"] = ", ".join(map(label, objects))
+        case FixObject(on_card=False):
+            key = "fix_object_off"
+        case NameToken(name=""):
+            key = "unname_token"
         case Confirm(token=None):
             key = "confirm_round"
         case CatchUp(owners=owners):
@@ -118,5 +152,5 @@ def _correction(correction: Correction, language: Language) -> str:
             elif correction.before:
                 key = "catch_up_before"
             middle = phrase("middle", language)
-            values["owners"] = ", ".join(f"{token} → {player or middle}" for token, player in owners.items())
+            values["owners"] = ", ".join(f"{label(t)} → {player or middle}" for t, player in owners.items())
     return phrase(key, language, **values)

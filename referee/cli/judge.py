@@ -54,13 +54,19 @@ def demo(
     sample = sample_module("demo")
     with progress_bar("Filming the sample game") as advance, replacing(recording) as draft:
         sample.write_demo(draft, progress=advance)
-    judged = _judge_one(recording, out, options_from(players=sample.PLAYERS), as_json, overlay)
+    judged = _judge_one([recording], out, options_from(players=sample.PLAYERS), as_json, overlay)
     if not (as_json or no_browser):
         _open_for_a_person(judged.games[0].page_path)
 
 
 def judge(
-    video: Annotated[Path, typer.Argument(help="A game filmed from above, or a folder of such recordings.")],
+    videos: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="VIDEO...",
+            help="A game filmed from above, in one file or several; or a folder of separate recordings.",
+        ),
+    ],
     players: flags.Players = None,
     tokens: flags.Tokens = "colour",
     cards: flags.Cards = "colour",
@@ -88,20 +94,23 @@ def judge(
         press_model=press_model,
     )
     options = replace(options, trace=trace)
-    out = out or Path(f"moose-{video.absolute().stem}")
-    check_overlay(overlay, video)
-    if video.is_dir():
-        _judge_folder(video, out, options, as_json, overlay)
+    out = out or Path(f"moose-{videos[0].absolute().stem}")
+    for video in videos:
+        check_overlay(overlay, video)
+    if len(videos) == 1 and videos[0].is_dir():
+        _judge_folder(videos[0], out, options, as_json, overlay)
     else:
-        _judge_one(video, out, options, as_json, overlay)
+        _judge_one(videos, out, options, as_json, overlay)
 
 
-def _judge_one(video: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> "Judged":
+def _judge_one(
+    videos: list[Path], out: Path, options: Options, as_json: bool, overlay: Path | None
+) -> "Judged":
     from referee.cli.terminal import progress_bar
     from referee.seeing.recording import judge_recording
 
     with progress_bar("Judging") as advance:
-        judged = judge_recording(video, out, options, advance)
+        judged = judge_recording(videos, out, options, advance)
     _report(judged, as_json)
     if options.trace:
         tell(f"Trace: {out / TRACE_VIDEO}")
@@ -109,7 +118,7 @@ def _judge_one(video: Path, out: Path, options: Options, as_json: bool, overlay:
         from referee.seeing.overlay import write_overlay
 
         with progress_bar("Writing the video") as advance:
-            write_overlay(video, [game.record for game in judged.games], overlay, advance)
+            write_overlay(videos, [game.record for game in judged.games], overlay, advance)
         tell(f"Video: {overlay}")
     return judged
 

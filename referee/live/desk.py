@@ -99,7 +99,7 @@ class Desk:
             if not (self._writer and self.standing) or game_tag not in (None, self.standing.tag):
                 raise Refused("other_game")
             # Until a round closes, even its corrections would tell what is on its card.
-            if getattr(event, "round", 0) > len(self.standing.outcome.rounds):
+            if getattr(event, "round", 0) > len(self.standing.outcome.played):
                 raise Refused("round_not_over")
             self._writer.append(event)
             self.follow(self._writer)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from referee.errors import quoted
 from referee.record.events import (
     MOST_PLAYERS,
+    AddPress,
     Card,
     CatchUp,
     Correction,
@@ -14,15 +15,21 @@ from referee.record.events import (
     FixCard,
     Game,
     Holdings,
+    NameToken,
     Press,
+    Rename,
+    RoundCorrection,
     Seat,
     Undo,
 )
 from referee.record.lines import BadLine
+from referee.record.naming import Naming, is_taken
 
 # Each correction of a press looks through its round, so the two together must be bounded.
 MOST_PRESSES_IN_A_ROUND = 1000
 MOST_CORRECTIONS = 5000
+# The last round has no next card to end it. A press may follow the last thing seen by this much.
+LAST_ROUND_LINGERS_S = 30.0
 
 
 class Checker:
@@ -35,7 +42,17 @@ class Checker:
         self._presses = 0  # since the last card
         self._corrections = 0
         self._standing: dict[int, None] = {}
+        self._naming = Naming(game)
+        self._cards_s: list[float] = []
+        self._latest_s = float("-inf")
         self._check_game(game)
+
+    def admit_new(self, event: Event) -> None:
+        """For a line that is about to be written. Stored records may hold lines that this refuses."""
+        if isinstance(event, AddPress):
+            self._check_begun(event.round)
+            self._check_within_round(event)
+        self.admit(event)
 
     def admit(self, event: Event) -> None:
         if isinstance(event, Seat):
@@ -43,6 +60,7 @@ class Checker:
         self._check_names(event)
         if isinstance(event, Card):
             self._rounds, self._presses = self._rounds + 1, 0
+            self._cards_s.append(event.at_s)
         elif isinstance(event, Press):
             self._press()
         elif isinstance(event, Correction):
@@ -51,6 +69,9 @@ class Checker:
             self._check_begun(event.round or 0)
         elif isinstance(event, Undo):
             self._undo(event)
+        if not isinstance(event, Correction):
+            self._latest_s = max(self._latest_s, getattr(event, "at_s", self._latest_s))
+        self._naming.take(event)
 
     def _check_game(self, game: Game) -> None:
         _distinct(game.players, "player")
@@ -59,18 +80,41 @@ class Checker:
             raise BadLine("a game needs at least two players")
         if game.moose_rule and game.moose is None:
             raise BadLine('it lacks the key "moose", which the Moose rule needs')
-        _known([game.leader, *game.seats], self._players, "player")
-        _known([game.moose, *game.positions], self._tokens, "token")
+        _known(
+            [game.leader, *game.seats, *game.owners.values(), *game.lying.values()], self._players, "player"
+        )
+        _known([game.moose, *game.positions, *game.owners, *game.lying], self._tokens, "token")
+        _known([*game.token_names, *game.colours], self._tokens, "token")
 
     def _check_names(self, event: Event) -> None:
-        _known([getattr(event, "player", None), getattr(event, "by", None)], self._players, "player")
+        players = self._players
+        if isinstance(event, Correction):
+            players = players.union(self._naming.players.values())
+        _known([getattr(event, "player", None), getattr(event, "by", None)], players, "player")
         _known([getattr(event, "token", None)], self._tokens, "token")
         if isinstance(event, Card | FixCard):
             _known(event.objects, self._tokens, "token")
         elif isinstance(event, CatchUp | Holdings):
             holders = event.owners if isinstance(event, CatchUp) else event.holders
             _known(holders, self._tokens, "token")
-            _known(holders.values(), self._players, "player")
+            _known(holders.values(), players, "player")
+
+    def _check_within_round(self, press: AddPress) -> None:
+        from_s, *later = self._cards_s[press.round - 1 :]
+        to_s = later[0] if later and later[0] > from_s else self._latest_s + LAST_ROUND_LINGERS_S
+        if not from_s <= press.at_s <= to_s or press.margin_s > to_s - from_s:
+            when = f"{press.at_s:g} ± {press.margin_s:g}" if press.margin_s else f"{press.at_s:g}"
+            raise BadLine(
+                f"a press at {when} s is outside the round: "
+                f"round {press.round} lasts from {from_s:.2f} to {to_s:.2f} s"
+            )
+
+    def _check_name_is_free(self, line: Rename | NameToken) -> None:
+        naming = self._naming
+        if isinstance(line, Rename) and is_taken(line.name, naming.players, naming.recorded(line.player)):
+            raise BadLine(f"another player is already called {quoted(line.name)}")
+        if isinstance(line, NameToken) and is_taken(line.name, naming.tokens, line.token):
+            raise BadLine(f"another token is already called {quoted(line.name)}")
 
     def _check_begun(self, number: int) -> None:
         if number > self._rounds:
@@ -89,7 +133,10 @@ class Checker:
             raise BadLine(f"a round takes at most {MOST_PRESSES_IN_A_ROUND:,} presses")
 
     def _correct(self, correction: Correction) -> None:
-        self._check_begun(correction.round)
+        if isinstance(correction, RoundCorrection):
+            self._check_begun(correction.round)
+        else:
+            self._check_name_is_free(correction)
         if self._corrections >= MOST_CORRECTIONS:
             raise BadLine(f"a record takes at most {MOST_CORRECTIONS:,} corrections")
         self._corrections += 1

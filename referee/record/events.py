@@ -45,6 +45,11 @@ class Game(Line, frozen=True, tag="game"):
     open_seats: bool = False  # players are found as they play, so fewer than two may be known yet
     positions: dict[Name, Place] = {}
     excuse_misplaced: bool = False  # a token that already lay in the wrong place brings no further flag
+    token_names: dict[Name, Name] = {}  # from a set that was named in an earlier game
+    colours: dict[Name, Name] = {}  # of each token's picture, to tell of those that have no name
+    # For a record that begins in the middle of a game: who holds what, in the order won, and where it lies.
+    owners: dict[Name, Name] = {}
+    lying: dict[Name, Name] = {}
 
 
 class Card(Line, frozen=True, tag="card"):
@@ -218,6 +223,14 @@ class FixCard(Line, frozen=True, tag="fix_card"):
     objects: Names
 
 
+class FixObject(Line, frozen=True, tag="fix_object"):
+    """One token was on the card, or was not. Unlike `FixCard`, it leaves the card's other objects alone."""
+
+    round: Count
+    token: Name
+    on_card: bool
+
+
 class VoidRound(Line, frozen=True, tag="void_round"):
     round: Count
 
@@ -245,6 +258,20 @@ class PutRight(Line, frozen=True, tag="put_right"):
     token: Name
 
 
+class Rename(Line, frozen=True, tag="rename"):
+    """A player goes by this name, in the whole game."""
+
+    player: Name
+    name: Name
+
+
+class NameToken(Line, frozen=True, tag="name_token"):
+    """People call the token this; without a name, it has none again. Its id stays."""
+
+    token: Name
+    name: Annotated[str, Meta(max_length=LONGEST_NAME)] = ""
+
+
 class Undo(Line, frozen=True, tag="undo"):
     """Takes back a correction, counted from 1 through the file; by default the last that stands."""
 
@@ -255,9 +282,20 @@ Move = Take | Return | Shift
 Sighting = (
     Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | Notice | Doubt | Holdings | Control
 )
-Correction = (
-    Ruling | AddPress | VoidPress | FixForm | Dismiss | FixCard | VoidRound | CatchUp | Confirm | PutRight
+RoundCorrection = (
+    Ruling
+    | AddPress
+    | VoidPress
+    | FixForm
+    | Dismiss
+    | FixCard
+    | FixObject
+    | VoidRound
+    | CatchUp
+    | Confirm
+    | PutRight
 )
+Correction = RoundCorrection | Rename | NameToken
 Event = Sighting | Correction | Undo
 
 

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from referee.errors import BadInput
 from referee.record.checking import Checker
-from referee.record.events import Event, Game, Record
+from referee.record.events import Event, Game, NameToken, Record, Rename
 from referee.record.lines import BadLine, NewerFormat, decode, encode, from_fields, is_cut_off
+from referee.record.names import clean_name
 
 # A long game is about 1,000 lines and 500 kB.
 LARGEST_RECORD_BYTES = 32_000_000
@@ -56,6 +57,10 @@ def parse_event(fields: Mapping[str, object]) -> Event:
             raise BadLine("its type is not one that can be added")
     except BadLine as error:
         raise _refused(error) from None
+    if isinstance(event, NameToken) and not event.name.strip():
+        return replace(event, name="")
+    if isinstance(event, Rename | NameToken):
+        return replace(event, name=clean_name(event.name))
     return event
 
 
@@ -67,7 +72,7 @@ def extended(record: Record, *events: Event) -> Record:
             checker.admit(event)
         for event in events:
             decode(encode(event))
-            checker.admit(event)
+            checker.admit_new(event)
     except BadLine as error:
         raise _refused(error) from None
     return replace(record, events=(*record.events, *events))

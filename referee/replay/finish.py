@@ -1,6 +1,6 @@
 """The photo finish: why one hand was first on a token. The replay and the table page both show it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -83,7 +83,7 @@ def _view(
     zero_s = presses[0].at_s
     shots = tuple(Shot(frame, (frame.at_s - zero_s) * 1000) for frame in finish.frames)
     x = _time_scale(presses)
-    curves = list(_curves(presses, seen, x))
+    curves = list(_curves(presses, seen, x, outcome.recorded_as))
     top = CURVES_HEIGHT if any(curves) else 0
     lanes = tuple(
         Lane(press, (press.at_s - zero_s) * 1000, press.margin_s * 1000, top + LANE_HEIGHT * (n + 0.8), curve)
@@ -103,12 +103,14 @@ def _time_scale(presses: list[Press]) -> Scale:
     return Scale(earliest_ms - BEFORE_MS, latest_ms + AFTER_MS, SIDE, WIDTH - SIDE)
 
 
-def _curves(presses: list[Press], seen: RoundEvidence | None, x: Scale) -> Iterator[str]:
+def _curves(
+    presses: list[Press], seen: RoundEvidence | None, x: Scale, recorded_as: Mapping[str, str]
+) -> Iterator[str]:
     approaches = {(a.player, a.hand, a.token): a.points for a in (seen.approaches if seen else ())}
     tracks = [
         [
             ((at_s - presses[0].at_s) * 1000, left)
-            for at_s, left in approaches.get((p.player, p.hand, p.token), ())
+            for at_s, left in approaches.get((recorded_as[p.player], p.hand, p.token), ())
         ]
         for p in presses
     ]

@@ -1,12 +1,14 @@
 """A whole game, round by round, up to its end."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from referee.record.events import Game, Holdings, Notice, Record, Take
+from referee.record.events import CatchUp, Game, Holdings, Notice, Record, Take
 from referee.rules.doubts import opening_owners
-from referee.rules.holdings import Owners, after_moves, counted_as, held_by, owner_of
-from referee.rules.outcome import Misplaced, Outcome, Round
+from referee.rules.hands import judge_presses
+from referee.rules.holdings import Owners, Win, after_moves, counted_as, held_by, owner_of
+from referee.rules.outcome import Misplaced, MissedRound, Outcome, Round
 from referee.rules.plays import Play, sort_into_rounds
 from referee.rules.round import TOKENS_TO_WIN, Position, fixed_moose, rule_round
 
@@ -15,12 +17,16 @@ COLLECTING_S = 8.0
 
 
 def rule(record: Record) -> Outcome:
-    game, plays = record.game, sort_into_rounds(record)
-    position = Position(plays.players, {}, {}, _first_leader(game))
+    plays = sort_into_rounds(record)
+    game = plays.game
+    held = {token: Win(player, 0, order) for order, (token, player) in enumerate(game.owners.items())}
+    position = Position(plays.players, held, game.lying, _first_leader(game))
     rounds: list[Round] = []
+    missed: list[MissedRound] = []
     for play in plays.rounds:
         if _winners(position):
             break
+        missed += _missed_rounds(game, play, position.owners, plays.players, before=True)
         position = _opening(game, play, position)
         if not play.is_over:
             break
@@ -28,10 +34,12 @@ def rule(record: Record) -> Outcome:
             position = replace(position, may_lead=_with_newcomers(position.may_lead, rounds[-1], play))
         ruled, owners = _rule_up_to_a_win(game, play, position)
         rounds.append(ruled)
+        missed += _missed_rounds(game, play, owners, plays.players, before=False)
         position = _after(game, play, position, ruled, owners)
     winners = _winners(position)
     racing = not winners and len(plays.rounds) > len(rounds)
     follows_table = bool(game.positions) or any(isinstance(event, Take | Holdings) for event in record.events)
+    unruled = (play for play in plays.rounds[len(rounds) :] if play.is_over)
     return Outcome(
         game=game,
         players=plays.players,
@@ -44,7 +52,53 @@ def rule(record: Record) -> Outcome:
         misplaced=tuple(_misplaced(position, rounds, racing)) if follows_table and not winners else (),
         amendments=plays.amendments,
         notices=tuple(event for event in record.events if isinstance(event, Notice)),
+        after_end=tuple(_after_the_end(game, play, position) for play in unruled),
+        missed_rounds=tuple(missed),
+        token_names=plays.naming.tokens,
+        recorded_as={called: player for player, called in plays.naming.players.items()},
     )
+
+
+def _after_the_end(game: Game, play: Play, position: Position) -> Round:
+    return Round(
+        number=play.number,
+        shown_at_s=play.card.at_s,
+        closed_at_s=play.closed_at_s,
+        leader=play.card.by,
+        card=play.objects,
+        presses=judge_presses(game, play, play.card.by),
+        calls=(),
+        penalties=(),
+        flags=(),
+        scores=_scores(position.owners, position.players),
+        amendments=tuple(play.amendments),
+        notices=tuple(play.notices),
+        void=play.void,
+        after_end=True,
+    )
+
+
+def _missed_rounds(
+    game: Game, play: Play, owners: Owners, players: tuple[str, ...], before: bool
+) -> Iterator[MissedRound]:
+    """Those that people added just before this round, or just after it."""
+    after, moose = play.number - before, fixed_moose(game)
+    at_s = play.card.at_s if before or play.closed_at_s is None else play.closed_at_s
+    if before:
+        owners = counted_as(owners, play.lay_before, after, moose)
+    for amendment in play.amendments:
+        line = amendment.correction
+        if amendment.undone or not isinstance(line, CatchUp) or line.before != before:
+            continue
+        earlier, owners = owners, counted_as(owners, line.owners, after, moose)
+        if line.missed_round:
+            awards = {token: player for token, player in line.owners.items() if player and token != moose}
+            returned = Counter(win.player for token, win in earlier.items() if token not in owners)
+            yield MissedRound(after, at_s, awards, dict(returned), _scores(owners, players), amendment)
+
+
+def _scores(owners: Owners, players: tuple[str, ...]) -> dict[str, int]:
+    return {player: len(held_by(owners, player)) for player in players}
 
 
 def _first_leader(game: Game) -> tuple[str, ...]:
@@ -96,7 +150,8 @@ def _after(game: Game, play: Play, before: Position, ruled: Round, owners: Owner
     lying = after_moves(before.lying, play.moves) | {
         token: owner_of(owners, token) for token in play.put_right
     }
-    return Position(before.players, owners, {t: player for t, player in lying.items() if player}, may_lead)
+    with_players = {token: player for token, player in lying.items() if player}
+    return Position(before.players, owners, with_players, may_lead, before.corrected | play.corrected_tokens)
 
 
 def next_clockwise(leader: str | None, players: tuple[str, ...]) -> tuple[str, ...]:
@@ -111,7 +166,7 @@ def _with_newcomers(may_lead: tuple[str, ...], last: Round, play: Play) -> tuple
 
 
 def _winners(position: Position) -> tuple[str, ...]:
-    scores = {player: len(held_by(position.owners, player)) for player in position.players}
+    scores = _scores(position.owners, position.players)
     most = max(scores.values(), default=0)
     return tuple(sorted(p for p, score in scores.items() if score == most)) if most >= TOKENS_TO_WIN else ()
 

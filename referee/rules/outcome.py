@@ -1,7 +1,7 @@
 """What the rules make of a record. Each part carries its reason, which `referee.words` can say."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from referee.record.events import Correction, FlagKind, Game, Notice, Press
@@ -68,6 +68,7 @@ class Penalty:
     eligible: tuple[str, ...]  # what may pay it, the most recently won first
     paid: tuple[str, ...]  # seen going back
     unpaid: tuple[str, ...]  # not seen going back, and counted as returned
+    lapsed: tuple[str, ...] = ()  # seen going back, but since a correction they were not this player's
 
     @property
     def due(self) -> int:
@@ -79,6 +80,7 @@ class Flag:
     kind: FlagKind
     player: str | None
     tokens: tuple[str, ...] = ()
+    lapsed: tuple[str, ...] = ()  # of an unpaid penalty: what the player did pay with, as in `Penalty`
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,7 @@ class Round:
     notices: tuple[Notice, ...]
     void: bool
     doubts: tuple[Question, ...] = ()
+    after_end: bool = False  # played after the game was won, so it has presses but no calls
 
     @property
     def open_doubts(self) -> tuple[Question, ...]:
@@ -146,6 +149,18 @@ class Round:
 
 
 @dataclass(frozen=True)
+class MissedRound:
+    """A round that the referee did not see, and whose outcome a person entered. It has no number."""
+
+    after: int  # the round before it, or 0
+    at_s: float  # a guess: as the round before it closed
+    awards: Mapping[str, str]
+    returned: Mapping[str, int]  # how many tokens each player put back
+    scores: Mapping[str, int]
+    amendment: Amendment
+
+
+@dataclass(frozen=True)
 class Misplaced:
     """A token that should move. None is the middle."""
 
@@ -167,6 +182,15 @@ class Outcome:
     misplaced: tuple[Misplaced, ...]
     amendments: tuple[Amendment, ...]
     notices: tuple[Notice, ...]
+    after_end: tuple[Round, ...] = ()
+    missed_rounds: tuple[MissedRound, ...] = ()
+    token_names: Mapping[str, str] = field(default_factory=dict)  # of those that have one
+    recorded_as: Mapping[str, str] = field(default_factory=dict)  # each player's name before any rename
+
+    @property
+    def played(self) -> tuple[Round, ...]:
+        """Every round that is over, whether it counts or not."""
+        return (*self.rounds, *self.after_end)
 
     @property
     def scores(self) -> dict[str, int]:

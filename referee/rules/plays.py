@@ -1,6 +1,6 @@
 """Sorts a record's lines into rounds, and applies people's corrections to what was seen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -19,7 +19,9 @@ from referee.record.events import (
     FalseStart,
     FixCard,
     FixForm,
+    FixObject,
     FlagKind,
+    Game,
     Holdings,
     Lift,
     Move,
@@ -29,6 +31,7 @@ from referee.record.events import (
     Record,
     Reopen,
     Return,
+    RoundCorrection,
     Ruling,
     Seat,
     Take,
@@ -36,6 +39,7 @@ from referee.record.events import (
     VoidPress,
     VoidRound,
 )
+from referee.record.naming import Naming, as_called_now
 from referee.rules.holdings import after_moves
 from referee.rules.outcome import Amendment
 from referee.seats import HOURS
@@ -83,6 +87,18 @@ class Play:
     def is_over(self) -> bool:
         return self.closed_at_s is not None or not self.is_last or self.void
 
+    @property
+    def standing(self) -> list[Correction]:
+        return [amendment.correction for amendment in self.amendments if not amendment.undone]
+
+    @property
+    def corrected_tokens(self) -> set[str]:
+        """The tokens whose holder this round's corrections may have changed."""
+        if not self.standing:
+            return set()
+        named = (*self.objects, *self.rulings, *self.caught_up, *self.caught_up_before)
+        return {*named, *(each.token for each in (*self.presses, *self.moves))}
+
     def is_doubted(self, token: str | None) -> bool:
         """Whether a doubt covers the token, answered or not. None asks about the whole round."""
         return any(doubt.token in (token, None) for doubt in self.doubts)
@@ -97,9 +113,12 @@ class Plays:
     players: tuple[str, ...]
     seats: dict[str, float]
     amendments: tuple[Amendment, ...]
+    game: Game  # here and in the rounds, players have their present names
+    naming: Naming
 
 
 def sort_into_rounds(record: Record) -> Plays:
+    record, naming = as_called_now(record)
     rounds: list[Play] = []
     players, clocks = record.game.players, dict(record.game.seats)
     found: list[Holdings] = []
@@ -117,7 +136,7 @@ def sort_into_rounds(record: Record) -> Plays:
             if isinstance(event, Reopen):
                 rounds[-1].players = players  # the late press may be a newcomer's
     for holdings in found if rounds else ():
-        _file_holdings(holdings, rounds)
+        _file_holdings(holdings, rounds, record.game.lying)
     moose = record.game.moose if record.game.moose_rule else None
     for play, following in pairwise(rounds):
         _claim_late_moves(play, following, moose)
@@ -125,12 +144,16 @@ def sort_into_rounds(record: Record) -> Plays:
         play.is_last = play is rounds[-1]
         _drop_what_came_after_the_close(play)
         play.doubts = [doubt for doubt in play.doubts if not _has_lapsed(play, doubt)]
+    namings = []
     for amendment in _amendments(record):
-        _amend(rounds[amendment.correction.round - 1], amendment)
+        if isinstance(amendment.correction, RoundCorrection):
+            _amend(rounds[amendment.correction.round - 1], amendment)
+        else:
+            namings.append(amendment)
     for play in rounds:
         play.amendments = [_marked_if_idle(play, amendment) for amendment in play.amendments]
-    amendments = sorted((a for play in rounds for a in play.amendments), key=lambda a: a.number)
-    return Plays(rounds, players, clocks, tuple(amendments))
+    amendments = sorted((*namings, *(a for play in rounds for a in play.amendments)), key=lambda a: a.number)
+    return Plays(rounds, players, clocks, tuple(amendments), record.game, naming)
 
 
 def _seated(players: tuple[str, ...], clocks: dict[str, float], seat: Seat) -> tuple[str, ...]:
@@ -167,7 +190,7 @@ def _file(event: Event, rounds: list[Play]) -> None:
             (rounds[-2] if noticed_late else play).moves.append(event)
 
 
-def _file_holdings(holdings: Holdings, rounds: list[Play]) -> None:
+def _file_holdings(holdings: Holdings, rounds: list[Play], lay_first: Mapping[str, str]) -> None:
     """Tokens that were found in new places are moves of the round in which that happened."""
     play = next((play for play in reversed(rounds) if play.card.at_s <= holdings.at_s), None)
     if play is None:
@@ -175,7 +198,8 @@ def _file_holdings(holdings: Holdings, rounds: list[Play]) -> None:
         return
     play.has_gap = True
     before = (move for earlier in rounds[: play.number] for move in earlier.moves)
-    lying = after_moves(rounds[0].lying_before, (move for move in before if move.at_s <= holdings.at_s))
+    first = {**lay_first, **rounds[0].lying_before}
+    lying = after_moves(first, (move for move in before if move.at_s <= holdings.at_s))
     for token, player in holdings.holders.items():
         play.unwatched[token] = holdings.at_s
         if player:
@@ -267,6 +291,10 @@ def _apply(play: Play, correction: Correction) -> None:
             play.dismissed.add((correction.kind, correction.player))
         case FixCard():
             play.card = replace(play.card, objects=correction.objects)
+            play.card_is_fixed = True
+        case FixObject(token=token, on_card=on_card):
+            others = tuple(each for each in play.objects if each != token)
+            play.card = replace(play.card, objects=(*play.objects, token) if on_card else others)
             play.card_is_fixed = True
         case VoidRound():
             play.void = True

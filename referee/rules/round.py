@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from referee.record.events import FlagKind, Game, Press, Return, Take
 from referee.rules import doubts
@@ -24,6 +24,7 @@ class Position:
     owners: Owners
     lying: Lying
     may_lead: tuple[str, ...]  # whose turn it is comes first; empty when anyone may
+    corrected: frozenset[str] = frozenset()  # tokens that earlier rounds' corrections touched
 
 
 def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]:
@@ -40,6 +41,7 @@ def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]
     awarded = _awarded(play, before.owners, calls, valid)
     eligible = _eligible(play, before.players, awarded)
     moose_calls, penalties = _moose(play, races[moose], eligible) if moose else ((), ())
+    penalties = tuple(_with_lapsed(penalty, play, before) for penalty in penalties)
     returned = {token for penalty in penalties for token in (*penalty.paid, *penalty.unpaid)}
     returned |= doubts.returns_that_stand(play, before.lying, races)
     kept = {token: win for token, win in awarded.items() if token not in returned}
@@ -146,6 +148,15 @@ def _moose(
     return (call,) if call else (), penalties
 
 
+def _with_lapsed(penalty: Penalty, play: Play, before: Position) -> Penalty:
+    """A player who paid in good faith, with a token that a correction has since taken from them."""
+    if len(penalty.paid) >= penalty.fine:
+        return penalty
+    put_back = (m.token for m in play.moves if isinstance(m, Return) and m.player == penalty.player)
+    lapsed = (t for t in put_back if t in before.corrected and owner_of(before.owners, t) != penalty.player)
+    return replace(penalty, lapsed=tuple(dict.fromkeys(lapsed)))
+
+
 def _card_flags(play: Play, leader: str | None, may_lead: tuple[str, ...]) -> Iterator[Flag]:
     if may_lead and leader not in may_lead:
         yield Flag("wrong_leader", leader)
@@ -158,7 +169,7 @@ def _penalty_flags(penalties: Iterable[Penalty], next_card_showed: bool) -> Iter
         if penalty.reason == "moose_missed" or penalty.reason == "false_moose":
             yield Flag(penalty.reason, penalty.player)
         if penalty.unpaid and next_card_showed:
-            yield Flag("unpaid_penalty", penalty.player, penalty.unpaid)
+            yield Flag("unpaid_penalty", penalty.player, penalty.unpaid, penalty.lapsed)
 
 
 def _table_flags(game: Game, play: Play, lying: Lying, awarded: Owners, ends_game: bool) -> Iterator[Flag]:
@@ -216,7 +227,9 @@ def _without_knock_ons(
 def _merged(flags: Iterable[Flag]) -> tuple[Flag, ...]:
     """One flag for each kind and player."""
     tokens: dict[tuple[FlagKind, str | None], set[str]] = defaultdict(set)
+    first: dict[tuple[FlagKind, str | None], Flag] = {}
     for flag in flags:
         tokens[flag.kind, flag.player].update(flag.tokens)
-    merged = (Flag(kind, player, tuple(sorted(named))) for (kind, player), named in tokens.items())
+        first.setdefault((flag.kind, flag.player), flag)
+    merged = (replace(first[key], tokens=tuple(sorted(named))) for key, named in tokens.items())
     return tuple(sorted(merged, key=lambda flag: (flag.kind, flag.player or "")))

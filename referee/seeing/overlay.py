@@ -15,12 +15,12 @@ from referee.replay.drawing import badges
 from referee.rules.game import rule
 from referee.rules.outcome import Call, Outcome, Round
 from referee.seeing.encoding import Encoder
+from referee.seeing.joined import JoinedVideo
 from referee.seeing.judging import as_bad_input
 from referee.seeing.painting import Layer
 from referee.words import say
 from vision.frames import Frame, Sound
 from vision.kinds import Size
-from vision.sources.video import Video
 
 LONGEST_SIDE_PX = 1280
 SLOWED_BY = 10
@@ -72,14 +72,14 @@ class Replay:
 
 
 def write_overlay(
-    recording: Path,
+    recording: Path | Sequence[Path],
     records: Sequence[Record],
     path: Path,
     progress: Callable[[float, float | None], None] | None = None,
 ) -> None:
     with (
         as_bad_input(),
-        Video(recording) as video,
+        JoinedVideo.of_files([recording] if isinstance(recording, Path) else recording) as video,
         replacing(path) as draft,
         av.open(draft, "w") as container,
     ):

@@ -36,7 +36,7 @@ def rematch_options(record: Record, options: Options) -> Options:
     game = record.game
     return replace(
         options,
-        players=() if game.open_seats else seated_players(record),
+        players=() if game.open_seats else seated_players(record, renamed=True),
         token_side=game.token_side,
         card_side=game.card_side,
         moose_rule=game.moose_rule,
@@ -45,11 +45,12 @@ def rematch_options(record: Record, options: Options) -> Options:
     )
 
 
-def seated_players(record: Record) -> tuple[Player, ...]:
+def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
+    """By default under the names that the record's sightings use."""
     outcome = rule(record)
     if any(player not in outcome.seats for player in outcome.players):
         raise BadInput("That record does not say where its players sit, so it cannot be resumed. Start anew.")
-    return tuple(Player(player, outcome.seats[player]) for player in outcome.players)
+    return tuple(Player(p if renamed else outcome.recorded_as[p], outcome.seats[p]) for p in outcome.players)
 
 
 def resumed_options(record: Record, folder: Path, options: Options, again: bool) -> Options:

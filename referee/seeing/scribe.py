@@ -208,7 +208,7 @@ class Scribe:
 
 def _lying(record: Record) -> dict[str, str]:
     """Whom each token lay in front of, when it was last seen."""
-    lying: dict[str, str] = {}
+    lying = dict(record.game.lying)
     for event in record.events:
         if isinstance(event, Holdings):
             lying = {token: player for token, player in (lying | event.holders).items() if player}

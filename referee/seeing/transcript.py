@@ -28,6 +28,7 @@ from referee.record.events import (
     Take,
 )
 from referee.seats import Player, clockwise
+from referee.seeing.colours import colours_of
 from vision import observations
 from vision.observations import (
     CardSeen,
@@ -64,6 +65,7 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
         open_seats=not options.players,
         positions={token: _place(place) for token, place in table.tokens.items()},
         excuse_misplaced=True,
+        colours=colours_of(table.token_jpegs) if options.token_side == "colour" else {},
     )
 
 
@@ -74,7 +76,7 @@ def table_notices(table: TableSeen, options: Options) -> Iterator[Notice]:
         yield Notice(at_s, "few_tokens", text)
     if options.moose_rule and not table.moose_is_clear and options.moose is None:
         x, y = table.tokens[table.moose]
-        text = f"No token is clearly the middle one. {table.moose}, at {x:.0f},{y:.0f}, counts as the Moose"
+        text = f"No token is clearly the middle one. The one at {x:.0f},{y:.0f} counts as the Moose"
         yield Notice(at_s, "moose_unclear", f"{text}; name another with --moose.")
 
 

@@ -33,6 +33,10 @@ def game(folder, *corrections, features=(0.5,) * 24):
         ((Dismiss(2, "bad_form", "Bob"),), {"three_fingers": 1 + CORRECTION_WEIGHT}),
         ((FixForm(1, "Bob", "left", "key", False),), {"other_press": 1 + CORRECTION_WEIGHT}),
         ((FixForm(1, "Ann", "left", "key", False),), {"three_fingers": 1, "other_press": 1}),
+        (
+            (events.Rename("Bob", "Богдан"), FixForm(1, "Богдан", "left", "key", False)),
+            {"other_press": 1 + CORRECTION_WEIGHT},
+        ),
         ((FAIR_AFTER_ALL, VoidRound(1), Undo(1)), {"other_press": 1}),
         ((VoidPress(1, "Bob", "left", "key"), FAIR_AFTER_ALL, Undo()), {"hover": 1, "other_press": 1}),
     ],

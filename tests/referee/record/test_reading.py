@@ -158,7 +158,8 @@ def test_only_sound_events_are_taken_from_a_page(fields):
 def test_format_1_keeps_opening():
     record = read_record(FORMAT_1)
     later = read_record(FORMAT_1.with_name("doubts.jsonl"))
-    assert {type(event) for event in (*record.events, *later.events)} == set(get_args(Event))
+    latest = read_record(FORMAT_1.with_name("names.jsonl"))
+    assert {type(event) for event in (*record.events, *later.events, *latest.events)} == set(get_args(Event))
     assert rule(record).holdings == {"Ann": ("duck",), "Cleo": ("bell",), "Bob": ("pear",)}
 
 

@@ -32,3 +32,9 @@ def test_a_record_with_doubts_keeps_its_result():
     ]
     assert result["scores"] == {"Ann": 2, "Bob": 3}
     assert [each["token"] for each in result["misplaced"]] == ["bell", "fir"]
+
+
+def test_a_record_with_names_keeps_its_result():
+    result = replay_record(HERE / "format-1" / "names.jsonl")
+    assert result["scores"] == {"Оля": 1, "Player 2": 1}
+    assert result["token_names"] == {"t02": "key", "t03": "вишня"}

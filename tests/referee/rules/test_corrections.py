@@ -1,6 +1,8 @@
 import pytest
 
+from referee.errors import BadInput
 from referee.record.events import CatchUp, Ruling
+from referee.record.reading import extended, parse_event
 from referee.rules.outcome import Misplaced
 from referee.rules.reconcile import reconcile
 from referee.rules.stats import player_stats
@@ -152,3 +154,69 @@ def test_stats():
     stats = player_stats(outcome_of(RACE, play("key", press("Bob", "key", 0.5), press("Ann", "moose"))))
     assert (stats["Bob"].reactions_s, stats["Bob"].median_s) == ((2, 0.5), 1.25)
     assert (stats["Ann"].accuracy, stats["Cleo"].best_s) == (0.5, None)
+
+
+def test_each_fix_of_one_object_can_be_undone_by_itself():
+    off = line("fix_object", round=1, token="key", on_card=False)
+    on = line("fix_object", round=1, token="duck", on_card=True)
+    assert last_round(play("key pear"), off, on)["card"] == ["pear", "duck"]
+    assert last_round(play("key pear"), off, on, line("undo", correction=1))["card"] == [
+        "key",
+        "pear",
+        "duck",
+    ]
+
+
+@pytest.mark.parametrize(("number", "at", "margin"), [(2, 2.0, 0), (1, 20.5, 0), (2, 500, 0), (1, 11, 99)])
+def test_a_press_outside_its_round_is_refused_but_a_stored_one_still_opens(number, at, margin):
+    added = line("add_press", round=number, player="Bob", hand="left", token="key", at=at, margin=margin)
+    with pytest.raises(BadInput, match="outside the round"):
+        extended(record_of(play("key"), play("key")), parse_event(added))
+    assert len(result_of(play("key"), play("key"), added)["corrections"]) == 1
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        line("void_round", round=1),
+        ruling(1, "key", "Cleo"),
+        line("void_press", round=1, player="Bob", hand="right", token="key"),
+        line("fix_object", round=1, token="key", on_card=False),
+    ],
+)
+def test_a_fine_paid_with_a_token_that_a_correction_took_away_blames_nobody(correction):
+    fined = play("moose", press("Ann", "moose"), press("Bob", "moose", 1.5), then=[give_back("Bob", "key")])
+    result = result_of(wins("Bob", "key"), wins("Bob", "pear"), fined, play("duck"), correction)
+    told = " ".join(result["reasons"][2])
+    assert "that token no longer counts" in told
+    assert "Bob has not paid" not in told
+    assert result["scores"]["Bob"] == 0
+
+
+def test_rounds_after_a_win_that_was_brought_forward_are_kept_as_after_the_end():
+    six = wins("Ann", "key", "pear"), wins("Ann", "duck", "bell"), wins("Ann", "boot", "fir")
+    outcome = outcome_of(*six, wins("Bob", "axe"), wins("Bob", "cup"), ruling(4, "axe", "Ann"))
+    (late,) = outcome.after_end
+    assert (len(outcome.rounds), late.number, late.after_end, late.awards) == (4, 5, True, {})
+    assert [judged.press.token for judged in late.presses] == ["cup"]
+    assert late.scores == outcome.scores == {"Ann": 7, "Bob": 0, "Cleo": 0}
+
+
+def test_a_missed_round_has_its_place_among_the_results_rounds():
+    after = line("catch_up", round=1, missed_round=True, owners={"pear": "Bob", "key": None})
+    before = line("catch_up", round=1, missed_round=True, before=True, owners={"cup": "Cleo"})
+    result = result_of(wins("Ann", "key"), wins("Ann", "duck"), after, before)
+    rounds = result["rounds"]
+    assert [each["number"] for each in rounds] == [None, 1, None, 2]
+    assert [list(each["scores"].values()) for each in rounds] == [[0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]]
+    assert (rounds[2]["awards"], rounds[2]["penalties"]) == ({"pear": "Bob"}, {"Ann": 1})
+    assert rounds[2].keys() - rounds[1].keys() == {"missed"}
+    assert len(result["reasons"]) == 4
+    assert len(result_of(wins("Ann", "key"), after, line("undo"))["rounds"]) == 1
+
+
+def test_a_record_may_begin_in_the_middle_of_a_game():
+    held = {"pear": "Bob", "key": "Bob"}
+    outcome = outcome_of(play("moose", press("Ann", "moose")), owners=held, lying=held)
+    assert outcome.holdings["Bob"] == ("pear",)
+    assert outcome.rounds[0].doubts == ()

@@ -1,0 +1,44 @@
+"""What people call each token: its name, or else its colour and where it first lay. Never its number."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from referee.languages import Language
+from referee.record.events import Game, Place
+from referee.record.names import is_unnamed
+from referee.rules.outcome import Outcome
+from referee.words import WORDS, Label, phrase
+
+ROWS, COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
+
+
+def labeller(outcome: Outcome, language: Language = "en") -> Label:
+    """For `referee.words.say`. No two tokens get the same words."""
+    labels = _descriptions(outcome.game, language) | dict(outcome.token_names)
+    if (moose := outcome.game.moose) and moose not in outcome.token_names:
+        labels[moose] = phrase("the_moose", language)
+    return lambda token: labels.get(token, token)
+
+
+def _descriptions(game: Game, language: Language) -> dict[str, str]:
+    """Tokens that are alike in colour and place are counted from the left."""
+    alike = defaultdict(list)
+    for token in sorted(game.positions, key=game.positions.__getitem__):
+        if token != game.moose:
+            alike[game.colours.get(token), _region(game.positions[token], game.positions)].append(token)
+    described = {}
+    for (colour, region), tokens in alike.items():
+        key = f"colour_{colour}"
+        noun, place = phrase(key if key in WORDS.phrases else "a_token", language), phrase(region, language)
+        for number, token in enumerate(tokens, 1):
+            wording = "token_described" if len(tokens) == 1 else "token_counted"
+            described[token] = phrase(wording, language, token=noun, place=place, number=number)
+    return {token: words for token, words in described.items() if is_unnamed(token)}
+
+
+def _region(place: Place, places: Mapping[str, Place]) -> str:
+    def third(axis: int) -> int:
+        low, high = (extreme(each[axis] for each in places.values()) for extreme in (min, max))
+        return min(2, int(3 * (place[axis] - low) / (high - low))) if high > low else 1
+
+    return f"place_{ROWS[third(1)]}_{COLUMNS[third(0)]}"

@@ -1,0 +1,134 @@
+"""Several video files as one recording, on one clock."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from referee.errors import BadInput
+from referee.record.names import printable
+from referee.seeing.judging import as_bad_input
+from vision.frames import Frame, Sound
+from vision.kinds import Image, Size
+from vision.sources.clock import USUAL_STEP_S
+from vision.sources.decoded import SAME_SHAPE
+from vision.sources.video import Video
+
+MOST_FILES = 200
+SAME_FRAME_S = 0.002  # files round their times to a millisecond at worst
+
+
+@dataclass(frozen=True)
+class Part:
+    path: Path
+    starts_at_s: float | None = None  # by default where the part before it ends
+
+
+@dataclass(frozen=True)
+class PartFrame:
+    """A file's frame, at the recording's time and size."""
+
+    at_s: float
+    size_px: Size
+    frame: Frame
+
+    def bgr(self, size_px: Size | None = None) -> Image:
+        return self.frame.bgr(size_px or self.size_px)
+
+
+class JoinedVideo:
+    """Used like a `Video`. Where parts overlap, the earlier one is shown."""
+
+    def __init__(self, parts: Sequence[Part], size_px: Size | None = None) -> None:
+        """Opens every file at once, so that a bad last one is refused before the first is judged."""
+        self.parts = list(parts)  # reading them to their end fills in their starts
+        self.warnings: list[str] = []
+        self.wanted_px: tuple[Size, ...] = ()
+        self._open: Video | None = None
+        sizes, durations_s, self.has_sound = [], [], False
+        for part in parts:
+            with as_bad_input(), Video(part.path) as video:
+                sizes.append(video.size_px)
+                durations_s.append(video.duration_s)
+                self.has_sound |= video.has_sound
+            _check_same_shape(parts[0].path, sizes[0], part.path, sizes[-1])
+        self.size_px = size_px or sizes[0]
+        self.duration_s = sum(filter(None, durations_s)) if all(durations_s) else None
+
+    @classmethod
+    def of_files(cls, paths: Sequence[Path]) -> Self:
+        if not 0 < len(paths) <= MOST_FILES:
+            raise BadInput(f"A recording has 1 to {MOST_FILES} files, not {len(paths)}. Judge it in parts.")
+        joined = cls([Part(path) for path in paths])
+        for number, path in enumerate(paths):
+            if any(map(path.samefile, paths[:number])):
+                raise BadInput(f"{path} is named twice. Give each file once, in the order of filming.")
+        return joined
+
+    @property
+    def name(self) -> str:
+        return printable(" + ".join(part.path.name for part in self.parts))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._open:
+            self._open.close()
+
+    def __iter__(self) -> Iterator[Frame | Sound]:
+        return self.between(-math.inf, math.inf)
+
+    def between(self, from_s: float, to_s: float) -> Iterator[Frame | Sound]:
+        """What lies in that time. Parts whose starts are known are not read up to it."""
+        shown_s, heard_s, step_s = -math.inf, -math.inf, USUAL_STEP_S
+        for number, part in enumerate(self.parts):
+            start_s = part.starts_at_s
+            if start_s is None:
+                start_s = shown_s + step_s if number else 0.0
+                self.parts[number] = Part(part.path, start_s)
+            next_s = self.parts[number + 1].starts_at_s if self.parts[number + 1 :] else math.inf
+            if next_s is not None and next_s <= from_s:
+                continue
+            if start_s > to_s:
+                return
+            for item in self._read(part.path, start_s, from_s if next_s is not None else start_s):
+                if isinstance(item, Sound):
+                    if (sound := _after(item, max(heard_s, from_s))).samples.size:
+                        heard_s = sound.at_s + len(sound.samples) / sound.rate_hz
+                        yield sound
+                elif item.at_s > to_s:
+                    return
+                elif item.at_s > shown_s + SAME_FRAME_S * bool(number):
+                    step_s, shown_s = min(item.at_s - shown_s, 2 * step_s), item.at_s
+                    if item.at_s >= from_s:
+                        yield item
+
+    def _read(self, path: Path, start_s: float, from_s: float) -> Iterator[Frame | Sound]:
+        with as_bad_input(), Video(path, max(0.0, from_s - start_s)) as video:
+            self._open = video
+            for item in video:
+                video.wanted_px = self.wanted_px
+                if isinstance(item, Sound):
+                    yield Sound(item.at_s + start_s, item.rate_hz, item.samples)
+                elif start_s or item.size_px != self.size_px:
+                    yield PartFrame(item.at_s + start_s, self.size_px, item)
+                else:
+                    yield item
+            which = f"{printable(path.name)}: " if len(self.parts) > 1 else ""
+            self.warnings += (which + warning for warning in video.warnings)
+
+
+def _after(sound: Sound, at_s: float) -> Sound:
+    """A file's sound is padded to a whole block, and so may run on into the next file's."""
+    early = round((at_s - sound.at_s) * sound.rate_hz) if at_s > sound.at_s else 0
+    return Sound(at_s, sound.rate_hz, sound.samples[early:]) if early else sound
+
+
+def _check_same_shape(first: Path, first_px: Size, other: Path, other_px: Size) -> None:
+    if abs(first_px[0] / first_px[1] * other_px[1] / other_px[0] - 1) > SAME_SHAPE:
+        raise BadInput(
+            f"{other} is {other_px[0]}×{other_px[1]}, but {first} is {first_px[0]}×{first_px[1]}, "
+            "so they are not one recording. Judge each by itself."
+        )
