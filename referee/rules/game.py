@@ -146,12 +146,16 @@ def _after(game: Game, play: Play, before: Position, ruled: Round, owners: Owner
     if play.caught_up or play.has_gap:
         # The lead moved on in the rounds that went unseen.
         may_lead = tuple(dict.fromkeys((*may_lead, *play.players)))
+    moved = {
+        (t, owners[t].player) for t, to in play.caught_up.items() if t in owners and to != owners[t].player
+    }
+    claims = {claim for claim in play.corrected_claims if claim[0] != fixed_moose(game)}
     owners = counted_as(owners, play.caught_up, play.number, fixed_moose(game))
     lying = after_moves(before.lying, play.moves) | {
         token: owner_of(owners, token) for token in play.put_right
     }
     with_players = {token: player for token, player in lying.items() if player}
-    return Position(before.players, owners, with_players, may_lead, before.corrected | play.corrected_tokens)
+    return Position(before.players, owners, with_players, may_lead, before.corrected | moved | claims)
 
 
 def next_clockwise(leader: str | None, players: tuple[str, ...]) -> tuple[str, ...]:

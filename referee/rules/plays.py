@@ -88,16 +88,13 @@ class Play:
         return self.closed_at_s is not None or not self.is_last or self.void
 
     @property
-    def standing(self) -> list[Correction]:
-        return [amendment.correction for amendment in self.amendments if not amendment.undone]
-
-    @property
-    def corrected_tokens(self) -> set[str]:
-        """The tokens whose holder this round's corrections may have changed."""
-        if not self.standing:
-            return set()
-        named = (*self.objects, *self.rulings, *self.caught_up, *self.caught_up_before)
-        return {*named, *(each.token for each in (*self.presses, *self.moves))}
+    def corrected_claims(self) -> set[tuple[str, str]]:
+        """Each token that a player pressed or took, and that a correction here may have cost them."""
+        standing = (amendment.correction for amendment in self.amendments if not amendment.undone)
+        named = {getattr(each, "token", None) for each in standing if not isinstance(each, CatchUp | Dismiss)}
+        takes = (move for move in self.moves if isinstance(move, Take))
+        claims: list[Press | Take] = [*self.presses, *takes]
+        return {(each.token, each.player) for each in claims if named & {each.token, None}}
 
     def is_doubted(self, token: str | None) -> bool:
         """Whether a doubt covers the token, answered or not. None asks about the whole round."""

@@ -24,7 +24,7 @@ class Position:
     owners: Owners
     lying: Lying
     may_lead: tuple[str, ...]  # whose turn it is comes first; empty when anyone may
-    corrected: frozenset[str] = frozenset()  # tokens that earlier rounds' corrections touched
+    corrected: frozenset[tuple[str, str]] = frozenset()  # tokens, with players who may have lost them so
 
 
 def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]:
@@ -153,7 +153,8 @@ def _with_lapsed(penalty: Penalty, play: Play, before: Position) -> Penalty:
     if len(penalty.paid) >= penalty.fine:
         return penalty
     put_back = (m.token for m in play.moves if isinstance(m, Return) and m.player == penalty.player)
-    lapsed = (t for t in put_back if t in before.corrected and owner_of(before.owners, t) != penalty.player)
+    lost = {token for token, player in before.corrected if player == penalty.player}
+    lapsed = (t for t in put_back if t in lost and owner_of(before.owners, t) != penalty.player)
     return replace(penalty, lapsed=tuple(dict.fromkeys(lapsed)))
 
 

@@ -24,11 +24,13 @@ def test_a_record_with_doubts_keeps_its_result():
         {"key": "Bob", "pear": "Bob"},
         {"duck": "Ann"},
         {},
+        {"bell": "Ann"},  # a missed round that a person added
     ]
     assert [ruled["doubts"] for ruled in result["rounds"]] == [
         [{"kind": "unwatched", "token": "fir", "answered": True}, {"kind": "hidden", "token": "key"}],
         [{"kind": "unseen_press", "token": "duck"}],
         [{"kind": "frames_missing", "token": None, "answered": True}],
+        [],
     ]
     assert result["scores"] == {"Ann": 2, "Bob": 3}
     assert [each["token"] for each in result["misplaced"]] == ["bell", "fir"]

@@ -180,6 +180,7 @@ def test_a_press_outside_its_round_is_refused_but_a_stored_one_still_opens(numbe
     [
         line("void_round", round=1),
         ruling(1, "key", "Cleo"),
+        line("catch_up", round=2, owners={"key": "Ann"}),
         line("void_press", round=1, player="Bob", hand="right", token="key"),
         line("fix_object", round=1, token="key", on_card=False),
     ],
