@@ -17,6 +17,7 @@ if TYPE_CHECKING:  # loaded only inside `main`, where Ctrl-C is caught
 
 # Each has `register(app)`. `--help` lists the commands in this order.
 COMMAND_MODULES = (
+    "start",
     "judge",
     "live",
     "replay",

@@ -12,11 +12,12 @@ from referee.account import account
 from referee.console import tell as tell
 from referee.record.events import Record
 from referee.rules.game import rule
+from referee.user import home_page
 from referee.words import minutes
 
 # Work done, work in all if that is known, and whether the input has proved good.
 Advance = Callable[..., None]
-LOGGED_STEPS = 4
+LOGGED_STEPS = 100 if home_page() else 4  # the home page draws its bar from these lines
 
 
 def print_account(record: Record) -> None:

@@ -13,7 +13,7 @@ def _top(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """An impartial camera referee for Press the Moose! Start with: moose demo"""
+    """An impartial camera referee for Press the Moose! Begin with: moose start, or moose demo"""
     if version:
         from importlib.metadata import PackageNotFoundError
         from importlib.metadata import version as installed

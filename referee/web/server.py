@@ -1,5 +1,6 @@
 """Running a site in a thread of its own, and telling people where it is."""
 
+import asyncio
 import errno
 import io
 import ipaddress
@@ -19,6 +20,7 @@ from starlette.types import ASGIApp
 from referee.errors import BadInput
 from referee.web.access import Access
 from referee.web.events import Changes
+from referee.web.windows import keep_accepting, set_file_types
 
 EXIT_GRACE_S = 1  # for answers under way; a stalled viewer is cut off after it
 SIGNAL_POLL_S = 0.2  # on Windows, Ctrl-C does not interrupt an endless wait
@@ -35,6 +37,7 @@ class Server:
 
     @contextmanager
     def serving(self, app: ASGIApp, changes: Changes | None = None) -> Iterator[None]:
+        set_file_types()
         config = uvicorn.Config(
             app,
             log_level="error",
@@ -45,7 +48,7 @@ class Server:
             timeout_graceful_shutdown=EXIT_GRACE_S,
         )
         server = uvicorn.Server(config)
-        thread = threading.Thread(target=server.run, args=([self._socket],), name="server", daemon=True)
+        thread = threading.Thread(target=lambda: asyncio.run(self._serve(server)), name="server", daemon=True)
         thread.start()
         try:
             yield
@@ -55,6 +58,10 @@ class Server:
             server.should_exit = True
             thread.join()
             self.close()
+
+    async def _serve(self, server: uvicorn.Server) -> None:
+        keep_accepting(asyncio.get_running_loop())
+        await server.serve([self._socket])
 
     def close(self) -> None:
         self._socket.close()

@@ -34,7 +34,8 @@ def blanks(phrase):
 
 
 @pytest.mark.parametrize(
-    "package", ["referee", "referee.replay", "referee.web", "referee.live", "referee.tournament"]
+    "package",
+    ["referee", "referee.replay", "referee.web", "referee.live", "referee.tournament", "referee.home"],
 )
 def test_each_phrase_has_both_languages_with_the_same_blanks(package):
     for key, phrase in Words.of(package).phrases.items():

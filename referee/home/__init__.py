@@ -1,0 +1,1 @@
+"""`moose start`: the home page, from which everything is done without a terminal."""

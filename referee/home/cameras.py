@@ -1,0 +1,45 @@
+"""This computer's cameras, each with a picture to choose it by."""
+
+import subprocess
+import sys
+
+import msgspec
+from msgspec import Struct
+
+from referee.home.jobs import NO_CONSOLE
+
+PATIENCE_S = 90  # macOS may be asking for permission
+
+
+class Preview(Struct):
+    number: int
+    name: str
+    jpeg: bytes | None  # none if the camera is busy or forbidden
+
+
+def previews() -> list[Preview]:
+    """From a process of its own, whose main thread sees new cameras, and whose driver may hang or crash."""
+    try:
+        done = subprocess.run(
+            [sys.executable, "-m", "referee.seeing.previews"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE_S,
+            creationflags=NO_CONSOLE,
+        )
+        printed = done.stdout
+    except subprocess.TimeoutExpired as overdue:
+        printed = overdue.stdout or b""
+    return read_previews(printed)
+
+
+def read_previews(printed: bytes) -> list[Preview]:
+    """Drivers print things of their own. A camera's later line replaces its earlier one."""
+    found = {}
+    for line in printed.splitlines():
+        try:
+            preview = msgspec.json.decode(line, type=Preview)
+        except msgspec.DecodeError:
+            continue
+        found[preview.number] = preview
+    return list(found.values())

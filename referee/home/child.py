@@ -1,0 +1,26 @@
+"""Runs a `moose` command for the home page, and stops it as Ctrl-C would when standard input closes.
+
+A closed pipe works alike on every system, and also happens when the home page itself is killed.
+"""
+
+import os
+import signal
+import sys
+import threading
+
+from referee.cli import main
+
+
+def interrupt_at_end_of(descriptor: int) -> None:
+    while os.read(descriptor, 1):
+        pass
+    signal.raise_signal(signal.SIGINT)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background process inherits it ignored
+    # On Windows, a library that loads while a thread waits on standard input hangs, so wait on a copy.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=interrupt_at_end_of, args=(pipe,), daemon=True).start()
+    main(sys.argv[1:])

@@ -1,0 +1,149 @@
+"""The commands that the home page has started.
+
+Each is a process of its own: a camera's driver cannot crash the home page, a long recording cannot slow it,
+and the page can do exactly what the command line does.
+"""
+
+import os
+import re
+import secrets
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from referee.user import HOME_PAGE_VARIABLE
+
+Kind = Literal["play", "judge", "review", "demo", "tournament", "print", "video"]
+State = Literal["working", "serving", "done", "failed", "stopped"]
+
+OWN_LINK = re.compile(r"^[^:]+: (http://127\.0\.0\.1:\d+/\S*)$")  # as `Server.announce` prints it
+PROGRESS = re.compile(r"^(.+): (\d+)%, (\S+) left$")  # as `progress_bar` logs it
+ERROR = "moose: "
+LINES_KEPT = 6
+STOP_PATIENCE_S = 30  # a live game writes its replay page as it stops
+ENDED_JOBS_KEPT = 50
+# Ctrl-C and a closed window then reach the home page alone, and each command ends in good order after it.
+NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+@dataclass(frozen=True)
+class Task:
+    kind: Kind
+    path: Path  # the folder or file that it works on
+    commands: Sequence[Sequence[str | Path]]  # run in turn; the last may serve a page
+    result: Path | None = None  # a file to download once they are done
+    tidy_up: Callable[[], None] | None = None  # called at the end, however that came
+
+
+class Job:
+    def __init__(self, task: Task, folder: Path, home_page: str) -> None:
+        self.id, self.task = secrets.token_hex(6), task
+        self.state: State = "working"
+        self.link = ""  # of the page that it serves
+        self.problem = ""
+        self.progress: tuple[str, int, str] | None = None  # the step's title, per cent done, the time left
+        self._folder, self._home_page = folder, home_page
+        self._process: subprocess.Popen[str] | None = None
+        self._stopping = False
+        self._lock = threading.Lock()
+        self._thread = threading.Thread(target=self._run, name=f"{task.kind} job", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self.state in ("working", "serving")
+
+    def ask_to_stop(self) -> None:
+        with self._lock:
+            self._stopping = True
+            if self._process and self._process.stdin:
+                self._process.stdin.close()
+
+    def stop(self) -> None:
+        """Returns once its files are complete."""
+        self.ask_to_stop()
+        self._thread.join(STOP_PATIENCE_S)
+        if self._thread.is_alive() and self._process:
+            self._process.kill()
+            self._thread.join(STOP_PATIENCE_S)
+
+    def _run(self) -> None:
+        try:
+            succeeded = all(self._succeeds(command) for command in self.task.commands)
+        except (OSError, ValueError) as error:  # the latter for an argument that holds a null character
+            succeeded, self.problem = False, str(error)
+        if self.task.tidy_up:
+            with suppress(OSError):
+                self.task.tidy_up()
+        self.state = "stopped" if self._stopping else "done" if succeeded else "failed"
+
+    def _succeeds(self, command: Sequence[str | Path]) -> bool:
+        with self._lock:
+            if self._stopping:
+                return False
+            self._process = process = subprocess.Popen(
+                [sys.executable, "-m", "referee.home.child", *command],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+                cwd=self._folder,
+                env=os.environ | {HOME_PAGE_VARIABLE: self._home_page},
+                start_new_session=True,
+                creationflags=NO_CONSOLE,
+            )
+        self.progress = None
+        last_lines = deque[str](maxlen=LINES_KEPT)
+        with process:
+            for line in process.stderr or ():
+                if not self._understands(line.strip()):
+                    last_lines.append(line.rstrip())
+            process.wait()
+        if process.returncode:
+            self.problem = "\n".join(last_lines).rpartition(ERROR)[2] or f"Exit status {process.returncode}."
+        return not process.returncode
+
+    def _understands(self, line: str) -> bool:
+        if found := PROGRESS.match(line):
+            self.progress = found[1], int(found[2]), found[3]
+        elif not self.link and (found := OWN_LINK.match(line)):
+            self.link, self.state = found[1], "serving"
+        return found is not None
+
+
+class Jobs:
+    def __init__(self, folder: Path, home_page: str) -> None:
+        self._folder, self._home_page = folder, home_page
+        self._jobs: list[Job] = []
+        self._lock = threading.Lock()
+
+    def start(self, task: Task) -> Job:
+        """A second click on the same thing leads to the job that is already at it."""
+        with self._lock:
+            running = self.running()
+            same = (job for job in running if (job.task.kind, job.task.path) == (task.kind, task.path))
+            if job := next(same, None):
+                return job
+            job = Job(task, self._folder, self._home_page)
+            ended = [each for each in self._jobs if each not in running]
+            self._jobs = [*ended[-ENDED_JOBS_KEPT:], *running, job]
+            return job
+
+    def find(self, job_id: str) -> Job | None:
+        return next((job for job in self._jobs if job.id == job_id), None)
+
+    def running(self, *kinds: Kind) -> list[Job]:
+        return [job for job in self._jobs if job.is_running and (not kinds or job.task.kind in kinds)]
+
+    def close(self) -> None:
+        for job in (running := self.running()):
+            job.ask_to_stop()
+        for job in running:
+            job.stop()

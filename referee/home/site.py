@@ -1,0 +1,289 @@
+"""The home page's addresses. Only this computer can reach them."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct, field
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from referee.errors import BadInput
+from referee.folder import PAGE, RECORD
+from referee.home import cameras, tasks, uploads
+from referee.home.games import Games, KeptGame
+from referee.home.jobs import Job, Jobs, Task
+from referee.replay.page import write_replay
+from referee.web.access import MAX_BODY_BYTES, Access, refusal
+from referee.web.pages import Site, language_of
+
+SITE = Site("referee.home")
+ACCESS = Access(max_body_bytes=uploads.MAX_FILE_BYTES)
+MOST_REVIEWS = 3  # each is a process; the oldest makes way
+# The titles of the commands' progress bars, and the phrases for them.
+STEPS = {"Filming the sample game": "step_filming", "Judging": "step_judging"}
+
+Text = Annotated[str, Meta(max_length=1000)]
+Form = TypeVar("Form", bound=Struct)
+
+
+class Refused(Exception):
+    """Its argument is the key of the phrase that says why."""
+
+
+class Nothing(Struct):
+    pass
+
+
+class Chosen(Struct):
+    id: Text
+
+
+class Play(Struct):
+    camera: Text
+    resume: Text = ""  # a game's id
+
+
+class NewRecording(Struct):
+    sizes: list[Annotated[int, Meta(ge=0)]]  # of its files, in bytes
+
+
+class Judge(Struct):
+    id: Text
+    variant: tasks.Variant = field(default_factory=tasks.Variant)
+
+
+class Tournament(Struct):
+    name: Text
+    lan: bool = False
+    new: bool = False
+
+
+class Print(Struct):
+    paper: Literal["a4", "letter"]
+
+
+class Home:
+    def __init__(self, folder: Path, link: str, stop: threading.Event) -> None:
+        self.games, self.jobs = Games(folder / "games"), Jobs(folder, link)
+        self._folder, self._tournaments, self._stop = folder, folder / "tournaments", stop
+        self._arriving: dict[str, list[Path]] = {}  # by run: the files so far, in the order of play
+        self._changing, self._previewing = threading.Lock(), threading.Lock()
+
+    def app(self) -> Starlette:
+        routes = [
+            self.page("/", "home.html", lambda _: {"jobs": self._jobs_on_show()}),
+            self.page("/play", "play.html", self._play_page),
+            self.page("/judge", "judge.html"),
+            self.page("/games", "games.html", self._games_page),
+            self.page("/tournament", "tournament.html", lambda _: {"names": self._tournament_names()}),
+            self.page("/print", "print.html"),
+            self.page("/rules", "rules.html"),
+            self.page("/jobs/{id}", "job.html", lambda r: {"job": self.jobs.find(r.path_params["id"])}),
+            Route("/jobs/{id}/file", self._job_file),
+            Route("/games/replay", self._replay_file),
+            Route("/api/jobs/{id}", self._job_state),
+            Route("/api/cameras", self._cameras),
+            Route("/api/recordings/{id}", self._receive, methods=["PUT"]),
+            self.action("/api/play", Play, self._play),
+            self.action("/api/recordings", NewRecording, self._new_recording),
+            self.action("/api/judge", Judge, self._judge),
+            self.action("/api/open", Chosen, self._open),
+            self.action("/api/delete", Chosen, self._delete),
+            self.action("/api/tournament", Tournament, self._tournament),
+            self.action("/api/demo", Nothing, lambda _: self.start(tasks.demo(self._folder / "demo"))),
+            self.action("/api/print", Print, lambda f: self.start(tasks.print_set(self._folder, f.paper))),
+            self.action("/api/stop", Chosen, self._stop_job),
+            self.action("/api/quit", Nothing, self._quit),
+        ]
+        return SITE.app(routes, ACCESS)
+
+    def close(self) -> None:
+        self.jobs.close()
+        for name in self._arriving:
+            with suppress(OSError):
+                self.games.drop_if_gameless(self.games.folder / name)
+
+    def page(
+        self, path: str, template: str, context: Callable[[Request], dict[str, object]] = lambda _: {}
+    ) -> Route:
+        return Route(path, lambda request: SITE.page(request, template, **context(request)))
+
+    def action(self, path: str, form: type[Form], act: Callable[[Form], str]) -> Route:
+        """`act` returns the address to go to next. One acts at a time."""
+
+        def alone(asked: Form) -> str:
+            with self._changing:
+                return act(asked)
+
+        async def answer(request: Request) -> Response:
+            try:
+                return JSONResponse({"go": await run_in_threadpool(alone, await _read(request, form))})
+            except Refused as why:
+                return refusal(409, SITE.words.say(language_of(request), f"refused_{why}"))
+
+        return Route(path, answer, methods=["POST"])
+
+    def start(self, task: Task) -> str:
+        return f"/jobs/{self.jobs.start(task).id}"
+
+    def play(self, camera: str, resumed: KeptGame | None = None, flags: tuple[str, ...] = ()) -> str:
+        """There is one table at a time. The game that was on is kept, and can be resumed."""
+        if not camera.strip():
+            raise Refused("no_camera")
+        for job in self.jobs.running("play"):
+            job.stop()
+        with self._previewing:  # which holds the cameras open
+            return self.start(tasks.play(self.games, camera.strip(), resumed, flags))
+
+    def _play(self, form: Play) -> str:
+        resumed = self._game(form.resume) if form.resume else None
+        if resumed and not resumed.can_resume:
+            raise Refused("game_over")
+        return self.play(form.camera, resumed)
+
+    def _play_page(self, request: Request) -> dict[str, object]:
+        resumed = self.games.find(asked) if (asked := request.query_params.get("resume")) else None
+        return {"resumed": resumed, "playing": self.jobs.running("play")}
+
+    def _cameras(self, _: Request) -> Response:
+        with self._previewing:
+            return Response(msgspec.json.encode(cameras.previews()), media_type="application/json")
+
+    def _new_recording(self, form: NewRecording) -> str:
+        if not 0 < len(form.sizes) <= uploads.MOST_FILES or max(form.sizes) > uploads.MAX_FILE_BYTES:
+            raise Refused("files")
+        if not uploads.has_room(self._folder, sum(form.sizes)):
+            raise Refused("no_room")
+        name = self.games.new_run("recording").name
+        self._arriving[name] = []
+        return f"/api/recordings/{name}"
+
+    async def _receive(self, request: Request) -> Response:
+        name = request.path_params["id"]
+        if (files := self._arriving.get(name)) is None or len(files) >= uploads.MOST_FILES:
+            raise HTTPException(404, "No recording waits for this file. Choose the files again.")
+        run = self.games.folder / name
+        files.append(await uploads.receive(run, request.query_params.get("name", ""), request.stream()))
+        return JSONResponse({"id": name})
+
+    def _judge(self, form: Judge) -> str:
+        if not self._arriving.get(form.id):
+            raise Refused("files")
+        files = self._arriving.pop(form.id)
+        return self.start(tasks.judge(self.games, self.games.folder / form.id, files, form.variant))
+
+    def _games_page(self, _: Request) -> dict[str, object]:
+        games = self.games.newest_first()
+        busy = {game.id: job for game in games if (job := self._writing(game))}
+        return {"games": games, "busy": busy, "folder": self.games.folder}
+
+    def _open(self, form: Chosen) -> str:
+        game = self._game(form.id)
+        reviews = [job for job in self.jobs.running("review", "judge") if job.state == "serving"]
+        if same := next((job for job in reviews if job.task.path == game.folder), None):
+            return f"/jobs/{same.id}"
+        for job in reviews[: 1 - MOST_REVIEWS]:
+            job.stop()
+        return self.start(tasks.review(game))
+
+    def _delete(self, form: Chosen) -> str:
+        game = self._game(form.id)
+        if self._writing(game):
+            raise Refused("busy")
+        for job in self.jobs.running():
+            if game.folder in (job.task.path, job.task.path.parent):
+                job.stop()
+        self.games.delete(game)
+        return "/games"
+
+    def _replay_file(self, request: Request) -> Response:
+        if (game := self.games.find(request.query_params.get("id", ""))) is None:
+            raise HTTPException(404, SITE.words.say(language_of(request), "refused_no_game"))
+        write_replay(game.folder / RECORD)  # a crash may have left none, or an old one
+        return FileResponse(game.folder / PAGE, filename=f"moose-{game.played:%Y-%m-%d-%H%M}.html")
+
+    def _game(self, game_id: str) -> KeptGame:
+        if (game := self.games.find(game_id)) is None:
+            raise Refused("no_game")
+        return game
+
+    def _writing(self, game: KeptGame) -> Job | None:
+        """The job that is still playing or judging this game. Those before a rematch are left alone."""
+        for job in self.jobs.running("play", "judge"):
+            is_at_work = job.task.kind == "play" or job.state == "working"
+            if is_at_work and game.run == job.task.path and not game.is_shelved:
+                return job
+        return None
+
+    def _tournament_names(self) -> list[str]:
+        files = sorted(self._tournaments.glob("*.db"), key=lambda file: -file.stat().st_mtime)
+        return [file.stem for file in files]
+
+    def _tournament(self, form: Tournament) -> str:
+        if form.new and form.name.strip():
+            self._tournaments.mkdir(exist_ok=True)
+            file = uploads.unused_path(self._tournaments, f"{form.name}.db")
+        elif not form.new and form.name in self._tournament_names():
+            file = self._tournaments / f"{form.name}.db"
+        else:
+            raise Refused("no_name")
+        for job in self.jobs.running("tournament"):
+            if job.task.path == file and ("--lan" in job.task.commands[0]) != form.lan:
+                job.stop()
+        return self.start(tasks.tournament(file, form.lan))
+
+    def _jobs_on_show(self) -> list[Job]:
+        """An open review is no news."""
+        lasting = self.jobs.running("play", "tournament")
+        return [job for job in self.jobs.running() if job in lasting or job.state == "working"]
+
+    def _job(self, request: Request) -> Job:
+        if (job := self.jobs.find(request.path_params["id"])) is None:
+            raise HTTPException(404, SITE.words.say(language_of(request), "job_gone"))
+        return job
+
+    def _job_state(self, request: Request) -> Response:
+        job, language = self._job(request), language_of(request)
+        state: dict[str, object] = {"state": job.state, "link": job.link}
+        if job.progress:
+            title, percent, left = job.progress
+            step = SITE.words.say(language, STEPS.get(title, "step_working"))
+            text = SITE.words.say(language, "progress", step=step, percent=percent, left=left)
+            state |= {"percent": percent, "text": text}
+        return JSONResponse(state)
+
+    def _job_file(self, request: Request) -> Response:
+        job = self._job(request)
+        if job.state != "done" or job.task.result is None or not job.task.result.exists():
+            raise HTTPException(404, SITE.words.say(language_of(request), "job_gone"))
+        return FileResponse(job.task.result, filename=job.task.result.name)
+
+    def _stop_job(self, form: Chosen) -> str:
+        if job := self.jobs.find(form.id):
+            job.stop()
+        return "/"
+
+    def _quit(self, _: Nothing) -> str:
+        self.jobs.close()
+        self._stop.set()
+        return ""
+
+
+async def _read(request: Request, form: type[Form]) -> Form:
+    """The site's limit is for recordings, so forms keep the usual one here."""
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > MAX_BODY_BYTES:
+            raise HTTPException(413, "The request is too large for a form.")
+    try:
+        return msgspec.json.decode(body, type=form)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadInput(f"The request is not understood: {error}.") from None

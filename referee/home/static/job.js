@@ -1,0 +1,20 @@
+// Shows a job's progress, and leaves for its page as soon as it has one.
+
+import { ask } from "./requests.js";
+
+const LOOK_EVERY_MS = 400;
+const panel = document.getElementById("job");
+
+while (panel) {
+  const job = await ask(`/api/jobs/${panel.dataset.id}`);
+  if (job && job.state !== "working") {
+    if (job.state === "serving") location.replace(job.link);
+    else location.reload();
+    break;
+  }
+  if (job?.text) {
+    panel.querySelector("progress").value = job.percent;
+    document.getElementById("step").textContent = job.text;
+  }
+  await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
+}

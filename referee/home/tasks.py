@@ -1,0 +1,88 @@
+"""What each button of the home page runs."""
+
+import shutil
+import socket
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from referee.cli import live
+from referee.cli.tournament import publish
+from referee.folder import PAGE
+from referee.home.games import Games, KeptGame
+from referee.home.jobs import Task
+from referee.record.events import Side
+
+
+class Variant(Struct):
+    tokens: Side = "colour"
+    cards: Side = "colour"
+    moose_rule: bool = True
+    any_fingers: bool = False
+    strict: bool = False
+
+    def flags(self) -> list[str]:
+        switches = {
+            "--no-moose-rule": not self.moose_rule,
+            "--any-fingers": self.any_fingers,
+            "--strict": self.strict,
+        }
+        return [f"--tokens={self.tokens}", f"--cards={self.cards}", *(f for f, on in switches.items() if on)]
+
+
+def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str] = ()) -> Task:
+    run = resumed.run if resumed else games.new_run("live")
+    command = ["live", f"--camera={camera}", f"--out={run}", *_page(live.PORT), *flags]
+    tidy = partial(games.drop_if_gameless, run)
+    return Task("play", run, [[*command, "--resume"] if resumed else command], tidy_up=tidy)
+
+
+def judge(games: Games, run: Path, files: Sequence[Path], variant: Variant) -> Task:
+    judging: list[str | Path] = ["judge", *files, f"--out={run}", *variant.flags()]
+    return Task("judge", run, [judging, _review(run)], tidy_up=partial(games.drop_if_gameless, run))
+
+
+def review(game: KeptGame) -> Task:
+    return Task("review", game.folder, [_review(game.folder)])
+
+
+def demo(folder: Path) -> Task:
+    """The sample game is filmed and judged once. Its replay page is the last thing to be written."""
+    if (folder / PAGE).exists():
+        return Task("demo", folder, [_review(folder)])
+
+    def drop_if_unfinished() -> None:
+        if not (folder / PAGE).exists():
+            shutil.rmtree(folder)
+
+    making = ["demo", f"--out={folder}", "--no-browser"]
+    return Task("demo", folder, [making, _review(folder)], tidy_up=drop_if_unfinished)
+
+
+def tournament(file: Path, lan: bool) -> Task:
+    command: list[str | Path] = ["tournament", "serve", file, "--new", *_page(publish.PORT)]
+    return Task("tournament", file, [[*command, "--lan"] if lan else command])
+
+
+def print_set(folder: Path, paper: str) -> Task:
+    file = folder / f"press-the-moose-{paper}.pdf"
+    return Task("print", file, [["print", f"--paper={paper}", f"--out={file}"]], result=file)
+
+
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
+def _review(folder: Path) -> list[str | Path]:
+    return ["review", folder, *_page(0)]
+
+
+def _page(usual_port: int) -> list[str]:
+    """The usual port where it is free, since overlays and bookmarks name it."""
+    return [f"--port={usual_port if is_free(usual_port) else 0}", "--no-browser"]
