@@ -1,7 +1,5 @@
 import os
 
-import os
-
 from hypothesis import HealthCheck, settings
 
 os.environ["WAKEPY_FAKE_SUCCESS"] = "1"  # tests leave the desktop's power settings alone
