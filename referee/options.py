@@ -13,6 +13,7 @@ from referee.seats import Player, parse_players
 @dataclass(frozen=True)
 class Options:
     players: tuple[Player, ...] = ()  # clockwise; without any, seats are found from the arms
+    open_seats: bool = False  # more may be found beside those players
     token_side: Side = "colour"
     card_side: Side = "colour"
     moose_rule: bool = True

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from itertools import combinations, count
 
 from referee.errors import BadInput, quoted
+from referee.languages import Language
 from referee.record.events import LONGEST_NAME, MOST_PLAYERS
 from referee.record.names import clean_name
 
 HOURS = 12
 EXAMPLE = "Write it as Ann@6,Bob@10,Cleo@2, where 12 is the top of the picture and 3 its right."
+NUMBERED: dict[Language, str] = {"en": "Player {}", "uk": "Гравець {}"}
 LONGEST_TEXT = MOST_PLAYERS * (LONGEST_NAME + 20)
 
 # A comma between digits, with nothing but the next separator after them, is a decimal comma.
@@ -42,7 +44,21 @@ def clockwise(players: Iterable[Player]) -> tuple[Player, ...]:
 
 
 def default_name(taken: Collection[str]) -> str:
-    return next(name for n in count(len(taken) + 1) if (name := f"Player {n}") not in taken)
+    return next(name for n in count(len(taken) + 1) if (name := numbered_name(n)) not in taken)
+
+
+def numbered_name(number: int, language: Language = "en") -> str:
+    """Of a player whom nobody has named. Records have the English one."""
+    return NUMBERED[language].format(number)
+
+
+def default_number(name: str) -> int | None:
+    found = re.fullmatch(NUMBERED["en"].format("([1-9][0-9]?)"), name)
+    return int(found[1]) if found else None
+
+
+def shown_name(name: str, language: Language) -> str:
+    return numbered_name(number, language) if (number := default_number(name)) else name
 
 
 def _player(part: str) -> Player:

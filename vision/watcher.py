@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from vision.frames import Frame, Sound
 from vision.interpret import notices
 from vision.interpret.game import Interpreter
-from vision.interpret.seats import Seats
+from vision.interpret.roll_call import CalledSeats, RollCall
 from vision.interpret.timing import Timekeeper
 from vision.interpret.turns import TURN_S
 from vision.kinds import Side, Size
@@ -47,12 +47,13 @@ class Watcher:
 
     def __init__(self, setup: Setup) -> None:
         self.tracer: Tracer | None = None
+        self.roll_call: RollCall | None = None  # a live table sets it, and the first card ends it
         self._setup = setup
         self._press_model = PressModel.load(setup.press_model)
         self._perceiver = Perceiver(setup.tokens, setup.cards)
         self._pieces = self._perceiver.pieces
         self._pieces.learn_table(setup.known)
-        self._seats, self._timekeeper = Seats(setup.seats), Timekeeper()
+        self._seats, self._timekeeper = CalledSeats(setup.seats), Timekeeper()
         self._table: Table | None = None
         self._game: Interpreter | None = None
         self._unreported: TableSeen | None = None
@@ -78,6 +79,10 @@ class Watcher:
         """The sizes at which it will look at the next frames."""
         return (self._perceiver.frames[-1].work_px,) if self._perceiver.frames else ()
 
+    def seat(self, clocks: tuple[float, ...], are_all: bool) -> None:
+        """Takes the place of the set-up's seats. Only during the roll call."""
+        self._seats.reset(clocks, are_all)
+
     def feed(self, item: Frame | Sound) -> list[Observation]:
         if isinstance(item, Sound):
             self._perceiver.sound.hear(item)
@@ -100,6 +105,9 @@ class Watcher:
         while self._recent[0].at_s < state.at_s - 2 * TURN_S:
             self._recent.popleft()
         self._trace(state)
+        if self.roll_call:
+            layout = self._game.layout if self._game else None
+            self.roll_call.see(state, layout, self._perceiver.frames[-1].table_to_picture)
         if (game := self._game) is None:
             return []
         turn, news = game.turn, game.see(state)
@@ -118,6 +126,7 @@ class Watcher:
             seen, news = seen + self._with_evidence(news[:old]), news[old:]
             self._stills, self._presses = StillKeeper(game.layout, self._perceiver.sound), []
             self._pieces.keep_table()
+            self.roll_call = None
         if game.turn and self._stills and state.view.table_found:
             self._stills.see(state, self._perceiver.frames, (game.turn.card.place, game.turn.card.objects))
         if not self._pieces.is_learning and game.is_over(state, self._setup.most_returned):

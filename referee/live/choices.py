@@ -6,8 +6,10 @@ from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from referee.errors import BadInput
+from referee.live.seating import Seating
 from referee.live.status import Refused
 from referee.options import Options
 from referee.record.events import MOST_PLAYERS, Clock, Side
@@ -24,21 +26,43 @@ class Seat(Struct):
 
 
 class SetUp(Struct):
-    players: Annotated[list[Seat], Meta(max_length=MOST_PLAYERS)]
-    token_side: Side
-    card_side: Side
-    moose_rule: bool
-    any_fingers: bool
-    strict: bool
+    """What is left out stays as it is."""
 
-    def applied_to(self, options: Options) -> Options:
+    players: Annotated[list[Seat], Meta(max_length=MOST_PLAYERS)] | None = None
+    token_side: Side | None = None
+    card_side: Side | None = None
+    moose_rule: bool | None = None
+    any_fingers: bool | None = None
+    strict: bool | None = None
+
+    def variant_in(self, options: Options) -> Options:
+        chosen = {field: value for field, value in asdict(self).items() if value is not None}
+        return replace(options, **{field: value for field, value in chosen.items() if field != "players"})
+
+    def seating_in(self, seating: Seating) -> Seating:
+        if self.players is None:
+            return seating
         if any(not seat.name.strip() for seat in self.players):
             raise Refused("blank_seat")
-        players = _seated([Player(clean_name(seat.name), seat.clock) for seat in self.players])
-        leader = options.leader if players == options.players else None
-        sides = replace(options, token_side=self.token_side, card_side=self.card_side)
-        rules = replace(sides, moose_rule=self.moose_rule, any_fingers=self.any_fingers, strict=self.strict)
-        return replace(rules, players=players, leader=leader)
+        return Seating.of(_seated([Player(clean_name(seat.name), seat.clock) for seat in self.players]))
+
+
+class SeatChange(Struct):
+    """Without an id, it adds a seat."""
+
+    id: int | None = None
+    name: str | None = None
+    clock: Clock | None = None
+    remove: bool = False
+
+    def applied_to(self, seating: Seating) -> Seating:
+        if self.id is None:
+            return seating.added()
+        if self.name is not None:
+            seating = seating.named(self.id, clean_name(self.name) if self.name.strip() else "")
+        if self.clock is not None:
+            seating = seating.moved(self.id, self.clock)
+        return seating.removed(self.id) if self.remove else seating
 
 
 class Spot(Struct):

@@ -15,21 +15,29 @@ from referee.live.choices import SetUp, Spot, seat_in_order
 from referee.live.clerk import Clerk
 from referee.live.desk import Desk
 from referee.live.filming import Filming
+from referee.live.seating import Seating
 from referee.live.status import Plan, Refused, Status
 from referee.options import Options
 from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
-from referee.seats import HOURS
+from referee.seats import Player, default_number
 from referee.seeing.camera import Eye, Footage, Notice, Sound
 from referee.seeing.judging import Judging, no_table
-from referee.seeing.lookout import LiveScribe, advice_on, with_learnt_tokens
+from referee.seeing.lookout import (
+    LiveScribe,
+    advice_on,
+    call_the_roll,
+    hands_in_view,
+    moose_presses,
+    with_learnt_tokens,
+)
 from referee.seeing.resuming import controls_in, records_in, rematch_options
-from referee.seeing.table_view import TableView
+from referee.seeing.table_view import HandView, TableView
 from referee.seeing.transcript import TIME_DIGITS
 
 # Advice takes a few tenths of a second of a core that the game may need at any moment.
-ADVICE_AGE_S = 3.0
+ADVICE_AGE_S, HANDS_OUT_AGE_S = 3.0, 20.0
 IDLE_LOOK_S = 0.25  # how soon a freed disk or the tournament's answer shows once a recording has ended
 
 
@@ -48,6 +56,9 @@ class LiveGame:
         options = replace(plan.options, source=eye.camera.name)
         self._scribe = self._resumed(options) if plan.resume else LiveScribe(plan.out, self._seated(options))
         self._judging = Judging(self._scribe)
+        self._seating = self._seating_of(self._scribe.options)
+        if self._scribe.writer is None:
+            call_the_roll(self._judging.watcher, self._scribe.options)
         self._drawn = _draw(self._scribe.options)
         self._filming = Filming(eye, clerk, plan.out if plan.save_video else None)
         self._publish()
@@ -84,18 +95,28 @@ class LiveGame:
         frame, options = self.eye.camera.latest, self._scribe.options
         if frame is None:
             return None
+        roll_call = self._judging.watcher.roll_call
+        # A hand that is out for a moment would bring advice about the tokens that it hides.
+        age_s = HANDS_OUT_AGE_S if roll_call and roll_call.hides_tokens else ADVICE_AGE_S
         with self._advising:
-            if self._advice is None or time.monotonic() - self._advice[0] > ADVICE_AGE_S:
+            if (advice := self._advice) is None or time.monotonic() - advice[0] > age_s:
                 view = advice_on(frame, options)
-                self._advice = time.monotonic(), view
+                advice = self._advice = time.monotonic(), view
         table = self._judging.watcher.table
-        return with_learnt_tokens(self._advice[1], table, options) if table else self._advice[1]
+        return with_learnt_tokens(advice[1], table, options) if table else advice[1]
+
+    def hands(self) -> tuple[HandView, ...]:
+        return hands_in_view(self._judging.watcher)
 
     def set_up(self, choice: SetUp) -> None:
         with self._lock:
             self._check_not_begun()
-            if (options := choice.applied_to(self._scribe.options)) != self._scribe.options:
-                self._start_over(options)
+            self._arrange(choice.variant_in(self._scribe.options), choice.seating_in(self._seating))
+
+    def change_seating(self, change: Callable[[Seating], Seating]) -> None:
+        with self._lock:
+            self._check_not_begun()
+            self._arrange(self._scribe.options, change(self._seating))
 
     def choose_moose(self, spot: Spot) -> None:
         self._choose(lambda options: replace(options, moose=f"{spot.x},{spot.y}"))
@@ -111,7 +132,7 @@ class LiveGame:
             self._publish()
 
     def rematch(self) -> None:
-        options = self._seated(self._scribe.options)
+        options = self._seated(self._as_played(self._scribe.options))
         with self._lock:
             if self._ended or self._scribe.trouble:
                 raise Refused("ended" if self._ended else "unsaved")
@@ -120,6 +141,7 @@ class LiveGame:
             self._clerk.close_game()
             # A resumed game pins its own token ids, which mean nothing on a table laid out anew.
             given = self._plan.options
+            self._seating = self._seating_of(options)
             self._start_over(replace(options, leader=None, moose=given.moose, set_path=given.set_path))
 
     def _close_eye_at(self, stop: threading.Event) -> None:
@@ -135,6 +157,8 @@ class LiveGame:
             while self._pauses and self._pauses[0].at_s < self._now_s:
                 self._scribe.paused = self._pauses.popleft().action == "pause"
             self._judging.feed(item)
+            for clock, hand in moose_presses(self._judging.watcher, self._scribe.options):
+                self._arrange(self._scribe.options, self._seating.answered(clock, hand))
             if not self.eye.catching_up:
                 self._filming.add(item, self.desk.standing)
         elif item.kind == "recording":
@@ -173,10 +197,51 @@ class LiveGame:
         if self._scribe.writer or self._ended:
             raise Refused("begun")
 
+    def _arrange(self, options: Options, seating: Seating) -> None:
+        """The watcher keeps the table that it has learnt, unless it must look for something else."""
+        scribe, watcher = self._scribe, self._judging.watcher
+        before, players = self._seating.players, seating.players
+        is_open = not seating.is_complete
+        # The lot stays with its player through a renaming, and is drawn again when players come or go.
+        same = before.keys() == players.keys()
+        renamed = {before[chair].name: player.name for chair, player in players.items()} if same else {}
+        leader = renamed.get(options.leader or "")
+        options = replace(options, players=tuple(players.values()), open_seats=is_open, leader=leader)
+        watches_alike = _looked_for(options) == _looked_for(scribe.options)
+        if watches_alike and watcher.roll_call:
+            scribe.set_up(options)
+            call_the_roll(watcher, options)
+        elif watches_alike and _clocks(options) == _clocks(scribe.options) and not scribe.has_found_seats:
+            scribe.set_up(options)  # the first card is being read, and only a name has changed
+        elif watcher.phase == "racing" and not scribe.paused:
+            raise Refused("begun")
+        else:
+            self._start_over(options)
+        self._seating, self._drawn = seating, renamed.get(self._drawn or "") or _draw(options)
+        self._publish()
+
+    def _seating_of(self, options: Options) -> Seating:
+        """A tournament says who plays, but only the roll call can say where they sit."""
+        is_given = bool(self._plan.link or self._plan.options.players)
+        return Seating.of(options.players, is_placed=self._plan.link is None, is_closed=is_given)
+
+    def _as_played(self, options: Options) -> Options:
+        """With the players who were found during the game, and the names that they were given."""
+        if (game := self.desk.standing) is None or not game.outcome.seats:
+            return options
+        # A stranger's hand at a table of named players is no player, unless somebody has named it.
+        players = tuple(
+            Player(name, clock)
+            for name, clock in game.outcome.seats.items()
+            if game.record.game.open_seats or name in game.outcome.game.players or not default_number(name)
+        )
+        return replace(options, players=players, open_seats=not Seating.of(players).is_complete)
+
     def _start_over(self, options: Options) -> None:
         scribe = LiveScribe(self._plan.out, options)
         scribe.paused = self._scribe.paused and self._scribe.writer is None
         judging = Judging(scribe)
+        call_the_roll(judging.watcher, options)
         self._pauses.clear()
         if self.eye.camera.is_file:
             scribe.note_control("start", self._now_s)
@@ -212,7 +277,7 @@ class LiveGame:
         players = seat_in_order(assignment.players, options.players)
         seats = ", ".join(f"{player.name} at {player.clock:g}" for player in players)
         self._clerk.say(f"Round {assignment.round}, table {assignment.table}: {seats} o'clock.")
-        return replace(options, players=players)
+        return replace(options, players=players, open_seats=False)
 
     def _publish(self) -> None:
         if self._scribe.writer:
@@ -228,7 +293,8 @@ class LiveGame:
         return Status(
             options=scribe.options,
             phase=watcher.phase,
-            found_seats=tuple(round(2 * clock) / 2 or HOURS for clock in watcher.seats),
+            seating=self._seating,
+            size_px=eye.camera.size_px,
             drawn=scribe.options.leader or self._drawn,
             paused=scribe.paused,
             was_away=scribe.was_away,
@@ -243,6 +309,14 @@ class LiveGame:
         )
 
 
+def _looked_for(options: Options) -> tuple[object, ...]:
+    return options.token_side, options.card_side, options.moose_rule
+
+
+def _clocks(options: Options) -> list[float]:
+    return [player.clock for player in options.players]
+
+
 def _draw(options: Options) -> str | None:
     """Only a draw that somebody asked for goes into the options, and so makes others `wrong_leader`."""
-    return secrets.choice(options.players).name if options.players else None
+    return secrets.choice(options.players).name if len(options.players) > 1 else None

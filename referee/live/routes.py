@@ -12,14 +12,15 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from referee.live.asking import doubt_frames
-from referee.live.choices import Pause, SetUp, Spot, read_choice
+from referee.live.choices import Pause, SeatChange, SetUp, Spot, read_choice
 from referee.live.desk import NO_GAME_YET, Desk, Standing
+from referee.live.seating import Seating
 from referee.live.status import Refused
 from referee.live.telling import stage_of
 from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, Look, Views
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
-from referee.web.access import Access, may_change, refusal
+from referee.web.access import Access, has_old_key, may_change, refusal
 from referee.web.pages import Site, language_of, offline_page, read_json
 
 if TYPE_CHECKING:
@@ -68,7 +69,9 @@ class _Table:
     def _page(self, path: str, events_path: str, template: str, parts: tuple[str, ...]) -> list[Route]:
         def page(request: Request) -> Response:
             now = self.views.now(_look(request, parts))
-            return self.site.page(request, template, parts=now.parts, is_live=self.desk.status is not None)
+            hello = self.site.words.say("en", "say_hello")
+            is_live = self.desk.status is not None
+            return self.site.page(request, template, parts=now.parts, is_live=is_live, hello_in_english=hello)
 
         async def events(request: Request) -> Response:
             return self.desk.changes.stream(self.views.updates(_look(request, parts)))
@@ -101,8 +104,13 @@ class _Controls:
         return [
             Route("/picture.jpg", self._picture),
             Route("/marks", self._marks),
+            Route("/hands", self._hands),
             Route("/api/status", self._status),
             change("/api/setup", lambda body, _: live.set_up(read_choice(body, SetUp))),
+            change(
+                "/api/seat", lambda body, _: live.change_seating(read_choice(body, SeatChange).applied_to)
+            ),
+            change("/api/roll-call", lambda *_: live.change_seating(Seating.called_again)),
             change("/api/moose", lambda body, _: live.choose_moose(read_choice(body, Spot))),
             change("/api/pause", lambda body, _: live.pause(read_choice(body, Pause).paused)),
             change("/api/draw", lambda *_: live.draw_leader()),
@@ -118,8 +126,14 @@ class _Controls:
         view = None if self._desk.standing else self._live.table_view()
         if view is None or self._desk.status is None:
             return Response(status_code=NOTHING_NOW)
-        look = _look(request, ("marks", "advice"))
+        look = _look(request, ("marks", "tips", "advice"))
         return JSONResponse(self._table.views.marks(look, view, self._desk.status))
+
+    def _hands(self, request: Request) -> Response:
+        if self._desk.standing or self._desk.status is None:
+            return Response(status_code=NOTHING_NOW)
+        look = _look(request, ("hands",))
+        return JSONResponse(self._table.views.hands(look, self._live.hands(), self._desk.status))
 
     async def _status(self, _: Request) -> Response:
         status = self._desk.status
@@ -131,7 +145,9 @@ def _look(request: Request, parts: tuple[str, ...]) -> Look:
     asked = request.query_params
     number = asked.get("round", "")[:6]
     chosen = int(number) if number.isdecimal() else None
-    return Look(parts, language_of(request), may_change(request), chosen, asked.get("finish"))
+    return Look(
+        parts, language_of(request), may_change(request), chosen, asked.get("finish"), has_old_key(request)
+    )
 
 
 def _jpeg(game: Standing, kind: str, number: int) -> bytes | None:

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from referee.options import Options
 from referee.tournament.client import TableLink
+
+if TYPE_CHECKING:
+    from referee.live.seating import Seating
 
 
 class Refused(Exception):
@@ -25,7 +29,8 @@ class Plan:
 class Status:
     options: Options
     phase: str  # the watcher's
-    found_seats: tuple[float, ...]
+    seating: "Seating"
+    size_px: tuple[int, int]  # of the picture
     drawn: str | None  # who should turn the first card
     paused: bool
     was_away: bool  # the game was resumed, and it is not yet known where its tokens lie

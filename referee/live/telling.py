@@ -1,7 +1,6 @@
-"""The state of a game in words: the banner, each call's verdict, and what is spoken."""
+"""The state of a game in words: the banner, and each call's verdict."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,8 +43,10 @@ class Teller:
     def t(self, key: str, **values: object) -> str:
         return self.words.say(self.language, key, **values)
 
-    def headline(self, stage: str) -> str:
+    def headline(self, stage: str, status: Status | None = None) -> str:
         outcome = self.game.outcome if self.game else None
+        if stage == "first_card" and not outcome and status and (called := status.seating.called):
+            return self.t("stage_roll_call", name=called.name)
         if stage in ("ready", "collecting") and outcome and not outcome.next_leader:
             return self.t(f"stage_{stage}_unknown")
         names = (outcome.winners or (outcome.next_leader or "",)) if outcome else ()
@@ -76,24 +77,6 @@ class Teller:
             return Markup('<span class="token">{}</span>').format(token)
         source = f"/pictures/{self.game.tag}/token/{self.game.record.game.tokens.index(token)}"
         return Markup('<img class="token" src="{0}" alt="{1}" title="{1}">').format(source, token)
-
-    def spoken(self, stage: str) -> Iterator[tuple[str, str]]:
-        """The calls that stand now, each with a key by which the page knows whether it has said it."""
-        rounds = self.game.outcome.rounds if self.game else ()
-        texts = []
-        for ruled in rounds[-1:]:
-            seen = (call for call in ruled.calls if call.reason != "unrefereed")
-            texts += [self.t("void_call")] if ruled.void else [self.verdict(call) for call in seen]
-            texts += [self.t("doubt_call")] if ruled.open_doubts else []
-            texts += [
-                self.t("owes", name=p.player, n=p.due)
-                for p in ruled.penalties
-                if p.due and p.reason != "paid_unrefereed"
-            ]
-        if stage in ("won", "lost", "ready", "collecting"):
-            texts.append(self.headline("ready" if stage == "collecting" else stage))
-        for n, text in enumerate(texts):
-            yield f"{len(rounds)}.{texts[:n].count(text)}.{text}", text
 
     @cached_property
     def _names(self) -> re.Pattern[str]:

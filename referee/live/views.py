@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from markupsafe import Markup
 
 from referee.languages import Language
+from referee.live.announcing import Announcer, romanised
 from referee.live.asking import next_question
 from referee.live.desk import Desk, Standing, close_calls
 from referee.live.status import Status
@@ -19,8 +20,9 @@ from referee.replay.finish import render_finish
 from referee.rules.outcome import Call, Misplaced, Outcome, Round
 from referee.rules.round import TOKENS_TO_WIN, fixed_moose
 from referee.rules.stats import player_stats
-from referee.seats import HOURS
-from referee.seeing.table_view import TableView
+from referee.seats import HOURS, shown_name
+from referee.seeing.table_view import HandView, TableView
+from referee.web.names import with_shown_names
 from referee.web.pages import Site
 from referee.words import noted, phrase, why_unseen
 
@@ -30,6 +32,7 @@ TABLE_PARTS = (
     "todo",
     "draw",
     "setup",
+    "rim",
     "scores",
     "history",
     "ending",
@@ -41,6 +44,9 @@ TABLE_PARTS = (
 )
 OVERLAY_PARTS = ("scoreboard",)
 CLOCKS = [half / 2 for half in range(2, 2 * HOURS + 2)]
+SLOW_HZ = 24  # cameras fall below it in dim light
+ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
+MOST_TIPS = 2  # more would hide the table
 KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
 
 
@@ -53,14 +59,15 @@ class Look:
     may_change: bool
     round: int | None = None  # by default the latest
     finish: str | None = None  # a token; by default the round's closest call
+    has_old_key: bool = False
 
 
 @dataclass(frozen=True)
 class Rendered:
     parts: dict[str, Markup]
     stage: str
-    latest_round: str
-    calls: list[tuple[str, str]]
+    latest: dict[str, str | int]  # the game's tag, and the number of its newest round
+    calls: list[dict[str, object]]
 
 
 class Views:
@@ -86,12 +93,27 @@ class Views:
         return newest
 
     def marks(self, look: Look, view: TableView, status: Status) -> dict[str, Markup]:
-        """What is drawn on the live picture, and the advice under it."""
-        named = [(player.name, player.clock) for player in status.options.players]
-        taken = {clock % HOURS for _, clock in named}
-        rim = [*((hour, hour) for hour in range(1, HOURS + 1) if hour % HOURS not in taken), *named]
-        advice = partial(noted, language=look.language)
-        return self._parts(look, view=view, status=status, rim=rim, on_rim=on_rim, advice=advice)
+        """What is drawn on the live picture, with the advice that matters. The rest stands under it."""
+        words, language = self._site.words, look.language
+        kinds = dict(view.notes) | ({"slow": ""} if 0 < status.rate_hz < SLOW_HZ else {})
+        told = {
+            kind: words.say(language, f"tip_{kind}")
+            if f"tip_{kind}" in words.phrases
+            else noted(kind, text, language)
+            for kind, text in kinds.items()
+        }
+        urgent = [kind for kind in told if kind in view.blocking or kind in ALWAYS_ON_PICTURE][:MOST_TIPS]
+        remarks = [text for kind, text in told.items() if kind not in urgent]
+        return self._parts(
+            look, view=view, status=status, tips=[told[kind] for kind in urgent], remarks=remarks
+        )
+
+    def hands(self, look: Look, hands: tuple[HandView, ...], status: Status) -> dict[str, Markup]:
+        players = status.seating.players
+        owners = {
+            c.hand: shown_name(players[c.id].name, look.language) for c in status.seating.chairs if c.answers
+        }
+        return self._parts(look, hands=hands, owners=owners, size_px=status.size_px)
 
     def _render(self, look: Look, game: Standing | None, status: Status | None) -> Rendered:
         teller, stage = Teller(self._site.words, look.language, game), stage_of(game, status)
@@ -99,15 +121,34 @@ class Views:
         state = {"game": game, "status": status, "stage": stage, "look": look, "ruled": ruled}
         astray = _astray(game.outcome, status) if game else []
         told: dict[str, object] = {
-            "headline": teller.headline(stage),
+            "headline": teller.headline(stage, status),
+            "rim": _rim(status) if status else [],
             "contest": _contest(ruled, look),
             "astray": astray,
             "asking": next_question(game, ruled) if game and ruled else None,
             "in_the_middle": _in_the_middle(game.outcome) if game else [],
         }
         parts = self._parts(look, **state, **told, **_helpers(teller))
-        latest = f"{game.tag}.{len(game.outcome.rounds)}" if game else ""
-        return Rendered(parts, stage, latest, list(teller.spoken(stage)))
+        players = game.outcome.players if game else [p.name for p in status.options.players] if status else ()
+        parts = {name: Markup(with_shown_names(html, players, look.language)) for name, html in parts.items()}
+        latest: dict[str, str | int] = {
+            "game": game.tag if game else "",
+            "round": len(game.outcome.rounds) if game else 0,
+        }
+        return Rendered(parts, stage, latest, self._calls(look.language, game, status) if status else [])
+
+    def _calls(self, language: Language, game: Standing | None, status: Status) -> list[dict[str, object]]:
+        """Each also in English, for a device that has no voice in the page's language."""
+        own, english = (
+            [
+                announcer.of_camera(status.connected),
+                *(announcer.of_game(game.outcome) if game else announcer.of_set_up(status.seating)),
+            ]
+            for announcer in (Announcer(self._site.words, language), Announcer(self._site.words, "en"))
+        )
+        return [
+            vars(call) | {"english": romanised(same.text)} for call, same in zip(own, english, strict=True)
+        ]
 
     def _parts(self, look: Look, /, **context: object) -> dict[str, Markup]:
         render = partial(self._site.render, may_change=look.may_change, **context)
@@ -122,6 +163,18 @@ def on_rim(clock: float, size_px: tuple[int, int]) -> tuple[int, int]:
     return round(50 + reach * across), round(50 + reach * down)
 
 
+def _rim(status: Status) -> list[tuple[str, float, str]]:
+    """What stands around the live picture: each label with its clock position and its kind."""
+    players = status.seating.players
+    names = [
+        (players[chair.id].name, chair.clock, "seen" if chair.answers else "" if chair.is_placed else "guess")
+        for chair in status.seating.chairs
+        if chair.id in players
+    ]
+    taken = {round(clock) % HOURS for _, clock, _ in names}
+    return [*((str(hour), hour, "hour") for hour in range(1, HOURS + 1) if hour % HOURS not in taken), *names]
+
+
 def _helpers(teller: Teller) -> dict[str, object]:
     return {
         "tell": teller.tell,
@@ -132,6 +185,7 @@ def _helpers(teller: Teller) -> dict[str, object]:
         "why_unseen": partial(why_unseen, language=teller.language),
         "render_finish": render_finish,
         "player_stats": player_stats,
+        "on_rim": on_rim,
         "goal": TOKENS_TO_WIN,
         "clocks": CLOCKS,
         "longest_name": LONGEST_NAME,

@@ -8,13 +8,16 @@ from pathlib import Path
 from referee.errors import CannotSave
 from referee.options import Options
 from referee.record.events import Action, Control
+from referee.rules.game import rule
 from referee.seeing.scribe import Savable, Scribe
-from referee.seeing.table_view import TableView, TokenView
+from referee.seeing.table_view import HandView, TableView, TokenView
 from referee.seeing.transcript import TIME_DIGITS
 from vision.frames import Frame
+from vision.interpret.roll_call import RollCall
 from vision.kinds import Point
 from vision.observations import CardSeen, DoubtSeen, Notice, Observation, RoundSeen, TableSeen
 from vision.table import Piece, Table, advise
+from vision.watcher import Watcher
 
 
 class LiveScribe(Scribe):
@@ -24,6 +27,14 @@ class LiveScribe(Scribe):
         self.trouble = ""  # why what was seen is still waiting to be written
         self._skipping_round = False
         self._controls: list[Control] = []  # they wait for the game to begin, or for room on the disk
+
+    @property
+    def has_found_seats(self) -> bool:
+        return len(self._seats) > len(self.options.players)
+
+    def set_up(self, options: Options) -> None:
+        """Before the game begins, and before any seat is found."""
+        self.options, self._seats = options, list(options.players)
 
     def note_control(self, action: Action, at_s: float) -> None:
         self._controls.append(Control(round(float(at_s) + self._offset_s, TIME_DIGITS), action))
@@ -43,6 +54,13 @@ class LiveScribe(Scribe):
         except CannotSave as error:
             self.trouble = str(error)
 
+    def _new_table(self, table: TableSeen) -> None:
+        """Players who lay the table out again keep the names that they were given during the last game."""
+        super()._new_table(table)
+        if self.writer and self._table:
+            called = {first: name for name, first in rule(self.writer.record).recorded_as.items()}
+            self._seats = [replace(seat, name=called.get(seat.name, seat.name)) for seat in self._seats]
+
     def _counts(self, seen: Observation) -> bool:
         """The watcher goes on during a pause, so that it still knows where tokens lie afterwards."""
         if isinstance(seen, CardSeen):
@@ -61,9 +79,34 @@ def advice_on(frame: Frame, options: Options) -> TableView:
     """What `moose check` says of this frame."""
     advice = advise(frame.bgr(), options.token_side)
     notes = tuple((note.kind, note.text) for note in advice.notes)
-    return TableView(
-        frame.size_px, tuple(_view(piece, False) for piece in advice.tokens.values()), advice.ready, notes
+    blocking = [note for note in advice.notes if note.blocking]
+    faults = tuple(
+        (round(x), round(y))
+        for note in blocking
+        for x, y in note.places or [advice.tokens[token].centre for token in note.tokens]
     )
+    tokens = tuple(_view(piece, False) for piece in advice.tokens.values())
+    return TableView(frame.size_px, tokens, advice.ready, notes, frozenset(n.kind for n in blocking), faults)
+
+
+def call_the_roll(watcher: Watcher, options: Options) -> None:
+    """Starts the roll call if need be, and tells the watcher where the players sit."""
+    watcher.roll_call = watcher.roll_call or RollCall()
+    watcher.seat(tuple(player.clock for player in options.players), are_all=not options.open_seats)
+
+
+def hands_in_view(watcher: Watcher) -> tuple[HandView, ...]:
+    roll_call = watcher.roll_call
+    return tuple(HandView(hand.track, hand.tip, hand.wrist) for hand in roll_call.hands) if roll_call else ()
+
+
+def moose_presses(watcher: Watcher, options: Options) -> list[tuple[float, int]]:
+    """The roll call's answers since the last look: each one's clock position, and its hand's track."""
+    roll_call = watcher.roll_call
+    if not (roll_call and (answers := roll_call.take_answers()) and (layout := roll_call.layout)):
+        return []
+    moose = _chosen(layout.tokens, layout.token_px, options) or layout.moose
+    return [(answer.clock, answer.track) for answer in answers if answer.token == moose]
 
 
 def with_learnt_tokens(view: TableView, table: Table, options: Options) -> TableView:

@@ -1,5 +1,6 @@
 """What the set-up page shows of the table, in values that need no vision library."""
 
+import math
 from dataclasses import dataclass
 
 from referee.record.events import Place
@@ -14,6 +15,21 @@ class TokenView:
 
 
 @dataclass(frozen=True)
+class HandView:
+    track: int
+    tip: Place
+    wrist: Place
+
+    @property
+    def length_px(self) -> float:
+        return math.dist(self.tip, self.wrist)
+
+    @property
+    def heading_deg(self) -> float:
+        return math.degrees(math.atan2(self.tip[1] - self.wrist[1], self.tip[0] - self.wrist[0]))
+
+
+@dataclass(frozen=True)
 class TableView:
     """The laid-out table, before a game."""
 
@@ -21,3 +37,5 @@ class TableView:
     tokens: tuple[TokenView, ...]
     ready: bool
     notes: tuple[tuple[str, str], ...]  # each piece of advice: its kind, and its English text
+    blocking: frozenset[str] = frozenset()  # the kinds that keep the table from being ready
+    faults: tuple[Place, ...] = ()  # where those are

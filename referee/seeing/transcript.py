@@ -62,7 +62,7 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
         id=secrets.token_hex(8),
         source=options.source,
         seats={player.name: round(float(player.clock), 2) for player in players},
-        open_seats=not options.players,
+        open_seats=options.open_seats or not options.players,
         positions={token: _place(place) for token, place in table.tokens.items()},
         excuse_misplaced=True,
         colours=colours_of(table.token_jpegs) if options.token_side == "colour" else {},

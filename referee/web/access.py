@@ -60,6 +60,13 @@ def may_change(request: Request) -> bool:
     return bool(request.state.may_change)
 
 
+def has_old_key(request: Request) -> bool:
+    """Whether a spectator was the referee until a restart made a new key."""
+    return not may_change(request) and (
+        _cookie_name(request) in request.cookies or "key" in request.query_params
+    )
+
+
 def refusal(status: int, why: str) -> Response:
     return JSONResponse({"error": why}, status)
 

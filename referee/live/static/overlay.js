@@ -1,3 +1,5 @@
 import { follow } from "./parts.js";
 
-follow("/overlay/events", "");
+const showLost = (isLost) => document.body.classList.toggle("lost", isLost);
+
+follow("/overlay/events", "", () => showLost(false), () => showLost(true));

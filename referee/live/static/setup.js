@@ -1,49 +1,54 @@
-// The set-up form, and the live picture, which is fetched only while somebody looks at it.
+// The set-up form, in which every change counts at once, and the live picture, which is fetched only while
+// somebody looks at it.
 
 import { post, showPart } from "./parts.js";
 
-const PICTURE_EVERY_MS = 200;
+const PICTURE_EVERY_MS = 120;
 const MARKS_EVERY_MS = 1000;
-const SEAT_ORDER = [6, 12, 3, 9, 2, 8, 4, 10, 1, 7, 5, 11];
 
 const setup = document.getElementById("setup");
 const picture = document.getElementById("picture");
+const unsent = new Map(); // the newest change of each control
+let isSending = false;
 
-function addSeat(form) {
-  const taken = [...form.querySelectorAll("[name=clock]")].map((select) => Number(select.value));
-  const seat = form.querySelector("template").content.firstElementChild.cloneNode(true);
-  seat.querySelector("select").value = SEAT_ORDER.find((clock) => !taken.includes(clock)) ?? 1.5;
-  form.querySelector(".seats").append(seat);
-  seat.querySelector("input").focus();
+/** One request at a time, so that an earlier letter never overtakes a later one. */
+async function send(control, path, fields) {
+  unsent.set(control.id || control.name, () => post(path, JSON.stringify(fields)));
+  if (isSending) return;
+  isSending = true;
+  for (const [key, request] of unsent) {
+    unsent.delete(key);
+    await request();
+  }
+  isSending = false;
 }
 
-function choices(form) {
-  const data = new FormData(form);
-  const clocks = data.getAll("clock");
-  const seats = data.getAll("name").map((name, index) => ({ name, clock: Number(clocks[index]) }));
-  return {
-    players: seats.some((seat) => seat.name.trim()) ? seats : [],
-    ...Object.fromEntries(["token_side", "card_side"].map((field) => [field, data.get(field)])),
-    ...Object.fromEntries(["moose_rule", "any_fingers", "strict"].map((field) => [field, data.has(field)])),
-  };
-}
-
-setup.addEventListener("input", (event) => event.target.form.classList.add("edited"));
-
-setup.addEventListener("click", ({ target }) => {
-  if (!target.matches("[data-add], [data-remove]")) return;
-  const form = target.form;
-  form.classList.add("edited");
-  if (target.matches("[data-add]")) return addSeat(form);
-  target.closest("li").remove();
-  form.querySelector("[data-add]").focus();
+setup.addEventListener("input", ({ target }) => {
+  const id = Number(target.closest("[data-chair]")?.dataset.chair);
+  if (target.name === "name") send(target, "/api/seat", { id, name: target.value });
+  else if (target.name === "clock") send(target, "/api/seat", { id, clock: Number(target.value) });
+  else send(target, "/api/setup", { [target.name]: target.type === "checkbox" ? target.checked : target.value });
 });
 
-setup.addEventListener("submit", async (event) => {
+/** Enter goes on to the next name. */
+setup.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.target.name !== "name" || event.isComposing) return;
   event.preventDefault();
-  const form = event.target;
-  form.classList.remove("edited");
-  if (!(await post("/api/setup", JSON.stringify(choices(form))))) form.classList.add("edited");
+  (event.target.closest("li").nextElementSibling?.querySelector("input") ?? setup.querySelector("[data-add]"))?.focus();
+});
+
+setup.addEventListener("submit", (event) => event.preventDefault());
+
+setup.addEventListener("click", ({ target }) => {
+  if (!target.closest("[data-add]")) return;
+  const names = () => setup.querySelectorAll("[name=name]");
+  const before = names().length;
+  const arrival = new MutationObserver(() => {
+    if (names().length === before) return;
+    arrival.disconnect();
+    names()[before]?.focus();
+  });
+  arrival.observe(setup, { childList: true, subtree: true });
 });
 
 async function whileSettingUp(everyMs, refresh) {
@@ -54,17 +59,20 @@ async function whileSettingUp(everyMs, refresh) {
   }
 }
 
-whileSettingUp(PICTURE_EVERY_MS, async () => {
+async function showParts(path) {
+  const answer = await fetch(`${path}?lang=${document.documentElement.lang}`);
+  if (answer.status !== 200) return;
+  for (const [id, html] of Object.entries(await answer.json())) showPart(id, html);
+}
+
+async function showPicture() {
   const answer = await fetch("/picture.jpg");
   if (answer.status !== 200) return;
   const before = picture.src;
   picture.src = URL.createObjectURL(await answer.blob());
   picture.hidden = false;
   URL.revokeObjectURL(before);
-});
+}
 
-whileSettingUp(MARKS_EVERY_MS, async () => {
-  const answer = await fetch(`/marks?lang=${document.documentElement.lang}`);
-  if (answer.status !== 200) return;
-  for (const [id, html] of Object.entries(await answer.json())) showPart(id, html);
-});
+whileSettingUp(PICTURE_EVERY_MS, () => showPicture().then(() => showParts("/hands")));
+whileSettingUp(MARKS_EVERY_MS, () => showParts("/marks"));

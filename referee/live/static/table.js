@@ -1,5 +1,6 @@
 import { follow, post } from "./parts.js";
-import { announce } from "./voice.js";
+import { isCorrecting } from "./correcting.js";
+import { announce, isHeard } from "./voice.js";
 import "./board.js";
 import "./setup.js";
 
@@ -7,22 +8,32 @@ const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 const offline = document.getElementById("offline");
 let stopFollowing = () => {};
-let latestRound = null;
+let latest = null; // the game, and the number of its newest round
 
 /** Shows the round and photo finish that `query` names; without one, always the newest. */
 function look(query) {
   stopFollowing();
   history.replaceState(null, "", query.length > 1 ? query : location.pathname);
-  stopFollowing = follow("/events", query, onState, () => (offline.hidden = false));
+  stopFollowing = follow("/events", query, onState, () => (offline.hidden = false), { isNeeded: isHeard, accepts });
 }
 
-function onState(state) {
+/** When play goes on, the page goes with it, unless its round is being corrected. */
+function accepts(state) {
+  const before = latest;
+  latest = state.latest;
+  if (!before || (before.game === latest.game && before.round === latest.round)) return true;
+  const stays = before.game === latest.game && before.round > 0 && isCorrecting();
+  const isChosen = new URLSearchParams(location.search).has("round");
+  if (stays ? isChosen : !location.search) return true;
+  look(stays ? `?round=${before.round}` : "");
+  return false;
+}
+
+function onState(state, wasAway) {
   offline.hidden = true;
   document.body.dataset.stage = state.stage;
-  announce(state.calls, state.stage === "racing");
-  const playWentOn = latestRound !== null && latestRound !== state.latest_round;
-  latestRound = state.latest_round;
-  if (playWentOn && location.search) look("");
+  document.body.classList.toggle("correcting", isCorrecting());
+  announce(state.calls, state.stage === "racing", wasAway);
 }
 
 function act(button) {

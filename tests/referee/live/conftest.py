@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.referee.live.pages import watched_page
 from tests.referee.live.tables import live_table
 from tests.vision.sources.mjpeg import MjpegServer
 
@@ -20,3 +21,9 @@ def open_table(stream, tmp_path, monkeypatch):
 def table(open_table):
     with open_table() as table:
         yield table
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser) as page:
+        yield page

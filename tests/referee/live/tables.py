@@ -20,7 +20,9 @@ from referee.seats import parse_players
 from referee.seeing.camera import Eye
 from referee.web.access import Access
 from referee.web.server import Server
+from tests.vision.interpret.scripted import LAYOUT, Table
 from vision.observations import CardSeen, FinishSeen, PressSeen, RoundSeen, Still, TableSeen
+from vision.states import FrameState
 
 ANN, BOB = 0, 1
 TOKENS = ("moose", "key", "pear", "duck", "cat", "star", "boat", "bell", "drum", "fish", "kite", "lamp")
@@ -52,12 +54,23 @@ def table_seen():
 
 class DictatedWatcher:
     phase, table, seats = "ready", None, ()
+    roll_call = None
 
     def __init__(self, sightings):
         self._sightings = sightings
 
+    def seat(self, clocks, are_all):
+        self.seats, self.are_all = clocks, are_all
+
     def feed(self, _):
-        return [] if self._sightings.empty() else self._sightings.get()
+        """Frame states go to the roll call, and observations to the referee."""
+        batch = [] if self._sightings.empty() else self._sightings.get()
+        for each in batch:
+            if isinstance(each, FrameState) and self.roll_call:
+                self.roll_call.see(each, LAYOUT, np.eye(3))
+            elif isinstance(each, CardSeen):
+                self.roll_call = None
+        return [each for each in batch if not isinstance(each, FrameState)]
 
     def close(self):
         pass
@@ -66,7 +79,7 @@ class DictatedWatcher:
 class LiveTable:
     def __init__(self, game, server, client, sightings):
         self.game, self.url, self.key, self.http = game, server.url, server.access.key, client
-        self.sightings = sightings
+        self.port, self.sightings = server.port, sightings
         self._now_s, self._cards = 0.0, 0
 
     def result(self):
@@ -80,6 +93,12 @@ class LiveTable:
         for batch in (list(observations), []):
             self.sightings.put(batch)
         eventually(self.sightings.empty)
+
+    def answer(self, seat, hand="right", token="moose"):
+        """A press before the first card, from 6 o'clock for ANN, 12 for BOB, and 3 for seat 2's left hand."""
+        self._now_s += 2
+        states = Table().press(seat, hand, token, self._now_s - 1.5, self._now_s - 0.5).states(self._now_s)
+        self.see(*(state for state in states if state.at_s >= self._now_s - 2))
 
     def turn(self, *card, by=None):
         self._now_s += 10
@@ -112,14 +131,14 @@ class LiveTable:
 
 
 @contextmanager
-def live_table(source, out, dictate_with=None, players="Ann@6,Bob@12", lan=False, **plan):
+def live_table(source, out, dictate_with=None, players="Ann@6,Bob@12", lan=False, port=0, **plan):
     """With pytest's monkeypatch as `dictate_with`, the test takes the watcher's place."""
     sightings, stop = SimpleQueue(), threading.Event()
     if dictate_with:
         dictate_with.setattr("referee.seeing.judging.Watcher", lambda _: DictatedWatcher(sightings))
     plan = replace(Plan(out, Options(parse_players(players) if players else ())), **plan)
     with ExitStack() as stack:
-        server = Server(Access(lan), 0)
+        server = Server(Access(lan), port)
         eye = stack.enter_context(closing(Eye(source)))
         clerk = stack.enter_context(closing(Clerk(plan.link.send if plan.link else None)))
         game = stack.enter_context(closing(LiveGame(eye, plan, clerk)))

@@ -8,42 +8,12 @@ from playwright.sync_api import expect
 
 from samples.film import Film
 from samples.script import Player, Script
-from tests.referee.live.tables import ANN, BOB, PATIENCE_S, eventually, live_table, still
+from tests.referee.live.pages import PHONE, button, expect_scores, expect_spoken, visit
+from tests.referee.live.tables import ANN, BOB, eventually, live_table, still
 from tests.vision.sources.mjpeg import MjpegServer
 from vision.observations import DoubtSeen, HoldingsSeen, TokenMoved
 
 HOSTILE = "<img src=x onerror=document.title='hacked'>\"'&{{7*7}}"
-PHONE = {"width": 360, "height": 740}
-RECORD_SPEECH = "window.spoken = []; speechSynthesis.speak = (utterance) => spoken.push(utterance.text);"
-
-
-@pytest.fixture
-def page(browser):
-    """Fails its test if a script does, or if the page asks anything of another host."""
-    with browser.new_context(viewport={"width": 1366, "height": 768}, locale="en") as context:
-        page, faults = context.new_page(), []
-        page.set_default_timeout(PATIENCE_S * 1000)
-        page.add_init_script(RECORD_SPEECH)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on(
-            "request", lambda sent: re.match(r"http(?!://127\.0\.0\.1:)", sent.url) and faults.append(sent)
-        )
-        yield page
-    assert not faults
-
-
-def visit(page, url):
-    page.goto(url)
-    page.locator("body[data-stage]").wait_for()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def expect_scores(page, *scores):
-    expect(page.locator(".score")).to_have_text([str(score) for score in scores])
 
 
 def test_setting_up_a_real_table(page, tmp_path):
@@ -63,14 +33,15 @@ def test_setting_up_a_real_table(page, tmp_path):
         assert min(math.dist(chosen, (at["x"], at["y"])) for at in film.truth()["tokens"].values()) < 8
 
         page.locator("[name=name]").first.fill("Оля")
-        button(page, "Save").click()
-        expect(page.locator("#problem")).to_contain_text("A seat has no name")
+        expect(page.locator("h1")).to_have_text("Оля, press the Moose")
         button(page, "Remove this seat").last.click()
+        expect(page.locator(".seat")).to_have_count(1)
         button(page, "+ Seat").click()
+        expect(page.locator("[name=name]").nth(1)).to_be_focused()
         page.keyboard.type("Ann, Jr @ home")
         page.get_by_label("The Moose rule").uncheck()
         page.get_by_label("Cards").select_option("dark")
-        button(page, "Save").click()
+        eventually(lambda: table.game.desk.status.options.card_side == "dark")
         expect(page.locator(".draw")).to_contain_text("leads first")
         button(page, "Draw lots").click()
         expect(page.locator(".draw")).to_contain_text("out of turn")
@@ -90,11 +61,11 @@ def test_rounds_are_shown_and_spoken(page, table):
     expect_scores(page, 0, 1)
     expect(page.locator("h1")).to_have_text("Bob leads")
     expect(page.locator("#round")).to_contain_text("300 ms ahead of Ann")
-    assert page.evaluate("spoken") == ["Bob takes it", "Bob leads"]
+    expect_spoken(page, "key: Bob, by 300 milliseconds.", "Bob 1.")
 
-    button(page, "Voice on").click()
+    page.get_by_label("Sound", exact=True).select_option("off")
     table.play((ANN, "moose", 1.0), (BOB, "moose", 1.5))
-    expect(page.locator("#todo")).to_contain_text("Bob owes the Moose 1 token")
+    expect(page.locator("#todo")).to_contain_text("Bob returns 1 token to the middle")
     assert len(page.evaluate("spoken")) == 2
 
 
@@ -126,6 +97,9 @@ def test_overruling_fixing_the_card_and_voiding_an_earlier_round(page, table):
     button(page, "Void the round").click()
     expect_scores(page, 1, 0)
     table.play((BOB, "cat", 1.0))
+    expect_scores(page, 1, 1)
+    expect(page.locator("#round h2")).to_have_text("Round 1")
+    page.get_by_role("link", name="Show the latest round").click()
     expect(page.locator("#round h2")).to_have_text("Round 3")
 
 
@@ -242,9 +216,7 @@ def test_a_late_press_and_a_doubt_are_shown_and_spoken(page, table):
     expect_scores(page, 1, 1)
     table.see(DoubtSeen(11.0, "hidden", "key"))
     expect(page.locator("#round")).to_contain_text("key (not refereed)")
-    spoken = page.evaluate("spoken")
-    assert spoken[:3] == ["Bob takes it", "Bob leads", "Ann takes it"]
-    assert [text.startswith("I could not see") for text in spoken[3:]] == [True]
+    expect_spoken(page, "Bob 1.", "Ann 1, Bob 1.", "key: I could not see. What you do stands.")
 
 
 @pytest.mark.parametrize(("choice", "scores"), [("Move the token", (1, 0)), ("Count it as it lies", (0, 1))])

@@ -54,7 +54,7 @@ class Recording:
     rate_hz = close_call_ms = 0
 
     def __init__(self, length_s, taps):
-        self.camera = SimpleNamespace(name="game.mp4", is_file=True, connected=True)
+        self.camera = SimpleNamespace(name="game.mp4", is_file=True, connected=True, size_px=(2, 2))
         self._length_s, self._taps, self.game = length_s, taps, None
 
     def items(self):
@@ -72,10 +72,13 @@ class Recording:
 class Viewer:
     """Sees a card every ten seconds, whose one token Ann wins."""
 
-    phase, table, seats = "ready", None, ()
+    phase, table, seats, roll_call = "ready", None, (), None
 
     def __init__(self, _):
         self._begun = False
+
+    def seat(self, clocks, are_all):
+        pass
 
     def feed(self, frame):
         token = ("key", "pear", "duck", "bell")[int(frame.at_s // 10)]

@@ -1,0 +1,110 @@
+"""Before the first card: where the hands are, and from which seat each press came.
+
+It only looks on. Nothing that it finds reaches the game, unless the caller seats the players by it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.interpret import presses
+from vision.interpret.seats import Seats
+from vision.interpret.visits import Visit, VisitTracker
+from vision.kinds import Array, Point, as_point
+from vision.states import FrameState, HandState, Layout
+from vision.steady import transformed
+
+HELD_S = 0.3  # a hand that only passes over a token, or drops one, stays for less
+SETTLED_S = 1.0  # a token that was found so lately may still be under the hand that laid it down
+NEAR_TOKEN = 1.0  # token widths
+KEPT_S = 5.0
+
+
+@dataclass(frozen=True)
+class HandSeen:
+    """In pixels of the picture."""
+
+    track: int
+    tip: Point
+    wrist: Point
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Somebody at this clock position pressed a token."""
+
+    track: int
+    token: str
+    clock: float
+
+
+class CalledSeats(Seats):
+    """Seats that can be changed until the first card."""
+
+    def reset(self, clocks: Sequence[float], are_all: bool) -> None:
+        """Unless these `are_all` the players, a hand from elsewhere is a newcomer's and no stranger's."""
+        self.clocks, self._named = list(clocks), len(clocks) if are_all else 0
+
+
+class RollCall:
+    def __init__(self) -> None:
+        self.hands: tuple[HandSeen, ...] = ()  # replaced, never changed, so any thread may read it
+        self.hides_tokens = False  # a hand is out over them
+        self.layout: Layout | None = None
+        self._answers: list[Answer] = []
+        self._answered: set[Visit] = set()
+        self._laid_at_s: dict[str, float] = {}
+
+    def see(self, state: FrameState, layout: Layout | None, table_to_picture: Array) -> None:
+        """There is no `layout` until the table is learnt."""
+        hands = [hand for hand in state.hands if hand.shown and hand.confirmed]
+        self.hands = tuple(_in_picture(hand, table_to_picture) for hand in hands)
+        if layout is None:
+            return
+        if layout is not self.layout:
+            self._use(layout, state.at_s)
+        self.hides_tokens = any(_is_near(hand.tip, layout) for hand in hands)
+        self._visits.see(state, (layout.moose,))
+        self._visits.forget(state.at_s - KEPT_S)
+        self._answered &= set(self._visits.visits)
+        for visit in self._visits.visits:
+            if visit.token and visit not in self._answered and self._is_press(visit, visit.token):
+                self._answered.add(visit)
+                self._answers.append(Answer(visit.track, visit.token, _clock_of(visit, layout)))
+
+    def take_answers(self) -> list[Answer]:
+        answers, self._answers = self._answers, []
+        return answers
+
+    def _use(self, layout: Layout, at_s: float) -> None:
+        """The table is learnt again whenever people have changed it."""
+        before = self.layout
+        self._laid_at_s = {
+            token: at_s for token, place in layout.tokens.items() if before and not _is_near(place, before)
+        }
+        self.layout, self._visits = layout, VisitTracker(layout.token_px)
+
+    def _is_press(self, visit: Visit, token: str) -> bool:
+        if visit.to_s - visit.from_s < HELD_S or presses.took_its_token(visit):
+            return False
+        if visit.from_s < self._laid_at_s.get(token, -math.inf) + SETTLED_S:
+            return False
+        return sum(presses.signs(visit, (token,)).values()) > 0
+
+
+def _is_near(place: Point, layout: Layout) -> bool:
+    return any(math.dist(place, token) < NEAR_TOKEN * layout.token_px for token in layout.tokens.values())
+
+
+def _clock_of(visit: Visit, layout: Layout) -> float:
+    seats = Seats(())
+    seats.use(layout)
+    seats.admit([presses.reach_of(visit)])
+    return seats.clocks[0]
+
+
+def _in_picture(hand: HandState, table_to_picture: Array) -> HandSeen:
+    tip, wrist = transformed(np.array([hand.tip, np.subtract(hand.tip, hand.axis)]), table_to_picture)
+    return HandSeen(hand.id, as_point(tip), as_point(wrist))
