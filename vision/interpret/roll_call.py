@@ -17,7 +17,9 @@ from vision.states import FrameState, HandState, Layout
 from vision.steady import transformed
 
 HELD_S = 0.3  # a hand that only passes over a token, or drops one, stays for less
-SETTLED_S = 1.0  # a token that was found so lately may still be under the hand that laid it down
+# Hands that spread the tokens look like presses, so none counts until new tokens have stopped appearing.
+SETTLED_S = 1.5
+MOST_STRANGERS = 2  # more unknown tokens in view mean that the table is about to be learnt again
 NEAR_TOKEN = 1.0  # token widths
 KEPT_S = 5.0
 
@@ -55,7 +57,7 @@ class RollCall:
         self.layout: Layout | None = None
         self._answers: list[Answer] = []
         self._answered: set[Visit] = set()
-        self._laid_at_s: dict[str, float] = {}
+        self._laid_at_s = -math.inf
 
     def see(self, state: FrameState, layout: Layout | None, table_to_picture: Array) -> None:
         """There is no `layout` until the table is learnt."""
@@ -65,6 +67,8 @@ class RollCall:
             return
         if layout is not self.layout:
             self._use(layout, state.at_s)
+        if state.strangers > MOST_STRANGERS:
+            self._laid_at_s = state.at_s
         self.hides_tokens = any(_is_near(hand.tip, layout) for hand in hands)
         self._visits.see(state, (layout.moose,))
         self._visits.forget(state.at_s - KEPT_S)
@@ -80,16 +84,13 @@ class RollCall:
 
     def _use(self, layout: Layout, at_s: float) -> None:
         """The table is learnt again whenever people have changed it."""
-        before = self.layout
-        self._laid_at_s = {
-            token: at_s for token, place in layout.tokens.items() if before and not _is_near(place, before)
-        }
+        if self.layout and not all(_is_near(place, self.layout) for place in layout.tokens.values()):
+            self._laid_at_s = at_s
         self.layout, self._visits = layout, VisitTracker(layout.token_px)
 
     def _is_press(self, visit: Visit, token: str) -> bool:
-        if visit.to_s - visit.from_s < HELD_S or presses.took_its_token(visit):
-            return False
-        if visit.from_s < self._laid_at_s.get(token, -math.inf) + SETTLED_S:
+        held_s = visit.to_s - max(visit.from_s, self._laid_at_s + SETTLED_S)
+        if held_s < HELD_S or presses.took_its_token(visit):
             return False
         return sum(presses.signs(visit, (token,)).values()) > 0
 

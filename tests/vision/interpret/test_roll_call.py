@@ -33,6 +33,12 @@ def test_laying_the_moose_down_is_no_answer():
     assert answers(table, 6, lambda at_s: without if at_s < 1.2 else LAYOUT) == [("moose", 12)]
 
 
+def test_while_tokens_are_being_spread_only_a_press_that_is_held_until_afterwards_counts():
+    few = replace(LAYOUT, tokens={name: place for name, place in PLACES.items() if name != "fish"})
+    table = Table().press(ANN, "right", "moose", 1.5, 2.3).press(BOB, "left", "moose", 2.5, 5)
+    assert answers(table, 6, lambda at_s: few if at_s < 1.2 else LAYOUT) == [("moose", 12)]
+
+
 def test_hands_are_given_where_the_picture_shows_them_even_before_the_table_is_learnt():
     roll_call, shifted = RollCall(), np.array([[1, 0, 30], [0, 1, -10], [0, 0, 1.0]])
     roll_call.see(list(Table().press(ANN, "right", "moose", 0.2, 1).states(1))[-1], None, shifted)
