@@ -19,8 +19,8 @@ Camera = Annotated[
     str | None,
     Option(
         "--camera",
-        metavar="NUMBER|NAME|URL|FILE",
-        help="A device, a stream, or a video played at its true speed. By default the first device.",
+        metavar="phone|NUMBER|NAME|URL|FILE",
+        help="A phone, a device, a stream, or a video played at its true speed. By default the first device.",
     ),
 ]
 Resume = Annotated[bool, Option("--resume", help="Carry on the game in --out.")]

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -140,7 +140,7 @@ class Home:
             raise Refused("no_camera")
         for job in self.jobs.running("play"):
             job.stop()
-        with self._previewing:  # which holds the cameras open
+        with self._previewing if camera.isdecimal() else nullcontext():  # previews hold the webcams open
             return self.start(tasks.play(self.games, camera.strip(), resumed, flags))
 
     def _play(self, form: Play) -> str:

@@ -23,12 +23,14 @@ class Filming:
         self._number = 0  # of the round that was filmed last
         self._undecided: Recorder | None = None
         self._whole: Recorder | None = None
+        self._camera, self._whole_path = camera, None
         if whole_video_in:
-            path = whole_video_in / f"video-{datetime.now():%Y%m%d-%H%M%S}.mp4"
-            self._whole = Recorder(path, camera.size_px, camera.has_sound, tell)
-            clerk.say(f"The whole video goes to {path}")
+            self._whole_path = whole_video_in / f"video-{datetime.now():%Y%m%d-%H%M%S}.mp4"
+            clerk.say(f"The whole video goes to {self._whole_path}")
 
     def add(self, item: Footage, game: Standing | None) -> None:
+        if self._whole_path and not self._whole:  # only now is a phone's picture size known
+            self._whole = Recorder(self._whole_path, self._camera.size_px, self._camera.has_sound, tell)
         if self._whole:
             self._whole.add(item)
         self._clips.add(item)

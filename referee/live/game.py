@@ -39,6 +39,7 @@ from referee.seeing.transcript import TIME_DIGITS
 # Advice takes a few tenths of a second of a core that the game may need at any moment.
 ADVICE_AGE_S, HANDS_OUT_AGE_S = 3.0, 20.0
 IDLE_LOOK_S = 0.25  # how soon a freed disk or the tournament's answer shows once a recording has ended
+NOT_RECORDED = ("camera_rate", "camera_silent")  # notices that say nothing about what was seen
 
 
 class LiveGame:
@@ -90,6 +91,9 @@ class LiveGame:
             self._judging.close()
         if self._scribe.trouble:
             raise CannotSave(f"The last events could not be saved. {self._scribe.trouble}")
+
+    def has_begun(self) -> bool:
+        return self.desk.standing is not None
 
     def table_view(self) -> TableView | None:
         frame, options = self.eye.camera.latest, self._scribe.options
@@ -163,7 +167,7 @@ class LiveGame:
                 self._filming.add(item, self.desk.standing)
         elif item.kind == "recording":
             self._warnings.append(item)
-        elif item.kind == "camera_rate" or self._scribe.writer is None or self._scribe.paused:
+        elif item.kind in NOT_RECORDED or self._scribe.writer is None or self._scribe.paused:
             self._clerk.say(item.text)
         else:
             self._scribe.note([item])

@@ -25,6 +25,7 @@ from referee.web.pages import Site, language_of, offline_page, read_json
 
 if TYPE_CHECKING:
     from referee.live.game import LiveGame
+    from referee.phone.pairing import Pairing
 
 Change = Callable[[dict[str, object], Request], object]
 NOTHING_NOW = 204
@@ -32,10 +33,14 @@ CONFLICT = 409
 KEEP_FOR_A_DAY = {"cache-control": "private, max-age=86400"}
 
 
-def table_app(desk: Desk, access: Access, live: "LiveGame | None" = None) -> Starlette:
+def table_app(
+    desk: Desk, access: Access, live: "LiveGame | None" = None, phone: "Pairing | None" = None
+) -> Starlette:
     """Without `live`, the page reviews the game on the desk."""
     table = _Table(desk)
-    return table.site.app(table.routes() + (_Controls(table, live).routes() if live else []), access)
+    table.site.templates.globals["has_phone"] = phone is not None
+    controls = _Controls(table, live, phone).routes() if live else []
+    return table.site.app(table.routes() + controls + (phone.routes() if phone else []), access)
 
 
 class _Table:
@@ -96,8 +101,8 @@ class _Table:
 
 
 class _Controls:
-    def __init__(self, table: _Table, live: "LiveGame") -> None:
-        self._table, self._desk, self._live = table, table.desk, live
+    def __init__(self, table: _Table, live: "LiveGame", phone: "Pairing | None") -> None:
+        self._table, self._desk, self._live, self._phone = table, table.desk, live, phone
 
     def routes(self) -> list[Route]:
         live, change = self._live, self._table.change
@@ -135,10 +140,11 @@ class _Controls:
         look = _look(request, ("hands",))
         return JSONResponse(self._table.views.hands(look, self._live.hands(), self._desk.status))
 
-    async def _status(self, _: Request) -> Response:
+    async def _status(self, request: Request) -> Response:
         status = self._desk.status
         stage, ended = stage_of(self._desk.standing, status), bool(status and status.ended)
-        return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.eye.facts()})
+        link = {"link": self._phone.link} if self._phone and may_change(request) else {}
+        return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.eye.facts() | link})
 
 
 def _look(request: Request, parts: tuple[str, ...]) -> Look:

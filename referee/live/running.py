@@ -36,17 +36,24 @@ def run_live(source: str | None, plan: Plan, page: Page) -> str:
         stack.enter_context(claimed(plan.out))
         # Only now, since loading vision takes a second or two that a mistyped flag should not wait for.
         from referee.live.game import LiveGame
-        from referee.seeing.camera import Eye
+        from referee.seeing.camera import Eye, PhoneCamera
 
         eye = stack.enter_context(closing(Eye(source)))
         link = stack.enter_context(plan.link) if plan.link else None
         clerk = stack.enter_context(closing(Clerk(link.send if link else None)))
         game = stack.enter_context(closing(LiveGame(eye, plan, clerk)))
+        phone = None
+        if isinstance(eye.camera, PhoneCamera):
+            from referee.phone.pairing import serving_phone
+
+            phone = stack.enter_context(serving_phone(eye.camera, game.table_view, game.has_begun))
         with (
             stop_signal() as stop,
-            server.serving(table_app(game.desk, server.access, game), game.desk.changes),
+            server.serving(table_app(game.desk, server.access, game, phone), game.desk.changes),
         ):
             server.announce("The table page", page.open_browser)
+            if phone:
+                phone.announce()
             tell(f"Watching {eye.camera.name}. The game goes to {plan.out}. Ctrl-C stops.")
             game.run(stop)
     if game.desk.standing is None:

@@ -14,9 +14,10 @@ from vision.observations import Notice
 from vision.sources import devices
 from vision.sources.camera import Camera, Item, close_call_ms
 from vision.sources.cameras import open_camera
+from vision.sources.phone import ChunkRefused, PhoneCamera
 from vision.sources.video import Video
 
-__all__ = ["Eye", "Footage", "Notice", "Sound", "measured_cameras"]
+__all__ = ["ChunkRefused", "Eye", "Footage", "Notice", "PhoneCamera", "Sound", "measured_cameras"]
 
 Footage = Frame | Sound
 

@@ -147,7 +147,7 @@ def _cookie_name(request: Request) -> str:
 def _is_from_another_site(request: Request) -> bool:
     origin = request.headers.get("origin")
     if origin is not None:
-        return origin != f"http://{request.headers['host']}"
+        return origin != f"{request.scope['scheme']}://{request.headers['host']}"
     is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
     follows_a_link = request.method in LOOKING and request.headers.get("sec-fetch-mode") == "navigate"
     return is_foreign and not follows_a_link

@@ -11,6 +11,7 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import ifaddr
 import segno
@@ -29,11 +30,12 @@ SIGNAL_POLL_S = 0.2  # on Windows, Ctrl-C does not interrupt an endless wait
 class Server:
     """Takes its port at once, so that a port in use is found before any other work. Port 0 is any."""
 
-    def __init__(self, access: Access, port: int) -> None:
-        self.access = access
+    def __init__(self, access: Access, port: int, certificate: Path | None = None) -> None:
+        """With a `certificate`, a PEM file that also holds its key, it speaks HTTPS."""
+        self.access, self._certificate = access, certificate
         self._socket = _listen("0.0.0.0" if access.lan else "127.0.0.1", port)
         self.port: int = self._socket.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}/"
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.port}/"
 
     @contextmanager
     def serving(self, app: ASGIApp, changes: Changes | None = None) -> Iterator[None]:
@@ -43,6 +45,7 @@ class Server:
             log_level="error",
             lifespan="off",
             ws="none",
+            ssl_certfile=self._certificate,
             proxy_headers=False,
             server_header=False,
             timeout_graceful_shutdown=EXIT_GRACE_S,
@@ -80,7 +83,7 @@ class Server:
         links = [f"http://{address}:{self.port}/" for address in lan_addresses()] or [self.url]
         others = f" (or {', '.join(links[1:])})" if links[1:] else ""
         return (
-            f"{_qr_code(links[0])}Spectators, who can only look: {links[0]}{others}\n"
+            f"{terminal_qr_code(links[0])}Spectators, who can only look: {links[0]}{others}\n"
             f"The referee's link, to keep private: {links[0]}?key={self.access.key}"
         )
 
@@ -110,7 +113,7 @@ def lan_addresses() -> list[str]:
     return sorted(usable, key=lambda text: (not text.startswith("192.168."), text.startswith("172."), text))
 
 
-def _qr_code(link: str) -> str:
+def terminal_qr_code(link: str) -> str:
     drawn = io.StringIO()
     can_draw_blocks = "utf" in (sys.stderr.encoding or "").lower()
     segno.make(link, micro=False).terminal(drawn, compact=can_draw_blocks, border=2)

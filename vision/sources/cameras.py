@@ -8,6 +8,7 @@ from pathlib import Path
 from vision.sources import devices
 from vision.sources.camera import Camera
 from vision.sources.capture import Capture
+from vision.sources.phone import PHONE, PhoneCamera
 from vision.sources.played import PlayedFile
 from vision.sources.stream import open_stream, safe_name
 
@@ -17,8 +18,13 @@ FILE_NAME = re.compile(r".*\.[a-z]\w{1,3}|.*\.3gp|(?!/dev/)[.~]*[/\\].*", re.IGN
 
 
 def open_camera(source: str, start_s: float = 0.0) -> Camera:
-    """A device's number, path or name, a stream's URL, or a video file. Its clock starts at `start_s`."""
+    """A device's number, path or name, a stream's URL, a video file, or `phone`.
+
+    Its clock starts at `start_s`.
+    """
     source = source.strip()
+    if source.lower() == PHONE:
+        return PhoneCamera()
     if "://" in source:
         return _stream(source, start_s)
     # Unlike Path's, this test takes a name that is too long or malformed as no file.

@@ -20,7 +20,7 @@ from vision.sources.opening import SIZE_LIMIT
 
 NO_CAMERA = (
     "No camera was found. Plug in a webcam and allow this terminal to use it, "
-    "or give --camera a stream's URL or a video file."
+    "or give --camera the word phone, a stream's URL or a video file."
 )
 # DirectShow, because Windows' newer interface is slow to open and does not switch to MJPG.
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)

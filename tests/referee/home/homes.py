@@ -36,6 +36,12 @@ def environment(data):
     return os.environ | {"MOOSE_DATA": str(data), "PYTHONPATH": str(ROOT)}
 
 
+def yield_to_the_phone(process):
+    """A real phone has processors of its own. Here a busy referee would make it miss frames."""
+    if hasattr(os, "setpriority"):
+        os.setpriority(os.PRIO_PROCESS, process.pid, min(os.getpriority(os.PRIO_PROCESS, 0) + 5, 19))
+
+
 @contextmanager
 def started_home(data, flags=("--port", "0")):
     command = [*MOOSE, "start", "--no-browser", *flags]
@@ -43,6 +49,7 @@ def started_home(data, flags=("--port", "0")):
         command, stderr=subprocess.PIPE, encoding="utf-8", env=environment(data)
     ) as process:
         try:
+            yield_to_the_phone(process)
             url = process.stderr.readline().split()[-1]
             with httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE_S) as client:
                 yield StartedHome(process, url, client, data)

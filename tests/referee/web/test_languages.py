@@ -35,7 +35,15 @@ def blanks(phrase):
 
 @pytest.mark.parametrize(
     "package",
-    ["referee", "referee.replay", "referee.web", "referee.live", "referee.tournament", "referee.home"],
+    [
+        "referee",
+        "referee.replay",
+        "referee.web",
+        "referee.live",
+        "referee.tournament",
+        "referee.home",
+        "referee.phone",
+    ],
 )
 def test_each_phrase_has_both_languages_with_the_same_blanks(package):
     for key, phrase in Words.of(package).phrases.items():

@@ -1,0 +1,157 @@
+// The phone's page: films for as long as it is on the screen, and shows what the referee sees.
+
+import { Outbox, Take } from "./outbox.js";
+
+const PIECE_MS = 100;
+const VIEW_EVERY_MS = 1500;
+const RETRY_MS = 1000;
+const BITS_A_PIXEL = 0.12;
+const [LEAST_BITS_HZ, MOST_BITS_HZ] = [5e6, 12e6];
+// Phones encode H.264 in hardware. Safari long wrote nothing but MP4.
+const FORMATS = ["video/webm;codecs=h264", "video/mp4;codecs=avc1", "video/webm;codecs=vp8", "video/mp4", "video/webm"];
+// Filters for speech would take a slap for noise.
+const RAW_SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+const NEEDS_A_TAP = ["forbidden", "no_camera", "replaced"];
+
+const element = (id) => document.getElementById(id);
+const video = document.querySelector("video");
+const address = location.pathname.replace(/\/$/, "");
+const outbox = new Outbox(`${address}/chunks`, onNews);
+const formats = FORMATS.filter((format) => window.MediaRecorder?.isTypeSupported(format));
+let state = "asking";
+let stream = null;
+let filming = null; // the recorder and its take
+let isOpening = false;
+
+function show(newState) {
+  document.body.dataset.state = state = newState;
+  for (const line of element("states").children) line.hidden = line.dataset.state !== state;
+  element("again").hidden = !NEEDS_A_TAP.includes(state);
+  if (state !== "filming") showView({ verdict: "unknown", text: "", notes: [] });
+}
+
+function showView({ verdict, text, notes }) {
+  document.body.dataset.verdict = verdict;
+  if (element("verdict").textContent !== text) element("verdict").textContent = text;
+  element("notes").replaceChildren(...notes.map((note) => Object.assign(document.createElement("li"), { textContent: note })));
+}
+
+async function openCamera() {
+  const frameRate = element("light").checked ? { ideal: 30, max: 30 } : { ideal: 60, max: 61 };
+  const picture = { facingMode: "environment", width: { ideal: 1920 }, height: { ideal: 1080 }, frameRate };
+  try {
+    return await navigator.mediaDevices.getUserMedia({ video: picture, audio: RAW_SOUND });
+  } catch {
+    return await navigator.mediaDevices.getUserMedia({ video: picture }); // the game can be judged in silence
+  }
+}
+
+async function start() {
+  if (isOpening || document.hidden) return;
+  stop("asking");
+  if (!formats.length || !navigator.mediaDevices) return show("unsupported");
+  isOpening = true;
+  try {
+    video.srcObject = stream = await openCamera();
+    await video.play().catch(() => {}); // the picture's size is known from here on
+  } catch (error) {
+    return show(error.name === "NotAllowedError" ? "forbidden" : "no_camera");
+  } finally {
+    isOpening = false;
+  }
+  if (document.hidden || !stream) return stop("paused");
+  stream.getVideoTracks()[0].onended = () => setTimeout(start, RETRY_MS); // a call or another app took it
+  element("no-sound").hidden = stream.getAudioTracks().length > 0;
+  record();
+  stayAwake();
+}
+
+function stop(newState) {
+  endTake();
+  for (const track of stream?.getTracks() ?? []) track.stop();
+  stream = null;
+  show(newState);
+}
+
+function record() {
+  endTake();
+  if (!stream) return;
+  const { width, height, frameRate = 30 } = stream.getVideoTracks()[0].getSettings();
+  const bits = Math.min(Math.max(width * height * frameRate * BITS_A_PIXEL || 0, LEAST_BITS_HZ), MOST_BITS_HZ);
+  const take = new Take(quarterTurns());
+  try {
+    const recorder = new MediaRecorder(stream, { mimeType: withSound(formats[0]), videoBitsPerSecond: bits, audioBitsPerSecond: 128_000 });
+    recorder.ondataavailable = ({ data }) => outbox.add(take, data);
+    recorder.onerror = () => onNews("unreadable", take);
+    // A recorder also stops by itself, when its tracks end or change.
+    recorder.onstop = () => take === filming?.take && setTimeout(start, RETRY_MS);
+    recorder.start(PIECE_MS);
+    filming = { recorder, take };
+  } catch {
+    return tryAnotherFormat();
+  }
+  element("mode").textContent = `${width}×${height} · ${Math.round(frameRate)} ${element("mode").dataset.unit}`;
+}
+
+function withSound(format) {
+  const both = `${format},${format.includes("webm") ? "opus" : "mp4a.40.2"}`;
+  return stream.getAudioTracks().length && format.includes("codecs") && MediaRecorder.isTypeSupported(both) ? both : format;
+}
+
+function endTake() {
+  const recorder = filming?.recorder;
+  filming = null;
+  if (recorder?.state === "recording") recorder.stop();
+}
+
+function tryAnotherFormat() {
+  formats.push(formats.shift());
+  endTake();
+  setTimeout(() => filming || record(), RETRY_MS);
+}
+
+/** A phone that lies flat turns its screen at a nudge, and its picture with it. The referee turns it back. */
+function quarterTurns() {
+  const turns = ((screen.orientation?.angle ?? window.orientation ?? 0) + 360) / 90;
+  const followsScreen = video.videoHeight > video.videoWidth === (turns % 2 === 0);
+  return matchMedia("(pointer: coarse)").matches && followsScreen ? (turns + 3) % 4 : 0;
+}
+
+function onNews(news, take) {
+  if (news === "stale" || news === "replaced") return stop(news);
+  if (news === "sent" && filming && state !== "filming") show("filming");
+  if (news === "waiting" && filming) show("waiting");
+  if (take !== filming?.take) return;
+  if (news === "unreadable") tryAnotherFormat();
+  if (news === "overflowed") record();
+}
+
+async function stayAwake() {
+  const lock = await navigator.wakeLock?.request("screen").catch(() => null);
+  element("may-sleep").hidden = Boolean(lock);
+}
+
+document.addEventListener("visibilitychange", () => {
+  if (state === "replaced" || state === "stale") return;
+  if (document.hidden) stop("paused");
+  else start();
+});
+// Safari keeps the screen awake only if asked during a tap.
+document.addEventListener("click", () => stream && stayAwake());
+// The picture has turned with the screen by then.
+const onTurn = () => setTimeout(() => filming && filming.take.turns !== quarterTurns() && record(), 300);
+video.addEventListener("resize", onTurn);
+screen.orientation?.addEventListener("change", onTurn);
+element("again").addEventListener("click", start);
+element("light").addEventListener("change", start);
+start();
+
+for (;;) {
+  try {
+    const answer = state === "filming" && (await fetch(`${address}/view?lang=${document.documentElement.lang}`));
+    if (answer?.ok && state === "filming") showView(await answer.json());
+  } catch {
+    // The outbox finds the computer away too, and says so.
+  }
+  await new Promise((resolve) => setTimeout(resolve, VIEW_EVERY_MS));
+}
