@@ -100,9 +100,9 @@ class PressModel:
         odds = np.exp(scores - scores.max())
         return dict(zip(FORMS, (odds / odds.sum()).tolist(), strict=True))
 
-    def is_bad_form(self, features: Features) -> bool:
+    def is_bad_form(self, features: Features, sure: float = SURE) -> bool:
         """For a hand that is known to have landed. True only when sure, and never without landmarks."""
-        return bool(features) and self.chances(at_rest(features))["other_press"] >= SURE
+        return bool(features) and self.chances(at_rest(features))["other_press"] >= sure
 
 
 def at_rest(features: Features) -> Features:

@@ -5,7 +5,7 @@ it before. Only the time between the last such moment and the first press that w
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from vision.interpret.holders import NUDGE
@@ -18,6 +18,7 @@ ARRIVING_S = 0.45  # a hand that comes down, or hovers briefly, hides the token 
 UNDER_BODY_S = 0.25  # an arm that only sweeps over it hides no press
 UNSURE_S = 0.09  # a landing with a wider margin was not really seen
 NEAR_HANDS = 0.7
+TAKING_S = 2.0  # from a press until its token's place is seen to be bare
 
 
 class DoubtFinder:
@@ -26,9 +27,10 @@ class DoubtFinder:
     def __init__(self, shown_at_s: float, token_px: float, seat_of: Callable[[int], int | None]) -> None:
         """`seat_of` gives the owner of a hand's track."""
         self.gaps: list[tuple[float, float]] = []
+        self.pressed: dict[int, str | None] = {}  # by hand: the token that it was seen to press
         self._shown_at_s, self._token_px, self._seat_of = shown_at_s, token_px, seat_of
         self._views: list[tuple[float, dict[str, TokenState]]] = []
-        self._near: dict[str, dict[int, float]] = defaultdict(dict)  # by token and hand: since when
+        self._near: dict[str, list[tuple[float, int]]] = defaultdict(list)  # by token: when, and which hand
         self._raised: set[str | None] = set()
 
     def see(self, state: FrameState, watched: Collection[str]) -> None:
@@ -40,7 +42,7 @@ class DoubtFinder:
         for token in watched:
             for hand in state.hands:
                 if math.dist(hand.tip, state.tokens[token].place) < NEAR_HANDS * math.hypot(*hand.axis):
-                    self._near[token].setdefault(hand.id, state.at_s)
+                    self._near[token].append((state.at_s, hand.id))
 
     def raise_doubt(self, at_s: float, kind: DoubtKind, token: str | None) -> Iterator[DoubtSeen]:
         if token not in self._raised:
@@ -60,9 +62,23 @@ class DoubtFinder:
         if kind == "frames_missing":
             yield from self.raise_doubt(first_s, kind, token)
         elif not is_seen and (
-            kind or from_s < first_s - ARRIVING_S or self._came_near(taker, token, until_s)
+            kind
+            or from_s < first_s - ARRIVING_S
+            or self._came_near(taker, token, first_s + ARRIVING_S if presses else until_s)
         ):
             yield from self.raise_doubt(max(from_s, first_s - ARRIVING_S), "hidden", token)
+
+    def on_defence(self, token: str, until_s: float) -> Iterator[DoubtSeen]:
+        """For a player's token that stayed where it was, with no press seen."""
+        views = [tokens[token] for at_s, tokens in self._views if at_s < until_s]
+        if views and sum(map(_is_hidden, views)) > len(views) / 2:
+            yield from self.raise_doubt((self._shown_at_s + until_s) / 2, "hidden", token)
+
+    def last_near(self, token: str, at_s: float) -> int | None:
+        """The seat whose hand was longest near the token just before that time."""
+        hands = Counter(track for near_s, track in self._near[token] if at_s - TAKING_S < near_s < at_s)
+        free = (track for track, _ in hands.most_common() if self.pressed.get(track, token) == token)
+        return next(map(self._seat_of, free), None)
 
     def on_contest(
         self, token: str, presses: Sequence[PressSeen], seats: int, until_s: float
@@ -95,8 +111,10 @@ class DoubtFinder:
         return from_s, "hidden" if under_s and under_s[-1] - under_s[0] > UNDER_BODY_S else None
 
     def _came_near(self, seat: int, token: str, until_s: float) -> bool:
+        """With a hand that was not seen to press another token."""
+        tracks = {track for at_s, track in self._near[token] if at_s < until_s}
         return any(
-            at_s < until_s and self._seat_of(track) == seat for track, at_s in self._near[token].items()
+            self.pressed.get(track, token) == token and self._seat_of(track) == seat for track in tracks
         )
 
 

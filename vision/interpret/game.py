@@ -115,7 +115,8 @@ class Interpreter:
             self._hunted_at_s = state.at_s
         is_hunting = state.at_s < self._hunted_at_s + LULL_S
         self._moves += self.holders.see(state, self._pressers)
-        self._moves += self._unseen_takes(state)
+        if self.phase != "racing" or not counted:
+            self._moves += self._unseen_takes(state.at_s - COLLECTING_S)
         self._held |= Counter(self.holders.holders.values())
         # Tokens that go home with no finger down and nobody hunting end a round whose presses were not seen.
         is_left = (
@@ -128,18 +129,21 @@ class Interpreter:
             seen += self._report_moves()
         return seen
 
-    def _unseen_takes(self, state: FrameState) -> Iterator[TokenMoved]:
+    def _unseen_takes(self, gone_before_s: float) -> Iterator[TokenMoved]:
+        """For the card's tokens that left their place, and have not been seen since."""
         assert self.round is not None
-        for visit, owner in self.round.reported.items():
-            token = visit.token
-            if token and state.tokens[token].status == "not_found" and state.at_s > visit.to_s + COLLECTING_S:
-                is_last = all(
-                    visit.to_s >= other.to_s for other in self.round.reported if other.token == token
-                )
-                is_new = self.holders.moved_at_s.get(token, -math.inf) < self.round.shown_at_s
-                if is_last and is_new and visit.token_left_s is not None and token != self.layout.moose:
-                    self._pressers.pop(token, None)
-                    yield self.holders.presume_taken(token, owner.seat, visit.to_s)
+        for token in self.round.objects:
+            gone_at_s = self.holders.gone_at_s.get(token, math.inf)
+            if token == self.layout.moose or not self.round.shown_at_s < gone_at_s < gone_before_s:
+                continue
+            # Losers let go first.
+            stayed = {
+                visit.to_s: owner.seat for visit, owner in self.round.reported.items() if visit.token == token
+            }
+            taker = stayed[max(stayed)] if stayed else self._doubts.last_near(token, gone_at_s)
+            if taker is not None:
+                self._pressers.pop(token, None)
+                yield self.holders.presume_taken(token, taker)
 
     def _open_round(self, turn: Turn, state: FrameState) -> None:
         expected = None if self._leader is None else self._seats.after(self._leader)
@@ -206,6 +210,7 @@ class Interpreter:
         if report := self.round.report(self.visits.visits, at_s, self._helpers):
             seen.append(report)
             self._busy_at_s = at_s
+            self._doubts.pressed = {visit.track: visit.token for visit in self.round.reported}
             for press in report.presses:
                 self._pressers[press.token].add(press.seat)
                 if self._seats.is_stranger(press.seat) and press.token in self.round.objects:
@@ -226,11 +231,16 @@ class Interpreter:
         if self.round is None:
             return []
         self.round.until_s = at_s
-        seen = self._report_round(at_s) + self._report_moves()
+        seen = self._report_round(at_s)
+        self._moves += self._unseen_takes(at_s - TURN_S)
+        seen += self._report_moves()
         # An owner may have defended a token unseen, and then it does not move.
         for token in self.round.objects:
-            if self.holders.is_in_place(token) and (presses := self.round.presses_on(token)):
-                seen += self._doubts.on_outcome(token, presses, self.holders.holders.get(token), at_s)
+            holder, presses = self.holders.holders.get(token), self.round.presses_on(token)
+            if presses and self.holders.is_in_place(token):
+                seen += self._doubts.on_outcome(token, presses, holder, at_s)
+            elif not presses and holder is not None:
+                seen += self._doubts.on_defence(token, self.round.closed_at_s or at_s)
         self._weighed += self.round.weighed(self.visits.visits)
         return seen
 
@@ -240,16 +250,17 @@ class Interpreter:
         for move in moves:
             self._busy_at_s = self._now_s
             if move.token in self.round.objects and move.at_s > self.round.shown_at_s - TURN_S / 4:
-                until_s = self.holders.moved_at_s[move.token]
-                seen += self._doubts.on_outcome(
-                    move.token, self.round.presses_on(move.token), move.seat, until_s
-                )
+                presses = self.round.presses_on(move.token)
+                until_s = min(self.holders.moved_at_s[move.token], self.round.closed_at_s or math.inf)
+                seen += self._doubts.on_outcome(move.token, presses, move.seat, until_s)
                 seen.append(move)
-            elif (
-                move.at_s < self._gap_ended_s < self.holders.moved_at_s[move.token]
-                and move.token not in self._pressers
-            ):
+            elif move.token in self._pressers:
+                seen.append(move)
+            elif move.at_s < self._gap_ended_s < self.holders.moved_at_s[move.token]:
                 seen += [move, HoldingsSeen(self._gap_ended_s, {move.token: move.seat})]
+            elif move.at_s < self.round.shown_at_s - TURN_S and move.seat is not None:
+                # It was last seen in an earlier round, and may have been won in any since.
+                seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
             else:
                 seen.append(move)
         return seen

@@ -30,6 +30,7 @@ class TokenHolders:
         self.holders: dict[str, int] = {}
         self.lying = dict(layout.tokens)  # where each last came to rest
         self.moved_at_s: dict[str, float] = {}
+        self.gone_at_s: dict[str, float] = {}  # of those whose place is bare, and that are not accounted for
         self._seats, self._token_px = seats, layout.token_px
         self._field = np.array(list(layout.tokens.values()))
         self._seen_at_s: dict[str, float] = {}  # when each was last in sight where it lay
@@ -41,6 +42,10 @@ class TokenHolders:
         """A move is dated to when the token was last seen in its old place."""
         moves, self._now_s = [], state.at_s
         for name, token in state.tokens.items():
+            if token.status != "not_found":
+                self.gone_at_s.pop(name, None)
+            elif name not in self._presumed:
+                self.gone_at_s.setdefault(name, state.at_s)
             if name in self._presumed:
                 self._seen_at_s[name] = state.at_s if token.status == "not_found" else self._seen_at_s[name]
             if (
@@ -51,7 +56,11 @@ class TokenHolders:
                     self._seen_at_s[name] = state.at_s
                 continue
             place, since_s = self._new.get(name, (None, 0.0))
-            if place != token.place or token.status == "not_found":
+            if (
+                place != token.place
+                or token.status == "not_found"
+                or (token.cover == "piece" and token.covered == 1)
+            ):
                 self._new[name] = token.place, state.at_s
             elif state.at_s > since_s + LAID_S:
                 seat = self._hand_over(name, token.place, pressers.get(name, ()))
@@ -59,9 +68,9 @@ class TokenHolders:
                 self._seen_at_s[name] = self.moved_at_s[name] = state.at_s
         return moves
 
-    def presume_taken(self, token: str, seat: int, at_s: float) -> TokenMoved:
+    def presume_taken(self, token: str, seat: int) -> TokenMoved:
         """For a token that left with a hand and was not seen since: it may lie under its owner's head."""
-        self.holders[token] = seat
+        self.holders[token], at_s = seat, self.gone_at_s.pop(token)
         self._presumed[token] = as_point(self._seats.edge(self._seats.clocks[seat]))
         self.moved_at_s[token] = self._seen_at_s[token] = self._now_s
         return TokenMoved(at_s, token, seat, self._presumed[token])

@@ -11,7 +11,7 @@ import numpy as np
 
 from vision.interpret.seats import Reach
 from vision.interpret.timing import Timed
-from vision.interpret.visits import MIN_SPEEDS, Stop, Visit
+from vision.interpret.visits import HALF_HIDDEN, MIN_SPEEDS, Stop, Visit
 from vision.kinds import Hand
 from vision.perceive.mediapipe_hands import LITTLE_KNUCKLE, THUMB_JOINT
 from vision.press_form import AT_REST, Features, features
@@ -66,7 +66,7 @@ def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
         "still": STILL_ODDS * stillness * visit.watched,
         "sank": SANK_ODDS * math.tanh(max(above) / SANK - 1) if above else 0.0,
         "wanted": WANTED_ODDS if visit.token in wanted else UNWANTED_ODDS,
-        "carried": CARRIED_ODDS * took_its_token(visit),
+        "carried": CARRIED_ODDS * took_its_token(visit) * (1 if visit.token in wanted else 0.5),
         "unconfirmed": UNSEEN_ODDS * (not stop.hand.confirmed),
         "glimpsed": UNSEEN_ODDS * max(0.0, 1 - 1.5 * stop.hand.shown) * (stop.landmarks is None),
         "appeared": UNSEEN_ODDS * (not stop.was_seen_arriving),
@@ -99,7 +99,10 @@ def _went_on(visit: Visit, later: Visit) -> bool:
 
 
 def reach_of(visit: Visit) -> Reach:
-    return Reach(visit.trail, _thumb(visit.first), visit.from_s, visit.stops[-1].seen_until_s, visit.track)
+    token = visit.token if visit.first.hand.shown > HALF_HIDDEN else None
+    return Reach(
+        visit.trail, _thumb(visit.first), visit.from_s, visit.stops[-1].seen_until_s, visit.track, token
+    )
 
 
 def pose_of(stop: Stop) -> Features:

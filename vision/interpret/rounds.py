@@ -24,6 +24,7 @@ QUIET_S = 0.3  # after the last fingers have left
 PATIENCE_S, HUNT_S = 2.5, 6.0
 MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
 LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
+CERTAIN = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
 WHOLE_HAND = 0.7  # of it shows
 APPROACH_S = 0.3
 SAME_DIRECTION = 0.975  # a cosine
@@ -77,15 +78,7 @@ class Round:
             heard = timekeeper.times([each.visit.touchdown for each in maybe])
             landings = list(map(presses.with_sound, maybe, heard))
         everyone = self._counted(landings)
-        # Nobody is accused of lifting for what may only have been a hover.
-        visits = [each.visit for each in everyone]
-        stayed = [
-            each
-            for each in everyone
-            if each.odds > LIFTED_ODDS
-            or not _was_lifted(each.visit, [v for v in visits if v is not each.visit])
-        ]
-        counted = _distinct(stayed, _lie_alike)
+        counted = _distinct([each for each in everyone if self._is_proven(each, everyone)], _lie_alike)
         helpers.seats.admit([presses.reach_of(each.visit) for each in counted])
         owners = dict(
             zip(
@@ -130,6 +123,17 @@ class Round:
             for each in self._landings(visits)
         ]
 
+    def _is_proven(self, landing: Landing, everyone: Sequence[Landing]) -> bool:
+        """Nobody is accused of lifting, or of pressing twice, for what may only have been a hover."""
+        visit, others = landing.visit, [each for each in everyone if each is not landing]
+        is_second = any(
+            each.visit.track == visit.track and each.visit.from_s < visit.from_s and each.odds > landing.odds
+            for each in others
+        )
+        if is_second and visit.token not in (*self.objects, self.moose):
+            return False
+        return landing.odds > LIFTED_ODDS or not _was_lifted(visit, [each.visit for each in others])
+
     def _landings(self, visits: Sequence[Visit]) -> list[Landing]:
         after = [v for v in visits if v.token and self.shown_at_s + QUICKEST_S < v.from_s < self.until_s]
         return presses.landings(after, self.objects)
@@ -165,13 +169,17 @@ class Round:
         others = [each.visit for each in all_of if each is not landing]
         pose = _clear_pose(landing, others, helpers.press_model)
         near = (sample for sample in stop.seen.path if abs(sample.at_s - timed.at_s) < APPROACH_S)
+        if visit.earliest_s is not None:
+            from_s = min(max(visit.earliest_s, self.shown_at_s + QUICKEST_S), timed.at_s - timed.margin_s)
+            to_s = timed.at_s + timed.margin_s
+            timed = Timed((from_s + to_s) / 2, (to_s - from_s) / 2, heard=False)
         return PressSeen(
             at_s=timed.at_s,
             margin_s=timed.margin_s,
             seat=owner.seat,
             hand=owner.hand,
             token=landing.token,
-            three_fingers=not helpers.press_model.is_bad_form(pose),
+            three_fingers=not helpers.press_model.is_bad_form(pose, CERTAIN),
             place=(float(stop.pads[0]), float(stop.pads[1])),
             lifted_at_s=visit.to_s if _was_lifted(visit, others) else None,
             heard=timed.heard,
@@ -220,11 +228,17 @@ def _distinct(landings: Sequence[Landing], is_same: Callable[[Landing, Landing],
         twin = next((each for each in kept if each.token == landing.token and is_same(each, landing)), None)
         if twin is None:
             kept.append(landing)
-        elif landing.odds > twin.odds + SURE_ODDS and (
-            twin.odds < LATE_ODDS or landing.visit.from_s < twin.visit.to_s
-        ):
+        elif _is_much_surer(landing, twin):
             kept[kept.index(twin)] = landing
     return kept
+
+
+def _is_much_surer(later: Landing, first: Landing) -> bool:
+    is_at_once = later.visit.from_s < first.visit.to_s
+    was_glimpsed = first.visit.first.hand.shown < later.visit.first.hand.shown / 3
+    if is_at_once and was_glimpsed and later.odds > first.odds:
+        return True
+    return later.odds > first.odds + SURE_ODDS and (first.odds < LATE_ODDS or is_at_once)
 
 
 def _lie_alike(one: Landing, other: Landing) -> bool:

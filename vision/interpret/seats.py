@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress
 
 import numpy as np
 from scipy.special import logsumexp
@@ -23,6 +22,7 @@ DIRECTION_DOUBTS_RAD = 0.3, 0.08
 MOST_POSITIONS, INDEPENDENT_POSITIONS = 8, 2.5
 # Costs are in nats.
 WRONG_THUMB_COST, BUSY_HAND_COST, SECOND_STOP_COST = 2.0, 6.0, 1.5
+BOTH_HANDS_COST = 5.0  # on one token: that wins nothing
 IN_TURN_COST, NEW_SEAT_COST, UNSEATED_COST = 2.0, 6.0, 30.0
 UNNAMED_SEAT_COST = 14.0  # beside players who were named
 MAX_SEATS, MIN_HOURS_APART = 12, 1.0
@@ -39,6 +39,7 @@ class Reach:
     from_s: float = 0.0
     to_s: float = math.inf
     track: int | None = None
+    token: str | None = None  # that it was plainly seen to press
 
 
 @dataclass(frozen=True)
@@ -74,15 +75,22 @@ class Seats:
         return float(min((place - self._picture[0]).min(), (self._picture[1] - place).min()))
 
     def owners(self, reaches: Sequence[Reach]) -> list[Owner]:
-        """The likeliest owners among the known seats, given that nobody has one hand in two places at once."""
+        """The likeliest of the known seats, given that nobody has one hand in two places at once."""
         if not self.clocks:
             self.admit(reaches)
         clocks = self.clocks
         plans: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
         for index, reach in enumerate(reaches):
             costs, again = self._costs(reach, clocks), [_cost_of_one_hand(r, reach) for r in reaches[:index]]
+            rivals = [BOTH_HANDS_COST * _are_rivals(other, reach) for other in reaches[:index]]
             plans = sorted(
-                (cost + costs[pick] + sum(compress(again, np.equal(plan, pick))), (*plan, pick))
+                (
+                    cost
+                    + costs[pick]
+                    + np.equal(plan, pick) @ again
+                    + np.equal(np.floor_divide(plan, 2), pick // 2) @ rivals,
+                    (*plan, pick),
+                )
                 for cost, plan in plans
                 for pick in np.argsort(costs)[:4].tolist()
             )[:50]
@@ -169,6 +177,11 @@ def _telling(trail: Sequence[HandState]) -> list[HandState]:
         if is_new and (hand.shown > 0.5 or not hands):
             hands.append(hand)
     return hands[:MOST_POSITIONS]
+
+
+def _are_rivals(one: Reach, other: Reach) -> bool:
+    is_at_once = min(one.to_s, other.to_s) > max(one.from_s, other.from_s)
+    return is_at_once and one.token is not None and one.token == other.token and one.track != other.track
 
 
 def _cost_of_one_hand(one: Reach, other: Reach) -> float:

@@ -1,7 +1,7 @@
 """Follows each hand from stop to stop, and says which token it was over and when it came down."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -30,9 +30,10 @@ WANTED_ODDS = 1.8  # between two tokens, the one that the card shows is the like
 HALF_HIDDEN = 0.6  # of a hand shows
 PLANTED_ODDS = 9.0
 MIN_SHARE = 0.45
-RELEASED_S = 0.6
+RELEASED_S = GRIP_S = 0.6
 GLIDE_ODDS = 1.5  # there are many more ways to land than to glide, so some way fits any stop a little
 MIN_SPEEDS, SURE_SPEEDS, MOST_SPEEDS = 3, 10, 150  # measurements
+DRIFTING = 4  # times as fast as the same hand moves once it lies still
 SURE_BLOW, FLOATED_S = 4.0, 0.025
 TOKEN_WATCH_S = 1.2  # after a hand has left, to see whether the token went with it
 TOKENS_SETTLE_S = 0.2  # by then the tokens' states have caught up with a landing
@@ -79,7 +80,9 @@ class Stop:
             return np.asarray(pads)
         tips = self.landmarks[PRESSING_TIPS]
         ahead = tips @ self.pointing
-        return np.asarray((pads + tips[ahead > ahead.max() - LEVEL_TIPS * self.length_px].mean(axis=0)) / 2)
+        level = tips[ahead > ahead.max() - LEVEL_TIPS * self.length_px]
+        # The segmenter places the tip of a lone finger poorly.
+        return np.asarray(level[0] if len(level) == 1 else (pads + level.mean(axis=0)) / 2)
 
     @cached_property
     def touchdown(self) -> Touchdown:
@@ -112,6 +115,7 @@ class Visit:
     stops: list[Stop]
     trail: tuple[HandState, ...]  # where the hand was before, the latest last
     token: str | None = None
+    earliest_s: float | None = None  # if hand and token were hidden before, it may have landed from then on
     is_placed: bool = False  # its token has been decided
     is_over: bool = False
     next: "Visit | None" = None  # of the same hand
@@ -139,16 +143,19 @@ class Visit:
     def _find_touchdown(self) -> Touchdown:
         """A hand that floats down has no corner in its path. It has landed when its drifting ends."""
         stop = self.first
-        times_s = list(stop.speeds)[:MOST_SPEEDS]
-        drifted = list(accumulate(1 if stop.speeds[at_s] > 2 * TREMOR else -2 for at_s in times_s))
-        last = int(np.argmax(drifted)) if drifted else 0
-        if not drifted or drifted[last] < MIN_SPEEDS or drifted[last] - drifted[-1] < MIN_SPEEDS:
+        times_s, speeds = list(stop.speeds)[:MOST_SPEEDS], list(stop.speeds.values())[:MOST_SPEEDS]
+        if len(speeds) <= MIN_SPEEDS or stop.touchdown.abruptness > SURE_BLOW:
             return stop.touchdown
-        # A slide also ends in stillness, and so does the stir of a rival's arrival. Neither sinks.
-        sunk = stop.hand.height - stop.heights[times_s[last + 1]]
-        if stop.touchdown.abruptness > SURE_BLOW or sunk < HIGHER / 2:
+        limit = np.clip(DRIFTING * median(speeds[len(speeds) // 2 :]), TREMOR / 2, 2 * TREMOR)
+        drifted = list(accumulate(1 if speed > limit else -2 for speed in speeds))
+        last = int(np.argmax(drifted))
+        if drifted[last] < MIN_SPEEDS or drifted[last] - drifted[-1] < MIN_SPEEDS:
             return stop.touchdown
-        return Touchdown(times_s[last] - FLOATED_S, 1.4 * FLOATED_S)
+        early_s, late_s = stop.touchdown.at_s, times_s[last] - FLOATED_S
+        if stop.hand.height - stop.heights[times_s[last + 1]] > HIGHER / 2:
+            return Touchdown(late_s, 1.4 * FLOATED_S)
+        # It did not sink. A slide also ends in stillness, and so does the stir of a rival's arrival.
+        return _between(early_s, late_s)
 
     @property
     def to_s(self) -> float:
@@ -188,6 +195,7 @@ class VisitTracker:
         self.trails: dict[int, deque[tuple[float, HandState]]] = {}
         self._token_px = token_px
         self._latest: dict[int, Visit] = {}
+        self._clear_s: dict[str, deque[float]] = defaultdict(deque)  # when each token was lately in sight
 
     def see(self, state: FrameState, wanted: Collection[str]) -> None:
         """`wanted` are the tokens that hands are expected to go for."""
@@ -195,12 +203,16 @@ class VisitTracker:
             self._extend_trail(hand, state.at_s)
             if hand.stop:
                 self._note(hand, hand.stop, state.at_s)
+        for name in wanted:
+            if state.tokens[name].status != "not_found" and state.tokens[name].covered < HALF_HIDDEN:
+                self._clear_s[name].append(state.at_s)
         for visit in self.visits:
             visit.is_over = visit.is_over or visit.next is not None or self._has_left(visit, state)
             if not visit.is_placed and (
                 visit.is_over or state.at_s > visit.first.seen.since_s + TOKENS_SETTLE_S
             ):
                 visit.token, visit.is_placed = self._token_under(visit, state, wanted), True
+                visit.earliest_s = self._hidden_since(visit) if visit.token in wanted else None
             if visit.token and visit.is_over and state.at_s < visit.to_s + TOKEN_WATCH_S:
                 is_gone = self._is_gone(visit, state)
                 visit.token_left_s = (visit.token_left_s or state.at_s) if is_gone else None
@@ -214,10 +226,16 @@ class VisitTracker:
                     and math.dist(hand.tip, visit.first.pads) > visit.first.length_px / 2
                     for hand in state.hands
                 )
+        lately = (each for each in self.visits if each.next and each.next.to_s > state.at_s - TOKEN_WATCH_S)
+        if gripped := next(filter(_only_took_hold, lately), None):
+            self._join(gripped)
 
     def forget(self, before_s: float) -> None:
         self.visits = [visit for visit in self.visits if visit.to_s >= before_s or not visit.is_over]
         self._latest = {track: visit for track, visit in self._latest.items() if visit in self.visits}
+        for times_s in self._clear_s.values():
+            while len(times_s) > 1 and times_s[1] < before_s:
+                times_s.popleft()
         self.trails = {track: trail for track, trail in self.trails.items() if trail[-1][0] >= before_s}
 
     def trail_of(self, track: int) -> tuple[HandState, ...]:
@@ -253,6 +271,16 @@ class VisitTracker:
         if visit:
             visit.next, visit.was_higher = self.visits[-1], came_down
 
+    def _join(self, visit: Visit) -> None:
+        """Makes one visit of this and the next."""
+        later = visit.next
+        assert later is not None
+        visit.stops += later.stops
+        visit.next, visit.was_higher = later.next, later.was_higher
+        visit.token_left_s, visit.token_stayed = later.token_left_s, False
+        self.visits = [each for each in self.visits if each is not later]
+        self._latest = {track: visit if each is later else each for track, each in self._latest.items()}
+
     def _takes_hold(self, visit: Visit, at_s: float) -> bool:
         """Whether its rivals on the token have just let go, so that it now shifts its grip to carry it."""
         return visit.to_s - visit.from_s > RELEASED_S and any(
@@ -287,23 +315,49 @@ class VisitTracker:
         costs: dict[str, float] = {}
         for name, place in places:
             away = min(math.dist(pads, place) for pads in (stop.pads, stop.pads - stop.skid)) / self._token_px
-            if name in wanted and stop.hand.shown < HALF_HIDDEN:
-                # Under another arm, the fingers may reach much further than they seem to.
-                ahead_px = np.clip((place - stop.pads) @ stop.pointing, 0, UNSEEN_FINGERS * stop.length_px)
+            token = state.tokens[name]
+            if name in wanted and (stop.hand.shown < HALF_HIDDEN or token.covered > HALF_HIDDEN):
+                # Under another hand or arm, the fingers may reach much further than they seem to.
+                reach_px = stop.length_px * (UNSEEN_FINGERS if stop.hand.shown < HALF_HIDDEN else SAME_PLACE)
+                ahead_px = np.clip((place - stop.pads) @ stop.pointing, 0, reach_px)
                 away = min(
                     away, AIM_SPREAD + math.dist(stop.pads + ahead_px * stop.pointing, place) / self._token_px
                 )
-            token = state.tokens[name]
-            if away < ON_TOKEN and (token.status == "covered" or visit.is_over):
+            if away < ON_TOKEN and (token.status == "covered" or visit.is_over or away < AIM_SPREAD):
                 cost = (away / AIM_SPREAD) ** 2 / 2 - WANTED_ODDS * (name in wanted)
                 costs[name] = min(cost, costs.get(name, math.inf))
         return min(costs, key=costs.__getitem__, default=None)
+
+    def _hidden_since(self, visit: Visit) -> float | None:
+        """For a hand that may only have come into view, on a token that it had pressed unseen."""
+        assert visit.token is not None
+        landed_s, trail = visit.from_s, self.trails.get(visit.track, ())
+        before = [hand.shown > HALF_HIDDEN for at_s, hand in trail if 0 < landed_s - at_s < GRIP_S]
+        was_watched = sum(before) >= GRIP_S / TRAIL_STEP_S / 2
+        clear_s = max((at_s for at_s in self._clear_s[visit.token] if at_s < landed_s), default=-math.inf)
+        is_seen = was_watched or visit.first.touchdown.abruptness > GLIDE_ODDS or landed_s < clear_s + GRIP_S
+        return None if is_seen else clear_s
 
     def _is_gone(self, visit: Visit, state: FrameState) -> bool:
         assert visit.token is not None
         token = state.tokens[visit.token]
         is_far = math.dist(token.place, visit.first.pads) > 1.5 * ON_TOKEN * self._token_px
         return token.status == "not_found" or is_far
+
+
+def _between(early_s: float, late_s: float) -> Touchdown:
+    """With a doubt whose margin reaches both."""
+    return Touchdown((early_s + late_s) / 2, max(FLOATED_S, (late_s - early_s) / 6))
+
+
+def _only_took_hold(visit: Visit) -> bool:
+    """Whether what looked like the end of a hover was a planted hand that shifted its grip, and left."""
+    later = visit.next
+    if not (visit.was_higher and later and later.is_over and later.is_placed):
+        return False
+    planted, planted_later = (each.stillness * each.watched for each in (visit, later))
+    is_brief = later.to_s - later.from_s < min(GRIP_S, visit.to_s - visit.from_s)
+    return is_brief and planted > max(0.0, planted_later)
 
 
 def _came_down(stop: Stop, visit: Visit) -> bool:
@@ -315,6 +369,8 @@ def _came_down(stop: Stop, visit: Visit) -> bool:
     larger = stop.size_during(visit.stops[-1])
     odds = 0.0 if larger is None else float(np.clip(3 * (larger / HIGHER - 0.5), -1.5, 5))
     odds += float(np.clip(stop.touchdown.abruptness / 4, -1, 1))
+    if stop.touchdown.at_s < visit.from_s + GRIP_S:  # too soon to take hold: the harder stop was the landing
+        odds += float(np.clip((stop.touchdown.abruptness - visit.first.touchdown.abruptness) / 2, 0, 4))
     # A hand that takes hold of its token also rises and comes down, but it was planted before.
     planted = visit.stillness * visit.watched + visit.abruptness * 0.7
     return odds > 0.5 + planted * (PLANTED_ODDS if planted > 0 else 2)

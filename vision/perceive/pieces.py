@@ -75,6 +75,8 @@ class PieceTracker:
         sides = {card: reading.side if reading else None for card, reading in readings.items()}
         # Beside the deck may lie a pile of turned cards, which is larger.
         deck = min(sides, key=lambda card: (sides[card] == self._card_side, card.radius_px), default=None)
+        if self.learnt and (known := self.learnt.layout.deck):
+            deck = next((card for card in sides if card.holds(known)), deck)
         # A turned card that was not there when the table was first learnt has only just been turned.
         was_begun = self.cards is None or bool(self.learnt and self.learnt.layout.has_turned_cards)
         layout = Layout(

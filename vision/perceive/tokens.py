@@ -5,7 +5,7 @@ compared, at every angle, with all the tokens that are not in sight.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ ELSEWHERE_DOUBT = 0.3  # taken off the correlation, for each share of the token 
 MIN_SHOWN = 0.5  # of a token, to tell which it is
 COVERED = 0.12  # one fingertip hides about so much
 BARE = 0.75  # of its place shows the table, when it has gone
+ON_A_CARD = 0.4  # of its place: a card's picture looks just like its token
 NEAR, SKID = 0.3, 0.85  # token widths
 LYING = 0.08  # token widths between two looks
 RETRY_S = 0.8
@@ -43,6 +44,7 @@ class _Token:
     place: Array  # where it was last recognised
     face: Array  # how it looked there
     state: TokenState
+    former: "_Token | None" = None  # as it was, until a second look confirms its new place
 
 
 class TokenTracker:
@@ -82,17 +84,21 @@ class TokenTracker:
         shown = self._shown(seen, places)
         likeness = _correlation(self._faces(frame, places), np.array([token.face for token in tokens]), shown)
         in_place = (likeness > IN_PLACE) & (shown.sum(axis=1) > MIN_SHOWN / 2)
+        for token, is_there, share in zip(tokens, in_place, shown.sum(axis=1), strict=True):
+            if token.former and (is_there or share > MIN_SHOWN):
+                kept, token.former = token if is_there else token.former, None
+                token.place, token.face, token.state = kept.place, kept.face, kept.state
         detected = np.array([piece.centre for piece in seen.tokens(self._token_px)]).reshape(-1, 2)
         lying = detected[self._away(detected, self._detected) < LYING]
         self._detected = detected
         unexplained = list(lying[self._away(lying, places[in_place]) > NEAR])
         unexplained = [place for place in unexplained if not self._recognise(frame, seen, place, in_place)]
         for place in self._sweep(frame, seen, in_place):
-            self._recognise(frame, seen, place, in_place)
+            self._recognise(frame, seen, place, in_place, is_a_token=False)
         # The segmenter may overlook a token that was only nudged.
         for index in np.flatnonzero(~in_place & (likeness > NUDGED) & (shown.sum(axis=1) > 1 - COVERED)):
             if not in_place[index]:
-                self._recognise(frame, seen, places[index], in_place)
+                self._recognise(frame, seen, places[index], in_place, is_a_token=False)
         places = np.array([token.place for token in tokens])
         covers = self._covers(seen, places)
         bare = seen.at(seen.chances[Label.TABLE], self._spots(places)) @ SPOT_AREAS
@@ -135,11 +141,16 @@ class TokenTracker:
         # Another token lies there, or it does itself in a shadow or a glare.
         return TokenState("covered", token.state.place, 1.0, "piece")
 
-    def _recognise(self, frame: SteadyFrame, seen: Segmentation, place: Array, in_place: Array) -> bool:
-        """If a token that is out of sight lies there, moves it there and marks it in `in_place`."""
+    def _recognise(
+        self, frame: SteadyFrame, seen: Segmentation, place: Array, in_place: Array, is_a_token: bool = True
+    ) -> bool:
+        """If a token that is out of sight lies there, moves it there and marks it in `in_place`.
+
+        `is_a_token` says that the segmenter is sure of some token there.
+        """
         self._tried = [each for each in self._tried if each[0] > frame.at_s - RETRY_S]
         shown = self._shown(seen, place[None])[0]
-        is_on_a_card = seen.at(seen.chances[Label.CARD], self._spots(place[None])).mean() > BARE
+        is_on_a_card = seen.at(seen.chances[Label.CARD], self._spots(place[None])).mean() > ON_A_CARD
         if shown.sum() < MIN_SHOWN or is_on_a_card or in_place.all():
             return False
         near = (share for _, spot, share in self._tried if math.dist(place, spot) < LYING * self._token_px)
@@ -153,10 +164,13 @@ class TokenTracker:
         for weights in [shown, clear] if MIN_SHOWN * 0.7 < clear.sum() < 0.95 * shown.sum() else [shown]:
             scores, centres = self._search(frame, place, weights)
             best = self._likeliest(scores, in_place, place, float(weights.sum()))
-            if best is not None:
-                tokens[best].place, in_place[best] = centres[best], True
-                upright = self._faces(frame, centres[best][None])[0]
-                tokens[best].face = self._turned_like(best, upright, weights)
+            if best is not None and (is_a_token or scores[best] > IN_PLACE):
+                token, face = tokens[best], self._faces(frame, centres[best][None])[0]
+                if math.dist(token.place, place) > SKID * self._token_px:
+                    token.former = token.former or replace(token)
+                # In a glare or a shadow, its first look would not be found there again.
+                token.face = self._turned_like(best, face, weights) if scores[best] > SAME_TOKEN else face
+                token.place, in_place[best] = centres[best], True
                 return True
         return False
 

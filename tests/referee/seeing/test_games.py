@@ -207,7 +207,9 @@ def test_after_an_unreadable_card_the_score_catches_up_with_the_table(tmp_path):
 
     (result,) = judged(film, tmp_path, spoil)
     assert [len(ruled["card"]) for ruled in result["rounds"]] == [3, 0, 3]
-    assert {"unread_card", "caught_up"} <= set(kinds(result))
+    assert "unread_card" in kinds(result)
+    assert [bool(ruled["doubts"]) for ruled in result["rounds"]] == [False, True, False]
+    assert [ruled["flags"] for ruled in result["rounds"]] == [[], [], []]
     assert result["scores"] == last["scores"]
 
 
