@@ -1,6 +1,7 @@
 """Judges seeded simulated games with `moose judge`, and scores the rulings against their truth.
 
 python -m benchmarks.accuracy [SET] [--first-seed N] [--games N] [-v] [--clips DIR] [--store]
+python -m benchmarks.accuracy --reports DIR
 """
 
 import hashlib
@@ -29,6 +30,7 @@ from benchmarks.games import (
     races_set,
     unseen_pace_set,
 )
+from benchmarks.reports import measure_reports
 from benchmarks.scoring import CLOSE_MS, Json, Score, score_game
 from samples.film import Film
 from samples.script import Script
@@ -154,8 +156,15 @@ def main(
     store: Annotated[bool, typer.Option(help="Make this run the stored table.")] = False,
     first_seed: Annotated[int | None, typer.Option(min=0, help="Play other games than the usual.")] = None,
     games: Annotated[int | None, typer.Option(min=1, help="How many.")] = None,
+    reports: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Judge this folder's report zips instead."),
+    ] = None,
 ) -> None:
     """Measure accuracy on simulated games. Ends with status 1 if it is below the stored table."""
+    if reports:
+        _show(measure_reports(reports, jobs=-1))
+        return
     chosen = {
         key: value for key, value in (("first_seed", first_seed), ("count", games)) if value is not None
     }

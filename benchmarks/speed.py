@@ -81,6 +81,7 @@ def main(
         ways = {
             "decoding alone": ("benchmarks.baselines", "decode", video),
             "MediaPipe on whole frames": ("benchmarks.baselines", "mediapipe", video),
+            "moose judge --no-clips": ("referee", "judge", video, *flags, "--no-clips"),
             "moose judge": ("referee", "judge", video, *flags),
         }
         turns = [{name: timed(*command) for name, command in ways.items()} for _ in range(runs)]
@@ -92,6 +93,11 @@ def main(
         print(
             f"{seconds['MediaPipe on whole frames'] / seconds['moose judge']:.1f} times as fast as MediaPipe"
         )
+        added = seconds["moose judge"] / seconds["moose judge --no-clips"] - 1
+        clips_mb = sum(path.stat().st_size for path in Path(scratch).glob("out/game.evidence/*.mp4")) / 1e6
+        with av.open(str(video)) as container:
+            minutes = (container.duration or 0) / av.time_base / 60
+        print(f"Clips for review add {added:.0%} to the time, and {clips_mb / minutes:.1f} MB a minute")
         if long:
             run = timed("referee", "judge", repeated(video, Path(scratch, "long.mp4"), TIMES_AS_LONG), *flags)
             print(f"{TIMES_AS_LONG} times as long: {run.wall_s:.1f} s, {run.peak_mb:.0f} MB")

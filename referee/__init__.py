@@ -35,6 +35,10 @@ def judge_video(
         any_fingers=any_fingers,
         strict=strict,
     )
+    if Path(video).suffix.lower() == ".zip":
+        from referee.seeing.reporting import judge_report
+
+        return judge_report(Path(video), Path(out), options).judged.result()
     return judge_recording(Path(video), Path(out), options).result()
 
 

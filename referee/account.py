@@ -5,65 +5,68 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
+from referee.labels import labeller
 from referee.record.names import printable
 from referee.rules.outcome import Call, JudgedPress, Outcome, Penalty, Question, Round
 from referee.rules.stats import player_stats
-from referee.words import listed, minutes, phrase, say
+from referee.words import Label, listed, minutes, phrase, say, verdict
 
 CALL_STYLES = {"too_close": "bold yellow", "unrefereed": "yellow"}
 
 
 def account(outcome: Outcome) -> Text:
-    rounds = (line for ruled in outcome.rounds for line in _round(ruled, outcome.game.moose))
-    return Text("\n").join([*rounds, *_ending(outcome)])
+    label = labeller(outcome)
+    rounds = (line for ruled in outcome.played for line in _round(ruled, outcome, label))
+    return Text("\n").join([*rounds, *_ending(outcome, label)])
 
 
-def _round(ruled: Round, moose: str | None) -> Iterator[Text]:
+def _round(ruled: Round, outcome: Outcome, label: Label) -> Iterator[Text]:
+    def named(token: str) -> str:
+        is_told = token != outcome.game.moose or label(token).casefold() in ("moose", "the moose", "лось")
+        return label(token) if is_told else f"{label(token)} (Moose)"
+
     leads = f", {ruled.leader} leads" if ruled.leader else ""
-    card = ", ".join(_named(token, moose) for token in ruled.card) or "not read"
+    card = ", ".join(map(named, ruled.card)) or "not read"
     yield _text(f"Round {ruled.number}", "bold") + _text(
         f" at {minutes(ruled.shown_at_s)}{leads}. Card: {card}"
     )
     nothing = "No press was seen." if ruled.doubts else "Nobody pressed."
-    presses = _in_columns([_press(judged, moose) for judged in ruled.presses]) or [nothing]
+    presses = _in_columns([_press(judged, named) for judged in ruled.presses]) or [nothing]
     yield from (_text(f"  {press}", "dim") for press in presses)
-    yield from (Text("  ") + finding for finding in _findings(ruled))
+    yield from (Text("  ") + finding for finding in _findings(ruled, label))
     yield Text()
 
 
-def _press(judged: JudgedPress, moose: str | None) -> tuple[str, ...]:
+def _press(judged: JudgedPress, named: Label) -> tuple[str, ...]:
     press, remark = judged.press, say(judged) if judged.void or not judged.on_card else ""
     margin = f" ±{press.margin_s:.3f}" if press.margin_s else ""
-    return f"{judged.reaction_s:.3f}{margin} s", press.player, _named(press.token, moose), remark
+    return f"{judged.reaction_s:.3f}{margin} s", press.player, named(press.token), remark
 
 
-def _named(token: str, moose: str | None) -> str:
-    return f"{token} (Moose)" if token == moose and token.casefold() not in ("moose", "лось") else token
-
-
-def _findings(ruled: Round) -> Iterator[Text]:
+def _findings(ruled: Round, label: Label) -> Iterator[Text]:
     for part in ruled.findings:
+        told = say(part, "en", label)
         if isinstance(part, Question):
-            yield _text(say(part), "bold yellow")
+            yield _text(told, "bold yellow")
         elif isinstance(part, Call):
-            yield _text(say(part), CALL_STYLES.get(part.reason, "green"))
+            yield _text(told, CALL_STYLES.get(part.reason, "green"))
         elif isinstance(part, Penalty):
-            yield _text(f"Penalty: {say(part)}", "red")
+            yield _text(f"Penalty: {told}", "red")
         else:
-            yield _text(f"Flag ({phrase(f'name_{part.kind}')}): {say(part)}", "yellow")
+            yield _text(f"Flag ({phrase(f'name_{part.kind}')}): {told}", "yellow")
     for amendment in ruled.amendments:
-        yield _text(f"Correction {amendment.number}. {say(amendment)}", "cyan")
-    yield _text(f"Score: {scoreline(ruled.scores)}")
+        yield _text(f"Correction {amendment.number}. {say(amendment, 'en', label)}", "cyan")
+    yield _text(phrase("after_end") if ruled.after_end else f"Score: {scoreline(ruled.scores)}")
 
 
-def _ending(outcome: Outcome) -> Iterator[Text]:
+def _ending(outcome: Outcome, label: Label) -> Iterator[Text]:
     if outcome.rounds:
         yield from map(_text, (*_in_columns(list(_standings(outcome))), ""))
     for token in outcome.misplaced:
-        yield _text(say(token), "yellow")
+        yield _text(say(token, "en", label), "yellow")
     for number, call in outcome.open_calls:
         yield _text(
-            f"Round {number}: {call.token} waits for a ruling; give it with `moose review`.", "yellow"
+            f"Round {number}: {label(call.token)} waits for a ruling; give it with `moose review`.", "yellow"
         )
     if doubted := tuple(dict.fromkeys(str(number) for number, _ in outcome.open_doubts)):
         rounds = f"Round {doubted[0]} was" if len(doubted) == 1 else f"Rounds {listed(doubted)} were"
@@ -83,13 +86,6 @@ def _in_columns(rows: Sequence[Sequence[str]]) -> list[str]:
     """Unlike Rich's tables, this neither pads nor folds lines that go to a file."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows]
-
-
-def verdict(outcome: Outcome) -> str:
-    if not outcome.winners:
-        return "No winner yet." if outcome.rounds else "No round was played."
-    verb = "wins" if len(outcome.winners) == 1 else "share the win"
-    return f"{listed(outcome.winners)} {verb} with {outcome.scores[outcome.winners[0]]} tokens."
 
 
 def scoreline(scores: Mapping[str, int]) -> str:

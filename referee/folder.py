@@ -13,6 +13,7 @@ RECORD = "game.jsonl"
 PAGE = "replay.html"
 SET = "tokens.mooseset"
 TRACE, TRACE_VIDEO = "trace.jsonl.gz", "trace.mp4"
+SHARED = "moose-shared"  # videos, pictures and reports that were made from the page
 EARLIER = "earlier"
 
 
@@ -59,6 +60,7 @@ def set_aside(out: Path) -> Path | None:
     own = [
         evidence_folder(out / RECORD),
         *(out / name for name in (SET, PAGE, TRACE, TRACE_VIDEO)),
+        out / SHARED,
         *_later_games(out),
         out / RECORD,
     ]

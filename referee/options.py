@@ -25,6 +25,7 @@ class Options:
     leader: str | None = None  # by default whoever turns the first card
     source: str | None = None
     trace: bool = False  # also save what was perceived in each frame
+    clips: bool = True  # keep a small video of each round of a recording, for the review
 
     @property
     def moose_place(self) -> Place | None:

@@ -1,5 +1,6 @@
 """Rulings and their reasons as sentences, from the phrases in words.toml."""
 
+import re
 from collections.abc import Callable
 
 from msgspec.structs import asdict
@@ -16,7 +17,17 @@ from referee.record.events import (
     Notice,
     Ruling,
 )
-from referee.rules.outcome import UNWATCHED, Amendment, Call, Flag, JudgedPress, Misplaced, Penalty, Question
+from referee.rules.outcome import (
+    UNWATCHED,
+    Amendment,
+    Call,
+    Flag,
+    JudgedPress,
+    Misplaced,
+    Outcome,
+    Penalty,
+    Question,
+)
 
 Part = Call | Penalty | Flag | Amendment | Misplaced | JudgedPress | Notice | Question
 Label = Callable[[str], str]  # from a token's id to what people call it
@@ -46,13 +57,20 @@ def say(part: Part, language: Language = "en", label: Label = str) -> str:
         case JudgedPress():
             return phrase(f"press_{part.void or ('on_card' if part.on_card else 'off_card')}", language)
         case Notice():
-            return noted(part.kind, part.text, language)
+            return re.sub(r"\bt\d+\b", lambda found: label(found[0]), noted(part.kind, part.text, language))
         case Question():
             return _doubt(part, language, label)
 
 
 def phrase(key: str, language: Language = "en", **values: object) -> str:
     return WORDS.say(language, key, **values)
+
+
+def verdict(outcome: Outcome, language: Language = "en") -> str:
+    if not (winners := outcome.winners):
+        return phrase("no_winner_yet" if outcome.rounds else "nothing_played", language)
+    key = "game_won" if len(winners) == 1 else "game_shared"
+    return phrase(key, language, names=listed(winners, language), n=outcome.scores[winners[0]])
 
 
 def noted(kind: str, english: str, language: Language) -> str:

@@ -1,5 +1,8 @@
 import os
+import shutil
+from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["WAKEPY_FAKE_SUCCESS"] = "1"  # tests leave the desktop's power settings alone
@@ -13,3 +16,14 @@ settings.load_profile("steady")
 # As the `moose` command does: more threads only get in each other's way on pictures this small.
 for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
     os.environ.setdefault(pool, "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_users_own_data(tmp_path_factory):
+    os.environ["MOOSE_DATA"] = str(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture(autouse=True)
+def _no_sets_named_by_other_tests():
+    yield
+    shutil.rmtree(Path(os.environ["MOOSE_DATA"], "sets"), ignore_errors=True)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -80,8 +81,9 @@ def judge(
     moose: flags.Moose = None,
     press_model: flags.PressModel = None,
     trace: Trace = False,
+    no_clips: Annotated[bool, typer.Option("--no-clips", help="Keep no video for the review.")] = False,
 ) -> None:
-    """Judge a recorded game."""
+    """Judge a recorded game, or the round in a report's zip."""
     options = options_from(
         players=players,
         tokens=tokens,
@@ -93,12 +95,14 @@ def judge(
         moose=moose,
         press_model=press_model,
     )
-    options = replace(options, trace=trace)
+    options = replace(options, trace=trace, clips=not no_clips)
     out = out or Path(f"moose-{videos[0].absolute().stem}")
     for video in videos:
         check_overlay(overlay, video)
     if len(videos) == 1 and videos[0].is_dir():
         _judge_folder(videos[0], out, options, as_json, overlay)
+    elif len(videos) == 1 and videos[0].suffix.lower() == ".zip":
+        _judge_report(videos[0], out, options, as_json, overlay)
     else:
         _judge_one(videos, out, options, as_json, overlay)
 
@@ -123,21 +127,38 @@ def _judge_one(
     return judged
 
 
-def _report(judged: "Judged", as_json: bool) -> None:
+def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
+    from referee.cli.terminal import progress_bar
+    from referee.seeing.reporting import judge_report
+    from referee.seeing.sharing import write_video
+
+    if replace(options, press_model=None, trace=False, clips=True) != Options():
+        raise BadInput("A report has its own players, set and variant. Leave out those flags.")
+    with progress_bar("Judging") as advance:
+        again = judge_report(path, out, options, advance)
+    _report(again.judged, as_json, again.as_json())
+    for line in again.summary():
+        tell(line)
+    if overlay:
+        write_video(again.judged.games[0].record_path, again.judged.games[0].record, overlay)
+        tell(f"Video: {overlay}")
+
+
+def _report(judged: "Judged", as_json: bool, of_report: dict[str, object] | None = None) -> None:
     from referee.cli.terminal import print_account, tell_warnings
     from referee.record.names import printable
 
-    if judged.earlier:
-        tell(f"The game that was in that folder is now in {judged.earlier}")
+    for line in judged.about_earlier():
+        tell(line)
     for number, game in enumerate(judged.games, 1):
         if not as_json:
             print(f"\nGame {number} of {len(judged.games)}\n" if len(judged.games) > 1 else "", end="")
             print_account(game.record)
-        tell_warnings(game.record)
+        tell_warnings(game.record, may_end_open=of_report is not None)
         for line in (f"Record: {game.record_path}", f"Replay: {game.page_path}"):
             print(printable(line), file=sys.stderr if as_json else sys.stdout)
     if as_json:
-        flags.print_json(judged.result())
+        flags.print_json(judged.result() | ({"report": of_report} if of_report else {}))
 
 
 def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
@@ -169,13 +190,18 @@ def _report_folder(finished: list["Done"], as_json: bool) -> None:
 
 
 def check_overlay(overlay: Path | None, video: Path) -> None:
-    if overlay is None:
-        return
-    if overlay.suffix.lower() not in OVERLAY_SUFFIXES or overlay.is_dir():
-        raise BadInput(f"--video cannot write {overlay}. Name a file that ends in .mp4, .mov or .mkv.")
-    if overlay.exists() and video.exists() and overlay.samefile(video):
-        raise BadInput(f"--video would overwrite the recording {video}. Name another file.")
-    check_writable(overlay.parent)
+    if overlay:
+        check_output(overlay, "--video", OVERLAY_SUFFIXES, [video])
+
+
+def check_output(path: Path, flag: str, suffixes: Sequence[str], recordings: Sequence[Path] = ()) -> None:
+    if path.suffix.lower() not in suffixes or path.is_dir():
+        endings = " or ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
+        raise BadInput(f"{flag} cannot write {path}. Name a file that ends in {endings}.")
+    for recording in recordings:
+        if path.exists() and recording.exists() and path.samefile(recording):
+            raise BadInput(f"{flag} would overwrite the recording {recording}. Name another file.")
+    check_writable(path.parent)
 
 
 def _open_for_a_person(page: Path) -> None:

@@ -1,6 +1,7 @@
 """`moose set`: learn a set of tokens from a photo, look at it, and name its tokens."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from referee.cli import flags
 from referee.cli.photos import Photo, Picture, picture_path, report, write_picture
-from referee.errors import BadInput
+from referee.errors import BadInput, CannotSave
 from referee.folder import SET, check_writable
 from referee.options import options_from
 
@@ -74,12 +75,16 @@ def name(
     as_json: flags.Json = False,
 ) -> None:
     """Give tokens the names that rulings will use."""
+    from referee.named_sets import remember
+    from referee.record.names import is_unnamed
     from referee.seeing.sets import SavedSet
 
     if not names and moose is None:
         raise BadInput("No names were given. Add some, such as t17=pear; `moose set show` has the ids.")
     named = SavedSet.load(file).named(names or [], moose)
     named.save()
+    with suppress(CannotSave):  # the file itself is saved, and works with --set
+        remember(file, {token: token for token in named.tokens.ids if not is_unnamed(token)})
     _show(named, None, as_json)
 
 

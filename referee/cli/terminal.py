@@ -10,10 +10,11 @@ from rich.console import Console
 
 from referee.account import account
 from referee.console import tell as tell
+from referee.labels import labeller
 from referee.record.events import Record
 from referee.rules.game import rule
 from referee.user import home_page
-from referee.words import minutes
+from referee.words import minutes, say
 
 # Work done, work in all if that is known, and whether the input has proved good.
 Advance = Callable[..., None]
@@ -24,14 +25,14 @@ def print_account(record: Record) -> None:
     Console(highlight=False, soft_wrap=True).print(account(rule(record)))
 
 
-def tell_warnings(record: Record) -> None:
+def tell_warnings(record: Record, may_end_open: bool = False) -> None:
     outcome = rule(record)
     for warning in record.warnings:
         tell(f"Warning: {warning}")
     for notice in outcome.notices:
         label = "Warning" if notice.kind == "recording" else "Notice"
-        tell(f"{label} at {minutes(notice.at_s)}: {notice.text}")
-    if outcome.racing:
+        tell(f"{label} at {minutes(notice.at_s)}: {say(notice, label=labeller(outcome))}")
+    if outcome.racing and not may_end_open:
         tell(f"Warning: round {len(outcome.rounds) + 1} has no close line, so it is not ruled on.")
 
 

@@ -9,7 +9,10 @@ from pathlib import Path
 from referee.account import scoreline
 from referee.console import tell
 from referee.errors import BadInput
+from referee.folder import SET
+from referee.labels import labeller
 from referee.live.desk import Standing
+from referee.named_sets import remember
 from referee.replay.page import write_replay
 from referee.rules.outcome import Outcome, Round
 from referee.words import listed, say
@@ -59,6 +62,8 @@ class Clerk:
             tell(line)
         if _verdict(game.outcome) != (_verdict(earlier) if earlier else ((), ())):
             self._file(game)
+        if earlier and before and before.tag == game.tag and earlier.token_names != game.outcome.token_names:
+            remember(game.path.with_name(SET), game.outcome.token_names)
 
     def _close_game(self) -> None:
         if self._latest and self._latest is not self._filed:
@@ -81,17 +86,19 @@ def _seen(ruled: Round) -> tuple[object, object]:
 
 
 def _news(before: Outcome, now: Outcome) -> list[str]:
-    lines = []
-    known = len(before.rounds)
+    lines, told = [], partial(say, label=labeller(now))
+    known, known_ones = len(before.rounds), {(a.number, a.undone, a.is_idle) for a in before.amendments}
     # A late press or a doubt puts right a ruling that was already told.
     changed = (new for old, new in zip(before.rounds, now.rounds, strict=False) if _seen(old) != _seen(new))
     for ruled in (*changed, *now.rounds[known:]):
         lines += [
             f"Round {ruled.number}: {scoreline(ruled.scores)}",
-            *(f"  {say(part)}" for part in ruled.findings),
+            *(f"  {told(part)}" for part in ruled.findings),
         ]
-    lines += [say(amendment) for amendment in now.amendments if amendment not in before.amendments]
-    lines += [say(notice) for notice in now.notices if notice not in before.notices]
+    lines += [
+        told(each) for each in now.amendments if (each.number, each.undone, each.is_idle) not in known_ones
+    ]
+    lines += [told(notice) for notice in now.notices if notice not in before.notices]
     if now.winners and now.winners != before.winners:
         lines.append(f"Won by {listed(now.winners)}.")
     return lines

@@ -164,7 +164,7 @@ class LiveGame:
             for clock, hand in moose_presses(self._judging.watcher, self._scribe.options):
                 self._arrange(self._scribe.options, self._seating.answered(clock, hand))
             if not self.eye.catching_up:
-                self._filming.add(item, self.desk.standing)
+                self._filming.add(item, self.desk.standing, self._scribe.offset_s)
         elif item.kind == "recording":
             self._warnings.append(item)
         elif item.kind in NOT_RECORDED or self._scribe.writer is None or self._scribe.paused:

@@ -1,5 +1,6 @@
 """The pictures, curves and sound behind a record, in a folder beside it. No ruling depends on them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +15,7 @@ from referee.record.files import write_whole
 EVIDENCE_FORMAT = 1
 # A round with twelve photo finishes comes to a few megabytes.
 LARGEST_FILE_BYTES = 64_000_000
+JUST_AFTER_S = 0.15  # two frames of the slowest camera
 
 
 class Picture(Struct, frozen=True):
@@ -37,6 +39,10 @@ class Finish(Struct, frozen=True):
     sound_from_s: float = 0.0
     sound_step_s: float = 0.0
     sound_peaks: tuple[float, ...] = ()
+
+    def shows(self, landings_s: Sequence[float]) -> bool:
+        """Whether it has a frame just after each of these landings."""
+        return all(any(0 <= f.at_s - at_s <= JUST_AFTER_S for f in self.frames) for at_s in landings_s)
 
 
 class _Versioned(Struct, frozen=True):

@@ -90,7 +90,9 @@ class Badge:
 
 def badges(outcome: Outcome, ruled: Round, box: tuple[int, int, int, int]) -> list[Badge]:
     radius_px = round((box[2] - box[0]) * BADGE_SHARE_OF_WIDTH, 1)
-    places = {n: p.press.place for n, p in enumerate(ruled.presses, 1) if p.press.place}
+    # A press that a person added has no place but its token's.
+    found = (p.press.place or outcome.places.at(p.press.token, p.press.at_s) for p in ruled.presses)
+    places = {number: place for number, place in enumerate(found, 1) if place}
     placed: list[Badge] = []
     for number, place in places.items():
         judged = ruled.presses[number - 1]

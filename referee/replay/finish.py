@@ -8,7 +8,7 @@ from markupsafe import Markup
 from referee.record.events import Place, Press
 from referee.record.evidence import Evidence, Finish, Picture, RoundEvidence, TableEvidence
 from referee.replay.drawing import Scale, arm_direction, polyline
-from referee.replay.markup import asset, colour_classes, templates
+from referee.replay.markup import asset, colour_classes, templates, wording
 from referee.rules.outcome import Call, Outcome, Round
 
 # The chart, in its own units: curves on top, then a lane for each hand, then the sound.
@@ -43,6 +43,7 @@ class FinishView:
     wave_y: float
     height: float
     arms: dict[str, Place]  # where in the frame each rival's arm comes from, in percent
+    is_cut_short: bool  # the frames do not show both hands down, as when a person added one
 
     @property
     def first_shot(self) -> int:
@@ -72,7 +73,9 @@ def finish_markup(
 ) -> Markup:
     view = _view(outcome, ruled, call, seen, table)
     template = templates().get_template("finish.html")
-    return Markup(template.render(view=view, width=WIDTH, colours=colour_classes(outcome.players)))
+    return Markup(
+        template.render(wording(outcome), view=view, width=WIDTH, colours=colour_classes(outcome.players))
+    )
 
 
 def _view(
@@ -93,7 +96,9 @@ def _view(
     wave = _wave(finish, zero_s, x, wave_y)
     height = wave_y + (SOUND_HEIGHT if wave else -SOUND_HEIGHT) / 2 + AXIS_HEIGHT
     arms = dict(_arms(outcome, call, finish.frames[0], table)) if table and finish.frames else {}
-    return FinishView(call, x, lanes, shots, top, wave, wave_y, round(height), arms)
+    landings_s = [next(p.at_s for p in presses if p.player == rival) for rival in call.rivals[:2]]
+    is_cut_short = bool(shots) and not finish.shows(landings_s)
+    return FinishView(call, x, lanes, shots, top, wave, wave_y, round(height), arms, is_cut_short)
 
 
 def _time_scale(presses: list[Press]) -> Scale:

@@ -8,7 +8,9 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from referee.labels import labeller
 from referee.languages import LANGUAGES, Language, Words
+from referee.rules.outcome import Outcome
 from referee.words import Part, listed, milliseconds, minutes, phrase, say
 
 # As many as finish.css defines. Beyond that they repeat, which is why names always stand beside them.
@@ -25,7 +27,7 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(t=_label, say=_said, phrase=_phrase, words=WORDS, asset=asset)
+    environment.globals.update(t=_label, phrase=_phrase, words=WORDS, asset=asset)
     environment.filters.update(jpeg=_jpeg_url, ms=milliseconds, minutes=minutes, initial=initial)
     return environment
 
@@ -54,8 +56,22 @@ def _label(key: str, names: tuple[str, ...] = (), **values: object) -> Markup:
     return _in_both(lambda language: WORDS.say(language, key, names=listed(names, language), **values))
 
 
-def _said(part: Part) -> Markup:
-    return _in_both(lambda language: say(part, language))
+def wording(outcome: Outcome) -> dict[str, object]:
+    """What templates need to tell of this game's tokens."""
+    labels = {language: labeller(outcome, language) for language in LANGUAGES}
+
+    def said(part: Part) -> Markup:
+        return _in_both(lambda language: say(part, language, labels[language]))
+
+    def about(key: str, token: str, **values: object) -> Markup:
+        return _in_both(lambda language: WORDS.say(language, key, token=labels[language](token), **values))
+
+    return {
+        "say": said,
+        "about": about,
+        "label": lambda token: _in_both(lambda language: labels[language](token)),
+        "english": labels["en"],
+    }
 
 
 def _phrase(key: str) -> Markup:

@@ -11,7 +11,7 @@ from referee.record.files import write_whole
 from referee.record.reading import read_record
 from referee.replay.drawing import badges, score_chart
 from referee.replay.finish import finish_markup
-from referee.replay.markup import colour_classes, templates
+from referee.replay.markup import colour_classes, templates, wording
 from referee.rules.game import rule
 from referee.rules.round import TOKENS_TO_WIN
 from referee.rules.stats import player_stats
@@ -21,20 +21,25 @@ def write_replay(record_path: Path, page_path: Path | None = None, record: Recor
     """By default the page goes beside the record's file, and shows the record as it stands there."""
     record = record or read_record(record_path)
     evidence = Evidence(evidence_folder(record_path) if record.game.id else None, record.game.id)
-    beside = record_path.with_name(PAGE if record_path.name == RECORD else f"{record_path.stem}.{PAGE}")
+    beside = page_beside(record_path)
     write_whole(page_path or beside, (text.encode() for text in render_replay(record, evidence)))
     return page_path or beside
+
+
+def page_beside(record_path: Path) -> Path:
+    return record_path.with_name(PAGE if record_path.name == RECORD else f"{record_path.stem}.{PAGE}")
 
 
 def render_replay(record: Record, evidence: Evidence) -> Iterator[str]:
     """The page in pieces. Each round's pictures are read only as it is reached."""
     outcome, table = rule(record), evidence.table()
     jpegs = table.token_jpegs if table else {}
-    in_rounds = {id(notice) for ruled in outcome.rounds for notice in ruled.notices}
+    in_rounds = {id(notice) for ruled in outcome.played for notice in ruled.notices}
     return (
         templates()
         .get_template("replay.html")
         .generate(
+            wording(outcome),
             outcome=outcome,
             evidence=evidence,
             variants=list(_variants(record.game)),

@@ -9,6 +9,7 @@ from referee.rules.doubts import opening_owners
 from referee.rules.hands import judge_presses
 from referee.rules.holdings import Owners, Win, after_moves, counted_as, held_by, owner_of
 from referee.rules.outcome import Misplaced, MissedRound, Outcome, Round
+from referee.rules.places import TokenPlaces
 from referee.rules.plays import Play, sort_into_rounds
 from referee.rules.round import TOKENS_TO_WIN, Position, fixed_moose, rule_round
 
@@ -56,6 +57,7 @@ def rule(record: Record) -> Outcome:
         missed_rounds=tuple(missed),
         token_names=plays.naming.tokens,
         recorded_as={called: player for player, called in plays.naming.players.items()},
+        places=TokenPlaces.of(record),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from referee.record.events import Correction, FlagKind, Game, Notice, Press
+from referee.rules.places import TokenPlaces
 
 # People at the table cannot tell apart two landings that are closer than this.
 CLOSE_CALL_S = 0.1
@@ -122,6 +123,8 @@ class Round:
     void: bool
     doubts: tuple[Question, ...] = ()
     after_end: bool = False  # played after the game was won, so it has presses but no calls
+    owners_before: Mapping[str, str] = field(default_factory=dict)  # as its card showed, in the order won
+    lying_before: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def open_doubts(self) -> tuple[Question, ...]:
@@ -186,6 +189,7 @@ class Outcome:
     missed_rounds: tuple[MissedRound, ...] = ()
     token_names: Mapping[str, str] = field(default_factory=dict)  # of those that have one
     recorded_as: Mapping[str, str] = field(default_factory=dict)  # each player's name before any rename
+    places: TokenPlaces = field(default_factory=TokenPlaces)
 
     @property
     def played(self) -> tuple[Round, ...]:

@@ -74,6 +74,8 @@ def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]
         notices=tuple(play.notices),
         void=play.void,
         doubts=tuple(doubts.questions(play, unwatched)),
+        owners_before={token: p for p in before.players for token in held_by(before.owners, p)},
+        lying_before=before.lying,
     )
     return ruled, owners
 

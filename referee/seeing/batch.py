@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed
 
-from referee.account import scoreline, verdict
+from referee.account import scoreline
 from referee.errors import BadInput
+from referee.labels import labeller
 from referee.options import Options
 from referee.result import Json
 from referee.rules.game import rule
 from referee.seeing.overlay import write_overlay
 from referee.seeing.recording import Judged, judge_recording
-from referee.words import say
+from referee.words import say, verdict
 
 VIDEO_SUFFIXES = {
     ".3gp",
@@ -54,12 +56,14 @@ class Done:
     def summary(self) -> Iterator[str]:
         yield self.job.recording.name
         yield from (f"  {line}" for line in self.problem.splitlines())
+        yield from (f"  {line}" for line in (self.judged.about_earlier() if self.judged else ()))
         for game in self.judged.games if self.judged else ():
             outcome = rule(game.record)
+            told = partial(say, label=labeller(outcome))
             yield f"  {verdict(outcome)} {scoreline(outcome.scores)}"
-            yield from (f"  Round {number}: {say(call)}" for number, call in outcome.open_calls)
-            yield from (f"  Round {number}: {say(doubt)}" for number, doubt in outcome.open_doubts)
-            yield from (f"  Notice: {notice.text}" for notice in outcome.notices)
+            yield from (f"  Round {number}: {told(call)}" for number, call in outcome.open_calls)
+            yield from (f"  Round {number}: {told(doubt)}" for number, doubt in outcome.open_doubts)
+            yield from (f"  Notice: {told(notice)}" for notice in outcome.notices)
             yield f"  Replay: {game.page_path}"
 
 

@@ -1,55 +1,180 @@
-"""A short video of each disputed round.
+"""A small video of each round, for the review.
 
-Whether a round is close is known only once it is over, and holding its frames till then would take
-gigabytes. So each round is recorded as it is played, and deleted if nobody can dispute it.
+A card is reported only a moment after it has shown, so everything is encoded as it comes, and cut into
+rounds once the record says where they are.
 """
 
-from collections import deque
+import math
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from queue import Full, Queue
+from threading import Event, Thread
 
-from referee.seeing.recorder import Recorder
+from referee.errors import CannotSave
+from referee.record import events
+from referee.record.clips import Clips
+from referee.record.events import Card, Close, Record, Reopen
+from referee.seeing.recorder import MIN_FREE_BYTES
+from referee.seeing.tape import Quality, Tape
 from vision.frames import Frame, Sound
-from vision.sources.camera import Camera
 
-LEAD_IN_S = 3.0  # the still table and the card's turn, so that the clip can be judged by itself
-LEAD_IN_PIXELS = 75 * 1920 * 1080  # 230 MB; less than a recorder accepts at once
+# The cheapest encoding that can still be judged again. With its sound it comes to 8.3 MB a minute at most.
+QUALITY = Quality(longest_side_px=1280, preset="ultrafast", crf=25, most_kbit_s=1050, sound_bit_s=40_000)
+LEAD_IN_S = 1.0  # at least, for the card's turn
+FIRST_LEAD_IN_S = 6.0  # a game's first clip also shows the table as it was learnt
+REPORTED_WITHIN_S = 6.0  # a card is in the record by then
+LEAD_OUT_S = 1.0  # a clip is first saved this long after the close, and again with the collecting
+LONGEST_COLLECTING_S, LONGEST_CLIP_S = 30.0, 180.0
+MOST_WAITING = 48  # frames and stretches of sound: under a second
 
 
-class Clips:
-    def __init__(self, camera: Camera, warn: Callable[[str], None]) -> None:
-        self._camera, self._warn = camera, warn
-        self._frames: deque[Frame] = deque(maxlen=LEAD_IN_PIXELS // (camera.size_px[0] * camera.size_px[1]))
-        self._sounds: deque[Sound] = deque()
-        self._recorder: Recorder | None = None
+@dataclass(frozen=True)
+class _Round:
+    clips: Clips
+    number: int
+    shown_at_s: float  # on the frames' clock
+    closed_at_s: float | None
+    offset_s: float  # from that clock to the record's
+
+    def is_same(self, other: "_Round | None") -> bool:
+        return other is not None and (self.clips, self.number) == (other.clips, other.number)
+
+    @property
+    def ends_by_s(self) -> float:
+        collected_s = math.inf if self.closed_at_s is None else self.closed_at_s + LONGEST_COLLECTING_S
+        return min(self.shown_at_s + LONGEST_CLIP_S, collected_s)
+
+
+class ClipKeeper:
+    """Works in a thread of its own. A failure ends the clips, never the game, and is told to `warn`.
+
+    With `may_drop`, frames are left out rather than making the referee wait.
+    """
+
+    def __init__(self, warn: Callable[[str], None], may_drop: bool = False) -> None:
+        self._warn, self._may_drop = warn, may_drop
+        self._record: Record | None = None
+        self._waiting: Queue[Frame | Sound | _Round | Event | None] = Queue(MOST_WAITING)
+        self._cutter: _Cutter | None = _Cutter()
+        self._thread = Thread(target=self._run, name="clips", daemon=True)
+        self._thread.start()
 
     def add(self, item: Frame | Sound) -> None:
-        if self._recorder:
-            self._recorder.add(item)
-        if isinstance(item, Sound):
-            self._sounds.append(item)
+        with suppress(Full):
+            self._waiting.put(item, block=not self._may_drop)
+
+    def follow(self, path: Path, record: Record, offset_s: float = 0.0) -> None:
+        """Call it whenever the record may have changed. `offset_s` is from the frames' clock to its own."""
+        if record is self._record or not self._thread.is_alive():
+            return
+        known = self._record.events if self._record and self._record.game == record.game else None
+        self._record, rounds = record, _rounds(Clips(path, record.game.id), record.events, offset_s)
+        # A record that is new to us may be an old one that is resumed, whose earlier rounds have their clips.
+        for each in rounds[-1:] if known is None else rounds[max(0, _count_cards(known) - 1) :]:
+            self._waiting.put(each)
+
+    def end_game(self) -> None:
+        """Returns once the last clip is saved, so that the game's folder can be moved."""
+        if self._thread.is_alive():
+            self._waiting.put(saved := Event())
+            saved.wait()
+
+    def close(self) -> None:
+        if self._thread.is_alive():
+            self.end_game()
+            self._waiting.put(None)
+            self._thread.join()
+
+    def _run(self) -> None:
+        for item in iter(self._waiting.get, None):
+            try:
+                if self._cutter:
+                    self._cutter.take(item)
+            except CannotSave as error:
+                self._warn(f"{error} The game goes on without that clip.")
+            except Exception as error:  # whatever it is, the queue must go on emptying
+                self._cutter = None
+                self._warn(f"The clips for the review have stopped: {error}. The game goes on without them.")
+            if isinstance(item, Event):
+                item.set()
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self._tape = Tape(QUALITY)
+        self._latest: _Round | None = None
+        self._open: _Round | None = None  # the latest, until its clip is complete
+        self._from_s = 0.0
+        self._first_s = math.inf
+        self._saved_close_s: float | None = None
+
+    def take(self, item: Frame | Sound | _Round | Event) -> None:
+        if isinstance(item, Event):
+            self._tape.end()
+            self._complete(math.inf)
+        elif isinstance(item, _Round):
+            self._follow(item)
         else:
-            self._frames.append(item)
-        for recent in (self._frames, self._sounds):
-            while recent and item.at_s - recent[0].at_s > LEAD_IN_S:
-                recent.popleft()
+            self._tape.add(item)
+            self._first_s = min(self._first_s, item.at_s)
+            if not isinstance(item, Sound):
+                self._advance(item.at_s)
 
-    def start(self, path: Path) -> None:
-        self._recorder = Recorder(path, self._camera.size_px, self._camera.has_sound, self._warn)
-        lead_in: list[Frame | Sound] = [*self._frames, *self._sounds]
-        for item in sorted(lead_in, key=lambda item: item.at_s):
-            self._recorder.add(item)
+    def _follow(self, now: _Round) -> None:
+        before, self._latest = self._latest, now
+        if now.is_same(before):
+            self._open = self._open and now
+            return
+        is_first = before is None or before.clips != now.clips
+        from_s = self._tape.start_before(now.shown_at_s - (FIRST_LEAD_IN_S if is_first else LEAD_IN_S))
+        try:
+            rest_s = (before.closed_at_s or now.shown_at_s) + LEAD_OUT_S if before else 0.0
+            self._complete(min(max(from_s, rest_s), now.shown_at_s))
+        finally:
+            was_filmed = now.shown_at_s >= self._first_s and (now.closed_at_s or math.inf) > from_s
+            self._open, self._from_s, self._saved_close_s = now if was_filmed else None, from_s, None
+            self._tape.forget_before(from_s)
 
-    def stop(self) -> Recorder | None:
-        """Returns the recorder, which may still be writing."""
-        recorder, self._recorder = self._recorder, None
-        if recorder:
-            recorder.end()
-        return recorder
+    def _advance(self, at_s: float) -> None:
+        if (now := self._open) is None:
+            self._tape.forget_before(at_s - FIRST_LEAD_IN_S - REPORTED_WITHIN_S)
+        elif at_s > now.ends_by_s:
+            self._complete(at_s)
+        elif (
+            now.closed_at_s not in (None, self._saved_close_s) and at_s > (now.closed_at_s or 0) + LEAD_OUT_S
+        ):
+            self._saved_close_s = now.closed_at_s
+            self._save(now, (now.closed_at_s or 0) + LEAD_OUT_S)
+
+    def _complete(self, to_s: float) -> None:
+        last, self._open = self._open, None
+        if last:
+            self._save(last, to_s)
+
+    def _save(self, filmed: _Round, to_s: float) -> None:
+        path = filmed.clips.video(filmed.number)
+        if not filmed.clips.record_path.exists():
+            return
+        if shutil.disk_usage(filmed.clips.record_path.parent).free < MIN_FREE_BYTES:
+            raise CannotSave(f"Cannot write {path}: the disk is nearly full.")
+        if frames_s := self._tape.save(path, self._from_s, to_s):
+            on_record = tuple(round(at_s + filmed.offset_s, 5) for at_s in frames_s)
+            filmed.clips.save_index(filmed.number, self._tape.source_px, on_record)
 
 
-def discard(recorder: Recorder) -> None:
-    recorder.wait()
-    with suppress(OSError):
-        recorder.path.unlink()
+def _rounds(clips: Clips, lines: tuple[events.Event, ...], offset_s: float) -> list[_Round]:
+    rounds: list[_Round] = []
+    for line in lines:
+        if isinstance(line, Card):
+            rounds.append(_Round(clips, len(rounds) + 1, line.at_s - offset_s, None, offset_s))
+        elif rounds and isinstance(line, Close | Reopen):
+            closed_at_s = line.at_s - offset_s if isinstance(line, Close) else None
+            rounds[-1] = replace(rounds[-1], closed_at_s=closed_at_s)
+    return rounds
+
+
+def _count_cards(lines: tuple[events.Event, ...]) -> int:
+    return sum(isinstance(line, Card) for line in lines)

@@ -12,7 +12,7 @@ HUES = {
     42: "orange",
     70: "yellow",
     170: "green",
-    255: "blue",
+    245: "blue",
     295: "purple",
     345: "pink",
     360: "red",

@@ -22,14 +22,22 @@ SOUND_GAP_S = 0.02
 
 
 class Encoder:
-    def __init__(self, container: OutputContainer, size_px: Size, with_sound: bool) -> None:
+    def __init__(
+        self, container: OutputContainer, size_px: Size, with_sound: bool, most_kbit_s: int | None = None
+    ) -> None:
         self._container = container
-        self._video = container.add_stream("h264", FRAME_RATE_HZ, options={"preset": "veryfast", "crf": "23"})
+        limit = {"maxrate": f"{most_kbit_s}k", "bufsize": f"{most_kbit_s}k"} if most_kbit_s else {}
+        options = {"preset": "veryfast", "crf": "23", "colorspace": "smpte170m", **limit}
+        self._video = container.add_stream("h264", FRAME_RATE_HZ, options=options)
         self._video.codec_context.width, self._video.codec_context.height = size_px
         self._video.codec_context.pix_fmt = "yuv420p"
         self._audio = container.add_stream("aac", RATE_HZ, layout="mono") if with_sound else None
         self._frames = 0
         self._samples = 0
+
+    @property
+    def length_s(self) -> float:
+        return self._frames / FRAME_RATE_HZ
 
     def wants_frame(self, at_s: float) -> bool:
         return round(at_s * FRAME_RATE_HZ) >= self._frames
@@ -44,10 +52,12 @@ class Encoder:
     def play(self, sound: Sound, at_s: float) -> None:
         if (gap := round(at_s * RATE_HZ) - self._samples) > SOUND_GAP_S * RATE_HZ:
             self._write_samples(np.zeros(gap, np.float32))
-        self._write_samples(sound.samples)
+        # After a cut, the sound may have run on past the last frame.
+        self._write_samples(sound.samples[-gap:] if -gap > SOUND_GAP_S * RATE_HZ else sound.samples)
 
     def flush(self) -> None:
         self._container.mux(self._video.encode(None))
+        self._write_samples(np.zeros(max(0, round(self.length_s * RATE_HZ) - self._samples), np.float32))
         if self._audio:
             self._container.mux(self._audio.encode(None))
 

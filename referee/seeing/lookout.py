@@ -37,7 +37,7 @@ class LiveScribe(Scribe):
         self.options, self._seats = options, list(options.players)
 
     def note_control(self, action: Action, at_s: float) -> None:
-        self._controls.append(Control(round(float(at_s) + self._offset_s, TIME_DIGITS), action))
+        self._controls.append(Control(round(float(at_s) + self.offset_s, TIME_DIGITS), action))
         self.note(())
 
     def note(self, observations: Iterable[Observation], token_set: Savable | None = None) -> None:

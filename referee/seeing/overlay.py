@@ -1,179 +1,279 @@
 """The recording again, with the score, the presses and the rulings drawn on, and close calls slowed down."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import av
 from PIL import Image
 
-from referee.account import verdict
-from referee.record.events import Move, Place, Press, Record
+from referee.labels import labeller
+from referee.languages import Language
+from referee.record.events import Place, Press, Record
 from referee.record.files import replacing
 from referee.replay.drawing import badges
 from referee.rules.game import rule
 from referee.rules.outcome import Call, Outcome, Round
 from referee.seeing.encoding import Encoder
 from referee.seeing.joined import JoinedVideo
-from referee.seeing.judging import as_bad_input
 from referee.seeing.painting import Layer
-from referee.words import say
+from referee.seeing.tape import fitted
+from referee.words import Part, phrase, say, verdict
 from vision.frames import Frame, Sound
 from vision.kinds import Size
 
 LONGEST_SIDE_PX = 1280
 SLOWED_BY = 10
-# A replay shows the last of the approach and a moment of rest, then holds still for its caption to be read.
+# A replay shows the last of each approach and a moment of rest, then holds still for its caption to be read.
 LEAD_IN_S, LEAD_OUT_S, HOLD_S = 0.2, 0.1, 1.2
-LONGEST_REPLAYED_GAP_S = 0.2
+LONGEST_STEP_S = 1 / 15  # a longer wait between two landings is cut
 ZOOM = 3
 RING_SHARE_OF_WIDTH = 0.028
+MARKED_FOR_S = 0.5  # a press that a person added may be later than the round's close
+
+Progress = Callable[[float, float | None], None]
+Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Scene:
     """A round, or with None the wait for a game's first card."""
 
-    record: Record
     outcome: Outcome
     ruled: Round | None
+    language: Language = "en"
 
     @property
     def starts_at_s(self) -> float:
-        return self.ruled.shown_at_s if self.ruled else float("-inf")
+        return self.ruled.shown_at_s if self.ruled else -math.inf
 
     @property
     def closes_at_s(self) -> float:
-        closed_at_s = self.ruled.closed_at_s if self.ruled else None
-        return float("inf") if closed_at_s is None else closed_at_s
+        if self.ruled is None or self.ruled.closed_at_s is None:
+            return math.inf
+        last_s = max((judged.press.at_s for judged in self.ruled.presses), default=-math.inf)
+        return last_s + MARKED_FOR_S if last_s > self.ruled.closed_at_s else self.ruled.closed_at_s
 
     def stage(self, at_s: float) -> tuple[int, bool]:
         """How many presses have landed, and whether the round has closed."""
         presses = self.ruled.presses if self.ruled else ()
         return sum(judged.press.at_s <= at_s for judged in presses), at_s >= self.closes_at_s
 
-    def place_of(self, token: str) -> Place | None:
-        moves = (e for e in self.record.events if isinstance(e, Move) and e.at_s < self.starts_at_s)
-        places = [move.place for move in moves if move.token == token and move.place]
-        return places[-1] if places else self.record.game.positions.get(token)
+    def say(self, part: Part) -> str:
+        return say(part, self.language, labeller(self.outcome, self.language))
 
 
 @dataclass
 class Replay:
+    """A photo finish in slow motion."""
+
     scene: Scene
     call: Call
-    presses: list[Press]
     crops: list[tuple[float, Image.Image]] = field(default_factory=list)
 
-    def wants(self, at_s: float) -> bool:
-        gap_s = min(self.call.gap_s or 0, LONGEST_REPLAYED_GAP_S)
-        return -LEAD_IN_S <= at_s - self.presses[0].at_s <= gap_s + LEAD_OUT_S
+    @property
+    def presses(self) -> list[Press]:
+        """Each rival's first, earliest first."""
+        judged = self.scene.ruled.presses if self.scene.ruled else ()
+        valid = [each.press for each in judged if each.press.token == self.call.token and each.void is None]
+        return [next(press for press in valid if press.player == rival) for rival in self.call.rivals]
+
+    @property
+    def landings_s(self) -> list[float]:
+        """Those that decide the race."""
+        return [press.at_s for n, press in enumerate(self.presses) if n < 2 or press.player in self.call.tied]
+
+    @property
+    def longest_s(self) -> float:
+        first_s, *_, last_s = self.landings_s
+        filmed_s = min(
+            last_s - first_s, (len(self.landings_s) - 1) * (LEAD_IN_S + LEAD_OUT_S + LONGEST_STEP_S)
+        )
+        return (LEAD_IN_S + filmed_s + LEAD_OUT_S) * SLOWED_BY + HOLD_S
+
+    def see(self, frame: Frame) -> None:
+        is_near = self.scene.starts_at_s - 1 < frame.at_s < self.scene.closes_at_s + 1
+        if is_near and any(-LEAD_IN_S <= frame.at_s - at_s <= LEAD_OUT_S for at_s in self.landings_s):
+            self.crops.append((frame.at_s, _close_up(frame, self)))
 
 
 def write_overlay(
-    recording: Path | Sequence[Path],
+    recording: Path | Sequence[Path], records: Sequence[Record], path: Path, progress: Progress | None = None
+) -> None:
+    with JoinedVideo.of_files([recording] if isinstance(recording, Path) else recording) as video:
+        write_spans(video, [(-math.inf, math.inf)], records, path, "en", progress)
+
+
+def write_spans(
+    video: JoinedVideo,
+    spans: Sequence[Span],
     records: Sequence[Record],
     path: Path,
-    progress: Callable[[float, float | None], None] | None = None,
+    language: Language,
+    progress: Progress | None = None,
 ) -> None:
-    with (
-        as_bad_input(),
-        JoinedVideo.of_files([recording] if isinstance(recording, Path) else recording) as video,
-        replacing(path) as draft,
-        av.open(draft, "w") as container,
-    ):
-        size_px = _fitted(video.size_px)
-        director = Director(records, Encoder(container, size_px, video.has_sound), size_px)
-        for item in video:
-            director.take(item)
-            if progress:
-                progress(item.at_s, video.duration_s)
-        director.finish()
+    """Those stretches of the video one after another, with every close call in them replayed."""
+    total_s, done_s = sum(to_s - from_s for from_s, to_s in spans), 0.0
+    with directing(path, video, [rule(record) for record in records], language) as director:
+        for from_s, to_s in spans:
+            scenes = (scene for scene in director.scenes if from_s <= scene.starts_at_s <= to_s)
+            calls = ((scene, call) for scene in scenes if scene.ruled for call in scene.ruled.calls)
+            replays = [Replay(scene, call) for scene, call in calls if call.is_close]
+            for at_s in director.film(video.between(from_s, to_s), replays):
+                if progress and math.isinf(total_s):
+                    progress(at_s, video.duration_s)
+                elif progress:
+                    progress(done_s + at_s - from_s, total_s)
+            done_s += to_s - from_s
+
+
+@contextmanager
+def directing(
+    path: Path,
+    video: JoinedVideo,
+    outcomes: Sequence[Outcome],
+    language: Language,
+    longest_side_px: int = LONGEST_SIDE_PX,
+    most_kbit_s: int | None = None,
+) -> Iterator["Director"]:
+    # Players start at once, and messengers show a preview, only if a file's index comes first.
+    index_first = {} if path.suffix.lower() == ".mkv" else {"movflags": "faststart"}
+    # Absolute, or FFmpeg would read a colon in a folder's name as a protocol.
+    with replacing(path) as draft, av.open(str(draft.absolute()), "w", container_options=index_first) as file:
+        size_px = fitted(video.size_px, longest_side_px)
+        encoder = Encoder(file, size_px, video.has_sound, most_kbit_s)
+        yield Director(outcomes, encoder, video.size_px, size_px, language)
+        encoder.flush()
 
 
 class Director:
-    def __init__(self, records: Sequence[Record], encoder: Encoder, size_px: Size) -> None:
-        games = [(record, rule(record)) for record in records]
-        rounds = (Scene(record, outcome, ruled) for record, outcome in games for ruled in outcome.rounds)
-        self._scenes = [Scene(*games[0], None), *rounds]
-        self._replays = [replay for scene in self._scenes for replay in _close_calls(scene)]
-        self._encoder, self._size_px = encoder, size_px
-        self._inserted_s = 0.0
-        self._at_s = 0.0
+    """Puts stretches of a recording and replays one after another."""
+
+    def __init__(
+        self,
+        outcomes: Sequence[Outcome],
+        encoder: Encoder,
+        source_px: Size,
+        size_px: Size,
+        language: Language,
+    ) -> None:
+        rounds = (Scene(outcome, ruled, language) for outcome in outcomes for ruled in outcome.played)
+        self.scenes = [Scene(outcomes[0], None, language), *rounds]
+        self._encoder, self._source_px, self._size_px = encoder, source_px, size_px
+        self._shift_s = 0.0  # from the recording's clock to the film's
+        self._last: Frame | None = None
         self._drawn: tuple[object, Image.Image] | None = None
 
-    def take(self, item: Frame | Sound) -> None:
-        if isinstance(item, Sound):
-            self._encoder.play(item, item.at_s + self._inserted_s)
-            return
-        self._at_s = item.at_s
-        for replay in self._replays:
-            if replay.wants(item.at_s):
-                replay.crops.append((item.at_s, _close_up(item, replay)))
-        while self._replays and item.at_s >= self._replays[0].scene.closes_at_s:
-            self._play(self._replays.pop(0))
-        if self._encoder.wants_frame(item.at_s + self._inserted_s):
-            picture = _as_picture(item, self._size_px)
-            self._show(picture, self._layer(item), item.at_s + self._inserted_s)
+    def film(
+        self,
+        items: Iterable[Frame | Sound],
+        replays: Sequence[Replay] = (),
+        caption: tuple[float, str] | None = None,
+    ) -> Iterator[float]:
+        """Yields each frame's time. From the caption's time on, it stands in place of the round's rulings."""
+        waiting, is_placed = list(replays), False
+        for item in items:
+            if not is_placed:
+                self._shift_s, is_placed = self._encoder.length_s - item.at_s, True
+            if isinstance(item, Sound):
+                self._encoder.play(item, item.at_s + self._shift_s)
+                continue
+            for replay in waiting:
+                replay.see(item)
+            while waiting and not caption and item.at_s >= _due_s(waiting[0]):
+                self._shift_s += self.replay(waiting.pop(0))
+            self._last = item
+            if self._encoder.wants_frame(item.at_s + self._shift_s):
+                captions = None if caption is None else (caption[1],) * (item.at_s >= caption[0])
+                self._show(
+                    _as_picture(item, self._size_px), self._layer(item, captions), item.at_s + self._shift_s
+                )
+            yield item.at_s
+        for replay in waiting:
+            self.replay(replay)
 
-    def finish(self) -> None:
-        for replay in self._replays:
-            self._play(replay)
-        self._encoder.flush()
-
-    def _layer(self, frame: Frame) -> Image.Image:
-        index = bisect_right(self._scenes, frame.at_s, key=lambda scene: scene.starts_at_s) - 1
-        stage = self._scenes[index].stage(frame.at_s)
-        if self._drawn is None or self._drawn[0] != (index, stage):
-            self._drawn = (
-                (index, stage),
-                _draw_scene(self._scenes[index], *stage, frame.size_px, self._size_px),
-            )
-        return self._drawn[1]
-
-    def _play(self, replay: Replay) -> None:
+    def replay(self, replay: Replay) -> float:
+        """Returns how long it took."""
+        start_s = until_s = self._encoder.length_s
         for number, (at_s, crop) in enumerate(replay.crops, 1):
             is_last = number == len(replay.crops)
-            self._inserted_s += HOLD_S if is_last else (replay.crops[number][0] - at_s) * SLOWED_BY
+            until_s += HOLD_S if is_last else min(replay.crops[number][0] - at_s, LONGEST_STEP_S) * SLOWED_BY
             picture = crop.resize(self._size_px, Image.Resampling.BICUBIC)
-            layer = _draw_replay(replay, at_s, is_last, self._size_px)
-            self._show(picture, layer, self._at_s + self._inserted_s)
+            self._show(picture, _draw_replay(replay, at_s, is_last, self._size_px), until_s - 1 / 60)
+        replay.crops.clear()
+        return self._encoder.length_s - start_s
+
+    def hold(self, scene: Scene, caption: str, length_s: float) -> None:
+        """The last frame stands still, under the score after that round."""
+        if self._last:
+            layer = draw_scene(scene, 0, True, self._source_px, self._size_px, (caption,))
+            self._show(_as_picture(self._last, self._size_px), layer, self._encoder.length_s + length_s)
+
+    def _layer(self, frame: Frame, captions: tuple[str, ...] | None) -> Image.Image:
+        index = bisect_right(self.scenes, frame.at_s, key=lambda scene: scene.starts_at_s) - 1
+        stage = self.scenes[index].stage(frame.at_s)
+        if self._drawn is None or self._drawn[0] != (index, stage, captions):
+            layer = draw_scene(self.scenes[index], *stage, self._source_px, self._size_px, captions)
+            self._drawn = (index, stage, captions), layer
+        return self._drawn[1]
 
     def _show(self, picture: Image.Image, layer: Image.Image, until_s: float) -> None:
         picture.paste(layer, mask=layer)
         self._encoder.show(picture, until_s)
 
 
-def _close_calls(scene: Scene) -> Iterator[Replay]:
-    for call in scene.ruled.calls if scene.ruled else ():
-        if scene.ruled and call.is_close:
-            presses = [p.press for p in scene.ruled.presses if p.press.token == call.token and p.void is None]
-            yield Replay(scene, call, presses)
+def _due_s(replay: Replay) -> float:
+    return max(replay.scene.closes_at_s, replay.landings_s[-1] + LEAD_OUT_S)
 
 
-def _draw_scene(scene: Scene, landed: int, closed: bool, source_px: Size, size_px: Size) -> Image.Image:
+def draw_scene(
+    scene: Scene,
+    landed: int,
+    closed: bool,
+    source_px: Size,
+    size_px: Size,
+    captions: Sequence[str] | None = None,
+) -> Image.Image:
     outcome, ruled, layer = scene.outcome, scene.ruled, Layer(size_px, scene.outcome.players)
-    told = outcome.rounds[: ruled.number - (not closed)] if ruled else ()
-    scores = told[-1].scores if told else dict.fromkeys(outcome.players, 0)
-    if ruled and closed:
-        is_end = outcome.winners and ruled is outcome.rounds[-1]
-        layer.captions([*map(say, ruled.findings), *([verdict(outcome)] if is_end else [])])
-    elif ruled:
-        _draw_race(layer, scene, ruled, landed, source_px)
-    layer.top_bar(f"Round {ruled.number}" if ruled else "Ready", {p: str(n) for p, n in scores.items()})
+    told = outcome.played[: ruled.number - (not closed)] if ruled else ()
+    held = list(outcome.game.owners.values())
+    scores = told[-1].scores if told else {player: held.count(player) for player in outcome.players}
+    if ruled and closed and ruled is outcome.rounds[-1]:
+        scores = outcome.scores  # with any catching up after the last round
+    if ruled and not closed:
+        _draw_race(layer, outcome, ruled, landed, source_px)
+    if captions is None:
+        captions = list(_rulings(scene, ruled)) if ruled and closed else ()
+    layer.captions(captions)
+    title = (
+        phrase("film_round", scene.language, number=ruled.number)
+        if ruled
+        else phrase("film_ready", scene.language)
+    )
+    layer.top_bar(title, {player: str(score) for player, score in scores.items()})
     return layer.image
 
 
-def _draw_race(layer: Layer, scene: Scene, ruled: Round, landed: int, source_px: Size) -> None:
+def _rulings(scene: Scene, ruled: Round) -> Iterator[str]:
+    if ruled.void or ruled.after_end:
+        yield phrase("void_round" if ruled.void else "after_end", scene.language)
+    yield from map(scene.say, ruled.findings)
+    if scene.outcome.winners and ruled is scene.outcome.rounds[-1]:
+        yield verdict(scene.outcome, scene.language)
+
+
+def _draw_race(layer: Layer, outcome: Outcome, ruled: Round, landed: int, source_px: Size) -> None:
     scale = layer.image.width / source_px[0]
 
     def scaled(place: Place) -> Place:
         return place[0] * scale, place[1] * scale
 
-    for place in filter(None, map(scene.place_of, ruled.card)):
+    for place in filter(None, (outcome.places.at(token, ruled.shown_at_s) for token in ruled.card)):
         layer.ring(scaled(place), RING_SHARE_OF_WIDTH * max(layer.image.size))
-    for badge in badges(scene.outcome, ruled, (0, 0, *source_px)):
+    for badge in badges(outcome, ruled, (0, 0, *source_px)):
         if badge.number <= landed:
             radius_px = badge.radius_px * scale * 0.75
             layer.badge(
@@ -181,22 +281,25 @@ def _draw_race(layer: Layer, scene: Scene, ruled: Round, landed: int, source_px:
             )
 
 
+def landing_times(replay: Replay, up_to_s: float = math.inf) -> dict[str, str]:
+    zero_s, ms = replay.presses[0].at_s, phrase("film_ms", replay.scene.language)
+    landed = (press for press in replay.presses if press.at_s <= up_to_s)
+    return {p.player: f"{(p.at_s - zero_s) * 1000:+.0f} ± {p.margin_s * 1000:.0f} {ms}" for p in landed}
+
+
 def _draw_replay(replay: Replay, at_s: float, is_last: bool, size_px: Size) -> Image.Image:
-    layer, zero_s = Layer(size_px, replay.scene.outcome.players), replay.presses[0].at_s
-    landed: dict[str, str] = {}
-    for press in replay.presses:
-        if press.at_s <= at_s or is_last:
-            landed.setdefault(
-                press.player, f"{(press.at_s - zero_s) * 1000:+.0f} ± {press.margin_s * 1000:.0f} ms"
-            )
-    layer.top_bar(f"Photo finish, {SLOWED_BY} times slower", landed)
-    layer.captions([say(replay.call) if is_last else f"{(at_s - zero_s) * 1000:+.0f} ms"])
+    layer, language = Layer(size_px, replay.scene.outcome.players), replay.scene.language
+    layer.top_bar(
+        phrase("film_slowed", language, n=SLOWED_BY), landing_times(replay, math.inf if is_last else at_s)
+    )
+    clock = f"{(at_s - replay.presses[0].at_s) * 1000:+.0f} {phrase('film_ms', language)}"
+    layer.captions([replay.scene.say(replay.call) if is_last else clock])
     return layer.image
 
 
 def _close_up(frame: Frame, replay: Replay) -> Image.Image:
-    width, height = frame.size_px
-    x, y = replay.presses[0].place or (width / 2, height / 2)
+    (width, height), first = frame.size_px, replay.presses[0]
+    x, y = first.place or replay.scene.outcome.places.at(first.token, first.at_s) or (width / 2, height / 2)
     left = round(min(max(x - width / ZOOM / 2, 0), width - width / ZOOM))
     top = round(min(max(y - height / ZOOM / 2, 0), height - height / ZOOM))
     crop = _as_picture(frame, frame.size_px).crop((left, top, left + width // ZOOM, top + height // ZOOM))
@@ -206,9 +309,3 @@ def _close_up(frame: Frame, replay: Replay) -> Image.Image:
 
 def _as_picture(frame: Frame, size_px: Size) -> Image.Image:
     return Image.frombytes("RGB", size_px, frame.bgr(size_px).tobytes(), "raw", "BGR")
-
-
-def _fitted(size_px: Size) -> Size:
-    """H.264 needs even sides."""
-    scale = min(1, LONGEST_SIDE_PX / max(size_px))
-    return round(size_px[0] * scale / 2) * 2, round(size_px[1] * scale / 2) * 2

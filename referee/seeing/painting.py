@@ -29,9 +29,9 @@ def font(size_px: int) -> ImageFont.FreeTypeFont:
 class Layer:
     """A clear sheet the size of the frame. It is drawn once for all frames in which nothing happens."""
 
-    def __init__(self, size_px: tuple[int, int], players: Sequence[str]) -> None:
+    def __init__(self, size_px: tuple[int, int], players: Sequence[str], text_px: int | None = None) -> None:
         self.image = Image.new("RGBA", size_px)
-        self.text_px = max(11, min(size_px) // LINES_TO_A_PICTURE)
+        self.text_px = text_px or max(11, min(size_px) // LINES_TO_A_PICTURE)
         self._draw = ImageDraw.Draw(self.image)
         self._colours = {player: PLAYER_COLOURS[n % len(PLAYER_COLOURS)] for n, player in enumerate(players)}
 
@@ -50,6 +50,9 @@ class Layer:
         for rows_up, line in enumerate(reversed(lines), 1):
             top = self.image.height - self.text_px * (0.4 + 1.7 * rows_up)
             self._chip((self.text_px / 2, top), line, INK, SHADE)
+
+    def note(self, corner: Place, text: str) -> None:
+        self._chip(corner, text, INK, SHADE)
 
     def ring(self, centre: Place, radius_px: float) -> None:
         self._draw.circle(centre, radius_px + 1, outline=DARK, width=self.text_px // 5 + 2)

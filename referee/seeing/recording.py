@@ -1,22 +1,31 @@
 """Judging a recording, in one file or several, from end to end."""
 
+import math
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from referee.folder import check_writable, claimed
+from referee.console import tell
+from referee.errors import BadInput, CannotSave
+from referee.folder import RECORD, check_writable, claimed
 from referee.options import Options
+from referee.record.clips import Clips
 from referee.record.events import Record
 from referee.record.reading import read_record
+from referee.record.writing import RecordWriter
+from referee.rejudging import carry_over, is_same_game
 from referee.replay.page import write_replay
 from referee.result import Json, result_json
 from referee.rules.game import rule
+from referee.seeing.clips import ClipKeeper
 from referee.seeing.joined import JoinedVideo
 from referee.seeing.judging import Judging, as_bad_input, no_table
+from referee.seeing.resuming import records_in
 from referee.seeing.scribe import Scribe
 from referee.seeing.tracing import tracing
 from vision.observations import Notice
+from vision.watcher import Tracer
 
 # Seconds done, seconds in all if the file says, and whether a game has been found yet.
 Progress = Callable[[float, float | None, bool], None]
@@ -33,10 +42,17 @@ class JudgedGame:
 class Judged:
     games: tuple[JudgedGame, ...]
     earlier: Path | None  # where a game that was in the folder has gone
+    kept: int = 0  # of that game's corrections
+    dropped: tuple[str, ...] = ()  # those that no longer apply
 
     def result(self) -> Json:
         first, *others = (result_json(rule(game.record)) for game in self.games)
         return first | {"other_games": others} if others else first
+
+    def about_earlier(self) -> list[str]:
+        lines = [f"The game that was in that folder is now in {self.earlier}"] if self.earlier else []
+        lines += [f"Corrections and names kept from it: {self.kept}."] if self.kept else []
+        return lines + [f"Not kept: {correction}" for correction in self.dropped]
 
 
 def judge_recording(
@@ -45,24 +61,60 @@ def judge_recording(
     """Several files are one recording, in the order given."""
     check_writable(out)
     with claimed(out), JoinedVideo.of_files([files] if isinstance(files, Path) else files) as video:
-        return _judge(video, out, options, progress)
+        scribe = Scribe(out, replace(options, source=video.name))
+        watch(video, scribe, progress, keep_clips=options.clips)
+        judged = conclude(scribe, " + ".join(str(part.path) for part in video.parts))
+        originals = [(part.path, part.starts_at_s or 0.0) for part in video.parts]
+        for game in judged.games:
+            with suppress(CannotSave, OSError):  # the clips will do without
+                Clips(game.record_path, game.record.game.id).save_originals(originals)
+    return judged
 
 
-def _judge(video: JoinedVideo, out: Path, options: Options, progress: Progress | None) -> Judged:
-    scribe = Scribe(out, replace(options, source=video.name))
+def watch(
+    video: JoinedVideo,
+    scribe: Scribe,
+    progress: Progress | None,
+    tracer: Tracer | None = None,
+    keep_clips: bool = True,
+    until_s: float = math.inf,
+) -> None:
     with as_bad_input(), closing(Judging(scribe)) as judging, ExitStack() as files:
-        if options.trace:
-            judging.watcher.tracer = files.enter_context(tracing(out, video.size_px))
-        at_s = 0.0
-        for item in video:
-            judging.feed(item)
+        if scribe.options.trace:
+            tracer = files.enter_context(tracing(scribe.out, video.size_px))
+        judging.watcher.tracer = tracer
+        clips = files.enter_context(closing(ClipKeeper(tell))) if keep_clips else None
+        at_s, start_s = 0.0, video.parts[0].starts_at_s or 0.0
+        for item in video.between(-math.inf, until_s):
+            if clips:
+                clips.add(item)
+            if judging.feed(item) and clips and scribe.writer:
+                clips.follow(scribe.writer.path, scribe.writer.record)
             video.wanted_px = judging.watcher.wanted_px
             at_s = max(at_s, item.at_s)
             if progress:
-                progress(at_s, video.duration_s, bool(scribe.records))
+                progress(at_s - start_s, video.duration_s, bool(scribe.records))
         judging.finish()
         scribe.note(Notice(at_s, "recording", warning) for warning in video.warnings)
+        if clips and scribe.writer:
+            clips.follow(scribe.writer.path, scribe.writer.record)
+
+
+def conclude(scribe: Scribe, name: str | None = None) -> Judged:
+    """Takes over what still applies of the corrections that were in the folder, and writes the pages."""
     if not scribe.records:
-        raise no_table(" + ".join(str(part.path) for part in video.parts))
-    games = (JudgedGame(read_record(record), record, write_replay(record)) for record in scribe.records)
-    return Judged(tuple(games), scribe.earlier)
+        raise no_table(name or scribe.options.source)
+    kept, dropped, writers = 0, list[str](), [RecordWriter.open(path) for path in scribe.records]
+    for path in records_in(scribe.earlier) if scribe.earlier and (scribe.earlier / RECORD).exists() else ():
+        try:
+            old = read_record(path)
+        except BadInput:
+            dropped.append(f"anything in {path}, which cannot be read")
+            continue
+        writer = next((writer for writer in writers if is_same_game(old, writer.record)), None)
+        carried = carry_over(old, writer.record if writer else None)
+        if writer and carried.lines:
+            writer.append(*carried.lines)
+        kept, dropped = kept + len(carried.lines), [*dropped, *carried.dropped]
+    games = (JudgedGame(writer.record, writer.path, write_replay(writer.path)) for writer in writers)
+    return Judged(tuple(games), scribe.earlier, kept, tuple(dropped))

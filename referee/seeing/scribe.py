@@ -6,11 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, Self
 
+from msgspec.structs import replace
+
 from referee.errors import BadInput, CannotSave
 from referee.folder import RECORD, SET, evidence_folder, game_folder, set_aside
 from referee.options import Options
 from referee.record import events
-from referee.record.events import Card, Close, Event, Holdings, Move, Record, Seat
+from referee.record.events import Card, Close, Event, Game, Holdings, Move, Record, Seat
 from referee.record.evidence import Evidence, EvidencePart, save_evidence
 from referee.record.reading import extended
 from referee.record.writing import RecordWriter, last_time_s
@@ -19,6 +21,7 @@ from referee.rules.holdings import after_moves
 from referee.rules.reconcile import inferred_doubts, reconcile
 from referee.seats import HOURS, Player, default_name
 from referee.seeing import resuming
+from referee.seeing.known_names import known_names
 from referee.seeing.transcript import Transcriber, game_line, table_notices
 from vision.kinds import UnusableInput
 from vision.observations import (
@@ -32,6 +35,7 @@ from vision.observations import (
     TableSeen,
     TokenMoved,
 )
+from vision.table import TokenSet
 
 # Neighbours sit further apart than this, even twelve to a table.
 SAME_SEAT_HOURS = 0.5
@@ -59,7 +63,7 @@ class Scribe:
         self._again = False
         self.was_away = False  # tokens may have moved since the record's last line
         self._held: Record | None = None  # what an earlier viewing of this recording wrote
-        self._offset_s = 0.0
+        self.offset_s = 0.0  # from the watcher's clock to the record's
 
     @classmethod
     def resume(cls, out: Path, options: Options, again: bool = False) -> Self:
@@ -73,7 +77,7 @@ class Scribe:
         else:
             writer.append(*resuming.abandon_open_round(writer.record))
             scribe.was_away = True
-            scribe._offset_s = last_time_s(writer.record)
+            scribe.offset_s = last_time_s(writer.record)
         return scribe
 
     def note(self, observations: Iterable[Observation], token_set: Savable | None = None) -> None:
@@ -134,8 +138,7 @@ class Scribe:
         self.writer.append(*self._new(notices.values()))
 
     def _create(self, path: Path, table: TableSeen, leader: str | None) -> RecordWriter:
-        drawn = None if self.records else self.options.leader
-        game = game_line(table, self.options, self._seats, drawn or leader)
+        game = self._game_line(table, leader)
         if not self.records:
             self.earlier = set_aside(self.out) or self.earlier
         writer = RecordWriter.create(path, game)
@@ -144,6 +147,12 @@ class Scribe:
             with suppress(OSError, UnusableInput):
                 self._token_set.save(path.with_name(SET))
         return writer
+
+    def _game_line(self, table: TableSeen, leader: str | None) -> Game:
+        drawn = None if self.records else self.options.leader
+        game = game_line(table, self.options, self._seats, drawn or leader)
+        names = known_names(self._token_set) if isinstance(self._token_set, TokenSet) else {}
+        return replace(game, token_names={t: name for t, name in names.items() if t in game.tokens})
 
     def _write_play(self, seen: Observation, writer: RecordWriter) -> None:
         words, number = self._transcriber(writer), sum(isinstance(e, Card) for e in writer.record.events)
@@ -203,7 +212,7 @@ class Scribe:
             self.writer.append(*lines)
 
     def _transcriber(self, writer: RecordWriter) -> Transcriber:
-        return Transcriber(writer.record.game, self._seats, self._offset_s)
+        return Transcriber(writer.record.game, self._seats, self.offset_s)
 
 
 def _lying(record: Record) -> dict[str, str]:

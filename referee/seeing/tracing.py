@@ -13,6 +13,16 @@ from vision.steady import SteadyFrame
 from vision.trace import Line, TraceWriter
 
 
+class StateTracing:
+    """Without the video."""
+
+    def __init__(self, states: TraceWriter) -> None:
+        self._states = states
+
+    def note(self, line: Line, frame: SteadyFrame) -> None:
+        self._states.write(line)
+
+
 class Tracing:
     def __init__(self, states: TraceWriter, film: SilentFilm) -> None:
         self._states, self._film, self._token_px = states, film, 0.0

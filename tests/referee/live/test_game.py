@@ -235,14 +235,14 @@ def test_a_lost_camera_is_reported_and_the_game_goes_on(table, stream, fault):
     assert {"camera_lost", "camera_back"} <= {notice["kind"] for notice in table.result()["notices"]}
 
 
-def test_only_close_or_corrected_rounds_keep_their_clips(open_table, tmp_path):
+def test_every_round_keeps_its_clip(open_table, tmp_path):
     with open_table(save_video=True) as table:
         table.play((ANN, "key", 1.0), (BOB, "key", 1.002))
         table.play((ANN, "pear", 1.0), (BOB, "pear", 1.6))
         table.play((ANN, "duck", 1.0))
         table.post("correct", type="void_round", round=3)
     clips = sorted(tmp_path.glob("game.evidence/*.mp4"))
-    assert [clip.stem for clip in clips] == ["round-001", "round-003"]
+    assert [clip.stem for clip in clips] == ["round-001", "round-002", "round-003"]
     for path in (*clips, *tmp_path.glob("video-*.mp4")):
         with av.open(str(path)) as video:
             assert next(video.decode(video=0)).width == 640

@@ -1,0 +1,1 @@
+"""Reports of a wrong call: one round, with all that is needed to judge it again."""

@@ -1,0 +1,144 @@
+"""The zip of a report. One that is read may come from anybody."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from referee.errors import BadInput, cannot_save, quoted
+from referee.folder import RECORD, SET, TRACE
+from referee.record.events import Card, Record, Time
+from referee.record.files import replacing
+from referee.record.reading import parse_record
+
+REPORT_FORMAT = 1
+MANIFEST, CLIP = "report.json", "clip.mp4"
+LARGEST_ZIP_BYTES = 100_000_000
+MOST_ENTRIES = 50
+LONGEST_NOTE = 2000
+# Only these are ever unpacked, and under these names, so no entry can choose where it goes.
+LARGEST_BYTES = {MANIFEST: 1_000_000, RECORD: 2_000_000, SET: 16_000_000, CLIP: LARGEST_ZIP_BYTES}
+CONTENTS = (CLIP, SET, RECORD, TRACE, MANIFEST)
+REMEDY = "A report is the zip that `moose report` writes."
+
+Side = Annotated[int, Meta(ge=200, le=8192)]
+
+
+class _Versioned(Struct, frozen=True):
+    format: int
+
+
+class Manifest(_Versioned, frozen=True):
+    round: int  # its number in the game
+    clip_starts_at_s: Time  # on the record's clock
+    size_px: tuple[Side, Side]  # of the picture that the record's places are in
+    first_ruling: dict[str, Any] = {}
+    right_answer: dict[str, Any] | None = None
+    reproduced: bool = False  # judging the clip gave the first ruling again
+    from_original: bool = False  # or else from the smaller clips of the review
+    note: str = ""
+    versions: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Report:
+    manifest: Manifest
+    record: Record
+    folder: Path  # holds its clip and its set
+
+
+def pack(folder: Path, path: Path) -> None:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name in CONTENTS:
+            # The entries have no date: it would tell when the game was played.
+            method = zipfile.ZIP_STORED if name in (CLIP, TRACE) else zipfile.ZIP_DEFLATED
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, (folder / name).read_bytes(), method)
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[Report]:
+    with TemporaryDirectory(prefix="moose-report-") as scratch:
+        folder = Path(scratch)
+        for name, data in _needed_files(path).items():
+            try:
+                (folder / name).write_bytes(data)
+            except OSError as error:
+                raise cannot_save(folder / name, error) from None
+        manifest = _manifest(path, (folder / MANIFEST).read_bytes())
+        record = parse_record((folder / RECORD).read_bytes(), f"{RECORD} in {path}")
+        game = record.game
+        if not any(isinstance(event, Card) for event in record.events) or game.seats.keys() != {
+            *game.players
+        }:
+            raise BadInput(f"The record in {path} lacks its round or its seats. {REMEDY}")
+        try:
+            yield Report(manifest, record, folder)
+        except BadInput as error:
+            raise type(error)(str(error).replace(str(folder), str(path))) from None
+
+
+def _needed_files(path: Path) -> dict[str, bytes]:
+    try:
+        if not path.is_file():
+            raise BadInput(f"The file {path} does not exist. Check its name and folder.")
+        if path.stat().st_size > LARGEST_ZIP_BYTES:
+            raise BadInput(
+                f"{path} is over {LARGEST_ZIP_BYTES // 10**6} MB, too large for a report. {REMEDY}"
+            )
+        with zipfile.ZipFile(path) as archive:
+            entries = _entries(path, archive.infolist())
+            return {name: _read(archive, entry) for name, entry in entries.items()}
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror or error}. Fetch it again.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
+        raise BadInput(f"{path} is not a whole zip file. Fetch it again. {REMEDY}") from None
+
+
+def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """Without a length, a false header could make zipfile inflate a gigabyte before it noticed."""
+    with archive.open(entry) as file:
+        return file.read(entry.file_size + 1)
+
+
+def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+    """By their last names, since a report that was unpacked and zipped again has gained a folder."""
+    if len(listed) > MOST_ENTRIES:
+        raise BadInput(f"{path} holds over {MOST_ENTRIES} files. {REMEDY}")
+    found = {}
+    for entry in listed:
+        place = PurePosixPath(entry.filename.replace("\\", "/"))
+        if place.is_absolute() or ".." in place.parts or ":" in entry.filename:
+            raise BadInput(f"{path} names a file outside its folder, {quoted(entry.filename)}. {REMEDY}")
+        if place.name in LARGEST_BYTES and not entry.is_dir():
+            found[place.name] = entry
+    for name, most_bytes in LARGEST_BYTES.items():
+        if name not in found:
+            raise BadInput(f"{path} is not a report: it has no {name}. {REMEDY}")
+        if found[name].file_size > most_bytes:
+            raise BadInput(f"{name} in {path} is over {most_bytes // 10**6} MB, too large. {REMEDY}")
+        if found[name].flag_bits & 1 or found[name].compress_type not in (
+            zipfile.ZIP_STORED,
+            zipfile.ZIP_DEFLATED,
+        ):
+            raise BadInput(
+                f"{path} has a password or an unusual compression. Ask for the zip as it was written."
+            )
+    return found
+
+
+def _manifest(path: Path, data: bytes) -> Manifest:
+    try:
+        if msgspec.json.decode(data, type=_Versioned).format > REPORT_FORMAT:
+            raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
+        return msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise BadInput(f"{MANIFEST} in {path} is damaged: {quoted(error, 80)}. {REMEDY}") from None

@@ -1,0 +1,224 @@
+"""Writing a report of one round, and judging one again."""
+
+import math
+import platform
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from referee.errors import BadInput
+from referee.folder import RECORD, SET, TRACE, check_writable, claimed
+from referee.options import Options
+from referee.record.events import Card, Game, Record
+from referee.record.lines import encode
+from referee.record.reading import read_record
+from referee.record.writing import last_time_s
+from referee.reports import archive
+from referee.reports.archive import CLIP, LONGEST_NOTE, MANIFEST, REPORT_FORMAT, Manifest, Report
+from referee.reports.excerpt import Answers, differences, excerpt, is_right, ruling_in
+from referee.result import Json
+from referee.seats import Player
+from referee.seeing.joined import JoinedVideo, Part
+from referee.seeing.kept_video import LEAD_OUT_S, KeptVideo, kept_video
+from referee.seeing.recording import Judged, Progress, conclude, watch
+from referee.seeing.scribe import Savable, Scribe
+from referee.seeing.tape import Quality, Tape
+from referee.seeing.tracing import StateTracing
+from vision.observations import CardSeen, Observation, SeatFound, TableSeen, TokenMoved
+from vision.trace import TraceWriter
+
+TABLE_S = 5.0  # before the card, for the table to be learnt
+SAME_CARD_S = 1.5
+NEXT_TURN_S = 0.5  # the next card is in somebody's hand by then
+LONGEST_CLIP_S = 180.0
+CLIP_BYTES = 20_000_000  # GitHub takes attachments of up to 25 MB
+LIBRARIES = ("moose-referee", "av", "mediapipe", "numpy", "opencv-contrib-python", "scikit-learn", "scipy")
+
+
+@dataclass(frozen=True)
+class Written:
+    manifest: Manifest
+    length_s: float
+    has_sound: bool
+
+
+@dataclass(frozen=True)
+class Rejudged:
+    judged: Judged
+    answers: Answers
+    ruling: Json  # the one that it got now
+
+    def as_json(self) -> Json:
+        first, right = self.answers.first, self.answers.right
+        return {"same_as_first": self.ruling == first, "right": right and is_right(self.ruling, right)}
+
+    def summary(self) -> Iterator[str]:
+        changed = ", ".join(differences(self.ruling, self.answers.first))
+        yield (
+            f"The ruling differs from the reported one in: {changed}."
+            if changed
+            else "This is the ruling that was reported."
+        )
+        if right := self.answers.right:
+            yield f"It is {'' if is_right(self.ruling, right) else 'not '}what people corrected it to."
+
+
+def write_report(
+    record_path: Path, number: int, path: Path, note: str = "", progress: Progress | None = None
+) -> Written:
+    """The clip is judged, which gives the trace. If it gets another ruling, a longer lead-in is tried."""
+    record, set_path = read_record(record_path), record_path.with_name(SET)
+    cut = excerpt(record, number)
+    if len(note) > LONGEST_NOTE:
+        raise BadInput(f"The note is over {LONGEST_NOTE:,} characters long. Shorten it.")
+    with kept_video(record_path, record) as kept, TemporaryDirectory(prefix="moose-report-") as scratch:
+        if not set_path.is_file() or len(cut.game.seats) < len(cut.game.players):
+            raise BadInput(f"{set_path} or the players' seats are missing. Judge the recording again.")
+        attempts = []
+        for attempt, span in enumerate(_spans(record, number, kept)):
+            folder = Path(scratch, str(attempt))
+            folder.mkdir()
+            shutil.copyfile(set_path, folder / SET)
+            (folder / RECORD).write_bytes(b"".join(map(encode, (cut.game, *cut.events))))
+            attempts.append((*_attempt(folder, cut, number, kept, span, progress), folder))
+            if not attempts[-1][0]:
+                break
+        _, written, folder = min(attempts, key=lambda attempt: attempt[0])
+        manifest = msgspec.structs.replace(
+            written.manifest, note=note.encode(errors="replace").decode().strip()
+        )
+        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+        archive.pack(folder, path)
+    return replace(written, manifest=manifest)
+
+
+def judge_report(path: Path, out: Path, options: Options, progress: Progress | None = None) -> Rejudged:
+    """Of the options, only the press model and the trace count: the report has the rest."""
+    check_writable(out)
+    with claimed(out), archive.unpacked(path) as report, _clip_of(report) as video:
+        scribe = _RoundScribe(
+            out, report, replace(options, source=path.name.encode(errors="replace").decode())
+        )
+        watch(
+            video,
+            scribe,
+            progress,
+            keep_clips=options.clips,
+            until_s=report.manifest.clip_starts_at_s + 2 * LONGEST_CLIP_S,
+        )
+        ruling = scribe.end_round()
+        return Rejudged(conclude(scribe), Answers.of(report.record), ruling)
+
+
+def _spans(record: Record, number: int, kept: KeptVideo) -> list[tuple[float, float]]:
+    """With the seconds before the card, with the round before too, and from the start of the game."""
+    cards_s = [event.at_s for event in record.events if isinstance(event, Card)]
+    shown_s = cards_s[number - 1]
+    if (filmed := kept.span_at(shown_s)) is None:
+        raise BadInput(f"No video of round {number} was kept. Judge the recording again, if you have it.")
+    to_s = cards_s[number] - NEXT_TURN_S if cards_s[number:] else last_time_s(record) + LEAD_OUT_S
+    to_s = min(to_s, filmed[1], shown_s + LONGEST_CLIP_S - TABLE_S)
+    starts_s = (
+        max(filmed[0], at_s) for at_s in (shown_s - TABLE_S, cards_s[max(0, number - 2)] - TABLE_S, -math.inf)
+    )
+    return [(from_s, to_s) for from_s in dict.fromkeys(starts_s) if to_s - from_s <= LONGEST_CLIP_S + 1]
+
+
+def _attempt(
+    folder: Path,
+    cut: Record,
+    number: int,
+    kept: KeptVideo,
+    span: tuple[float, float],
+    progress: Progress | None,
+) -> tuple[int, Written]:
+    """Writes the clip and its trace. Returns in how many things its ruling differs from the first."""
+    most_kbit_s = round(8 * CLIP_BYTES / 1000 / (max(1.0, span[1] - span[0]) + 1)) - 100
+    tape, answers = Tape(Quality(1920, "superfast", 17, most_kbit_s, 96_000)), Answers.of(cut)
+    for item in kept.video.between(*span):
+        tape.add(item)
+    tape.end()
+    if len(frames_s := tape.save(folder / CLIP)) < 2:
+        raise BadInput(f"The video ends before round {number}. Judge the recording again.")
+    manifest = Manifest(
+        format=REPORT_FORMAT,
+        round=number,
+        clip_starts_at_s=frames_s[0],
+        size_px=kept.video.size_px,
+        first_ruling=answers.first,
+        right_answer=answers.right,
+        from_original=kept.is_original,
+        versions=_versions(),
+    )
+    report = Report(manifest, cut, folder)
+    with _clip_of(report) as video, closing(TraceWriter(folder / TRACE)) as states:
+        scribe = _RoundScribe(folder / "judged", report, Options())
+        watch(video, scribe, progress, StateTracing(states), keep_clips=False)
+    wrong = len(differences(scribe.end_round(), answers.first))
+    manifest = msgspec.structs.replace(manifest, reproduced=not wrong)
+    return wrong, Written(manifest, frames_s[-1] - frames_s[0], kept.video.has_sound)
+
+
+def _clip_of(report: Report) -> JoinedVideo:
+    return JoinedVideo(
+        [Part(report.folder / CLIP, report.manifest.clip_starts_at_s)], report.manifest.size_px
+    )
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+class _RoundScribe(Scribe):
+    """Writes only the reported round, into a record that begins as the report's does."""
+
+    def __init__(self, out: Path, report: Report, options: Options) -> None:
+        game = self._game = report.record.game
+        self._card, *self._next = (event for event in report.record.events if isinstance(event, Card))
+        self._has_table = self._has_begun = False
+        own = Options(
+            players=tuple(Player(player, game.seats[player]) for player in game.players),
+            token_side=game.token_side,
+            card_side=game.card_side,
+            moose_rule=game.moose_rule,
+            set_path=report.folder / SET,
+            moose=game.moose,
+        )
+        super().__init__(
+            out, replace(own, press_model=options.press_model, source=options.source, trace=options.trace)
+        )
+
+    def note(self, observations: Iterable[Observation], token_set: Savable | None = None) -> None:
+        super().note([seen for seen in observations if self._counts(seen)], token_set)
+
+    def end_round(self) -> Json:
+        """Returns its ruling."""
+        if self.writer is None:
+            return {"rounds": 0}
+        if self._has_begun:
+            self.writer.append(*self._next[:1])
+        return ruling_in(self.writer.record)
+
+    def _counts(self, seen: Observation) -> bool:
+        if isinstance(seen, TableSeen):
+            is_first, self._has_table = not self._has_table, True
+            return is_first
+        if isinstance(seen, CardSeen) and seen.at_s > self._card.at_s - SAME_CARD_S:
+            self._has_begun = True
+        if isinstance(seen, TokenMoved) and seen.at_s < self._card.at_s:
+            return False
+        return self._has_begun or isinstance(seen, SeatFound)
+
+    def _game_line(self, table: TableSeen, leader: str | None) -> Game:
+        return msgspec.structs.replace(self._game, id=secrets.token_hex(8), source=self.options.source)

@@ -1,0 +1,185 @@
+"""What people pass on of a judged game: its video, its highlights, or one photo finish.
+
+Each is made from the record as it now stands, so corrections and names are in it.
+"""
+
+import io
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+
+from referee.errors import BadInput, quoted
+from referee.folder import evidence_folder
+from referee.highlights import Highlight, best_first
+from referee.labels import labeller
+from referee.languages import Language
+from referee.record.events import Record
+from referee.record.evidence import Evidence
+from referee.record.files import write_whole
+from referee.rules.game import rule
+from referee.rules.outcome import Call, Outcome, Round
+from referee.seeing.kept_video import KeptVideo, kept_video
+from referee.seeing.marking import encoded
+from referee.seeing.overlay import Director, Progress, Replay, Scene, directing, landing_times, write_spans
+from referee.seeing.painting import DARK, Layer
+from referee.words import phrase, verdict
+from vision.frames import Sound
+
+# A minute at this rate is under 14 MB, and the strictest messengers take 16.
+HIGHLIGHTS_S, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S = 59.0, 960, 1700
+BEFORE_S, AFTER_S, VERDICT_S = 1.2, 1.3, 3.0
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png")
+STRIP_FRAME_PX, STRIP_BAR_PX = 420, 64
+LARGEST_FRAME_PX = 2000
+
+
+def write_video(
+    record_path: Path, record: Record, path: Path, language: Language = "en", progress: Progress | None = None
+) -> None:
+    with kept_video(record_path, record) as kept:
+        write_spans(kept.video, kept.spans, [record], path, language, progress)
+
+
+def write_highlights(
+    record_path: Path, record: Record, path: Path, language: Language = "en", progress: Progress | None = None
+) -> None:
+    outcome = rule(record)
+    with kept_video(record_path, record) as kept:
+        chosen = within_a_minute(outcome, [each for each in best_first(outcome) if kept.span_at(each.at_s)])
+        if not chosen:
+            raise BadInput(
+                "That game has no press on video, so it has no highlights. --video writes all of it."
+            )
+        with directing(path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S) as director:
+            for number, highlight in enumerate(chosen, 1):
+                _film(director, kept, highlight, Scene(outcome, highlight.ruled, language))
+                if progress:
+                    progress(number, len(chosen))
+
+
+def within_a_minute(outcome: Outcome, best: list[Highlight]) -> list[Highlight]:
+    """As many as fit, in the order of the game, with the win at the end."""
+    chosen, left_s = [], HIGHLIGHTS_S
+    for highlight in best:
+        if (length_s := _length_s(outcome, highlight)) <= left_s:
+            chosen.append(highlight)
+            left_s -= length_s
+    return sorted(chosen, key=lambda each: (each.kind == "win", each.at_s))
+
+
+def write_finish(
+    record_path: Path, record: Record, path: Path, number: int, token: str | None, language: Language = "en"
+) -> None:
+    """A clip or a picture, by the file's name. Without a token, it is the round's closest race."""
+    outcome = rule(record)
+    ruled, call = _contest(outcome, number, token)
+    replay = Replay(Scene(outcome, ruled, language), call)
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        write_whole(path, [encoded(_strip(replay, _frames(record_path, record, replay)), path.suffix)])
+        return
+    with kept_video(record_path, record) as kept:
+        race = Highlight("race", ruled, call, replay.landings_s[0])
+        _check_filmed(kept, replay)
+        with directing(path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S) as director:
+            _film(director, kept, race, replay.scene)
+
+
+def _replay_of(scene: Scene, highlight: Highlight) -> Replay | None:
+    return Replay(scene, highlight.call) if highlight.kind == "race" and highlight.call else None
+
+
+def _span(highlight: Highlight, replay: Replay | None) -> tuple[float, float]:
+    return highlight.at_s - BEFORE_S, (replay.landings_s[-1] if replay else highlight.at_s) + AFTER_S
+
+
+def _length_s(outcome: Outcome, highlight: Highlight) -> float:
+    replay = _replay_of(Scene(outcome, highlight.ruled), highlight)
+    from_s, to_s = _span(highlight, replay)
+    return to_s - from_s + (replay.longest_s if replay else 0) + VERDICT_S * (highlight.kind == "win") + 0.1
+
+
+def _film(director: Director, kept: KeptVideo, highlight: Highlight, scene: Scene) -> None:
+    replay = _replay_of(scene, highlight)
+    (from_s, to_s), (first_s, last_s) = _span(highlight, replay), kept.span_at(highlight.at_s) or (0, 0)
+    # A race keeps its outcome for the end of the slow motion.
+    caption = (highlight.at_s, scene.say(highlight.call)) if highlight.call and not replay else (to_s + 1, "")
+    items = kept.video.between(max(from_s, first_s), min(to_s, last_s))
+    deque(director.film(items, [replay] if replay else [], caption), 0)
+    if highlight.kind == "win":
+        director.hold(scene, verdict(scene.outcome, scene.language), VERDICT_S)
+
+
+def _contest(outcome: Outcome, number: int, token: str | None) -> tuple[Round, Call]:
+    if not 1 <= number <= len(outcome.rounds):
+        raise BadInput(f"That game has no round {number}. Give --round from 1 to {len(outcome.rounds)}.")
+    ruled, label = outcome.rounds[number - 1], labeller(outcome)
+    contests = sorted((call for call in ruled.calls if call.is_contested), key=lambda call: call.gap_s or 0)
+    if not contests:
+        raise BadInput(f"No token was raced for in round {number}. Choose a round with a photo finish.")
+    for call in contests:
+        if token is None or token.strip().casefold() in (call.token.casefold(), label(call.token).casefold()):
+            return ruled, call
+    raced = ", ".join(quoted(label(call.token), 60) for call in contests)
+    raise BadInput(f"Round {number} has no race for {quoted(token)}. Give --token one of: {raced}.")
+
+
+def _check_filmed(kept: KeptVideo, replay: Replay) -> None:
+    if not all(map(kept.span_at, replay.landings_s)):
+        raise BadInput("That race is not on the video that was kept. Choose another round.")
+
+
+def _frames(record_path: Path, record: Record, replay: Replay) -> list[tuple[float, Image.Image]]:
+    """The evidence is sharper than a clip, but has nothing of a press that a person added."""
+    evidence = Evidence(evidence_folder(record_path), record.game.id)
+    seen = evidence.round(replay.scene.ruled.number) if replay.scene.ruled else None
+    finish = next((each for each in (seen.finishes if seen else ()) if each.token == replay.call.token), None)
+    if finish and finish.shows(replay.landings_s):
+        try:
+            frames = [(f.at_s, Image.open(io.BytesIO(f.jpeg), formats=["JPEG"])) for f in finish.frames]
+            if all(max(image.size) <= LARGEST_FRAME_PX for _, image in frames):
+                return [(at_s, image.convert("RGB")) for at_s, image in frames]
+        except (OSError, Image.DecompressionBombError):
+            pass  # the video may still have them
+    with kept_video(record_path, record) as kept:
+        _check_filmed(kept, replay)
+        for item in kept.video.between(replay.landings_s[0] - 1, replay.landings_s[-1] + 1):
+            if not isinstance(item, Sound):
+                replay.see(item)
+    if not replay.crops:
+        raise BadInput("The video has no frame of that race. Choose another round.")
+    return replay.crops
+
+
+def _telling_frames(replay: Replay, frames: list[tuple[float, Image.Image]]) -> Iterator[int]:
+    """The last before any landing, the first after the first landing, and the first after the second."""
+    first, second = (
+        next((n for n, (at_s, _) in enumerate(frames) if at_s >= landing_s), len(frames) - 1)
+        for landing_s in replay.landings_s[:2]
+    )
+    yield from (max(0, first - 1), first, min(max(second, first + 1), len(frames) - 1))
+
+
+def _strip(replay: Replay, frames: list[tuple[float, Image.Image]]) -> Image.Image:
+    scene, side = replay.scene, STRIP_FRAME_PX
+    size_px = 3 * side, side + 2 * STRIP_BAR_PX + 40
+    picture, layer = Image.new("RGB", size_px, DARK), Layer(size_px, scene.outcome.players, text_px=22)
+    for column, index in enumerate(_telling_frames(replay, frames)):
+        at_s, frame = frames[index]
+        left, top, width = (
+            (frame.width - min(frame.size)) // 2,
+            (frame.height - min(frame.size)) // 2,
+            min(frame.size),
+        )
+        square = frame.resize(
+            (side - 4, side), Image.Resampling.BICUBIC, (left, top, left + width, top + width)
+        )
+        picture.paste(square, (column * side + 2, STRIP_BAR_PX))
+        after = f"{(at_s - replay.landings_s[0]) * 1000:+.0f} {phrase('film_ms', scene.language)}"
+        layer.note((column * side + 12, STRIP_BAR_PX + side - 46), after)
+    number = scene.ruled.number if scene.ruled else 0
+    layer.top_bar(phrase("film_round", scene.language, number=number), landing_times(replay))
+    layer.captions([scene.say(replay.call)])
+    picture.paste(layer.image, mask=layer.image)
+    return picture
