@@ -1,6 +1,7 @@
 """Keeps the pictures and the sound that back up each observation."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Box, Image, Point, Size
-from vision.observations import CardSeen, FinishSeen, PressSeen, RoundSeen, Still
+from vision.observations import CardSeen, DoubtSeen, FinishSeen, PressSeen, RoundSeen, Still
 from vision.perceive.slaps import SlapDetector
 from vision.states import FrameState, Layout
 from vision.steady import SteadyFrame
@@ -20,6 +21,8 @@ FINISH_BEFORE_S, FINISH_AFTER_S = 0.11, 0.07
 FILM_S = 0.45  # before a hand is known to have stopped
 MOST_FRAMES, MOST_KEPT = 24, 150  # in one photo finish, and for one token in a round
 SOUND_STEPS = 400
+MOMENT_EVERY_S, MOMENTS_KEPT = 0.25, 120  # of each of the card's tokens, in case it comes into doubt
+AROUND_DOUBT_S = (-0.3, 0.0, 0.3, 0.8)
 
 
 def still(at_s: float, image: Image, box: Box) -> Still:
@@ -39,6 +42,8 @@ class StillKeeper:
         self._card: tuple[object, Still] | None = None
         self._table: SteadyFrame | None = None  # when most hands were on the card's tokens
         self._most_hands = 0
+        self._moments: dict[str, list[Still]] = defaultdict(list)
+        self._moment_at_s = -math.inf
         self._films: dict[str, tuple[Box, dict[float, Image]]] = {}
 
     def see(
@@ -49,6 +54,10 @@ class StillKeeper:
         if self._card is None or self._card[0] != card:
             box = _box(place, CARD_REACH * self._layout.card_px, frame.size_px)
             self._card = card, still(frame.at_s, frame.crop(box), box)
+        if state.at_s >= self._moment_at_s + MOMENT_EVERY_S:
+            self._moment_at_s = state.at_s
+            for token in {*objects, self._layout.moose}:
+                self._keep_moment(self._moments[token], state.tokens[token].place, frame)
         hands = 0
         for stop in (hand.stop for hand in state.hands if hand.stop and hand.stop.path):
             near = (
@@ -73,10 +82,29 @@ class StillKeeper:
             for token in self._films
             if (on_token := [p for p in presses if p.token == token]) and len({p.seat for p in on_token}) > 1
         )
-        if (frame := self._table) is None:
-            return replace(seen, finishes=finishes)
-        picture = still(frame.at_s, frame.view(frame.work_px), (0, 0, *frame.size_px))
-        return replace(seen, finishes=finishes, picture=picture)
+        return replace(
+            seen, finishes=finishes, picture=self._table_picture() if self._table else seen.picture
+        )
+
+    def with_moment(self, doubt: DoubtSeen) -> DoubtSeen:
+        """A doubt about the whole round shows the table, and one about a token shows that token's place."""
+        if moments := self._moments.get(doubt.token or ""):
+            near = (
+                min(moments, key=lambda m: abs(m.at_s - doubt.at_s - later_s)) for later_s in AROUND_DOUBT_S
+            )
+            return replace(doubt, frames=tuple(dict.fromkeys(near)))
+        return replace(doubt, frames=(self._table_picture(),)) if self._table else doubt
+
+    def _table_picture(self) -> Still:
+        frame = self._table
+        assert frame is not None
+        return still(frame.at_s, frame.view(frame.work_px), (0, 0, *frame.size_px))
+
+    def _keep_moment(self, moments: list[Still], place: Point, frame: SteadyFrame) -> None:
+        if len(moments) < MOMENTS_KEPT:
+            reach_px = FINISH_REACH * self._layout.token_px
+            box = moments[0].box if moments else _box(place, reach_px, frame.size_px)
+            moments.append(still(frame.at_s, frame.crop(box, full_size=False), box))
 
     def _film(self, token: str, place: Point, frames: Sequence[SteadyFrame]) -> None:
         box = _box(place, FINISH_REACH * self._layout.token_px, frames[-1].size_px)

@@ -17,7 +17,7 @@ from vision.interpret.roll_call import CalledSeats, RollCall
 from vision.interpret.timing import Timekeeper
 from vision.interpret.turns import TURN_S
 from vision.kinds import Side, Size
-from vision.observations import CardSeen, Observation, Phase, PressSeen, RoundSeen, TableSeen
+from vision.observations import CardSeen, DoubtSeen, Observation, Phase, PressSeen, RoundSeen, TableSeen
 from vision.perceive.perceiver import Perceiver
 from vision.perceive.pieces import LearntTable
 from vision.press_form import PressModel
@@ -166,6 +166,8 @@ class Watcher:
                 self._presses += seen.presses
                 offset = self._timekeeper.offset
                 seen = self._stills.with_evidence(seen, self._presses, offset.at_s if offset else 0.0)
+            elif self._stills and isinstance(seen, DoubtSeen):
+                seen = self._stills.with_moment(seen)
             backed.append(seen)
         return backed
 

@@ -46,6 +46,7 @@ class Interpreter:
         self._pressers: dict[str, set[int]] = defaultdict(set)  # by token: the seats that may take it home
         self._noted: set[Visit] = set()
         self._held: Counter[int] = Counter()  # the most that each seat has had since the last card
+        self._holders_before: dict[str, int] = {}  # as the card showed
         self._weighed: list[Weighed] = []
         self._leader: int | None = None
         self._now_s = self._decided_at_s = self._busy_at_s = self._gap_ended_s = self._hunted_at_s = -math.inf
@@ -134,16 +135,19 @@ class Interpreter:
         assert self.round is not None
         for token in self.round.objects:
             gone_at_s = self.holders.gone_at_s.get(token, math.inf)
-            if token == self.layout.moose or not self.round.shown_at_s < gone_at_s < gone_before_s:
+            if (
+                token == self.layout.moose
+                or not self._seats.clocks
+                or not self.round.shown_at_s < gone_at_s < gone_before_s
+            ):
                 continue
             # Losers let go first.
             stayed = {
                 visit.to_s: owner.seat for visit, owner in self.round.reported.items() if visit.token == token
             }
             taker = stayed[max(stayed)] if stayed else self._doubts.last_near(token, gone_at_s)
-            if taker is not None:
-                self._pressers.pop(token, None)
-                yield self.holders.presume_taken(token, taker)
+            self._pressers.pop(token, None)
+            yield self.holders.presume_taken(token, taker)
 
     def _open_round(self, turn: Turn, state: FrameState) -> None:
         expected = None if self._leader is None else self._seats.after(self._leader)
@@ -172,7 +176,7 @@ class Interpreter:
             Round(turn.shown_at_s, self.layout.moose, self._helpers.press_model),
             set(),
         )
-        self._held = Counter(self.holders.holders.values())
+        self._holders_before, self._held = dict(self.holders.holders), Counter(self.holders.holders.values())
         self.visits.forget(turn.shown_at_s)
 
     def _early_hands(self, turn: Turn) -> tuple[tuple[int, Hand], ...]:
@@ -252,7 +256,8 @@ class Interpreter:
             if move.token in self.round.objects and move.at_s > self.round.shown_at_s - TURN_S / 4:
                 presses = self.round.presses_on(move.token)
                 until_s = min(self.holders.moved_at_s[move.token], self.round.closed_at_s or math.inf)
-                seen += self._doubts.on_outcome(move.token, presses, move.seat, until_s)
+                if presses or move.seat != self._holders_before.get(move.token):
+                    seen += self._doubts.on_outcome(move.token, presses, move.seat, until_s)
                 seen.append(move)
             elif move.token in self._pressers:
                 seen.append(move)

@@ -68,8 +68,14 @@ class TokenHolders:
                 self._seen_at_s[name] = self.moved_at_s[name] = state.at_s
         return moves
 
-    def presume_taken(self, token: str, seat: int) -> TokenMoved:
-        """For a token that left with a hand and was not seen since: it may lie under its owner's head."""
+    def presume_taken(self, token: str, seat: int | None) -> TokenMoved:
+        """For a token that left with a hand and was not seen since: it may lie under its owner's head.
+
+        If no hand was seen either, the nearest player's head most likely hid it.
+        """
+        if seat is None:
+            edges = np.array([self._seats.edge(clock) for clock in self._seats.clocks])
+            seat = int(np.hypot(*(edges - self.lying[token]).T).argmin())
         self.holders[token], at_s = seat, self.gone_at_s.pop(token)
         self._presumed[token] = as_point(self._seats.edge(self._seats.clocks[seat]))
         self.moved_at_s[token] = self._seen_at_s[token] = self._now_s
@@ -102,7 +108,7 @@ class TokenHolders:
         before, was_presumed = self.holders.pop(token, None), token in self._presumed
         old, new = np.array(self._presumed.pop(token, self.lying[token])), np.array(place)
         self.lying[token] = place
-        doubts = {}
+        doubts, expected = {}, set()
         for seat, clock in enumerate(self._seats.clocks):
             edge = self._seats.edge(clock)
             nearer = (math.dist(old, edge) - math.dist(new, edge)) / self._token_px
@@ -113,8 +119,13 @@ class TokenHolders:
                 or (seat == before and nearer > -NEARER)
             )
             doubts[seat] = self._doubt(new, edge, own, is_expected)
-        holder = min(doubts, key=doubts.__getitem__, default=None)
-        if holder is None or doubts[holder] > 1:
+            expected |= {seat} if is_expected else set()
+        # Neighbours' rows meet, so between two players it is the one who was expected to take it.
+        near = (seat for seat in doubts if doubts[seat] <= 1)
+        holder = min(
+            near, key=lambda seat: doubts[seat] / (EXPECTED if seat in expected else 1), default=None
+        )
+        if holder is None:
             return None
         self.holders[token] = holder
         return holder

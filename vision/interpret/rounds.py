@@ -25,6 +25,7 @@ PATIENCE_S, HUNT_S = 2.5, 6.0
 MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
 LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
 CERTAIN = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
+PLANTED = 0.5  # the stillness of a hand that is on a token which the card does not show
 WHOLE_HAND = 0.7  # of it shows
 APPROACH_S = 0.3
 SAME_DIRECTION = 0.975  # a cosine
@@ -124,13 +125,13 @@ class Round:
         ]
 
     def _is_proven(self, landing: Landing, everyone: Sequence[Landing]) -> bool:
-        """Nobody is accused of lifting, or of pressing twice, for what may only have been a hover."""
+        """Nobody's hand is spent, or said to have lifted, for what may only have been a hover."""
         visit, others = landing.visit, [each for each in everyone if each is not landing]
         is_second = any(
             each.visit.track == visit.track and each.visit.from_s < visit.from_s and each.odds > landing.odds
             for each in others
         )
-        if is_second and visit.token not in (*self.objects, self.moose):
+        if visit.token not in (*self.objects, self.moose) and (is_second or visit.stillness < PLANTED):
             return False
         return landing.odds > LIFTED_ODDS or not _was_lifted(visit, [each.visit for each in others])
 
@@ -251,16 +252,10 @@ def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:
     # Winners stay longer than the rest, to take hold of their tokens.
     ends_s = [other.to_s for other in others if other.to_s > visit.to_s - TOGETHER_S]
     is_early = bool(ends_s) and min(ends_s) > visit.to_s + TOGETHER_S
-    rivals = [other for other in others if other.token == visit.token]
-    with_a_rival = any(abs(rival.to_s - visit.to_s) < 2 * TOGETHER_S for rival in rivals)
-    has_stayed = visit.token_stayed or any(rival.to_s > visit.to_s for rival in rivals)
-    return (
-        visit.was_seen_leaving
-        and is_early
-        and has_stayed
-        and not with_a_rival
-        and not presses.took_its_token(visit)
-    )
+    # Among rivals' fingers, hands are too easily lost from sight or taken for each other.
+    is_crowded = any(o.token == visit.token and o.from_s < visit.to_s < o.to_s + TOGETHER_S for o in others)
+    is_plain = visit.first.was_seen_arriving and visit.was_seen_leaving and not is_crowded
+    return is_plain and is_early and visit.token_stayed and not presses.took_its_token(visit)
 
 
 def _clear_pose(landing: Landing, others: Sequence[Visit], model: PressModel) -> Features:
