@@ -47,6 +47,7 @@ class Interpreter:
         self._noted: set[Visit] = set()
         self._held: Counter[int] = Counter()  # the most that each seat has had since the last card
         self._holders_before: dict[str, int] = {}  # as the card showed
+        self._reported_objects: tuple[str, ...] = ()  # a later reading of the card may lose one
         self._weighed: list[Weighed] = []
         self._leader: int | None = None
         self._now_s = self._decided_at_s = self._busy_at_s = self._gap_ended_s = self._hunted_at_s = -math.inf
@@ -71,7 +72,7 @@ class Interpreter:
             self._open_round(turn, state)
         if self.round and self.turn:
             card = self.turn.card
-            self.round.objects = card.objects
+            self.round.objects = tuple(dict.fromkeys((*self._reported_objects, *card.objects)))
             if card.objects and (card.final or (card.whole and state.at_s > card.since_s + READING_S)):
                 seen += self._report_card()
         if state.at_s >= self._decided_at_s + DECIDE_EVERY_S:
@@ -159,7 +160,7 @@ class Interpreter:
         card = CardSeen(
             turn.shown_at_s, (), self._leader if trail else None, turn.peeked, self._early_hands(turn)
         )
-        self._unreported = [card]
+        self._unreported, self._reported_objects = [card], ()
         if self.round is None and self.layout.has_turned_cards:
             self._unreported.append(
                 HoldingsSeen(turn.shown_at_s - TURN_S, dict(self.holders.from_places(state)))
@@ -200,6 +201,7 @@ class Interpreter:
     def _report_card(self) -> list[Observation]:
         seen, self._unreported = self._unreported, []
         if seen and self.turn and isinstance(card := seen[0], CardSeen):
+            self._reported_objects = self.turn.card.objects
             seen[0] = replace(card, objects=self.turn.card.objects)
             if not self.turn.card.objects:
                 seen += [
@@ -236,7 +238,7 @@ class Interpreter:
             return []
         self.round.until_s = at_s
         seen = self._report_round(at_s)
-        self._moves += self._unseen_takes(at_s - TURN_S)
+        self._moves += self._unseen_takes(at_s - TURN_S / 4)
         seen += self._report_moves()
         # An owner may have defended a token unseen, and then it does not move.
         for token in self.round.objects:

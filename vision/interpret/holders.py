@@ -35,7 +35,7 @@ class TokenHolders:
         self._field = np.array(list(layout.tokens.values()))
         self._seen_at_s: dict[str, float] = {}  # when each was last in sight where it lay
         self._now_s = 0.0
-        self._presumed: dict[str, Point] = {}
+        self._presumed: dict[str, int | None] = {}  # taken and not seen since, with whoever had each before
         self._new: dict[str, tuple[Point, float]] = {}
 
     def see(self, state: FrameState, pressers: Mapping[str, Collection[int]]) -> list[TokenMoved]:
@@ -76,10 +76,10 @@ class TokenHolders:
         if seat is None:
             edges = np.array([self._seats.edge(clock) for clock in self._seats.clocks])
             seat = int(np.hypot(*(edges - self.lying[token]).T).argmin())
-        self.holders[token], at_s = seat, self.gone_at_s.pop(token)
-        self._presumed[token] = as_point(self._seats.edge(self._seats.clocks[seat]))
+        self._presumed[token], self.holders[token] = self.holders.get(token), seat
         self.moved_at_s[token] = self._seen_at_s[token] = self._now_s
-        return TokenMoved(at_s, token, seat, self._presumed[token])
+        place = as_point(self._seats.edge(self._seats.clocks[seat]))
+        return TokenMoved(self.gone_at_s.pop(token), token, seat, place)
 
     def is_in_place(self, token: str) -> bool:
         """Whether it was in sight, where it last came to rest, a moment ago."""
@@ -105,19 +105,16 @@ class TokenHolders:
 
     def _hand_over(self, token: str, place: Point, pressers: Collection[int]) -> int | None:
         """The seat that has the token now, or None for the middle."""
-        before, was_presumed = self.holders.pop(token, None), token in self._presumed
-        old, new = np.array(self._presumed.pop(token, self.lying[token])), np.array(place)
+        before, old, new = self.holders.pop(token, None), np.array(self.lying[token]), np.array(place)
+        if token in self._presumed and before is not None:
+            pressers, before = {*pressers, before}, self._presumed.pop(token)
         self.lying[token] = place
         doubts, expected = {}, set()
         for seat, clock in enumerate(self._seats.clocks):
             edge = self._seats.edge(clock)
             nearer = (math.dist(old, edge) - math.dist(new, edge)) / self._token_px
             own = [self.lying[each] for each, holder in self.holders.items() if holder == seat]
-            is_expected = (
-                (seat == before and was_presumed)
-                or (seat in pressers and nearer > NEARER)
-                or (seat == before and nearer > -NEARER)
-            )
+            is_expected = (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NEARER)
             doubts[seat] = self._doubt(new, edge, own, is_expected)
             expected |= {seat} if is_expected else set()
         # Neighbours' rows meet, so between two players it is the one who was expected to take it.

@@ -27,8 +27,12 @@ BLUR = 0.035  # token widths: enough to bridge the gaps between the samples, and
 
 IN_PLACE, SAME_TOKEN = 0.7, 0.8  # correlations
 NUDGED, BY_ELIMINATION = 0.35, 0.55
+ALONE = (
+    0.85  # where the segmenter sees no token: some patch of a patterned cloth fits any picture fairly well
+)
 LOOK_ALIKE_SLACK = 0.04  # a token out of sight may fit this much worse than one in sight, and still be it
 ELSEWHERE_DOUBT = 0.3  # taken off the correlation, for each share of the token that is hidden
+STILL_THERE = 0.35  # counts as a hidden share, for a token whose old place is merely covered
 MIN_SHOWN = 0.5  # of a token, to tell which it is
 COVERED = 0.12  # one fingertip hides about so much
 BARE = 0.75  # of its place shows the table, when it has gone
@@ -98,7 +102,7 @@ class TokenTracker:
         # The segmenter may overlook a token that was only nudged.
         for index in np.flatnonzero(~in_place & (likeness > NUDGED) & (shown.sum(axis=1) > 1 - COVERED)):
             if not in_place[index]:
-                self._recognise(frame, seen, places[index], in_place, is_a_token=False)
+                self._recognise(frame, seen, places[index], in_place)
         places = np.array([token.place for token in tokens])
         covers = self._covers(seen, places)
         bare = seen.at(seen.chances[Label.TABLE], self._spots(places)) @ SPOT_AREAS
@@ -164,12 +168,11 @@ class TokenTracker:
         for weights in [shown, clear] if MIN_SHOWN * 0.7 < clear.sum() < 0.95 * shown.sum() else [shown]:
             scores, centres = self._search(frame, place, weights)
             best = self._likeliest(scores, in_place, place, float(weights.sum()))
-            if best is not None and (is_a_token or scores[best] > IN_PLACE):
+            if best is not None and (is_a_token or scores[best] > ALONE):
                 token, face = tokens[best], self._faces(frame, centres[best][None])[0]
                 if math.dist(token.place, place) > SKID * self._token_px:
                     token.former = token.former or replace(token)
-                # In a glare or a shadow, its first look would not be found there again.
-                token.face = self._turned_like(best, face, weights) if scores[best] > SAME_TOKEN else face
+                token.face = self._turned_like(best, face, weights)
                 token.place, in_place[best] = centres[best], True
                 return True
         return False
@@ -180,7 +183,8 @@ class TokenTracker:
         is_missing = np.array([token.state.status == "not_found" for token in tokens]) & ~in_place
         is_far = self._away(np.array([token.place for token in tokens]), place[None]) > SKID
         # A token that is merely covered far from here most likely still lies there.
-        fits = np.where(in_place, -1, scores - ELSEWHERE_DOUBT * (1.35 - shown) * (is_far & ~is_missing))
+        doubts = ELSEWHERE_DOUBT * is_far * (1 - shown + STILL_THERE * ~is_missing)
+        fits = np.where(in_place, -1, scores - doubts)
         runner_up, best = np.argsort(fits)[-2:].tolist()
         if fits[best] > SAME_TOKEN and scores[best] > scores.max() - LOOK_ALIKE_SLACK:
             return int(best)
