@@ -15,6 +15,7 @@ from vision.states import FrameState, HandState
 from vision.steady import transformed
 
 HINDSIGHT_S = 0.7  # a hand that is confirmed within this time is reported from its first frame
+BESIDE, PARALLEL = 0.5, 0.8  # hand lengths, and a cosine
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ def track_hands(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[TrackedHa
             frame = perceiver.frames[-1]
             last_shown_s.update((hand.id, state.at_s) for hand in state.hands if hand.shown)
             confirmed_s.update((hand.id, state.at_s) for hand in state.hands if hand.confirmed)
-            hands = [_tracked(hand, frame.table_to_picture, frame.size_px) for hand in state.hands]
+            whole = [hand for hand in state.hands if not any(_is_part(hand, of) for of in state.hands)]
+            hands = [_tracked(hand, frame.table_to_picture, frame.size_px) for hand in whole]
             found.append((state.at_s, [hand for hand in hands if hand]))
 
     def oldest() -> tuple[Frame, list[TrackedHand]]:
@@ -57,6 +59,14 @@ def track_hands(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[TrackedHa
         note(perceiver.flush())
         while waiting:
             yield oldest()
+
+
+def _is_part(part: HandState, whole: HandState) -> bool:
+    """A track with little to show, along another hand, follows that hand's fingers or what they hold."""
+    length_px = math.hypot(*whole.axis)
+    alike = np.dot(part.axis, whole.axis) / length_px / math.hypot(*part.axis)
+    is_beside = math.dist(part.tip, whole.tip) < BESIDE * length_px
+    return bool(whole.confirmed and part.shown < whole.shown / 3 and alike > PARALLEL and is_beside)
 
 
 def _is_inside(place: Point | Array, size_px: Size) -> bool:

@@ -192,7 +192,8 @@ class Interpreter:
         token = state.tokens[name]
         was_just_laid = self.holders.moved_at_s.get(name, -math.inf) > turn.shown_at_s - TURN_S / 2
         is_unsettled = name not in self.holders.holders and token.status != "visible"
-        return name != self.layout.moose and (was_just_laid or is_unsettled or token.cover == "hand")
+        is_in_hand = token.cover == "hand" and not self.holders.was_let_go(name)
+        return name != self.layout.moose and (was_just_laid or is_unsettled or is_in_hand)
 
     def _seat_of(self, track: int) -> int | None:
         trail = self.visits.trail_of(track)

@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Collection, Mapping
+from itertools import compress
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
 from vision.interpret.seats import Seats
 from vision.kinds import Array, Point, as_point
@@ -22,7 +25,8 @@ NEARER = 0.5
 # Whoever pressed a token is expected to take it, and need not put it so plainly in front of them.
 EXPECTED = 1.7
 LAID_S = 0.2
-MOST_HELD, APART = 0.4, 0.7  # shares: of the tokens, and of the distance at which the rest begin
+APART = 1.35  # times the usual distance between neighbours: a wider gap parts two groups of tokens
+MOST_HELD = 6  # a larger group is part of the middle
 
 
 class TokenHolders:
@@ -85,22 +89,22 @@ class TokenHolders:
         """Whether it was in sight, where it last came to rest, a moment ago."""
         return self._seen_at_s.get(token, -math.inf) > self._now_s - 2 * LAID_S
 
+    def was_let_go(self, token: str) -> bool:
+        """Whether it is a player's, and has lain in plain view since it came to them."""
+        return token in self.holders and self._seen_at_s.get(token, 0) > self.moved_at_s.get(token, 0)
+
     def from_places(self, state: FrameState) -> Mapping[str, int]:
         """For a game that is joined late: tokens that lie apart, before a seat, are that player's."""
         self.lying = {name: token.place for name, token in state.tokens.items()}
-        edges = [self._seats.edge(clock) for clock in self._seats.clocks]
         places = np.array(list(self.lying.values()))
-        away = np.linalg.norm(places[:, None] - places, axis=2) / self._token_px
-        to_seats = np.linalg.norm(places[:, None] - np.reshape(edges, (-1, 2)), axis=2) / self._token_px
-        nearest = to_seats.min(axis=1, initial=np.inf)
-        # The field is what is left without the few tokens that are much nearer to a seat than most.
-        is_field = nearest > np.percentile(nearest, 100 * MOST_HELD) * APART
-        self._field = places[is_field | (away[:, is_field].min(axis=1, initial=np.inf) < BESIDE)]
-        for (name, place), in_field in zip(
-            self.lying.copy().items(), (away[:, is_field].min(axis=1, initial=np.inf) < BESIDE), strict=True
-        ):
-            if not in_field:
-                self._hand_over(name, place, ())
+        away = cdist(places, places)
+        usual_px = np.median(np.sort(away, axis=1)[:, 1])
+        _, groups = connected_components(away < APART * usual_px)
+        is_field = np.bincount(groups)[groups] > min(MOST_HELD, len(places) / 3)
+        if is_field.any():
+            self._field = places[is_field]
+            for name in compress(list(self.lying), ~is_field):
+                self._hand_over(name, self.lying[name], ())
         return self.holders
 
     def _hand_over(self, token: str, place: Point, pressers: Collection[int]) -> int | None:
