@@ -11,8 +11,9 @@ from zlib import crc32
 from referee.errors import BadInput
 from referee.folder import evidence_folder
 from referee.live.status import Refused, Status
+from referee.record.clips import Clips
 from referee.record.events import Correction, Record, Undo
-from referee.record.evidence import Evidence
+from referee.record.evidence import Evidence, TableEvidence
 from referee.record.reading import parse_event
 from referee.record.writing import RecordWriter
 from referee.result import result_json
@@ -48,9 +49,16 @@ class Standing:
         return Evidence(evidence_folder(self.path), self.record.game.id)
 
     @cached_property
+    def table(self) -> TableEvidence | None:
+        return self.evidence.table()
+
+    @property
     def token_jpegs(self) -> dict[str, bytes]:
-        table = self.evidence.table()
-        return table.token_jpegs if table else {}
+        return self.table.token_jpegs if self.table else {}
+
+    @property
+    def clips(self) -> Clips:
+        return Clips(self.path, self.record.game.id)
 
     @cached_property
     def result(self) -> str:

@@ -17,6 +17,7 @@ from referee.live.desk import NO_GAME_YET, Desk, Standing
 from referee.live.seating import Seating
 from referee.live.status import Refused
 from referee.live.telling import stage_of
+from referee.live.video_routes import VideoRoutes, report_wording
 from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, Look, Views
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
@@ -53,6 +54,7 @@ class _Table:
         return [
             *self._page("/", "/events", "table.html", TABLE_PARTS),
             *self._page("/overlay", "/overlay/events", "overlay.html", OVERLAY_PARTS),
+            *VideoRoutes(self.desk, self.site.words).routes(),
             Route("/api/result", self._result),
             Route("/replay", self._replay),
             Route("/pictures/{game}/{kind}/{number:int}", self._picture),
@@ -76,7 +78,8 @@ class _Table:
             now = self.views.now(_look(request, parts))
             hello = self.site.words.say("en", "say_hello")
             is_live = self.desk.status is not None
-            return self.site.page(request, template, parts=now.parts, is_live=is_live, hello_in_english=hello)
+            fixed = {"is_live": is_live, "hello_in_english": hello, **report_wording(language_of(request))}
+            return self.site.page(request, template, parts=now.parts, **fixed)
 
         async def events(request: Request) -> Response:
             return self.desk.changes.stream(self.views.updates(_look(request, parts)))
@@ -160,7 +163,7 @@ def _jpeg(game: Standing, kind: str, number: int) -> bytes | None:
     tokens = game.record.game.tokens
     if kind == "token":
         return game.token_jpegs.get(tokens[number]) if number < len(tokens) else None
-    if not 1 <= number <= len(game.outcome.rounds):  # an open round's card is on disk already
+    if not 1 <= number <= len(game.outcome.played):  # an open round's card is on disk already
         return None
     if kind.startswith("doubt-"):
         return {f"doubt-{n}": frame.jpeg for n, (_, frame) in enumerate(doubt_frames(game, number))}.get(kind)

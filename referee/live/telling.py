@@ -6,12 +6,13 @@ from functools import cached_property
 
 from markupsafe import Markup, escape
 
+from referee.labels import labeller
 from referee.languages import Language, Words
 from referee.live.desk import Standing
 from referee.live.status import Status
-from referee.record.names import is_unnamed
-from referee.rules.outcome import Call, Round
-from referee.words import Part, listed, say
+from referee.record.events import NameToken
+from referee.rules.outcome import Amendment, Call, Round
+from referee.words import Label, Part, listed, say
 
 
 def stage_of(game: Standing | None, status: Status | None) -> str:
@@ -69,14 +70,21 @@ class Teller:
 
     def tell(self, part: Part) -> Markup:
         """The rules' own sentence, with each token's picture in it."""
+        if isinstance(part, Amendment) and isinstance(part.correction, NameToken):
+            # The name is plain text here, even if it is some token's id.
+            return self.picture(part.correction.token) + f" {say(part, self.language, self.label)}"
         pieces = self._names.split(say(part, self.language))
         return Markup("").join(self._name(piece) if n % 2 else piece for n, piece in enumerate(pieces))
 
     def picture(self, token: str) -> Markup:
         if not self.game or token not in self.game.token_jpegs:
-            return Markup('<span class="token">{}</span>').format(token)
+            return Markup('<span class="token">{}</span>').format(self.label(token))
         source = f"/pictures/{self.game.tag}/token/{self.game.record.game.tokens.index(token)}"
-        return Markup('<img class="token" src="{0}" alt="{1}" title="{1}">').format(source, token)
+        return Markup('<img class="token" src="{0}" alt="{1}" title="{1}">').format(source, self.label(token))
+
+    @cached_property
+    def label(self) -> Label:
+        return labeller(self.game.outcome, self.language) if self.game else str
 
     @cached_property
     def _names(self) -> re.Pattern[str]:
@@ -89,5 +97,6 @@ class Teller:
         if not self.game or name in self.game.outcome.players:
             return Markup("<bdi>{}</bdi>").format(name)
         if name not in self.game.token_jpegs:
-            return escape(name)
-        return self.picture(name) + ("" if is_unnamed(name) else f" {name}")
+            return escape(self.label(name))
+        called = self.game.outcome.token_names.get(name)
+        return self.picture(name) + (f" {called}" if called else "")

@@ -15,12 +15,13 @@ from referee.live.asking import next_question
 from referee.live.desk import Desk, Standing, close_calls
 from referee.live.status import Status
 from referee.live.telling import Teller, stage_of
+from referee.live.video_marks import video_marks
 from referee.record.events import LONGEST_NAME
 from referee.replay.finish import render_finish
 from referee.rules.outcome import Call, Misplaced, Outcome, Round
 from referee.rules.round import TOKENS_TO_WIN, fixed_moose
 from referee.rules.stats import player_stats
-from referee.seats import HOURS, shown_name
+from referee.seats import HOURS, default_number, shown_name
 from referee.seeing.table_view import HandView, TableView
 from referee.web.names import with_shown_names
 from referee.web.pages import Site
@@ -41,6 +42,11 @@ TABLE_PARTS = (
     "question",
     "holdings",
     "missed",
+    "drawn",
+    "timeline",
+    "adding",
+    "names",
+    "share",
 )
 OVERLAY_PARTS = ("scoreboard",)
 CLOCKS = [half / 2 for half in range(2, 2 * HOURS + 2)]
@@ -124,6 +130,7 @@ class Views:
             "headline": teller.headline(stage, status),
             "rim": _rim(status) if status else [],
             "contest": _contest(ruled, look),
+            "marks": video_marks(game, ruled) if game and ruled else None,
             "astray": astray,
             "asking": next_question(game, ruled) if game and ruled else None,
             "in_the_middle": _in_the_middle(game.outcome) if game else [],
@@ -179,6 +186,8 @@ def _helpers(teller: Teller) -> dict[str, object]:
     return {
         "tell": teller.tell,
         "picture": teller.picture,
+        "label": teller.label,
+        "default_number": default_number,
         "verdict": teller.verdict,
         "reason": teller.reason,
         "phrase": partial(phrase, language=teller.language),
@@ -194,7 +203,8 @@ def _helpers(teller: Teller) -> dict[str, object]:
 
 def _chosen_round(game: Standing | None, look: Look) -> Round | None:
     rounds = game.outcome.rounds if game else ()
-    return next((ruled for ruled in rounds if ruled.number == look.round), rounds[-1] if rounds else None)
+    played = game.outcome.played if game else ()
+    return next((ruled for ruled in played if ruled.number == look.round), rounds[-1] if rounds else None)
 
 
 def _astray(outcome: Outcome, status: Status | None) -> list[Misplaced]:

@@ -1,6 +1,5 @@
 """Writing a report of one round, and judging one again."""
 
-import math
 import platform
 import secrets
 import shutil
@@ -19,26 +18,21 @@ from referee.options import Options
 from referee.record.events import Card, Game, Record
 from referee.record.lines import encode
 from referee.record.reading import read_record
-from referee.record.writing import last_time_s
 from referee.reports import archive
 from referee.reports.archive import CLIP, LONGEST_NOTE, MANIFEST, REPORT_FORMAT, Manifest, Report
 from referee.reports.excerpt import Answers, differences, excerpt, is_right, ruling_in
 from referee.result import Json
 from referee.seats import Player
 from referee.seeing.joined import JoinedVideo, Part
-from referee.seeing.kept_video import LEAD_OUT_S, KeptVideo, kept_video
+from referee.seeing.kept_video import KeptVideo, kept_video
 from referee.seeing.recording import Judged, Progress, conclude, watch
+from referee.seeing.report_clips import LONGEST_CLIP_S, Cutter, clip_cutters
 from referee.seeing.scribe import Savable, Scribe
-from referee.seeing.tape import Quality, Tape
 from referee.seeing.tracing import StateTracing
 from vision.observations import CardSeen, Observation, SeatFound, TableSeen, TokenMoved
 from vision.trace import TraceWriter
 
-TABLE_S = 5.0  # before the card, for the table to be learnt
 SAME_CARD_S = 1.5
-NEXT_TURN_S = 0.5  # the next card is in somebody's hand by then
-LONGEST_CLIP_S = 180.0
-CLIP_BYTES = 20_000_000  # GitHub takes attachments of up to 25 MB
 LIBRARIES = ("moose-referee", "av", "mediapipe", "numpy", "opencv-contrib-python", "scikit-learn", "scipy")
 
 
@@ -82,13 +76,13 @@ def write_report(
         if not set_path.is_file() or len(cut.game.seats) < len(cut.game.players):
             raise BadInput(f"{set_path} or the players' seats are missing. Judge the recording again.")
         attempts = []
-        for attempt, span in enumerate(_spans(record, number, kept)):
+        for attempt, cut_clip in enumerate(clip_cutters(record, number, kept)):
             folder = Path(scratch, str(attempt))
             folder.mkdir()
             shutil.copyfile(set_path, folder / SET)
             (folder / RECORD).write_bytes(b"".join(map(encode, (cut.game, *cut.events))))
-            attempts.append((*_attempt(folder, cut, number, kept, span, progress), folder))
-            if not attempts[-1][0]:
+            attempts.append((*_attempt(folder, cut, number, kept, cut_clip, progress), folder))
+            if attempts[-1][1].manifest.reproduced:
                 break
         _, written, folder = min(attempts, key=lambda attempt: attempt[0])
         manifest = msgspec.structs.replace(
@@ -117,40 +111,15 @@ def judge_report(path: Path, out: Path, options: Options, progress: Progress | N
         return Rejudged(conclude(scribe), Answers.of(report.record), ruling)
 
 
-def _spans(record: Record, number: int, kept: KeptVideo) -> list[tuple[float, float]]:
-    """With the seconds before the card, with the round before too, and from the start of the game."""
-    cards_s = [event.at_s for event in record.events if isinstance(event, Card)]
-    shown_s = cards_s[number - 1]
-    if (filmed := kept.span_at(shown_s)) is None:
-        raise BadInput(f"No video of round {number} was kept. Judge the recording again, if you have it.")
-    to_s = cards_s[number] - NEXT_TURN_S if cards_s[number:] else last_time_s(record) + LEAD_OUT_S
-    to_s = min(to_s, filmed[1], shown_s + LONGEST_CLIP_S - TABLE_S)
-    starts_s = (
-        max(filmed[0], at_s) for at_s in (shown_s - TABLE_S, cards_s[max(0, number - 2)] - TABLE_S, -math.inf)
-    )
-    return [(from_s, to_s) for from_s in dict.fromkeys(starts_s) if to_s - from_s <= LONGEST_CLIP_S + 1]
-
-
 def _attempt(
-    folder: Path,
-    cut: Record,
-    number: int,
-    kept: KeptVideo,
-    span: tuple[float, float],
-    progress: Progress | None,
-) -> tuple[int, Written]:
-    """Writes the clip and its trace. Returns in how many things its ruling differs from the first."""
-    most_kbit_s = round(8 * CLIP_BYTES / 1000 / (max(1.0, span[1] - span[0]) + 1)) - 100
-    tape, answers = Tape(Quality(1920, "superfast", 17, most_kbit_s, 96_000)), Answers.of(cut)
-    for item in kept.video.between(*span):
-        tape.add(item)
-    tape.end()
-    if len(frames_s := tape.save(folder / CLIP)) < 2:
-        raise BadInput(f"The video ends before round {number}. Judge the recording again.")
+    folder: Path, cut: Record, number: int, kept: KeptVideo, cut_clip: Cutter, progress: Progress | None
+) -> tuple[tuple[int, int], Written]:
+    """Writes the clip and its trace. Returns how far its ruling is off: in the score, and in all."""
+    answers, (from_s, to_s) = Answers.of(cut), cut_clip(folder / CLIP)
     manifest = Manifest(
         format=REPORT_FORMAT,
         round=number,
-        clip_starts_at_s=frames_s[0],
+        clip_starts_at_s=from_s,
         size_px=kept.video.size_px,
         first_ruling=answers.first,
         right_answer=answers.right,
@@ -161,9 +130,10 @@ def _attempt(
     with _clip_of(report) as video, closing(TraceWriter(folder / TRACE)) as states:
         scribe = _RoundScribe(folder / "judged", report, Options())
         watch(video, scribe, progress, StateTracing(states), keep_clips=False)
-    wrong = len(differences(scribe.end_round(), answers.first))
+    wrong = differences(scribe.end_round(), answers.first)
     manifest = msgspec.structs.replace(manifest, reproduced=not wrong)
-    return wrong, Written(manifest, frames_s[-1] - frames_s[0], kept.video.has_sound)
+    in_the_score = set(wrong) - {"flags", "card", "doubted"}
+    return (len(in_the_score), len(wrong)), Written(manifest, to_s - from_s, kept.video.has_sound)
 
 
 def _clip_of(report: Report) -> JoinedVideo:

@@ -1,15 +1,35 @@
 // The server renders each part of a page and sends those that changed; this puts them in place.
 
 import { keepProblem, showProblem } from "./problem.js";
+import { steadily } from "./steady.js";
 
 const FOCUSABLE = "a[href], button, input, select, summary";
 const shown = new Map();
 const newest = new Map();
+const LONGEST_TAP_MS = 700;
+let tapped = null; // the control under a finger: replacing it now would lose the tap
+let tapEnd;
+let sending = Promise.resolve();
+
+function endTapIn(delayMs) {
+  clearTimeout(tapEnd);
+  tapEnd = setTimeout(() => {
+    tapped = null;
+    steadily(() => [...newest.keys()].forEach(release));
+  }, delayMs);
+}
+
+document.addEventListener("pointerdown", ({ target }) => {
+  tapped = target.closest("button, a, summary, input");
+  endTapIn(LONGEST_TAP_MS);
+});
+for (const kind of ["click", "pointercancel"]) document.addEventListener(kind, () => endTapIn(0));
 
 /** Replaces an element's content, keeping what is unfolded and where the keyboard is. */
 export function showPart(id, html) {
   const part = document.getElementById(id);
   newest.set(id, html);
+  if (part.contains(tapped)) return;
   if (shown.get(id) === html || (html.trim() && part.querySelector("form.edited"))) return;
   shown.set(id, html);
   keepProblem(part);
@@ -71,7 +91,7 @@ export function follow(path, query, onState = () => {}, onLost = () => {}, { isN
     source.onmessage = (event) => {
       const state = JSON.parse(event.data);
       if (accepts && !accepts(state)) return;
-      for (const [id, html] of Object.entries(state.parts)) showPart(id, html);
+      steadily(() => Object.entries(state.parts).forEach(([id, html]) => showPart(id, html)));
       onState(state, wasAway);
       wasAway = false;
     };
@@ -98,7 +118,12 @@ export function follow(path, query, onState = () => {}, onLost = () => {}, { isN
 }
 
 /** Asks for a change. Returns whether it was made, and shows why if it was not. */
-export async function post(path, body) {
+export function post(path, body) {
+  // One at a time, so that a slow connection cannot change their order.
+  return (sending = sending.then(() => send(path, body)));
+}
+
+async function send(path, body) {
   const url = new URL(path, location.href);
   url.searchParams.set("lang", document.documentElement.lang);
   let refusal;

@@ -1,7 +1,10 @@
 import { follow, post } from "./parts.js";
 import { isCorrecting } from "./correcting.js";
 import { announce, isHeard } from "./voice.js";
+import "./adding.js";
 import "./board.js";
+import "./making.js";
+import "./names.js";
 import "./setup.js";
 
 const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -9,11 +12,19 @@ const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 const offline = document.getElementById("offline");
 let stopFollowing = () => {};
 let latest = null; // the game, and the number of its newest round
+let scrollTo = null; // the id of the part to bring into view once it has come
 
 /** Shows the round and photo finish that `query` names; without one, always the newest. */
-function look(query) {
+function look(query, isStep = false) {
   stopFollowing();
-  history.replaceState(null, "", query.length > 1 ? query : location.pathname);
+  const search = query.length > 1 ? query : "";
+  // Back then leads to the round before, and not out of the page.
+  history[isStep && search !== location.search ? "pushState" : "replaceState"](null, "", search || location.pathname);
+  for (const link of document.querySelectorAll(".languages a")) {
+    const kept = new URLSearchParams(search);
+    kept.set("lang", link.lang);
+    link.search = kept;
+  }
   stopFollowing = follow("/events", query, onState, () => (offline.hidden = false), { isNeeded: isHeard, accepts });
 }
 
@@ -33,21 +44,38 @@ function onState(state, wasAway) {
   offline.hidden = true;
   document.body.dataset.stage = state.stage;
   document.body.classList.toggle("correcting", isCorrecting());
+  const sought = scrollTo && document.getElementById(scrollTo);
+  if (sought?.matches("details")) sought.open = true;
+  if (sought) requestAnimationFrame(() => sought.scrollIntoView());
+  scrollTo = null;
+  const chosen = document.querySelector(".history [aria-current]");
+  chosen?.parentNode.scrollBy(chosen.getBoundingClientRect().right - innerWidth * 0.7, 0);
   announce(state.calls, state.stage === "racing", wasAway);
 }
 
-function act(button) {
-  if (!button.dataset.confirm || confirm(button.dataset.confirm)) post(button.dataset.post, button.dataset.body);
+async function act(button) {
+  if (button.dataset.confirm && !confirm(button.dataset.confirm)) return;
+  const made = post(button.dataset.post, button.dataset.body);
+  if (!button.matches(".picker *")) return;
+  flip(button);
+  if (!(await made)) flip(button);
+}
+
+/** A picture of the card shows its tap at once, and a second tap takes it back, however slow the answer is. */
+function flip(button) {
+  const correction = JSON.parse(button.dataset.body);
+  button.setAttribute("aria-pressed", correction.on_card);
+  button.dataset.body = JSON.stringify({ ...correction, on_card: !correction.on_card });
 }
 
 document.addEventListener("click", (event) => {
   const target = event.target.closest("[data-post], [data-look]");
   if (!target) return;
   event.preventDefault();
-  if (target.dataset.scroll) document.getElementById(target.dataset.scroll).scrollIntoView();
-  if (target.matches("[data-look]")) look(target.search);
+  scrollTo = target.dataset.scroll;
+  if (target.matches("[data-look]")) look(target.search, true);
   // The second tap of a double tap would land on whichever button has just taken the first one's place.
-  else if (event.detail < 2) act(target);
+  else if (event.detail < 2 || target.matches(".picker *")) act(target);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -56,5 +84,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   buttons.at((buttons.indexOf(event.target) + ARROW_STEPS[event.key]) % buttons.length).focus();
 });
+
+addEventListener("popstate", () => look(location.search));
 
 look(location.search);

@@ -1,7 +1,12 @@
 // The link's ?lang= decides, then the browser's own language, until a button is pressed.
 (() => {
   const buttons = [...document.querySelectorAll("[data-language]")];
+  // Each text with the name of a player whom nobody has named, as it stands in English.
+  const numbered = new Map();
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) if (/\bPlayer \d/.test(texts.currentNode.data)) numbered.set(texts.currentNode, texts.currentNode.data);
   function speak(language) {
+    for (const [node, text] of numbered) node.data = language === "uk" ? text.replace(/\bPlayer (?=\d)/g, "Гравець ") : text;
     document.documentElement.lang = language;
     for (const button of buttons) button.setAttribute("aria-pressed", button.dataset.language === language);
   }

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
@@ -10,7 +11,11 @@ from referee.errors import BadInput
 from referee.record.clips import Clips
 from referee.record.reading import read_record
 from referee.seeing import clips as clipping
+from referee.seeing.joined import JoinedVideo, Part
+from referee.seeing.kept_video import KeptVideo
+from referee.seeing.report_clips import clip_cutters
 from referee.seeing.tape import Tape
+from tests.referee.lines import line, record_of
 from tests.referee.seeing.filmed import SLAP_AT_S, film, frames_and_sounds, loud_at_s, shade
 from tests.referee.seeing.sightings import card, closed, table
 from tests.vision.sources.clips import quarter_colours, quarters, write
@@ -88,3 +93,23 @@ def test_an_index_of_format_1_opens_and_a_newer_one_asks_for_an_upgrade(tmp_path
     (tmp_path / "game.evidence/video/round-001.json").write_text('{"format": 2}')
     with pytest.raises(BadInput, match="Upgrade"):
         clips.index(1)
+
+
+def test_a_reports_exact_clip_has_the_recordings_own_pictures_and_none_of_its_tags(tmp_path):
+    write(tmp_path / "turned.mp4", 90, click_s=0.5, tune=lambda stream: stream.set_display_rotation(90))
+    with av.open(str(tmp_path / "turned.mp4")) as source, av.open(str(tmp_path / "phone.mp4"), "w") as phone:
+        phone.metadata["title"] = "Our kitchen"
+        tracks = [phone.add_stream_from_template(track) for track in source.streams]
+        for packet in (packet for packet in source.demux() if packet.dts is not None):
+            packet.stream = tracks[packet.stream.index]
+            phone.mux(packet)
+    kept = KeptVideo(JoinedVideo([Part(tmp_path / "phone.mp4", 0.0)]), ((0, 2),), is_original=True)
+    record = record_of(line("card", at=1, objects=[]))
+    assert clip_cutters(record, 1, kept)[-1](tmp_path / "clip.mp4") == (0, 2)
+    (whole, heard), (frames, sounds) = (
+        frames_and_sounds(tmp_path / name) for name in ("turned.mp4", "clip.mp4")
+    )
+    assert 1.95 < frames[-1].at_s < 2.3
+    assert (frames[49].at_s, frames[49].bgr().tobytes()) == (whole[49].at_s, whole[49].bgr().tobytes())
+    assert loud_at_s(sounds) == loud_at_s(heard)
+    assert b"kitchen" not in (tmp_path / "clip.mp4").read_bytes()

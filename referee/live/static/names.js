@@ -1,0 +1,26 @@
+// Renaming players and naming tokens. A name counts as soon as its field is left.
+
+import { post } from "./parts.js";
+
+const part = document.getElementById("names");
+
+part.addEventListener("change", async ({ target }) => {
+  const about = target.previousElementSibling;
+  const correction = { ...JSON.parse(about.value), name: target.value.trim() };
+  const before = about.dataset.now;
+  if (correction.name === before) return;
+  // A player cannot be without a name, though a token can.
+  const isSent = correction.name || correction.token;
+  if (!isSent || !(await post(target.form.dataset.path, JSON.stringify(correction)))) target.value = before;
+});
+
+part.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+  event.preventDefault();
+  const fields = [...event.target.closest("ul").querySelectorAll("input[type=text]")];
+  const next = fields[fields.indexOf(event.target) + 1];
+  if (next) next.focus();
+  else event.target.blur();
+});
+
+part.addEventListener("submit", (event) => event.preventDefault());

@@ -1,0 +1,101 @@
+"""The page's addresses for each round's clip, and for the videos and reports that it has made."""
+
+from contextlib import suppress
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from referee.languages import Language, Words
+from referee.live.choices import read_choice
+from referee.live.desk import Desk
+from referee.live.making import Job, Maker, Wish
+from referee.live.status import Refused
+from referee.record.clips import ClipIndex, Clips
+from referee.reports.archive import CLIP, CONTENTS, LONGEST_NOTE, unpacked
+from referee.web.access import refusal
+from referee.web.pages import language_of, read_json
+from referee.words import phrase
+
+NOTHING_NOW, CONFLICT = 204, 409
+
+
+class VideoRoutes:
+    def __init__(self, desk: Desk, words: Words) -> None:
+        self._desk, self._words, self._maker = desk, words, Maker()
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/clips/{game}/{number:int}.json", self._index),
+            Route("/clips/{game}/{number:int}.mp4", self._clip),
+            Route("/make", self._make, methods=["POST"]),
+            Route("/made/{id}", lambda request: JSONResponse(self._job(request).as_json())),
+            Route("/made/{id}/file", self._file),
+            Route("/made/{id}/clip", self._reports_clip),
+        ]
+
+    def _clips(self, request: Request) -> tuple[Clips, ClipIndex] | None:
+        """Only of a round that is over: an open one's would show its card."""
+        game, number = self._desk.standing, request.path_params["number"]
+        if not game or game.tag != request.path_params["game"] or not 1 <= number <= len(game.outcome.played):
+            return None
+        index = game.clips.index(number)
+        return (game.clips, index) if index else None
+
+    def _index(self, request: Request) -> Response:
+        if (found := self._clips(request)) is None:
+            return Response(status_code=NOTHING_NOW)
+        return Response(msgspec.json.encode(found[1]), media_type="application/json")
+
+    def _clip(self, request: Request) -> Response:
+        """Read at once, since a live game replaces the file by a longer one."""
+        with suppress(OSError):
+            if found := self._clips(request):
+                return Response(
+                    found[0].video(request.path_params["number"]).read_bytes(), media_type="video/mp4"
+                )
+        raise HTTPException(404, "That round has no clip.")
+
+    async def _make(self, request: Request) -> Response:
+        wish, game, language = (
+            read_choice(await read_json(request), Wish),
+            self._desk.standing,
+            language_of(request),
+        )
+        try:
+            if game is None or request.query_params.get("game") not in (None, game.tag):
+                raise Refused("other_game")
+            job = await run_in_threadpool(self._maker.ask, game, wish, language)
+        except Refused as why:
+            return refusal(CONFLICT, self._words.say(language, f"refused_{why}"))
+        return JSONResponse(job.as_json())
+
+    def _job(self, request: Request) -> Job:
+        """Its id cannot be guessed, so only whoever asked for it can fetch it."""
+        if (job := self._maker.find(request.path_params["id"])) is None:
+            raise HTTPException(404, "No such file was asked for.")
+        return job
+
+    def _file(self, request: Request) -> Response:
+        if (job := self._job(request)).state != "done" or not job.path.is_file():
+            raise HTTPException(404, "That file is not there. Ask for it again.")
+        return FileResponse(job.path, filename=job.path.name)
+
+    def _reports_clip(self, request: Request) -> Response:
+        """So that people can watch what they are about to send."""
+        with unpacked(self._job(request).path) as report:
+            return Response((report.folder / CLIP).read_bytes(), media_type="video/mp4")
+
+
+def report_wording(language: Language) -> dict[str, object]:
+    """For the dialog that tells what a report holds, in the words of `moose report`."""
+    return {
+        "report_contents": [phrase(f"report_{name.partition('.')[0]}", language) for name in CONTENTS],
+        "report_words": {
+            key: phrase(f"report_{key}", language) for key in ("no_answer", "not_reproduced", "send")
+        },
+        "longest_note": LONGEST_NOTE,
+    }
