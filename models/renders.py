@@ -14,7 +14,8 @@ from samples.kinds import HANDS, Surface, heading
 from samples.optics import Lens
 from samples.skeleton import Pose, Stance
 from vision.kinds import Array, Image
-from vision.perceive.mediapipe_hands import MIDDLE_TIP, PRESSING_TIPS, WRIST, HandFinder
+from vision.perceive.mediapipe_hands import HandFinder
+from vision.states import MIDDLE_TIP, PRESSING_TIPS, WRIST
 
 # Each pose, the ones that a hurried player blurs it with, and how far it may go and still be itself.
 VARIETIES: tuple[tuple[Pose, Pose, float], ...] = (

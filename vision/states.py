@@ -12,6 +12,10 @@ from vision.kinds import Point, Side
 TokenStatus = Literal["visible", "covered", "not_found"]
 Cover = Literal["hand", "body", "piece"]
 
+# Among MediaPipe's landmarks.
+WRIST, THUMB_JOINT, MIDDLE_KNUCKLE, MIDDLE_TIP, LITTLE_KNUCKLE = 0, 3, 9, 12, 17
+PRESSING_TIPS = [8, 12, 16]  # index, middle, ring
+
 
 class State(Struct, frozen=True, omit_defaults=True):
     pass

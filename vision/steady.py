@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from vision.frames import ArrayFrame, Frame
+from vision.geometry import transformed
 from vision.kinds import Array, Box, Image, Mask, Size
 from vision.sources.decoded import resized
 
@@ -120,7 +121,9 @@ class Stabiliser:
             self._choose_features(steady)
             return steady
         share = self._follow(self._key, steady)
-        if share == 0 and self._anchors is not None and frame.at_s > self._searched_at_s + SEARCH_EVERY_S:
+        # Without anchors nothing is lost by starting afresh, and a search is slow.
+        wait_s = RENEW_EVERY_S if self._anchors is None else SEARCH_EVERY_S
+        if share == 0 and frame.at_s > self._searched_at_s + wait_s:
             self._searched_at_s = frame.at_s
             if (found := _matched(self._key, steady)) is not None:
                 steady.table_to_picture = self._transform = found
@@ -205,11 +208,6 @@ def work_size(size_px: Size) -> Size:
 def scaling(by: float) -> Array:
     """Between two sizes of one picture. Pixels' centres, not their corners, have whole coordinates."""
     return np.array([[by, 0, (by - 1) / 2], [0, by, (by - 1) / 2], [0, 0, 1]])
-
-
-def transformed(points: Array, homography: Array) -> Array:
-    flat = np.asarray(points, np.float64).reshape(-1, 1, 2)
-    return cv2.perspectiveTransform(flat, homography).reshape(np.shape(points)) if len(flat) else points
 
 
 def _warped(source: Image, to_source: Array, size_px: Size) -> Image:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.frames import Frame
+from vision.geometry import transformed
 from vision.kinds import Array, Point, Size
 from vision.perceive.perceiver import Perceiver
 from vision.states import FrameState, HandState
-from vision.steady import transformed
 
 HINDSIGHT_S = 0.7  # a hand that is confirmed within this time is reported from its first frame
 BESIDE, PARALLEL = 0.5, 0.8  # hand lengths, and a cosine

@@ -93,7 +93,7 @@ class Watcher:
         seen = [seen for state in self._perceiver.flush() for seen in self._interpret(state)]
         if self._game is None:
             return seen
-        return seen + self._reported(self._with_evidence(self._game.finish()), ending=not self._games)
+        return seen + self._reported(self._finish(self._game), ending=not self._games)
 
     def close(self) -> None:
         self._perceiver.close()
@@ -134,7 +134,7 @@ class Watcher:
         return seen + self._reported(self._with_evidence(news))
 
     def _begin_game(self, learnt: LearntTable, state: FrameState) -> list[Observation]:
-        seen = self._reported(self._with_evidence(self._game.finish())) if self._game else []
+        seen = self._reported(self._finish(self._game)) if self._game else []
         table, picture = learnt.table, learnt.picture
         named = self._setup.moose if self._setup.moose in table.tokens else None
         layout = replace(learnt.layout, moose=named or table.moose)
@@ -156,6 +156,12 @@ class Watcher:
             picture=still(state.at_s, picture, (0, 0, *size_px)),
         )
         return seen
+
+    def _finish(self, game: Interpreter) -> list[Observation]:
+        seen = game.finish()
+        for weighed in game.take_weighed():
+            self._trace(weighed)
+        return self._with_evidence(seen)
 
     def _with_evidence(self, observations: list[Observation]) -> list[Observation]:
         backed: list[Observation] = []

@@ -172,4 +172,4 @@ def _filmed(rng: Generator, image: Image) -> Image:
     if rng.random() < 0.25:
         stored = cv2.imencode(".jpg", seen, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))])[1]
         return np.asarray(cv2.imdecode(stored, cv2.IMREAD_COLOR))
-    return seen
+    return np.asarray(seen)

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from tests.vision.table.scenes import plain
 from vision.frames import ArrayFrame
+from vision.geometry import transformed
 from vision.perceive.continuity import ContinuityCheck
 from vision.perceive.layout import without_bars
-from vision.steady import Stabiliser, SteadyFrame, transformed
+from vision.steady import Stabiliser, SteadyFrame
 
 CORNERS = np.array([(200.0, 150.0), (1080.0, 570.0)])
 

@@ -13,8 +13,8 @@ from vision.interpret.seats import Reach
 from vision.interpret.timing import Timed
 from vision.interpret.visits import HALF_HIDDEN, MIN_SPEEDS, Stop, Visit
 from vision.kinds import Hand
-from vision.perceive.mediapipe_hands import LITTLE_KNUCKLE, THUMB_JOINT
 from vision.press_form import AT_REST, Features, features
+from vision.states import LITTLE_KNUCKLE, THUMB_JOINT
 
 SANK = 0.02  # of its size: a hand that came down from 2 cm or more
 SHORTEST_S = 0.2  # less is a hand that only turned round

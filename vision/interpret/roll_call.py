@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vision.geometry import transformed
 from vision.interpret import presses
 from vision.interpret.seats import Seats
 from vision.interpret.visits import Visit, VisitTracker
 from vision.kinds import Array, Point, as_point
 from vision.states import FrameState, HandState, Layout
-from vision.steady import transformed
 
 HELD_S = 0.3  # a hand that only passes over a token, or drops one, stays for less
 # Hands that spread the tokens look like presses, so none counts until new tokens have stopped appearing.

@@ -12,8 +12,7 @@ import numpy as np
 
 from vision.interpret.touchdown import Touchdown, arrival, touchdown
 from vision.kinds import Array
-from vision.perceive.mediapipe_hands import PRESSING_TIPS
-from vision.states import FrameState, HandState, HandStop, PathSample
+from vision.states import PRESSING_TIPS, FrameState, HandState, HandStop, PathSample
 
 TRAIL_S, TRAIL_STEP_S = 4.0, 0.1
 # In hand lengths.

@@ -7,6 +7,7 @@ from itertools import count
 import cv2
 import numpy as np
 
+from vision.geometry import transformed
 from vision.kinds import Array, Image, Mask, Side, Size, box_around
 from vision.perceive.card_change import CardChange, Snapshot, Window, grown, lying_since_s, shrunk
 from vision.perceive.card_face import CardFace
@@ -14,7 +15,7 @@ from vision.perceive.card_outline import CardShape
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.states import CardState
-from vision.steady import SteadyFrame, scaling, transformed
+from vision.steady import SteadyFrame, scaling
 from vision.table import Piece, Table
 from vision.table.finder import find_cards
 from vision.table.pieces import outer_contours, painted

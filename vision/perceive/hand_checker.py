@@ -14,8 +14,9 @@ import numpy as np
 
 from vision.kinds import Array, box_around
 from vision.perceive.hands import WHOLE_HAND_AREA, HandTrack
-from vision.perceive.mediapipe_hands import MIDDLE_KNUCKLE, WRIST, HandFinder, PalmSearch
+from vision.perceive.mediapipe_hands import HandFinder, PalmSearch
 from vision.perceive.segmenter import HandDetection
+from vision.states import MIDDLE_KNUCKLE, WRIST
 from vision.steady import SteadyFrame
 
 HAND_PER_PALM = 1.9

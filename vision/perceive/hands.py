@@ -10,11 +10,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from vision.geometry import transformed
 from vision.kinds import Array, as_point
 from vision.perceive.arms import trace_arm
 from vision.perceive.segmenter import HandDetection, Segmentation
 from vision.states import HandState, HandStop
-from vision.steady import SteadyFrame, follow_points, transformed
+from vision.steady import SteadyFrame, follow_points
 
 WHOLE_HAND_AREA = 0.33  # in square hand lengths
 NEW_HAND_AREA = 0.1  # less is enough to follow a known hand, but not to believe in a new one

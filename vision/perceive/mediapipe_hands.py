@@ -13,9 +13,6 @@ from vision.kinds import Array, Image
 from vision.native_log import noise_dropped
 from vision.perceive.aimed_model import aimed_bundle
 
-WRIST, THUMB_JOINT, MIDDLE_KNUCKLE, MIDDLE_TIP, LITTLE_KNUCKLE = 0, 3, 9, 12, 17
-PRESSING_TIPS = [8, 12, 16]  # index, middle, ring
-
 MIN_PALM = 0.25  # the landmark network has its say on each
 MOST_PALMS = 3  # in one search
 CROP_PX = 224  # the landmark network's own size

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from vision.frames import Frame
+from vision.geometry import transformed
 from vision.kinds import Array, Image, Side
 from vision.perceive.continuity import ContinuityCheck
 from vision.perceive.hand_checker import HandChecker
@@ -17,7 +18,7 @@ from vision.perceive.segmenter import Segmentation, Segmenter, input_size
 from vision.perceive.slaps import SlapDetector
 from vision.perceive.stops import StopDetector
 from vision.states import FrameState, ViewState
-from vision.steady import Stabiliser, SteadyFrame, transformed
+from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # an approach, and the time to notice that it has ended
 MIN_STEP_S = 1 / 75  # faster cameras are thinned to this, which bounds the memory

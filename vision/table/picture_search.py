@@ -132,7 +132,6 @@ def _refined(
         worth[..., 0] = (
             SHADOWED + (1 - SHADOWED) * _at(cv2.dilate(picture.patch[..., 4], disc(1)), spots)[..., 0]
         )
-    if not by_shape:
         # What is far darker than the picture is a finger or a neighbour, and does not count.
         is_intruder = (layers[..., 0] < INTRUDER * look[..., 0].min()).view(np.uint8)
         shown = shown * (1 - cv2.dilate(is_intruder, disc(1)))

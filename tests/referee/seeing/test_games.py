@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def script(*rounds, **more):
 
 def judged(film, out, spoil=lambda _, picture: picture, until_s=np.inf, named=True, **flags):
     """The result of each game. `spoil` does to each picture what a room or a camera would."""
-    options = options_from(players=players_flag(film.script) if named else None, **flags)
+    options = options_from(**{"players": players_flag(film.script) if named else None} | flags)
     judging, samples = Judging(Scribe(out, options)), film.sound()
     for at_s, picture in takewhile(lambda frame: frame[0] <= until_s, film.frames()):
         start = round(at_s * RATE_HZ)
@@ -145,6 +146,16 @@ def test_seats_are_found_from_the_arms(tmp_path):
     assert [ruled["leader"] for ruled in result["rounds"]] == ["Player 1", "Player 2"]
 
 
+def test_a_player_who_was_not_named_keeps_their_wins(tmp_path):
+    cleo, dan = Player("Cleo", 9, Build(SKIN_TONES[1])), Player("Dan", 3, Build(SKIN_TONES[2]))
+    presses = (Press("Dan", "key", 1.0), Press("Ann", "car", 1.3), Press("Dan", "fir", 1.5))
+    film = Film(Script((PLAYERS[0], cleo, PLAYERS[1], dan), (Round(RACE.card, presses),), seed=3, look=STILL))
+    (result,) = judged(film, tmp_path, named=False, players="Ann@6,Cleo@9,Bob@12")
+    (ruled,) = result["rounds"]
+    assert sorted(result["scores"].items()) == [("Ann", 1), ("Bob", 0), ("Cleo", 0), ("Player 1", 2)]
+    assert ({doubt["kind"] for doubt in ruled["doubts"]}, ruled["flags"]) == ({"unknown_hand"}, [])
+
+
 def test_a_small_set_plays_with_a_notice(tmp_path):
     film = Film(compose(5, Wishes(2, 1, contests=0, tokens=20, look=STILL)))
     (result,) = judged(film, tmp_path)
@@ -167,7 +178,32 @@ def messenger(_, picture):
     return cv2.resize(cv2.imdecode(small[1], cv2.IMREAD_COLOR), picture.shape[1::-1])
 
 
-@pytest.mark.parametrize("spoil", [pumping, hunting, messenger])
+def shaking(at_s, picture):
+    """By up to 3 pixels, with the brightness pumping as an offset."""
+    move = np.array([[1, 0, 3 * np.sin(70 * at_s)], [0, 1, 2 * np.sin(53 * at_s)]])
+    moved = cv2.warpAffine(picture, move, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    return cv2.add(moved, (15 * np.sin(3 * at_s),) * 3)
+
+
+@cache
+def flowers():
+    rng, pattern = np.random.default_rng(1), np.zeros((720, 1280, 3), np.uint8)
+    for centre in np.mgrid[40:1280:115, 40:720:115].reshape(2, -1).T + rng.integers(-20, 20, (66, 2)):
+        for turn in np.arange(6) * np.pi / 3:
+            petal = centre + 15 * np.array([np.cos(turn), np.sin(turn)])
+            cv2.circle(pattern, petal.astype(int).tolist(), 10, (225, 225, 235), cv2.FILLED)
+        cv2.circle(pattern, centre.tolist(), 8, rng.integers(40, 230, 3).tolist(), cv2.FILLED)
+    return pattern
+
+
+def flowered(_, picture):
+    """Flowers as large as tokens, printed wherever the bare cloth shows."""
+    cloth = np.median(picture[::16, ::16].reshape(-1, 3), axis=0)
+    is_bare = cv2.morphologyEx(cv2.inRange(picture, cloth - 18, cloth + 18), cv2.MORPH_OPEN, np.ones((7, 7)))
+    return cv2.copyTo(flowers(), cv2.min(is_bare, flowers()[..., 0]), picture.copy())
+
+
+@pytest.mark.parametrize("spoil", [pumping, hunting, messenger, shaking, flowered])
 def test_a_poor_camera(spoil, tmp_path):
     film = Film(script(SECOND, THIRD))
     (result,) = judged(film, tmp_path, spoil)

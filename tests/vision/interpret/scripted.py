@@ -76,6 +76,7 @@ class Table:
     def __init__(self, clocks=(6, 12), layout=LAYOUT):
         self.seats, self.layout = Seats(clocks), layout
         self._stays, self._cards, self._moves, self._covers, self._gaps = [], [], [], [], []
+        self._hidden_from_s, self._lost_hands = {}, []
 
     def turn(self, at_s, *objects, by=ANN, place=PILE, whole=True):
         self._stays.append(Stay((by, "left"), DECK, at_s - 0.8, at_s - 0.1))
@@ -103,6 +104,15 @@ class Table:
         self._covers.append((token, from_s, to_s))
         return self
 
+    def hide(self, token, from_s):
+        """It leaves its place, and is never seen again."""
+        self._hidden_from_s[token] = from_s
+        return self
+
+    def lose_hand(self, seat, hand, from_s, to_s):
+        self._lost_hands.append(((seat, hand), from_s, to_s))
+        return self
+
     def lose_frames(self, from_s, to_s):
         self._gaps.append((from_s, to_s))
         return self
@@ -125,11 +135,13 @@ class Table:
         for track, who in enumerate(SHOULDERS, 1):
             own = [stay for stay in self._stays if stay.who == who]
             state = next(filter(None, (stay.state(at_s, track) for stay in own)), None)
-            if own:
+            if own and not any(lost == who and a < at_s < b for lost, a, b in self._lost_hands):
                 yield state or hand_at(who, np.clip(SHOULDERS[who], 50, (1230, 670)), track)
 
     def _token(self, name, at_s):
         place = self.layout.tokens[name]
+        if at_s >= self._hidden_from_s.get(name, math.inf):
+            return TokenState("not_found", place)
         for token, from_s, to in self._moves:
             if token == name and from_s < at_s <= from_s + 0.5:
                 return TokenState("not_found", place)

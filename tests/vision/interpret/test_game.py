@@ -153,3 +153,24 @@ def test_seats_are_found_without_names():
     assert [round(found.clock) for found in of_kind(SeatFound, table.seats.news())] == pytest.approx(
         [6, 12], abs=1
     )
+
+
+def test_a_token_that_vanishes_under_a_head_goes_to_the_nearest_player_with_a_doubt():
+    seen = dealt("bell", "car", "fir").lean_over("bell", 1.3, 3.0).hide("bell", 3.0).watch(7)
+    assert [(move.token, move.seat) for move in of_kind(TokenMoved, seen)] == [("bell", ANN)]
+    assert doubts(seen) == [("hidden", "bell")]
+
+
+def test_a_token_that_is_carried_out_of_sight_goes_to_whoever_let_go_last():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).press(BOB, "left", "key", 2.3, 2.8).hide("key", 3.0)
+    seen = table.watch(7)
+    assert ([move.seat for move in of_kind(TokenMoved, seen)], doubts(seen)) == ([ANN], [])
+
+
+def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time():
+    table = dealt().lean_over("key", 1.5, 3.0).press(ANN, "left", "key", 3.0, 4.0, soft=True)
+    (ruled,) = of_kind(
+        RoundSeen, table.lose_hand(ANN, "left", 1.4, 3.1).carry("key", 4.0, HOMES[ANN]).watch(7)
+    )
+    (press,) = ruled.presses
+    assert press.at_s - press.margin_s <= 1.5 and press.at_s + press.margin_s >= 3.0
