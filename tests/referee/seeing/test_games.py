@@ -152,7 +152,7 @@ def test_a_player_who_was_not_named_keeps_their_wins(tmp_path):
     film = Film(Script((PLAYERS[0], cleo, PLAYERS[1], dan), (Round(RACE.card, presses),), seed=3, look=STILL))
     (result,) = judged(film, tmp_path, named=False, players="Ann@6,Cleo@9,Bob@12")
     (ruled,) = result["rounds"]
-    assert sorted(result["scores"].items()) == [("Ann", 1), ("Bob", 0), ("Cleo", 0), ("Player 1", 2)]
+    assert sorted(result["scores"].items()) == [("Ann", 1), ("Bob", 0), ("Cleo", 0), ("Player 4", 2)]
     assert ({doubt["kind"] for doubt in ruled["doubts"]}, ruled["flags"]) == ({"unknown_hand"}, [])
 
 

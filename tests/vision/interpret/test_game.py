@@ -48,7 +48,7 @@ def test_a_soft_press_is_one():
 
 def test_a_token_taken_home_is_no_lift_and_the_round_goes_on():
     table = dealt().press(ANN, "left", "key", 2.0, 2.6).carry("key", 2.6, HOMES[ANN])
-    seen = table.hover(BOB, "left", "owl", 2.2, 4.5).press(BOB, "left", "car", 5.0, 6.0).watch(8)
+    seen = table.hover(BOB, "left", "moose", 2.2, 4.8).press(BOB, "left", "car", 5.0, 6.0).watch(8)
     (ruled,) = of_kind(RoundSeen, seen)
     assert [(press.token, press.lifted_at_s) for press in ruled.presses] == [("key", None), ("car", None)]
 
@@ -140,9 +140,10 @@ def test_a_player_who_was_not_named_gets_a_seat_and_a_doubt():
 
 
 def test_a_game_that_is_joined_late_counts_the_tokens_in_front_of_players():
-    layout = replace(
-        LAYOUT, tokens=PLACES | {"owl": (600.0, 665.0), "bell": (700.0, 50.0)}, has_turned_cards=True
-    )
+    won = {"owl": (600.0, 665.0), "bell": (700.0, 50.0)}
+    left = [name for name in PLACES if name not in won]
+    middle = {name: (520.0 + 120 * (n % 3), 240.0 + 120 * (n // 3)) for n, name in enumerate(left)}
+    layout = replace(LAYOUT, tokens=middle | won, has_turned_cards=True)
     (holdings,) = of_kind(HoldingsSeen, Table(layout=layout).turn(1.0, "key", "car", "fir").watch(3))
     assert holdings.holders == {"owl": ANN, "bell": BOB}
 

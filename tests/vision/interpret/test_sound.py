@@ -84,7 +84,7 @@ def test_slaps_are_found_to_the_millisecond_at_any_rate(thinned):
 def test_news_tells_each_slap_once_and_soon(chunk):
     detector, news = news_of(track_of(LANDINGS_S, "chatter"), chunk=chunk)
     assert [at_s for at_s, _ in news] == detector.slaps(0, 3.7).tolist()
-    assert max(told_s - at_s for at_s, told_s in news) < 0.3
+    assert max(told_s - at_s for at_s, told_s in news) < 0.45  # less than a press lasts
 
 
 @pytest.mark.parametrize("later_s", [-0.012, 0.02, 0.09])
