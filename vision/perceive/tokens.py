@@ -59,7 +59,8 @@ class TokenTracker:
         self._spots_px = SPOTS @ table.tilt.squash.T * table.token_px
         sizes = [2 * piece.radius_px / table.token_px for piece in table.tokens.values()]
         self._size_by_place = np.linalg.lstsq(np.c_[list(places.values()), np.ones(len(sizes))], sizes)[0]
-        faces = self._faces(frame, np.array(list(places.values())))
+        self._first_frame, self._first_places = frame, np.array(list(places.values()))
+        faces = self._faces(frame, self._first_places)
         self._tokens = {
             name: _Token(np.array(place), face, TokenState("visible", as_point(np.array(place))))
             for (name, place), face in zip(places.items(), faces, strict=True)
@@ -95,8 +96,8 @@ class TokenTracker:
         detected = np.array([piece.centre for piece in seen.tokens(self._token_px)]).reshape(-1, 2)
         lying = detected[self._away(detected, self._detected) < LYING]
         self._detected = detected
-        unexplained = list(lying[self._away(lying, places[in_place]) > NEAR])
-        unexplained = [place for place in unexplained if not self._recognise(frame, seen, place, in_place)]
+        new = self._without_scenery(frame, seen, lying[self._away(lying, places[in_place]) > NEAR])
+        unexplained = [place for place in new if not self._recognise(frame, seen, place, in_place)]
         for place in self._sweep(frame, seen, in_place):
             self._recognise(frame, seen, place, in_place, is_a_token=False)
         # The segmenter may overlook a token that was only nudged.
@@ -119,6 +120,14 @@ class TokenTracker:
                 token.state = self._out_of_sight(token, covered, cover, unexplained)
         loose = np.array(unexplained).reshape(-1, 2)
         self.strangers = list(loose[self._shown(seen, loose).sum(axis=1) > 1 - COVERED]) if len(loose) else []
+
+    def _without_scenery(self, frame: SteadyFrame, seen: Segmentation, places: Array) -> Array:
+        """What was none of the set when the table was learnt, and looks as it did then, is the cloth's."""
+        if not len(places):
+            return places
+        now, then = (self._faces(each, places) for each in (frame, self._first_frame))
+        is_same = _correlation(now, then, self._shown(seen, places)) > SAME_TOKEN
+        return np.asarray(places[~is_same | (self._away(places, self._first_places) < NEAR)])
 
     def _sweep(self, frame: SteadyFrame, seen: Segmentation, in_place: Array) -> list[Array]:
         """While a token is lost, places where the segmenter sees a hint of one are tried now and then."""

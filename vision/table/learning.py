@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Image, Side
+from vision.table.family import FULL_SET
 from vision.table.finder import Layout, find_pieces
 from vision.table.groups import groups_of
 from vision.table.ink import card_face, marks
@@ -31,6 +32,7 @@ MIN_INK, MIN_DARK_SHARE = 0.05, 0.55  # shares of what is usual in the set
 SHADED, TINTED = 0.7, 1.25  # paper that is both this dark and this far off the set's tint is the cloth
 # Pictures fill their tokens about equally: the quartiles are within this factor. Lettering on keys is not.
 EVEN_PRINT = 1.45
+PATTERN_REPEATS, PATTERN_ALIKE = 3, 0.92  # a picture with so many fellows this alike is part of a pattern
 MAX_TWIN_SHARE = 0.5  # with more look-alikes than this, the pieces are a pattern or another game's
 
 
@@ -64,6 +66,7 @@ def table_of(
     image: Image, layout: Layout, side: Side = "colour", known: TokenSet | None = None
 ) -> Table | None:
     seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
+    seen = _without_pattern(seen)
     if not _is_a_set(seen):
         return None
     tilt = Tilt.of(seen)
@@ -78,6 +81,21 @@ def table_of(
     cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
     token_set = TokenSet(dict(zip(tokens, pictures, strict=True)), jpegs, side, moose)
     return Table(tokens, token_px, moose, is_clear, cards, token_set, tilt)
+
+
+def _without_pattern(seen: dict[Piece, Picture]) -> dict[Piece, Picture]:
+    """A cloth repeats its flowers, if in other colours, and a set has each picture once.
+
+    Round pictures are much alike too, so no more are dropped than there are too many.
+    """
+    if len(seen) <= FULL_SET:
+        return seen
+    gallery = Gallery([replace(picture, retakes=()) for picture in seen.values()], by_shape=True)
+    sizes_px = np.array([picture.spread_px for picture in seen.values()])
+    alike = gallery.likenesses() * np.minimum.outer(sizes_px, sizes_px) / np.maximum.outer(sizes_px, sizes_px)
+    is_repeated = (alike > PATTERN_ALIKE).sum(axis=1) >= PATTERN_REPEATS
+    like_pattern = alike[:, is_repeated].max(axis=1, initial=0)
+    return dict(compress(seen.items(), like_pattern <= np.sort(like_pattern)[FULL_SET - 1]))
 
 
 def _is_a_set(seen: dict[Piece, Picture]) -> bool:

@@ -75,6 +75,11 @@ class Gallery:
         best = rough.max(axis=0)
         return self._closely(self, rough, [pair for pair in _shortlist(best, 1) if best[pair] > min_rough])
 
+    def likenesses(self) -> Array:
+        """Roughly, of each picture's first take to every other's."""
+        count = max(self._owners) + 1
+        return np.asarray(self._roughly(self).max(axis=0)[:count, :count] * (1 - np.eye(count)))
+
     def _roughly(self, templates: "Gallery") -> Array:
         """Correlation by angle, picture and template."""
         return np.fft.irfft(self.spectra.conj() @ templates.spectra.transpose(0, 2, 1), ANGLES, axis=0)
