@@ -47,8 +47,8 @@ def get(connection: HTTPConnection, path: str) -> Any:
 
 
 @contextmanager
-def live(video: Path, flags: list[str], out: Path) -> Iterator[HTTPConnection]:
-    own = ["--camera", str(video), "--out", str(out), "--port", "0", "--no-browser"]
+def live(camera: Path | str, flags: list[str], out: Path) -> Iterator[HTTPConnection]:
+    own = ["--camera", str(camera), "--out", str(out), "--port", "0", "--no-browser"]
     with subprocess.Popen(
         [*MOOSE, "live", *own, *flags], stderr=subprocess.PIPE, encoding="utf-8"
     ) as process:
