@@ -20,6 +20,7 @@ from referee.folder import PAGE, RECORD
 from referee.home import cameras, tasks, uploads
 from referee.home.games import Games, KeptGame
 from referee.home.jobs import Job, Jobs, Task
+from referee.languages import Language
 from referee.replay.page import write_replay
 from referee.web.access import MAX_BODY_BYTES, Access, refusal
 from referee.web.pages import Site, language_of
@@ -60,6 +61,12 @@ class Judge(Struct):
     variant: tasks.Variant = field(default_factory=tasks.Variant)
 
 
+class Share(Struct):
+    id: Text
+    film: tasks.Film
+    language: Language = "en"
+
+
 class Tournament(Struct):
     name: Text
     lan: bool = False
@@ -96,6 +103,7 @@ class Home:
             self.action("/api/recordings", NewRecording, self._new_recording),
             self.action("/api/judge", Judge, self._judge),
             self.action("/api/open", Chosen, self._open),
+            self.action("/api/share", Share, self._share),
             self.action("/api/delete", Chosen, self._delete),
             self.action("/api/tournament", Tournament, self._tournament),
             self.action("/api/demo", Nothing, lambda _: self.start(tasks.demo(self._folder / "demo"))),
@@ -178,7 +186,9 @@ class Home:
         if not self._arriving.get(form.id):
             raise Refused("files")
         files = self._arriving.pop(form.id)
-        return self.start(tasks.judge(self.games, self.games.folder / form.id, files, form.variant))
+        return self._start_with_review(
+            tasks.judge(self.games, self.games.folder / form.id, files, form.variant)
+        )
 
     def _games_page(self, _: Request) -> dict[str, object]:
         games = self.games.newest_first()
@@ -187,12 +197,20 @@ class Home:
 
     def _open(self, form: Chosen) -> str:
         game = self._game(form.id)
-        reviews = [job for job in self.jobs.running("review", "judge") if job.state == "serving"]
-        if same := next((job for job in reviews if job.task.path == game.folder), None):
+        if same := next((job for job in self._reviews() if job.task.path == game.folder), None):
             return f"/jobs/{same.id}"
-        for job in reviews[: 1 - MOST_REVIEWS]:
+        return self._start_with_review(tasks.review(game))
+
+    def _reviews(self) -> list[Job]:
+        return [job for job in self.jobs.running("review", "judge") if job.state == "serving"]
+
+    def _start_with_review(self, task: Task) -> str:
+        for job in self._reviews()[: 1 - MOST_REVIEWS]:
             job.stop()
-        return self.start(tasks.review(game))
+        return self.start(task)
+
+    def _share(self, form: Share) -> str:
+        return self.start(tasks.film(self._game(form.id), form.film, form.language))
 
     def _delete(self, form: Chosen) -> str:
         game = self._game(form.id)

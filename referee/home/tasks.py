@@ -5,6 +5,7 @@ import socket
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,7 +14,10 @@ from referee.cli.tournament import publish
 from referee.folder import PAGE
 from referee.home.games import Games, KeptGame
 from referee.home.jobs import Task
+from referee.languages import Language
 from referee.record.events import Side
+
+Film = Literal["highlights", "video"]
 
 
 class Variant(Struct):
@@ -46,6 +50,13 @@ def judge(games: Games, run: Path, files: Sequence[Path], variant: Variant) -> T
 
 def review(game: KeptGame) -> Task:
     return Task("review", game.folder, [_review(game.folder)])
+
+
+def film(game: KeptGame, kind: Film, language: Language) -> Task:
+    file = game.folder / f"moose-{game.played:%Y-%m-%d-%H%M}-{kind}.mp4"
+    return Task(
+        "video", file, [["replay", game.folder, f"--{kind}={file}", f"--lang={language}"]], result=file
+    )
 
 
 def demo(folder: Path) -> Task:

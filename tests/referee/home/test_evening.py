@@ -166,7 +166,7 @@ def test_a_race_that_a_reload_hid_is_a_doubt_and_nobody_is_blamed(clip, judged, 
     assert "camera_lost" in {notice["kind"] for notice in result["notices"]}
 
 
-def test_a_recording_in_two_files_is_judged_and_lands_in_its_review(page, home, clip, judged, tmp_path):
+def test_a_recording_in_two_files_is_judged_reviewed_and_shared(page, home, clip, judged, tmp_path):
     middle_s, end_s = judged["rounds"][0]["shown_at"] - 1, judged["rounds"][1]["shown_at"] - 0.7
     files = [tmp_path / "Частина 2.mp4", tmp_path / "Частина 1.mp4"]
     for file, span in zip(files, (("-ss", middle_s, "-to", end_s), ("-to", middle_s)), strict=True):
@@ -181,3 +181,10 @@ def test_a_recording_in_two_files_is_judged_and_lands_in_its_review(page, home, 
     click(page, "Мої ігри")
     expect(page.locator(".scores b")).to_have_text(["2", "1"])
     expect(page.locator(".game")).to_contain_text("із запису")
+
+    click(page, "Поділитися")
+    click(page, "Найкраща хвилина")
+    with page.expect_download(timeout=GAME_PATIENCE_MS) as saved:
+        page.get_by_role("link", name="Зберегти файл").click(timeout=GAME_PATIENCE_MS)
+    with av.open(saved.value.path()) as film:
+        assert film.duration > av.time_base

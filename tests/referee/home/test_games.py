@@ -3,6 +3,8 @@
 import os
 from pathlib import PurePosixPath, PureWindowsPath
 
+import cv2
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +12,9 @@ from hypothesis import strategies as st
 from referee.home.cameras import read_previews
 from referee.home.games import Games
 from referee.home.uploads import safe_file_name, unused_path
+from referee.seeing.previews import print_previews
 from tests.referee.home.homes import keep_game
+from tests.vision.sources.webcams import Bench, CheapCamera
 
 
 @pytest.fixture
@@ -88,3 +92,11 @@ def test_a_camera_whose_driver_chatters_and_hangs_is_still_listed():
     printed = b"""{"number": 0, "name": "A", "jpeg": null}\n{"number": 2, "name": "B", "jpeg": null}
         [driver] hello\r\n{"number": 0, "name": "A", "jpeg": "aGk="}\n{"number": 2, "na"""
     assert [(each.name, each.jpeg) for each in read_previews(printed)] == [("A", b"hi"), ("B", None)]
+
+
+def test_each_camera_that_works_gets_a_picture(monkeypatch, capsys):
+    Bench().install(monkeypatch, CheapCamera, cv2.CAP_DSHOW)
+    print_previews()
+    busy, working = read_previews(capsys.readouterr().out.encode())
+    assert (busy.name, busy.jpeg, working.name, working.number) == ("Built-in", None, "Table Cam", 2)
+    assert cv2.imdecode(np.frombuffer(working.jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (270, 480, 3)
