@@ -69,9 +69,10 @@ def _ending(outcome: Outcome, label: Label) -> Iterator[Text]:
             f"Round {number}: {label(call.token)} waits for a ruling; give it with `moose review`.", "yellow"
         )
     if doubted := tuple(dict.fromkeys(str(number) for number, _ in outcome.open_doubts)):
-        rounds = f"Round {doubted[0]} was" if len(doubted) == 1 else f"Rounds {listed(doubted)} were"
         advice = "What the players did stands; check it with `moose review`."
-        yield _text(f"{rounds} not fully refereed. {advice}", "yellow")
+        yield _text(
+            f"{phrase('not_fully_refereed', rounds=listed(doubted), n=len(doubted))} {advice}", "yellow"
+        )
     yield _text(verdict(outcome), "bold")
 
 

@@ -3,10 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from referee.languages import Language
-from referee.record.events import Game, Place
+from referee.record.events import Game, Place, Record, Rename
 from referee.record.names import is_unnamed
+from referee.rules.game import rule
 from referee.rules.outcome import Outcome
+from referee.seats import shown_name
 from referee.words import WORDS, Label, phrase
 
 ROWS, COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
@@ -18,6 +22,14 @@ def labeller(outcome: Outcome, language: Language = "en") -> Label:
     if (moose := outcome.game.moose) and moose not in outcome.token_names:
         labels[moose] = phrase("the_moose", language)
     return lambda token: labels.get(token, token)
+
+
+def ruled_in(record: Record, language: Language) -> Outcome:
+    """For a film, which has one language: "Player 1" is translated, as if somebody had renamed them."""
+    outcome = rule(record)
+    shown = {player: shown_name(player, language) for player in outcome.players}
+    renames = [Rename(player, name) for player, name in shown.items() if name != player]
+    return rule(replace(record, events=(*record.events, *renames))) if renames else outcome
 
 
 def _descriptions(game: Game, language: Language) -> dict[str, str]:

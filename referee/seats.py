@@ -61,6 +61,12 @@ def shown_name(name: str, language: Language) -> str:
     return numbered_name(number, language) if (number := default_number(name)) else name
 
 
+def with_names_shown(sentence: str, language: Language) -> str:
+    return re.sub(
+        rf"\b{NUMBERED['en'].format('[0-9]+')}\b", lambda name: shown_name(name[0], language), sentence
+    )
+
+
 def _player(part: str) -> Player:
     name, _, seat = part.rpartition("@")
     if not name.strip() or re.search(r"@\s*[0-9.]+\s|@\s*[0-9.]*$", name):

@@ -22,10 +22,12 @@ from referee.home.games import Games, KeptGame
 from referee.home.jobs import Job, Jobs, Task
 from referee.languages import Language
 from referee.replay.page import write_replay
+from referee.seats import shown_name
 from referee.web.access import MAX_BODY_BYTES, Access, refusal
 from referee.web.pages import Site, language_of
 
 SITE = Site("referee.home")
+SITE.templates.globals["shown_name"] = shown_name
 ACCESS = Access(max_body_bytes=uploads.MAX_FILE_BYTES)
 MOST_REVIEWS = 3  # each is a process; the oldest makes way
 # The titles of the commands' progress bars, and the phrases for them.

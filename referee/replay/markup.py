@@ -11,6 +11,7 @@ from markupsafe import Markup
 from referee.labels import labeller
 from referee.languages import LANGUAGES, Language, Words
 from referee.rules.outcome import Outcome
+from referee.seats import default_number, shown_name, with_names_shown
 from referee.words import Part, listed, milliseconds, minutes, phrase, say
 
 # As many as finish.css defines. Beyond that they repeat, which is why names always stand beside them.
@@ -28,7 +29,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(t=_label, phrase=_phrase, words=WORDS, asset=asset)
-    environment.filters.update(jpeg=_jpeg_url, ms=milliseconds, minutes=minutes, initial=initial)
+    environment.filters.update(jpeg=_jpeg_url, ms=milliseconds, minutes=minutes, initial=initial, name=_name)
     return environment
 
 
@@ -49,7 +50,17 @@ def initial(name: str) -> str:
 
 def _in_both(text_in: Callable[[Language], str]) -> Markup:
     span = Markup('<span class="in-{0}" lang="{0}">{1}</span>')
-    return Markup().join(span.format(language, text_in(language)) for language in LANGUAGES)
+    return Markup().join(
+        span.format(language, with_names_shown(text_in(language), language)) for language in LANGUAGES
+    )
+
+
+def _name(player: str, tag: str = "span") -> Markup | str:
+    """Only "Player 1" and the like differ between the languages. In a drawing, the tag is `tspan`."""
+    if not default_number(player):
+        return player
+    each = Markup('<{0} class="in-{1}">{2}</{0}>')
+    return Markup().join(each.format(tag, language, shown_name(player, language)) for language in LANGUAGES)
 
 
 def _label(key: str, names: tuple[str, ...] = (), **values: object) -> Markup:

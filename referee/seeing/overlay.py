@@ -10,12 +10,11 @@ from pathlib import Path
 import av
 from PIL import Image
 
-from referee.labels import labeller
+from referee.labels import labeller, ruled_in
 from referee.languages import Language
 from referee.record.events import Place, Press, Record
 from referee.record.files import replacing
 from referee.replay.drawing import badges
-from referee.rules.game import rule
 from referee.rules.outcome import Call, Outcome, Round
 from referee.seeing.encoding import Encoder
 from referee.seeing.joined import JoinedVideo
@@ -117,7 +116,7 @@ def write_spans(
 ) -> None:
     """Those stretches of the video one after another, with every close call in them replayed."""
     total_s, done_s = sum(to_s - from_s for from_s, to_s in spans), 0.0
-    with directing(path, video, [rule(record) for record in records], language) as director:
+    with directing(path, video, [ruled_in(record, language) for record in records], language) as director:
         for from_s, to_s in spans:
             scenes = (scene for scene in director.scenes if from_s <= scene.starts_at_s <= to_s)
             calls = ((scene, call) for scene in scenes if scene.ruled for call in scene.ruled.calls)

@@ -8,20 +8,17 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
 from PIL import Image
 
 from referee.errors import BadInput, quoted
 from referee.folder import evidence_folder
 from referee.highlights import Highlight, best_first
-from referee.labels import labeller
+from referee.labels import labeller, ruled_in
 from referee.languages import Language
-from referee.record.events import Record, Rename
+from referee.record.events import Record
 from referee.record.evidence import Evidence
 from referee.record.files import write_whole
-from referee.rules.game import rule
 from referee.rules.outcome import Call, Outcome, Round
-from referee.seats import shown_name
 from referee.seeing.kept_video import KeptVideo, kept_video
 from referee.seeing.marking import encoded
 from referee.seeing.overlay import Director, Progress, Replay, Scene, directing, landing_times, write_spans
@@ -41,13 +38,13 @@ def write_video(
     record_path: Path, record: Record, path: Path, language: Language = "en", progress: Progress | None = None
 ) -> None:
     with kept_video(record_path, record) as kept:
-        write_spans(kept.video, kept.spans, [_in_language(record, language)], path, language, progress)
+        write_spans(kept.video, kept.spans, [record], path, language, progress)
 
 
 def write_highlights(
     record_path: Path, record: Record, path: Path, language: Language = "en", progress: Progress | None = None
 ) -> None:
-    outcome = rule(_in_language(record, language))
+    outcome = ruled_in(record, language)
     with kept_video(record_path, record) as kept:
         chosen = within_a_minute(outcome, [each for each in best_first(outcome) if kept.span_at(each.at_s)])
         if not chosen:
@@ -75,7 +72,7 @@ def write_finish(
     record_path: Path, record: Record, path: Path, number: int, token: str | None, language: Language = "en"
 ) -> None:
     """A clip or a picture, by the file's name. Without a token, it is the round's closest race."""
-    outcome = rule(_in_language(record, language))
+    outcome = ruled_in(record, language)
     ruled, call = _contest(outcome, number, token)
     replay = Replay(Scene(outcome, ruled, language), call)
     if path.suffix.lower() in PICTURE_SUFFIXES:
@@ -86,12 +83,6 @@ def write_finish(
         _check_filmed(kept, replay)
         with directing(path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S) as director:
             _film(director, kept, race, replay.scene)
-
-
-def _in_language(record: Record, language: Language) -> Record:
-    """With "Player 1" translated."""
-    renames = (Rename(p, name) for p in rule(record).players if (name := shown_name(p, language)) != p)
-    return replace(record, events=(*record.events, *renames))
 
 
 def _replay_of(scene: Scene, highlight: Highlight) -> Replay | None:

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from referee.errors import BadInput
+from referee.labels import ruled_in
 from referee.record.events import CatchUp, Ruling, Undo, VoidRound
 from referee.record.evidence import Evidence
 from referee.replay.drawing import score_chart
@@ -122,3 +123,13 @@ def test_the_chart_ends_on_the_score_after_catching_up(tmp_path):
     chart = score_chart(outcome, 0, 0, 400, 200)
     assert outcome.scores != outcome.rounds[-1].scores
     assert [line.end[1] for line in chart.lines] == [chart.y(score) for score in outcome.scores.values()]
+
+
+def test_numbered_players_are_translated_on_the_page_and_for_a_film(tmp_path, visit):
+    writer = judged(tmp_path, replace(OPTIONS, players=(Player("Player 1", 6), Player("Player 2", 12))))
+    page = visit(write_replay(writer.path))
+    for language, wanted, unwanted in (("en", "Player 2", "Гравець"), ("uk", "Гравець 2", "Player")):
+        page.evaluate("(language) => (document.documentElement.lang = language)", language)
+        text = page.locator("body").inner_text()
+        assert (wanted in text, unwanted in text) == (True, False)
+        assert ruled_in(writer.record, language).rounds[0].awards == {"key": wanted}
