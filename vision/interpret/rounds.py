@@ -26,6 +26,7 @@ MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
 LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
 CERTAIN = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
 PLANTED = 0.5  # the stillness of a hand that is on a token which the card does not show
+GLIDED = -0.75  # the abruptness of one that plainly came to a halt in the air
 WHOLE_HAND = 0.7  # of it shows
 APPROACH_S = 0.3
 SAME_DIRECTION = 0.975  # a cosine
@@ -131,7 +132,8 @@ class Round:
             each.visit.track == visit.track and each.visit.from_s < visit.from_s and each.odds > landing.odds
             for each in others
         )
-        if visit.token not in (*self.objects, self.moose) and (is_second or visit.stillness < PLANTED):
+        is_unplanted = visit.stillness < PLANTED or visit.abruptness < GLIDED
+        if visit.token not in (*self.objects, self.moose) and (is_second or is_unplanted):
             return False
         return landing.odds > LIFTED_ODDS or not _was_lifted(visit, [each.visit for each in others])
 
