@@ -72,6 +72,15 @@ def refusal(status: int, why: str) -> Response:
     return JSONResponse({"error": why}, status)
 
 
+async def small_body(request: Request, most_bytes: int) -> bytes:
+    """For a route that takes far less than its site's limit."""
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > most_bytes:
+            raise HTTPException(413, f"The request is larger than the limit of {most_bytes // 1024} KiB.")
+    return body
+
+
 class Guard:
     """ASGI middleware that applies an `Access`."""
 

@@ -5,15 +5,21 @@ last one has left: a slow viewer skips states, and costs neither time nor memory
 """
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
+from starlette.types import Receive, Scope, Send
 
-from referee.web.access import refusal
+from referee.web.access import may_change, refusal
 
 MAX_VIEWERS = 600  # above the players of the largest tournament
+KEPT_FOR_KEYS = 100  # beyond those, so that no crowd can lock the referee out
+# Each viewer has a connection for events and a few for pages, and each is an open file.
+OPEN_FILES = 8192
 KEEP_ALIVE_S = 15  # a write now and then finds the viewers who have gone
 RETRY_MS = 1000
 
@@ -23,6 +29,8 @@ class Changes:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._viewers: set[asyncio.Event] = set()
         self._closed = False
+        self._admitted = 0
+        _allow_open_files()
 
     @property
     def viewers(self) -> int:
@@ -41,9 +49,16 @@ class Changes:
 
     def stream(self, newest: Callable[[], str]) -> Response:
         """Send `newest()` now, and again after each change that alters it. It runs in a worker thread."""
-        if self.viewers >= MAX_VIEWERS:
-            return refusal(503, "Too many viewers. Try again later.")
-        return StreamingResponse(self._events(newest), media_type="text/event-stream")
+        return _Admission(self, StreamingResponse(self._events(newest), media_type="text/event-stream"))
+
+    async def admit(self, stream: Response, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._admitted >= MAX_VIEWERS + (KEPT_FOR_KEYS if may_change(Request(scope)) else 0):
+            return await refusal(503, "Too many viewers. Try again later.")(scope, receive, send)
+        self._admitted += 1
+        try:
+            return await stream(scope, receive, send)
+        finally:
+            self._admitted -= 1
 
     def _wake(self) -> None:
         for viewer in self._viewers:
@@ -64,6 +79,29 @@ class Changes:
                     await asyncio.wait_for(changed.wait(), KEEP_ALIVE_S)
         finally:
             self._viewers.discard(changed)
+
+
+class _Admission(Response):
+    """Decides only as it is sent, when it knows who asks, and a rush of viewers is counted exactly."""
+
+    def __init__(self, changes: Changes, stream: Response) -> None:
+        super().__init__()
+        self._changes, self._stream = changes, stream
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._changes.admit(self._stream, scope, receive, send)
+
+
+def _allow_open_files() -> None:
+    """macOS starts a program with 256, and Linux with 1024. Windows has no such limit on connections."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            with suppress(ValueError, OSError):
+                wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _event(text: str) -> str:

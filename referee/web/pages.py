@@ -16,6 +16,7 @@ from referee.errors import BadInput
 from referee.languages import LANGUAGES, Language, Words
 from referee.user import home_page
 from referee.web.access import Access, Guard, may_change, refusal
+from referee.web.once import SharedResponse
 
 LANGUAGE_COOKIE = "moose_lang"
 LANGUAGE_COOKIE_AGE_S = 365 * 24 * 3600
@@ -47,10 +48,7 @@ class Site:
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> Response:
         language = language_of(request)
         html = self.render(template, language, may_change=may_change(request), **context)
-        response = HTMLResponse(html, status)
-        if request.query_params.get("lang") == language:
-            response.set_cookie(LANGUAGE_COOKIE, language, LANGUAGE_COOKIE_AGE_S)
-        return response
+        return remember_language(request, HTMLResponse(html, status))
 
     def app(self, routes: Sequence[BaseRoute], access: Access) -> Starlette:
         """In a route, `BadInput` becomes status 400 with `{"error": message}`."""
@@ -70,9 +68,16 @@ def language_of(request: Request) -> Language:
     return next((language for code in codes for language in LANGUAGES if language == code), "en")
 
 
+def remember_language(request: Request, response: Response) -> Response:
+    if request.query_params.get("lang") == (language := language_of(request)):
+        response.set_cookie(LANGUAGE_COOKIE, language, LANGUAGE_COOKIE_AGE_S)
+    return response
+
+
 def offline_page(html: str | bytes) -> Response:
     """Serve a page that carries its scripts and pictures inside, such as a replay."""
-    return HTMLResponse(html, headers={"content-security-policy": OFFLINE_PAGE_POLICY})
+    page = html.encode() if isinstance(html, str) else html
+    return SharedResponse(page, headers={"content-security-policy": OFFLINE_PAGE_POLICY})
 
 
 async def read_json(request: Request) -> dict[str, object]:

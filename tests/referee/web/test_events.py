@@ -1,4 +1,5 @@
 import socket
+from contextlib import ExitStack
 
 import httpx
 from starlette.routing import Route
@@ -34,3 +35,17 @@ def test_a_viewer_who_never_reads_holds_up_nobody_and_is_not_queued_for():
                 changes.announce()
     assert 0 < rendered["stalled"] < STATES / 2
     assert changes.viewers == 0
+
+
+def test_room_is_kept_for_those_who_hold_the_key(monkeypatch):
+    monkeypatch.setattr("referee.web.events.MAX_VIEWERS", 3)
+    changes, server = Changes(), Server(Access(lan=True), 0)
+    app = Site("referee.web").app([Route("/", lambda _: changes.stream(lambda: "now"))], server.access)
+    with (
+        server.serving(app, changes),
+        httpx.Client(trust_env=False, timeout=60) as web,
+        ExitStack() as streams,
+    ):
+        keys = [""] * 5 + [server.access.key]
+        answers = [streams.enter_context(web.stream("GET", server.url, params={"key": key})) for key in keys]
+        assert [answer.status_code for answer in answers] == [200, 200, 200, 503, 503, 200]
