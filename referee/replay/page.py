@@ -12,6 +12,7 @@ from referee.record.reading import read_record
 from referee.replay.drawing import badges, score_chart
 from referee.replay.finish import finish_markup
 from referee.replay.markup import colour_classes, templates, wording
+from referee.replay.occasion import Occasion
 from referee.rules.game import rule
 from referee.rules.round import TOKENS_TO_WIN
 from referee.rules.stats import player_stats
@@ -30,7 +31,7 @@ def page_beside(record_path: Path) -> Path:
     return record_path.with_name(PAGE if record_path.name == RECORD else f"{record_path.stem}.{PAGE}")
 
 
-def render_replay(record: Record, evidence: Evidence) -> Iterator[str]:
+def render_replay(record: Record, evidence: Evidence, occasion: Occasion | None = None) -> Iterator[str]:
     """The page in pieces. Each round's pictures are read only as it is reached."""
     outcome, table = rule(record), evidence.table()
     jpegs = table.token_jpegs if table else {}
@@ -42,6 +43,7 @@ def render_replay(record: Record, evidence: Evidence) -> Iterator[str]:
             wording(outcome),
             outcome=outcome,
             evidence=evidence,
+            occasion=occasion,
             variants=list(_variants(record.game)),
             notices=[notice for notice in outcome.notices if id(notice) not in in_rounds],
             warnings=record.warnings,
