@@ -4,6 +4,8 @@ A game goes to an outbox on disk first, and leaves it only when the server has s
 The server counts a game once however often it arrives, so sending again is always safe.
 """
 
+import secrets
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -13,15 +15,17 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from types import TracebackType
-from typing import Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
 import msgspec
 
 from referee.errors import BadInput
+from referee.record.events import MOST_PLAYERS, Name
 from referee.record.files import sync_folder, write_whole
 from referee.record.names import printable
 from referee.tournament.parcel import pack
+from referee.tournament.state import Stage, Variant
 
 OUTBOX = Path("moose-outbox")
 # Quick after a blip, and still prompt after a long outage without crowding the hall's network.
@@ -31,6 +35,7 @@ CONNECT_TIMEOUT_S = 5.0
 # The server may be storing the games of twenty other tables first.
 ANSWER_TIMEOUT_S = 90.0
 LAST_TRY_S = 5.0
+HEARTBEAT_S = 2.0
 LONGEST_ANSWER_BYTES = 1024**2
 
 Status = Literal["idle", "sending", "waiting", "entered", "held", "set_aside", "refused"]
@@ -40,7 +45,28 @@ Answer = TypeVar("Answer")
 class Assignment(msgspec.Struct, frozen=True):
     round: int
     table: int
-    players: tuple[str, ...]  # clockwise
+    players: tuple[str, ...]  # clockwise; none while the camera has no table in this round
+    title: str = ""
+    stage: Stage = "swiss"
+    variant: Variant | None = None
+    left_s: float | None = None  # on the round's clock
+    clock_runs: bool = False
+    time_called: bool = False
+    is_in: bool = False  # the table has a result already
+
+
+class Heartbeat(msgspec.Struct, frozen=True):
+    """How a camera's table is doing."""
+
+    camera: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{8,32}$")] = "0" * 8
+    name: Name = "camera"
+    claims: int = 0  # the table that it was started for, until the server has heard it; 0 for any
+    round: int = 0  # of the game that it is watching
+    table: int = 0
+    scores: Annotated[dict[Name, int], msgspec.Meta(max_length=MOST_PLAYERS)] = {}  # once the game has begun
+    question: bool = False  # a close call or a doubt waits at the table
+    connected: bool = True
+    missing: Annotated[tuple[Name, ...], msgspec.Meta(max_length=MOST_PLAYERS)] = ()
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -52,7 +78,7 @@ class _Problem(msgspec.Struct):
     error: str
 
 
-class _Unreachable(BadInput):
+class Unreachable(BadInput):
     """No answer that settles anything."""
 
 
@@ -61,16 +87,26 @@ class _WrongKey(BadInput):
 
 
 class TableLink:
-    """As a context manager, it sends whatever the outbox holds, in the background, until it is empty."""
+    """As a context manager, it sends whatever the outbox holds, in the background, until it is empty.
+
+    Table 0 leaves it to the desk which table this is. The desk can move any camera to another.
+    """
 
     def __init__(self, url: str, table: int, say: Callable[[str], None], outbox: Path = OUTBOX) -> None:
-        self._host, self._port, self._key = _parse_link(url)
+        self._host, self._port, self._key = parse_link(url)
         self._table, self._say = table, say
         # By key, not address: the organiser's laptop may come back with another address.
         self._folder = outbox / f"{sha256(self._key.encode()).hexdigest()[:12]}-table-{table}"
         self._wake, self._closing = threading.Event(), False
         self._sender = threading.Thread(target=self._keep_sending, name="tournament link", daemon=True)
+        self._claims, self._camera = table, ""
         self.status: Status = "idle"
+        self.playing = self._remembered()  # what `assignment` last gave, also before a restart
+
+    @property
+    def name(self) -> str:
+        """What the desk calls this camera."""
+        return f"{printable(socket.gethostname()).partition('.')[0][:20]} {self._camera_id()[:4]}".strip()
 
     def __enter__(self) -> Self:
         self._sender.start()
@@ -89,18 +125,31 @@ class TableLink:
     def assignment(self) -> Assignment:
         """Who plays here now. During an outage, who played here when the server last answered."""
         try:
-            assignment = self._ask("GET", None, Assignment, CONNECT_TIMEOUT_S)
-        except _Unreachable:
+            self.playing = self.report(Heartbeat())
+        except Unreachable:
             if (remembered := self._remembered()) is None:
                 raise
             self._say(f"The tournament does not answer; using the players of round {remembered.round}.")
-            return remembered
-        self._write("assignment.json", msgspec.json.encode(assignment))
+            self.playing = remembered
+        else:
+            self._write("assignment.json", msgspec.json.encode(self.playing))
+        return self.playing
+
+    def claim(self, table: int) -> Assignment:
+        """Ask for this table once; 0 is any. From then on the camera goes where the desk says."""
+        self._claims = table
+        return self.report(Heartbeat())
+
+    def report(self, beat: Heartbeat) -> Assignment:
+        """Tell the desk how the table is doing, and learn what it should be playing."""
+        beat = msgspec.structs.replace(beat, camera=self._camera_id(), name=self.name, claims=self._claims)
+        assignment = self._ask("PUT", msgspec.json.encode(beat), Assignment, CONNECT_TIMEOUT_S)
+        self._claims = 0
         return assignment
 
-    def send(self, folder: Path) -> None:
+    def send(self, folder: Path, stopped: bool = False) -> None:
         """Returns once the game is safe in the outbox; it never waits for the network."""
-        parcel = pack(folder)
+        parcel = msgspec.structs.replace(pack(folder), stopped=stopped)
         if seated := self._remembered():
             parcel = msgspec.structs.replace(parcel, round=seated.round)
         # A correction must follow its game even if the clock has been set back meanwhile.
@@ -117,7 +166,7 @@ class TableLink:
         for path in self.unsent():
             try:
                 receipt = self._ask("POST", path.read_bytes(), Receipt, ANSWER_TIMEOUT_S)
-            except (_Unreachable, _WrongKey):
+            except (Unreachable, _WrongKey):
                 raise
             except BadInput as refusal:
                 kept = path.replace(path.with_suffix(".refused"))
@@ -162,7 +211,7 @@ class TableLink:
             status, problem = HTTPStatus.SERVICE_UNAVAILABLE, self._no_answer()
         if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
             raise BadInput(problem)
-        raise _WrongKey(problem) if status == HTTPStatus.FORBIDDEN else _Unreachable(problem)
+        raise _WrongKey(problem) if status == HTTPStatus.FORBIDDEN else Unreachable(problem)
 
     def _request(self, method: str, body: bytes | None, timeout_s: float) -> tuple[int, bytes]:
         # Not urllib, which would hand the key to any proxy in the environment and follow redirects with it.
@@ -171,7 +220,9 @@ class TableLink:
             connection.connect()
             connection.sock.settimeout(timeout_s)
             headers = {"Authorization": f"Bearer {self._key}", "Content-Type": "application/json"}
-            connection.request(method, f"/api/table/{self._table}", body, headers)
+            connection.request(
+                method, f"/api/table/{self.playing.table if self.playing else self._table}", body, headers
+            )
             response = connection.getresponse()
             return response.status, response.read(LONGEST_ANSWER_BYTES)
         finally:
@@ -183,6 +234,16 @@ class TableLink:
             "Check the network, and that `moose tournament serve --lan` runs there."
         )
 
+    def _camera_id(self) -> str:
+        """It outlasts a restart, so that the camera keeps its place at the desk."""
+        if not self._camera:
+            with suppress(OSError, ValueError):
+                self._camera = bytes.fromhex((self._folder / "camera").read_text("ascii"))[:8].hex()
+        if len(self._camera) < 16:
+            self._camera = secrets.token_hex(8)
+            self._write("camera", self._camera.encode())
+        return self._camera
+
     def _remembered(self) -> Assignment | None:
         with suppress(OSError, msgspec.DecodeError):
             return msgspec.json.decode((self._folder / "assignment.json").read_bytes(), type=Assignment)
@@ -193,7 +254,7 @@ class TableLink:
         sync_folder(self._folder)
 
 
-def _parse_link(url: str) -> tuple[str, int, str]:
+def parse_link(url: str) -> tuple[str, int, str]:
     with suppress(ValueError):
         parts = urlsplit(url.strip())
         key = parse_qs(parts.query).get("key", [""])[0]

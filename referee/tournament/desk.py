@@ -1,18 +1,25 @@
-"""What the organiser's page may ask for: one typed request for each change that the command line has."""
+"""What the organiser's page may ask for: one typed request for each change."""
+
+from dataclasses import replace
+from typing import Annotated
 
 import msgspec
 
 from referee.errors import BadInput
-from referee.tournament import players, results, rounds
-from referee.tournament.names import parse_tokens, split_names
+from referee.record.events import Side
+from referee.tournament import clocks, hall, players, results, rounds, undoing
+from referee.tournament.names import LARGEST_ROSTER, name_key, parse_tokens, split_names
 from referee.tournament.parcel import Parcel, checked
-from referee.tournament.roster import parse_roster
+from referee.tournament.roster import Line, names_in, roster_lines, with_repeats_marked
+from referee.tournament.state import Table, Tournament, Variant
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
 
-class Request(msgspec.Struct, frozen=True, tag_field="action", tag=str.lower):
+class Request(msgspec.Struct, frozen=True, tag_field="action", tag=str.lower, kw_only=True):
     """Its class's name, in lower case, is the `action` that a form's button sends."""
+
+    confirmed: str = ""  # the token of the question that the organiser has said yes to
 
 
 class Configure(Request, frozen=True):
@@ -20,9 +27,27 @@ class Configure(Request, frozen=True):
     table_size: int
 
 
-class Enrol(Request, frozen=True):
+class Vary(Request, frozen=True):
+    token_side: Side
+    card_side: Side
+    moose_rule: bool
+    any_fingers: bool
+    strict: bool
+
+
+class Trust(Request, frozen=True):
+    auto_accept: bool
+
+
+class Preview(Request, frozen=True):
+    """It changes nothing: the answer is the list to tick."""
+
     file: bytes = b""
     names: str = ""
+
+
+class Enrol(Request, frozen=True):
+    names: Annotated[list[str], msgspec.Meta(max_length=LARGEST_ROSTER)] = []
 
 
 class Person(Request, frozen=True):
@@ -39,6 +64,15 @@ class Drop(Person, frozen=True): ...
 class Skip(Person, frozen=True): ...
 
 
+class Remove(Person, frozen=True): ...
+
+
+class CheckIn(Person, frozen=True): ...
+
+
+class CheckOut(Person, frozen=True): ...
+
+
 class Rename(Request, frozen=True):
     name: str
     new: str
@@ -49,7 +83,11 @@ class Swap(Request, frozen=True):
     other: str
 
 
-class Seat(Request, frozen=True): ...
+class Seat(Request, frozen=True):
+    round: int | None = None  # the one that the page offered
+
+
+class Reseat(Request, frozen=True): ...
 
 
 class Unseat(Request, frozen=True): ...
@@ -77,6 +115,7 @@ class Upload(Request, frozen=True):
     evidence: dict[str, bytes] = {}
     names: str = ""
     stopped: bool = False
+    round: int | None = None  # the one on show
 
 
 class AtTable(Request, frozen=True):
@@ -87,22 +126,51 @@ class AtTable(Request, frozen=True):
 class Withdraw(AtTable, frozen=True): ...
 
 
-class Accept(AtTable, frozen=True): ...
+class Accept(AtTable, frozen=True):
+    entry: int | None = None  # the one on show
 
 
-class Dismiss(AtTable, frozen=True): ...
+class Dismiss(Accept, frozen=True): ...
 
 
 class Rule(AtTable, frozen=True):
     card: int
     token: str
-    first: str
+    first: str  # empty for nobody
+    kind: str | None = None
 
 
-OfPlayers = Enrol | Join | Drop | Skip | Rename
-OfRounds = Configure | Seat | Unseat | Swap | Cut | Finish | Reopen
-OfResults = Scores | Upload | Withdraw | Accept | Dismiss | Rule
-AnyRequest = OfPlayers | OfRounds | OfResults
+class Stand(AtTable, frozen=True): ...
+
+
+class CallTime(AtTable, frozen=True): ...
+
+
+class StartClock(Request, frozen=True):
+    minutes: int
+
+
+class PauseClock(Request, frozen=True): ...
+
+
+class ResumeClock(Request, frozen=True): ...
+
+
+class MoveCamera(Request, frozen=True):
+    camera: str
+    table: int
+
+
+class Undo(Request, frozen=True):
+    number: int
+
+
+OfPlayers = Enrol | Join | Drop | Skip | Rename | Remove | CheckIn | CheckOut
+OfRounds = Configure | Vary | Seat | Reseat | Unseat | Swap | Cut | Finish | Reopen
+OfResults = Scores | Upload | Withdraw | Accept | Dismiss | Rule | Stand
+OfHall = Trust | CallTime | StartClock | PauseClock | ResumeClock | MoveCamera
+Changing = OfPlayers | OfRounds | OfResults | OfHall | Undo
+AnyRequest = Changing | Preview
 
 # Not strict, because a form gives its numbers as text.
 _DECODER: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest, strict=False)
@@ -115,16 +183,53 @@ def parse_request(body: bytes) -> AnyRequest:
         raise BadInput(f"The request cannot be read: {error}. Reload the page and try again.") from None
 
 
-def carry_out(change: Change, request: AnyRequest) -> list[Event]:
+def previewed(tournament: Tournament, request: Preview) -> list[Line]:
+    """The file's lines, and then the typed ones."""
+    lines = with_repeats_marked(
+        [*roster_lines(request.file), *roster_lines(request.names.encode(errors="replace"))]
+    )
+    if not lines:
+        raise Refusal("roster_names")
+    known = {name_key(player.name) for player in tournament.players}
+    return [replace(line, skipped="known") if name_key(line.name) in known else line for line in lines]
+
+
+def carry_out(change: Change, request: Changing) -> list[Event]:
+    if isinstance(request, Undo):
+        return undoing.undo(change, request.number)
     if isinstance(request, OfPlayers):
         return _of_players(change, request)
+    if isinstance(request, OfHall):
+        return _of_hall(change, request)
     return _of_rounds(change, request) if isinstance(request, OfRounds) else _of_results(change, request)
+
+
+def _table(change: Change, request: AtTable) -> Table:
+    return results.find_table(change.before, request.table, request.round)
+
+
+def _of_hall(change: Change, request: OfHall) -> list[Event]:
+    match request:
+        case Trust(auto_accept):
+            return rounds.set_auto_accept(change, auto_accept)
+        case CallTime():
+            return clocks.call_time(change, _table(change, request))
+        case StartClock(minutes):
+            return clocks.start(change, minutes)
+        case PauseClock() | ResumeClock():
+            return clocks.pause(change, isinstance(request, PauseClock))
+        case MoveCamera(camera, table):
+            return hall.move(change, camera, table)
 
 
 def _of_players(change: Change, request: OfPlayers) -> list[Event]:
     match request:
-        case Enrol(file, names):
-            return players.enrol(change, parse_roster(file or names.encode()))
+        case Enrol(names):
+            return players.enrol(change, names_in([Line(at, name, name) for at, name in enumerate(names, 1)]))
+        case Remove(name):
+            return players.remove(change, name)
+        case CheckIn(name) | CheckOut(name):
+            return players.check_in(change, name, isinstance(request, CheckIn))
         case Join(name, now):
             return players.join(change, name, now)
         case Drop(name, now):
@@ -139,8 +244,12 @@ def _of_rounds(change: Change, request: OfRounds) -> list[Event]:
     match request:
         case Configure(title, table_size):
             return rounds.configure(change, title, table_size)
-        case Seat():
-            return rounds.seat(change)
+        case Vary(token_side, card_side, moose_rule, any_fingers, strict):
+            return rounds.set_variant(change, Variant(token_side, card_side, moose_rule, any_fingers, strict))
+        case Seat(number):
+            return rounds.seat(change) if number in (None, len(change.before.rounds) + 1) else []
+        case Reseat():
+            return rounds.seat_again(change)
         case Unseat():
             return rounds.unseat(change)
         case Swap(name, other):
@@ -156,17 +265,18 @@ def _of_results(change: Change, request: OfResults) -> list[Event]:
         case Scores(number, names, tokens, stopped):
             typed = [(name, parse_tokens(name, text)) for name, text in zip(names, tokens, strict=False)]
             return results.report_scores(change, typed, results.Terms(number, stopped))
-        case Upload(file, evidence, as_names, stopped):
+        case Upload(file, evidence, as_names, stopped, number):
             if not file:
                 raise Refusal("file")
-            terms = results.Terms(stopped=stopped, names=split_names(as_names))
+            terms = results.Terms(stopped=stopped, names=split_names(as_names), likely_round=number)
             return results.report_record(change, checked(Parcel(file, evidence)), terms)
-        case Withdraw(number, table):
-            return results.withdraw(change, results.find_table(change.before, table, number))
-        case Accept(number, table) | Dismiss(number, table):
-            found = results.find_table(change.before, table, number)
-            return results.accept(change, found, instead=isinstance(request, Accept))
-        case Rule(number, table, card, token, first):
-            return results.rule_on(
-                change, results.find_table(change.before, table, number), card, token, first
+        case Withdraw():
+            return results.withdraw(change, _table(change, request))
+        case Accept():
+            return results.accept(
+                change, _table(change, request), not isinstance(request, Dismiss), request.entry
             )
+        case Rule(_, _, card, token, first, kind):
+            return results.rule_on(change, _table(change, request), card, token or None, first or None, kind)
+        case Stand():
+            return results.leave_standing(change, _table(change, request))

@@ -11,6 +11,7 @@ from typing import IO
 from referee.errors import BadInput, cannot_save
 from referee.languages import LANGUAGES, Language
 from referee.tournament import parcel as parcels
+from referee.tournament.replays import replay_page
 from referee.tournament.sheets import standings_csv, standings_json
 from referee.tournament.store import Store
 from referee.tournament.views import SITE, View
@@ -36,12 +37,13 @@ def site_files(store: Store) -> Iterator[tuple[str, bytes]]:
         "standings.json",
         json.dumps(standings_json(view.tournament, view.standings), ensure_ascii=False).encode(),
     )
-    for entry in view.replays():
-        with store.reading() as db:
-            parcel = parcels.stored(db, entry.id)
-        if parcel:
-            yield f"replay-{entry.id}.html", parcels.replay_html(parcel).encode()
-            yield f"record-{entry.id}.jsonl", parcel.record
+    for table, entry in view.games.values():
+        if entry is table.entry:
+            page = replay_page(store, view.tournament, table, entry, f"round-{table.round}.html")
+            yield f"replay-{entry.id}.html", "".join(page).encode()
+            with store.reading() as db:
+                record = parcels.stored_record(db, entry.id)
+            yield f"record-{entry.id}.jsonl", record or b""
 
 
 def export(store: Store, folder: Path) -> Path:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
-from referee.record.events import Correction, Record, Ruling, Undo
-from referee.record.reading import extended
+from msgspec.structs import replace
+
+from referee.record.events import Correction, Game, Press, Record, Undo
 from referee.rules.game import rule
 from referee.rules.outcome import Outcome as Ruled
 from referee.rules.stats import player_stats
-from referee.tournament.state import Conduct, OpenCall, Outcome
+from referee.tournament.questions import open_queries
+from referee.tournament.state import Conduct, OpenCall, Outcome, Variant
 from referee.tournament.wording import Refusal
 
 # The rulings on nine two-way calls, in every combination, take about a second. With more, the game is
@@ -28,7 +30,14 @@ def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, sto
         OpenCall(n, call.token, tuple(known[name] for name in call.tied)) for n, call in ruled.open_calls
     )
     scores = {known[name]: ruled.scores[name] for name in ruled.players}
-    return Outcome(scores, tuple(calls), held, _conduct(ruled, known))
+    doubts = (OpenCall(q.card, q.token or "", ()) for q in open_queries(ruled) if q.kind != "close")
+    return Outcome(
+        scores, tuple(calls), held, _conduct(ruled, known), doubts=tuple(doubts), cast=tuple(names)
+    )
+
+
+def variant_of(game: Game) -> Variant:
+    return Variant(game.token_side, game.card_side, game.moose_rule, game.any_fingers, game.strict)
 
 
 def is_same_game(one: Record, other: Record) -> bool:
@@ -42,6 +51,27 @@ def adds_nothing(new: Record, old: Record) -> bool:
     return new.game == old.game and old.events[: len(new.events)] == new.events
 
 
+def is_judged_again(one: Record, other: Record) -> bool:
+    """Whether both have every press at the same time, from a recording of the same name."""
+    first, second = ([e.at_s for e in record.events if isinstance(e, Press)] for record in (one, other))
+    return one.game.source is not None and one.game.source == other.game.source and first == second
+
+
+def corrections_to_keep(new: Record, old: Record) -> list[Correction]:
+    """Those that only the older copy of a game has, unless the newer has its own word on the same call."""
+
+    def call(correction: Correction) -> Hashable:
+        about = getattr(correction, "token", None) or tuple(getattr(correction, "owners", ()))
+        return type(correction), getattr(correction, "round", None), about
+
+    theirs, ours = rule(new).amendments, rule(old).amendments
+    shared = 0
+    while shared < min(len(theirs), len(ours)) and theirs[shared].correction == ours[shared].correction:
+        shared += 1
+    answered = {call(amendment.correction) for amendment in theirs[shared:] if not amendment.undone}
+    return [a.correction for a in ours[shared:] if not a.undone and call(a.correction) not in answered]
+
+
 def _verdict(places_matter: bool, stopped: bool) -> Verdict:
     def verdict(ruled: Ruled) -> Hashable:
         if not (ruled.winners or stopped):
@@ -53,16 +83,28 @@ def _verdict(places_matter: bool, stopped: bool) -> Verdict:
 
 
 def _could_change(record: Record, verdict: Verdict) -> bool:
-    """Derive the game under every way of ruling on its open calls."""
-    as_it_stands, untried = verdict(rule(record)), [record]
+    """Derive the game under every way of answering its open calls and doubts."""
+
+    def answered(variant: Record, answer: Correction) -> Record:
+        return replace(variant, events=(*variant.events, answer))
+
+    ruled = rule(record)
+    as_it_stands = verdict(ruled)
+    # Mostly one answer is enough to change it, and that is found sooner than by trying combinations.
+    answers = [answer for query in open_queries(ruled) for answer in query.answers.values()]
+    if len(answers) > MOST_DERIVATIONS or any(
+        verdict(rule(answered(record, a))) != as_it_stands for a in answers
+    ):
+        return True
+    untried = [record]
     for _ in range(MOST_DERIVATIONS):
         if not untried:
             return False
         ruled = rule(variant := untried.pop())
         if verdict(ruled) != as_it_stands:
             return True
-        for number, call in ruled.open_calls[:1]:
-            untried += [extended(variant, Ruling(number, call.token, player)) for player in call.tied]
+        for query in open_queries(ruled)[:1]:
+            untried += [answered(variant, answer) for answer in query.answers.values()]
     return bool(untried)
 
 

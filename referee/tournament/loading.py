@@ -3,50 +3,86 @@
 import json
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict
 
-from referee.tournament.state import Conduct, Entry, OpenCall, Outcome, Player, Round, Table, Tournament
+from referee.tournament.state import (
+    Camera,
+    Clock,
+    Conduct,
+    Entry,
+    OpenCall,
+    Outcome,
+    Player,
+    Round,
+    Table,
+    Tournament,
+    Variant,
+)
 
 Place = tuple[int, int]  # round, table
 
 
 def load(db: sqlite3.Connection) -> Tournament:
-    settings = db.execute("SELECT title, table_size, seed, finished FROM tournament").fetchone()
-    title, table_size, seed, finished = settings
-    revision = db.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()[0]
-    return Tournament(title, table_size, int(seed), bool(finished), _players(db), _rounds(db), revision)
+    query = "SELECT title, table_size, seed, finished, variant, auto_accept, round_minutes FROM tournament"
+    title, table_size, seed, finished, variant, auto_accept, round_minutes = db.execute(query).fetchone()
+    cameras = db.execute("SELECT id, name, table_number FROM cameras ORDER BY rowid").fetchall()
+    return Tournament(
+        title=title,
+        table_size=table_size,
+        seed=int(seed),
+        finished=bool(finished),
+        players=_players(db),
+        rounds=_rounds(db),
+        revision=db.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()[0],
+        variant=Variant(**json.loads(variant)) if variant else None,
+        auto_accept=bool(auto_accept),
+        round_minutes=round_minutes,
+        cameras=tuple(Camera(*row) for row in cameras),
+    )
 
 
 def outcome_to_json(outcome: Outcome) -> str:
     return json.dumps(asdict(outcome), ensure_ascii=False)
 
 
-def _outcome(text: str) -> Outcome:
+def outcome_from_json(text: str) -> Outcome:
     stored = json.loads(text)
-    calls = tuple(OpenCall(call["round"], call["token"], tuple(call["players"])) for call in stored["calls"])
+    calls, doubts = (
+        tuple(OpenCall(call["round"], call["token"], tuple(call["players"])) for call in stored.get(key, ()))
+        for key in ("calls", "doubts")
+    )
     conduct = {
         name: Conduct(**{**figures, "reactions_s": tuple(figures["reactions_s"])})
         for name, figures in stored["conduct"].items()
     }
-    return Outcome(stored["scores"], calls, stored["held"], conduct, stored["typed"])
+    # Version 1 stored no cast, but its conduct is in the record's order.
+    cast = tuple(stored.get("cast", conduct))
+    return Outcome(stored["scores"], calls, stored["held"], conduct, stored["typed"], doubts, cast)
 
 
 def _players(db: sqlite3.Connection) -> tuple[Player, ...]:
     misses = defaultdict(set)
     for name, number in db.execute("SELECT player, round FROM absences"):
         misses[name].add(number)
-    rows = db.execute("SELECT name, dropped FROM players ORDER BY rowid")
-    return tuple(Player(name, bool(dropped), frozenset(misses[name])) for name, dropped in rows)
+    rows = db.execute("SELECT name, dropped, checked_in FROM players ORDER BY rowid")
+    return tuple(
+        Player(name, bool(dropped), frozenset(misses[name]), bool(here)) for name, dropped, here in rows
+    )
 
 
 def _rounds(db: sqlite3.Connection) -> tuple[Round, ...]:
     counted, set_aside = _entries(db, "counts"), _entries(db, "set_aside")
+    called = set(db.execute("SELECT round, table_number FROM time_calls"))
+    clocks = {row[0]: Clock(*row[1:]) for row in db.execute("SELECT round, ends_at_s, left_s FROM clocks")}
     tables = defaultdict(list)
     for place, players in _seats(db).items():
         entry = next(iter(counted[place]), None)
-        tables[place[0]].append(Table(*place, tuple(players), entry, tuple(set_aside[place])))
-    rows = db.execute("SELECT number, stage FROM rounds ORDER BY number")
-    return tuple(Round(number, stage, tuple(tables[number])) for number, stage in rows)
+        tables[place[0]].append(
+            Table(*place, tuple(players), entry, tuple(set_aside[place]), place in called)
+        )
+    rows = db.execute("SELECT number, stage, secret FROM rounds ORDER BY number")
+    return tuple(Round(n, stage, tuple(tables[n]), secret, clocks.get(n)) for n, stage, secret in rows)
 
 
 def _seats(db: sqlite3.Connection) -> dict[Place, list[str]]:
@@ -57,11 +93,23 @@ def _seats(db: sqlite3.Connection) -> dict[Place, list[str]]:
     return seats
 
 
+def entry_at(db: sqlite3.Connection, number: int) -> tuple[Place, Entry] | None:
+    """Any entry, also one that has been replaced."""
+    return next(_entries_where(db, "id = ?", number), None)
+
+
 def _entries(db: sqlite3.Connection, status: str) -> dict[Place, list[Entry]]:
     entries = defaultdict(list)
-    query = (
-        "SELECT id, round, table_number, source, outcome, record FROM entries WHERE status = ? ORDER BY id"
-    )
-    for id_, number, table, source, outcome, record in db.execute(query, (status,)):
-        entries[number, table].append(Entry(id_, _outcome(outcome), source, record is not None))
+    for place, entry in _entries_where(db, "status = ?", status):
+        entries[place].append(entry)
     return entries
+
+
+def _entries_where(db: sqlite3.Connection, condition: str, value: object) -> Iterator[tuple[Place, Entry]]:
+    query = f"""
+        SELECT id, round, table_number, source, outcome, record IS NOT NULL,
+            (SELECT coalesce(max(rowid), 0) FROM evidence WHERE entry = id)
+        FROM entries WHERE {condition} ORDER BY id
+    """
+    for id_, number, table, source, outcome, has_record, evidence in db.execute(query, (value,)).fetchall():
+        yield (number, table), Entry(id_, outcome_from_json(outcome), source, bool(has_record), evidence)

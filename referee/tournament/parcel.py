@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +11,9 @@ import msgspec
 
 from referee.errors import BadInput, quoted
 from referee.folder import RECORD, evidence_folder, record_in
-from referee.record.events import Record, Ruling
-from referee.record.evidence import Evidence
+from referee.record.events import Card, Correction, Press, Record
 from referee.record.reading import parse_record, read_record
 from referee.record.writing import RecordWriter
-from referee.replay.page import render_replay
 
 FORMAT = 1
 # A long game at 4K leaves a few tens of megabytes of pictures. Encoded, a parcel is a third larger.
@@ -30,6 +28,7 @@ class Parcel(msgspec.Struct, frozen=True):
     evidence: dict[str, bytes] = {}
     format: int = FORMAT
     round: int | None = None  # tells two games apart when the same players meet again
+    stopped: bool = False  # time was called, so most tokens win
 
 
 def pack(path: Path) -> Parcel:
@@ -66,20 +65,24 @@ def checked(parcel: Parcel) -> Parcel:
 
 
 def keep(db: sqlite3.Connection, entry: int, parcel: Parcel) -> None:
-    db.execute("UPDATE entries SET record = ? WHERE id = ?", (_blob(db, parcel.record), entry))
+    row = (_blob(db, parcel.record), opening_of(parse_record(parcel.record)), entry)
+    db.execute("UPDATE entries SET record = ?, opening = ? WHERE id = ?", row)
     keep_evidence(db, entry, parcel)
 
 
-def keep_evidence(db: sqlite3.Connection, entry: int, parcel: Parcel) -> None:
+def keep_evidence(db: sqlite3.Connection, entry: int, parcel: Parcel) -> bool:
+    """Returns whether any of it is new."""
+    known = set(db.execute("SELECT entry, name, content FROM evidence WHERE entry = ?", (entry,)))
     rows = [(entry, name, _blob(db, content)) for name, content in parcel.evidence.items()]
-    db.executemany("INSERT OR REPLACE INTO evidence VALUES (?, ?, ?)", rows)
+    new = [row for row in rows if row not in known]
+    db.executemany("INSERT OR REPLACE INTO evidence VALUES (?, ?, ?)", new)
+    return bool(new)
 
 
 def inherit(db: sqlite3.Connection, entry: int, earlier: int) -> None:
     """A correction keeps the replay of the entry that it corrects."""
-    db.execute(
-        "UPDATE entries SET record = (SELECT record FROM entries WHERE id = ?) WHERE id = ?", (earlier, entry)
-    )
+    theirs = "SELECT record, opening FROM entries WHERE id = ?"
+    db.execute(f"UPDATE entries SET (record, opening) = ({theirs}) WHERE id = ?", (earlier, entry))
     db.execute("INSERT INTO evidence SELECT ?, name, content FROM evidence WHERE entry = ?", (entry, earlier))
 
 
@@ -89,10 +92,9 @@ def stored_record(db: sqlite3.Connection, entry: int) -> bytes | None:
     return bytes(row[0]) if row else None
 
 
-def stored(db: sqlite3.Connection, entry: int) -> Parcel | None:
-    record = stored_record(db, entry)
+def stored_evidence(db: sqlite3.Connection, entry: int) -> Iterator[tuple[str, bytes]]:
     query = "SELECT name, blobs.content FROM evidence JOIN blobs ON evidence.content = sha256 WHERE entry = ?"
-    return None if record is None else Parcel(record, dict(db.execute(query, (entry,))))
+    return db.execute(query, (entry,))
 
 
 def records_at(db: sqlite3.Connection, round_number: int, table: int) -> list[Record]:
@@ -101,23 +103,30 @@ def records_at(db: sqlite3.Connection, round_number: int, table: int) -> list[Re
     return [parse_record(content) for (content,) in db.execute(query, (round_number, table))]
 
 
-def replay_html(parcel: Parcel) -> str:
-    """Built here from checked data: a page that a table uploaded is never served."""
-    record = parse_record(parcel.record)
-    with TemporaryDirectory(prefix="moose-evidence-") as folder, suppress(BadInput):
-        for name, content in parcel.evidence.items():
-            Path(folder, name).write_bytes(content)
-        return "".join(render_replay(record, Evidence(Path(folder), record.game.id)))
-    return "".join(render_replay(record, Evidence()))  # the pictures are of a newer format
+def opening_of(record: Record) -> str:
+    """The same for all copies of a game, whatever its players are called, and seldom for two games."""
+    firsts = (next((e.at_s for e in record.events if isinstance(e, kind)), None) for kind in (Card, Press))
+    return " ".join(map(str, firsts))
 
 
-def with_ruling(record: bytes, ruling: Ruling) -> bytes:
-    """The record byte for byte, and one more line."""
+def records_that_open_like(db: sqlite3.Connection, record: Record) -> dict[int, Record]:
+    """By entry, among those that count or are set aside."""
+    query = """
+        SELECT id, content FROM entries JOIN blobs ON record = sha256
+        WHERE opening = ? AND status != 'replaced'
+    """
+    return {entry: parse_record(content) for entry, content in db.execute(query, (opening_of(record),))}
+
+
+def corrected(parcel: Parcel, corrections: Sequence[Correction]) -> Parcel:
+    """The record byte for byte, and these lines after it."""
+    if not corrections:
+        return parcel
     with TemporaryDirectory(prefix="moose-record-") as folder:
         path = Path(folder, RECORD)
-        path.write_bytes(record)
-        RecordWriter.open(path).append(ruling)
-        return path.read_bytes()
+        path.write_bytes(parcel.record)
+        RecordWriter.open(path).append(*corrections)
+        return msgspec.structs.replace(parcel, record=path.read_bytes())
 
 
 def _blob(db: sqlite3.Connection, content: bytes) -> str:

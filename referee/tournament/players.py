@@ -1,9 +1,12 @@
-"""Changes to the field: joining late, missing a round, dropping out, and mending a name."""
+"""Changes to the field: checking in, joining late, missing a round, dropping out, and mending a name."""
 
 from collections.abc import Sequence
 
+from referee.tournament.loading import outcome_from_json, outcome_to_json
 from referee.tournament.names import LARGEST_ROSTER, checked_name, identify, name_key
+from referee.tournament.results import strike_out
 from referee.tournament.rounds import leave_table, take_a_seat
+from referee.tournament.state import Table
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
@@ -17,6 +20,8 @@ def join(change: Change, typed: str, now: bool = False) -> list[Event]:
     coming = len(change.before.rounds) + 1
     if known is None:
         _add(change, [name])
+        if any(player.checked_in for player in change.before.players):
+            change.db.execute("UPDATE players SET checked_in = 1 WHERE name = ?", (name,))
         events = [change.log("joined", name=name)]
     elif known.dropped or any(missed >= coming for missed in known.misses):
         change.db.execute("UPDATE players SET dropped = 0 WHERE name = ?", (known.name,))
@@ -62,11 +67,55 @@ def rename(change: Change, typed: str, new_text: str) -> list[Event]:
     old, new = _one(change, typed), checked_name(new_text)
     if any(name_key(player.name) == name_key(new) and player.name != old for player in change.before.players):
         raise Refusal("second_player", name=new)
-    # Records name their players, and are never rewritten.
-    if any(old in table.players and (table.entry or table.set_aside) for table in change.before.tables()):
-        raise Refusal("renaming", name=old)
     change.db.execute("UPDATE players SET name = ? WHERE name = ?", (new, old))
+    for entry, stored in change.db.execute("SELECT id, outcome FROM entries").fetchall():
+        if old in (*(outcome := outcome_from_json(stored)).scores, *outcome.cast):
+            row = (outcome_to_json(outcome.renamed(old, new)), entry)
+            change.db.execute("UPDATE entries SET outcome = ? WHERE id = ?", row)
+    change.db.execute("UPDATE former_names SET player = ? WHERE player = ?", (new, old))
+    change.db.execute("INSERT OR REPLACE INTO former_names VALUES (?, ?)", (old, new))
+    change.journal.rename(old, new)
     return [change.log("renamed", name=old, new=new)]
+
+
+def remove(change: Change, typed: str) -> list[Event]:
+    """For a line of the roster that was no person: it goes from every table and result, as if never there."""
+    name = _one(change, typed)
+    events = [change.log("removed", name=name)]
+    for table in change.before.tables():
+        if name not in table.players:
+            continue
+        if table.entry is None:
+            events += leave_table(change, name)
+        elif len(table.players) > 2:
+            strike_out(change, table, name)
+        else:
+            _dissolve(change, table)
+    for place in ("seats", "absences"):
+        change.db.execute(f"DELETE FROM {place} WHERE player = ?", (name,))
+    change.db.execute("DELETE FROM players WHERE name = ?", (name,))
+    change.db.execute("INSERT OR REPLACE INTO former_names VALUES (?, NULL)", (name,))
+    return events
+
+
+def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
+    name = _one(change, typed)
+    if change.before.rounds:
+        raise Refusal("checking_in")
+    change.db.execute("UPDATE players SET checked_in = ? WHERE name = ?", (is_here, name))
+    return [change.log("checked_in" if is_here else "checked_out", name=name)]
+
+
+def _dissolve(change: Change, table: Table) -> None:
+    """A game against nobody was no game, so the other player has missed that round."""
+    if len(change.before.rounds[table.round - 1].tables) == 1:
+        raise Refusal("only_table", round=table.round)
+    place = (table.round, table.number)
+    change.db.execute("UPDATE entries SET status = 'replaced' WHERE round = ? AND table_number = ?", place)
+    change.db.execute("DELETE FROM seats WHERE round = ? AND table_number = ?", place)
+    change.db.executemany(
+        "INSERT OR IGNORE INTO absences VALUES (?, ?)", [(p, table.round) for p in table.players]
+    )
 
 
 def _add(change: Change, names: Sequence[str]) -> None:

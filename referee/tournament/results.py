@@ -1,100 +1,145 @@
-"""Entering results: from a record or typed, once only, with corrections and rulings."""
+"""Entering, correcting and withdrawing results. A game counts once, however often it arrives."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from referee.record.events import Record, Ruling
+from referee.record.events import Confirm, Correction, Record, Ruling
 from referee.record.names import printable
 from referee.record.reading import parse_record
 from referee.rules.game import rule
 from referee.rules.round import TOKENS_TO_WIN
 from referee.tournament import parcel as parcels
-from referee.tournament.games import adds_nothing, is_same_game, outcome_of
+from referee.tournament.games import adds_nothing, corrections_to_keep, is_same_game, outcome_of, variant_of
 from referee.tournament.loading import outcome_to_json
 from referee.tournament.names import identify
 from referee.tournament.parcel import Parcel
+from referee.tournament.placing import Terms, find_table, place, tables_of
+from referee.tournament.questions import Query, queries
 from referee.tournament.state import Entry, Outcome, Source, Table, Tournament
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal, listed
 
+__all__ = ["Terms", "find_table"]
 
-@dataclass(frozen=True)
-class Terms:
-    """What the organiser may say about a game beyond its scores."""
+# Room for any number of honest slips of the thumb, and no way to flood the history.
+MOST_REPORTS_A_TABLE = 20
 
-    round: int | None = None  # by default the latest in which these players shared a table
-    stopped: bool = False  # time was called before anyone had 7
-    names: tuple[str, ...] = ()  # the record's players as the roster calls them, in the record's order
+Typed = Sequence[tuple[str, int]]
 
 
-def report_scores(change: Change, typed: Sequence[tuple[str, int]], terms: Terms) -> list[Event]:
-    names = _identify(change.before, [name for name, _ in typed])
-    outcome = Outcome(dict(zip(names, (tokens for _, tokens in typed), strict=True)), typed=True)
-    table = _tables_of(change.before, names, terms.round)[-1]
-    if max(outcome.scores.values()) < TOKENS_TO_WIN and not terms.stopped:
-        raise Refusal("winner")
+def report_scores(change: Change, typed: Typed, terms: Terms) -> list[Event]:
+    table, outcome = _typed(change.before, typed, terms)
     if table.outcome and table.outcome.scores == outcome.scores:
         return [_already(change, table)]
-    if table.entry is None:
-        return _count(change, table, outcome, "organiser")[1]
-    entry, events = _count(change, table, replace(outcome, conduct=table.entry.outcome.conduct), "organiser")
-    parcels.inherit(change.db, entry, table.entry.id)
-    return events
+    return _count_typed(change, table, outcome, "organiser")
+
+
+def report_from_slip(change: Change, table: Table, typed: Typed, stopped: bool) -> list[Event]:
+    """The players' own word. It never displaces a result, and counts at once only by the desk's choice."""
+    if sorted(name for name, _ in typed) != sorted(table.players):
+        raise Refusal("same_players")
+    _, outcome = _typed(change.before, typed, Terms(table.round, stopped))
+    facts: dict[str, str | int] = {"round": table.round, "table": table.number, "scores": str(outcome)}
+    if table.outcome and table.outcome.scores == outcome.scores:
+        return [_already(change, table)]
+    if table.report and table.report.outcome.scores == outcome.scores:
+        return [change.remark("reported", **facts)]
+    query = "SELECT count(*) FROM entries WHERE round = ? AND table_number = ? AND record IS NULL"
+    if change.db.execute(query, (table.round, table.number)).fetchone()[0] >= MOST_REPORTS_A_TABLE:
+        raise Refusal("more_reports")
+    if table.report:
+        _retire(change, table.report)
+    if change.before.auto_accept and table.entry is None and not _is_too_early(change, table, outcome):
+        return _count_typed(change, table, outcome, "table")
+    _insert(change, table, outcome, "table", "set_aside")
+    return [change.log("reported", **facts)]
 
 
 def report_record(change: Change, parcel: Parcel, terms: Terms) -> list[Event]:
-    """The organiser's word replaces whatever the table had."""
+    """Another game replaces whatever the table had. The same game keeps what people said about it."""
     record = parse_record(parcel.record)
-    names = _names_in(change.before, record, terms)
-    table = _table_for(change, record, _tables_of(change.before, names, terms.round))
-    if table.entry and _rests_on(change, table.entry, record, names):
-        parcels.keep_evidence(change.db, table.entry.id, parcel)
-        return [_already(change, table)]
-    outcome = _outcome(change.before, table, record, names, terms.stopped)
-    return _count_record(change, table, outcome, parcel, "organiser")
+    placed = place(change, record, terms)
+    table, known = placed.table, _same_game_at(change, placed.table, record)
+    is_as_before = table.entry is not None and table.entry.outcome.cast == placed.cast
+    if table.entry and known and is_as_before and adds_nothing(record, known):
+        events = [_already(change, table), *_what_stands(change, table.entry, known.events != record.events)]
+        if parcels.keep_evidence(change.db, table.entry.id, parcel):
+            events.append(change.log("pictures", round=table.round, table=table.number))
+        return events
+    parcel, outcome, kept = _merged(change, table, parcel, placed.cast, terms.stopped)
+    events = _count_record(change, table, outcome, parcel, "organiser")
+    if table.entry and known and is_as_before:
+        events += _what_stands(change, table.entry, kept)
+    if twin := placed.twin:
+        events.append(change.remark("looks_alike", round=twin.round, table=twin.number))
+    return events + ([change.remark("other_variant")] if _is_other_variant(change, record) else [])
 
 
 def receive(change: Change, parcel: Parcel) -> list[Event]:
     """A table may correct its own game. Whatever else would displace a result is set aside."""
     record = parse_record(parcel.record)
-    names = _names_in(change.before, record, Terms())
-    table = _table_for(change, record, _tables_of(change.before, names), parcel.round)
+    placed = place(change, record, Terms(likely_round=parcel.round))
+    table = placed.table
     if any(adds_nothing(record, old) for old in parcels.records_at(change.db, table.round, table.number)):
         return [_already(change, table)]
-    outcome = _outcome(change.before, table, record, names, stopped=False)
-    if table.entry is None or _table_may_replace(change, table.entry, record, outcome):
-        return _count_record(change, table, outcome, parcel, "table")
+    parcel, outcome, _ = _merged(change, table, parcel, placed.cast, parcel.stopped, keep_typed=False)
+    for aside in table.set_aside:
+        if (older := _record_of(change, aside)) and is_same_game(record, older):
+            _retire(change, aside)
+    if (objection := _objection(change, table, record, outcome)) is None:
+        is_own = table.entry is None or table.entry.source == "table" or not table.entry.has_record
+        return _count_record(change, table, outcome, parcel, "table" if is_own else "organiser")
     parcels.keep(change.db, _insert(change, table, outcome, "table", "set_aside"), parcel)
-    return [change.log("set_aside", round=table.round, table=table.number, scores=str(outcome))]
+    return [change.log(objection, round=table.round, table=table.number, scores=str(outcome))]
 
 
-def rule_on(change: Change, table: Table, card: int | None, token: str | None, first: str) -> list[Event]:
-    """Say who was first on a token. The ruling is appended to the record, and the game derived again."""
-    data = parcels.stored_record(change.db, table.entry.id) if table.entry else None
-    if table.entry is None or data is None or table.entry.outcome.typed:
-        raise Refusal("record", round=table.round, table=table.number)
+def rule_on(
+    change: Change,
+    table: Table,
+    card: int | None,
+    token: str | None,
+    first: str | None,
+    kind: str | None = None,
+) -> list[Event]:
+    """Say who was first on a token, or has it; None is nobody. The answer is appended to the record."""
+    entry, data = _ruled_entry(change, table)
+    ruled, cast = rule(parse_record(data)), entry.outcome.cast
+    name = None if first is None else identify([first], cast)[0]
+    player = None if name is None else ruled.players[cast.index(name)]
+    query = _query_meant(queries(ruled), card, token, kind)
+    if query:
+        card, token = query.card, query.token
     if card is None or token is None:
-        card, token = _the_open_call(table.entry.outcome, card, token)
-    names = list(table.entry.outcome.scores)
-    (name,) = identify([first], names)
-    as_recorded = rule(parse_record(data)).players[names.index(name)]
-    parcel = Parcel(parcels.with_ruling(data, Ruling(card, printable(token), as_recorded)))
-    event = change.log("ruled", round=table.round, table=table.number, card=card, token=token, name=name)
-    # The players have left the table, so the game stands even if the ruling leaves nobody with 7.
-    outcome = _outcome(change.before, table, parse_record(parcel.record), names, stopped=True)
-    return [event, *_count_record(change, table, outcome, parcel, "organiser")]
+        return leave_standing(change, table, card)
+    answer = (query.answers if query else {}).get(player) or Ruling(card, printable(token), player)
+    facts: dict[str, str | int] = {"round": table.round, "table": table.number, "card": card, "token": token}
+    event = change.log("ruled", name=name, **facts) if name else change.log("ruled_nobody", **facts)
+    return [event, *_amend(change, table, [answer])]
 
 
-def accept(change: Change, table: Table, instead: bool = True) -> list[Event]:
-    """Count the game that was last set aside at this table `instead` of its result, or dismiss it."""
-    if not table.set_aside:
-        raise Refusal("set_aside", round=table.round, table=table.number)
-    aside = table.set_aside[-1]
+def leave_standing(change: Change, table: Table, card: int | None = None) -> list[Event]:
+    """Answer the open doubts of a game, or of one of its rounds: what the players did stands."""
+    ruled = rule(parse_record(_ruled_entry(change, table)[1]))
+    cards = sorted({number for number, _ in ruled.open_doubts if card in (None, number)})
+    if not cards:
+        raise Refusal("doubts", round=table.round, table=table.number)
+    event = change.log("left_standing", round=table.round, table=table.number, cards=listed(cards))
+    return [event, *_amend(change, table, [Confirm(number) for number in cards])]
+
+
+def accept(change: Change, table: Table, instead: bool = True, entry: int | None = None) -> list[Event]:
+    """Count what was set aside at this table `instead` of its result, or dismiss it; by default the last."""
+    aside = next((each for each in reversed(table.set_aside) if entry in (None, each.id)), None)
+    if aside is None:
+        raise Refusal("set_aside" if entry is None else "such_report", round=table.round, table=table.number)
     _retire(change, aside)
     if not instead:
         return [change.log("dismissed", round=table.round, table=table.number, scores=str(aside.outcome))]
-    entry, events = _count(change, table, aside.outcome, "organiser")
-    parcels.inherit(change.db, entry, aside.id)
+    if not aside.has_record:
+        return _count_typed(change, table, aside.outcome, "organiser")
+    counted, events = _count(change, table, aside.outcome, "organiser")
+    parcels.inherit(change.db, counted, aside.id)
     return events
 
 
@@ -108,58 +153,109 @@ def withdraw(change: Change, table: Table) -> list[Event]:
     return [change.log("withdrawn", round=table.round, table=table.number, scores=str(table.entry.outcome))]
 
 
-def find_table(tournament: Tournament, number: int, round_number: int | None = None) -> Table:
-    wanted = (len(tournament.rounds) if round_number is None else round_number, number)
-    for table in tournament.tables():
-        if (table.round, table.number) == wanted:
-            return table
-    raise Refusal("such_table", round=wanted[0], table=number) if tournament.rounds else Refusal("rounds_yet")
+def strike_out(change: Change, table: Table, name: str) -> None:
+    """Enter each of the table's reports again, without this player."""
+    for entry in filter(None, (table.entry, *table.set_aside)):
+        _retire(change, entry)
+        outcome = entry.outcome.among([other for other in table.players if other != name])
+        status = "counts" if entry is table.entry else "set_aside"
+        parcels.inherit(change.db, _insert(change, table, outcome, entry.source, status), entry.id)
 
 
-def _identify(tournament: Tournament, typed: Sequence[str]) -> list[str]:
-    return identify(typed, (player.name for player in tournament.players))
+def _typed(tournament: Tournament, typed: Typed, terms: Terms) -> tuple[Table, Outcome]:
+    names = identify([name for name, _ in typed], (player.name for player in tournament.players))
+    outcome = Outcome(dict(zip(names, (tokens for _, tokens in typed), strict=True)), typed=True)
+    table = tables_of(tournament, names, terms.round)[-1]
+    if _was_stopped(outcome) and not terms.stopped:
+        raise Refusal("winner")
+    return table, outcome
 
 
-def _names_in(tournament: Tournament, record: Record, terms: Terms) -> list[str]:
-    recorded = rule(record).players
-    if terms.names and len(terms.names) != len(recorded):
-        raise Refusal("names_for_record", recorded=listed(list(recorded)))
-    return _identify(tournament, terms.names or recorded)
+def _was_stopped(outcome: Outcome) -> bool:
+    return max(outcome.scores.values()) < TOKENS_TO_WIN
 
 
-def _tables_of(tournament: Tournament, names: Sequence[str], round_number: int | None = None) -> list[Table]:
-    """The tables that exactly these players shared, earliest first."""
-    seated = [table for table in tournament.tables() if round_number in (None, table.round)]
-    if found := [table for table in seated if set(table.players) == set(names)]:
-        return found
-    if not seated:
-        raise Refusal("such_round", round=round_number) if tournament.rounds else Refusal("rounds_yet")
-    near = max(reversed(seated), key=lambda table: len(set(table.players) & set(names)))
-    players = ", ".join(near.players)
-    raise Refusal("table_of", names=listed(list(names)), round=near.round, table=near.number, players=players)
+def _is_too_early(change: Change, table: Table, outcome: Outcome) -> bool:
+    """Whether the table stopped its game although time had not been called."""
+    is_called = change.before.rounds[table.round - 1].time_is_called(table, time.time())
+    return _was_stopped(outcome) and not is_called
 
 
-def _table_for(change: Change, record: Record, tables: Sequence[Table], hint: int | None = None) -> Table:
-    """Players can meet again, so a game that is known already stays with the table that it came from."""
-    for table in reversed(tables):
-        known = parcels.records_at(change.db, table.round, table.number)
-        if any(is_same_game(record, old) for old in known):
-            return table
-    return next((table for table in tables if table.round == hint), tables[-1])
+def _is_other_variant(change: Change, record: Record) -> bool:
+    return change.before.variant not in (None, variant_of(record.game))
 
 
-def _the_open_call(outcome: Outcome, card: int | None, token: str | None) -> tuple[int, str]:
-    calls = [call for call in outcome.calls if card in (None, call.round) and token in (None, call.token)]
-    if len(calls) != 1:
-        raise Refusal("single_call", count=len(calls))
-    return calls[0].round, calls[0].token
+def _objection(change: Change, table: Table, record: Record, outcome: Outcome) -> str | None:
+    """Why the desk must see a table's game before it counts, as the kind of event that says so."""
+    if table.entry is None:
+        if _is_other_variant(change, record):
+            return "set_aside_variant"
+        return "set_aside_early" if not outcome.held and _is_too_early(change, table, outcome) else None
+    current, is_same = table.entry.outcome, _same_game_at(change, table, record) is not None
+    if not outcome.held and outcome.scores == current.scores:
+        # Typed during an outage, or ruled on at both ends: a record that agrees only adds to the replay.
+        return None if is_same or not table.entry.has_record else "set_aside"
+    is_own = table.entry.source == "table" and table.round == len(change.before.rounds)
+    return None if is_same and not current.typed and (is_own or current.held) else "set_aside"
 
 
-def _rests_on(change: Change, entry: Entry, record: Record, names: Sequence[str]) -> bool:
-    """Whether the entry was derived from this record, or from this record with rulings added."""
-    current = _record_of(change, entry)
-    is_read_alike = not entry.outcome.typed and list(entry.outcome.scores) == names
-    return current is not None and is_read_alike and adds_nothing(record, current)
+def _merged(
+    change: Change, table: Table, parcel: Parcel, cast: Sequence[str], stopped: bool, keep_typed: bool = True
+) -> tuple[Parcel, Outcome, bool]:
+    """A game that comes again, with the corrections that it has had here since; and whether it had any."""
+    record = parse_record(parcel.record)
+    known = _same_game_at(change, table, record)
+    if table.entry is None or known is None:
+        return parcel, _outcome(change.before, table, record, cast, stopped), False
+    current, kept = table.entry.outcome, corrections_to_keep(record, known)
+    parcel = parcels.corrected(parcel, kept)
+    stopped = stopped or current.typed or _was_stopped(current) or bool(kept)
+    outcome = _outcome(change.before, table, parse_record(parcel.record), cast, stopped)
+    if current.typed and keep_typed and current.cast == outcome.cast:
+        outcome = replace(current, conduct=outcome.conduct)
+    return parcel, outcome, bool(kept)
+
+
+def _what_stands(change: Change, entry: Entry, has_more_corrections: bool) -> list[Event]:
+    if entry.outcome.typed:
+        return [change.remark("scores_stand", scores=str(entry.outcome))]
+    return [change.remark("rulings_stand")] if has_more_corrections else []
+
+
+def _ruled_entry(change: Change, table: Table) -> tuple[Entry, bytes]:
+    data = parcels.stored_record(change.db, table.entry.id) if table.entry else None
+    if table.entry is None or data is None or table.entry.outcome.typed:
+        raise Refusal("record", round=table.round, table=table.number)
+    return table.entry, data
+
+
+def _query_meant(
+    known: Sequence[Query], card: int | None, token: str | None, kind: str | None
+) -> Query | None:
+    """With a card and a token, any call can be overruled, whether or not it was ever asked about."""
+    fitting = [
+        q for q in known if card in (None, q.card) and token in (None, q.token) and kind in (None, q.kind)
+    ]
+    still_open = [query for query in fitting if query.is_open]
+    if card is not None and (token is not None or kind is not None):
+        return next(iter(still_open or fitting), None)
+    if len(still_open) != 1:
+        raise Refusal("single_call", count=len(still_open))
+    return still_open[0]
+
+
+def _amend(change: Change, table: Table, corrections: Sequence[Correction]) -> list[Event]:
+    entry, data = _ruled_entry(change, table)
+    parcel = parcels.corrected(Parcel(data), corrections)
+    # The players have left the table, so the game stands even if the ruling leaves nobody with 7.
+    outcome = _outcome(change.before, table, parse_record(parcel.record), entry.outcome.cast, stopped=True)
+    return _count_record(change, table, outcome, parcel, "organiser")
+
+
+def _same_game_at(change: Change, table: Table, record: Record) -> Record | None:
+    """The record behind the table's result, if it is of this game."""
+    current = _record_of(change, table.entry)
+    return current if current and is_same_game(record, current) else None
 
 
 def _record_of(change: Change, entry: Entry | None) -> Record | None:
@@ -168,18 +264,10 @@ def _record_of(change: Change, entry: Entry | None) -> Record | None:
 
 
 def _outcome(
-    tournament: Tournament, table: Table, record: Record, names: Sequence[str], stopped: bool
+    tournament: Tournament, table: Table, record: Record, cast: Sequence[str], stopped: bool
 ) -> Outcome:
     places_matter = tournament.rounds[table.round - 1].stage != "swiss"
-    return outcome_of(record, names, places_matter=places_matter, stopped=stopped)
-
-
-def _table_may_replace(change: Change, entry: Entry, record: Record, outcome: Outcome) -> bool:
-    current = _record_of(change, entry)
-    if current is None:
-        # Typed during an outage: a record that agrees only adds its replay.
-        return not outcome.held and outcome.scores == entry.outcome.scores
-    return entry.source == "table" and is_same_game(record, current)
+    return outcome_of(record, cast, places_matter=places_matter, stopped=stopped).among(table.players)
 
 
 def _already(change: Change, table: Table) -> Event:
@@ -190,15 +278,26 @@ def _already(change: Change, table: Table) -> Event:
 
 def _held(change: Change, table: Table, outcome: Outcome) -> Event:
     calls = [f"#{call.round} {call.token}: {' / '.join(call.players)}" for call in outcome.calls]
-    return change.remark("needs_ruling", round=table.round, table=table.number, calls=listed(calls))
+    doubts = [f"#{doubt.round} {doubt.token}: ?" for doubt in outcome.doubts]
+    return change.remark("needs_ruling", round=table.round, table=table.number, calls=listed(calls + doubts))
+
+
+def _count_typed(change: Change, table: Table, outcome: Outcome, source: Source) -> list[Event]:
+    """Typed scores keep the replay of the game that they correct."""
+    if table.entry is None:
+        return _count(change, table, outcome, source)[1]
+    seen = table.entry.outcome
+    entry, events = _count(change, table, replace(outcome, conduct=seen.conduct, cast=seen.cast), source)
+    parcels.inherit(change.db, entry, table.entry.id)
+    return events
 
 
 def _count_record(
     change: Change, table: Table, outcome: Outcome, parcel: Parcel, source: Source
 ) -> list[Event]:
-    current = _record_of(change, table.entry)
+    known = _same_game_at(change, table, parse_record(parcel.record))
     entry, events = _count(change, table, outcome, source)
-    if table.entry and current and is_same_game(parse_record(parcel.record), current):
+    if table.entry and known:
         parcels.inherit(change.db, entry, table.entry.id)
     parcels.keep(change.db, entry, parcel)
     return events
@@ -207,6 +306,8 @@ def _count_record(
 def _count(change: Change, table: Table, outcome: Outcome, source: Source) -> tuple[int, list[Event]]:
     if table.entry:
         _retire(change, table.entry)
+    if table.report and table.report.outcome.scores == outcome.scores and not outcome.held:
+        _retire(change, table.report)
     entry = _insert(change, table, outcome, source, "counts")
     is_corrected = table.outcome is not None and table.outcome.scores != outcome.scores
     kind = "held" if outcome.held else "corrected" if is_corrected else "entered"
@@ -225,9 +326,5 @@ def _retire(change: Change, entry: Entry) -> None:
 
 def _insert(change: Change, table: Table, outcome: Outcome, source: Source, status: str) -> int:
     query = "INSERT INTO entries (round, table_number, status, source, outcome) VALUES (?, ?, ?, ?, ?)"
-    return (
-        change.db.execute(
-            query, (table.round, table.number, status, source, outcome_to_json(outcome))
-        ).lastrowid
-        or 0
-    )
+    row = (table.round, table.number, status, source, outcome_to_json(outcome))
+    return change.db.execute(query, row).lastrowid or 0

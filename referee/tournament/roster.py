@@ -1,176 +1,287 @@
-"""Reading a roster: CSV as spreadsheets save it, or a plain list of names."""
+"""Reading a roster as people type it. Every line is enrolled, or skipped for a stated reason."""
 
-import codecs
-import csv
-import io
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from referee.errors import BadInput
-from referee.tournament.names import LARGEST_ROSTER, checked_name, name_key, tidy
+from referee.tournament import roster_words as words
+from referee.tournament.names import LARGEST_ROSTER, checked_name, name_key
+from referee.tournament.roster_files import (
+    DELIMITERS,
+    LARGEST_FILE_BYTES,
+    NO_DELIMITER,
+    Row,
+    decode,
+    is_workbook,
+    sheets,
+    text_rows,
+)
 from referee.tournament.wording import Refusal, listed
 
-# Room for the largest roster with many columns beside the names.
-LARGEST_FILE_BYTES = 4 * 1024 * 1024
 # A title, a date and some empty rows may stand above the header, but not a page of them.
 HEADER_WITHIN_ROWS = 20
-DELIMITERS = ";\t,|"
-NO_DELIMITER = "\x1f"  # in a file of one column, commas belong to the names
+LONGEST_TITLE_ROWS = 3
+# A gap under the first line marks it as a title only if this many lines follow without one.
+UNBROKEN_ROWS = 3
+MOST_ROWS = 4 * LARGEST_ROSTER
 
-# Headings in English, Ukrainian and Russian, as `_heading` leaves them. Earlier ones are preferred.
-WHOLE_NAME = (
-    *("full name", "fullname", "player name", "playername", "participant name", "your name"),
-    *("піб", "п і б", "повне ім'я", "ім'я гравця", "ім'я учасника", "прізвище та ім'я", "ім'я та прізвище"),
-    *("прізвище ім'я", "прізвище і ім'я", "ім'я і прізвище", "фио", "ф и о"),
-)
-NAME = ("name", "names", "first name", "firstname", "given name", "ім'я", "імя", "імена", "имя")
-SURNAME = ("last name", "lastname", "surname", "family name", "прізвище", "фамилия")
-PERSON = (
-    *("player", "players", "participant", "participants", "nickname"),
-    *("гравець", "гравці", "учасник", "учасники", "игрок", "игроки", "участник", "участники"),
-)
+Reason = Literal["title", "heading", "total", "remark", "no_name", "bad_name", "repeat", "sheet", "known"]
 
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_EXCEL_DELIMITER_LINE = re.compile(r'"?sep=(.)"?[;,\t]*$', re.IGNORECASE)
-_COMMENT = re.compile(r"# .*|```\w*|[-–—=_*]+")  # also the rules and fences of a pasted list
-_LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•–])\s+")
-_NOT_A_NAME = re.compile(r"[\d\W]*|\S+@\S+\.\S+")  # numbers, dates, telephones, e-mail addresses
-_TOTAL = re.compile(r"(?:total|разом|усього|всього|итого|всего)\b[\s:=\d]*(?:players)?", re.IGNORECASE)
-_MIXED_SCRIPTS = re.compile("[a-z][а-яёєії]|[а-яёєії][a-z]", re.IGNORECASE)
-_CYRILLIC_WORD = re.compile("[а-яёєіїґ]{3}", re.IGNORECASE)
+_NAME_HEADINGS: tuple[tuple[words.Heading, ...], ...] = (("whole",), ("first", "last"))
+_LIST_MARK = re.compile(
+    r"(?:[№#]\s*)?\d{1,4}\s*(?:[.)]+|[:–—-]\s)\s*(?=\D|$)|[№#]\s*\d{1,4}\s+|[-*–—]\s+|•\s*"
+)
+_BARE_NUMBER = re.compile(r"(\d{1,4})\s+(?=\D)")
+_SUFFIX = re.compile(r"(?:jr|sr|ii|iii|iv|мол|ст|молодший|старший)\.?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class _Row:
-    line: int
-    cells: Sequence[str]
+class Line:
+    number: int
+    text: str  # as it stands in the file
+    name: str  # what would be enrolled
+    skipped: Reason | None = None
 
-    def text(self, columns: Sequence[int]) -> str:
-        return " ".join(self.cells[at] for at in columns if at < len(self.cells)).strip()
+
+@dataclass(frozen=True)
+class _Header:
+    rows: Sequence[Row]
+    at: int
+    columns: Sequence[int]
 
 
-def read_roster(path: Path) -> list[str]:
+def read_roster(path: Path) -> list[Line]:
     try:
         with path.open("rb") as file:
-            return parse_roster(file.read(LARGEST_FILE_BYTES + 1))
+            return roster_lines(file.read(LARGEST_FILE_BYTES + 1))
     except OSError as error:
-        raise BadInput(f"Cannot read the roster {path}: {error.strerror}. Name a CSV or text file.") from None
+        raise BadInput(
+            f"Cannot read the roster {path}: {error.strerror}. Name a text file or a workbook."
+        ) from None
 
 
 def parse_roster(data: bytes) -> list[str]:
-    """The names in the file's order. A repeated name is refused: it may be two different people."""
-    text = _decode(data)
-    try:
-        rows = _under_a_header(text) or _without_a_header(text)
-    except csv.Error:
-        raise Refusal("roster_text") from None
-    rows = [(line, _LIST_MARK.sub("", name).rstrip(";, ")) for line, name in rows]
-    rows = [(line, name) for line, name in rows if name and not _TOTAL.fullmatch(name)]
-    if not rows:
-        raise Refusal("roster_names")
-    if len(rows) > LARGEST_ROSTER:
+    return names_in(roster_lines(data))
+
+
+def roster_lines(data: bytes) -> list[Line]:
+    lines = _of_workbook(data) if is_workbook(data) else _of_text(decode(data))
+    if sum(line.skipped is None for line in lines) > LARGEST_ROSTER:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
-    _refuse_duplicates(rows)
-    return [checked_name(name) for _, name in rows]
+    return with_repeats_marked([_checked(line) for line in lines])
 
 
-def _decode(data: bytes) -> str:
-    if len(data) > LARGEST_FILE_BYTES:
-        raise Refusal("roster_bytes", most=LARGEST_FILE_BYTES // 1024**2)
-    if data.startswith(_WORKBOOK_MARKS):
-        raise Refusal("roster_workbook")
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = _from_windows(data)
-    if "\0" in text or "\ufffd" in text:
-        raise Refusal("roster_text")
-    return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a")
+def with_repeats_marked(lines: Sequence[Line]) -> list[Line]:
+    seen, marked = set(), []
+    for line in lines:
+        is_repeat = line.skipped is None and name_key(line.name) in seen
+        marked.append(replace(line, skipped="repeat") if is_repeat else line)
+        if line.skipped is None:
+            seen.add(name_key(line.name))
+    return marked
 
 
-def _from_windows(data: bytes) -> str:
-    """Western accents read as Windows-1251 give Cyrillic letters in the middle of Latin words."""
-    cyrillic = data.decode("cp1251", errors="replace")
-    if _CYRILLIC_WORD.search(cyrillic) or not _MIXED_SCRIPTS.search(cyrillic):
-        return cyrillic
-    return data.decode("cp1252", errors="replace")
-
-
-def _rows(text: str, delimiter: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], 1
-    for raw in reader:
-        cells = [tidy(cell) for cell in raw]
-        is_remark = _is_comment(cells) or _EXCEL_DELIMITER_LINE.match(delimiter.join(cells))
-        if any(cells) and not is_remark:
-            if reader.line_num - line > 1 and raw[-1].endswith("\n"):
-                raise Refusal("roster_quote", line=line)
-            rows.append(_Row(line, cells))
-        line = reader.line_num + 1
-    return rows
-
-
-def _is_comment(cells: Sequence[str]) -> bool:
-    return sum(map(bool, cells)) == 1 and _COMMENT.fullmatch(cells[0]) is not None
-
-
-def _heading(cell: str) -> str:
-    return " ".join(re.sub(r"\(.*\)|[^\w']|_", " ", name_key(cell)).split())
-
-
-def _name_columns(row: _Row) -> list[int]:
-    headings = [_heading(cell) for cell in row.cells]
-
-    def column(choices: Sequence[str]) -> list[int]:
-        return [headings.index(choice) for choice in choices if choice in headings][:1]
-
-    return column(WHOLE_NAME) or column(NAME) + column(SURNAME) or column(PERSON)
-
-
-def _under_a_header(text: str) -> list[tuple[int, str]]:
-    """A title such as "Players" can pass for a header, so the widest and most definite one wins."""
-    headers = []
-    for delimiter in (NO_DELIMITER, *DELIMITERS):
-        rows = _rows(text, delimiter)
-        for at, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
-            if columns := _name_columns(row):
-                is_definite = _heading(row.text(columns)) not in PERSON
-                headers.append(((sum(map(bool, row.cells)), is_definite, len(row.cells)), at, rows))
-    if not headers:
-        return []
-    _, at, rows = max(headers, key=lambda header: header[0])
-    body = [
-        row for row in rows[at + 1 :] if row.cells != rows[at].cells and not _TOTAL.fullmatch(row.cells[0])
-    ]
-    if not body:
-        raise Refusal("roster_names")
-    columns = _name_columns(rows[at])
-    return [(row.line, row.text(columns)) for row in body]
-
-
-def _without_a_header(text: str) -> list[tuple[int, str]]:
-    rows = _rows(text, max(DELIMITERS, key=lambda delimiter: _rows_split(text, delimiter)))
-    if len(rows) == 1:
-        return [(rows[0].line, cell) for cell in rows[0].cells]
-    rows = [row for row in rows if not row.cells[0].endswith(":")]
-    columns = {at for row in rows for at, cell in enumerate(row.cells) if not _NOT_A_NAME.fullmatch(cell)}
-    if len(columns) > 1:
-        raise Refusal("roster_column")
-    return [(row.line, row.text(list(columns) or [0])) for row in rows]
-
-
-def _rows_split(text: str, delimiter: str) -> int:
-    return sum(len(row.cells) > 1 for row in _rows(text, delimiter))
-
-
-def _refuse_duplicates(rows: Sequence[tuple[int, str]]) -> None:
+def names_in(lines: Sequence[Line]) -> list[str]:
+    """Where nobody can tick lines, a repeated name is refused: it may be two different people."""
     alike = defaultdict(list)
-    for line, name in rows:
-        alike[name_key(name)].append((line, name))
-    repeated = [f"{same[0][1]} ({listed([line for line, _ in same])})" for same in alike.values() if same[1:]]
+    for line in lines:
+        if line.skipped in (None, "repeat", "bad_name"):
+            alike[name_key(checked_name(line.name))].append(line)
+    repeated = [
+        f"{same[0].name} ({listed([line.number for line in same])})" for same in alike.values() if same[1:]
+    ]
     if repeated:
         raise Refusal("roster_duplicates", names=listed(repeated))
+    if not alike:
+        raise Refusal("roster_names")
+    return [same[0].name for same in alike.values()]
+
+
+def _checked(line: Line) -> Line:
+    try:
+        return line if line.skipped else replace(line, name=checked_name(line.name))
+    except Refusal:
+        return replace(line, skipped="bad_name")
+
+
+def _of_workbook(data: bytes) -> list[Line]:
+    """The first sheet with a heading for names is read, or else the first of all."""
+    book = sheets(data)
+    if not book:
+        return []
+    chosen = next((name for name, rows in book.items() if _header([rows])), next(iter(book)))
+    if len(rows := book[chosen]) > MOST_ROWS:
+        raise Refusal("roster_size", most=LARGEST_ROSTER)
+    header = _header([rows])
+    lines = _under(header) if header else _without_a_header(rows)
+    return lines + [Line(0, name, "", "sheet") for name in book if name != chosen]
+
+
+def _of_text(text: str) -> list[Line]:
+    if len(re.findall(r"^.*\w", text, re.MULTILINE)) > MOST_ROWS:
+        raise Refusal("roster_size", most=LARGEST_ROSTER)
+    splits = {
+        each: text_rows(text, each) for each in (NO_DELIMITER, *DELIMITERS) if each in text + NO_DELIMITER
+    }
+    if header := _header(list(splits.values())):
+        return _under(header)
+    delimiter = max(splits, key=lambda each: sum(len(row.cells) > 1 for row in splits[each]))
+    if delimiter == "," and _commas_are_in_names(splits[","], splits[NO_DELIMITER]):
+        delimiter = NO_DELIMITER
+    return _without_a_header(splits[delimiter])
+
+
+def _commas_are_in_names(split: Sequence[Row], whole: Sequence[Row]) -> bool:
+    """A program writes a comma in every row, and no space after it. People write `Lee, Ann`."""
+    if len(split) == 1 or len(_text_columns(split)) < 2:
+        return False
+    commas = [row.cells[0] for row in whole if "," in row.cells[0].rstrip(",")]
+    return 2 * len(commas) <= len(whole) or all(", " in text for text in commas)
+
+
+def _header(splits: Sequence[Sequence[Row]]) -> _Header | None:
+    """A title such as "Players" can pass for a header, so the widest and most definite one wins."""
+    found = []
+    for rows in splits:
+        for at, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
+            columns, is_definite = _name_columns(row)
+            if columns and _may_be_header(rows, at, is_definite):
+                below = rows[at + 1 :]
+                fits = len(row.cells) == 1 or 2 * sum(len(other.cells) > 1 for other in below) >= len(below)
+                found.append(
+                    ((fits, len(row.filled), is_definite, len(row.cells)), _Header(rows, at, columns))
+                )
+    return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _name_columns(row: Row) -> tuple[list[int], bool]:
+    """Where the names are, and whether the heading says "name" and not only "player"."""
+    plain = [words.heading_of(cell) for cell in row.cells]
+    loose = [words.heading_of(cell, among_columns=len(row.filled) > 1) for cell in row.cells]
+    for headings in (plain, loose):
+        for kinds in _NAME_HEADINGS:
+            if columns := [headings.index(kind) for kind in kinds if kind in headings]:
+                return columns, True
+    return [plain.index("person")] if "person" in plain else [], False
+
+
+def _may_be_header(rows: Sequence[Row], at: int, is_definite: bool) -> bool:
+    """Not if names stand above it: `Player` in the middle of a list is just another line."""
+    row, above = rows[at], [other for other in rows[:at] if not _reason(" ".join(other.filled))]
+    if len(row.filled) > 1:
+        return is_definite or all(len(other.filled) < len(row.filled) for other in above)
+    if not above or (len(above) == 1 and (is_definite or row.after_gap)):
+        return True
+    has_title = any(words.names_an_event(" ".join(other.filled)) for other in above)
+    is_set_off = row.after_gap and is_definite
+    return (has_title or is_set_off) and len(above) <= LONGEST_TITLE_ROWS
+
+
+def _under(header: _Header) -> list[Line]:
+    top = header.rows[header.at]
+    lines = [_line(row, header.columns, "title") for row in header.rows[: header.at]]
+    body = [
+        _line(row, header.columns, "heading" if row.cells == top.cells else None)
+        for row in header.rows[header.at + 1 :]
+    ]
+    return [*lines, _line(top, header.columns, "heading"), *_without_numbers(body)]
+
+
+def _without_a_header(rows: Sequence[Row]) -> list[Line]:
+    if len(rows) == 1:
+        rows = [Row(rows[0].line, [cell], False) for cell in _with_suffixes(rows[0].filled)]
+    title_rows = _title_rows(rows)
+    columns = _text_columns(rows[title_rows:])
+    if len(columns) > 1:
+        raise Refusal("roster_column")
+    lines = [_line(row, columns or [0], "title" if at < title_rows else None) for at, row in enumerate(rows)]
+    return list(_without_numbers(lines))
+
+
+def _with_suffixes(cells: Sequence[str]) -> list[str]:
+    names: list[str] = []
+    for cell in cells:
+        names.append(f"{names.pop()}, {cell}" if names and _SUFFIX.fullmatch(cell) else cell)
+    return names
+
+
+def _text_columns(rows: Sequence[Row]) -> list[int]:
+    listing = (row for row in rows if not _reason(" ".join(row.filled)))
+    return sorted({at for row in listing for at, cell in enumerate(row.cells) if not words.is_figures(cell)})
+
+
+def _title_rows(rows: Sequence[Row]) -> int:
+    """How many rows at the top are a title, in a list that has no header."""
+    texts = [" ".join(row.filled) for row in rows]
+    numbered = [bool(_LIST_MARK.match(text) or _BARE_NUMBER.match(text)) for text in texts]
+    for count in range(1, min(LONGEST_TITLE_ROWS + 1, len(rows))):
+        if numbered[count - 1]:
+            break
+        if (
+            texts[count].lstrip("№# ").startswith("1")
+            and len(numbered[count:]) > 1
+            and all(numbered[count : count + 2])
+        ):
+            return count
+        if rows[count].after_gap:
+            is_unbroken = len(rows) - count >= UNBROKEN_ROWS and not any(
+                r.after_gap for r in rows[count + 1 :]
+            )
+            is_named = any(words.names_an_event(text) or words.is_caption(text) for text in texts[:count])
+            is_phrase = " " in texts[0] and (is_unbroken or _is_unlike(texts[0], texts[count:]))
+            return count if is_named or (count == 1 and is_phrase) else 0
+    # With nothing to set it off, only the one line that names an event in several words is a title.
+    return int(len(texts) > 2 and not numbered[0] and _only_first_names_an_event(texts))
+
+
+def _only_first_names_an_event(texts: Sequence[str]) -> bool:
+    return " " in texts[0] and words.names_an_event(texts[0]) and not words.names_an_event(texts[1])
+
+
+def _is_unlike(text: str, names: Sequence[str]) -> bool:
+    """A sentence above names: it has more words than any of them, and some begin in lower case."""
+    is_longer = all(len(name.split()) < len(text.split()) for name in names)
+    return is_longer and any(word.islower() for word in text.split())
+
+
+def _line(row: Row, columns: Sequence[int], skipped: Reason | None) -> Line:
+    text, name = "; ".join(row.filled), row.text(columns).rstrip(";, ")
+    if skipped is None:
+        skipped = _reason(name) if name else _reason(" ".join(row.filled)) or "no_name"
+    if skipped is None and words.is_total(row.filled[0]):
+        skipped = "total"
+    return Line(row.line, text, name or (text if len(row.filled) == 1 else ""), skipped)
+
+
+def _reason(text: str) -> Reason | None:
+    if words.is_comment(text):
+        return "remark"
+    if words.is_total(text):
+        return "total"
+    if words.is_caption(text):
+        return "title"
+    return "no_name" if words.is_date_or_contact(text) else None
+
+
+def _without_numbers(lines: Sequence[Line]) -> Iterator[Line]:
+    """`3 Юрій Бондар` loses its number. `50 Cent` keeps it, unless the list is numbered."""
+    names = [line.name for line in lines if not line.skipped]
+    is_numbered = sum(name[0].isdigit() and not name.isdigit() for name in names) > 1
+    place = 0
+    for line in lines:
+        if line.skipped:
+            yield line
+            continue
+        name, place = line.name, place + 1
+        if mark := _LIST_MARK.match(name):
+            name = name[mark.end() :]
+        elif (bare := _BARE_NUMBER.match(name)) and (
+            is_numbered or int(bare[1]) == place or name.count(" ") > 1
+        ):
+            name = name[bare.end() :]
+        is_heading = words.heading_of(name) in ("whole", "first", "last") and not name.endswith("?")
+        yield replace(line, name=name, skipped="heading" if is_heading else None if name else "no_name")

@@ -1,19 +1,47 @@
 """Changes to the rounds: seating one, moving players within it, the cut, and the end."""
 
+import json
+import secrets
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 
+from referee.tournament.loading import load
 from referee.tournament.names import checked_name, identify
 from referee.tournament.seating import Seating, cut_seating, next_seating
-from referee.tournament.state import TABLE_SIZES, Round, Table, Tournament
+from referee.tournament.state import TABLE_SIZES, Round, Table, Tournament, Variant
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal, listed
+
+SECRET_BYTES = 16
 
 
 def seat(change: Change) -> list[Event]:
     """Seat the next round. While one is open, nothing changes."""
     if change.before.is_over:
         raise Refusal("more_rounds")
-    return [] if change.before.open_round else _open_round(change, next_seating(change.before))
+    if change.before.open_round:
+        return []
+    left_out = _leave_out_no_shows(change)
+    return _open_round(change, next_seating(load(change.db) if left_out else change.before)) + left_out
+
+
+def seat_again(change: Change) -> list[Event]:
+    """Take back the latest round, and seat it by the results as they now stand."""
+    rounds, events = change.before.rounds, unseat(change)
+    later = replace(change, before=load(change.db))
+    is_the_cut = rounds[-1].stage != "swiss" and not later.before.is_cut
+    return events + (cut(later, len(rounds[-1].players)) if is_the_cut else seat(later))
+
+
+def set_variant(change: Change, variant: Variant) -> list[Event]:
+    """Cameras take it up with their next game."""
+    change.db.execute("UPDATE tournament SET variant = ?", (json.dumps(asdict(variant)),))
+    return [change.log("variant", **asdict(variant))]
+
+
+def set_auto_accept(change: Change, is_on: bool) -> list[Event]:
+    change.db.execute("UPDATE tournament SET auto_accept = ?", (is_on,))
+    return [change.log("auto_accept_on" if is_on else "auto_accept_off")]
 
 
 def configure(change: Change, title: str | None, table_size: int | None) -> list[Event]:
@@ -102,9 +130,20 @@ def _between_rounds(tournament: Tournament) -> None:
         raise Refusal("rounds_yet")
 
 
+def _leave_out_no_shows(change: Change) -> list[Event]:
+    """Once anyone is checked in, round 1 is only for those who are. The others may still join."""
+    field = change.before.players
+    no_shows = [player.name for player in field if player.plays(1) and not player.checked_in]
+    if change.before.rounds or not no_shows or not any(player.checked_in for player in field):
+        return []
+    change.db.executemany("UPDATE players SET dropped = 1 WHERE name = ?", [(name,) for name in no_shows])
+    return [change.log("no_shows", count=len(no_shows), names=listed(no_shows))]
+
+
 def _open_round(change: Change, seating: Seating) -> list[Event]:
     number = len(change.before.rounds) + 1
-    change.db.execute("INSERT INTO rounds VALUES (?, ?)", (number, seating.stage))
+    row = (number, seating.stage, secrets.token_hex(SECRET_BYTES))
+    change.db.execute("INSERT INTO rounds VALUES (?, ?, ?)", row)
     for table, players in enumerate(seating.tables, start=1):
         _insert(change, number, table, players)
     everyone = {name for players in seating.tables for name in players}

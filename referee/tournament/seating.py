@@ -1,10 +1,10 @@
 """The next round's tables: Swiss, then knock-out tables, then the final. Pure, and fixed by the seed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import permutations
+from itertools import pairwise, permutations
 from random import Random
 
 from referee.tournament.grouping import Entrant, group, table_sizes
@@ -21,6 +21,13 @@ RANK_WEIGHT = 0.9
 class Seating:
     stage: Stage
     tables: list[list[str]]
+
+
+@dataclass(frozen=True)
+class WrongSeats:
+    round: int
+    seated: list[str]  # who sits there, but has not earned it by the results as they now stand
+    due: list[str]  # who has, and does not
 
 
 def next_seating(tournament: Tournament) -> Seating:
@@ -43,9 +50,9 @@ def places_that_advance(knockout: Round, table_size: int) -> int:
     return max(1, min(table_size // 2, smallest - 1))
 
 
-def advancing(tournament: Tournament, knockout: Round) -> list[str]:
+def advancing(tournament: Tournament, knockout: Round, present: Iterable[str] | None = None) -> list[str]:
     """Equal scores go to the better Swiss standing. One who has left passes their place to the next."""
-    order = {name: index for index, name in enumerate(_present(tournament))}
+    order = {name: index for index, name in enumerate(_present(tournament) if present is None else present)}
     through = []
     for table in knockout.tables:
         if outcome := table.outcome:
@@ -54,6 +61,21 @@ def advancing(tournament: Tournament, knockout: Round) -> list[str]:
             )
             through += [name for *_, name in ranked[: places_that_advance(knockout, tournament.table_size)]]
     return sorted(through, key=order.__getitem__)
+
+
+def wrongly_seated(tournament: Tournament) -> list[WrongSeats]:
+    """The rounds after the cut whose players no longer follow from the results, since one was corrected."""
+    found = []
+    for earlier, played in pairwise(tournament.rounds):
+        if played.stage == "swiss" or earlier.waiting:
+            continue
+        seated = set(played.players)
+        there = seated | {player.name for player in tournament.players if player.plays(played.number)}
+        present = [name for name in swiss_order(tournament, lucky=seated) if name in there]
+        due = present[: len(seated)] if earlier.stage == "swiss" else advancing(tournament, earlier, present)
+        if undue := sorted(seated - set(due)):
+            found.append(WrongSeats(played.number, undue, [name for name in due if name not in seated]))
+    return found
 
 
 def _present(tournament: Tournament) -> dict[str, int]:

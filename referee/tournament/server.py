@@ -1,51 +1,49 @@
 """`moose tournament serve`: the hall's pages, the organiser's desk, and the tables' line."""
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
+from functools import partial
 from tempfile import TemporaryFile
 from urllib.parse import unquote
 
-import segno
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from referee.errors import BadInput
-from referee.languages import Language
 from referee.tournament import parcel as parcels
-from referee.tournament.desk import carry_out, parse_request
+from referee.tournament import slips
+from referee.tournament.confirming import ANYTHING, Unconfirmed, make_change
+from referee.tournament.desk import Preview, carry_out, parse_request, previewed
 from referee.tournament.export import export_zip
+from referee.tournament.hall import Hall
 from referee.tournament.names import checked_name
-from referee.tournament.sheets import standings_csv, standings_json
-from referee.tournament.state import Round
-from referee.tournament.store import Event, Store
+from referee.tournament.served_pages import ServedPages, download
+from referee.tournament.store import Change, Event, Store
 from referee.tournament.tables_api import PREFIX, TablesApi, address_of
-from referee.tournament.views import SITE, Page, View
+from referee.tournament.views import SITE, View
 from referee.tournament.wording import Refusal, tell
-from referee.web.access import Access, may_change, refusal
+from referee.web.access import Access, may_change, refusal, small_body
 from referee.web.events import Changes
-from referee.web.pages import language_of, offline_page
+from referee.web.pages import language_of
 from referee.web.server import Server, lan_addresses
 
 # The command line changes the file from other processes, so the server looks this often.
 POLL_S = 0.5
-# After a change, a whole hall asks for the same few pages, or for the replay of the same final.
-CACHED_PAGES = 32
-CACHED_REPLAYS = 4
 CHUNK_BYTES = 1024**2
+LONGEST_REQUEST_ID = 64
+NEEDS_A_YES = 409
 
 
 class TournamentServer:
     def __init__(self, store: Store, port: int, lan: bool = False) -> None:
-        self._store, self._keys, self._changes = store, store.keys(), Changes()
+        self._store, self._keys, self._hall = store, store.keys(), Hall()
+        self._changes = Changes()
         self._view, self._view_lock = View(store.read()), threading.Lock()
-        self._html = lru_cache(CACHED_PAGES)(self._render)
-        self._replay_html = lru_cache(CACHED_REPLAYS)(self._render_replay)
-        access = Access(lan, self._keys.organiser, parcels.LARGEST_PARCEL_BYTES, (PREFIX,))
+        access = Access(lan, self._keys.organiser, parcels.LARGEST_PARCEL_BYTES, (PREFIX, slips.PREFIX))
         self.server = Server(access, port)
         address = next(iter(lan_addresses() if lan else ()), "127.0.0.1")
         self.public_link = f"http://{address}:{self.server.port}/"
@@ -64,21 +62,16 @@ class TournamentServer:
             watcher.join()
 
     def _routes(self) -> list[Route]:
+        links, lan = (self.public_link, self.tables_link), self.server.access.lan
+        tables = TablesApi(self._store, self._keys.tables, self._hall, lambda: self._current().tournament)
         return [
-            Route("/", self._page),
             Route("/events", self._events),
+            Route("/api/now", _now),
             Route("/api/desk", self._act, methods=["POST"]),
-            Route(
-                PREFIX + "{table:int}",
-                TablesApi(self._store, self._keys.tables).answer,
-                methods=["GET", "POST"],
-            ),
-            Route("/standings.json", self._standings_json),
-            Route("/standings.csv", self._standings_csv),
+            Route(slips.PREFIX + "{code}", self._hand_in, methods=["POST"]),
+            Route(PREFIX + "{table:int}", tables.answer, methods=["GET", "POST", "PUT"]),
             Route("/site.zip", self._site),
-            Route("/replay-{entry:int}", self._replay),
-            Route("/record-{entry:int}.jsonl", self._record),
-            Route("/{page}", self._page),
+            *ServedPages(self._store, self._current, self._hall, *links, lan).routes(),
         ]
 
     def _current(self) -> View:
@@ -89,75 +82,66 @@ class TournamentServer:
             return self._view
 
     def _watch(self, stop: threading.Event) -> None:
+        seen = 0
         while not stop.wait(POLL_S):
             with suppress(BadInput):  # a request will say what is wrong with the file
-                self._current()
+                if (version := self._hall.sight(self._current().tournament).version) != seen:
+                    seen = version
+                    self._changes.announce()
 
-    def _events(self, _request: Request) -> Response:
-        return self._changes.stream(lambda: str(self._view.tournament.revision))
+    async def _events(self, request: Request) -> Response:
+        def newest() -> str:
+            tournament = self._view.tournament
+            hall = f".{self._hall.sight(tournament).version}" if "hall" in request.query_params else ""
+            return f"{tournament.revision}{hall}"
 
-    def _page(self, request: Request) -> Response:
-        view, name = self._current(), request.path_params.get("page", "index")
-        language, is_organiser = language_of(request), may_change(request)
-        if name in view.pages and "lang" not in request.query_params:
-            return HTMLResponse(self._html(view, name, language, is_organiser))
-        template, own = view.pages.get(name) or self._special_page(request, view, name)
-        status = {"missing": 404, "private": 403}.get(str(own.get("word")), 200)
-        return SITE.page(request, template, status, here=name, **_context(view, language), **own)
-
-    def _render(self, view: View, name: str, language: Language, is_organiser: bool) -> str:
-        template, own = view.pages[name]
-        return SITE.render(
-            template, language, here=name, may_change=is_organiser, **_context(view, language), **own
-        )
-
-    def _special_page(self, request: Request, view: View, name: str) -> Page:
-        shown, lan = _round_asked(request, view), self.server.access.lan
-        if name == "projector":
-            return "projector.html", {
-                "only": request.query_params.get("show"),
-                "invitation": self._invitation(),
-            }
-        if name == "slips":
-            return "slips.html", {"shown": shown}
-        if name not in ("desk", "history"):
-            return "notice.html", {"word": "missing"}
-        if not may_change(request):
-            return "notice.html", {"word": "private"}
-        if name == "history":
-            return "history.html", {"events": self._store.history(), "tell": tell}
-        return "desk.html", {"shown": shown, "tables_link": self.tables_link, "lan": lan}
-
-    def _invitation(self) -> dict[str, str] | None:
-        """The spectators' link, if there can be any."""
-        qr_code = segno.make_qr(self.public_link).svg_data_uri(light="white")
-        return {"link": self.public_link, "qr_code": qr_code} if self.server.access.lan else None
+        return self._changes.stream(newest)
 
     async def _act(self, request: Request) -> Response:
-        language = language_of(request)
+        body = await request.body()
+
+        def answer() -> Response:
+            if isinstance(asked := parse_request(body), Preview):
+                lines = previewed(self._current().tournament, asked)
+                return JSONResponse({"dialog": SITE.render("roster.html", language_of(request), lines=lines)})
+            return self._change(
+                request, _who(request), lambda change: carry_out(change, asked), asked.confirmed
+            )
+
+        return await _in_the_viewers_language(request, answer)
+
+    async def _hand_in(self, request: Request) -> Response:
+        code, body = request.path_params["code"], await small_body(request, slips.LARGEST_REPORT_BYTES)
+
+        def answer() -> Response:
+            # Before the file is locked, so that a wrong code holds up nobody.
+            if (table := slips.table_with(self._current().tournament, code)) is None:
+                raise Refusal("slip")
+            who, report = f"table {table.number} (slip, {address_of(request)})", slips.parse_report(body)
+            return self._change(request, who, lambda change: slips.hand_in(change, code, report), ANYTHING)
+
+        return await _in_the_viewers_language(request, answer)
+
+    def _change(
+        self, request: Request, who: str, step: Callable[[Change], list[Event]], confirmed: str
+    ) -> Response:
+        language, sent_as = language_of(request), request.headers.get("x-request", "")[:LONGEST_REQUEST_ID]
         try:
-            events = await run_in_threadpool(self._change, await request.body(), _who(request))
-        except Refusal as error:
-            return refusal(400, error.say(language))
+            events = make_change(self._store, who, step, confirmed, sent_as or None)
+        except Unconfirmed as question:
+            dialog = SITE.render("question.html", language, question=question)
+            answer = {
+                "error": " ".join(question.lines(language)),
+                "dialog": dialog,
+                "confirm": question.token,
+            }
+            return JSONResponse(answer, NEEDS_A_YES)
         return JSONResponse({"said": [tell(event, language) for event in events]})
-
-    def _change(self, body: bytes, who: str) -> list[Event]:
-        asked = parse_request(body)
-        with self._store.change(who) as change:
-            return carry_out(change, asked)
-
-    def _standings_json(self, _request: Request) -> Response:
-        view = self._current()
-        return JSONResponse(standings_json(view.tournament, view.standings))
-
-    def _standings_csv(self, request: Request) -> Response:
-        sheet = standings_csv(self._current().standings, semicolons=language_of(request) == "uk")
-        return Response(sheet, media_type="text/csv", headers=_download("standings.csv"))
 
     def _site(self, request: Request) -> Response:
         if not may_change(request):
             return refusal(403, "Only the organiser can download the whole site.")
-        return StreamingResponse(self._zipped(), media_type="application/zip", headers=_download("site.zip"))
+        return StreamingResponse(self._zipped(), media_type="application/zip", headers=download("site.zip"))
 
     def _zipped(self) -> Iterator[bytes]:
         with TemporaryFile() as file:
@@ -165,41 +149,19 @@ class TournamentServer:
             file.seek(0)
             yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
-    def _replay(self, request: Request) -> Response:
-        return offline_page(self._replay_html(self._entry(request), self._current().tournament.revision))
 
-    def _render_replay(self, entry: int, _revision: int) -> str:
-        with self._store.reading() as db:
-            parcel = parcels.stored(db, entry)
-        if parcel is None:
-            raise HTTPException(404, "There is no such game with a record.")
-        return parcels.replay_html(parcel)
-
-    def _record(self, request: Request) -> Response:
-        with self._store.reading() as db:
-            record = parcels.stored_record(db, self._entry(request))
-        if record is None:
-            raise HTTPException(404, "There is no such game with a record.")
-        return Response(record, media_type="application/jsonl", headers=_download("game.jsonl"))
-
-    def _entry(self, request: Request) -> int:
-        # A longer number would overflow SQLite, and names no entry anyway.
-        return min(int(request.path_params["entry"]), 2**62)
+async def _now(_request: Request) -> Response:
+    """Pages count the clock down themselves, and a phone's own time may be minutes off."""
+    return JSONResponse({"now_s": time.time()})
 
 
-def _context(view: View, language: Language) -> dict[str, object]:
-    return view.context(language, lambda page: "/" if page == "index" else f"/{page}", served=True)
-
-
-def _round_asked(request: Request, view: View) -> Round | None:
-    asked = request.query_params.get("round")
-    return next((one for one in view.tournament.rounds if str(one.number) == asked), view.tournament.current)
+async def _in_the_viewers_language(request: Request, answer: Callable[[], Response]) -> Response:
+    try:
+        return await run_in_threadpool(answer)
+    except Refusal as error:
+        return refusal(400, error.say(language_of(request)))
 
 
 def _who(request: Request) -> str:
     name = unquote(request.headers.get("x-organiser", "")).strip() or "organiser"
     return f"{checked_name(name)} (desk, {address_of(request)})"
-
-
-def _download(name: str) -> dict[str, str]:
-    return {"content-disposition": f'attachment; filename="{name}"'}

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from referee.tournament.standings import Standing, Swiss
 from referee.tournament.state import Round, Tournament
-from referee.tournament.store import Event
+from referee.tournament.undoing import Step
 from referee.tournament.wording import explain, tell
 
 DIGITS = 3
@@ -37,8 +37,19 @@ def standings_json(tournament: Tournament, standings: Sequence[Standing]) -> dic
     }
 
 
-def history_json(events: Sequence[Event]) -> dict[str, object]:
-    lines = [{"at": e.at.isoformat(), "who": e.who, "kind": e.kind, "what": tell(e)} for e in events]
+def history_json(steps: Sequence[Step]) -> dict[str, object]:
+    lines = [
+        {
+            "at": e.at.isoformat(),
+            "who": e.who,
+            "kind": e.kind,
+            "what": tell(e),
+            "number": step.id,
+            "undone": step.undone,
+        }
+        for step in steps
+        for e in step.events
+    ]
     return {"history": lines}
 
 

@@ -1,7 +1,7 @@
 """The standings, derived afresh from the results that count, each place with its reason."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from math import fsum
@@ -103,12 +103,15 @@ def standings(tournament: Tournament) -> list[Standing]:
     return rows
 
 
-def swiss_order(tournament: Tournament) -> dict[str, int]:
-    """Everyone's Swiss wins, best player first. Lots drawn from the seed part those level on everything."""
+def swiss_order(tournament: Tournament, lucky: Collection[str] = ()) -> dict[str, int]:
+    """Everyone's Swiss wins, best player first. Lots drawn from the seed part those level on everything.
+
+    The `lucky` have won their lots already.
+    """
     swiss = _all_swiss(tournament)
 
-    def lot(name: str) -> bytes:
-        return sha256(f"{tournament.seed}/{name}".encode()).digest()
+    def lot(name: str) -> tuple[bool, bytes]:
+        return name in lucky, sha256(f"{tournament.seed}/{name}".encode()).digest()
 
     return {name: swiss[name].wins for name in sorted(swiss, key=lambda name: (swiss[name], lot(name)))[::-1]}
 

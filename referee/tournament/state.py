@@ -1,8 +1,10 @@
 """A tournament as its file holds it at one moment. Standings are derived from this, never stored."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from referee.record.events import Side
 
 # More than twelve people cannot reach the middle of one table.
 TABLE_SIZES = range(2, 13)
@@ -13,10 +15,40 @@ Source = Literal["organiser", "table"]
 
 
 @dataclass(frozen=True)
+class Variant:
+    token_side: Side = "colour"
+    card_side: Side = "colour"
+    moose_rule: bool = True
+    any_fingers: bool = False
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class Camera:
+    id: str
+    name: str
+    table: int  # 0 for none
+
+
+@dataclass(frozen=True)
+class Clock:
+    ends_at_s: float | None  # in Unix time, while it runs
+    left_s: float | None  # while it is paused
+
+    @property
+    def is_running(self) -> bool:
+        return self.ends_at_s is not None
+
+    def seconds_left(self, now_s: float) -> float:
+        return max(0.0, (self.left_s or 0.0) if self.ends_at_s is None else self.ends_at_s - now_s)
+
+
+@dataclass(frozen=True)
 class Player:
     name: str
     dropped: bool = False
     misses: frozenset[int] = frozenset()
+    checked_in: bool = False
 
     def plays(self, round_number: int) -> bool:
         return not self.dropped and round_number not in self.misses
@@ -24,7 +56,7 @@ class Player:
 
 @dataclass(frozen=True)
 class OpenCall:
-    """A close call that nobody has ruled on. `round` counts the cards of one game."""
+    """A close call or a doubt that nobody has ruled on. `round` counts the cards of one game."""
 
     round: int
     token: str
@@ -49,6 +81,24 @@ class Outcome:
     held: bool = False
     conduct: Mapping[str, Conduct] = field(default_factory=dict)
     typed: bool = False  # by a person, so any record beside it does not decide
+    doubts: tuple[OpenCall, ...] = ()
+    cast: tuple[str, ...] = ()  # the roster's names for the players of that record, in its order
+
+    def among(self, players: Collection[str]) -> "Outcome":
+        """Without those whom the record lists, but who have no place at the table."""
+        return replace(self, scores={name: tokens for name, tokens in self.scores.items() if name in players})
+
+    def renamed(self, old: str, new: str) -> "Outcome":
+        def now(name: str) -> str:
+            return new if name == old else name
+
+        return replace(
+            self,
+            scores={now(name): tokens for name, tokens in self.scores.items()},
+            calls=tuple(replace(call, players=tuple(map(now, call.players))) for call in self.calls),
+            conduct={now(name): conduct for name, conduct in self.conduct.items()},
+            cast=tuple(map(now, self.cast)),
+        )
 
     @property
     def winners(self) -> tuple[str, ...]:
@@ -72,6 +122,7 @@ class Entry:
     outcome: Outcome
     source: Source
     has_record: bool
+    evidence: int = 0  # changes whenever its pictures do
 
 
 @dataclass(frozen=True)
@@ -81,6 +132,12 @@ class Table:
     players: tuple[str, ...]
     entry: Entry | None = None
     set_aside: tuple[Entry, ...] = ()
+    time_called: bool = False  # by the desk, whatever the clock says
+
+    @property
+    def report(self) -> Entry | None:
+        """The scores from the players' phone, while they wait for the desk."""
+        return next((entry for entry in self.set_aside if not entry.has_record), None)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -100,6 +157,11 @@ class Round:
     number: int
     stage: Stage
     tables: tuple[Table, ...]
+    secret: str = field(default="", repr=False)
+    clock: Clock | None = None
+
+    def time_is_called(self, table: Table, now_s: float) -> bool:
+        return table.time_called or (self.clock is not None and self.clock.seconds_left(now_s) == 0)
 
     @property
     def waiting(self) -> tuple[Table, ...]:
@@ -122,6 +184,10 @@ class Tournament:
     players: tuple[Player, ...]
     rounds: tuple[Round, ...]
     revision: int
+    variant: Variant | None = None  # none: each table chooses its own
+    auto_accept: bool = False  # scores from a slip's code count without the desk
+    round_minutes: int = 0
+    cameras: tuple[Camera, ...] = ()
 
     @property
     def current(self) -> Round | None:

@@ -5,16 +5,17 @@ import os
 import secrets
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from referee.errors import BadInput
+from referee.tournament.journal import Journal
 from referee.tournament.loading import load
+from referee.tournament.migrations import SCHEMA_VERSION, upgrade, version_of
 from referee.tournament.state import Tournament
 
-SCHEMA_VERSION = 1
 APPLICATION_ID = 0x4D4F4F53  # "MOOS": tells our files from other SQLite files
 # Writers queue for the file; a hall of tables reporting at once takes a few seconds at worst.
 LOCK_WAIT_S = 60
@@ -39,6 +40,7 @@ class Event:
     who: str
     kind: str
     details: Mapping[str, str | int]
+    id: int = 0  # once it is read from the history
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ class Change:
     db: sqlite3.Connection
     before: Tournament
     who: str
+    journal: Journal
+    request: str | None
+
+    def earlier_answer(self) -> list[Event]:
+        """What this request did, if it has been carried out before."""
+        found = self.db.execute("SELECT id, last_event FROM actions WHERE request = ?", (self.request,))
+        return [event for span in found.fetchall() for event in events_between(self.db, *span)]
 
     def remark(self, kind: str, **details: str | int) -> Event:
         """Something to tell whoever made the change, which has no place in the history."""
@@ -89,19 +98,21 @@ class Store:
         return cls(path)
 
     def _lay_out(self, title: str, table_size: int, seed: int) -> None:
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-        marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
         keys = [secrets.token_hex(KEY_BYTES) for _ in range(2)]
-        with closing(sqlite3.connect(self.path)) as db, db:
-            db.executescript(f"BEGIN; {marks} {schema}")
-            row = (title, table_size, str(seed), False, *keys)
-            db.execute("INSERT INTO tournament VALUES (?, ?, ?, ?, ?, ?)", row)
+        with closing(sqlite3.connect(self.path, isolation_level=None)) as db:
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            upgrade(db)
+            columns = "title, table_size, seed, organiser_key, tables_key"
+            row = (title, table_size, str(seed), *keys)
+            db.execute(f"INSERT INTO tournament ({columns}) VALUES (?, ?, ?, ?, ?)", row)
 
     @contextmanager
-    def change(self, who: str) -> Iterator[Change]:
-        """Everything done in the block is on disk when it ends, or nothing is."""
+    def change(self, who: str, request: str | None = None) -> Iterator[Change]:
+        """Everything done in the block is on disk when it ends, as one action, or nothing is."""
         with self._transaction("BEGIN IMMEDIATE") as db:
-            yield Change(db, load(db), who)
+            change = Change(db, load(db), who, Journal(db), request)
+            yield change
+            change.journal.close(change.before.revision + 1, request)
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -123,18 +134,14 @@ class Store:
 
     def history(self) -> list[Event]:
         with self.reading() as db:
-            rows = db.execute("SELECT at, who, kind, details FROM history ORDER BY id").fetchall()
-        return [
-            Event(datetime.fromisoformat(at), who, kind, json.loads(facts)) for at, who, kind, facts in rows
-        ]
+            return events_between(db, 0, None)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         if not self.path.is_file():
             raise BadFile(f"There is no tournament file {self.path}. Start one with `moose tournament new`.")
         try:
-            with closing(sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None)) as db:
-                self._check_marks(db)
+            with closing(self._connect(to_read=begin == "BEGIN")) as db:
                 # The default rollback journal, not WAL: at rest the tournament is one file to copy.
                 db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")
                 db.execute(begin)
@@ -148,10 +155,31 @@ class Store:
         except sqlite3.DatabaseError:
             raise self._foreign() from None
 
+    def _connect(self, to_read: bool) -> sqlite3.Connection:
+        """An older file is upgraded. If it is write-protected, a copy in memory is, to be read."""
+        with ExitStack() as unless_returned:
+            db = sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None)
+            unless_returned.callback(db.close)
+            self._check_marks(db)
+            try:
+                if version_of(db) < SCHEMA_VERSION:
+                    upgrade(db)
+            except sqlite3.OperationalError as error:
+                if not (
+                    to_read and error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN"))
+                ):
+                    raise
+                db.rollback()
+                db.backup(copy := sqlite3.connect(":memory:", isolation_level=None))
+                upgrade(copy)
+                return copy
+            unless_returned.pop_all()
+            return db
+
     def _check_marks(self, db: sqlite3.Connection) -> None:
         if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise self._foreign()
-        version = db.execute("PRAGMA user_version").fetchone()[0]
+        version = version_of(db)
         if version > SCHEMA_VERSION:
             raise BadFile(
                 f"{self.path} has schema version {version}, newer than this program's {SCHEMA_VERSION}. "
@@ -163,6 +191,16 @@ class Store:
             f"{self.path} is not a tournament file, or is damaged. "
             "Name the file that `moose tournament new` made, or a copy of it."
         )
+
+
+def events_between(db: sqlite3.Connection, first: int, last: int | None) -> list[Event]:
+    query = (
+        "SELECT id, at, who, kind, details FROM history WHERE id BETWEEN ? AND coalesce(?, id) ORDER BY id"
+    )
+    return [
+        Event(datetime.fromisoformat(at), who, kind, json.loads(facts), id_)
+        for id_, at, who, kind, facts in db.execute(query, (first, last))
+    ]
 
 
 def _claim(path: Path, draft: Path) -> None:

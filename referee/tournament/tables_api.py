@@ -1,6 +1,8 @@
 """What the tables' laptops ask of the server. Their key lets them fetch players and send games, no more."""
 
 import secrets
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import msgspec
@@ -8,12 +10,15 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from referee.tournament.client import Assignment, Receipt
+from referee.errors import BadInput
+from referee.tournament import hall
+from referee.tournament.client import Assignment, Heartbeat, Receipt
 from referee.tournament.parcel import unpack
 from referee.tournament.results import find_table, receive
+from referee.tournament.state import Tournament
 from referee.tournament.store import BadFile, Store
 from referee.tournament.wording import tell
-from referee.web.access import refusal
+from referee.web.access import MAX_BODY_BYTES, refusal, small_body
 
 PREFIX = "/api/table/"
 
@@ -22,30 +27,51 @@ PREFIX = "/api/table/"
 class TablesApi:
     store: Store
     key: str
+    hall: hall.Hall
+    current: Callable[[], Tournament]
 
     async def answer(self, request: Request) -> Response:
+        """GET asks who plays at a table. PUT asks the same, with a camera's heartbeat. POST sends a game."""
         offered = request.headers.get("authorization", "").removeprefix("Bearer ")
         if not secrets.compare_digest(offered.encode(errors="replace"), self.key.encode()):
-            return refusal(403, "The key is wrong. Use the tables' link that `moose tournament serve` shows.")
-        table = request.path_params["table"]
+            return refusal(
+                403, "The key is wrong. Use the tables' link, from the desk's “Cameras at the tables”."
+            )
+        table, address = request.path_params["table"], address_of(request)
         try:
-            if request.method != "POST":
-                return _json(await run_in_threadpool(self._assignment, table))
-            who = f"table {table} ({address_of(request)})"
-            return _json(await run_in_threadpool(self._store, await request.body(), who))
+            if request.method == "POST":
+                who = f"table {table} ({address})"
+                return _json(await run_in_threadpool(self._store, await request.body(), who))
+            if request.method == "PUT":
+                return _json(
+                    await run_in_threadpool(self._hear, await small_body(request, MAX_BODY_BYTES), address)
+                )
+            return _json(await run_in_threadpool(self._assignment, table))
         except BadFile as error:
             return refusal(503, str(error))  # the table keeps its game and tries again
 
     def _assignment(self, number: int) -> Assignment:
-        table = find_table(self.store.read(), number)
-        return Assignment(table.round, table.number, table.players)
+        tournament = self.current()
+        return hall.assignment(tournament, find_table(tournament, number).number, time.time())
+
+    def _hear(self, body: bytes, address: str) -> Assignment:
+        try:
+            beat = msgspec.json.decode(body, type=Heartbeat)
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+            raise BadInput(f"This is not what `moose live` says about its table: {error}.") from None
+        if not hall.is_in_place(tournament := self.current(), beat):
+            with self.store.change(f"camera ({address})") as change:
+                hall.let_in(change, beat)
+            tournament = self.current()
+        self.hall.hear(beat)
+        return hall.assignment(tournament, hall.table_of(tournament, beat.camera), time.time())
 
     def _store(self, body: bytes, who: str) -> Receipt:
         parcel = unpack(body)
         with self.store.change(who) as change:
             events = receive(change, parcel)
         kinds, message = {event.kind for event in events}, " ".join(map(tell, events))
-        if "set_aside" in kinds:
+        if any(kind.startswith("set_aside") for kind in kinds):
             return Receipt("set_aside", message)
         return Receipt("held" if "needs_ruling" in kinds else "entered", message)
 

@@ -9,10 +9,14 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from referee.record.names import printable
+from referee.tournament.confirming import Unconfirmed
+from referee.tournament.roster import Line
+from referee.tournament.seating import wrongly_seated
 from referee.tournament.standings import Standing
 from referee.tournament.state import Round, Table, Tournament
 from referee.tournament.store import Event
-from referee.tournament.wording import WORDS, explain, tell
+from referee.tournament.undoing import Step
+from referee.tournament.wording import WORDS, explain, listed, tell
 
 PIPE_WIDTH = 1000  # a pipe has no width, and a name cut short there could not be searched for
 
@@ -38,6 +42,9 @@ def show_standings(tournament: Tournament, standings: Sequence[Standing], explai
     for table in tournament.tables():
         if table.is_held:
             print(f"Not counted yet: {table} is held for a ruling.")
+    for wrong in wrongly_seated(tournament):
+        facts = {"round": wrong.round, "seated": listed(wrong.seated), "due": listed(wrong.due) or "–"}
+        print(_printable(WORDS.say("en", "did_wrong_seats", **facts)))
 
 
 def show_players(tournament: Tournament) -> None:
@@ -48,20 +55,53 @@ def show_players(tournament: Tournament) -> None:
     _show(("Player", "", "Misses rounds"), rows, left=(0, 1, 2))
 
 
-def show_history(events: Sequence[Event]) -> None:
-    rows = [(f"{event.at.astimezone():%Y-%m-%d %H:%M:%S}", event.who, tell(event)) for event in events]
-    _show(("When", "Who", "What"), rows, left=(0, 1, 2))
+def show_history(steps: Sequence[Step]) -> None:
+    rows = [
+        (str(step.id), f"{e.at.astimezone():%Y-%m-%d %H:%M:%S}", e.who, "(undone) " * step.undone + tell(e))
+        for step in steps
+        for e in step.events
+    ]
+    _show(("#", "When", "Who", "What"), rows, left=(1, 2, 3))
+
+
+def show_roster(lines: Sequence[Line]) -> None:
+    """Each line, with a tick if it is enrolled and a reason if it is not."""
+    for line in lines:
+        told = (
+            f"skipped, {WORDS.say('en', f'skipped_{line.skipped}')}: {line.text}"
+            if line.skipped
+            else line.name
+        )
+        print(_printable(f"[{' ' if line.skipped else 'x'}] {line.number or '':>4}  {told}"))
+    if any(line.skipped not in (None, "known") for line in lines):
+        print("If a skipped line is a player, add them with `moose tournament join`.")
+
+
+def agrees(question: Unconfirmed) -> bool:
+    print(
+        *map(_printable, question.lines("en")),
+        "Go ahead? [y/N] ",
+        sep="\n",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "т", "так")
 
 
 def _result(table: Table) -> str:
+    aside = [f"set aside: {entry.outcome}" for entry in table.set_aside[-1:]]
     if table.entry is None:
-        return "…"
+        return "\n".join(aside) or "…"
     outcome = table.entry.outcome
     calls = [
         f"too close: --card {call.round} --token {call.token} ({' / '.join(call.players)})"
         for call in outcome.calls
     ]
-    aside = [f"set aside: {entry.outcome}" for entry in table.set_aside[-1:]]
+    calls += [
+        f"not seen: --card {doubt.round}" + f" --token {doubt.token}" * bool(doubt.token)
+        for doubt in outcome.doubts
+    ]
     return "\n".join([f"held for a ruling: {outcome}" if outcome.held else str(outcome), *calls, *aside])
 
 

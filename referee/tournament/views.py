@@ -1,15 +1,15 @@
 """What the pages show, worked out once for each state of the file. Serving and export share it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 from referee.languages import Language
 from referee.tournament.names import alphabetical_key
-from referee.tournament.seating import advancing, places_that_advance
+from referee.tournament.seating import WrongSeats, advancing, places_that_advance, wrongly_seated
 from referee.tournament.standings import Standing, standings
-from referee.tournament.state import Entry, Round, Table, Tournament
-from referee.tournament.wording import explain
+from referee.tournament.state import Entry, Round, Table, Tournament, Variant
+from referee.tournament.wording import explain, tell, variant_in_words
 from referee.web.pages import Site
 
 SITE = Site("referee.tournament")
@@ -88,9 +88,33 @@ class View:
         later = self.tournament.rounds[played.number :]
         return set(later[0].players if later else advancing(self.tournament, played))
 
-    def replays(self) -> Iterator[Entry]:
-        return (table.entry for table in self.tournament.tables() if table.entry and table.entry.has_record)
+    @cached_property
+    def games(self) -> dict[int, tuple[Table, Entry]]:
+        """Those that have a record, and count or are set aside; by entry."""
+        entries = (
+            (table, entry) for table in self.tournament.tables() for entry in (table.entry, *table.set_aside)
+        )
+        return {entry.id: (table, entry) for table, entry in entries if entry and entry.has_record}
+
+    @cached_property
+    def wrong_seats(self) -> list[WrongSeats]:
+        return wrongly_seated(self.tournament)
+
+    @property
+    def variant(self) -> Variant:
+        return self.tournament.variant or Variant()
+
+    @cached_property
+    def longest_name(self) -> int:
+        return max(map(len, self.page_of), default=0)
 
     def context(self, language: Language, link: Callable[[str], str], served: bool) -> dict[str, object]:
-        helpers = {"link": link, "explain": partial(explain, language=language)}
+        tellers: dict[str, Callable[..., object]] = {
+            "explain": explain,
+            "tell": tell,
+            "variant_in_words": variant_in_words,
+        }
+        helpers = {name: partial(teller, language=language) for name, teller in tellers.items()} | {
+            "link": link
+        }
         return {"view": self, "tournament": self.tournament, "served": served, **helpers}

@@ -1,8 +1,13 @@
 """What the tournament says, in both languages: refusals, the history, and why a player stands where."""
 
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+
 from referee.errors import BadInput
 from referee.languages import Language, Words
 from referee.tournament.standings import Reason, Standing
+from referee.tournament.state import Variant
 from referee.tournament.store import Event
 
 WORDS = Words.of("referee.tournament")
@@ -25,8 +30,22 @@ def listed(items: list[str] | list[int]) -> str:
     return f"{shown}, … (+{len(items) - MOST_LISTED})" if len(items) > MOST_LISTED else shown
 
 
-def tell(event: Event, language: Language = "en") -> str:
-    return WORDS.say(language, f"did_{event.kind}", **event.details)
+def tell(event: Event, language: Language = "en", mood: str = "did") -> str:
+    """What an event did; in the mood "ask", what it would do."""
+    details = dict(event.details)
+    if event.kind == "undone":
+        cited = replace(event, kind=str(details["of"]), details=json.loads(str(details["facts"])))
+        details["what"] = tell(cited, language)
+    elif event.kind == "variant":
+        details["variant"] = variant_in_words(details, language)
+    return WORDS.say(language, f"{mood}_{event.kind}", **details)
+
+
+def variant_in_words(variant: Variant | Mapping[str, object], language: Language) -> str:
+    """How it differs from the usual game."""
+    chosen = asdict(variant) if isinstance(variant, Variant) else variant
+    unusual = [key for key, usual in asdict(Variant()).items() if chosen[key] != usual] or ["usual"]
+    return ", ".join(WORDS.say(language, f"variant_{key}") for key in unusual)
 
 
 def explain(standing: Standing, language: Language = "en") -> list[str]:

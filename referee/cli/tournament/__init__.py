@@ -8,8 +8,17 @@ from referee.cli.tournament import field, play, publish
 COMMANDS = (
     *(field.new, play.seat, play.report, publish.standings, play.cut, play.finish),
     *(publish.serve, publish.export, publish.send),
-    *(field.players, field.join, field.skip, field.drop, field.rename),
-    *(play.rule, play.accept, play.withdraw, play.swap, play.unseat, field.settings, publish.history),
+    *(field.players, field.join, field.skip, field.drop, field.rename, field.remove),
+    *(
+        play.rule,
+        play.accept,
+        play.withdraw,
+        play.swap,
+        play.unseat,
+        field.settings,
+        publish.history,
+        play.undo,
+    ),
 )
 HELP = """Run a tournament, from roster to podium.
 

@@ -1,17 +1,18 @@
 """Starting a tournament, and who plays in it."""
 
 import secrets
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from referee.cli.tournament.shared import LAST_ROUND, By, File, Name, make, who
+from referee.cli.tournament.shared import LAST_ROUND, By, File, Name, Yes, make, who
 from referee.errors import BadInput
-from referee.tournament.state import TABLE_SIZES, USUAL_TABLE_SIZE
+from referee.tournament.state import TABLE_SIZES, USUAL_TABLE_SIZE, Variant
 
 if TYPE_CHECKING:
-    from referee.tournament.store import Store
+    from referee.tournament.store import Change, Event, Store
 
 SEEDS = 1_000_000  # short enough to write down
 
@@ -25,7 +26,7 @@ Now = Annotated[bool, typer.Option("--now", help="In the open round too, not onl
 def new(
     file: File,
     roster: Annotated[
-        Path, typer.Option(metavar="CSV", help="A CSV file with a name column, or just names.")
+        Path, typer.Option(metavar="FILE", help="A workbook or CSV file with a name column, or just names.")
     ],
     table_size: Annotated[int, _TABLE_SIZE] = USUAL_TABLE_SIZE,
     seed: Annotated[
@@ -35,15 +36,16 @@ def new(
     by: By = None,
 ) -> None:
     """Start a tournament from a roster."""
-    from referee.tournament.roster import read_roster
-    from referee.tournament.terminal import say
-    from referee.tournament.wording import listed
+    from referee.tournament.roster import names_in, read_roster
+    from referee.tournament.terminal import say, show_roster
 
-    names = read_roster(roster)
+    names = names_in(lines := read_roster(roster))
     if len(names) < TABLE_SIZES[0]:
         raise BadInput(f"The roster {roster} names only one player. List at least two, one a line.")
-    say(start(file, names, table_size, seed, title, by).history())
-    print(f"Players: {listed(names)}\nNext: moose tournament seat {file}")
+    store = start(file, names, table_size, seed, title, by)
+    show_roster(lines)
+    say(store.history())
+    print(f"Next: moose tournament seat {file}")
 
 
 def start(
@@ -65,12 +67,46 @@ def start(
 
 
 def settings(
-    file: File, title: Title = None, table_size: Annotated[int | None, _TABLE_SIZE] = None, by: By = None
+    file: File,
+    title: Title = None,
+    table_size: Annotated[int | None, _TABLE_SIZE] = None,
+    tokens: Annotated[
+        str | None, typer.Option(metavar="colour|dark", help="The tokens' side, at all tables.")
+    ] = None,
+    cards: Annotated[
+        str | None, typer.Option(metavar="colour|dark", help="The cards' side, at all tables.")
+    ] = None,
+    moose_rule: Annotated[
+        bool | None, typer.Option("--moose-rule/--no-moose-rule", help="At all tables.")
+    ] = None,
+    any_fingers: Annotated[
+        bool | None, typer.Option("--any-fingers/--three-fingers", help="At all tables.")
+    ] = None,
+    strict: Annotated[bool | None, typer.Option("--strict/--no-strict", help="At all tables.")] = None,
+    by: By = None,
 ) -> None:
-    """Change the title, or the table size of the rounds to come."""
-    from referee.tournament.rounds import configure
+    """Change the title, the table size of the rounds to come, or the variant."""
+    from referee.options import side_from
+    from referee.tournament.rounds import configure, set_variant
 
-    make(file, by, lambda change: configure(change, title, table_size))
+    given: dict[str, Any] = {
+        "token_side": None if tokens is None else side_from(tokens, "--tokens"),
+        "card_side": None if cards is None else side_from(cards, "--cards"),
+        "moose_rule": moose_rule,
+        "any_fingers": any_fingers,
+        "strict": strict,
+    }
+    chosen = {key: value for key, value in given.items() if value is not None}
+
+    def step(change: "Change") -> "list[Event]":
+        events = set_variant(change, replace(change.before.variant or Variant(), **chosen)) if chosen else []
+        return (
+            events
+            if chosen and (title, table_size) == (None, None)
+            else events + configure(change, title, table_size)
+        )
+
+    make(file, by, step)
 
 
 def players(file: File) -> None:
@@ -84,18 +120,21 @@ def players(file: File) -> None:
 def join(
     file: File,
     name: Annotated[str | None, typer.Argument(help="The latecomer's name.", show_default=False)] = None,
-    roster: Annotated[Path | None, typer.Option(metavar="CSV", help="Add everyone new on a roster.")] = None,
+    roster: Annotated[Path | None, typer.Option(metavar="FILE", help="Add everyone new on a roster.")] = None,
     now: Now = False,
     by: By = None,
 ) -> None:
     """Add a latecomer, or bring back a player who left."""
     from referee.tournament import players as field
-    from referee.tournament.roster import read_roster
+    from referee.tournament.roster import names_in, read_roster
+    from referee.tournament.terminal import show_roster
 
     if name is not None and roster is None:
         make(file, by, lambda change: field.join(change, name, now))
     elif roster is not None and name is None and not now:
-        make(file, by, lambda change: field.enrol(change, read_roster(roster)))
+        names = names_in(lines := read_roster(roster))
+        show_roster(lines)
+        make(file, by, lambda change: field.enrol(change, names))
     else:
         raise BadInput("Give one name (with --now if they play at once), or --roster alone.")
 
@@ -131,7 +170,14 @@ def rename(
     new_name: Annotated[str, typer.Argument(help="The right spelling.")],
     by: By = None,
 ) -> None:
-    """Mend a name, before that player's first result."""
+    """Mend a name, in the results too."""
     from referee.tournament import players as field
 
     make(file, by, lambda change: field.rename(change, name, new_name))
+
+
+def remove(file: File, name: Name, yes: Yes = False, by: By = None) -> None:
+    """Take a name that is no player off the roster, its tables and its results."""
+    from referee.tournament import players as field
+
+    make(file, by, lambda change: field.remove(change, name), yes=yes)

@@ -1,13 +1,16 @@
 """Seating rounds, and entering and correcting their results."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from referee.cli.flags import Json, print_json
-from referee.cli.tournament.shared import By, File, Name, RoundNumber, TableNumber, make
+from referee.cli.tournament.shared import By, File, Name, RoundNumber, TableNumber, Yes, make
 from referee.errors import BadInput
+
+if TYPE_CHECKING:
+    from referee.tournament.store import Change, Event
 
 
 def seat(file: File, as_json: Json = False, round_number: RoundNumber = None, by: By = None) -> None:
@@ -70,6 +73,7 @@ def report(
     names: Annotated[
         str, typer.Option("--as", metavar="Ann,Bob", help="Who the record's players are, in its order.")
     ] = "",
+    yes: Yes = False,
     by: By = None,
 ) -> None:
     """Enter a game. Its players identify the table; entering another result corrects it."""
@@ -80,9 +84,9 @@ def report(
     terms = results.Terms(round_number, stopped, split_names(names))
     if record is not None and scores is None:
         parcel = pack(record)
-        make(file, by, lambda change: results.report_record(change, parcel, terms))
+        make(file, by, lambda change: results.report_record(change, parcel, terms), yes=yes)
     elif scores is not None and record is None:
-        make(file, by, lambda change: results.report_scores(change, parse_scores(scores), terms))
+        make(file, by, lambda change: results.report_scores(change, parse_scores(scores), terms), yes=yes)
     else:
         raise BadInput("Give either a game's record or --scores Ann=7,Bob=3, and not both.")
 
@@ -90,7 +94,11 @@ def report(
 def rule(
     file: File,
     table: TableNumber,
-    first: Annotated[str, typer.Option(metavar="NAME", help="Who was first.")],
+    first: Annotated[str | None, typer.Option(metavar="NAME", help="Who was first.")] = None,
+    nobody: Annotated[bool, typer.Option("--nobody", help="Nobody won the token.")] = False,
+    stands: Annotated[
+        bool, typer.Option("--stands", help="Where the camera could not see, what the players did stands.")
+    ] = False,
     card: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Which round of the game; by default the open call's."),
@@ -99,16 +107,20 @@ def rule(
         str | None, typer.Option(metavar="ID", help="Which token; by default the open call's.")
     ] = None,
     round_number: RoundNumber = None,
+    yes: Yes = False,
     by: By = None,
 ) -> None:
-    """Settle a close call in an entered game, or overrule any call."""
-    from referee.tournament.results import find_table, rule_on
+    """Settle a close call or a doubt in an entered game, or overrule any call."""
+    from referee.tournament.results import find_table, leave_standing, rule_on
 
-    make(
-        file,
-        by,
-        lambda change: rule_on(change, find_table(change.before, table, round_number), card, token, first),
-    )
+    if (first is not None) + nobody + stands != 1:
+        raise BadInput("Give one of --first NAME, --nobody and --stands.")
+
+    def step(change: "Change") -> "list[Event]":
+        found = find_table(change.before, table, round_number)
+        return leave_standing(change, found, card) if stands else rule_on(change, found, card, token, first)
+
+    make(file, by, step, yes=yes)
 
 
 def accept(
@@ -116,9 +128,10 @@ def accept(
     table: TableNumber,
     round_number: RoundNumber = None,
     dismiss: Annotated[bool, typer.Option("--dismiss", help="Keep the table's result instead.")] = False,
+    yes: Yes = False,
     by: By = None,
 ) -> None:
-    """Count a game that a table sent, and that was set aside."""
+    """Count what a table sent, and what waits for you: a game set aside, or scores from its slip."""
     from referee.tournament import results
 
     make(
@@ -127,14 +140,29 @@ def accept(
         lambda change: results.accept(
             change, results.find_table(change.before, table, round_number), not dismiss
         ),
+        yes=yes,
     )
 
 
-def withdraw(file: File, table: TableNumber, by: By = None) -> None:
+def withdraw(file: File, table: TableNumber, yes: Yes = False, by: By = None) -> None:
     """Take back a result of the latest round."""
     from referee.tournament import results
 
-    make(file, by, lambda change: results.withdraw(change, results.find_table(change.before, table)))
+    make(file, by, lambda change: results.withdraw(change, results.find_table(change.before, table)), yes=yes)
+
+
+def undo(
+    file: File,
+    number: Annotated[
+        int | None, typer.Argument(help="Its # in `history`; by default the last.", show_default=False)
+    ] = None,
+    yes: Yes = False,
+    by: By = None,
+) -> None:
+    """Take back any action, with the later ones that rest on it."""
+    from referee.tournament import undoing
+
+    make(file, by, lambda change: undoing.undo(change, number), yes=yes)
 
 
 def _show(file: Path, as_json: bool, round_number: int | None = None) -> None:

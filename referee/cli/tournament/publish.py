@@ -8,7 +8,7 @@ import typer
 
 from referee.cli.flags import Json, NoBrowser, Port, print_json
 from referee.cli.tournament.field import start
-from referee.cli.tournament.shared import File, TableNumber
+from referee.cli.tournament.shared import File
 from referee.console import tell
 from referee.errors import BadInput
 
@@ -47,8 +47,10 @@ def history(file: File, as_json: Json = False) -> None:
     from referee.tournament.sheets import history_json
     from referee.tournament.store import Store
     from referee.tournament.terminal import show_history
+    from referee.tournament.undoing import steps
 
-    events = Store(file).history()
+    with Store(file).reading() as db:
+        events = steps(db)
     if as_json:
         print_json(history_json(events))
     else:
@@ -90,7 +92,9 @@ def export(
 
 def send(
     link: Annotated[str, typer.Argument(help="The tables' link, from `serve`.", show_default=False)],
-    table: TableNumber,
+    table: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The table's number; 0 if the desk chose it.")
+    ],
     game: Annotated[Path | None, typer.Argument(help="A game's folder or record to send.")] = None,
 ) -> None:
     """Send a table's game. Any that an outage left in the outbox go too."""

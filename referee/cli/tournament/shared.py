@@ -1,11 +1,14 @@
 """The arguments that the tournament's commands share, and making a change from the command line."""
 
 import getpass
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from referee.errors import BadInput
 
 if TYPE_CHECKING:
     from referee.tournament.store import Change, Event
@@ -25,6 +28,7 @@ RoundNumber = Annotated[
     int | None,
     typer.Option("--round", min=1, max=LAST_ROUND, metavar="N", help="Which round; by default the latest."),
 ]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before a result is replaced.")]
 TableNumber = Annotated[int, typer.Option("--table", min=1, metavar="N", help="The table's number.")]
 
 
@@ -37,11 +41,19 @@ def who(by: str | None) -> str:
         return "organiser"
 
 
-def make(file: Path, by: str | None, step: "Callable[[Change], list[Event]]", aside: bool = False) -> None:
-    """Make one change, and say what it did once it is on disk."""
+def make(
+    file: Path, by: str | None, step: "Callable[[Change], list[Event]]", aside: bool = False, yes: bool = True
+) -> None:
+    """Make one change, and say what it did once it is on disk. A script is never asked first."""
+    from referee.tournament.confirming import ANYTHING, Unconfirmed, make_change
     from referee.tournament.store import Store
-    from referee.tournament.terminal import say
+    from referee.tournament.terminal import agrees, say
 
-    with Store(file).change(who(by)) as change:
-        events = step(change)
-    say(events, aside)
+    confirmed = ANYTHING if yes or not (sys.stdin and sys.stdin.isatty()) else ""
+    while True:
+        try:
+            return say(make_change(Store(file), who(by), step, confirmed), aside)
+        except Unconfirmed as question:
+            if not agrees(question):
+                raise BadInput("Nothing was changed.") from None
+            confirmed = question.token

@@ -1,19 +1,14 @@
 // Sends the desk's forms as JSON, and says what came of each.
 import { refresh } from "./refresh.js";
+import { deliver, holdBack, onSubmit, plainFields, say } from "./sending.js";
 
-const GOOD_NEWS_MS = 8000; // a refusal stays until it is clicked or the next answer comes
 const RECORD = "game.jsonl";
 
-const said = document.querySelector("#said");
-let fading = null;
-
-function say(text, isGood) {
-  const notice = Object.assign(document.createElement("p"), { textContent: text });
-  notice.className = `notice ${isGood ? "good" : "bad"}`;
-  said.replaceChildren(...(text ? [notice] : []));
-  clearTimeout(fading);
-  if (isGood) fading = setTimeout(() => said.replaceChildren(), GOOD_NEWS_MS);
-}
+const dialog = document.querySelector("#dialog");
+const roundsSeated = () => document.querySelector("#content").dataset.rounds;
+let rounds = roundsSeated();
+let previewed = null; // the roster's form, while its lines are in the dialog
+let dialogs = Promise.resolve();
 
 function base64(file) {
   return new Promise((resolve, reject) => {
@@ -35,45 +30,77 @@ async function gameIn(files) {
 }
 
 async function fieldsOf(form, button) {
-  const fields = { [button.name]: button.value };
-  for (const input of form.querySelectorAll("input, textarea")) {
+  const fields = plainFields(form, button);
+  for (const input of form.querySelectorAll("[type=file]")) {
     if (input.webkitdirectory) Object.assign(fields, await gameIn([...input.files]));
-    else if (input.type === "file") fields[input.name] ??= input.files[0] && (await base64(input.files[0]));
-    else if (input.type === "checkbox") fields[input.name] = input.checked;
-    else if ("list" in input.dataset) (fields[input.name] ??= []).push(input.value);
-    else fields[input.name] = input.value;
+    else fields[input.name] ??= input.files[0] && (await base64(input.files[0]));
   }
   return fields;
 }
 
+/** Resolves to the value of the button that closed it. After an outage several may be due, so they queue. */
+function show(html) {
+  const open = (resolve) => {
+    Object.assign(dialog, { innerHTML: html, returnValue: "" });
+    dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true });
+    dialog.showModal();
+    holdBack(dialog.querySelectorAll(".primary"));
+  };
+  return (dialogs = dialogs.then(() => new Promise(open)));
+}
+
 async function send(form, button) {
   const card = form.parentElement.id;
-  const response = await fetch("/api/desk", {
-    method: "POST",
-    headers: { "x-organiser": encodeURIComponent(localStorage.organiser ?? "") },
-    body: JSON.stringify(await fieldsOf(form, button)),
-  });
-  const answer = await response.json();
-  if (response.ok) {
+  const fields = await fieldsOf(form, button);
+  const ask = (more) => deliver("/api/desk", { ...fields, ...more }, { "x-organiser": encodeURIComponent(localStorage.organiser ?? "") });
+  let answer = await ask();
+  while (answer.confirm) {
+    say("");
+    if (!(await show(answer.dialog))) return;
+    answer = await ask({ confirmed: answer.confirm });
+  }
+  if (answer.dialog) {
+    say("");
+    previewed = form;
+    return show(answer.dialog);
+  }
+  if (dialog.contains(form)) {
+    if (!answer.ok) return Object.assign(form.querySelector("[role=alert]"), { textContent: answer.error, hidden: false });
+    dialog.close();
+    previewed.reset();
+  }
+  if (answer.ok) {
     await refresh();
     form.reset();
     // With a pile of slips to enter, typing goes on at the next table that waits.
     if (button.value === "scores") document.querySelector(`#${card} ~ :not(.entered) [name=tokens]`)?.focus();
   }
-  say(response.ok ? answer.said.join("\n") : answer.error, response.ok);
+  say(answer.ok ? answer.said.join("\n") : answer.error, answer.ok);
 }
 
-document.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const { target: form, submitter: button } = event;
-  if (form.ariaBusy || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
-  form.ariaBusy = "true";
-  await send(form, button).catch(() => say(said.dataset.offline, false));
-  form.ariaBusy = null;
-});
+// An earlier round's forms must not stay on show once another round is seated.
+function followTheRounds() {
+  if (rounds === roundsSeated()) return;
+  rounds = roundsSeated();
+  const address = new URL(location.href);
+  if (!address.searchParams.has("round")) return;
+  address.searchParams.delete("round");
+  history.replaceState(null, "", address);
+  refresh();
+}
 
-const recallOrganiser = () => (document.querySelector("#organiser").value = localStorage.organiser ?? "");
+function recallOrganiser() {
+  const input = document.querySelector("#organiser");
+  if (input) input.value = localStorage.organiser ?? "";
+}
+
+dialog.addEventListener("click", ({ target }) => target.matches("[data-close]") && dialog.close());
+dialog.addEventListener("input", ({ target }) => {
+  if (target.matches("[data-list]")) target.parentElement.querySelector(".tick").checked = true;
+  dialog.querySelector(".count").textContent = dialog.querySelectorAll(".tick:checked").length;
+});
 document.addEventListener("input", ({ target }) => target.id === "organiser" && (localStorage.organiser = target.value));
 document.addEventListener("refreshed", recallOrganiser);
-said.addEventListener("click", () => said.replaceChildren());
+document.addEventListener("refreshed", followTheRounds);
+onSubmit(send);
 recallOrganiser();

@@ -3,11 +3,14 @@
 // Results come in bursts, and a hall of phones need not fetch every step.
 const PAUSE_MS = 700;
 const RETRY_MS = 2000;
+// A full hall has no room for another listener, who then asks now and then instead.
+const TURNED_AWAY_MS = 15000;
 
 let shown = document.body.cloneNode(true); // as the server sent it, whatever scripts and typing do later
 let queue = Promise.resolve();
 let source = null;
 let timer = null;
+let retry = null;
 
 export function refresh() {
   queue = queue.then(fetchAndPatch).catch(() => refreshIn(RETRY_MS));
@@ -54,18 +57,22 @@ function hasSameShape(before, after) {
 // Browsers allow six connections to a server, so hidden tabs give theirs up.
 function listen() {
   source?.close();
+  clearTimeout(retry);
   if (document.hidden) return;
-  source = new EventSource("/events");
+  const showsTheHall = document.querySelector("#content").dataset.revision.includes(".");
+  source = new EventSource(showsTheHall ? "/events?hall" : "/events");
   source.onmessage = ({ data }) => {
     document.querySelector("#offline").hidden = true;
     if (data !== document.querySelector("#content").dataset.revision) refreshIn(PAUSE_MS);
   };
   source.onerror = () => {
+    const isTurnedAway = source.readyState === EventSource.CLOSED;
     source.close();
-    setTimeout(() => {
-      document.querySelector("#offline").hidden = false;
+    if (isTurnedAway) refresh();
+    retry = setTimeout(() => {
+      document.querySelector("#offline").hidden = isTurnedAway;
       listen();
-    }, RETRY_MS);
+    }, isTurnedAway ? TURNED_AWAY_MS : RETRY_MS);
   };
 }
 

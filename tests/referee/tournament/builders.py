@@ -94,3 +94,31 @@ def decided_by_a_close_call(players, *more, **game):
 
 def ruling(card, player):
     return {"type": "ruling", "round": card, "token": f"t{card}", "player": player}
+
+
+def doubt(card, token=True):
+    """That card's token was hidden; or, without one, its whole round."""
+    return {
+        "type": "doubt",
+        "at": 10.0 * card + 2,
+        "kind": "hidden",
+        "round": card,
+        "token": f"t{card}" if token else None,
+    }
+
+
+def table(store, number=1, round_number=None):
+    return results.find_table(store.read(), number, round_number)
+
+
+def wins(store):
+    return {name: row.wins for name, row in rows(store).items() if row.wins}
+
+
+def send(store, data, round_number=None, **more):
+    return do(store, results.receive, Parcel(data, round=round_number, **more))
+
+
+def first_wins(players):
+    """Scores in which each player has one less than the one before."""
+    return {name: 7 - at for at, name in enumerate(players)}

@@ -3,6 +3,7 @@ import pytest
 from referee.cli import main
 from referee.tournament.server import TournamentServer
 from tests.referee.tournament.builders import FOUR, seat, start
+from tests.referee.tournament.desks import new_page
 
 
 @pytest.fixture
@@ -32,3 +33,9 @@ def served(one_table):
     site = TournamentServer(one_table, port=0)
     with site.serving():
         yield site
+
+
+@pytest.fixture
+def page(browser):
+    with new_page(browser) as page:
+        yield page

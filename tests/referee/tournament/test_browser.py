@@ -2,7 +2,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from referee.tournament import players, rounds
@@ -22,46 +21,10 @@ from tests.referee.tournament.builders import (
     tables,
     type_in,
 )
+from tests.referee.tournament.desks import press, tool, type_scores
 
 ROOT = Path(__file__).parents[3]
 HOSTILE = '<img src=x onerror="alert(1)">'
-PATIENCE_MS = 60_000
-
-
-@pytest.fixture
-def page(browser):
-    """Any script error, broken policy or alert fails the test."""
-    with browser.new_context(locale="en") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page, trouble = context.new_page(), []
-        page.on("pageerror", trouble.append)
-        page.on("console", lambda line: "Content Security" in line.text and trouble.append(line.text))
-        page.on("dialog", lambda dialog: (dialog.type == "alert" and trouble.append(dialog), dialog.accept()))
-        yield page
-        assert trouble == []
-
-
-def press(page, button, answer, within=None):
-    page.evaluate("document.querySelector('#said').replaceChildren()")
-    (within or page).get_by_role("button", name=button, exact=True).click()
-    expect(page.locator("#said")).to_contain_text(answer)
-
-
-def tool(page, title):
-    panel = page.locator("details", has=page.locator("summary", has_text=title))
-    if panel.get_attribute("open") is None:
-        panel.locator("summary").click()
-    return panel
-
-
-def card_of(page, name):
-    return page.locator(".card", has=page.get_by_label(name, exact=True))
-
-
-def type_scores(page, scores, button="Save", answer="entered"):
-    for name, tokens in scores.items():
-        page.get_by_label(name, exact=True).fill(str(tokens))
-    press(page, button, answer, within=card_of(page, name))
 
 
 def judged_game(folder):
@@ -91,8 +54,9 @@ def test_a_tournament_runs_from_roster_to_podium_with_a_judged_video(page, tmp_p
         page.goto(site.server.url)
         page.get_by_role("main").get_by_role("link", name="Desk").click()
         page.get_by_label("Your name").fill("Ольга")
-        page.get_by_label("A CSV file").set_input_files(roster)
-        press(page, "Add these players", "New players: 5")
+        page.get_by_label("A file").set_input_files(roster)
+        page.get_by_role("button", name="Check the list").click()
+        press(page, "Add the ticked players: 5", "New players: 5")
         page.get_by_label("Players at a full table").fill("3")
         press(page, "Save", "tables of 3")
         tool(page, "Join, miss").get_by_label("Player").fill(HOSTILE)
@@ -103,7 +67,7 @@ def test_a_tournament_runs_from_roster_to_podium_with_a_judged_video(page, tmp_p
         tool(page, "Enter a recorded game").get_by_label("The game's folder").set_input_files(game)
         press(page, "Enter the game", "entered: Cleo 7")
         type_scores(page, {"Дана": 3, "Єва": 7, HOSTILE: 1})
-        type_scores(page, {"Дана": 7, "Єва": 3}, "Correct", "corrected")
+        type_scores(page, {"Дана": 7, "Єва": 3}, "Correct", "corrected", asks="Replace")
 
         page.get_by_label("Or cut to the top").fill("2")
         press(page, "Cut", "Cut to the top 2")
@@ -124,7 +88,7 @@ def test_a_held_game_is_ruled_on_at_the_desk_in_ukrainian(page, one_table, serve
     press(page, "Bob", "внесено: Bob 7", within=page.locator(".waiting"))
     expect(page.locator(".waiting")).to_have_count(0)
     assert rows(one_table)["Bob"].wins == 1
-    press(page, "Скасувати", "результат скасовано")
+    press(page, "Скасувати", "результат скасовано", asks="Замінити")
     expect(page.get_by_label("Bob", exact=True)).to_have_value("")
 
 
@@ -157,7 +121,7 @@ def test_the_projector_shows_each_of_a_large_field_once_and_follows_changes(page
         shown = []
         for _ in range(int(page.locator("#page").inner_text().split("/")[1])):
             shown += page.locator(".name:visible").all_inner_texts()
-            expect(page.locator(".name:visible").last).to_be_in_viewport(ratio=1)
+            expect(page.locator(":is(.name, .token):visible").last).to_be_in_viewport(ratio=1)
             page.keyboard.press("ArrowRight")
     assert sorted(shown) == names
 

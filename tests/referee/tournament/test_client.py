@@ -43,7 +43,7 @@ def test_a_table_fetches_its_players_and_sends_its_game_with_its_evidence(one_ta
     assert (link.status, link.unsent(), rows(one_table)["Cleo"].wins) == ("entered", [], 1)
     assert one_table.history()[-1].who == "table 1 (127.0.0.1)"
     with one_table.reading() as db:
-        assert list(parcel.stored(db, 1).evidence) == ["table.json"]
+        assert [name for name, _ in parcel.stored_evidence(db, 1)] == ["table.json"]
 
 
 def test_a_held_game_is_settled_by_the_tables_correction(one_table, served, tmp_path):

@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -8,7 +9,15 @@ from random import Random
 
 import pytest
 
-from tests.referee.tournament.builders import FOUR, decided_by_a_close_call, random_scores, won_by
+from tests.referee.tournament.builders import (
+    FOUR,
+    decided_by_a_close_call,
+    doubt,
+    random_scores,
+    wins,
+    won_by,
+)
+from tests.referee.tournament.workbooks import xlsx
 
 ROOT = Path(__file__).parents[3]
 
@@ -27,7 +36,7 @@ def test_37_players_from_an_untidy_csv_play_five_rounds(tmp_path, tournament):
     ]
     (roster := tmp_path / "список.csv").write_bytes("\r\n".join(lines).encode("cp1251"))
     tournament("new", file := tmp_path / "кубок.moose", "--roster", roster, "--seed", 3)
-    random, met, wins, tokens = Random(1), Counter(), Counter(), Counter()
+    random, met, won, tokens = Random(1), Counter(), Counter(), Counter()
     for number in range(1, 6):
         seating = json.loads(tournament("seat", file, "--json"))
         assert seating["round"] == number
@@ -37,14 +46,14 @@ def test_37_players_from_an_untidy_csv_play_five_rounds(tmp_path, tournament):
             scores = random_scores(table, random)
             tournament("report", file, "--scores", typed(scores))
             met.update(combinations(sorted(table), 2))
-            wins.update(name for name in table if scores[name] == 7)
+            won.update(name for name in table if scores[name] == 7)
             tokens.update(scores)
     assert set(met.values()) == {1}
     table = json.loads(tournament("standings", file, "--json"))["standings"]
     assert {row["player"]: (row["games"], row["wins"], row["tokens"]) for row in table} == {
-        name: (5, wins[name], tokens[name]) for name in names
+        name: (5, won[name], tokens[name]) for name in names
     }
-    assert [row["wins"] for row in table] == sorted((wins[name] for name in names), reverse=True)
+    assert [row["wins"] for row in table] == sorted((won[name] for name in names), reverse=True)
     assert tournament("standings", file, "--csv").startswith("\ufeffrank,player,games,wins,")
 
 
@@ -130,3 +139,41 @@ def test_a_tournament_loads_no_vision_library(one_table, tmp_path):
     for arguments in (["report", one_table.path, game], ["export", one_table.path]):
         subprocess.run([sys.executable, "-c", program, "tournament", *arguments], cwd=ROOT, check=True)
     assert (tmp_path / "cup-site" / "replay-1.html").is_file()
+
+
+def test_the_roster_is_printed_with_what_was_skipped(tmp_path, tournament):
+    (roster := tmp_path / "roster.xlsx").write_bytes(
+        xlsx({"A": [["Список учасників"], ["1.Ann"], ["2 Bob"], ["Всього: 2"]]})
+    )
+    assert tournament("new", tmp_path / "cup", "--roster", roster).splitlines()[:4] == [
+        "[ ]    1  skipped, a title or a note: Список учасників",
+        "[x]    2  Ann",
+        "[x]    3  Bob",
+        "[ ]    4  skipped, a total: Всього: 2",
+    ]
+
+
+@pytest.mark.parametrize(("typed", "status", "winner"), [("\n", 2, "Ann"), ("y\n", 0, "Bob")])
+def test_a_terminal_shows_old_and_new_and_asks(one_table, tournament, monkeypatch, typed, status, winner):
+    monkeypatch.setattr(sys, "stdin", keyboard := io.StringIO(typed))
+    keyboard.isatty = lambda: True
+    tournament("report", one_table.path, "--scores", "Ann=7,Bob=1,Cleo=0,Dan=0")
+    said = tournament("report", one_table.path, "--scores", "Ann=1,Bob=7,Cleo=0,Dan=0", status=status)
+    assert "Ann 7, Bob 1" in said and "Bob 7, Ann 1" in said
+    assert wins(one_table) == {winner: 1}
+    tournament("withdraw", one_table.path, "--table", 1, "--yes")
+    assert wins(one_table) == {}
+
+
+def test_the_variant_a_removal_and_a_doubt_from_the_command_line(one_table, tournament, tmp_path):
+    file = one_table.path
+    assert "dark cards, no Moose rule" in tournament("settings", file, "--cards", "dark", "--no-moose-rule")
+    assert "play: dark cards." in tournament("settings", file, "--moose-rule")
+    (game := tmp_path / "game.jsonl").write_bytes(won_by("Ann", FOUR, doubt(7)))
+    assert "not played in the tournament's variant" in tournament("report", file, game)
+    assert "not seen: --card 7 --token t7" in tournament("seat", file)
+    assert "entered: Ann 7" in tournament("rule", file, "--table", 1, "--stands")
+    tournament("remove", file, "dan")
+    assert "Dan" not in tournament("standings", file)
+    assert "Undone" in tournament("undo", file) and "Dan" in tournament("standings", file)
+    assert "(undone) Dan was removed" in tournament("history", file)

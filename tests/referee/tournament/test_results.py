@@ -3,36 +3,30 @@ import json
 import pytest
 
 from referee.errors import BadInput
-from referee.tournament import games, parcel, results
-from referee.tournament.parcel import Parcel
+from referee.tournament import games, parcel, players, results
 from referee.tournament.rounds import cut
 from tests.referee.tournament.builders import (
     FOUR,
     decided_by_a_close_call,
     do,
+    doubt,
     enter,
+    first_wins,
+    numbered,
     record,
     rows,
     ruling,
     seat,
+    send,
+    start,
+    table,
     type_in,
+    wins,
     won_by,
 )
 
 ANN_WINS = {"Ann": 7, "Bob": 0, "Cleo": 0, "Dan": 0}
 BOB_WINS = {"Ann": 2, "Bob": 7, "Cleo": 0, "Dan": 0}
-
-
-def wins(store):
-    return {name: row.wins for name, row in rows(store).items() if row.wins}
-
-
-def table(store):
-    return results.find_table(store.read(), 1)
-
-
-def send(store, data, round_number=None):
-    return do(store, results.receive, Parcel(data, round=round_number))
 
 
 def test_a_game_entered_twice_counts_once(one_table):
@@ -62,7 +56,8 @@ def test_typed_scores_overrule_a_record_and_keep_its_replay(one_table):
     enter(one_table, won_by("Ann", FOUR))
     type_in(one_table, BOB_WINS)
     assert wins(one_table) == {"Bob": 1} and table(one_table).entry.has_record
-    assert enter(one_table, won_by("Ann", FOUR)) == ["corrected"]
+    assert enter(one_table, won_by("Ann", FOUR)) == ["already", "scores_stand"]
+    assert wins(one_table) == {"Bob": 1}
 
 
 @pytest.mark.parametrize(
@@ -106,7 +101,8 @@ def test_the_organisers_ruling_is_appended_to_the_record(one_table):
     with one_table.reading() as db:
         stored = parcel.stored_record(db, table(one_table).entry.id)
     assert json.loads(stored.removeprefix(original)) == ruling(13, "Bob")
-    assert enter(one_table, original) == send(one_table, original) == ["already"]
+    assert enter(one_table, original) == ["already", "rulings_stand"]
+    assert send(one_table, original) == ["already"]
 
 
 def test_a_close_call_on_the_last_card_is_held_though_nobody_has_seven(one_table):
@@ -175,3 +171,119 @@ def test_a_withdrawn_result_opens_its_table_again(one_table):
     type_in(one_table, ANN_WINS)
     do(one_table, results.withdraw, table(one_table))
     assert wins(one_table) == {} and one_table.read().open_round
+
+
+def test_a_longer_copy_of_a_game_keeps_the_desks_ruling(one_table):
+    enter(one_table, decided_by_a_close_call(FOUR))
+    do(one_table, results.rule_on, table(one_table), None, None, "Bob")
+    longer = decided_by_a_close_call(FOUR, {"type": "notice", "at": 200, "kind": "x", "text": "Cleared away"})
+    assert enter(one_table, longer) == ["entered", "rulings_stand"]
+    assert send(one_table, longer + b'{"type": "shift", "at": 201, "token": "t1"}\n') == ["entered"]
+    assert wins(one_table) == {"Bob": 1}
+    assert send(one_table, decided_by_a_close_call(FOUR, ruling(13, "Ann"))) == ["set_aside"]
+
+
+def test_a_longer_copy_of_a_game_keeps_typed_scores(one_table):
+    enter(one_table, won_by("Ann", FOUR))
+    type_in(one_table, BOB_WINS)
+    assert enter(one_table, won_by("Ann", FOUR, ruling(1, "Ann"))) == ["entered", "scores_stand"]
+    assert wins(one_table) == {"Bob": 1}
+
+
+@pytest.mark.parametrize("game", [{}, {"id": "one"}])
+def test_one_game_cannot_count_at_two_tables(tmp_path, game):
+    store = start(tmp_path, numbered(8))
+    first, second = seat(store)
+    enter(store, won_by("Ann", FOUR, **game), names=tuple(first))
+    with pytest.raises(BadInput, match="in already, at table 1"):
+        enter(store, won_by("Ann", FOUR, **game), names=tuple(second))
+    do(store, results.withdraw, table(store))
+    enter(store, won_by("Ann", FOUR, **game), names=tuple(second))
+    assert wins(store) == {second[0]: 1}
+
+
+def test_one_recording_judged_under_two_tables_names_is_noticed(tmp_path):
+    store = start(tmp_path, numbered(8))
+    first, second = seat(store)
+    enter(store, won_by(first[0], first, id="a", source="table.mp4"))
+    assert enter(store, won_by(second[0], second, id="b", source="table.mp4")) == ["entered", "looks_alike"]
+
+
+def test_a_record_that_agrees_with_an_earlier_round_leaves_the_later_alone(one_table):
+    type_in(one_table, ANN_WINS)
+    do(one_table, cut, 4)
+    type_in(one_table, BOB_WINS)
+    enter(one_table, won_by("Ann", FOUR))
+    assert table(one_table, 1, 1).entry.has_record and rows(one_table)["Bob"].rank == 1
+
+
+def test_a_table_cannot_change_a_result_that_a_later_round_was_seated_on(one_table):
+    send(one_table, decided_by_a_close_call(FOUR, ruling(13, "Ann")))
+    seat(one_table)
+    assert send(one_table, decided_by_a_close_call(FOUR, ruling(13, "Ann"), ruling(13, "Bob"))) == [
+        "set_aside"
+    ]
+
+
+def test_a_game_under_a_former_name_still_finds_its_table(one_table):
+    do(one_table, players.rename, "Ann", "Anna")
+    do(one_table, players.rename, "Anna", "Hanna")
+    send(one_table, decided_by_a_close_call(FOUR))
+    do(one_table, players.rename, "Bob", "Rob")
+    do(one_table, results.rule_on, table(one_table), None, None, "Rob")
+    assert table(one_table).outcome.scores == {"Hanna": 6, "Rob": 7, "Cleo": 0, "Dan": 0}
+
+
+@pytest.mark.parametrize("leave", [players.remove, lambda change, name: players.drop(change, name, now=True)])
+def test_a_camera_may_still_list_a_player_who_never_came(one_table, leave):
+    do(one_table, leave, "Dan")
+    with pytest.raises(BadInput, match="No table has exactly"):
+        send(one_table, won_by("Dan", FOUR))
+    send(one_table, won_by("Ann", FOUR))
+    assert table(one_table).outcome.scores == {"Ann": 7, "Bob": 0, "Cleo": 0}
+
+
+def test_removing_one_of_two_leaves_the_other_without_that_game(tmp_path):
+    store = start(tmp_path, FOUR, table_size=2)
+    (real, ghost), other = seat(store)
+    type_in(store, {real: 7, ghost: 0})
+    type_in(store, first_wins(other))
+    do(store, players.remove, ghost)
+    assert wins(store) == {other[0]: 1} and rows(store)[real].games == 0 and ghost not in rows(store)
+
+
+NEARLY_LEVEL = ["Ann", "Bob"] * 6 + ["Ann"]
+
+
+@pytest.mark.parametrize("token", [True, False])
+def test_a_doubt_that_could_change_the_winner_holds_the_game(one_table, token):
+    assert enter(one_table, record(FOUR, NEARLY_LEVEL, doubt(13, token))) == ["held", "needs_ruling"]
+    assert seat(one_table) and len(one_table.read().rounds) == 1
+    do(one_table, results.rule_on, table(one_table), None, None, "Bob")
+    assert wins(one_table) == {"Bob": 1}
+    do(one_table, results.rule_on, table(one_table), 13, "t13", "Ann")
+    assert wins(one_table) == {"Ann": 1}
+
+
+def test_doubts_that_cannot_change_the_winner_do_not_hold_it(one_table):
+    assert enter(one_table, record(FOUR, ["Bob", "Cleo", *["Ann"] * 7], doubt(1), doubt(2))) == ["entered"]
+    assert [(each.round, each.token) for each in table(one_table).outcome.doubts] == [(1, "t1"), (2, "t2")]
+
+
+def test_two_doubts_that_matter_only_together_hold_it(one_table):
+    takers = ["Bob"] * 5 + ["Cleo", "Dan"] + ["Ann"] * 7
+    assert enter(one_table, record(FOUR, takers, doubt(6), doubt(7)))[0] == "held"
+    assert do(one_table, results.rule_on, table(one_table), 6, None, None) == ["ruled_nobody", "entered"]
+
+
+def test_all_doubts_can_be_left_as_they_were_played(one_table):
+    enter(one_table, record(FOUR, NEARLY_LEVEL, doubt(3), doubt(12, token=False), doubt(13)))
+    assert do(one_table, results.leave_standing, table(one_table)) == ["left_standing", "entered"]
+    assert wins(one_table) == {"Ann": 1} and not table(one_table).outcome.doubts
+
+
+def test_tokens_won_before_the_camera_watched_are_a_doubt(one_table):
+    found = {"type": "holdings", "at": 1.0, "holders": {"t40": "Ann"}}
+    assert enter(one_table, record(FOUR, ["Ann", "Bob"] * 6, found), stopped=True)[0] == "held"
+    do(one_table, results.rule_on, table(one_table), None, None, "Bob")
+    assert wins(one_table) == {"Bob": 1}

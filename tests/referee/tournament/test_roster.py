@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from referee.errors import BadInput
 from referee.tournament.names import alphabetical_key, identify, parse_scores
-from referee.tournament.roster import LARGEST_FILE_BYTES, parse_roster
+from referee.tournament.roster import parse_roster, roster_lines
+from referee.tournament.roster_files import LARGEST_FILE_BYTES
+from tests.referee.tournament.workbooks import ods, xlsx
 
 NAMES = ["Ann", "Їжак Мар'яна", "Bob Lee"]
 
@@ -33,6 +35,122 @@ NAMES = ["Ann", "Їжак Мар'яна", "Bob Lee"]
 )
 def test_a_roster_is_read_however_it_was_saved(text, newline, encoding):
     assert parse_roster(text.replace("\n", newline).encode(encoding)) == NAMES
+
+
+PEOPLE = ["Олена Коваль", "Юрій Бондар", "Bob Marsh"]
+
+
+def skipped(data):
+    return [(line.number, line.skipped) for line in roster_lines(data) if line.skipped]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        *("Список учасників", "ПІБ учасника", "Attendee", "Name and surname", "What is your name?"),
+        *("Перелік гравців", "П.І.Б.", "Прізвище, ім'я, по батькові", "Як вас звати?", "Учасниці", "ФИО"),
+        *("List of participants", "Player's full name *", "Entrants", "Кубок лося 2026", "Учасники турніру:"),
+        *("Весняні забави\n", "Winter Masters\n", "Кубок школи\n12.05.2026\n", "Club night\nKyiv\n\nName"),
+    ],
+)
+def test_what_stands_above_the_names_is_skipped_and_told(top):
+    data = "\n".join([top, *PEOPLE]).encode()
+    assert parse_roster(data) == PEOPLE
+    assert len(skipped(data)) == len([line for line in top.split("\n") if line])
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        *(
+            "Всього: 13 гравців",
+            "Разом 3 учасники",
+            "Усього учасників: 3",
+            "Кількість гравців – 3",
+            "3 особи",
+        ),
+        *("Total: 3 players", "3 players in total", "Головний суддя: Іван Мороз", "25.12.2026", "4."),
+    ],
+)
+@pytest.mark.parametrize("top", ["", "ПІБ\n"])
+def test_what_stands_under_the_names_is_skipped_and_told(top, end):
+    data = (top + "\n".join([*PEOPLE, end])).encode()
+    assert parse_roster(data) == PEOPLE
+    assert roster_lines(data)[-1].text == end
+
+
+@pytest.mark.parametrize(
+    "form", ["{}.{}", "{} {}", "{}){}", "{} - {}", "№{} {}", "{}\t{}", "#{}. {}", "{} . {}"]
+)
+def test_list_numbers_are_no_part_of_a_name(form):
+    lines = [form.format(number, name) for number, name in enumerate(PEOPLE, start=1)]
+    assert parse_roster("\n".join(lines).encode()) == PEOPLE
+    assert parse_roster("\n".join(["Наші", *lines]).encode()) == PEOPLE
+
+
+def test_a_number_stays_only_where_it_is_part_of_the_name():
+    assert parse_roster(b"Ann\n50 Cent\nR2\n") == ["Ann", "50 Cent", "R2"]
+    assert parse_roster("1.Олена Коваль\n3 Юрій Бондар\nBob Marsh".encode()) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("№ з/п;Прізвище, ім'я, по батькові;Місто", "1;{};Київ"),
+        ("Team name,Name and surname,Age", "Owls,{},9"),
+        ("Timestamp,What is your team's name?,What is your name?,Email", "2026/05/01 10:00,Owls,{},a@b.ua"),
+        ("Позначка часу,ПІБ одного з батьків,Вкажіть прізвище та ім’я дитини", "01.05.2026,Іван Мороз,{}"),
+        ("Ticket\tAttendee\tCity", "A1\t{}\tLviv"),
+        ("Club;Name to print on the diploma", "Owls;{}"),
+    ],
+)
+def test_the_column_of_names_is_found_by_what_its_heading_means(header, row):
+    assert parse_roster("\n".join([header, *map(row.format, PEOPLE)]).encode()) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Ann", "Bob Marsh, Jr.", "Cleo"],
+        ["Lee, Ann", "Marsh, Bob"],
+        ["Bob Marsh, Jr."],
+        ["Ann", "Bob", "Player", "Cleo", "Dan"],
+        ["Ann", "Player", "Bob"],
+        ["Player 1", "Player 2", "Гравець 3"],
+        ["Іван Лось", "Ann Best", "Nick Carter", "Franz List"],
+    ],
+)
+def test_a_plain_list_loses_nobody(names):
+    assert parse_roster("\n".join(names).encode()) == names
+
+
+def test_a_heading_in_the_middle_takes_nobody_with_it():
+    assert parse_roster(data := b"Ann\nBob\nName\nCleo\n") == ["Ann", "Bob", "Cleo"]
+    assert skipped(data) == [(3, "heading")]
+
+
+def test_a_row_without_a_name_is_told():
+    assert skipped(b"name;club\nAnn;A\n;B\nBob;C\n") == [(1, "heading"), (3, "no_name")]
+
+
+@pytest.mark.parametrize("workbook", [xlsx, ods])
+def test_a_workbook_is_read_from_its_sheet_of_names(workbook):
+    rows = [["Кубок"], [], ["№", "ПІБ", "Місто"], *([n, name, "Київ"] for n, name in enumerate(PEOPLE, 1))]
+    data = workbook({"Кошторис": [["Призи", 500]], "Гравці": [*rows, ["Всього", 3]]})
+    assert parse_roster(data) == PEOPLE
+    assert skipped(data) == [(1, "title"), (3, "heading"), (7, "total"), (0, "sheet")]
+    assert parse_roster(workbook({"A": [["", name] for name in PEOPLE]})) == PEOPLE
+
+
+def test_a_workbook_with_a_cell_in_its_far_corner_is_refused_before_it_is_loaded():
+    with pytest.raises(BadInput, match="too large"):
+        parse_roster(xlsx({"A": [["Ann"], ["Bob"]]}, stray="XFD1048576"))
+
+
+@given(st.lists(st.sampled_from([*PEOPLE, "", "Player", "Name", "Всього: 2", "1. Ann", "Cup 2026", "---"])))
+def test_every_line_is_accounted_for(typed):
+    lines = roster_lines("\n".join(typed).encode())
+    assert [(line.number, line.text) for line in lines] == [each for each in enumerate(typed, 1) if each[1]]
 
 
 def test_western_accents_are_not_taken_for_cyrillic():

@@ -146,11 +146,16 @@ def test_a_swap_exchanges_two_seats_until_a_table_has_played(tmp_path):
         do(store, rounds.swap, first[0], second[0])
 
 
-def test_a_name_can_be_mended_until_it_has_a_result(one_table):
+def test_a_name_can_be_mended_before_and_after_it_has_a_result(one_table):
     do(one_table, players.rename, "ann", "Anna")
     type_in(one_table, {"Anna": 7, "Bob": 0, "Cleo": 0, "Dan": 0})
-    with pytest.raises(BadInput, match="has a result"):
-        do(one_table, players.rename, "Anna", "Ann")
+    do(one_table, players.rename, "Anna", "Hanna")
+    assert {name: row.wins for name, row in rows(one_table).items()} == {
+        "Hanna": 1,
+        "Bob": 0,
+        "Cleo": 0,
+        "Dan": 0,
+    }
 
 
 def test_the_cut_leads_through_knockout_tables_to_a_final(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -108,8 +109,8 @@ def test_another_kind_of_file_is_refused_and_left_alone(tmp_path, content):
 
 def test_a_newer_schema_is_refused(one_table):
     with closing(sqlite3.connect(one_table.path)) as db:
-        db.execute("PRAGMA user_version = 2")
-    with pytest.raises(BadInput, match="version 2, newer"):
+        db.execute("PRAGMA user_version = 3")
+    with pytest.raises(BadInput, match="version 3, newer"):
         one_table.read()
 
 
@@ -121,3 +122,83 @@ def test_a_file_of_schema_version_1_still_opens(tmp_path, tournament):
     assert table[0]["median_reaction_s"] == 1.4
     assert "Round 1, table 1 entered: Ann 7, Богдан 0." in tournament("history", path)
     assert json.loads(tournament("seat", path, "--json"))["round"] == 2
+
+
+@pytest.fixture
+def old_day(tmp_path):
+    """A file that version 0.1 wrote, and what that version made of it."""
+    here = Path(__file__).parent
+    path = Path(shutil.copyfile(here / "version_1_day.moose", tmp_path / "old.moose"))
+    return path, json.loads((here / "version_1_day.json").read_text(encoding="utf-8"))
+
+
+def rows_of(path, columns=None):
+    with closing(sqlite3.connect(path)) as db:
+        if columns is None:
+            names = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+            columns = {name: [row[1] for row in db.execute(f"PRAGMA table_info({name})")] for name in names}
+        return columns, {
+            t: db.execute(f"SELECT {', '.join(c)} FROM {t}").fetchall() for t, c in columns.items()
+        }
+
+
+def test_a_whole_day_of_version_1_is_upgraded_with_every_row(old_day, tournament):
+    path, then = old_day
+    columns, before = rows_of(path)
+    assert json.loads(tournament("standings", path, "--json")) == then["standings"]
+    assert rows_of(path, columns)[1] == before
+    assert [json.loads(tournament("seat", path, "--json", "--round", n)) for n in (1, 2, 3)] == then[
+        "seating"
+    ]
+    history = json.loads(tournament("history", path, "--json"))["history"]
+    assert [[line["at"], line["who"], line["kind"]] for line in history] == then["history"]
+
+
+def test_a_day_of_version_1_can_be_played_on(old_day, tournament, tmp_path):
+    path, store = old_day[0], Store(old_day[0])
+    assert "an earlier version" in tournament("undo", path, 3, status=2)
+    tournament("rule", path, "--table", 1, "--first", "Жанна")
+    assert rows(store)["Жанна"].rank == 1 and store.read().is_over
+    tournament("undo", path)
+    assert store.read().current.tables[0].is_held
+    assert enter(store, won_by("P2", ["P1", "P2", "P3"], id="one")) == ["already", "scores_stand"]
+    assert len({played.secret for played in store.read().rounds} - {""}) == 3
+    tournament("export", path, tmp_path / "site")
+    assert len(list(tmp_path.glob("site/replay-*.html"))) == 3
+
+
+def test_an_upgrade_that_fails_leaves_the_file_as_it_was(old_day, monkeypatch):
+    def fail(db):
+        db.execute("PRAGMA max_page_count = 1")
+        db.execute("INSERT INTO blobs VALUES ('too much', zeroblob(1000000))")
+
+    path, before = old_day[0], old_day[0].read_bytes()
+    monkeypatch.setattr("referee.tournament.migrations._note_openings", fail)
+    with pytest.raises(BadFile, match="disk is full"):
+        Store(path).read()
+    assert path.read_bytes() == before
+
+
+def test_a_write_protected_file_of_version_1_can_be_read(old_day, tournament, monkeypatch):
+    (path, then), connect = old_day, sqlite3.connect
+    # File permissions would not bind an administrator.
+    monkeypatch.setattr(
+        sqlite3,
+        "connect",
+        lambda p, **more: connect(f"{p.as_uri()}?mode=ro" if p == path else p, uri=True, **more),
+    )
+    assert json.loads(tournament("standings", path, "--json")) == then["standings"]
+    assert "readonly" in tournament("drop", path, "Ann", status=2)
+
+
+def test_a_file_of_schema_version_2_still_opens(tmp_path, tournament):
+    path = Path(shutil.copyfile(Path(__file__).with_name("version_2.moose"), tmp_path / "cup.moose"))
+    before = Store(path).read()
+    assert (before.variant.strict, before.cameras[0].table, before.current.clock.is_running) == (
+        True,
+        1,
+        False,
+    )
+    assert rows(Store(path))["Богдан"].wins == 1
+    tournament("undo", path)
+    assert Store(path).read().current.tables[0].is_held

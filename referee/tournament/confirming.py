@@ -1,0 +1,93 @@
+"""Making a change only once a person has seen what it would replace.
+
+The change is made in its transaction, and compared with the tournament as it was. If it needs a yes, it is
+rolled back. The yes names what was shown, so it does not hold if anything else would be replaced by then.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from referee.languages import Language
+from referee.tournament.loading import load
+from referee.tournament.seating import wrongly_seated
+from referee.tournament.state import Outcome, Tournament
+from referee.tournament.store import Change, Event, Store
+from referee.tournament.wording import WORDS, listed, tell
+
+ANYTHING = "anything"  # a yes given beforehand
+# Events that need a yes even where no result is replaced. Each has an `ask_` phrase.
+WEIGHTY = ("undone", "unseated", "removed", "no_shows", "looks_alike", "wrong_seats")
+RULINGS = ("ruled", "ruled_nobody", "left_standing")
+
+
+@dataclass(frozen=True)
+class Replacement:
+    round: int
+    table: int
+    old: Outcome
+    new: Outcome | None
+
+
+class Unconfirmed(Exception):
+    """Nothing was changed. The same change with `confirmed=token` will be."""
+
+    def __init__(self, replaced: Sequence[Replacement], weighty: Sequence[Event]) -> None:
+        self.replaced, self._weighty = replaced, weighty
+        self.token = sha256("\n".join(self.lines("en")).encode()).hexdigest()
+
+    def warnings(self, language: Language) -> list[str]:
+        return [tell(event, language, "ask") for event in self._weighty]
+
+    def lines(self, language: Language) -> list[str]:
+        nothing = WORDS.say(language, "nothing")
+        results = (
+            WORDS.say(language, "ask_replace", round=r.round, table=r.table, old=r.old, new=r.new or nothing)
+            for r in self.replaced
+        )
+        return [*results, *self.warnings(language)]
+
+
+def make_change(
+    store: Store,
+    who: str,
+    step: Callable[[Change], list[Event]],
+    confirmed: str = "",
+    request: str | None = None,
+) -> list[Event]:
+    """A `request` that was carried out before is only answered again."""
+    with store.change(who, request) as change:
+        if earlier := change.earlier_answer():
+            return earlier
+        events, after = step(change), load(change.db)
+        events += _newly_wrong_seats(change, after)
+        replaced = _replaced(change.before, after, is_ruling=any(event.kind in RULINGS for event in events))
+        weighty = [event for event in events if event.kind in WEIGHTY]
+        question = Unconfirmed(replaced, weighty)
+        if (replaced or weighty) and confirmed not in (ANYTHING, question.token):
+            raise question
+    return events
+
+
+def _replaced(before: Tournament, after: Tournament, is_ruling: bool) -> list[Replacement]:
+    now = {(table.round, table.number): table.entry for table in after.tables()}
+    found = []
+    for table in before.tables():
+        old, new = table.entry, now.get((table.round, table.number))
+        # A held game is no result yet, and settling it is what the desk was asked to do.
+        if old is None or (new and new.id == old.id) or (old.outcome.held and is_ruling):
+            continue
+        if new is None or new.outcome.scores != old.outcome.scores or new.outcome.held > old.outcome.held:
+            found.append(Replacement(table.round, table.number, old.outcome, new.outcome if new else None))
+    return found
+
+
+def _newly_wrong_seats(change: Change, after: Tournament) -> list[Event]:
+    known = {(each.round, len(each.seated)) for each in wrongly_seated(change.before)}
+    return [
+        change.remark(
+            "wrong_seats", round=each.round, seated=listed(each.seated), due=listed(each.due) or "–"
+        )
+        for each in wrongly_seated(after)
+        if (each.round, len(each.seated)) not in known
+    ]

@@ -1,0 +1,88 @@
+"""The replay of an entered game, under the roster's names and with its place in the tournament."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from msgspec.structs import replace
+
+from referee.errors import BadInput
+from referee.languages import LANGUAGES
+from referee.record.events import Record, Rename
+from referee.record.evidence import Evidence
+from referee.record.naming import as_recorded
+from referee.record.reading import parse_record
+from referee.replay.occasion import Occasion
+from referee.replay.page import render_replay
+from referee.rules.game import rule
+from referee.tournament import parcel as parcels
+from referee.tournament.state import Entry, Table, Tournament
+from referee.tournament.store import Store
+from referee.tournament.wording import WORDS
+
+
+def replay_page(store: Store, tournament: Tournament, table: Table, entry: Entry, link: str) -> Iterator[str]:
+    """Built here from checked data: a page that a table uploaded is never served."""
+    with unpacked(store, entry.id) as (record, evidence):
+        record = _called(record, entry.outcome.cast)
+        occasion = _occasion(tournament, table, entry, link, bool(rule(record).winners))
+        yield from render_replay(record, evidence, occasion=occasion)
+
+
+@contextmanager
+def unpacked(store: Store, entry: int) -> Iterator[tuple[Record, Evidence]]:
+    """The pictures pass through memory one file at a time, into a folder that lasts as long as the block."""
+    with TemporaryDirectory(prefix="moose-evidence-") as folder:
+        with store.reading() as db:
+            record = parse_record(parcels.stored_record(db, entry) or b"")
+            for name, content in parcels.stored_evidence(db, entry):
+                Path(folder, name).write_bytes(content)
+        yield record, _Lenient(Path(folder), record.game.id)
+
+
+class _Lenient(Evidence):
+    """Pictures of a newer format are left out, since the tournament's computer may be the older one."""
+
+    def _read(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super()._read(*arguments, **options)
+        except BadInput:
+            return None
+
+
+def _called(record: Record, cast: Sequence[str]) -> Record:
+    naming, renames = as_recorded(record)[1], []
+    for recorded, name in zip(map(naming.recorded, rule(record).players), cast, strict=True):
+        if naming.players[recorded] != name:
+            renames.append((recorded, name))
+    for recorded, name in renames:
+        naming.take(line := Rename(naming.players[recorded], name))
+        record = replace(record, events=(*record.events, line))
+    return record
+
+
+def _occasion(tournament: Tournament, table: Table, entry: Entry, link: str, has_winner: bool) -> Occasion:
+    outcome, stage = entry.outcome, tournament.rounds[table.round - 1].stage
+    reasons = {
+        "replay_other": table.entry is None or table.entry.id != entry.id,
+        "replay_held": outcome.held,
+        "replay_typed": outcome.typed,
+        "replay_stopped": not has_winner,
+    }
+    reason = next((key for key, applies in reasons.items() if applies), None)
+    where = {
+        language: WORDS.say(
+            language,
+            "replay_of",
+            title=tournament.title,
+            stage=WORDS.say(language, f"stage_{stage}", round=table.round),
+            table=table.number,
+        )
+        for language in LANGUAGES
+    }
+    remark = (
+        {language: WORDS.say(language, reason, scores=outcome) for language in LANGUAGES} if reason else {}
+    )
+    return Occasion(where, link, () if outcome.held else outcome.winners, remark)

@@ -1,0 +1,216 @@
+"""The pages of a served tournament. Each is rendered once for each state, language and kind of viewer."""
+
+import json
+import re
+from collections.abc import Callable, Hashable
+from functools import lru_cache, partial
+
+import segno
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from referee.languages import Language
+from referee.tournament import parcel as parcels
+from referee.tournament import slips, undoing
+from referee.tournament.exhibits import Exhibits, exhibits_of
+from referee.tournament.hall import Hall, Sight
+from referee.tournament.loading import entry_at
+from referee.tournament.replays import replay_page
+from referee.tournament.sheets import standings_csv, standings_json
+from referee.tournament.state import Entry, Table
+from referee.tournament.store import Store
+from referee.tournament.views import SITE, Page, View
+from referee.web.access import may_change
+from referee.web.once import Renderings, SharedResponse
+from referee.web.pages import language_of, offline_page, remember_language
+
+PAGES_KEPT_BYTES = 32 * 1024**2
+# After a final, a whole hall asks for the same replay. A long game's is tens of megabytes.
+REPLAYS_KEPT_BYTES = 128 * 1024**2
+GAMES_ON_THE_DESK = 64
+LATEST_ACTIONS = 3
+STATUSES = {"missing": 404, "private": 403, "slip_void": 410}
+NO_GAME = "There is no such game with a record."
+# These show the cameras and the clock, which change more often than the file.
+HALL_PAGES = ("desk", "projector")
+
+
+class ServedPages:
+    def __init__(
+        self,
+        store: Store,
+        current: Callable[[], View],
+        hall: Hall,
+        public_link: str,
+        tables_link: str,
+        lan: bool,
+    ) -> None:
+        self._store, self._current, self._hall = store, current, hall
+        self._public_link, self._tables_link, self._lan = public_link, tables_link, lan
+        # Apart, so that the organiser never waits behind a spectator's page, nor a page behind a replay.
+        self._pages = {is_organiser: Renderings(PAGES_KEPT_BYTES) for is_organiser in (False, True)}
+        self._replays = Renderings(REPLAYS_KEPT_BYTES)
+        self._exhibits = lru_cache(GAMES_ON_THE_DESK)(lambda entry, _evidence: exhibits_of(store, entry))
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/", self._page),
+            Route("/standings.json", self._standings_json),
+            Route("/standings.csv", self._standings_csv),
+            Route("/replay-{entry:int}", self._replay),
+            Route("/record-{entry:int}.jsonl", self._record),
+            Route("/picture-{entry:int}-{exhibit:int}-{frame}", self._picture),
+            Route(slips.PREFIX + "{code}", self._slip),
+            Route("/{page}", self._page),
+        ]
+
+    async def _page(self, request: Request) -> Response:
+        view, name = await run_in_threadpool(self._current), request.path_params.get("page", "index")
+        if name in view.pages:
+            return await self._respond(request, view, name, (), view.pages[name])
+        sight = self._hall.sight(view.tournament) if name in HALL_PAGES else Sight()
+        page, choices = self._special_page(request, view, name, sight)
+        return await self._respond(request, view, name if choices else "", (sight.version, *choices), page)
+
+    def _special_page(
+        self, request: Request, view: View, name: str, sight: Sight
+    ) -> tuple[Page, list[Hashable]]:
+        """With what else tells it from other pages. What takes time is left for the template to call."""
+        tournament, asked = view.tournament, request.query_params
+        shown = next(
+            (one for one in tournament.rounds if str(one.number) == asked.get("round")), tournament.current
+        )
+        own: dict[str, object] = {"shown": shown, "sight": sight, "lan": self._lan, "qr_code": _qr_code}
+        own |= {"public_link": self._public_link}
+        if name == "projector":
+            only = asked.get("show") if asked.get("show") in ("seating", "standings") else None
+            return ("projector.html", own | {"only": only}), [only]
+        if name == "slips":
+            return ("slips.html", own | {"slip_link": partial(self._slip_link, view)}), [
+                shown and shown.number
+            ]
+        table = _table_named(view, name)
+        if name not in ("desk", "history") and table is None:
+            return ("notice.html", {"word": "missing"}), []
+        if not may_change(request):
+            return ("notice.html", {"word": "private"}), []
+        own |= {"steps": self._steps, "exhibits": self._exhibits_of, "tables_link": self._tables_link}
+        own |= {"table": table, "latest_actions": LATEST_ACTIONS}
+        return ("calls.html" if table else f"{name}.html", own), [shown and shown.number]
+
+    async def _slip(self, request: Request) -> Response:
+        view = await run_in_threadpool(self._current)
+        table = slips.table_with(view.tournament, request.path_params["code"])
+        if table is None or not slips.is_open(view.tournament, table):
+            page: Page = "slip.html", {"table": table, "word": "slip_void"}
+        else:
+            page = "slip.html", {"table": table, "word": ""}
+        return await self._respond(request, view, "slip", table and (table.round, table.number), page)
+
+    async def _respond(
+        self, request: Request, view: View, name: str, choices: Hashable, page: Page
+    ) -> Response:
+        (template, own), language, is_organiser = page, language_of(request), may_change(request)
+
+        def render() -> str:
+            return SITE.render(
+                template, language, here=name, may_change=is_organiser, **context(view, language), **own
+            )
+
+        key = (view.tournament.revision, language, name, choices, own.get("word"))
+        html = await self._pages[is_organiser].get(key, render)
+        return remember_language(request, SharedResponse(html, STATUSES.get(str(own.get("word")), 200)))
+
+    def _slip_link(self, view: View, table: Table) -> str:
+        return self._public_link.rstrip("/") + slips.PREFIX + slips.code_of(view.tournament, table)
+
+    def _steps(self, latest: int | None = None) -> list[undoing.Step]:
+        with self._store.reading() as db:
+            return undoing.steps(db, latest)
+
+    def _exhibits_of(self, entry: Entry) -> Exhibits:
+        return self._exhibits(entry.id, entry.evidence)
+
+    async def _standings_json(self, _request: Request) -> Response:
+        view = await run_in_threadpool(self._current)
+        sheet = await self._pages[False].get(
+            (view.tournament.revision, "json"),
+            lambda: json.dumps(standings_json(view.tournament, view.standings), ensure_ascii=False),
+        )
+        return SharedResponse(sheet, media_type="application/json")
+
+    async def _standings_csv(self, request: Request) -> Response:
+        view, semicolons = await run_in_threadpool(self._current), language_of(request) == "uk"
+        key = (view.tournament.revision, "csv", semicolons)
+        sheet = await self._pages[False].get(key, lambda: standings_csv(view.standings, semicolons))
+        return SharedResponse(sheet, headers=download("standings.csv"), media_type="text/csv")
+
+    async def _replay(self, request: Request) -> Response:
+        view, table, entry = await run_in_threadpool(self._game, request)
+        # Not the revision: other tables' results change nothing here.
+        key = (entry.id, entry.evidence, entry.outcome.cast, entry == table.entry, view.tournament.title)
+        render = partial(replay_page, self._store, view.tournament, table, entry, f"/round-{table.round}")
+        return offline_page(await self._replays.get(key, render))
+
+    async def _record(self, request: Request) -> Response:
+        def read() -> bytes:
+            with self._store.reading() as db:
+                # A longer number would overflow SQLite, and names no entry anyway.
+                if (record := parcels.stored_record(db, min(entry, 2**62))) is None:
+                    raise HTTPException(404, NO_GAME)
+            return record
+
+        entry = request.path_params["entry"]
+        record = await self._pages[False].get(("record", entry), read)
+        return SharedResponse(record, headers=download("game.jsonl"), media_type="application/jsonl")
+
+    def _picture(self, request: Request) -> Response:
+        if not may_change(request):
+            raise HTTPException(403, "These pictures are the desk's. The game's replay has them too.")
+        asked, found = request.path_params, self._exhibits_of(self._game(request)[2]).all
+        jpegs: dict[str, bytes | None] = {}
+        for exhibit in found[asked["exhibit"] : asked["exhibit"] + 1]:
+            jpegs = {"token": exhibit.token_jpeg} | {
+                str(n): each.jpeg for n, each in enumerate(exhibit.frames)
+            }
+        if not (jpeg := jpegs.get(asked["frame"])):
+            raise HTTPException(404, "There is no such picture.")
+        return Response(jpeg, media_type="image/jpeg")
+
+    def _game(self, request: Request) -> tuple[View, Table, Entry]:
+        """Also a game that counts no longer, as long as its table is there."""
+        view, number = self._current(), min(request.path_params["entry"], 2**62)
+        if (found := view.games.get(number)) is None:
+            with self._store.reading() as db:
+                place, entry = entry_at(db, number) or (None, None)
+            table = next(
+                (each for each in view.tournament.tables() if (each.round, each.number) == place), None
+            )
+            found = (table, entry) if table and entry and entry.has_record else None
+        if found is None:
+            raise HTTPException(404, NO_GAME)
+        return view, *found
+
+
+def context(view: View, language: Language) -> dict[str, object]:
+    return view.context(language, lambda page: "/" if page == "index" else f"/{page}", served=True)
+
+
+def download(name: str) -> dict[str, str]:
+    return {"content-disposition": f'attachment; filename="{name}"'}
+
+
+def _table_named(view: View, page: str) -> Table | None:
+    if not re.fullmatch(r"calls-\d+-\d+", page):
+        return None
+    return next(
+        (each for each in view.tournament.tables() if page == f"calls-{each.round}-{each.number}"), None
+    )
+
+
+@lru_cache(256)
+def _qr_code(link: str) -> str:
+    return segno.make_qr(link).svg_data_uri(light="white")

@@ -1,0 +1,62 @@
+"""The code on a table's slip. It lets the players report that table's scores while its round is open."""
+
+import hmac
+from typing import Annotated
+
+import msgspec
+
+from referee.errors import BadInput
+from referee.record.events import MOST_PLAYERS
+from referee.tournament.names import parse_tokens
+from referee.tournament.results import report_from_slip
+from referee.tournament.state import Table, Tournament
+from referee.tournament.store import Change, Event
+from referee.tournament.wording import Refusal
+
+PREFIX = "/slip/"
+CODE_DIGITS = 16  # hexadecimal: too many to guess, and few enough for a QR code that old phones can read
+LARGEST_REPORT_BYTES = 16 * 1024
+
+Column = Annotated[list[str], msgspec.Meta(max_length=MOST_PLAYERS)]
+
+
+class Report(msgspec.Struct, frozen=True):
+    players: Column
+    tokens: Column
+    stopped: bool = False
+
+
+def code_of(tournament: Tournament, table: Table) -> str:
+    """Each seating has its own secret, so the slips of one that was taken back are void."""
+    secret = tournament.rounds[table.round - 1].secret
+    digest = hmac.new(secret.encode(), str(table.number).encode(), "sha256").hexdigest()
+    return f"{table.round}-{table.number}-{digest[:CODE_DIGITS]}"
+
+
+def table_with(tournament: Tournament, code: str) -> Table | None:
+    for table in tournament.tables():
+        if code.startswith(f"{table.round}-{table.number}-"):
+            is_right = hmac.compare_digest(code.encode(errors="replace"), code_of(tournament, table).encode())
+            return table if is_right else None
+    return None
+
+
+def is_open(tournament: Tournament, table: Table) -> bool:
+    return tournament.open_round is not None and tournament.open_round.number == table.round
+
+
+def parse_report(body: bytes) -> Report:
+    try:
+        return msgspec.json.decode(body, type=Report)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise BadInput(f"The scores cannot be read: {error}. Reload the page and try again.") from None
+
+
+def hand_in(change: Change, code: str, report: Report) -> list[Event]:
+    table = table_with(change.before, code)
+    if table is None or not is_open(change.before, table):
+        raise Refusal("slip")
+    typed = [
+        (name, parse_tokens(name, text)) for name, text in zip(report.players, report.tokens, strict=False)
+    ]
+    return report_from_slip(change, table, typed, report.stopped)
