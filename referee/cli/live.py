@@ -32,7 +32,8 @@ Tournament = Annotated[
     Option("--tournament", metavar="LINK", help="Take the players from a tournament, and send it the game."),
 ]
 Table = Annotated[
-    int | None, Option("--table", min=1, metavar="N", help="This table's number in the tournament.")
+    int | None,
+    Option("--table", min=1, metavar="N", help="This table's number; by default the desk's choice."),
 ]
 
 
@@ -78,11 +79,11 @@ def live(
         moose=moose,
         press_model=press_model,
     )
-    if (tournament is None) != (table is None):
+    if tournament is None and table is not None:
         raise BadInput(
             "--tournament and --table go together. Give the tournament's link and this table's number."
         )
-    link = TableLink(tournament, table, tell) if tournament is not None and table else None
+    link = TableLink(tournament, table or 0, tell) if tournament is not None else None
     plan = Plan(out or OUT, options, resume, save_video, link, stays_up=not as_json)
     result = run_live(camera, plan, Page(port, lan, not no_browser))
     if as_json:

@@ -18,6 +18,7 @@ from starlette.routing import Route
 from referee.errors import BadInput
 from referee.folder import PAGE, RECORD
 from referee.home import cameras, tasks, uploads
+from referee.home.camera_table import CameraTable, Join
 from referee.home.games import Games, KeptGame
 from referee.home.jobs import Job, Jobs, Task
 from referee.languages import Language
@@ -83,6 +84,7 @@ class Home:
     def __init__(self, folder: Path, link: str, stop: threading.Event) -> None:
         self.games, self.jobs = Games(folder / "games"), Jobs(folder, link)
         self._folder, self._tournaments, self._stop = folder, folder / "tournaments", stop
+        self._camera_table = CameraTable(folder)
         self._arriving: dict[str, list[Path]] = {}  # by run: the files so far, in the order of play
         self._changing, self._previewing = threading.Lock(), threading.Lock()
 
@@ -108,6 +110,8 @@ class Home:
             self.action("/api/share", Share, self._share),
             self.action("/api/delete", Chosen, self._delete),
             self.action("/api/tournament", Tournament, self._tournament),
+            self.action("/api/join", Join, self._join),
+            self.action("/api/leave", Nothing, self._leave),
             self.action("/api/demo", Nothing, lambda _: self.start(tasks.demo(self._folder / "demo"))),
             self.action("/api/print", Print, lambda f: self.start(tasks.print_set(self._folder, f.paper))),
             self.action("/api/stop", Chosen, self._stop_job),
@@ -150,6 +154,7 @@ class Home:
             raise Refused("no_camera")
         for job in self.jobs.running("play"):
             job.stop()
+        flags = (*flags, *self._camera_table.flags())
         with self._previewing if camera.isdecimal() else nullcontext():  # previews hold the webcams open
             return self.start(tasks.play(self.games, camera.strip(), resumed, flags))
 
@@ -161,7 +166,11 @@ class Home:
 
     def _play_page(self, request: Request) -> dict[str, object]:
         resumed = self.games.find(asked) if (asked := request.query_params.get("resume")) else None
-        return {"resumed": resumed, "playing": self.jobs.running("play")}
+        return {
+            "resumed": resumed,
+            "playing": self.jobs.running("play"),
+            "joined": self._camera_table.joined(),
+        }
 
     def _cameras(self, _: Request) -> Response:
         with self._previewing:
@@ -259,6 +268,15 @@ class Home:
             if job.task.path == file and ("--lan" in job.task.commands[0]) != form.lan:
                 job.stop()
         return self.start(tasks.tournament(file, form.lan))
+
+    def _join(self, form: Join) -> str:
+        if wrong := self._camera_table.join(form):
+            raise Refused(wrong)
+        return "/play"
+
+    def _leave(self, _: Nothing) -> str:
+        self._camera_table.leave()
+        return "/play"
 
     def _jobs_on_show(self) -> list[Job]:
         """An open review is no news."""

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from wakepy import keep
 
@@ -15,6 +15,7 @@ from referee.live.choices import SetUp, Spot, seat_in_order
 from referee.live.clerk import Clerk
 from referee.live.desk import Desk
 from referee.live.filming import Filming
+from referee.live.hall import HallTable
 from referee.live.seating import Seating
 from referee.live.status import Plan, Refused, Status
 from referee.options import Options
@@ -62,11 +63,14 @@ class LiveGame:
             call_the_roll(self._judging.watcher, self._scribe.options)
         self._drawn = _draw(self._scribe.options)
         self._filming = Filming(eye, clerk, plan.out if plan.save_video else None)
+        self.hall = HallTable(self, plan.link) if plan.link else None
         self._publish()
 
     def run(self, stop: threading.Event) -> None:
         """Referees until `stop`. A recording's result may stay on show after its end."""
         threading.Thread(target=self._close_eye_at, args=(stop,), daemon=True).start()
+        if self.hall:
+            threading.Thread(target=self.hall.follow, args=(stop,), daemon=True).start()
         # Nobody touches the laptop during a game, so it would dim its screen and then go to sleep.
         with keep.presenting(on_fail="pass"):
             for item in self.eye.items():
@@ -147,6 +151,14 @@ class LiveGame:
             given = self._plan.options
             self._seating = self._seating_of(options)
             self._start_over(replace(options, leader=None, moose=given.moose, set_path=given.set_path))
+
+    def reseat(self) -> None:
+        """Take up the tournament's new players, before the first card."""
+        with self._lock:
+            self._check_not_begun()
+            options = self._seated(self._scribe.options)
+            self._seating = self._seating_of(options)
+            self._start_over(replace(options, leader=None))
 
     def _close_eye_at(self, stop: threading.Event) -> None:
         stop.wait()
@@ -278,6 +290,10 @@ class LiveGame:
         if self._plan.link is None:
             return options
         assignment = self._plan.link.assignment()
+        options = replace(options, **asdict(assignment.variant)) if assignment.variant else options
+        if not assignment.players:
+            self._clerk.say("The tournament has seated nobody at this table yet.")
+            return options
         players = seat_in_order(assignment.players, options.players)
         seats = ", ".join(f"{player.name} at {player.clock:g}" for player in players)
         self._clerk.say(f"Round {assignment.round}, table {assignment.table}: {seats} o'clock.")

@@ -1,7 +1,6 @@
 """The addresses of the table page. docs/live.md lists them."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from starlette.applications import Starlette
@@ -22,6 +21,7 @@ from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, Look, Views
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
 from referee.web.access import Access, has_old_key, may_change, refusal
+from referee.web.once import Renderings
 from referee.web.pages import Site, language_of, offline_page, read_json
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class _Table:
     def __init__(self, desk: Desk) -> None:
         self.site, self.desk = Site("referee.live"), desk
         self.views = Views(self.site, desk)
-        self._replay_of = lru_cache(1)(lambda game: "".join(render_replay(game.record, game.evidence)))
+        self._replays = Renderings(most_bytes=0)
 
     def routes(self) -> list[Route]:
         return [
@@ -90,10 +90,10 @@ class _Table:
         game = self.desk.standing
         return Response(game.result if game else NO_GAME_YET, media_type="application/json")
 
-    def _replay(self, _: Request) -> Response:
+    async def _replay(self, _: Request) -> Response:
         if (game := self.desk.standing) is None:
             raise HTTPException(404, "No game has begun yet.")
-        return offline_page(self._replay_of(game))
+        return offline_page(await self._replays.get(game, lambda: render_replay(game.record, game.evidence)))
 
     def _picture(self, request: Request) -> Response:
         game, asked = self.desk.standing, request.path_params
@@ -108,7 +108,7 @@ class _Controls:
         self._table, self._desk, self._live, self._phone = table, table.desk, live, phone
 
     def routes(self) -> list[Route]:
-        live, change = self._live, self._table.change
+        live, change, hall = self._live, self._table.change, self._live.hall
         return [
             Route("/picture.jpg", self._picture),
             Route("/marks", self._marks),
@@ -123,6 +123,7 @@ class _Controls:
             change("/api/pause", lambda body, _: live.pause(read_choice(body, Pause).paused)),
             change("/api/draw", lambda *_: live.draw_leader()),
             change("/api/rematch", lambda *_: live.rematch()),
+            *([Route("/hall", hall.strip), change("/api/time", lambda *_: hall.end_game())] if hall else []),
         ]
 
     def _picture(self, _: Request) -> Response:

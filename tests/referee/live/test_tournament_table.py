@@ -1,9 +1,14 @@
+import pytest
+
 from referee.live.choices import seat_in_order
 from referee.seats import parse_players
+from referee.tournament import clocks, rounds
 from referee.tournament.client import TableLink
+from referee.tournament.hall import move
 from referee.tournament.server import TournamentServer
-from tests.referee.live.tables import eventually
-from tests.referee.tournament.builders import FOUR, rows, seat, start
+from referee.tournament.state import Variant
+from tests.referee.live.tables import ANN, eventually
+from tests.referee.tournament.builders import FOUR, do, numbered, rows, seat, start, wins
 
 
 def test_players_come_from_the_tournament_and_the_game_and_its_correction_go_back(
@@ -28,3 +33,64 @@ def test_a_tournaments_players_take_known_seats_or_sit_evenly():
     assert seat_in_order(["Ann", "Bob"], known) == known
     assert seat_in_order(["Cleo", "Dan"], known) == parse_players("Cleo@3,Dan@9")
     assert seat_in_order(FOUR, known) == parse_players("Ann@6,Bob@9,Cleo@12,Dan@3")
+
+
+@pytest.fixture
+def in_the_hall(open_table, tmp_path_factory, monkeypatch):
+    """A camera that the desk has put at table 1, before eight players are seated."""
+    monkeypatch.setattr("referee.live.hall.HEARTBEAT_S", 0.1)
+    hall = tmp_path_factory.mktemp("hall")
+    store = start(hall, numbered(8))
+    site = TournamentServer(store, port=0)
+    link = TableLink(site.tables_link, 0, print, hall / "outbox")
+    with site.serving(), link, open_table(players=None, link=link) as table:
+        yield store, table
+
+
+def seated_at(table):
+    return {player.name for player in table.game.desk.status.options.players}
+
+
+def strip(table):
+    return table.http.get("/hall").json()["html"]
+
+
+def test_a_waiting_table_takes_up_the_seating_the_variant_and_a_move(in_the_hall):
+    store, table = in_the_hall
+    eventually(lambda: "no players for this camera" in strip(table))
+    do(store, rounds.set_variant, Variant(card_side="dark", strict=True))
+    first, second = seat(store)
+    eventually(lambda: seated_at(table) == set(first))
+    assert "Cup · Round 1 · table 1" in strip(table) and "dark cards, strict" in strip(table)
+    table.post("setup", strict=False)
+    eventually(lambda: table.game.desk.status.options.strict)
+    do(store, move, store.read().cameras[0].id, 2)
+    eventually(lambda: seated_at(table) == set(second))
+    assert table.game.desk.status.options.card_side == "dark"
+
+
+def test_a_move_spares_the_game_under_way_which_still_counts_at_its_own_table(in_the_hall):
+    store, table = in_the_hall
+    first, second = seat(store)
+    eventually(lambda: seated_at(table) == set(first))
+    table.play((ANN, "lamp", 1.0))
+    do(store, move, store.read().cameras[0].id, 2)
+    eventually(lambda: "To give up this game" in strip(table))
+    table.play_to_anns_win()
+    eventually(lambda: wins(store) == {first[0]: 1} and seated_at(table) == set(second))
+
+
+def test_a_player_who_never_presses_is_missed_and_a_game_ends_on_time(in_the_hall):
+    store, table = in_the_hall
+    first, _ = seat(store)
+    eventually(lambda: seated_at(table) == set(first))
+    for seat_number, token in enumerate(("key", "pear", "duck")):
+        assert "not seen here" not in strip(table)
+        table.play((seat_number % 2, token, 1.0))
+    eventually(lambda: f"not seen here: {first[2]}, {first[3]}." in strip(table))
+    do(store, clocks.call_time, store.read().current.tables[0])
+    eventually(lambda: "Time is called" in strip(table))
+    table.post("time")
+    eventually(lambda: wins(store) == {first[0]: 1})
+    table.post("correct", type="ruling", round=1, token="key", player=first[1])
+    eventually(lambda: wins(store) == {first[1]: 1})
