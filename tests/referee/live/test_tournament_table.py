@@ -1,3 +1,6 @@
+import re
+
+import httpx
 import pytest
 
 from referee.live.choices import seat_in_order
@@ -7,8 +10,9 @@ from referee.tournament.client import TableLink
 from referee.tournament.hall import move
 from referee.tournament.server import TournamentServer
 from referee.tournament.state import Variant
-from tests.referee.live.tables import ANN, eventually
+from tests.referee.live.tables import ANN, TOKENS, eventually, jpeg, still
 from tests.referee.tournament.builders import FOUR, do, numbered, rows, seat, start, wins
+from vision.observations import DoubtSeen, TokenMoved
 
 
 def test_players_come_from_the_tournament_and_the_game_and_its_correction_go_back(
@@ -94,3 +98,25 @@ def test_a_player_who_never_presses_is_missed_and_a_game_ends_on_time(in_the_hal
     eventually(lambda: wins(store) == {first[0]: 1})
     table.post("correct", type="ruling", round=1, token="key", player=first[1])
     eventually(lambda: wins(store) == {first[1]: 1})
+
+
+def test_a_doubt_that_decides_the_game_reaches_the_desk_with_its_token_and_frames(in_the_hall):
+    store, table = in_the_hall
+    first, _ = seat(store)
+    eventually(lambda: seated_at(table) == set(first))
+    table.turn("key")
+    table.see(DoubtSeen(11.0, "hidden", "key", (still(11.0, 30), still(11.1, 60))))
+    table.press()
+    table.see(TokenMoved(14.0, "key", ANN, (9, 9)))
+    for token in TOKENS[2:8]:
+        table.play((ANN, token, 1.0))
+    eventually(lambda: store.read().current.tables[0].is_held)
+
+    site = TournamentServer(store, port=0)
+    with site.serving(), httpx.Client(base_url=site.server.url, trust_env=False) as desk:
+        pictures = re.findall(r'<img[^>]* src="(/picture-[^"]+)"', desk.get("/desk").text)
+        key_jpeg = jpeg(20 * TOKENS.index("key"))
+        assert [desk.get(path).content for path in pictures] == [key_jpeg, jpeg(30), jpeg(60)]
+        answer = {"round": 1, "table": 1, "card": 1, "token": "key", "kind": "token", "first": first[ANN]}
+        desk.post("/api/desk", json={"action": "rule", **answer}).raise_for_status()
+    assert wins(store) == {first[ANN]: 1}
