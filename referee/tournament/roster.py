@@ -232,8 +232,8 @@ def _title_rows(rows: Sequence[Row]) -> int:
                 r.after_gap for r in rows[count + 1 :]
             )
             is_named = any(words.names_an_event(text) or words.is_caption(text) for text in texts[:count])
-            is_phrase = " " in texts[0] and (is_unbroken or _is_unlike(texts[0], texts[count:]))
-            return count if is_named or (count == 1 and is_phrase) else 0
+            stands_apart = (" " in texts[0] and is_unbroken) or _is_unlike(texts[0], texts[count:])
+            return count if is_named or (count == 1 and stands_apart) else 0
     # With nothing to set it off, only the one line that names an event in several words is a title.
     return int(len(texts) > 2 and not numbered[0] and _only_first_names_an_event(texts))
 
@@ -243,9 +243,15 @@ def _only_first_names_an_event(texts: Sequence[str]) -> bool:
 
 
 def _is_unlike(text: str, names: Sequence[str]) -> bool:
-    """A sentence above names: it has more words than any of them, and some begin in lower case."""
+    """One word above full names, or a phrase with a word in lower case above names that have none."""
+    if " " not in text:
+        return len(names) >= UNBROKEN_ROWS and all(" " in name for name in names)
     is_longer = all(len(name.split()) < len(text.split()) for name in names)
-    return is_longer and any(word.islower() for word in text.split())
+    return _has_lower_case_word(text) and (is_longer or not any(map(_has_lower_case_word, names)))
+
+
+def _has_lower_case_word(text: str) -> bool:
+    return any(word.islower() for word in text.split())
 
 
 def _line(row: Row, columns: Sequence[int], skipped: Reason | None) -> Line:

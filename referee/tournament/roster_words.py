@@ -21,16 +21,17 @@ _LAST = _any_of("last family lastname surnames? прізвищ[еа] фамил�
 _WHOLE = _any_of("full fullname playername піб піп фио повне полное звати звуть зовут")
 _PERSON = _any_of(
     """players? participants? attendees? entrants? competitors? contestants? members? guests? persons? people
-    students? pupils? child children kids? nick nicknames? who
+    registrants? invitees? students? pupils? child children kids? nick nicknames? who
     грав(?:ець|ц\\w+|чин\\w+) учасни[кц]\\w* уч(?:ень|ні|ня|нів|ениц\\w+) студент(?:и|а|ів|ка|ки)?
     дитин[аи] діти дітей особ[аи] осіб людей чол нік нікнейм псевдонім хто
     игрок\\w* участни[кц]\\w* человека?"""
 )
 _FILLER = _any_of(
     """a an the of and or for in on is are what what's your you please enter type write here all our s
-    middle patronymic registered confirmed preferred display as it should appear badge
+    middle patronymic initials registered confirmed preferred display as it should appear badge
+    coming playing attending
     і й та або и или по батькові отчество ваше ваші ваш твоє своє як вас тебе как вкажіть введіть напишіть
-    будь ласка на для у в усі всі наші зареєстрован\\w+"""
+    ініціали инициалы будь ласка на для у в усі всі наші зареєстрован\\w+"""
 )
 # What else can have a name.
 _OTHER = _any_of(
@@ -49,6 +50,7 @@ _EVENT = _any_of(
 _TOTAL = _any_of(
     "total totals count sum altogether разом усього всього загалом підсумок кількість итого всего"
 )
+_BESIDE_TOTAL = _any_of("number grand overall загальна загальний общее")
 _LABEL = _any_of(
     """date time place venue judge referee organi[sz]er notes? signature updated source
     дата час місце суддя організатор\\w* примітк[аи] підпис відповідальн\\w+ секретар"""
@@ -81,11 +83,11 @@ def heading_of(cell: str, among_columns: bool = False) -> Heading | None:
 
 def is_total(text: str) -> bool:
     """As in "Total: 13", "Всього 13 гравців", "13 players"; but not "Total Recall" or "Player 13"."""
-    words = [word for word in _words(text) if not word.isdigit()]
-    if words and _TOTAL.fullmatch(words[0]) and re.search(r"[:=–—-]\s*\d", text):
+    words = [word for word in _words(text) if not (word.isdigit() or _BESIDE_TOTAL.fullmatch(word))]
+    if _has(words[:1], _TOTAL) and re.search(r"[:=–—-]\s*\d", text):
         return True
     counts = _has(words, _TOTAL) or (_has(words, _PERSON) and re.search(r"^\d+ |:\s*\d+$", text) is not None)
-    return counts and _only(words, _TOTAL, _PERSON, _FILLER, re.compile("number"))
+    return counts and _only(words, _TOTAL, _PERSON, _FILLER)
 
 
 def is_caption(text: str) -> bool:

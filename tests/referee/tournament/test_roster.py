@@ -51,6 +51,7 @@ def skipped(data):
         *("Перелік гравців", "П.І.Б.", "Прізвище, ім'я, по батькові", "Як вас звати?", "Учасниці", "ФИО"),
         *("List of participants", "Player's full name *", "Entrants", "Кубок лося 2026", "Учасники турніру:"),
         *("Весняні забави\n", "Winter Masters\n", "Кубок школи\n12.05.2026\n", "Club night\nKyiv\n\nName"),
+        *("Прізвище та ініціали", "Registrant", "Who's coming", "Новоріччя\n"),
     ],
 )
 def test_what_stands_above_the_names_is_skipped_and_told(top):
@@ -68,6 +69,8 @@ def test_what_stands_above_the_names_is_skipped_and_told(top):
             "Усього учасників: 3",
             "Кількість гравців – 3",
             "3 особи",
+            "Загальна кількість: 3",
+            "Grand total 3",
         ),
         *("Total: 3 players", "3 players in total", "Головний суддя: Іван Мороз", "25.12.2026", "4."),
     ],
@@ -86,6 +89,12 @@ def test_list_numbers_are_no_part_of_a_name(form):
     lines = [form.format(number, name) for number, name in enumerate(PEOPLE, start=1)]
     assert parse_roster("\n".join(lines).encode()) == PEOPLE
     assert parse_roster("\n".join(["Наші", *lines]).encode()) == PEOPLE
+
+
+def test_an_empty_line_makes_a_title_only_of_what_is_unlike_the_names():
+    assert parse_roster("Зустріч друзів\n\nОлена Коваль\nЮрій Бондар".encode()) == PEOPLE[:2]
+    assert parse_roster("Олена Коваль\n\nЮрій Бондар\nBob Marsh".encode()) == PEOPLE
+    assert parse_roster(b"Ann\n\nBob\nCleo\nDan") == ["Ann", "Bob", "Cleo", "Dan"]
 
 
 def test_a_number_stays_only_where_it_is_part_of_the_name():
