@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from referee.record.evidence import DoubtEvidence, Finish, Moment, Picture, RoundEvidence, TableEvidence
 from referee.tournament import results, rounds
+from referee.tournament.client import Heartbeat, TableLink
 from referee.tournament.parcel import Parcel
 from referee.tournament.server import TournamentServer
 from tests.referee.tournament.builders import (
@@ -140,6 +141,15 @@ def test_scores_saved_while_the_connection_is_down_arrive_when_it_is_back(page, 
     with TournamentServer(one_table, site.server.port).serving():
         expect(page.locator("#said")).to_contain_text("entered: Ann 7")
     assert kinds(one_table).count("entered") == 1
+
+
+def test_half_typed_scores_outlast_what_a_camera_says_meanwhile(page, one_table, tmp_path):
+    with at_the_desk(page, one_table) as site:
+        card = fill(page, ANN_WINS)
+        beat = Heartbeat(round=1, table=1, scores=DAN_WINS, missing=("Ann",))
+        TableLink(site.tables_link, 1, print, tmp_path / "outbox").report(beat)
+        expect(card).to_contain_text("not there?")
+        press(page, "Save", "entered: Ann 7", within=card)
 
 
 def test_a_request_whose_answer_was_lost_is_not_carried_out_again(page, one_table):
