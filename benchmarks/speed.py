@@ -1,6 +1,6 @@
 """How fast `moose judge` is beside decoding alone and MediaPipe on whole frames, and its peak memory.
 
-    python -m benchmarks.speed [VIDEO] [--runs 3] [--long]
+    python -m benchmarks.speed [VIDEO] [--runs 3] [--long] [--clips-only]
 
 Each is a process of its own, start-up included, and they take turns on the same cores. Without a video,
 a game of six is simulated at 1080p. NAME.truth.json beside the video gives the flags to judge by.
@@ -30,6 +30,7 @@ TIMES_AS_LONG = 10
 @dataclass(frozen=True)
 class Run:
     wall_s: float
+    cpu_s: float  # of all its threads; other work on the machine changes it far less
     peak_mb: float
 
 
@@ -40,9 +41,8 @@ def timed(*arguments: object) -> Run:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"This failed: {' '.join(command)}")
-    return Run(
-        time.perf_counter() - started_s, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
-    )
+    peak_mb = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    return Run(time.perf_counter() - started_s, usage.ru_utime + usage.ru_stime, peak_mb)
 
 
 def repeated(video: Path, target: Path, times: int) -> Path:
@@ -63,10 +63,32 @@ def repeated(video: Path, target: Path, times: int) -> Path:
     return target
 
 
+def print_speeds(turns: list[dict[str, Run]]) -> None:
+    seconds = {name: median(turn[name].wall_s for turn in turns) for name in turns[0]}
+    for name, wall_s in seconds.items():
+        peak_mb = max(turn[name].peak_mb for turn in turns)
+        times = wall_s / seconds["decoding alone"]
+        print(f"{name:26} {wall_s:6.1f} s {times:5.1f} × decoding {peak_mb:5.0f} MB")
+    print(f"{seconds['MediaPipe on whole frames'] / seconds['moose judge']:.1f} times as fast as MediaPipe")
+
+
+def print_cost_of_clips(kept: list[Run], not_kept: list[Run], video: Path, out: Path) -> None:
+    cpu_s, bare_cpu_s = (median(run.cpu_s for run in runs) for runs in (kept, not_kept))
+    wall_s, bare_wall_s = (median(run.wall_s for run in runs) for runs in (kept, not_kept))
+    clips_mb = sum(path.stat().st_size for path in out.glob("game.evidence/*.mp4")) / 1e6
+    with av.open(str(video)) as container:
+        minutes = (container.duration or 0) / av.time_base / 60
+    print(
+        f"Clips for review add {wall_s / bare_wall_s - 1:.0%} to the time, {cpu_s / bare_cpu_s - 1:.0%} to "
+        f"the CPU time ({bare_cpu_s:.1f} to {cpu_s:.1f} s), and {clips_mb / minutes:.1f} MB a minute"
+    )
+
+
 def main(
     video: Annotated[Path | None, typer.Argument()] = None,
     runs: int = 3,
     long: Annotated[bool, typer.Option(help="Also judge the video played ten times over.")] = False,
+    clips_only: Annotated[bool, typer.Option(help="Only measure what the review's clips cost.")] = False,
 ) -> None:
     with TemporaryDirectory() as scratch:
         if video is None:
@@ -78,26 +100,22 @@ def main(
             "--out",
             f"{scratch}/out",
         ]
-        ways = {
+        baselines = {
             "decoding alone": ("benchmarks.baselines", "decode", video),
             "MediaPipe on whole frames": ("benchmarks.baselines", "mediapipe", video),
+        }
+        ways = {
+            **({} if clips_only else baselines),
             "moose judge --no-clips": ("referee", "judge", video, *flags, "--no-clips"),
             "moose judge": ("referee", "judge", video, *flags),
         }
         turns = [{name: timed(*command) for name, command in ways.items()} for _ in range(runs)]
-        seconds = {name: median(turn[name].wall_s for turn in turns) for name in ways}
-        for name, wall_s in seconds.items():
-            peak_mb = max(turn[name].peak_mb for turn in turns)
-            times = wall_s / seconds["decoding alone"]
-            print(f"{name:26} {wall_s:6.1f} s {times:5.1f} × decoding {peak_mb:5.0f} MB")
-        print(
-            f"{seconds['MediaPipe on whole frames'] / seconds['moose judge']:.1f} times as fast as MediaPipe"
+        if not clips_only:
+            print_speeds(turns)
+        kept, not_kept = (
+            [turn[name] for turn in turns] for name in ("moose judge", "moose judge --no-clips")
         )
-        added = seconds["moose judge"] / seconds["moose judge --no-clips"] - 1
-        clips_mb = sum(path.stat().st_size for path in Path(scratch).glob("out/game.evidence/*.mp4")) / 1e6
-        with av.open(str(video)) as container:
-            minutes = (container.duration or 0) / av.time_base / 60
-        print(f"Clips for review add {added:.0%} to the time, and {clips_mb / minutes:.1f} MB a minute")
+        print_cost_of_clips(kept, not_kept, video, Path(scratch, "out"))
         if long:
             run = timed("referee", "judge", repeated(video, Path(scratch, "long.mp4"), TIMES_AS_LONG), *flags)
             print(f"{TIMES_AS_LONG} times as long: {run.wall_s:.1f} s, {run.peak_mb:.0f} MB")
