@@ -36,6 +36,7 @@ class SteadyFrame:
         self.table_to_picture: Array = np.eye(3)
         self.is_registered = True  # otherwise the table was not found, and the last transform stands in
         self.work = frame.bgr(self.work_px)
+        self.is_new_reference = False  # table coordinates are this frame's pixels from here on
         self.repeats = False  # nothing in it differs from the frame before
         self.missing_s = 0.0  # for so long before it, frames were lost or frozen
         self._frame, self._blurred = frame, {0.0: self.work}
@@ -54,6 +55,12 @@ class SteadyFrame:
     @property
     def table_to_work(self) -> Array:
         return np.asarray(scaling(1 / self.full_per_work) @ self.table_to_picture)
+
+    @property
+    def shift_px(self) -> float:
+        """How far the picture's corners have moved since the reference frame."""
+        corners = np.array([(0, 0), self.size_px])
+        return float(np.hypot(*(transformed(corners, self.table_to_picture) - corners).T).max())
 
     @property
     def has_full_size(self) -> bool:
@@ -116,7 +123,7 @@ class Stabiliser:
 
     def register(self, frame: Frame) -> SteadyFrame:
         steady = SteadyFrame(frame)
-        steady.table_to_picture = self._transform
+        steady.table_to_picture, steady.is_new_reference = self._transform, self._key is None
         if self._key is None or (len(self._features) < MIN_FEATURES and self._anchors is None):
             self._choose_features(steady)
             return steady

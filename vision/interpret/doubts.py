@@ -8,11 +8,10 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from vision.interpret.holders import NUDGE
+from vision.interpret.holders import NUDGE, is_hidden
 from vision.observations import DoubtKind, DoubtSeen, PressSeen
 from vision.states import FrameState, TokenState
 
-MOSTLY = 0.6  # of a token: with less of it hidden, three fingers on it would show
 STALE_S = 0.2  # the tokens' states may be this old, so just after a gap they say nothing
 ARRIVING_S = 0.45  # a hand that comes down, or hovers briefly, hides the token for about this long
 UNDER_BODY_S = 0.25  # an arm that only sweeps over it hides no press
@@ -71,7 +70,7 @@ class DoubtFinder:
     def on_defence(self, token: str, until_s: float) -> Iterator[DoubtSeen]:
         """For a player's token that stayed where it was, with no press seen."""
         views = [tokens[token] for at_s, tokens in self._views if at_s < until_s]
-        if views and sum(map(_is_hidden, views)) > len(views) / 2:
+        if views and sum(map(is_hidden, views)) > len(views) / 2:
             yield from self.raise_doubt((self._shown_at_s + until_s) / 2, "hidden", token)
 
     def last_near(self, token: str, at_s: float) -> int | None:
@@ -100,7 +99,7 @@ class DoubtFinder:
         views = [
             view for view in views if math.dist(view[1].place, views[0][1].place) < NUDGE * self._token_px
         ]
-        from_s = max((time_s for time_s, each in views if not _is_hidden(each)), default=self._shown_at_s)
+        from_s = max((time_s for time_s, each in views if not is_hidden(each)), default=self._shown_at_s)
         if any(
             from_s < end_s + STALE_S and start_s < at_s
             for start_s, end_s in self.gaps
@@ -116,7 +115,3 @@ class DoubtFinder:
         return any(
             self.pressed.get(track, token) == token and self._seat_of(track) == seat for track in tracks
         )
-
-
-def _is_hidden(token: TokenState) -> bool:
-    return token.status == "not_found" or token.covered > MOSTLY

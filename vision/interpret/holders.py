@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from vision.interpret.seats import Seats
 from vision.kinds import Array, Point, as_point
 from vision.observations import TokenMoved
-from vision.states import FrameState, Layout
+from vision.states import FrameState, Layout, TokenState
 
 # In token widths.
 NUDGE = 1.3  # a skid or a shove moves a token less
@@ -25,8 +25,13 @@ NEARER = 0.5
 # Whoever pressed a token is expected to take it, and need not put it so plainly in front of them.
 EXPECTED = 1.7
 LAID_S = 0.2
+MOSTLY = 0.6  # of a token: with less of it hidden, it can be told, and three fingers on it would show
 APART = 1.35  # times the usual distance between neighbours: a wider gap parts two groups of tokens
 MOST_HELD = 6  # a larger group is part of the middle
+
+
+def is_hidden(token: TokenState) -> bool:
+    return token.status == "not_found" or token.covered > MOSTLY
 
 
 class TokenHolders:
@@ -46,28 +51,24 @@ class TokenHolders:
         """A move is dated to when the token was last seen in its old place."""
         moves, self._now_s = [], state.at_s
         for name, token in state.tokens.items():
-            if token.status != "not_found":
+            is_away = math.dist(token.place, self.lying[name]) >= NUDGE * self._token_px
+            # A glimpse of a token in a new place may have been of another, so it must stay in sight there.
+            if not (is_hidden(token) if is_away else token.status == "not_found"):
                 self.gone_at_s.pop(name, None)
             elif name not in self._presumed:
                 self.gone_at_s.setdefault(name, state.at_s)
             if name in self._presumed:
                 self._seen_at_s[name] = state.at_s if token.status == "not_found" else self._seen_at_s[name]
-            if (
-                name not in self._presumed
-                and math.dist(token.place, self.lying[name]) < NUDGE * self._token_px
-            ):
+            if name not in self._presumed and not is_away:
                 if token.status == "visible":
                     self._seen_at_s[name] = state.at_s
                 continue
             place, since_s = self._new.get(name, (None, 0.0))
-            if (
-                place != token.place
-                or token.status == "not_found"
-                or (token.cover == "piece" and token.covered == 1)
-            ):
+            if place != token.place or is_hidden(token):
                 self._new[name] = token.place, state.at_s
             elif state.at_s > since_s + LAID_S:
                 seat = self._hand_over(name, token.place, pressers.get(name, ()))
+                self.gone_at_s.pop(name, None)
                 moves.append(TokenMoved(self._seen_at_s.get(name, since_s), name, seat, token.place))
                 self._seen_at_s[name] = self.moved_at_s[name] = state.at_s
         return moves

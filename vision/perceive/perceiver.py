@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 
 from vision.frames import Frame
-from vision.geometry import transformed
 from vision.kinds import Array, Image, Side
 from vision.perceive.continuity import ContinuityCheck
 from vision.perceive.hand_checker import HandChecker
@@ -27,6 +26,7 @@ LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks
 FRAMES_AHEAD = 4
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
+ASTRAY = 1 / 60  # of the picture's long side: more than a camera shakes or sways
 NEAR_TOKEN = 1.3  # token widths: a hand that stops so near one is measured closely
 
 Prepared = tuple[SteadyFrame, Segmentation | None]
@@ -36,13 +36,13 @@ class _FramePreparer:
     """The steps that need no tracker: it steadies each frame, and segments those that are due."""
 
     def __init__(self) -> None:
-        self.stabiliser = Stabiliser()
+        self._stabiliser = Stabiliser()
         self._continuity, self._segmenter = ContinuityCheck(), Segmenter()
         self._segmented: Segmentation | None = None  # it holds until something moves
         self._hand_px, self._looked_at_s = 0.0, -math.inf
 
     def prepare(self, raw: Frame, hand_px: float | None) -> Prepared:
-        frame = self.stabiliser.register(raw)
+        frame = self._stabiliser.register(raw)
         self._continuity.check(frame)
         self._hand_px = self._hand_px or max(frame.size_px) / HANDS_ACROSS
         if hand_px and abs(math.log(hand_px / self._hand_px)) > RESCALE:
@@ -54,6 +54,12 @@ class _FramePreparer:
             return frame, None
         self._looked_at_s, self._segmented = frame.at_s, self._segmented or self.segment(frame)
         return frame, self._segmented
+
+    def anchor(self, frame: SteadyFrame, places: Array, width_px: float) -> None:
+        self._stabiliser.anchor(frame, places, width_px)
+
+    def start_afresh(self) -> None:
+        self._stabiliser, self._continuity, self._segmented = Stabiliser(), ContinuityCheck(), None
 
     def segment(self, frame: SteadyFrame) -> Segmentation:
         return self._segmenter.run(frame.view(input_size(frame.size_px, self._hand_px)), frame.size_px)
@@ -71,6 +77,7 @@ class Perceiver:
         self._waiting: deque[Future[Prepared]] = deque()
         self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
         self._taken_at_s = -math.inf
+        self._awaits_reference = False
 
     def see(self, raw: Frame) -> Iterator[FrameState]:
         """States come a few frames late, so that the next frames are prepared on another core meanwhile."""
@@ -105,7 +112,10 @@ class Perceiver:
         return self._state(frame)
 
     def _remember(self, frame: SteadyFrame) -> None:
-        if frame.missing_s:  # nothing can be followed across a gap
+        if frame.is_new_reference and self._awaits_reference:
+            self._awaits_reference = False
+            self.pieces.start_afresh()
+        if frame.missing_s or frame.is_new_reference:  # nothing can be followed across a gap
             self.frames.clear()
             self._hands.tracks, self._moved = [], None
         elif self.frames:
@@ -117,10 +127,18 @@ class Perceiver:
     def _look(self, frame: SteadyFrame, seen: Segmentation) -> None:
         self._hands.correct(frame, seen, self._checker.completed(frame, self._hands.tracks, seen.hands))
         self._checker.confirm(frame, self._hands.tracks)
+        if self._awaits_reference:
+            return
         before = self.pieces.learnt
         self.pieces.look(list(self.frames), seen)
-        if (learnt := self.pieces.learnt) and learnt is not before:
-            anchor = self._preparer.stabiliser.anchor
+        learnt = self.pieces.learnt
+        is_astray = frame.shift_px > ASTRAY * max(frame.size_px)
+        if is_astray and self.pieces.is_before_play and (learnt is None or learnt is not before):
+            # The camera was still being placed, or tokens that were being spread led the stabiliser astray.
+            self._awaits_reference = True
+            self._worker.submit(self._preparer.start_afresh)
+        elif learnt and learnt is not before:
+            anchor = self._preparer.anchor
             self._worker.submit(anchor, frame, learnt.tokens.places, learnt.table.token_px).result()
 
     def _is_by_a_token(self, tip: Array) -> bool:
@@ -129,8 +147,7 @@ class Perceiver:
         return bool(np.hypot(*(learnt.tokens.places - tip).T).min() < NEAR_TOKEN * learnt.table.token_px)
 
     def _state(self, frame: SteadyFrame) -> FrameState:
-        learnt, corners = self.pieces.learnt, np.array([(0, 0), frame.size_px])
-        shift_px = float(np.hypot(*(transformed(corners, frame.table_to_picture) - corners).T).max())
+        learnt = self.pieces.learnt
         return FrameState(
             at_s=frame.at_s,
             hands=tuple(t.state() for t in self._hands.tracks if t.detections > 1 or t.is_confirmed),
@@ -138,5 +155,5 @@ class Perceiver:
             strangers=len(learnt.tokens.strangers) if learnt else 0,
             cards=self.pieces.cards.states if self.pieces.cards else (),
             slaps_s=self.sound.news(),
-            view=ViewState(frame.is_registered, round(shift_px, 1), round(frame.missing_s, 3)),
+            view=ViewState(frame.is_registered, round(frame.shift_px, 1), round(frame.missing_s, 3)),
         )

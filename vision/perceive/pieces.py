@@ -33,17 +33,28 @@ class PieceTracker:
         self._learner: TableLearner | None = None
         self._frame: SteadyFrame | None = None
         self._updated_at_s = -math.inf
+        self._known: TokenSet | None = None
+        self._has_kept = False
 
     @property
     def is_learning(self) -> bool:
         return self._learner is not None
 
+    @property
+    def is_before_play(self) -> bool:
+        """Whether nothing yet depends on where things lie."""
+        return self.is_learning and not self._has_kept and not (self.cards and self.cards.states)
+
+    def start_afresh(self) -> None:
+        self.learn_table(self._known)
+
     def learn_table(self, known: TokenSet | None) -> None:
         """From now on, until `keep_table`."""
         self._learner, self.cards = TableLearner(self._token_side, known, self._segment), None
+        self._known = known
 
     def keep_table(self) -> None:
-        self._learner = None
+        self._learner, self._has_kept = None, True
 
     def look(self, frames: Sequence[SteadyFrame], seen: Segmentation) -> None:
         frame = self._frame = frames[-1]

@@ -89,6 +89,9 @@ class TokenTracker:
         shown = self._shown(seen, places)
         likeness = _correlation(self._faces(frame, places), np.array([token.face for token in tokens]), shown)
         in_place = (likeness > IN_PLACE) & (shown.sum(axis=1) > MIN_SHOWN / 2)
+        # A sleeve that passes over a bare place may look a little like the token that lay there.
+        is_token = seen.at(seen.chances[Label.TOKEN], self._spots(places)) @ SPOT_AREAS > MIN_SHOWN
+        in_place &= is_token | (likeness > ALONE) | [token.state.status != "not_found" for token in tokens]
         for token, is_there, share in zip(tokens, in_place, shown.sum(axis=1), strict=True):
             if token.former and (is_there or share > MIN_SHOWN):
                 kept, token.former = token if is_there else token.former, None
@@ -193,6 +196,8 @@ class TokenTracker:
         is_far = self._away(np.array([token.place for token in tokens]), place[None]) > SKID
         # A token that is merely covered far from here most likely still lies there.
         doubts = ELSEWHERE_DOUBT * is_far * (1 - shown + STILL_THERE * ~is_missing)
+        # And one that lay just here most likely still does, if in another light.
+        doubts += ELSEWHERE_DOUBT * STILL_THERE * is_far * (~is_far & ~is_missing & ~in_place).any()
         fits = np.where(in_place, -1, scores - doubts)
         runner_up, best = np.argsort(fits)[-2:].tolist()
         if fits[best] > SAME_TOKEN and scores[best] > scores.max() - LOOK_ALIKE_SLACK:

@@ -228,6 +228,19 @@ def test_the_game_goes_on_after_the_camera_has_moved(degrees, zoom, tmp_path):
     assert "camera_moved" in kinds(result)
 
 
+def test_a_camera_that_is_still_being_placed_as_the_recording_starts(tmp_path):
+    film = Film(script(SECOND, laying_out=True))
+
+    def spoil(at_s, picture):
+        left = max(0.0, 1 - at_s / 1.5)
+        move = cv2.getRotationMatrix2D((400, 300), 12 * left, 1 + 0.2 * left)
+        return cv2.warpAffine(picture, move, (1280, 720), borderMode=cv2.BORDER_REPLICATE)
+
+    (result,) = judged(film, tmp_path, spoil)
+    assert mistakes(film.truth(), result) == []
+    assert "camera_moved" not in kinds(result)
+
+
 def test_after_an_unreadable_card_the_score_catches_up_with_the_table(tmp_path):
     film = Film(script(RACE, SECOND, THIRD))
     _, smudged, last = film.truth()["rounds"]
