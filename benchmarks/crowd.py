@@ -1,6 +1,6 @@
 """What a hall of phones costs the tournament's server: one viewer of each page, and then many at once.
 
-    python benchmarks/crowd.py [--viewers 200] [--players 500] [--cards 300]
+    python benchmarks/crowd.py [--viewers 200] [--players 500] [--cards 300] [--page /replay-1]
 
 Each figure is from a fresh `moose tournament serve` on this computer, just after a change, so nothing is
 cached. Memory is that process's peak. The viewers are threads of this program, and read every byte. The
@@ -152,15 +152,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for flag, default in (("--viewers", 200), ("--players", 500), ("--cards", 300)):
         parser.add_argument(flag, type=int, default=default)
+    parser.add_argument("--page", action="append", help="measure only this address; may be repeated")
     asked, is_kept = parser.parse_args(), True
     with TemporaryDirectory() as folder:
         store = tournament(Path(folder), asked.players, asked.cards)
         now = store.read()
         slip = slips.PREFIX + slips.code_of(now, now.rounds[-1].tables[-1])
         pages = ["/", "/standings?lang=uk", "/player-1", "/projector", "/slips", slip, "/desk", "/history"]
+        pages += ["/standings.json", "/standings.csv", "/record-1.jsonl", "/replay-1"]
         print(f"{'':28}{'one viewer':>15}{f'{asked.viewers} viewers':>15}{'allowed':>18}")
         print(f"{'page':22}{'MB':>6}{'s':>9}{'MB':>6}{'s':>9}{'MB':>6}{'s':>12}{'MB':>6}")
-        for page in (*pages, "/standings.json", "/standings.csv", "/record-1.jsonl", "/replay-1"):
+        for page in asked.page or pages:
             one, crowd = (serve(store, page, viewers) for viewers in (1, asked.viewers))
             most_s, most_mb = 3 * one.seconds + 2, 2 * one.peak_mb
             is_kept &= (fits := crowd.seconds <= most_s and crowd.peak_mb <= most_mb)
