@@ -8,7 +8,7 @@ from dataclasses import replace
 from vision.interpret import notices
 from vision.interpret.doubts import DoubtFinder
 from vision.interpret.holders import TokenHolders
-from vision.interpret.rounds import Helpers, Round
+from vision.interpret.rounds import QUICKEST_S, Helpers, Round
 from vision.interpret.seats import Reach, Seats
 from vision.interpret.timing import Timekeeper
 from vision.interpret.turns import TURN_S, Turn, TurnDetector
@@ -261,7 +261,10 @@ class Interpreter:
                 until_s = min(self.holders.moved_at_s[move.token], self.round.closed_at_s or math.inf)
                 if presses or move.seat != self._holders_before.get(move.token):
                     seen += self._doubts.on_outcome(move.token, presses, move.seat, until_s)
-                seen.append(move)
+                # It may have gone out of sight just before the card showed, and been won only then.
+                is_won = self.holders.moved_at_s[move.token] > self.round.shown_at_s + TURN_S
+                at_s = max(move.at_s, self.round.shown_at_s + QUICKEST_S) if is_won else move.at_s
+                seen.append(replace(move, at_s=at_s))
             elif move.token in self._pressers:
                 seen.append(move)
             elif move.at_s < self._gap_ended_s < self.holders.moved_at_s[move.token]:
@@ -270,5 +273,7 @@ class Interpreter:
                 # It was last seen in an earlier round, and may have been won in any since.
                 seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
             else:
+                if move.seat is not None and self.turn and not self.turn.card.whole:
+                    seen += self._doubts.raise_doubt(move.at_s, "card_unread", move.token)
                 seen.append(move)
         return seen

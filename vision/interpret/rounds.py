@@ -133,8 +133,10 @@ class Round:
             for each in others
         )
         is_unplanted = visit.stillness < PLANTED or visit.abruptness < GLIDED
-        if visit.token not in (*self.objects, self.moose) and (is_second or is_unplanted):
-            return False
+        if visit.token not in (*self.objects, self.moose) and visit not in self.reported:
+            is_pointing = self.press_model.is_bad_form(presses.pose_of(visit.first), CERTAIN)
+            if is_second or is_unplanted or is_pointing:
+                return False
         return landing.odds > LIFTED_ODDS or not _was_lifted(visit, [each.visit for each in others])
 
     def _landings(self, visits: Sequence[Visit]) -> list[Landing]:
@@ -170,6 +172,7 @@ class Round:
     ) -> PressSeen:
         visit, owner, stop = landing.visit, all_of[landing], landing.visit.first
         others = [each.visit for each in all_of if each is not landing]
+        rivals = [each.visit for each, other in all_of.items() if other.seat != owner.seat]
         pose = _clear_pose(landing, others, helpers.press_model)
         near = (sample for sample in stop.seen.path if abs(sample.at_s - timed.at_s) < APPROACH_S)
         if visit.earliest_s is not None:
@@ -184,7 +187,7 @@ class Round:
             token=landing.token,
             three_fingers=not helpers.press_model.is_bad_form(pose, CERTAIN),
             place=(float(stop.pads[0]), float(stop.pads[1])),
-            lifted_at_s=visit.to_s if _was_lifted(visit, others) else None,
+            lifted_at_s=visit.to_s if _was_lifted(visit, others) and _was_lifted(visit, rivals) else None,
             heard=timed.heard,
             approach=tuple((s.at_s, math.hypot(*s.offset) * stop.length_px / helpers.token_px) for s in near),
             features=pose,

@@ -23,11 +23,20 @@ EARLY_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out alr
 
 @dataclass(eq=False)
 class Turn:
-    card: CardState
+    sightings: dict[int, CardState]  # by id: a card that is nudged, or outlined twice, has several
     shown_at_s: float
     turner: int | None  # a hand's track
     peeked: bool
     early_hands: tuple[HandState, ...]
+
+    @property
+    def card(self) -> CardState:
+        """The fullest reading so far."""
+        return max(self.sightings.values(), key=lambda card: (card.whole, len(card.objects)))
+
+    def note(self, card: CardState) -> None:
+        if card.objects or not self.sightings.get(card.id, card).objects:
+            self.sightings[card.id] = card
 
 
 class TurnDetector:
@@ -48,14 +57,14 @@ class TurnDetector:
             self._recent.popleft()
         last = self._turned[-1] if self._turned else None
         for card in state.cards:
-            if last and card.id == last.card.id:
-                last.card = card if card.objects or not last.card.objects else last.card
+            if last and card.id in last.sightings:
+                last.note(card)
             elif card.id not in self._judged and (card.objects or card.final):
                 self._judged.add(card.id)
                 if self._is_deck(card):
                     self.deck, self._dealt_at_s = card.place, card.since_s
                 elif last and self._is_again(card, last):
-                    last.card = card if len(card.objects) >= len(last.card.objects) else last.card
+                    last.note(card)
                 elif self._is_new(card):
                     self._turned.append(self._turn(card, visits))
                     return self._turned[-1]
@@ -98,7 +107,9 @@ class TurnDetector:
         peeked = (
             grip is not None and (grip.pads - self.deck) @ grip.pointing < NEAR_EDGE * self._layout.card_px
         )
-        return Turn(card, card.since_s, turner, bool(peeked), self._hands_out(card.since_s, turner))
+        return Turn(
+            {card.id: card}, card.since_s, turner, bool(peeked), self._hands_out(card.since_s, turner)
+        )
 
     def _turner(self, shown_at_s: float, *places: Point | None) -> int | None:
         """The hand whose fingers were longest on the deck and the card, just before it showed."""

@@ -22,6 +22,7 @@ from vision.table.pieces import outer_contours, painted
 
 CARDS_KEPT = 4
 MIN_SHOWN = 0.55  # of a card, before it is read
+AT_ONCE_S, PASSING_S = 0.3, 3.0
 WITHIN_EDGE = 0.97  # the deck, which gives the outline, is a little wider than one card
 USUAL_WIDTH = 2.0  # token widths, until a card has been seen
 
@@ -93,8 +94,9 @@ class CardTracker:
             if face.is_open and (shown := self._inside(face.piece)[window] & change.free).any():
                 if change.looks_the_same(shown & face.seen[window]):
                     known |= self._gather(face, shown, window, frames[-1], seen)
-                else:
-                    face.is_open = bool((change.moving & shown).any())  # a blur or a shadow may pass
+                else:  # a blur or a shadow may pass
+                    is_new = bool(face.state.objects) and frames[-1].at_s < face.state.since_s + PASSING_S
+                    face.is_open = is_new or bool((change.moving & shown).any())
         change.unexplained &= 1 - known
         while (spot := change.largest(self._card_px)) is not None:
             piece = self._outline(change, spot, window, frames[-1])
@@ -131,9 +133,11 @@ class CardTracker:
 
     def _arrive(self, piece: Piece, frames: Sequence[SteadyFrame]) -> CardFace:
         self._refresh()
-        for older in self._faces:
-            older.is_open &= math.dist(older.piece.centre, piece.centre) > 1.4 * piece.radius_px
         face = CardFace(next(self._ids), piece, lying_since_s(piece, frames), self._before.is_card.shape)
+        for older in self._faces:
+            # Two that came at once are two guesses at one card's outline, and either may prove right.
+            is_apart = math.dist(older.piece.centre, piece.centre) > 1.4 * piece.radius_px
+            older.is_open &= is_apart or face.state.since_s < older.state.since_s + AT_ONCE_S
         self._faces = [*self._faces[1 - CARDS_KEPT :], face]
         return face
 

@@ -22,6 +22,7 @@ FIRST_WAIT_S, LONGEST_WAIT_S = 0.5, 2.0
 MOVED = 0.25  # token widths
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
 LONGEST_RAY = 1.25  # token radii
+CARD_RINGS = np.linspace(0.3, 0.9, 4)  # shares of the way from its centre to its edge
 UNLIKELY = 0.06
 BLACK_LEVEL = 24
 
@@ -54,7 +55,7 @@ class TableLearner:
         self._wait_s = FIRST_WAIT_S if table else min(LONGEST_WAIT_S, 1.5 * self._wait_s)
         if table is None or (self.table and _shows_no_more(table, self.table)):
             return False
-        self.table = table if table.cards or not self.table else replace(table, cards=self.table.cards)
+        self.table = table if table.cards else replace(table, cards=self._cards_still_there())
         return True
 
     def _gather(self, frame: SteadyFrame, seen: Segmentation) -> None:
@@ -80,12 +81,21 @@ class TableLearner:
         gaps = np.linalg.norm(now[:, None] - before[None], axis=2).min(axis=1, initial=np.inf)
         return bool((gaps > MOVED * self._token_px).any())
 
+    def _cards_still_there(self) -> tuple[Piece, ...]:
+        """Of the last table. A clump of tokens may have passed for a card, and have been spread since."""
+        cards = self.table.cards if self.table else ()
+        no_card = self._seen.chances[Label.TABLE] + self._seen.chances[Label.TOKEN]
+        spots = (card.centre + (card.outline - card.centre) * CARD_RINGS[:, None, None] for card in cards)
+        return tuple(
+            card for card, each in zip(cards, spots, strict=True) if self._seen.at(no_card, each).mean() < 0.5
+        )
+
     def _vetted(self, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
         """Without the flowers of a cloth, the pictures on cards and parts of people.
 
         The segmenter has the last word only on a set that it plainly recognises as tokens.
         """
-        cards = self.table.cards if self.table else ()
+        cards = self._cards_still_there()
         pieces = tuple(piece for piece in pieces if not any(card.holds(piece.centre) for card in cards))
         spots = np.array([(piece.outline[::4] + piece.centre) / 2 for piece in pieces])
         chances = (
