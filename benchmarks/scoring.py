@@ -69,6 +69,8 @@ def score_game(truth: Json, result: Json, record: list[Json], score: Score) -> N
         score.note("rounds", "right" if found else "missed", where)
         _score_round(true, found, where, score)
         _score_presses(true["presses"], found.get("presses", []), where, score, by_sight)
+        if by_sight:
+            _score_trust(true, found, [c for c in truth["contests"] if c["round"] == number], score)
         for contest in truth["contests"]:
             if contest["round"] == number:
                 sight = _sight([p for p in true["presses"] if _decides(p, contest)]) if by_sight else None
@@ -117,6 +119,23 @@ def _score_round(true: Json, found: Json, where: str, score: Score) -> None:
         score.check(kind, found.get(key) == true[key], f"{where}: {found.get(key)}, not {true[key]}")
     score.compare("awards", set(true["awards"].items()), set(found.get("awards", {}).items()), where)
     score.compare("flags", _flags(true), _flags(found), where)
+
+
+def _score_trust(true: Json, found: Json, contests: list[Json], score: Score) -> None:
+    """A round is asked if it has a doubt, or leaves open a race that was not close."""
+    left_open = set(found.get("too_close", []))
+    is_asked = bool(
+        found.get("doubts") or left_open - {c["token"] for c in contests if c["gap_ms"] < CLOSE_MS}
+    )
+
+    def ruling(ruled: Json) -> object:
+        awards = {token: player for token, player in ruled["awards"].items() if token not in left_open}
+        fined = {flag for flag in _flags(ruled) if flag[0] == "false_moose"}
+        return awards, fined, "moose" in left_open or sorted(ruled["moose_safe"])
+
+    is_right = bool(found) and ruling(found) == ruling(true)
+    score.counts["rounds not asked", "wrong" if is_asked else "right"] += 1
+    score.counts["rounds right or asked", "right" if is_right or is_asked else "wrong"] += 1
 
 
 def _flags(ruled: Json) -> set[tuple[str, str]]:

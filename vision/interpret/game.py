@@ -73,7 +73,8 @@ class Interpreter:
         if self.round and self.turn:
             card = self.turn.card
             self.round.objects = tuple(dict.fromkeys((*self._reported_objects, *card.objects)))
-            if card.objects and (card.final or (card.whole and state.at_s > card.since_s + READING_S)):
+            has_waited = state.at_s > card.since_s + READING_S
+            if card.objects and (card.final or card.whole if has_waited else card.final and card.whole):
                 seen += self._report_card()
         if state.at_s >= self._decided_at_s + DECIDE_EVERY_S:
             self._decided_at_s = state.at_s

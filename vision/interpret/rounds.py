@@ -28,7 +28,7 @@ CERTAIN = 0.985  # of a bad form, before a press is voided: one look at a small 
 PLANTED = 0.5  # the stillness of a hand that is on a token which the card does not show
 GLIDED = -0.75  # the abruptness of one that plainly came to a halt in the air
 WHOLE_HAND = 0.7  # of it shows
-APPROACH_S = 0.3
+APPROACH_S, CLOSE_S = 0.3, 0.15
 SAME_DIRECTION = 0.975  # a cosine
 
 
@@ -175,8 +175,8 @@ class Round:
         rivals = [each.visit for each, other in all_of.items() if other.seat != owner.seat]
         pose = _clear_pose(landing, others, helpers.press_model)
         near = (sample for sample in stop.seen.path if abs(sample.at_s - timed.at_s) < APPROACH_S)
-        if visit.earliest_s is not None:
-            from_s = min(max(visit.earliest_s, self.shown_at_s + QUICKEST_S), timed.at_s - timed.margin_s)
+        if (earliest_s := _earliest_s(visit, rivals)) is not None:
+            from_s = min(max(earliest_s, self.shown_at_s + QUICKEST_S), timed.at_s - timed.margin_s)
             to_s = timed.at_s + timed.margin_s
             timed = Timed((from_s + to_s) / 2, (to_s - from_s) / 2, heard=False)
         return PressSeen(
@@ -250,6 +250,21 @@ def _is_much_surer(later: Landing, first: Landing) -> bool:
 def _lie_alike(one: Landing, other: Landing) -> bool:
     """A hand may be followed twice over, or be lost from sight and found again as another."""
     return bool(one.visit.first.pointing @ other.visit.first.pointing > SAME_DIRECTION)
+
+
+def _earliest_s(visit: Visit, rivals: Sequence[Visit]) -> float | None:
+    """From when it may have been down, if that is earlier than it seemed to land.
+
+    Of two hands in a close race the first lies underneath, and may be followed along with the second.
+    """
+    on_top = (
+        rival.from_s - rival.touchdown.doubt_s
+        for rival in rivals
+        if rival.token == visit.token
+        and 0 < visit.from_s - rival.from_s < CLOSE_S
+        and visit.first.hand.shown < WHOLE_HAND < rival.first.hand.shown
+    )
+    return min(on_top, default=None) if visit.earliest_s is None else visit.earliest_s
 
 
 def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:

@@ -55,6 +55,7 @@ class Stay:
     to_s: float
     lands: bool = True
     blow: bool = True
+    shown: float = 1.0
 
     def state(self, at_s, track):
         if not self.from_s + NOTICED_AFTER_S <= at_s <= self.to_s:
@@ -69,7 +70,7 @@ class Stay:
             samples.append(PathSample(float(time_s), tuple((-back * pointing).tolist()), 1 + height, 0.9))
         speed = 0.005 if self.lands else 0.07
         stop = HandStop(self.from_s, hand.tip, tuple(samples))
-        return hand_at(self.who, self.place, track, speed=speed, drift=speed, stop=stop)
+        return hand_at(self.who, self.place, track, speed=speed, drift=speed, stop=stop, shown=self.shown)
 
 
 class Table:
@@ -87,8 +88,8 @@ class Table:
         self._cards.append(CardState(len(self._cards) + 1, place, at_s, side, objects, whole))
         return self
 
-    def press(self, seat, hand, token, from_s, to_s, soft=False):
-        self._stays.append(Stay((seat, hand), PLACES[token], from_s, to_s, blow=not soft))
+    def press(self, seat, hand, token, from_s, to_s, soft=False, shown=1.0):
+        self._stays.append(Stay((seat, hand), PLACES[token], from_s, to_s, blow=not soft, shown=shown))
         return self
 
     def hover(self, seat, hand, token, from_s, to_s):

@@ -175,3 +175,33 @@ def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time():
     )
     (press,) = ruled.presses
     assert press.at_s - press.margin_s <= 1.5 and press.at_s + press.margin_s >= 3.0
+
+
+def test_a_hand_that_lies_underneath_may_have_been_first():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", 2.1, 3.2, shown=0.45)
+    (ruled,) = of_kind(RoundSeen, table.watch(5))
+    (under,) = (press for press in ruled.presses if press.seat == BOB)
+    assert under.at_s - under.margin_s < 2.0 and under.at_s + under.margin_s > 2.1
+
+
+def test_a_glimpse_of_a_token_in_another_place_is_no_move():
+    table = won_three().carry("fir", 5.0, (720, 660)).lean_over("fir", 5.6, 6.5).carry("fir", 6.0, HOMES[BOB])
+    assert [move.seat for move in of_kind(TokenMoved, table.watch(9)) if move.token == "fir"] == [BOB]
+
+
+def test_a_players_own_other_hand_does_not_make_a_lift():
+    table = dealt().press(ANN, "left", "key", 2.0, 2.7).press(ANN, "right", "car", 2.1, 4.0)
+    (ruled,) = of_kind(RoundSeen, table.watch(6))
+    assert [press.lifted_at_s for press in ruled.presses] == [None, None]
+
+
+def test_a_token_that_goes_home_after_a_half_read_card_is_a_doubt():
+    seen = dealt("key", "car", whole=False).carry("fir", 3.0, HOMES[BOB]).press(ANN, "left", "key", 2, 3)
+    assert doubts(seen.watch(7)) == [("card_unread", "fir")]
+
+
+def test_of_two_outlines_of_one_card_the_whole_reading_counts():
+    table = dealt("key", "car", "owl", "fir", whole=False).show(
+        1.1, "key", "car", "fir", place=(260.0, 435.0)
+    )
+    assert [card.objects for card in of_kind(CardSeen, table.watch(4))] == [("key", "car", "fir")]
