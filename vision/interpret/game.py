@@ -20,7 +20,7 @@ from vision.press_form import PressModel
 from vision.states import FrameState, Layout, Weighed
 
 DECIDE_EVERY_S = 0.1
-READING_S = 1.0  # a card that is partly hidden is reported with its presses, by when more may have shown
+READING_S = 2.0  # a card that is partly hidden is reported with its presses, by when more may have shown
 COLLECTING_S = 2.0
 LULL_S = 0.7  # a hunting hand may be drawn back, or lost from sight, for so long
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs

@@ -65,6 +65,8 @@ class TurnDetector:
                     self.deck, self._dealt_at_s = card.place, card.since_s
                 elif last and self._is_again(card, last):
                     last.note(card)
+                elif last and card.since_s < last.shown_at_s:
+                    continue  # it was slow to be read, and lies under the last card or is none
                 elif self._is_new(card):
                     self._turned.append(self._turn(card, visits))
                     return self._turned[-1]

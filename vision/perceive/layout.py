@@ -20,6 +20,7 @@ GATHER_EVERY_S = 0.25
 # Learning takes about half a second, so it waits for the tokens to lie still, but not for ever.
 FIRST_WAIT_S, LONGEST_WAIT_S = 0.5, 2.0
 MOVED = 0.25  # token widths
+LAID_ANEW = 0.25  # of the tokens have moved
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
 LONGEST_RAY = 1.25  # token radii
 CARD_RINGS = np.linspace(0.3, 0.9, 4)  # shares of the way from its centre to its edge
@@ -53,7 +54,7 @@ class TableLearner:
         self._tried_at_s, self._learnt_tokens = self._gathered_at_s, self._tokens
         table = learn_table(self.picture, self._side, self._known, self._vetted)
         self._wait_s = FIRST_WAIT_S if table else min(LONGEST_WAIT_S, 1.5 * self._wait_s)
-        if table is None or (self.table and _shows_no_more(table, self.table)):
+        if table is None or (self.table and not _is_better(table, self.table)):
             return False
         self.table = table if table.cards else replace(table, cards=self._cards_still_there())
         return True
@@ -123,11 +124,18 @@ class TableLearner:
                     yield piece
 
 
-def _shows_no_more(new: Table, old: Table) -> bool:
-    """Whether every token lies where one did before, and the deck is known if it can be."""
+def _is_better(new: Table, old: Table) -> bool:
+    """Whether it shows tokens in new places, or the deck at last.
+
+    A shadow may cost a token, and a card that is being turned may add one. So a table that is further from a
+    full set counts only if the tokens were laid out anew.
+    """
     places = [piece.centre for piece in old.tokens.values()]
-    away_px = (min(math.dist(piece.centre, place) for place in places) for piece in new.tokens.values())
-    return max(away_px) < MOVED * old.token_px and bool(old.cards or not new.cards)
+    away_px = [min(math.dist(piece.centre, place) for place in places) for piece in new.tokens.values()]
+    moved = float(np.mean(np.array(away_px) > MOVED * old.token_px))
+    if abs(len(new.tokens) - FULL_SET) > abs(len(old.tokens) - FULL_SET):
+        return moved > LAID_ANEW
+    return moved > 0 or bool(new.cards and not old.cards)
 
 
 def without_bars(picture: Image) -> Box:
