@@ -7,6 +7,7 @@ it before. Only the time between the last such moment and the first press that w
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
 
 from vision.interpret.holders import NUDGE, is_hidden
 from vision.observations import DoubtKind, DoubtSeen, PressSeen
@@ -16,6 +17,7 @@ STALE_S = 0.2  # the tokens' states may be this old, so just after a gap they sa
 ARRIVING_S = 0.45  # a hand that comes down, or hovers briefly, hides the token for about this long
 UNDER_BODY_S = 0.25  # an arm that only sweeps over it hides no press
 UNSURE_S = 0.09  # a landing with a wider margin was not really seen
+FINGERS, PRESSED_S = 0.35, 0.8  # a press hides at least so much of a token, for so long
 NEAR_HANDS = 0.7
 TAKING_S = 2.0  # from a press until its token's place is seen to be bare
 
@@ -54,13 +56,15 @@ class DoubtFinder:
         """The token has gone to, or stayed with, `taker`. What was seen is never asked."""
         first_s = min((press.at_s + press.margin_s for press in presses), default=until_s)
         own = [press for press in presses if press.seat == taker]
-        if taker is None or any(press.at_s - press.margin_s <= first_s for press in own):
+        if taker is None:
             return
-        is_seen = bool(own) and all(press.margin_s < UNSURE_S for press in presses)
         from_s, kind = self._blind_before(token, first_s)
         if kind == "frames_missing":
             yield from self.raise_doubt(first_s, kind, token)
-        elif not is_seen and (
+        if any(press.at_s - press.margin_s <= first_s for press in own):
+            return
+        is_seen = bool(own) and all(press.margin_s < UNSURE_S for press in presses)
+        if not is_seen and (
             kind
             or from_s < first_s - ARRIVING_S
             or self._came_near(taker, token, first_s + ARRIVING_S if presses else until_s)
@@ -69,9 +73,14 @@ class DoubtFinder:
 
     def on_defence(self, token: str, until_s: float) -> Iterator[DoubtSeen]:
         """For a player's token that stayed where it was, with no press seen."""
-        views = [tokens[token] for at_s, tokens in self._views if at_s < until_s]
-        if views and sum(map(is_hidden, views)) > len(views) / 2:
+        views = [(at_s, tokens[token]) for at_s, tokens in self._views if at_s < until_s]
+        if views and sum(is_hidden(each) for _, each in views) > len(views) / 2:
             yield from self.raise_doubt((self._shown_at_s + until_s) / 2, "hidden", token)
+        # Fingers came onto it and stayed, but too little of their hand showed to call it a press.
+        runs = groupby(views, lambda view: view[1].cover == "hand" and view[1].covered > FINGERS)
+        for times_s in ([at_s for at_s, _ in run] for is_under, run in runs if is_under):
+            if views[0][0] < times_s[0] < times_s[-1] - PRESSED_S:
+                yield from self.raise_doubt(times_s[0], "hidden", token)
 
     def last_near(self, token: str, at_s: float) -> int | None:
         """The seat whose hand was longest near the token just before that time."""

@@ -153,7 +153,12 @@ class Interpreter:
 
     def _open_round(self, turn: Turn, state: FrameState) -> None:
         expected = None if self._leader is None else self._seats.after(self._leader)
-        trail = () if turn.turner is None else self.visits.trail_of(turn.turner)
+        # Of several hands by the deck, that of the player whose turn it is most likely turned the card.
+        in_turn = [
+            track for track in turn.turners if expected is not None and self._seat_of(track) == expected
+        ]
+        turner = next(iter(in_turn or turn.turners), None)
+        trail = () if turner is None else self.visits.trail_of(turner)
         self._leader = self._seats.likeliest(Reach(trail), expected) if trail else expected
         self._pressers = defaultdict(
             set, {t: s for t, s in self._pressers.items() if self._is_under_way(t, turn, state)}
@@ -264,8 +269,8 @@ class Interpreter:
                     seen += self._doubts.on_outcome(move.token, presses, move.seat, until_s)
                 # It may have gone out of sight just before the card showed, and been won only then.
                 is_won = self.holders.moved_at_s[move.token] > self.round.shown_at_s + TURN_S
-                at_s = max(move.at_s, self.round.shown_at_s + QUICKEST_S) if is_won else move.at_s
-                seen.append(replace(move, at_s=at_s))
+                won_at_s = max((press.at_s for press in presses), default=self.round.shown_at_s + QUICKEST_S)
+                seen.append(replace(move, at_s=max(move.at_s, won_at_s)) if is_won else move)
             elif move.token in self._pressers:
                 seen.append(move)
             elif move.at_s < self._gap_ended_s < self.holders.moved_at_s[move.token]:

@@ -27,7 +27,7 @@ LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
 CERTAIN = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
 PLANTED = 0.5  # the stillness of a hand that is on a token which the card does not show
 GLIDED = -0.75  # the abruptness of one that plainly came to a halt in the air
-WHOLE_HAND = 0.7  # of it shows
+WHOLE_HAND, GLIMPSE = 0.7, 0.35  # of it shows
 APPROACH_S, CLOSE_S = 0.3, 0.15
 SAME_DIRECTION = 0.975  # a cosine
 
@@ -135,7 +135,8 @@ class Round:
         is_unplanted = visit.stillness < PLANTED or visit.abruptness < GLIDED
         if visit.token not in (*self.objects, self.moose) and visit not in self.reported:
             is_pointing = self.press_model.is_bad_form(presses.pose_of(visit.first), CERTAIN)
-            if is_second or is_unplanted or is_pointing:
+            is_glimpsed = visit.first.hand.shown < GLIMPSE and visit.first.landmarks is None
+            if is_second or is_unplanted or is_pointing or is_glimpsed:
                 return False
         return landing.odds > LIFTED_ODDS or not _was_lifted(visit, [each.visit for each in others])
 
@@ -283,6 +284,8 @@ def _clear_pose(landing: Landing, others: Sequence[Visit], model: PressModel) ->
 
     Of several looks at the hand, the one that favours the player counts.
     """
+    if not landing.visit.first.was_seen_arriving:
+        return ()
     stops = [stop for stop in landing.visit.stops if stop.seen.path and stop.hand.shown > WHOLE_HAND]
     poses = [presses.pose_of(stop) for stop in stops if not any(_crowds(other, stop) for other in others)]
     if landing.odds < SURE_ODDS or not stops or stops[0] is not landing.visit.first or not all(poses):

@@ -25,7 +25,7 @@ EARLY_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out alr
 class Turn:
     sightings: dict[int, CardState]  # by id: a card that is nudged, or outlined twice, has several
     shown_at_s: float
-    turner: int | None  # a hand's track
+    turners: tuple[int, ...]  # the tracks of the hands that may have turned it, the likeliest first
     peeked: bool
     early_hands: tuple[HandState, ...]
 
@@ -96,11 +96,12 @@ class TurnDetector:
         was_dealt = abs(self._dealt_at_s - card.since_s) < TURN_S
         is_known = any(set(card.objects) <= set(turn.card.objects) for turn in self._turned)
         if len(card.objects) >= 2 and card.side == self._side and not is_known:
-            return card.whole or was_dealt or self._turner(card.since_s, self.deck) is not None
+            return card.whole or was_dealt or bool(self._turners(card.since_s, self.deck))
         return was_dealt and card.side in (None, self._side) and self._away(card.place, self.deck) < NEAR_DECK
 
     def _turn(self, card: CardState, visits: Sequence[Visit]) -> Turn:
-        turner = self._turner(card.since_s, self.deck, card.place)
+        turners = self._turners(card.since_s, self.deck, card.place)
+        turner = next(iter(turners), None)
         grips = (
             v.first for v in visits if v.track == turner and 0 < card.since_s - v.first.seen.since_s < TURN_S
         )
@@ -110,11 +111,11 @@ class TurnDetector:
             grip is not None and (grip.pads - self.deck) @ grip.pointing < NEAR_EDGE * self._layout.card_px
         )
         return Turn(
-            {card.id: card}, card.since_s, turner, bool(peeked), self._hands_out(card.since_s, turner)
+            {card.id: card}, card.since_s, turners, bool(peeked), self._hands_out(card.since_s, turner)
         )
 
-    def _turner(self, shown_at_s: float, *places: Point | None) -> int | None:
-        """The hand whose fingers were longest on the deck and the card, just before it showed."""
+    def _turners(self, shown_at_s: float, *places: Point | None) -> tuple[int, ...]:
+        """The hands whose fingers were longest on the deck and the card, just before it showed."""
         frames = Counter(
             hand.id
             for state in self._recent
@@ -122,7 +123,7 @@ class TurnDetector:
             for hand in state.hands
             if hand.shown and min(self._away(hand.tip, place) for place in places) < ON_CARD
         )
-        return frames.most_common(1)[0][0] if frames else None
+        return tuple(track for track, count in frames.most_common() if 3 * count > max(frames.values()))
 
     def _hands_out(self, shown_at_s: float, turner: int | None) -> tuple[HandState, ...]:
         """Those that stayed out over the tokens while the card showed."""

@@ -49,6 +49,11 @@ class CardTracker:
     def states(self) -> tuple[CardState, ...]:
         return tuple(face.state for face in self._faces)
 
+    @property
+    def pictures(self) -> list[tuple[str, Piece]]:
+        """Each token that the latest cards show, with that card."""
+        return [(token, face.piece) for face in self._faces for token in face.state.objects]
+
     def update(self, frames: Sequence[SteadyFrame], seen: Segmentation, tokens: Array) -> None:
         """`tokens` are the places of the tokens."""
         frame, paper = frames[-1], self._paper(seen, tokens)

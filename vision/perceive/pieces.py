@@ -62,7 +62,7 @@ class PieceTracker:
             self._adopt(self._learner, frame)
         if self.learnt and frame.is_registered and frame.at_s >= self._updated_at_s + UPDATE_EVERY_S:
             self._updated_at_s = frame.at_s
-            self.learnt.tokens.update(frame, seen)
+            self.learnt.tokens.update(frame, seen, self.cards.pictures if self.cards else ())
             if self.cards:
                 self.cards.update(frames, seen, self.learnt.tokens.places)
 

@@ -5,6 +5,7 @@ compared, at every angle, with all the tokens that are not in sight.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.states import Cover, TokenState
 from vision.steady import SteadyFrame
-from vision.table import Table
+from vision.table import Piece, Table
 
 # A token is sampled on rings, in token widths, so that turning it only shifts the samples round.
 ANGLES, RINGS = 32, np.array([0.07, 0.16, 0.24, 0.31, 0.38])
@@ -71,6 +72,7 @@ class TokenTracker:
         self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
         self._squares = np.square(self._turned).sum(axis=2)
         self._detected = np.zeros((0, 2))
+        self._pictures: Sequence[tuple[str, Piece]] = ()
         self._swept_at_s = -math.inf
         self._tried: list[tuple[float, Array, float]] = []  # in vain: when, where and how much showed
         self.strangers: list[Array] = []  # tokens that lie in plain view and are none of the set
@@ -83,7 +85,11 @@ class TokenTracker:
     def places(self) -> Array:
         return np.array([token.state.place for token in self._tokens.values()])
 
-    def update(self, frame: SteadyFrame, seen: Segmentation) -> None:
+    def update(
+        self, frame: SteadyFrame, seen: Segmentation, pictures: Sequence[tuple[str, Piece]] = ()
+    ) -> None:
+        """`pictures` are the tokens that cards show, with those cards."""
+        self._pictures = pictures
         tokens = list(self._tokens.values())
         places = np.array([token.place for token in tokens])
         shown = self._shown(seen, places)
@@ -176,9 +182,11 @@ class TokenTracker:
         tokens = list(self._tokens.values())
         others = np.array([token.place for token in tokens])[in_place]
         clear = shown * (self._away(self._spots(place[None])[0], others) > 0.55)
+        on_cards = {name for name, card in self._pictures if card.holds(as_point(place))}
         # It may lie on its neighbours, or under them.
         for weights in [shown, clear] if MIN_SHOWN * 0.7 < clear.sum() < 0.95 * shown.sum() else [shown]:
             scores, centres = self._search(frame, place, weights)
+            scores[[name in on_cards for name in self._tokens]] = -1
             best = self._likeliest(scores, in_place, place, float(weights.sum()))
             if best is not None and (is_a_token or scores[best] > ALONE):
                 token, face = tokens[best], self._faces(frame, centres[best][None])[0]
