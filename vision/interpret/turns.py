@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from vision.interpret.visits import Visit
 from vision.kinds import Point, Side
@@ -35,8 +36,10 @@ class Turn:
         return max(self.sightings.values(), key=lambda card: (card.whole, len(card.objects)))
 
     def note(self, card: CardState) -> None:
-        if card.objects or not self.sightings.get(card.id, card).objects:
-            self.sightings[card.id] = card
+        """A later look in poorer light may lose a picture, so what was read of the whole card stays."""
+        known = self.sightings.get(card.id, card)
+        is_poorer = set(card.objects) < set(known.objects) and (known.whole or not card.objects)
+        self.sightings[card.id] = replace(card, objects=known.objects) if is_poorer else card
 
 
 class TurnDetector:
