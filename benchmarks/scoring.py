@@ -134,7 +134,8 @@ def _score_trust(true: Json, found: Json, contests: list[Json], score: Score) ->
         return awards, fined, "moose" in left_open or sorted(ruled["moose_safe"])
 
     is_right = bool(found) and ruling(found) == ruling(true)
-    score.counts["rounds not asked", "wrong" if is_asked else "right"] += 1
+    if found:
+        score.counts["rounds not asked", "wrong" if is_asked else "right"] += 1
     score.counts["rounds right or asked", "right" if is_right or is_asked else "wrong"] += 1
 
 

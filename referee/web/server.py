@@ -4,6 +4,7 @@ import asyncio
 import errno
 import io
 import ipaddress
+import logging
 import signal
 import socket
 import sys
@@ -53,6 +54,13 @@ class Server:
         server = uvicorn.Server(config)
         thread = threading.Thread(target=lambda: asyncio.run(self._serve(server)), name="server", daemon=True)
         thread.start()
+
+        def is_worth_telling(_: logging.LogRecord) -> bool:
+            """A slow request is cut short at the exit, and Uvicorn would print its traceback."""
+            return not server.should_exit
+
+        log = logging.getLogger("uvicorn.error")
+        log.addFilter(is_worth_telling)
         try:
             yield
         finally:
@@ -60,6 +68,7 @@ class Server:
                 changes.close()
             server.should_exit = True
             thread.join()
+            log.removeFilter(is_worth_telling)
             self.close()
 
     async def _serve(self, server: uvicorn.Server) -> None:

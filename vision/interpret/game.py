@@ -72,9 +72,12 @@ class Interpreter:
             self._open_round(turn, state)
         if self.round and self.turn:
             card = self.turn.card
-            self.round.objects = tuple(dict.fromkeys((*self._reported_objects, *card.objects)))
+            # Where the looks disagree, a picture counts if a player presses its token.
+            kept = self.round.pressed_among(self.turn.dropped, self.visits.visits)
+            self.round.objects = tuple(dict.fromkeys((*self._reported_objects, *card.objects, *kept)))
             has_waited = state.at_s > card.since_s + READING_S
-            if card.objects and (card.final or card.whole if has_waited else card.final and card.whole):
+            is_read = card.final or card.whole if has_waited else card.final and card.whole
+            if card.objects and is_read and not self.turn.dropped:
                 seen += self._report_card()
         if state.at_s >= self._decided_at_s + DECIDE_EVERY_S:
             self._decided_at_s = state.at_s
@@ -207,10 +210,10 @@ class Interpreter:
 
     def _report_card(self) -> list[Observation]:
         seen, self._unreported = self._unreported, []
-        if seen and self.turn and isinstance(card := seen[0], CardSeen):
-            self._reported_objects = self.turn.card.objects
-            seen[0] = replace(card, objects=self.turn.card.objects)
-            if not self.turn.card.objects:
+        if seen and self.round and isinstance(card := seen[0], CardSeen):
+            self._reported_objects = tuple(self.round.objects)
+            seen[0] = replace(card, objects=self._reported_objects)
+            if not self._reported_objects:
                 seen += [
                     notices.unread_card(card.at_s),
                     *self._doubts.raise_doubt(card.at_s, "card_unread", None),

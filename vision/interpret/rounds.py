@@ -59,6 +59,11 @@ class Round:
         """Those that are presses, as far as is known now."""
         return [each.visit for each in self._counted(self._landings(visits))]
 
+    def pressed_among(self, tokens: Collection[str], visits: Sequence[Visit]) -> list[str]:
+        """Those that were surely pressed, supposing that the card shows them."""
+        own = [visit for visit in visits if visit.token in tokens and visit.from_s > self.shown_at_s]
+        return [each.token for each in presses.landings(own, tokens) if each.odds > SURE_ODDS]
+
     def is_due(self, counted: Sequence[Visit], at_s: float, is_hunting: bool) -> bool:
         """Whether there are presses to report, and no reason to wait for more."""
         new = [visit for visit in counted if visit not in self.decided]
@@ -271,7 +276,8 @@ def _earliest_s(visit: Visit, rivals: Sequence[Visit]) -> float | None:
 def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:
     """It was seen to leave its token there, well before most of the others left theirs."""
     # Winners stay longer than the rest, to take hold of their tokens.
-    ends_s = [other.to_s for other in others if other.to_s > visit.to_s - TOGETHER_S]
+    staying = (other for other in others if other.to_s > visit.to_s - TOGETHER_S)
+    ends_s = [other.to_s - TOGETHER_S * presses.took_its_token(other) for other in staying]
     is_early = bool(ends_s) and min(ends_s) > visit.to_s + TOGETHER_S
     # Among rivals' fingers, hands are too easily lost from sight or taken for each other.
     is_crowded = any(o.token == visit.token and o.from_s < visit.to_s < o.to_s + TOGETHER_S for o in others)

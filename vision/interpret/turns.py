@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from msgspec.structs import replace
 
 from vision.interpret.visits import Visit
 from vision.kinds import Point, Side
@@ -29,6 +28,9 @@ class Turn:
     turners: tuple[int, ...]  # the tracks of the hands that may have turned it, the likeliest first
     peeked: bool
     early_hands: tuple[HandState, ...]
+    dropped: frozenset[str] = (
+        frozenset()
+    )  # pictures that one look at the whole card read, and a later did not
 
     @property
     def card(self) -> CardState:
@@ -36,10 +38,10 @@ class Turn:
         return max(self.sightings.values(), key=lambda card: (card.whole, len(card.objects)))
 
     def note(self, card: CardState) -> None:
-        """A later look in poorer light may lose a picture, so what was read of the whole card stays."""
         known = self.sightings.get(card.id, card)
-        is_poorer = set(card.objects) < set(known.objects) and (known.whole or not card.objects)
-        self.sightings[card.id] = replace(card, objects=known.objects) if is_poorer else card
+        if card.objects or not known.objects:
+            self.sightings[card.id] = card
+            self.dropped = (self.dropped | set(known.objects if known.whole else ())) - set(card.objects)
 
 
 class TurnDetector:

@@ -55,7 +55,8 @@ def started_home(data, flags=("--port", "0")):
                 yield StartedHome(process, url, client, data)
         finally:
             process.terminate()
-            assert "Traceback" not in process.communicate(timeout=2 * PATIENCE_S)[1]
+            told = process.communicate(timeout=2 * PATIENCE_S)[1]
+            assert "Traceback" not in told, told
 
 
 def keep_game(folder, players=("Ann", "Bob"), won=7):

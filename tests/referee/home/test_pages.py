@@ -23,7 +23,10 @@ def stream():
 
 
 def click(page, name):
-    page.locator("a, button, summary").filter(has_text=name).first.click()
+    target = page.locator("a, button, summary").filter(has_text=name).first
+    target.wait_for()
+    page.wait_for_load_state()  # a button shows before its script has run
+    target.click()
 
 
 def answers(url):
