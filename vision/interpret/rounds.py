@@ -205,7 +205,14 @@ def _waves(landings: Sequence[Landing]) -> list[list[Landing]]:
     for landing in landings:
         down = [each.visit for each in waves[-1]] if waves else []
         still_down = [visit for visit in down if not visit.is_over or visit.to_s > landing.visit.from_s + 0.1]
-        if still_down and not _was_released(down, landing.visit.from_s):
+        # A hand that is jostled stops anew, though it never left its token.
+        is_jostled = any(
+            visit.next is landing.visit
+            and visit.token == landing.token
+            and landing.visit.from_s < visit.from_s + 2 * TOGETHER_S
+            for visit in down
+        )
+        if is_jostled or (still_down and not _was_released(down, landing.visit.from_s)):
             waves[-1].append(landing)
         else:
             waves.append([landing])

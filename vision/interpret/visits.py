@@ -154,7 +154,7 @@ class Visit:
         if stop.hand.height - stop.heights[times_s[last + 1]] > HIGHER / 2:
             return Touchdown(late_s, 1.4 * FLOATED_S)
         # It did not sink. A slide also ends in stillness, and so does the stir of a rival's arrival.
-        return _between(early_s, late_s)
+        return stop.touchdown if stop.touchdown.abruptness > 2 * GLIDE_ODDS else _between(early_s, late_s)
 
     @property
     def to_s(self) -> float:
