@@ -76,7 +76,7 @@ class Interpreter:
             kept = self.round.pressed_among(self.turn.dropped, self.visits.visits)
             self.round.objects = tuple(dict.fromkeys((*self._reported_objects, *card.objects, *kept)))
             has_waited = state.at_s > card.since_s + READING_S
-            is_read = card.final or card.whole if has_waited else card.final and card.whole
+            is_read = (card.final or card.whole) if has_waited else (card.final and card.whole)
             if card.objects and is_read and not self.turn.dropped:
                 seen += self._report_card()
         if state.at_s >= self._decided_at_s + DECIDE_EVERY_S:

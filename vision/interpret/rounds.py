@@ -28,7 +28,8 @@ CERTAIN = 0.985  # of a bad form, before a press is voided: one look at a small 
 PLANTED = 0.5  # the stillness of a hand that is on a token which the card does not show
 GLIDED = -0.75  # the abruptness of one that plainly came to a halt in the air
 WHOLE_HAND, GLIMPSE = 0.7, 0.35  # of it shows
-APPROACH_S, CLOSE_S = 0.3, 0.15
+APPROACH_S = 0.3
+CLOSE_S = 0.15  # two hands that land within this may be followed as one
 SAME_DIRECTION = 0.975  # a cosine
 
 

@@ -28,9 +28,8 @@ class Turn:
     turners: tuple[int, ...]  # the tracks of the hands that may have turned it, the likeliest first
     peeked: bool
     early_hands: tuple[HandState, ...]
-    dropped: frozenset[str] = (
-        frozenset()
-    )  # pictures that one look at the whole card read, and a later did not
+    # Pictures that one look at the whole card read, and a later look did not.
+    dropped: frozenset[str] = frozenset()
 
     @property
     def card(self) -> CardState:

@@ -22,7 +22,8 @@ from vision.table.pieces import outer_contours, painted
 
 CARDS_KEPT = 4
 MIN_SHOWN = 0.55  # of a card, before it is read
-AT_ONCE_S, PASSING_S = 0.3, 3.0
+AT_ONCE_S = 0.3  # outlines that arrive within this are of one card
+PASSING_S = 3.0  # for so long, a new card that looks different may only be in a shadow
 WITHIN_EDGE = 0.97  # the deck, which gives the outline, is a little wider than one card
 USUAL_WIDTH = 2.0  # token widths, until a card has been seen
 
