@@ -1,11 +1,14 @@
 """One picture or one stretch of sound, with its time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import cv2
 
 from vision.kinds import Array, Image, Size
+
+THUMBNAIL_PX = (256, 144)
 
 
 class Frame(Protocol):
@@ -17,7 +20,18 @@ class Frame(Protocol):
     @property
     def size_px(self) -> Size: ...
 
+    @property
+    def thumbnail(self) -> Image:
+        """Small, grey and quick to make, to tell whether anything has moved."""
+
     def bgr(self, size_px: Size | None = None) -> Image: ...
+
+
+def thumbnail_of(picture: Image) -> Image:
+    """Each of its pixels averages sixteen, which takes out the camera's noise."""
+    double = cv2.resize(picture, (2 * THUMBNAIL_PX[0], 2 * THUMBNAIL_PX[1]), interpolation=cv2.INTER_LINEAR)
+    small = cv2.resize(double, THUMBNAIL_PX, interpolation=cv2.INTER_AREA)
+    return small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,10 @@ class ArrayFrame:
     @property
     def size_px(self) -> Size:
         return self.image.shape[1], self.image.shape[0]
+
+    @cached_property
+    def thumbnail(self) -> Image:
+        return thumbnail_of(self.image)
 
     def bgr(self, size_px: Size | None = None) -> Image:
         if size_px in (None, self.size_px):

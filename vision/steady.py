@@ -19,10 +19,13 @@ DARK_LEVELS = 8  # keeps the noise in black parts from being amplified
 
 FEATURES, MIN_FEATURES = 64, 12
 FLOW_WINDOW, FLOW_LEVELS = (11, 11), 2
+FLOW_REACH_PX = 48  # the window at the coarsest level, and the furthest move that it finds
+PATCH_PX = 32  # round a feature: enough for the window and a shake
 FLOW_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 AGREE_PX = 0.6  # of the work picture
 RENEW_BELOW = 0.6  # when fewer of the features are still found, new ones are chosen
 RENEW_EVERY_S, SEARCH_EVERY_S = 2.0, 0.3
+SEARCH_SIDE_PX = 640
 NEGLIGIBLE_PX = 0.04  # a smaller move is the estimate's own noise
 
 
@@ -33,6 +36,7 @@ class SteadyFrame:
         self.at_s, self.size_px = frame.at_s, frame.size_px
         self.work_px = work_size(frame.size_px)
         self.full_per_work = self.size_px[0] / self.work_px[0]
+        self._to_work = scaling(1 / self.full_per_work)
         self.table_to_picture: Array = np.eye(3)
         self.is_registered = True  # otherwise the table was not found, and the last transform stands in
         self.work = frame.bgr(self.work_px)
@@ -54,7 +58,7 @@ class SteadyFrame:
 
     @property
     def table_to_work(self) -> Array:
-        return np.asarray(scaling(1 / self.full_per_work) @ self.table_to_picture)
+        return np.asarray(self._to_work @ self.table_to_picture)
 
     @property
     def shift_px(self) -> float:
@@ -147,19 +151,17 @@ class Stabiliser:
         if len(self._features) < MIN_FEATURES:
             return 0.0
         expected = transformed(self._features, frame.table_to_work @ np.linalg.inv(key.table_to_work))
-        found, is_found = follow_points(key.texture, frame.texture, self._features, expected)
-        if is_found.sum() < MIN_FEATURES:
+        move, share = _agreed_move(self._features, *self._patches.follow(frame.texture, expected))
+        if share <= self._share / 2:  # a jolt has taken the features out of their patches
+            found = follow_points(key.texture, frame.texture, self._features, expected)
+            move, share = _agreed_move(self._features, *found)
+        self._share = share
+        if not share:
             return 0.0
-        move, agreeing = cv2.estimateAffinePartial2D(
-            self._features[is_found], found[is_found], None, cv2.RANSAC, AGREE_PX, maxIters=200
-        )
-        if move is None or agreeing.sum() < MIN_FEATURES:
-            return 0.0
-        move = np.vstack([move, (0, 0, 1)])
         if np.abs(transformed(self._features, move) - expected).mean() > NEGLIGIBLE_PX:
             self._transform = scaling(frame.full_per_work) @ move @ key.table_to_work
         frame.table_to_picture = self._transform
-        return float(agreeing.sum() / len(self._features))
+        return share
 
     def _choose_features(self, frame: SteadyFrame) -> None:
         where: Mask | None = None
@@ -172,33 +174,88 @@ class Stabiliser:
         corners = cv2.goodFeaturesToTrack(grey, FEATURES, 0.02, max(frame.work_px) / 50, mask=where)
         self._key = frame
         self._features = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
+        self._patches, self._share = _FeaturePatches(frame.texture, self._features), 1.0
+
+
+class _FeaturePatches:
+    """Optical flow within small patches that are stacked into one strip, which is far quicker than on frames."""
+
+    def __init__(self, texture: Image, features: Array) -> None:
+        self._strip, offsets = self._cut(texture, features)
+        self._points = (features - offsets).astype(np.float32)
+
+    def follow(self, texture: Image, expected: Array) -> tuple[Array, Array]:
+        """As `follow_points`."""
+        strip, offsets = self._cut(texture, expected)
+        found, is_found = _lucas_kanade(self._strip, strip, self._points, expected - offsets, levels=1)
+        return (found + offsets).astype(np.float32), is_found
+
+    @staticmethod
+    def _cut(texture: Image, places: Array) -> tuple[Image, Array]:
+        """The strip, and what must be added to a point in each patch to get its place in the picture."""
+        patches = np.lib.stride_tricks.sliding_window_view(texture, (PATCH_PX, PATCH_PX))
+        corners = np.clip(places.round().astype(int) - PATCH_PX // 2, 0, np.subtract(patches.shape[1::-1], 1))
+        in_strip = np.arange(len(places))[:, None] * (0, PATCH_PX)
+        return patches[corners[:, 1], corners[:, 0]].reshape(-1, PATCH_PX), corners - in_strip
+
+
+def _agreed_move(before: Array, now: Array, is_found: Array) -> tuple[Array, float]:
+    """The turn, growth and shift that most points agree on, and their share, which is 0 if too few do."""
+    if is_found.sum() >= MIN_FEATURES:
+        move, agreeing = cv2.estimateAffinePartial2D(
+            before[is_found], now[is_found], None, cv2.RANSAC, AGREE_PX, maxIters=200
+        )
+        if move is not None and agreeing.sum() >= MIN_FEATURES:
+            return np.vstack([move, (0, 0, 1)]), float(agreeing.sum() / len(before))
+    return np.eye(3), 0.0
 
 
 def _matched(key: SteadyFrame, frame: SteadyFrame) -> Array | None:
     """The table's place after the camera has moved too far to follow, by matching SIFT features."""
     sift = cv2.SIFT.create(800)
-    (before, known), (now, seen) = (sift.detectAndCompute(each.work, None) for each in (key, frame))
+    # SIFT doubles its picture first, and at the work picture's size that takes 100 MB.
+    shrink = min(1.0, SEARCH_SIDE_PX / max(frame.work_px))
+    (before, known), (now, seen) = (
+        sift.detectAndCompute(cv2.resize(each.work, None, fx=shrink, fy=shrink), None)
+        for each in (key, frame)
+    )
     if min(len(before), len(now)) < 2 * MIN_FEATURES:
         return None
     pairs = [a for a, b in cv2.BFMatcher().knnMatch(known, seen, 2) if a.distance < 0.75 * b.distance]
     if len(pairs) < 2 * MIN_FEATURES:
         return None
-    points = np.array([(before[pair.queryIdx].pt, now[pair.trainIdx].pt) for pair in pairs])
-    move, agreeing = cv2.findHomography(points[:, 0], points[:, 1], cv2.RANSAC, 3 * AGREE_PX)
+    starts = np.array([before[pair.queryIdx].pt for pair in pairs])
+    ends = np.array([now[pair.trainIdx].pt for pair in pairs])
+    move, agreeing = cv2.findHomography(starts, ends, cv2.RANSAC, 3 * AGREE_PX)
     if move is None or agreeing.sum() < max(2 * MIN_FEATURES, len(pairs) / 3):
         return None
-    return np.asarray(scaling(frame.full_per_work) @ move @ key.table_to_work)
+    # Without perspective, every later warp takes half the time.
+    flat, flat_agreeing = cv2.estimateAffine2D(starts, ends, None, cv2.RANSAC, AGREE_PX)
+    if flat is not None and flat_agreeing.sum() > 0.8 * agreeing.sum():
+        move = np.vstack([flat, (0, 0, 1)])
+    return np.asarray(scaling(frame.full_per_work / shrink) @ move @ scaling(shrink) @ key.table_to_work)
 
 
 def follow_points(before: Image, now: Image, points: Array, expected: Array) -> tuple[Array, Array]:
     """Where the points are now by Lucas-Kanade optical flow, and which of them were found."""
+    both, size_px = np.vstack([points, expected]), np.array(now.shape[::-1])
+    left, top = corner = np.clip(both.min(axis=0) - FLOW_REACH_PX, 0, size_px - FLOW_REACH_PX).astype(int)
+    right, bottom = np.maximum(both.max(axis=0), corner).astype(int) + FLOW_REACH_PX
+    part = np.s_[top:bottom, left:right]
+    found, is_found = _lucas_kanade(before[part], now[part], points - corner, expected - corner, FLOW_LEVELS)
+    return found + corner.astype(np.float32), is_found
+
+
+def _lucas_kanade(
+    before: Image, now: Image, points: Array, expected: Array, levels: int
+) -> tuple[Array, Array]:
     found, is_found, _ = cv2.calcOpticalFlowPyrLK(
         before,
         now,
         points.astype(np.float32),
         expected.astype(np.float32),
         winSize=FLOW_WINDOW,
-        maxLevel=FLOW_LEVELS,
+        maxLevel=levels,
         criteria=FLOW_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
@@ -219,6 +276,6 @@ def scaling(by: float) -> Array:
 
 def _warped(source: Image, to_source: Array, size_px: Size) -> Image:
     flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-    if np.allclose(to_source[2], (0, 0, 1), atol=1e-9):
+    if np.abs(to_source[2] - (0, 0, 1)).max() < 1e-9:
         return cv2.warpAffine(source, to_source[:2], size_px, flags=flags, borderMode=border)
     return cv2.warpPerspective(source, to_source, size_px, flags=flags, borderMode=border)

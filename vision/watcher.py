@@ -16,7 +16,7 @@ from vision.interpret.game import Interpreter
 from vision.interpret.roll_call import CalledSeats, RollCall
 from vision.interpret.timing import Timekeeper
 from vision.interpret.turns import TURN_S
-from vision.kinds import Side, Size
+from vision.kinds import Side
 from vision.observations import CardSeen, DoubtSeen, Observation, Phase, PressSeen, RoundSeen, TableSeen
 from vision.perceive.perceiver import Perceiver
 from vision.perceive.pieces import LearntTable
@@ -74,11 +74,6 @@ class Watcher:
     def seats(self) -> tuple[float, ...]:
         return tuple(self._seats.clocks)
 
-    @property
-    def wanted_px(self) -> tuple[Size, ...]:
-        """The sizes at which it will look at the next frames."""
-        return (self._perceiver.frames[-1].work_px,) if self._perceiver.frames else ()
-
     def seat(self, clocks: tuple[float, ...], are_all: bool) -> None:
         """Takes the place of the set-up's seats. Only during the roll call."""
         self._seats.reset(clocks, are_all)
@@ -113,6 +108,7 @@ class Watcher:
         turn, news = game.turn, game.see(state)
         for weighed in game.take_weighed():
             self._trace(weighed)
+        closing: list[Observation] = []
         if game.turn and game.turn is not turn:
             # What closes the last round comes before the new card, and needs that round's pictures.
             old = next(
@@ -123,7 +119,7 @@ class Watcher:
                 ),
                 len(news),
             )
-            seen, news = seen + self._with_evidence(news[:old]), news[old:]
+            closing, news = self._with_evidence(news[:old]), news[old:]
             self._stills, self._presses = StillKeeper(game.layout, self._perceiver.sound), []
             self._pieces.keep_table()
             self.roll_call = None
@@ -131,7 +127,7 @@ class Watcher:
             self._stills.see(state, self._perceiver.frames, (game.turn.card.place, game.turn.card.objects))
         if not self._pieces.is_learning and game.is_over(state, self._setup.most_returned):
             self._pieces.learn_table(self._table.token_set if self._table else None)
-        return seen + self._reported(self._with_evidence(news))
+        return seen + self._reported(closing + self._with_evidence(news))
 
     def _begin_game(self, learnt: LearntTable, state: FrameState) -> list[Observation]:
         seen = self._reported(self._finish(self._game)) if self._game else []

@@ -33,6 +33,10 @@ class PartFrame:
     size_px: Size
     frame: Frame
 
+    @property
+    def thumbnail(self) -> Image:
+        return self.frame.thumbnail
+
     def bgr(self, size_px: Size | None = None) -> Image:
         return self.frame.bgr(size_px or self.size_px)
 
@@ -44,7 +48,6 @@ class JoinedVideo:
         """Opens every file at once, so that a bad last one is refused before the first is judged."""
         self.parts = list(parts)  # reading them to their end fills in their starts
         self.warnings: list[str] = []
-        self.wanted_px: tuple[Size, ...] = ()
         self._open: Video | None = None
         sizes, durations_s, self.has_sound = [], [], False
         for part in parts:
@@ -109,7 +112,6 @@ class JoinedVideo:
         with as_bad_input(), Video(path, max(0.0, from_s - start_s)) as video:
             self._open = video
             for item in video:
-                video.wanted_px = self.wanted_px
                 if isinstance(item, Sound):
                     yield Sound(item.at_s + start_s, item.rate_hz, item.samples)
                 elif start_s or item.size_px != self.size_px:

@@ -90,7 +90,6 @@ def watch(
                 clips.add(item)
             if judging.feed(item) and clips and scribe.writer:
                 clips.follow(scribe.writer.path, scribe.writer.record)
-            video.wanted_px = judging.watcher.wanted_px
             at_s = max(at_s, item.at_s)
             if progress:
                 progress(at_s - start_s, video.duration_s, bool(scribe.records))

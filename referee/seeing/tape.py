@@ -16,6 +16,7 @@ from av.video.reformatter import ColorRange
 
 from referee.record.files import replacing
 from referee.seeing.joined import PartFrame
+from vision.continuity import GAP_S, FrameSelector
 from vision.frames import Frame, Sound
 from vision.kinds import Size
 from vision.sources.colour import HLG, PQ
@@ -23,7 +24,6 @@ from vision.sources.decoded import DecodedFrame, resized
 
 TICKS_HZ = 90_000
 KEY_FRAME_EVERY_S = 2.0  # a stretch can start only at one; more of them would use up the bit rate
-MIN_STEP_S = 1 / 75  # faster cameras are thinned, as they are for judging
 BT709, BT601 = 1, 6  # FFmpeg's numbers for colour matrices
 
 
@@ -52,14 +52,16 @@ class Tape:
         self._encoder: VideoCodecContext | None = None
         self._packets: deque[_Packet] = deque()
         self._sounds: deque[Sound] = deque()
-        self._last_s = self._key_s = -np.inf
+        self._key_s = -np.inf
+        # A wider step on a still table would look like lost frames when the video is judged.
+        self._selector = FrameSelector(idle_step_s=0.6 * GAP_S)
 
     def add(self, item: Frame | Sound) -> None:
         if isinstance(item, Sound):
             self._sounds.append(item)
-        elif item.at_s - self._last_s >= MIN_STEP_S:
+        elif self._selector.select(item):
             self._encoder = self._encoder or self._open(item)
-            picture, self._last_s = _picture(item, self._encoder), item.at_s
+            picture = _picture(item, self._encoder)
             picture.pts, picture.time_base = round(item.at_s * TICKS_HZ), Fraction(1, TICKS_HZ)
             if item.at_s >= self._key_s + KEY_FRAME_EVERY_S:
                 picture.pict_type, self._key_s = PictureType.I, item.at_s

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.vision.table.scenes import plain
+from vision.continuity import GAP_S, FrameSelector, GapDetector
 from vision.frames import ArrayFrame
 from vision.geometry import transformed
-from vision.perceive.continuity import ContinuityCheck
 from vision.perceive.layout import without_bars
 from vision.steady import Stabiliser, SteadyFrame
 
@@ -66,17 +66,37 @@ def test_black_bars_are_no_part_of_the_picture():
 
 
 def missing_s(*frames):
-    check, steady = ContinuityCheck(), [SteadyFrame(ArrayFrame(*frame)) for frame in frames]
-    for frame in steady:
-        check.check(frame)
-    return steady[-1].missing_s
+    selector, gaps = FrameSelector(idle_step_s=0.5), GapDetector()
+    for selected in filter(None, (selector.select(ArrayFrame(*frame)) for frame in frames)):
+        steady = SteadyFrame(selected.frame)
+        steady.repeats = selected.repeats
+        missing = gaps.missing_s(steady, selected.step_s)
+    return missing
+
+
+def with_arm(right):
+    return cv2.rectangle(table().copy(), (right - 300, 300), (right, 400), (40, 60, 200), cv2.FILLED)
 
 
 def test_a_gap_and_a_frozen_picture_are_missing_time_and_a_still_table_is_not():
-    def with_arm(right):
-        return cv2.rectangle(table().copy(), (right - 300, 300), (right, 400), (40, 60, 200), cv2.FILLED)
-
     held = [(number / 30, with_arm(400)) for number in range(30)]
     assert missing_s(held[0], (1.0, with_arm(403))) == 1.0
     assert missing_s(*held, (1.0, with_arm(700))) == 1.0
     assert missing_s(*held, (1.0, with_arm(403))) == 0.0
+
+
+def test_most_frames_of_a_still_table_are_left_out_and_none_once_something_moves():
+    rng, selector = np.random.default_rng(0), FrameSelector(idle_step_s=0.5)
+    noisy = [
+        np.clip(with_arm(400) + rng.normal(0, 2, (720, 1280, 1)), 0, 255).astype(np.uint8) for _ in range(3)
+    ]
+    still = [selector.select(ArrayFrame(n / 30, noisy[n % 3])) for n in range(300)]
+    assert all(still[:90])
+    assert sum(map(bool, still[150:])) <= 10
+    moving = [selector.select(ArrayFrame(10 + n / 30, with_arm(403 + 3 * n))) for n in range(5)]
+    assert all(each and not each.repeats and each.step_s < GAP_S for each in moving)
+
+
+def test_a_jolt_is_followed_in_the_very_next_frame():
+    move = np.array([[1, 0, 22.0], [0, 1, -14.0]])
+    assert error_px(started(table()), moved(table(), move), move, at_s=1 / 30) < 0.4

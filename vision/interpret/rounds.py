@@ -62,6 +62,8 @@ class Round:
 
     def pressed_among(self, tokens: Collection[str], visits: Sequence[Visit]) -> list[str]:
         """Those that were surely pressed, supposing that the card shows them."""
+        if not tokens:
+            return []
         own = [visit for visit in visits if visit.token in tokens and visit.from_s > self.shown_at_s]
         return [each.token for each in presses.landings(own, tokens) if each.odds > SURE_ODDS]
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import logsumexp
 
 from vision.kinds import Array, Hand
 from vision.observations import SeatFound
@@ -149,7 +148,7 @@ class Seats:
         misses = off_rad / np.hypot(doubts_rad, SHOULDER_DOUBT / distances)
         # Heavy tails: elbows bend, and people shift.
         each = 3 * np.log1p(misses**2 / 5) + np.maximum(distances - LONGEST_ARM, 0)
-        costs = -logsumexp(-each, axis=2).mean(axis=-1) + math.log(DEPTHS)
+        costs = -np.logaddexp.reduce(-each, axis=2).mean(axis=-1) + math.log(DEPTHS)
         thumbs = [WRONG_THUMB_COST * (reach.thumb not in (None, hand)) for hand in HANDS]
         return np.asarray(costs * min(len(hands), INDEPENDENT_POSITIONS) + thumbs).ravel()
 

@@ -111,13 +111,16 @@ def _channels(samples: Sequence[PathSample], rest: Array, pointing: Array) -> tu
 
 def _evidence(way: Way, left_s: Array, seen: Array, noise: Array) -> Array:
     """For each moment, the log likelihood of the path, over all sizes that the curves may have."""
-    curves = way.curves(left_s)[None] / noise[:, None, :, None]  # channel, moment, sample, curve
-    missed = (seen / noise)[:, None, :, None] - curves @ way.means[:, None, :, None]
-    curves = curves * way.spreads[:, None, None, :]
-    normal = curves.swapaxes(2, 3) @ curves + np.eye(curves.shape[-1])
-    pull = curves.swapaxes(2, 3) @ missed
-    squares = (missed**2).sum(axis=(2, 3)) - (pull * np.linalg.solve(normal, pull)).sum(axis=(2, 3))
+    curves = way.curves(left_s)  # by moment, sample and curve
+    columns = np.empty((len(seen), *left_s.shape, curves.shape[-1] + 1))  # by channel first
+    columns[..., :-1] = curves * way.spreads[:, None, None]
+    columns[..., -1] = seen[:, None] - (curves @ way.means.T).transpose(2, 0, 1)
+    columns /= noise[:, None, :, None]
+    # With the misfit as a last column, one Cholesky factor gives both the determinant of the normal
+    # equations and the sum of squares that their solution leaves.
+    prior = np.diag([*np.ones(curves.shape[-1]), DEGREES])
+    pivots = np.log(np.linalg.cholesky(columns.swapaxes(2, 3) @ columns + prior).diagonal(axis1=2, axis2=3))
     # Student's t: how noisy this hand's tracking is shows only in the fit.
-    fit = -np.linalg.slogdet(normal)[1] / 2 - (DEGREES + seen.shape[1]) / 2 * np.log(DEGREES + squares)
+    fit = -pivots[..., :-1].sum(axis=-1) - (DEGREES + seen.shape[1]) * pivots[..., -1]
     evidence: Array = fit.sum(axis=0) + np.log(way.chance)
     return evidence

@@ -312,8 +312,9 @@ class VisitTracker:
             and other.token in wanted
         ]
         costs: dict[str, float] = {}
+        ends = stop.pads.tolist(), (stop.pads - stop.skid).tolist()
         for name, place in places:
-            away = min(math.dist(pads, place) for pads in (stop.pads, stop.pads - stop.skid)) / self._token_px
+            away = min(math.dist(pads, place) for pads in ends) / self._token_px
             token = state.tokens[name]
             if name in wanted and (stop.hand.shown < HALF_HIDDEN or token.covered > HALF_HIDDEN):
                 # Under another hand or arm, the fingers may reach much further than they seem to.

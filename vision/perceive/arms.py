@@ -1,15 +1,16 @@
 """Follows an arm from its wrist toward the shoulder, which tells whose it is."""
 
+from bisect import bisect
+
 import numpy as np
 
 from vision.kinds import Array
-from vision.perceive.channels import Label
 from vision.perceive.segmenter import HandDetection, Segmentation
 
 # In hand lengths: cross-sections of the arm, from the wrist to about the middle of the upper arm.
 ALONG, ACROSS = np.arange(0, 2.3, 0.15), np.linspace(-1, 1, 21)
 SAME_ARM = 0.75  # the cosine between two forearms that cross, at most
-MIN_WIDTH, MAX_SWERVE = 0.15, 0.25
+MIN_WIDTH, NEAR = 0.15, 0.4  # each section is looked for near the middle of the last
 
 
 def trace_arm(hand: HandDetection, seen: Segmentation) -> tuple[Array, float]:
@@ -17,13 +18,17 @@ def trace_arm(hand: HandDetection, seen: Segmentation) -> tuple[Array, float]:
     length_px, back = hand.length_px, -hand.forearm
     aside = np.array([-back[1], back[0]])
     places = hand.tip - hand.axis + length_px * (ALONG[:, None, None] * back + ACROSS[:, None] * aside)
-    is_arm = seen.at(seen.chances[Label.ARM], places) * (seen.forearms_at(places) @ hand.forearm > SAME_ARM)
-    is_arm *= ((places > 0) & (places < np.multiply(seen.people.shape[::-1], seen.cell_px))).all(axis=2)
-    middle, middles = 0.0, []
-    for along, section in zip(ALONG, is_arm, strict=True):
-        near = section * (np.abs(ACROSS - middle) < MAX_SWERVE + MIN_WIDTH)
-        if near.sum() * (ACROSS[1] - ACROSS[0]) > MIN_WIDTH:
-            middle = float(near @ ACROSS / near.sum())
+    arms, (width, height) = seen.at(seen.arms, places), seen.people.shape[::-1] * seen.cell_px
+    x, y = places[..., 0], places[..., 1]
+    is_in_view = (x > 0) & (y > 0) & (x < width) & (y < height)
+    is_arm = arms[..., 0] * (is_in_view & (arms[..., 1:] @ hand.forearm > SAME_ARM))
+    middle, middles, across = 0.0, [], ACROSS.tolist()
+    for along, chances, moments in zip(
+        ALONG.tolist(), is_arm.tolist(), (is_arm * ACROSS).tolist(), strict=True
+    ):
+        near = slice(bisect(across, middle - NEAR), bisect(across, middle + NEAR))
+        if (total := sum(chances[near])) * (across[1] - across[0]) > MIN_WIDTH:
+            middle = sum(moments[near]) / total
             middles.append((along, middle))
     if len(middles) < 2:
         return back, 0.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -38,20 +39,50 @@ class CardChange:
     def __init__(self, now: Snapshot, before: Snapshot, last: Snapshot, free: Mask, token_px: float) -> None:
         """`before` is how things lay when all was explained, and `last` the look before this one."""
         self.free, self.is_card, self._image = free, now.is_card, now.image
-        self._ink, self._ink_before = _ink(now.image, token_px), _ink(before.image, token_px)
-        self.moving = _without_specks(_strongest(cv2.absdiff(self._ink, _ink(last.image, token_px))) > INK)
+        self._before, self._last, self._token_px = before, last, token_px
         # Bare table between two cards looks like ink once the second lies there, but has kept its colour.
-        recoloured = _strongest(cv2.absdiff(now.image, before.image)) > INK / 2 * _strongest(before.image) + 3
-        self._differs = (_strongest(cv2.absdiff(self._ink, self._ink_before)) > INK) & recoloured
-        self._new_paper = shrunk(now.is_card & free & (1 - before.is_card) & recoloured, 1)
-        self._bare = shrunk((1 - before.is_card) & ~recoloured, 1)
-        self.unexplained = _without_specks(self._differs & (now.is_card & free > 0))
+        least = cv2.convertScaleAbs(_strongest(before.image), alpha=INK / 2, beta=2.5)
+        self._recoloured = _strongest(cv2.absdiff(now.image, before.image)) > least
+        self._candidates: Mask = now.is_card & free & self._recoloured
+        self._explained = np.zeros_like(free)
+
+    # Mostly nothing has changed, and then none of the following is needed.
+
+    @cached_property
+    def moving(self) -> Mask:
+        ink_last = _ink(self._last.image, self._token_px)
+        return _without_specks(_strongest(cv2.absdiff(self._ink, ink_last)) > INK)
+
+    @cached_property
+    def _ink(self) -> Array:
+        return _ink(self._image, self._token_px)
+
+    @cached_property
+    def _ink_before(self) -> Array:
+        return _ink(self._before.image, self._token_px)
+
+    @cached_property
+    def _differs(self) -> Array:
+        return (_strongest(cv2.absdiff(self._ink, self._ink_before)) > INK) & self._recoloured
+
+    @property
+    def unexplained(self) -> Mask:
+        return np.asarray(_without_specks(self._candidates & self._differs) & (1 - self._explained))
+
+    def explain(self, where: Mask) -> None:
+        self._explained |= where
 
     def largest(self, card_px: int) -> tuple[int, int] | None:
         """The middle of the largest unexplained change, if it could be a new card."""
-        if cv2.countNonZero(self.unexplained) < MIN_CHANGE * card_px**2:
+        least = MIN_CHANGE * card_px**2
+        if (
+            cv2.countNonZero(self._candidates) < least
+            or cv2.countNonZero(changed := self.unexplained) < least
+        ):
             return None
-        spread = cv2.GaussianBlur(self.unexplained.astype(np.float32), (0, 0), card_px / 4)
+        spread = changed.astype(np.float32)
+        for _ in range(3):  # as good as a Gaussian of a quarter of a card, and far quicker
+            spread = cv2.blur(spread, (card_px // 2 | 1,) * 2)
         _, share, _, (x, y) = cv2.minMaxLoc(spread)
         return (x, y) if share > 2 * MIN_CHANGE else None
 
@@ -72,8 +103,11 @@ class CardChange:
         """Where a new card should lie (positive) or cannot (negative), and where its edge may run."""
         free, ink = self.free[part] > 0, _strongest(self._ink[part])
         is_old = (ink > INK) & (grown(self._differs[part].view(np.uint8), 1) == 0)
-        belongs = np.maximum(self.unexplained[part], WEAK * self._new_paper[part])
-        belongs = belongs - free * (WEAK * is_old + (grown(self.is_card[part], 1) == 0) + self._bare[part])
+        was_table = 1 - self._before.is_card[part]
+        new_paper = shrunk(was_table & self._candidates[part], 1)
+        bare = shrunk(was_table & ~self._recoloured[part], 1)
+        belongs = np.maximum(self.unexplained[part], WEAK * new_paper)
+        belongs = belongs - free * (WEAK * is_old + (grown(self.is_card[part], 1) == 0) + bare)
         grey = cv2.cvtColor(self._image[part], cv2.COLOR_BGR2GRAY).astype(np.float32)
         edges = np.clip((1 - grey / (cv2.dilate(grey, np.ones((3, 3), np.uint8)) + 1)) / SEAM, 0, 1)
         # A picture's rim is an edge too, so only faint lines and the pile's own outline count.
@@ -116,11 +150,12 @@ def _ink(image: Image, token_px: float) -> Array:
     """How much darker than the paper round it each pixel is, by colour: the same in any light."""
     soft = cv2.GaussianBlur(image, (3, 3), 0.8)
     paper = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, np.ones((round(0.7 * token_px) | 1,) * 2, np.uint8))
-    return np.asarray(1 - cv2.divide(soft, paper, dtype=cv2.CV_32F).clip(0, 1))
+    return cv2.divide(cv2.subtract(paper, soft), paper + (paper == 0), dtype=cv2.CV_32F)
 
 
 def _strongest(colours: Array) -> Array:
-    return np.asarray(np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2]))
+    blue, green, red = cv2.split(colours)
+    return cv2.max(cv2.max(blue, green), red)
 
 
 def _without_specks(where: Array) -> Mask:

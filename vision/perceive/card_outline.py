@@ -26,6 +26,7 @@ class CardShape:
         half = int(self.reach_px / full_per_work) + 3
         self._outlines: list[Array] = []
         self._insides: list[Array] = []
+        self._spectra: Array = np.zeros((2, 0, 0, 0))  # of the kernels, made when first needed
         for degrees in range(0, 180, TURN_STEP_DEG):
             turned = flat @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] @ table.tilt.squash.T
             inside = np.zeros((2 * half + 1,) * 2, np.uint8)
@@ -40,20 +41,25 @@ class CardShape:
         `belongs` is positive where the card should lie and negative where it cannot. `edges` is from 0 to 1.
         The centre lies within `near`.
         """
-        best: tuple[float, tuple[int, ...], Array] | None = None
-        for outline, inside in zip(self._outlines, self._insides, strict=True):
-            rim = inside - cv2.erode(inside, np.ones((3, 3), np.uint8))
-            scores: Array = cv2.filter2D(
-                belongs, -1, inside.astype(np.float32), borderType=cv2.BORDER_CONSTANT
-            )
-            scores += EDGE_WORTH * cv2.filter2D(
-                edges, -1, rim.astype(np.float32), borderType=cv2.BORDER_CONSTANT
-            )
-            _, score, _, place = cv2.minMaxLoc(scores, near)
-            if best is None or score > best[0]:
-                best = score, tuple(place), outline
-        assert best is not None
-        return np.array(best[1], float), best[2]
+        # Only centres within `near` count, so only what an outline can reach from there is transformed.
+        left, top, width, height = cv2.boundingRect(near)
+        half = len(self._insides[0]) // 2
+        side = cv2.getOptimalDFTSize(max(width, height) + 2 * half)
+        if self._spectra.shape[2] < side:
+            self._spectra = np.fft.rfft2(self._kernels(), (side, side)).conj()
+        side = self._spectra.shape[2]
+        maps = np.pad(np.array([belongs, edges]), ((0, 0), (half, half), (half, half)))
+        seen = np.fft.rfft2(maps[:, top : top + side, left : left + side], (side, side))
+        products = self._spectra[0] * seen[0] + self._spectra[1] * seen[1]
+        scores = np.fft.irfft(np.fft.ifft(products, axis=1)[:, :height], side)[..., :width]
+        scores = np.where(near[top : top + height, left : left + width], scores, -np.inf)
+        best, y, x = np.unravel_index(scores.argmax(), scores.shape)
+        return np.array([left + x, top + y], float), self._outlines[best]
+
+    def _kernels(self) -> Array:
+        """For `belongs` and for `edges`, by angle."""
+        rims = [inside - cv2.erode(inside, np.ones((3, 3), np.uint8)) for inside in self._insides]
+        return np.array([self._insides, EDGE_WORTH * np.array(rims)], np.float32)
 
 
 def _symmetric(outline: Array) -> Array:

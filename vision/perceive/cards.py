@@ -103,7 +103,7 @@ class CardTracker:
                 else:  # a blur or a shadow may pass
                     is_new = bool(face.state.objects) and frames[-1].at_s < face.state.since_s + PASSING_S
                     face.is_open = is_new or bool((change.moving & shown).any())
-        change.unexplained &= 1 - known
+        change.explain(known)
         while (spot := change.largest(self._card_px)) is not None:
             piece = self._outline(change, spot, window, frames[-1])
             inside = self._inside(piece)[window] if piece else np.zeros_like(known)
@@ -113,7 +113,7 @@ class CardTracker:
                 pending |= grown(near & (change.is_card | change.moving), 2)
             elif change.is_new_card(shown):
                 known |= self._gather(self._arrive(piece, frames), shown, window, frames[-1], seen)
-            change.unexplained &= 1 - (grown(inside, 2) | change.around(spot, self._card_px / 4))
+            change.explain(grown(inside, 2) | change.around(spot, self._card_px / 4))
         return np.asarray(pending & (1 - known))
 
     def _outline(
@@ -160,4 +160,5 @@ class CardTracker:
 
 
 def _mask(chances: Array, size_px: Size) -> Mask:
-    return np.asarray(cv2.resize(chances, size_px) > 0.4).view(np.uint8)
+    percent = cv2.resize(cv2.convertScaleAbs(chances, alpha=100), size_px)
+    return np.asarray(percent > 40).view(np.uint8)

@@ -46,11 +46,7 @@ class HandChecker:
         self._confirmed_at_s = self._searched_at_s = self._followed_at_s = -math.inf
         self._searches = 0
         self._lengths_px: deque[float] = deque(maxlen=LENGTHS_KEPT)
-
-    @property
-    def hand_px(self) -> float | None:
-        """The length of a flat hand, once a few have been measured. One that is bent looks shorter."""
-        return float(np.percentile(self._lengths_px, 70)) if len(self._lengths_px) >= 3 else None
+        self.hand_px: float | None = None  # the length of a flat hand, once a few have been measured
 
     def landmarks(self, frame: SteadyFrame, track: HandTrack) -> Array | None:
         """The 21 landmarks of that hand, in table coordinates. Finding them confirms it."""
@@ -91,10 +87,10 @@ class HandChecker:
         """The segmenter's hands, and those that it has missed. If thorough, MediaPipe has the last word."""
         more = []
         for track in tracks:
-            is_lost = not any(_is_near(hand, track) for hand in found)
-            is_due = frame.at_s >= self._followed_at_s + self._ration.follow_every_s
-            is_worth_it = self._ration is THOROUGH or (is_lost and track.checks == 0 and not track.is_idle)
-            if track.is_confirmed and is_due and is_worth_it:
+            if not track.is_confirmed or frame.at_s < self._followed_at_s + self._ration.follow_every_s:
+                continue
+            is_active = track.checks == 0 and not track.is_idle
+            if self._ration is THOROUGH or (is_active and not any(_is_near(hand, track) for hand in found)):
                 self._followed_at_s = frame.at_s
                 more += [] if (points := self.landmarks(frame, track)) is None else [_detection(points)]
         if frame.at_s >= self._searched_at_s + self._ration.search_every_s and not frame.repeats:
@@ -135,6 +131,8 @@ class HandChecker:
         if ((landmarks[WRIST] > 0) & (landmarks[WRIST] < frame.size_px)).all():
             reach_px = float(np.hypot(*(landmarks - landmarks[WRIST]).T).max())
             self._lengths_px.append(max(_detection(landmarks).length_px, reach_px))
+            if len(self._lengths_px) >= 3:  # a bent hand looks shorter, so the longer ones count
+                self.hand_px = float(np.percentile(self._lengths_px, 70))
 
 
 def _detection(landmarks: Array) -> HandDetection:
@@ -155,6 +153,6 @@ def _agrees(hand: HandDetection, track: HandTrack) -> bool:
 
 
 def _is_near(one: HandDetection, other: HandDetection | HandTrack) -> bool:
-    palms_px = math.dist(one.tip - one.axis / 2, other.tip - other.axis / 2)
-    wrists_px = math.dist(one.tip - one.axis, other.tip - other.axis)
+    tips, axes = complex(*(one.tip - other.tip).tolist()), complex(*(one.axis - other.axis).tolist())
+    palms_px, wrists_px = abs(tips - axes / 2), abs(tips - axes)
     return min(palms_px, 1.4 * wrists_px) < SAME_HAND * max(one.length_px, other.length_px)

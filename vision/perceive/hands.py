@@ -157,7 +157,9 @@ def _flow(before: Array, now: Array, kept: Array, full_per_work: float) -> Array
         return None
     moved_px = np.sort(np.hypot(*(now - before)[kept].T))[kept.sum() // 2]
     agree_px = FLOW_AGREE_PX * full_per_work + FLOW_AGREE_SHARE * moved_px
-    fit, agreeing = cv2.estimateAffinePartial2D(before[kept], now[kept], None, cv2.RANSAC, agree_px, 40)
+    fit, agreeing = cv2.estimateAffinePartial2D(
+        before[kept], now[kept], None, cv2.RANSAC, agree_px, 40, refineIters=3
+    )
     if fit is None or agreeing.sum() < max(MIN_FLOW_POINTS, MIN_FLOW_SHARE * len(before)):
         return None
     return np.vstack([fit, (0, 0, 1)]) if abs(np.hypot(*fit[0, :2]) - 1) < 0.1 else None
@@ -187,8 +189,10 @@ def _without_fragments(detections: list[HandDetection]) -> list[HandDetection]:
 
 
 def _is_part_of(part: HandDetection, whole: HandDetection) -> bool:
+    if math.dist(part.middle, whole.middle) > part.length_px + whole.length_px:
+        return False
     ahead = whole.axis / whole.length_px**2
-    from_middle = part.cells.mean(axis=0) - whole.tip + whole.axis / 2
+    from_middle = part.middle - whole.tip + whole.axis / 2
     along, across = np.abs(np.array([ahead, ahead[::-1] * (-1, 1)]) @ from_middle)
     alike = part.axis @ ahead * whole.length_px / part.length_px
     wrists = math.dist(part.tip - part.axis, whole.tip - whole.axis) / whole.length_px
@@ -246,7 +250,7 @@ def inner_cells(hand: HandDetection, most: int) -> Array:
     """Places well inside a hand's outline, spread over all that shows of it."""
     inner = hand.cells[: max(MIN_FLOW_POINTS, round(0.7 * len(hand.cells)))]
     inner = inner[np.argsort(inner @ hand.axis)]
-    return np.asarray(inner[np.linspace(0, len(inner) - 1, min(most, len(inner))).astype(int)])
+    return np.asarray(inner[np.arange(most) * (len(inner) - 1) // (most - 1)] if len(inner) > most else inner)
 
 
 def _lingers(track: HandTrack, frame: SteadyFrame, seen: Segmentation) -> bool:

@@ -22,8 +22,7 @@ MIN_PRESENCE = 0.6  # hands score over 0.9 unless they are half hidden; sleeves 
 
 class _Landmarker:
     def __init__(self, model: bytes, most_hands: int) -> None:
-        with _pyplot_put_off():
-            from mediapipe.tasks.python import BaseOptions, vision
+        from mediapipe.tasks.python import BaseOptions, vision
 
         options = vision.HandLandmarkerOptions(
             BaseOptions(model_asset_buffer=model),
@@ -84,6 +83,8 @@ class HandFinder(_Landmarker):
 
 def _bundle() -> bytes:
     """As bytes: MediaPipe mistakes Windows paths for relative ones."""
+    with _pyplot_put_off():
+        import_module("mediapipe")
     return resources.files("vision").joinpath("hand_landmarker.task").read_bytes()
 
 

@@ -7,9 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
+from vision.continuity import FrameSelector, GapDetector, Selected
 from vision.frames import Frame
 from vision.kinds import Array, Image, Side
-from vision.perceive.continuity import ContinuityCheck
 from vision.perceive.hand_checker import HandChecker
 from vision.perceive.hands import HandTracker
 from vision.perceive.pieces import PieceTracker
@@ -20,10 +20,10 @@ from vision.states import FrameState, ViewState
 from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # an approach, and the time to notice that it has ended
-MIN_STEP_S = 1 / 75  # faster cameras are thinned to this, which bounds the memory
+IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
 LOOK_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
-FRAMES_AHEAD = 4
+FRAMES_AHEAD = 2  # are prepared on another core; each makes a live ruling one frame later
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 ASTRAY = 1 / 60  # of the picture's long side: more than a camera shakes or sways
@@ -37,13 +37,14 @@ class _FramePreparer:
 
     def __init__(self) -> None:
         self._stabiliser = Stabiliser()
-        self._continuity, self._segmenter = ContinuityCheck(), Segmenter()
+        self._gaps, self._segmenter = GapDetector(), Segmenter()
         self._segmented: Segmentation | None = None  # it holds until something moves
         self._hand_px, self._looked_at_s = 0.0, -math.inf
 
-    def prepare(self, raw: Frame, hand_px: float | None) -> Prepared:
-        frame = self._stabiliser.register(raw)
-        self._continuity.check(frame)
+    def prepare(self, selected: Selected, hand_px: float | None) -> Prepared:
+        frame = self._stabiliser.register(selected.frame)
+        frame.repeats = selected.repeats
+        frame.missing_s = self._gaps.missing_s(frame, selected.step_s)
         self._hand_px = self._hand_px or max(frame.size_px) / HANDS_ACROSS
         if hand_px and abs(math.log(hand_px / self._hand_px)) > RESCALE:
             self._hand_px = hand_px
@@ -59,7 +60,7 @@ class _FramePreparer:
         self._stabiliser.anchor(frame, places, width_px)
 
     def start_afresh(self) -> None:
-        self._stabiliser, self._continuity, self._segmented = Stabiliser(), ContinuityCheck(), None
+        self._stabiliser, self._gaps, self._segmented = Stabiliser(), GapDetector(), None
 
     def segment(self, frame: SteadyFrame) -> Segmentation:
         return self._segmenter.run(frame.view(input_size(frame.size_px, self._hand_px)), frame.size_px)
@@ -76,15 +77,14 @@ class Perceiver:
         self._preparer, self._worker = _FramePreparer(), ThreadPoolExecutor(1, "prepare")
         self._waiting: deque[Future[Prepared]] = deque()
         self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
-        self._taken_at_s = -math.inf
+        self._selector = FrameSelector(IDLE_STEP_S)
         self._awaits_reference = False
 
     def see(self, raw: Frame) -> Iterator[FrameState]:
         """States come a few frames late, so that the next frames are prepared on another core meanwhile."""
-        if raw.at_s - self._taken_at_s >= MIN_STEP_S:
-            self._taken_at_s = raw.at_s
-            self._waiting.append(self._worker.submit(self._preparer.prepare, raw, self._checker.hand_px))
-        while len(self._waiting) > FRAMES_AHEAD:
+        if selected := self._selector.select(raw):
+            self._waiting.append(self._worker.submit(self._preparer.prepare, selected, self._checker.hand_px))
+        while len(self._waiting) > (0 if self._selector.is_idle else FRAMES_AHEAD):
             yield self._perceive(*self._waiting.popleft().result())
 
     def flush(self) -> Iterator[FrameState]:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from vision.kinds import Array, Image, Size
+from vision.kinds import Array, Image, Point, Size
 from vision.perceive import channels
 from vision.perceive.channels import Label
 
@@ -39,9 +39,15 @@ class HandDetection:
     tip_error: float  # as the network expects it, in hand lengths
     is_confirmed: bool = False  # by MediaPipe
 
-    @property
+    @cached_property
     def length_px(self) -> float:
         return math.hypot(*self.axis.tolist())
+
+    @cached_property
+    def middle(self) -> Point:
+        """Of what shows."""
+        x, y = self.cells.mean(axis=0).tolist()
+        return x, y
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +62,7 @@ class Segmentation:
     def __init__(self, output: Array, full_px: Size) -> None:
         self.cell_px: Array = np.divide(full_px, output.shape[:0:-1])  # a cell's width and height
         self._output = output
+        self._to_cells = np.column_stack([np.diag(1 / self.cell_px), 0.5 / self.cell_px - 0.5])
         odds = np.exp(output[channels.LABELS] - output[channels.LABELS].max(axis=0))
         self.chances: Array = odds / odds.sum(axis=0)  # by label, row and column
 
@@ -66,7 +73,7 @@ class Segmentation:
 
     def at(self, layer: Array, places: Array) -> Array:
         """A layer's values at places shaped (rows, columns, 2)."""
-        cells = ((places + 0.5) / self.cell_px - 0.5).astype(np.float32)
+        cells = cv2.transform(places.astype(np.float32), self._to_cells)
         return cv2.remap(layer, cells, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     @cached_property
@@ -138,9 +145,10 @@ class Segmentation:
         centres = places + self._output[channels.TO_CENTRE, rows, columns].T * self._unit_px
         return np.asarray(centres[np.argsort(-chances[rows, columns])])
 
-    def forearms_at(self, places: Array) -> Array:
-        """Shaped (rows, columns, 2), as the places are."""
-        return np.stack([self.at(layer, places) for layer in self._output[channels.FOREARM]], axis=-1)
+    @cached_property
+    def arms(self) -> Array:
+        """For each cell: the chance of an arm, then the x and y of that arm's direction."""
+        return cv2.merge([self.chances[Label.ARM], *self._output[channels.FOREARM]])
 
     @property
     def _unit_px(self) -> Array:
@@ -148,9 +156,11 @@ class Segmentation:
 
     def _cells(self, label: Label) -> tuple[Array, Array, Array]:
         """Of the cells with that label: their places, their chances and all their channels."""
-        rows, columns = np.nonzero(self.chances[label] > 0.5)
+        cells = np.flatnonzero(self.chances[label] > 0.5)
+        rows, columns = np.divmod(cells, self.chances.shape[2])
         places = (np.column_stack([columns, rows]) + 0.5) * self.cell_px - 0.5
-        return places, self.chances[label, rows, columns], self._output[:, rows, columns].T
+        values = self._output.reshape(channels.CHANNELS, -1).take(cells, axis=1)
+        return places, self.chances[label].take(cells), values.T
 
 
 class Segmenter:
@@ -181,13 +191,15 @@ def _mean(values: Array, weights: Array) -> Array:
 def _clusters(votes: Array, weights: Array, radii: Array) -> list[Array]:
     """Mean shift from the surest vote that is left. Returns the indices of each cluster's votes."""
     left, clusters = np.argsort(-weights), []
-    votes, weights = votes[left].astype(np.float32), weights[left]
+    votes, weights = votes[left], weights[left]
+    squares = np.einsum("vc,vc->v", votes, votes)
     while len(left) >= MIN_VOTES:
-        limit, offsets = radii[left[0]] ** 2, votes - votes[0]
-        near = np.einsum("vc,vc->v", offsets, offsets) < limit
-        offsets = offsets - weights[near] @ offsets[near] / weights[near].sum()
-        near = np.einsum("vc,vc->v", offsets, offsets) < limit
+        limit, centre = radii[left[0]] ** 2, votes[0]
+        shares = weights * (squares - votes @ (2 * centre) < limit - centre @ centre)
+        centre = shares @ votes / shares.sum()
+        near = squares - votes @ (2 * centre) < limit - centre @ centre
         near[0] = True
-        clusters += [left[near]] if near.sum() >= MIN_VOTES else []
-        left, votes, weights = left[~near], votes[~near], weights[~near]
+        clusters += [left[near]] if np.count_nonzero(near) >= MIN_VOTES else []
+        (rest,) = np.nonzero(~near)
+        left, votes, weights, squares = (each.take(rest, axis=0) for each in (left, votes, weights, squares))
     return clusters

@@ -7,11 +7,12 @@ clicks of lips and distant dishes are faint beside the talk around them.
 
 import math
 from collections import deque
-from functools import cache
+from functools import lru_cache
+from itertools import takewhile
 
+import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
-from scipy.signal import butter, sosfilt
 
 from vision.frames import Sound
 from vision.kinds import Array
@@ -88,7 +89,8 @@ class SlapDetector:
     def _energy(self, from_s: float, to_s: float, step_s: float, bands: tuple[Band, ...] = ()) -> Array:
         """The mean energy by band and step; 0 where there is no sound. Without bands, one row has all."""
         count = max(0, round((to_s - from_s) / step_s))
-        sounds = [s for s in self._sounds if s.at_s < to_s and _end_s(s) > from_s and len(s.samples)]
+        latest = takewhile(lambda sound: _end_s(sound) > from_s, reversed(self._sounds))
+        sounds = [sound for sound in latest if sound.at_s < to_s and len(sound.samples)][::-1]
         if not sounds:
             return np.zeros((len(bands) or 1, count))
         rate_hz, samples = sounds[0].rate_hz, np.concatenate([s.samples for s in sounds])
@@ -96,10 +98,8 @@ class SlapDetector:
         times_s = np.concatenate([s.at_s + (np.arange(len(s.samples)) + 0.5) / s.rate_hz for s in sounds])
         steps = np.floor((times_s - from_s) / step_s).astype(int)
         kept = (steps >= 0) & (steps < count)
-        rows = [_in_band(samples, rate_hz, band) for band in bands] or [samples]
-        return np.array(
-            [np.bincount(steps[kept], row[kept] ** 2, count) / (step_s * rate_hz) for row in rows]
-        )
+        rows, steps = _in_bands(samples, rate_hz, bands) if bands else [samples], steps[kept]
+        return np.array([np.bincount(steps, row[kept] ** 2, count) / (step_s * rate_hz) for row in rows])
 
 
 def _end_s(sound: Sound) -> float:
@@ -114,16 +114,22 @@ def _decibels(energy: Array) -> Array:
     return np.asarray(10 * np.log10(np.maximum(energy, SILENCE)))
 
 
-def _in_band(samples: Array, rate_hz: int, band: Band) -> Array:
-    """Silence, if the recording's rate is too low for that band."""
-    if band[1] >= rate_hz / 2:
-        return np.zeros(len(samples))
-    return np.asarray(sosfilt(_band_pass(rate_hz, band), samples))
+def _in_bands(samples: Array, rate_hz: int, bands: tuple[Band, ...]) -> Array:
+    length = cv2.getOptimalDFTSize(len(samples) + round(BLOCK_S * rate_hz))  # room for the filters to ring
+    spectrum = np.fft.rfft(samples.astype(float), length)
+    return np.fft.irfft(spectrum * _band_passes(rate_hz, length, bands), length)[:, : len(samples)]
 
 
-@cache
-def _band_pass(rate_hz: int, band: Band) -> Array:
-    return np.asarray(butter(3, band, "bandpass", fs=rate_hz, output="sos"))
+@lru_cache(maxsize=4)
+def _band_passes(rate_hz: int, length: int, bands: tuple[Band, ...]) -> Array:
+    """The responses of third-order Butterworth filters, or none where the rate is too low for a band.
+
+    They are those of `scipy.signal.butter`, whose import would be a quarter of the start-up.
+    """
+    s = 1j * np.tan(np.pi * np.fft.rfftfreq(length)).clip(1e-9)
+    low, high = np.tan(np.pi * np.array(bands).T[..., None] / rate_hz)
+    p = (s * s + low * high) / (s * (high - low))
+    return np.asarray((np.array(bands)[:, 1:] < rate_hz / 2) / ((p + 1) * (p * p + p + 1)))
 
 
 def _whitened(energy: Array) -> Array:

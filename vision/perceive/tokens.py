@@ -57,7 +57,7 @@ class TokenTracker:
         self._token_px = table.token_px
         places = {name: piece.centre for name, piece in table.tokens.items()}
         # Under a tilted camera tokens are squashed, and those further away are smaller.
-        self._spots_px = SPOTS @ table.tilt.squash.T * table.token_px
+        self._spots_px = _as_complex(SPOTS @ table.tilt.squash.T * table.token_px)
         sizes = [2 * piece.radius_px / table.token_px for piece in table.tokens.values()]
         self._size_by_place = np.linalg.lstsq(np.c_[list(places.values()), np.ones(len(sizes))], sizes)[0]
         self._first_frame, self._first_places = frame, np.array(list(places.values()))
@@ -237,8 +237,10 @@ class TokenTracker:
         )
 
     def _spots(self, places: Array) -> Array:
-        sizes = np.clip(places @ self._size_by_place[:2] + self._size_by_place[2], 0.7, 1.4)
-        return np.asarray(places[:, None] + sizes[:, None, None] * self._spots_px)
+        sizes = (places @ self._size_by_place[:2] + self._size_by_place[2]).clip(0.7, 1.4)
+        # As complex numbers, since NumPy is slow along an axis of two.
+        spots = _as_complex(places)[:, None] + sizes[:, None] * self._spots_px
+        return np.asarray(spots.astype(np.complex64).view(np.float32).reshape(len(places), len(SPOTS), 2))
 
     def _faces(self, frame: SteadyFrame, places: Array) -> Array:
         """By token, spot and colour."""
@@ -262,8 +264,12 @@ class TokenTracker:
 
     def _away(self, places: Array, others: Array) -> Array:
         """From each place to the nearest of the others, in token widths."""
-        gaps = np.linalg.norm(places[:, None] - others[None], axis=2)
+        gaps = np.abs(_as_complex(places)[:, None] - _as_complex(others))
         return np.asarray(gaps.min(axis=1, initial=np.inf) / self._token_px)
+
+
+def _as_complex(places: Array) -> Array:
+    return np.asarray(places[:, 0] + 1j * places[:, 1])
 
 
 def _normalised(faces: Array, weights: Array) -> Array:

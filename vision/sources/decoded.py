@@ -1,7 +1,8 @@
 """A decoded picture that is turned upright, scaled and converted only when somebody asks for it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from av import VideoFrame
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange
 
+from vision.frames import thumbnail_of
 from vision.kinds import Image, Size, UnusableInput
 from vision.sources.colour import Colours, Planes
 
@@ -75,20 +77,20 @@ class DecodedFrame:
     at_s: float
     picture: VideoFrame
     layout: Layout
-    _ready: dict[Size, Image] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def size_px(self) -> Size:
         return self.layout.size_px
 
-    def prepare(self, size_px: Size) -> None:
-        """Converts it now, in a thread that has the time, for a later `bgr`."""
-        self._ready[size_px] = self.bgr(size_px)
+    @cached_property
+    def thumbnail(self) -> Image:
+        picture = self.picture
+        if not PLANAR_YUV.fullmatch(picture.format.name):
+            return thumbnail_of(picture.to_ndarray(format="gray"))
+        return thumbnail_of(_eight_bits(picture.planes[0], picture.format.components[0].bits))
 
     def bgr(self, size_px: Size | None = None) -> Image:
         width, height = size_px = size_px or self.size_px
-        if size_px in self._ready:
-            return self._ready[size_px]
         picture = self.picture
         if not PLANAR_YUV.fullmatch(picture.format.name):
             return self._shown(picture.to_ndarray(format="bgr24"), size_px)

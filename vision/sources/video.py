@@ -11,12 +11,11 @@ from typing import Self
 import av
 
 from vision.frames import Frame, Sound
-from vision.kinds import Size
 from vision.sources.opening import open_file
 from vision.sources.sound import SoundTrack, sound_stream
 from vision.sources.track import PictureTrack
 
-AHEAD_PIXELS = 32 * 1920 * 1080  # 100 MB of frames: decoding goes on while a race takes long
+AHEAD_PIXELS = 8 * 1920 * 1080  # 25 MB of frames: decoding goes on while a race takes long
 MOST_AHEAD = 32
 MAX_DECODER_THREADS = 4  # each holds frames of its own, and more would outrun the analysis
 SHORT_BY_S = 1.0  # stated durations are often a little longer than the pictures last
@@ -45,7 +44,6 @@ class Video:
         self.size_px = self._track.layout.size_px
         self.duration_s = self._stated_duration_s()
         self.warnings: list[str] = []
-        self.wanted_px: tuple[Size, ...] = ()  # frames are converted to these sizes while decoding is ahead
         ahead = min(MOST_AHEAD, max(2, AHEAD_PIXELS // (self.size_px[0] * self.size_px[1])))
         self._queue: Queue[Batch | Exception | None] = Queue(ahead)
         self._closed = Event()
@@ -92,8 +90,6 @@ class Video:
                 return
             at_s = frame.at_s
             if at_s >= self._start_s:
-                for size_px in self.wanted_px if self._queue.qsize() > self._queue.maxsize / 2 else ():
-                    frame.prepare(size_px)
                 yield [*self._sound_until(at_s), frame]
         end_s = at_s + self._track.clock.step_s
         self.warnings.extend(self._faults(end_s))
