@@ -1,10 +1,14 @@
 """Drops the harmless lines that native libraries write straight to standard error, with no switch for it."""
 
+import ctypes
 import os
+import platform
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from threading import Lock
 
 STDERR = 2
@@ -27,7 +31,7 @@ def noise_dropped() -> Iterator[None]:
     with _lock:
         if not _users:
             with suppress(OSError):  # there is no standard error, or no room for a temporary file
-                _diversion.enter_context(_diverted())
+                _diversion.enter_context(_diverted(_diversion.enter_context(_native_descriptor())))
         _users += 1
     try:
         yield
@@ -40,12 +44,43 @@ def noise_dropped() -> Iterator[None]:
 
 
 @contextmanager
-def _diverted() -> Iterator[None]:
-    with os.fdopen(os.dup(STDERR), "wb") as real, tempfile.TemporaryFile() as held:
-        os.dup2(held.fileno(), STDERR)
+def _native_descriptor() -> Iterator[int]:
+    """The descriptor that native libraries write to meanwhile.
+
+    With glibc, C's `stderr` is a variable, so they can be given a descriptor of their own. Python, child
+    processes and anything else that writes to descriptor 2 are then not affected.
+    """
+    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":
+        yield STDERR
+        return
+    stream, descriptor = _spare_stream()
+    c_stderr = ctypes.c_void_p.in_dll(ctypes.CDLL(None), "stderr")
+    usual, c_stderr.value = c_stderr.value, stream
+    try:
+        yield descriptor
+    finally:
+        c_stderr.value = usual
+
+
+@cache
+def _spare_stream() -> tuple[int, int]:
+    """An unbuffered C stream and its descriptor. It is never closed, since a thread may be writing to it."""
+    libc, descriptor = ctypes.CDLL(None), os.open(os.devnull, os.O_WRONLY)
+    libc.fdopen.restype = ctypes.c_void_p
+    stream = libc.fdopen(descriptor, b"w")
+    libc.setbuf(ctypes.c_void_p(stream), None)
+    return stream, descriptor
+
+
+@contextmanager
+def _diverted(descriptor: int) -> Iterator[None]:
+    is_inherited = descriptor == STDERR
+    with os.fdopen(os.dup(descriptor), "wb") as before, tempfile.TemporaryFile() as held:
+        os.dup2(held.fileno(), descriptor, is_inherited)
         try:
             yield
         finally:
-            os.dup2(real.fileno(), STDERR)
+            os.dup2(before.fileno(), descriptor, is_inherited)
             held.seek(0)
-            real.writelines(line for line in held if not NOISE.match(line))
+            with os.fdopen(STDERR, "wb", closefd=False) as real:
+                real.writelines(line for line in held if not NOISE.match(line))
