@@ -16,7 +16,7 @@ from referee.folder import TRACE_VIDEO, check_writable
 from referee.options import Options, options_from
 
 if TYPE_CHECKING:
-    from referee.seeing.batch import Done
+    from referee.batch import Done
     from referee.seeing.recording import Judged
 
 OVERLAY_SUFFIXES = (".mp4", ".mov", ".mkv")
@@ -119,7 +119,7 @@ def _judge_one(
     if options.trace:
         tell(f"Trace: {out / TRACE_VIDEO}")
     if overlay:
-        from referee.seeing.overlay import write_overlay
+        from referee.drawing.overlay import write_overlay
 
         with progress_bar("Writing the video") as advance:
             write_overlay(videos, [game.record for game in judged.games], overlay, advance)
@@ -129,8 +129,8 @@ def _judge_one(
 
 def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
     from referee.cli.terminal import progress_bar
+    from referee.drawing.sharing import write_video
     from referee.seeing.reporting import judge_report
-    from referee.seeing.sharing import write_video
 
     if replace(options, press_model=None, trace=False, clips=True) != Options():
         raise BadInput("A report has its own players, set and variant. Leave out those flags.")
@@ -162,8 +162,8 @@ def _report(judged: "Judged", as_json: bool, of_report: dict[str, object] | None
 
 
 def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
+    from referee.batch import jobs_in, judge_all
     from referee.cli.terminal import progress_bar
-    from referee.seeing.batch import jobs_in, judge_all
 
     jobs, finished = jobs_in(folder, out), list["Done"]()
     check_writable(out)

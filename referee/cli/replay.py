@@ -81,7 +81,7 @@ def replay(
         tell(f"Replay: {write_replay(record, _page_path(record, out, played, saved), saved)}")
     if video or highlights or finish:
         from referee.cli.terminal import progress_bar
-        from referee.seeing import sharing
+        from referee.drawing import sharing
 
         if finish and number is not None:
             sharing.write_finish(record, saved, finish, number, token, language)

@@ -7,8 +7,8 @@ from referee.console import tell
 from referee.live.clerk import Clerk
 from referee.live.desk import Standing
 from referee.seeing.camera import Eye, Footage
-from referee.seeing.clips import ClipKeeper
-from referee.seeing.recorder import Recorder
+from referee.video.clips import ClipKeeper
+from referee.video.recorder import Recorder
 
 
 class Filming:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from referee.live.desk import Standing
 from referee.record.events import Hand, Place
-from referee.replay.drawing import Badge, badges
+from referee.replay.layout import Badge, badges
 from referee.replay.markup import colour_classes
 from referee.rules.outcome import Call, Round
 

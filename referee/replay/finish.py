@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from referee.record.events import Place, Press
 from referee.record.evidence import Evidence, Finish, Picture, RoundEvidence, TableEvidence
-from referee.replay.drawing import Scale, arm_direction, polyline
+from referee.replay.layout import Scale, arm_direction, polyline
 from referee.replay.markup import asset, colour_classes, templates, wording
 from referee.rules.outcome import Call, Outcome, Round
 

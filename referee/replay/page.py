@@ -9,8 +9,8 @@ from referee.record.events import Game, Record
 from referee.record.evidence import Evidence
 from referee.record.files import write_whole
 from referee.record.reading import read_record
-from referee.replay.drawing import badges, score_chart
 from referee.replay.finish import finish_markup
+from referee.replay.layout import badges, score_chart
 from referee.replay.markup import colour_classes, templates, wording
 from referee.replay.occasion import Occasion
 from referee.rules.game import rule

@@ -1,3 +1,3 @@
-"""Where the referee meets vision. Nothing else in `referee` loads a vision library."""
+"""The adapter from vision: it runs vision on frames and photos, and turns the results into records."""
 
-import vision  # noqa: F401  (before any video library, which it loads without warnings on macOS)
+import vision  # noqa: F401  (first, so that macOS loads the video libraries without warnings)

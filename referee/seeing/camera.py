@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 
 from referee.errors import BadInput
-from referee.seeing.judging import as_bad_input
+from referee.video.errors import as_bad_input
 from vision.frames import Frame, Sound
 from vision.observations import Notice
 from vision.sources import devices

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from referee.drawing import annotated
 from referee.errors import BadInput, quoted
 from referee.options import Options
-from referee.seeing import marking
 from referee.seeing.photos import read_photo
+from referee.video.errors import as_bad_input
 from referee.words import phrase
-from vision.kinds import Image, Point, UnusableInput
+from vision.kinds import Image, Point
 from vision.table import Advice, Shared, Table, TokenSet, advise, shared_pictures
 
 
@@ -37,7 +38,7 @@ class Checked:
         return {"ready": advice.ready, "tokens": tokens, "moose": advice.moose, "advice": notes}
 
     def picture(self, suffix: str) -> bytes:
-        return marking.encoded(marking.checked(self.image, self.advice, self.lines()), suffix)
+        return annotated.encoded(annotated.checked(self.image, self.advice, self.lines()), suffix)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Matched:
         return {"matches": matches}
 
     def picture(self, suffix: str) -> bytes:
-        return marking.encoded(marking.matched(self.images, self.shared), suffix)
+        return annotated.encoded(annotated.matched(self.images, self.shared), suffix)
 
 
 def check_photo(path: Path, options: Options) -> Checked:
@@ -79,10 +80,8 @@ def match_photos(first: Path, second: Path) -> Matched:
 
 
 def load_set(path: Path) -> TokenSet:
-    try:
+    with as_bad_input():
         return TokenSet.load(path)
-    except UnusableInput as error:
-        raise BadInput(str(error)) from None
 
 
 def _chosen_moose(table: Table, options: Options) -> str:

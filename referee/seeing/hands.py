@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from referee.result import Json
-from referee.seeing.encoding import silent_film
-from referee.seeing.judging import as_bad_input
+from referee.video.encoding import silent_film
+from referee.video.errors import as_bad_input
 from vision.drawing import draw_arm
 from vision.frames import Sound
 from vision.sources.video import Video

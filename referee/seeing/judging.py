@@ -1,14 +1,11 @@
 """The one pipeline: frames go in, and a record comes out."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from referee.errors import BadInput
 from referee.options import Options
 from referee.rules.moose import FINES
 from referee.seeing.scribe import Scribe
+from referee.video.errors import as_bad_input
 from vision.frames import Frame, Sound
-from vision.kinds import UnusableInput
 from vision.observations import Observation
 from vision.table import TokenSet
 from vision.watcher import Setup, Watcher
@@ -58,11 +55,3 @@ def no_table(name: object) -> BadInput:
         f"There is no table of tokens in {name}.\n"
         "Film from above, with all tokens in view before the first card; `moose check` tests a photo."
     )
-
-
-@contextmanager
-def as_bad_input() -> Iterator[None]:
-    try:
-        yield
-    except UnusableInput as error:
-        raise BadInput(str(error)) from None

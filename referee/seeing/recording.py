@@ -18,12 +18,13 @@ from referee.rejudging import carry_over, is_same_game
 from referee.replay.page import write_replay
 from referee.result import Json, result_json
 from referee.rules.game import rule
-from referee.seeing.clips import ClipKeeper
-from referee.seeing.joined import JoinedVideo
-from referee.seeing.judging import Judging, as_bad_input, no_table
+from referee.seeing.judging import Judging, no_table
 from referee.seeing.resuming import records_in
 from referee.seeing.scribe import Scribe
 from referee.seeing.tracing import tracing
+from referee.video.clips import ClipKeeper
+from referee.video.errors import as_bad_input
+from referee.video.joined import JoinedVideo
 from vision.observations import Notice
 from vision.watcher import Tracer
 

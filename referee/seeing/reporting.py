@@ -23,12 +23,12 @@ from referee.reports.archive import CLIP, LONGEST_NOTE, MANIFEST, REPORT_FORMAT,
 from referee.reports.excerpt import Answers, differences, excerpt, is_right, ruling_in
 from referee.result import Json
 from referee.seats import Player
-from referee.seeing.joined import JoinedVideo, Part
-from referee.seeing.kept_video import KeptVideo, kept_video
 from referee.seeing.recording import Judged, Progress, conclude, watch
-from referee.seeing.report_clips import LONGEST_CLIP_S, Cutter, clip_cutters
 from referee.seeing.scribe import Savable, Scribe
 from referee.seeing.tracing import StateTracing
+from referee.video.joined import JoinedVideo, Part
+from referee.video.kept import KeptVideo, kept_video
+from referee.video.report_clips import LONGEST_CLIP_S, Cutter, clip_cutters
 from vision.observations import CardSeen, Observation, SeatFound, TableSeen, TokenMoved
 from vision.trace import TraceWriter
 

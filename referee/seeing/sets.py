@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from referee.drawing import annotated
 from referee.errors import BadInput, quoted
 from referee.folder import set_in
 from referee.options import Options
 from referee.record.events import LONGEST_NAME
 from referee.record.files import replacing
-from referee.seeing import marking
 from referee.seeing.checking import check_photo, load_set
 from vision.table import TokenSet
 from vision.table.set_file import is_name
@@ -55,7 +55,7 @@ class SavedSet:
         return {"file": str(self.path), "side": tokens.side, "moose": tokens.moose, "tokens": tokens.ids}
 
     def picture(self, suffix: str) -> bytes:
-        return marking.encoded(marking.contact_sheet(self.tokens), suffix)
+        return annotated.encoded(annotated.contact_sheet(self.tokens), suffix)
 
 
 def learn_set(photo: Path, path: Path, options: Options) -> tuple[SavedSet, list[str]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from referee.folder import TRACE, TRACE_VIDEO
 from referee.record.files import replacing
-from referee.seeing.encoding import SilentFilm, silent_film
+from referee.video.encoding import SilentFilm, silent_film
 from vision.drawing import draw_state
 from vision.states import FrameState, Layout
 from vision.steady import SteadyFrame

@@ -11,7 +11,7 @@ from PIL import Image
 
 import referee
 from referee.cli import main
-from referee.seeing.encoding import Encoder
+from referee.video.encoding import Encoder
 from samples.demo import SCRIPT
 from samples.film import Film
 from samples.script import Player, Press, Round, Script

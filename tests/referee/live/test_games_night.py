@@ -13,12 +13,12 @@ from playwright.sync_api import expect
 
 from benchmarks.reports import measure_reports
 from referee.cli import main
+from referee.drawing.overlay import Scene, draw_scene
 from referee.record.events import Rename, VoidPress
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
-from referee.seeing.overlay import Scene, draw_scene
-from referee.seeing.tape import Quality, Tape
+from referee.video.buffer import Quality, Tape
 from samples.composing import Wishes, compose
 from samples.film import Film
 from samples.pace import Pace

@@ -13,7 +13,7 @@ from tests.referee.lines import game, play, press, text_of, wins
 from tests.referee.live.pages import PHONE, button, expect_scores, visit
 from tests.referee.live.reviews import SHADE_SHOWN, downloaded, review, tap_token
 from tests.referee.live.tables import ANN, eventually
-from tests.referee.seeing.filmed import film, shade
+from tests.referee.video.filmed import film, shade
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ from referee.errors import BadInput
 from referee.labels import ruled_in
 from referee.record.events import CatchUp, Ruling, Undo, VoidRound
 from referee.record.evidence import Evidence
-from referee.replay.drawing import score_chart
 from referee.replay.finish import render_finish
+from referee.replay.layout import score_chart
 from referee.replay.page import write_replay
 from referee.rules.game import rule
 from referee.seats import Player

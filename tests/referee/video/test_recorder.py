@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from referee.seeing.recorder import Recorder
+from referee.video.recorder import Recorder
 from vision.frames import ArrayFrame, Sound
 from vision.sources.video import Video
 

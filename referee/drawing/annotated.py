@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw
 
-from referee.seeing.painting import DARK, INK, PLAYER_COLOURS, font
+from referee.drawing.layer import DARK, INK, PLAYER_COLOURS, font
 from vision.kinds import Array, Image, Point
 from vision.table import Advice, Piece, Shared, TokenSet
 from vision.table.scene import shrunk

@@ -9,12 +9,12 @@ from pathlib import Path
 from joblib import Parallel, cpu_count, delayed
 
 from referee.account import scoreline
+from referee.drawing.overlay import write_overlay
 from referee.errors import BadInput
 from referee.labels import labeller
 from referee.options import Options
 from referee.result import Json
 from referee.rules.game import rule
-from referee.seeing.overlay import write_overlay
 from referee.seeing.recording import Judged, judge_recording
 from referee.words import say, verdict
 

@@ -10,6 +10,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from referee.drawing.annotated import encoded
+from referee.drawing.layer import DARK, Layer
+from referee.drawing.overlay import Director, Progress, Replay, Scene, directing, landing_times, write_spans
 from referee.errors import BadInput, quoted
 from referee.folder import evidence_folder
 from referee.highlights import Highlight, best_first
@@ -19,10 +22,7 @@ from referee.record.events import Record
 from referee.record.evidence import Evidence
 from referee.record.files import write_whole
 from referee.rules.outcome import Call, Outcome, Round
-from referee.seeing.kept_video import KeptVideo, kept_video
-from referee.seeing.marking import encoded
-from referee.seeing.overlay import Director, Progress, Replay, Scene, directing, landing_times, write_spans
-from referee.seeing.painting import DARK, Layer
+from referee.video.kept import KeptVideo, kept_video
 from referee.words import phrase, verdict
 from vision.frames import Sound
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from referee.drawing.layer import font
+from referee.drawing.overlay import HOLD_S, SLOWED_BY, write_overlay
 from referee.seats import Player
-from referee.seeing.encoding import Encoder
-from referee.seeing.overlay import HOLD_S, SLOWED_BY, write_overlay
-from referee.seeing.painting import font
 from referee.seeing.scribe import Scribe
+from referee.video.encoding import Encoder
 from tests.referee.seeing.sightings import ANN, OPTIONS, closed, pressed, two_rounds
 from vision.frames import Sound
 from vision.observations import DoubtSeen

@@ -10,8 +10,8 @@ from referee.errors import BadInput
 from referee.record.clips import ClipIndex, Clips
 from referee.record.events import Card, Record
 from referee.record.writing import last_time_s
-from referee.seeing.clips import FIRST_LEAD_IN_S
-from referee.seeing.joined import JoinedVideo, Part
+from referee.video.clips import FIRST_LEAD_IN_S
+from referee.video.joined import JoinedVideo, Part
 
 LEAD_OUT_S = 3.0
 UNBROKEN_S = 0.5  # clips that are no further apart follow on one another

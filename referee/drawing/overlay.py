@@ -10,16 +10,16 @@ from pathlib import Path
 import av
 from PIL import Image
 
+from referee.drawing.layer import Layer
 from referee.labels import labeller, ruled_in
 from referee.languages import Language
 from referee.record.events import Place, Press, Record
 from referee.record.files import replacing
-from referee.replay.drawing import badges
+from referee.replay.layout import badges
 from referee.rules.outcome import Call, Outcome, Round
-from referee.seeing.encoding import Encoder
-from referee.seeing.joined import JoinedVideo
-from referee.seeing.painting import Layer
-from referee.seeing.tape import fitted
+from referee.video.buffer import fitted
+from referee.video.encoding import Encoder
+from referee.video.joined import JoinedVideo
 from referee.words import Part, phrase, say, verdict
 from vision.frames import Frame, Sound
 from vision.kinds import Size

@@ -8,17 +8,17 @@ import pytest
 from PIL import Image
 
 from referee.cli import main
+from referee.drawing import sharing
+from referee.drawing.overlay import Replay, Scene, draw_scene
+from referee.drawing.sharing import within_a_minute
 from referee.highlights import best_first
 from referee.record.events import AddPress, Rename
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
-from referee.seeing import sharing
-from referee.seeing.overlay import Replay, Scene, draw_scene
-from referee.seeing.sharing import within_a_minute
-from referee.seeing.tape import fitted
+from referee.video.buffer import fitted
 from tests.referee.lines import outcome_of, play, press, wins
-from tests.referee.seeing.filmed import SIZE_PX, film, frames_and_sounds, loud_at_s
+from tests.referee.video.filmed import SIZE_PX, film, frames_and_sounds, loud_at_s
 from vision.frames import ArrayFrame
 
 

@@ -15,7 +15,7 @@ from av.video.frame import PictureType
 from av.video.reformatter import ColorRange
 
 from referee.record.files import replacing
-from referee.seeing.joined import PartFrame
+from referee.video.joined import PartFrame
 from vision.frames import Frame, Sound
 from vision.kinds import Size
 from vision.sources.colour import HLG, PQ

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from referee.errors import BadInput
-from referee.seeing.encoding import Encoder
-from referee.seeing.joined import JoinedVideo, Part
+from referee.video.encoding import Encoder
+from referee.video.joined import JoinedVideo, Part
 from vision.frames import Sound
 from vision.sources.sound import RATE_HZ
 

@@ -10,14 +10,14 @@ import pytest
 from referee.errors import BadInput
 from referee.record.clips import Clips
 from referee.record.reading import read_record
-from referee.seeing import clips as clipping
-from referee.seeing.joined import JoinedVideo, Part
-from referee.seeing.kept_video import KeptVideo
-from referee.seeing.report_clips import clip_cutters
-from referee.seeing.tape import Tape
+from referee.video import clips as clipping
+from referee.video.buffer import Tape
+from referee.video.joined import JoinedVideo, Part
+from referee.video.kept import KeptVideo
+from referee.video.report_clips import clip_cutters
 from tests.referee.lines import line, record_of
-from tests.referee.seeing.filmed import SLAP_AT_S, film, frames_and_sounds, loud_at_s, shade
 from tests.referee.seeing.sightings import card, closed, table
+from tests.referee.video.filmed import SLAP_AT_S, film, frames_and_sounds, loud_at_s, shade
 from tests.vision.sources.clips import quarter_colours, quarters, write
 from vision.sources.video import Video
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from referee.errors import BadInput
 from referee.record.names import printable
-from referee.seeing.judging import as_bad_input
+from referee.video.errors import as_bad_input
 from vision.frames import Frame, Sound
 from vision.kinds import Image, Size
 from vision.sources.clock import USUAL_STEP_S

@@ -17,8 +17,8 @@ from referee.errors import CannotSave
 from referee.record import events
 from referee.record.clips import Clips
 from referee.record.events import Card, Close, Record, Reopen
-from referee.seeing.recorder import MIN_FREE_BYTES
-from referee.seeing.tape import Quality, Tape
+from referee.video.buffer import Quality, Tape
+from referee.video.recorder import MIN_FREE_BYTES
 from vision.frames import Frame, Sound
 
 # The cheapest encoding that can still be judged again. With its sound it comes to 8.3 MB a minute at most.

@@ -10,9 +10,9 @@ import av
 from referee.errors import BadInput, cannot_save
 from referee.record.events import Card, Record
 from referee.record.writing import last_time_s
-from referee.seeing.joined import JoinedVideo
-from referee.seeing.kept_video import LEAD_OUT_S, KeptVideo
-from referee.seeing.tape import Quality, Tape
+from referee.video.buffer import Quality, Tape
+from referee.video.joined import JoinedVideo
+from referee.video.kept import LEAD_OUT_S, KeptVideo
 from vision.sources.opening import open_file, picture_track
 from vision.sources.sound import sound_stream
 

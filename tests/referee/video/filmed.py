@@ -4,8 +4,8 @@ from contextlib import closing
 
 import numpy as np
 
-from referee.seeing.clips import ClipKeeper
 from referee.seeing.scribe import Scribe
+from referee.video.clips import ClipKeeper
 from tests.referee.seeing.sightings import OPTIONS, two_rounds
 from vision.frames import ArrayFrame, Sound
 from vision.sources.sound import RATE_HZ
