@@ -15,7 +15,7 @@ from referee.labels import labeller
 from referee.options import Options
 from referee.result import Json
 from referee.rules.game import rule
-from referee.seeing.recording import Judged, judge_recording
+from referee.seeing.recording import JudgedRecording, judge_recording
 from referee.words import say, verdict
 
 VIDEO_SUFFIXES = {
@@ -37,15 +37,15 @@ VIDEO_SUFFIXES = {
 
 
 @dataclass(frozen=True)
-class Job:
+class BatchJob:
     recording: Path
     out: Path
 
 
 @dataclass(frozen=True)
-class Done:
-    job: Job
-    judged: Judged | None
+class BatchResult:
+    job: BatchJob
+    judged: JudgedRecording | None
     problem: str = ""
 
     def as_json(self) -> Json:
@@ -67,7 +67,7 @@ class Done:
             yield f"  Replay: {game.page_path}"
 
 
-def jobs_in(folder: Path, out: Path) -> list[Job]:
+def jobs_in(folder: Path, out: Path) -> list[BatchJob]:
     try:
         # macOS leaves a hidden twin beside each file on a memory card.
         found = sorted(p for p in folder.iterdir() if p.suffix.lower() in VIDEO_SUFFIXES and p.name[0] != ".")
@@ -77,21 +77,22 @@ def jobs_in(folder: Path, out: Path) -> list[Job]:
         raise BadInput(f"{folder} is a folder with no video in it. Name a recording, or a folder of them.")
     stems = Counter(path.stem.casefold() for path in found)
     return [
-        Job(p, out / (p.stem if stems[p.stem.casefold()] == 1 else f"{p.stem}-{p.suffix[1:]}")) for p in found
+        BatchJob(p, out / (p.stem if stems[p.stem.casefold()] == 1 else f"{p.stem}-{p.suffix[1:]}"))
+        for p in found
     ]
 
 
-def judge_all(jobs: list[Job], options: Options, overlay_name: str | None) -> Iterator[Done]:
+def judge_all(jobs: list[BatchJob], options: Options, overlay_name: str | None) -> Iterator[BatchResult]:
     """As they finish. One bad file does not stop the rest."""
     workers = Parallel(n_jobs=min(len(jobs), cpu_count()), batch_size=1, return_as="generator_unordered")
     yield from workers(delayed(_judge)(job, options, overlay_name) for job in jobs)
 
 
-def _judge(job: Job, options: Options, overlay_name: str | None) -> Done:
+def _judge(job: BatchJob, options: Options, overlay_name: str | None) -> BatchResult:
     try:
         judged = judge_recording(job.recording, job.out, options)
         if overlay_name:
             write_overlay(job.recording, [game.record for game in judged.games], job.out / overlay_name)
     except BadInput as error:
-        return Done(job, None, str(error))
-    return Done(job, judged)
+        return BatchResult(job, None, str(error))
+    return BatchResult(job, judged)

@@ -16,8 +16,8 @@ from referee.folder import TRACE_VIDEO, check_writable
 from referee.options import Options, options_from
 
 if TYPE_CHECKING:
-    from referee.batch import Done
-    from referee.seeing.recording import Judged
+    from referee.batch import BatchResult
+    from referee.seeing.recording import JudgedRecording
 
 OVERLAY_SUFFIXES = (".mp4", ".mov", ".mkv")
 
@@ -144,7 +144,7 @@ def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overla
         tell(f"Video: {overlay}")
 
 
-def _report(judged: "Judged", as_json: bool, of_report: dict[str, object] | None = None) -> None:
+def _report(judged: "JudgedRecording", as_json: bool, of_report: dict[str, object] | None = None) -> None:
     from referee.cli.terminal import print_account, tell_warnings
     from referee.record.names import printable
 
@@ -165,7 +165,7 @@ def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, over
     from referee.batch import jobs_in, judge_all
     from referee.cli.terminal import progress_bar
 
-    jobs, finished = jobs_in(folder, out), list["Done"]()
+    jobs, finished = jobs_in(folder, out), list["BatchResult"]()
     check_writable(out)
     with progress_bar(f"Judging {len(jobs)} recordings") as advance:
         for done in judge_all(jobs, options, overlay.name if overlay else None):
@@ -178,7 +178,7 @@ def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, over
         raise BadInput(f"{len(failed)} of {len(jobs)} recordings could not be judged. The first:\n{first}")
 
 
-def _report_folder(finished: list["Done"], as_json: bool) -> None:
+def _report_folder(finished: list["BatchResult"], as_json: bool) -> None:
     from referee.record.names import printable
 
     if as_json:

@@ -38,7 +38,7 @@ Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Scene:
+class RoundScene:
     """A round, or with None the wait for a game's first card."""
 
     outcome: Outcome
@@ -66,10 +66,10 @@ class Scene:
 
 
 @dataclass
-class Replay:
+class SlowMotionReplay:
     """A photo finish in slow motion."""
 
-    scene: Scene
+    scene: RoundScene
     call: Call
     crops: list[tuple[float, Image.Image]] = field(default_factory=list)
 
@@ -116,12 +116,14 @@ def write_spans(
 ) -> None:
     """Those stretches of the video one after another, with every close call in them replayed."""
     total_s, done_s = sum(to_s - from_s for from_s, to_s in spans), 0.0
-    with directing(path, video, [ruled_in(record, language) for record in records], language) as director:
+    with overlay_renderer(
+        path, video, [ruled_in(record, language) for record in records], language
+    ) as renderer:
         for from_s, to_s in spans:
-            scenes = (scene for scene in director.scenes if from_s <= scene.starts_at_s <= to_s)
+            scenes = (scene for scene in renderer.scenes if from_s <= scene.starts_at_s <= to_s)
             calls = ((scene, call) for scene in scenes if scene.ruled for call in scene.ruled.calls)
-            replays = [Replay(scene, call) for scene, call in calls if call.is_close]
-            for at_s in director.film(video.between(from_s, to_s), replays):
+            replays = [SlowMotionReplay(scene, call) for scene, call in calls if call.is_close]
+            for at_s in renderer.film(video.between(from_s, to_s), replays):
                 if progress and math.isinf(total_s):
                     progress(at_s, video.duration_s)
                 elif progress:
@@ -130,7 +132,7 @@ def write_spans(
 
 
 @contextmanager
-def directing(
+def overlay_renderer(
     path: Path,
     video: JoinedVideo,
     outcomes: Sequence[Outcome],
@@ -144,11 +146,11 @@ def directing(
     with replacing(path) as draft, av.open(str(draft.absolute()), "w", container_options=index_first) as file:
         size_px = fitted(video.size_px, longest_side_px)
         encoder = Encoder(file, size_px, video.has_sound, most_kbit_s)
-        yield Director(outcomes, encoder, video.size_px, size_px, language)
+        yield OverlayRenderer(outcomes, encoder, video.size_px, size_px, language)
         encoder.flush()
 
 
-class Director:
+class OverlayRenderer:
     """Puts stretches of a recording and replays one after another."""
 
     def __init__(
@@ -159,8 +161,8 @@ class Director:
         size_px: Size,
         language: Language,
     ) -> None:
-        rounds = (Scene(outcome, ruled, language) for outcome in outcomes for ruled in outcome.played)
-        self.scenes = [Scene(outcomes[0], None, language), *rounds]
+        rounds = (RoundScene(outcome, ruled, language) for outcome in outcomes for ruled in outcome.played)
+        self.scenes = [RoundScene(outcomes[0], None, language), *rounds]
         self._encoder, self._source_px, self._size_px = encoder, source_px, size_px
         self._shift_s = 0.0  # from the recording's clock to the film's
         self._last: Frame | None = None
@@ -169,7 +171,7 @@ class Director:
     def film(
         self,
         items: Iterable[Frame | Sound],
-        replays: Sequence[Replay] = (),
+        replays: Sequence[SlowMotionReplay] = (),
         caption: tuple[float, str] | None = None,
     ) -> Iterator[float]:
         """Yields each frame's time. From the caption's time on, it stands in place of the round's rulings."""
@@ -194,7 +196,7 @@ class Director:
         for replay in waiting:
             self.replay(replay)
 
-    def replay(self, replay: Replay) -> float:
+    def replay(self, replay: SlowMotionReplay) -> float:
         """Returns how long it took."""
         start_s = until_s = self._encoder.length_s
         for number, (at_s, crop) in enumerate(replay.crops, 1):
@@ -205,7 +207,7 @@ class Director:
         replay.crops.clear()
         return self._encoder.length_s - start_s
 
-    def hold(self, scene: Scene, caption: str, length_s: float) -> None:
+    def hold(self, scene: RoundScene, caption: str, length_s: float) -> None:
         """The last frame stands still, under the score after that round."""
         if self._last:
             layer = draw_scene(scene, 0, True, self._source_px, self._size_px, (caption,))
@@ -224,12 +226,12 @@ class Director:
         self._encoder.show(picture, until_s)
 
 
-def _due_s(replay: Replay) -> float:
+def _due_s(replay: SlowMotionReplay) -> float:
     return max(replay.scene.closes_at_s, replay.landings_s[-1] + LEAD_OUT_S)
 
 
 def draw_scene(
-    scene: Scene,
+    scene: RoundScene,
     landed: int,
     closed: bool,
     source_px: Size,
@@ -256,7 +258,7 @@ def draw_scene(
     return layer.image
 
 
-def _rulings(scene: Scene, ruled: Round) -> Iterator[str]:
+def _rulings(scene: RoundScene, ruled: Round) -> Iterator[str]:
     if ruled.void or ruled.after_end:
         yield phrase("void_round" if ruled.void else "after_end", scene.language)
     yield from map(scene.say, ruled.findings)
@@ -280,13 +282,13 @@ def _draw_race(layer: Layer, outcome: Outcome, ruled: Round, landed: int, source
             )
 
 
-def landing_times(replay: Replay, up_to_s: float = math.inf) -> dict[str, str]:
+def landing_times(replay: SlowMotionReplay, up_to_s: float = math.inf) -> dict[str, str]:
     zero_s, ms = replay.presses[0].at_s, phrase("film_ms", replay.scene.language)
     landed = (press for press in replay.presses if press.at_s <= up_to_s)
     return {p.player: f"{(p.at_s - zero_s) * 1000:+.0f} ± {p.margin_s * 1000:.0f} {ms}" for p in landed}
 
 
-def _draw_replay(replay: Replay, at_s: float, is_last: bool, size_px: Size) -> Image.Image:
+def _draw_replay(replay: SlowMotionReplay, at_s: float, is_last: bool, size_px: Size) -> Image.Image:
     layer, language = Layer(size_px, replay.scene.outcome.players), replay.scene.language
     layer.top_bar(
         phrase("film_slowed", language, n=SLOWED_BY), landing_times(replay, math.inf if is_last else at_s)
@@ -296,7 +298,7 @@ def _draw_replay(replay: Replay, at_s: float, is_last: bool, size_px: Size) -> I
     return layer.image
 
 
-def _close_up(frame: Frame, replay: Replay) -> Image.Image:
+def _close_up(frame: Frame, replay: SlowMotionReplay) -> Image.Image:
     (width, height), first = frame.size_px, replay.presses[0]
     x, y = first.place or replay.scene.outcome.places.at(first.token, first.at_s) or (width / 2, height / 2)
     left = round(min(max(x - width / ZOOM / 2, 0), width - width / ZOOM))

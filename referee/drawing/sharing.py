@@ -12,7 +12,15 @@ from PIL import Image
 
 from referee.drawing.annotated import encoded
 from referee.drawing.layer import DARK, Layer
-from referee.drawing.overlay import Director, Progress, Replay, Scene, directing, landing_times, write_spans
+from referee.drawing.overlay import (
+    OverlayRenderer,
+    Progress,
+    RoundScene,
+    SlowMotionReplay,
+    landing_times,
+    overlay_renderer,
+    write_spans,
+)
 from referee.errors import BadInput, quoted
 from referee.folder import evidence_folder
 from referee.highlights import Highlight, best_first
@@ -51,9 +59,11 @@ def write_highlights(
             raise BadInput(
                 "That game has no press on video, so it has no highlights. --video writes all of it."
             )
-        with directing(path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S) as director:
+        with overlay_renderer(
+            path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S
+        ) as renderer:
             for number, highlight in enumerate(chosen, 1):
-                _film(director, kept, highlight, Scene(outcome, highlight.ruled, language))
+                _film(renderer, kept, highlight, RoundScene(outcome, highlight.ruled, language))
                 if progress:
                     progress(number, len(chosen))
 
@@ -74,40 +84,42 @@ def write_finish(
     """A clip or a picture, by the file's name. Without a token, it is the round's closest race."""
     outcome = ruled_in(record, language)
     ruled, call = _contest(outcome, number, token)
-    replay = Replay(Scene(outcome, ruled, language), call)
+    replay = SlowMotionReplay(RoundScene(outcome, ruled, language), call)
     if path.suffix.lower() in PICTURE_SUFFIXES:
         write_whole(path, [encoded(_strip(replay, _frames(record_path, record, replay)), path.suffix)])
         return
     with kept_video(record_path, record) as kept:
         race = Highlight("race", ruled, call, replay.landings_s[0])
         _check_filmed(kept, replay)
-        with directing(path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S) as director:
-            _film(director, kept, race, replay.scene)
+        with overlay_renderer(
+            path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S
+        ) as renderer:
+            _film(renderer, kept, race, replay.scene)
 
 
-def _replay_of(scene: Scene, highlight: Highlight) -> Replay | None:
-    return Replay(scene, highlight.call) if highlight.kind == "race" and highlight.call else None
+def _replay_of(scene: RoundScene, highlight: Highlight) -> SlowMotionReplay | None:
+    return SlowMotionReplay(scene, highlight.call) if highlight.kind == "race" and highlight.call else None
 
 
-def _span(highlight: Highlight, replay: Replay | None) -> tuple[float, float]:
+def _span(highlight: Highlight, replay: SlowMotionReplay | None) -> tuple[float, float]:
     return highlight.at_s - BEFORE_S, (replay.landings_s[-1] if replay else highlight.at_s) + AFTER_S
 
 
 def _length_s(outcome: Outcome, highlight: Highlight) -> float:
-    replay = _replay_of(Scene(outcome, highlight.ruled), highlight)
+    replay = _replay_of(RoundScene(outcome, highlight.ruled), highlight)
     from_s, to_s = _span(highlight, replay)
     return to_s - from_s + (replay.longest_s if replay else 0) + VERDICT_S * (highlight.kind == "win") + 0.1
 
 
-def _film(director: Director, kept: KeptVideo, highlight: Highlight, scene: Scene) -> None:
+def _film(renderer: OverlayRenderer, kept: KeptVideo, highlight: Highlight, scene: RoundScene) -> None:
     replay = _replay_of(scene, highlight)
     (from_s, to_s), (first_s, last_s) = _span(highlight, replay), kept.span_at(highlight.at_s) or (0, 0)
     # A race keeps its outcome for the end of the slow motion.
     caption = (highlight.at_s, scene.say(highlight.call)) if highlight.call and not replay else (to_s + 1, "")
     items = kept.video.between(max(from_s, first_s), min(to_s, last_s))
-    deque(director.film(items, [replay] if replay else [], caption), 0)
+    deque(renderer.film(items, [replay] if replay else [], caption), 0)
     if highlight.kind == "win":
-        director.hold(scene, verdict(scene.outcome, scene.language), VERDICT_S)
+        renderer.hold(scene, verdict(scene.outcome, scene.language), VERDICT_S)
 
 
 def _contest(outcome: Outcome, number: int, token: str | None) -> tuple[Round, Call]:
@@ -124,12 +136,12 @@ def _contest(outcome: Outcome, number: int, token: str | None) -> tuple[Round, C
     raise BadInput(f"Round {number} has no race for {quoted(token)}. Give --token one of: {raced}.")
 
 
-def _check_filmed(kept: KeptVideo, replay: Replay) -> None:
+def _check_filmed(kept: KeptVideo, replay: SlowMotionReplay) -> None:
     if not all(map(kept.span_at, replay.landings_s)):
         raise BadInput("That race is not on the video that was kept. Choose another round.")
 
 
-def _frames(record_path: Path, record: Record, replay: Replay) -> list[tuple[float, Image.Image]]:
+def _frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> list[tuple[float, Image.Image]]:
     """The evidence is sharper than a clip, but has nothing of a press that a person added."""
     evidence = Evidence(evidence_folder(record_path), record.game.id)
     seen = evidence.round(replay.scene.ruled.number) if replay.scene.ruled else None
@@ -151,7 +163,7 @@ def _frames(record_path: Path, record: Record, replay: Replay) -> list[tuple[flo
     return replay.crops
 
 
-def _telling_frames(replay: Replay, frames: list[tuple[float, Image.Image]]) -> Iterator[int]:
+def _decisive_frames(replay: SlowMotionReplay, frames: list[tuple[float, Image.Image]]) -> Iterator[int]:
     """The last before any landing, the first after the first landing, and the first after the second."""
     first, second = (
         next((n for n, (at_s, _) in enumerate(frames) if at_s >= landing_s), len(frames) - 1)
@@ -160,11 +172,11 @@ def _telling_frames(replay: Replay, frames: list[tuple[float, Image.Image]]) -> 
     yield from (max(0, first - 1), first, min(max(second, first + 1), len(frames) - 1))
 
 
-def _strip(replay: Replay, frames: list[tuple[float, Image.Image]]) -> Image.Image:
+def _strip(replay: SlowMotionReplay, frames: list[tuple[float, Image.Image]]) -> Image.Image:
     scene, side = replay.scene, STRIP_FRAME_PX
     size_px = 3 * side, side + 2 * STRIP_BAR_PX + 40
     picture, layer = Image.new("RGB", size_px, DARK), Layer(size_px, scene.outcome.players, text_px=22)
-    for column, index in enumerate(_telling_frames(replay, frames)):
+    for column, index in enumerate(_decisive_frames(replay, frames)):
         at_s, frame = frames[index]
         left, top, width = (
             (frame.width - min(frame.size)) // 2,

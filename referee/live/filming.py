@@ -6,19 +6,19 @@ from pathlib import Path
 from referee.console import tell
 from referee.live.clerk import Clerk
 from referee.live.desk import Standing
-from referee.seeing.camera import Eye, Footage
-from referee.video.clips import ClipKeeper
-from referee.video.recorder import Recorder
+from referee.seeing.camera import CameraFeed, Footage
+from referee.video.clips import ClipRecorder
+from referee.video.recorder import VideoRecorder
 
 
 class Filming:
     """A clip of each round, and the whole video if it is asked for."""
 
-    def __init__(self, eye: Eye, clerk: Clerk, whole_video_in: Path | None) -> None:
-        self._clips = ClipKeeper(tell, may_drop=True)
+    def __init__(self, feed: CameraFeed, clerk: Clerk, whole_video_in: Path | None) -> None:
+        self._clips = ClipRecorder(tell, may_drop=True)
         self._offset_s = 0.0
-        self._whole: Recorder | None = None
-        self._camera, self._whole_path = eye.camera, None
+        self._whole: VideoRecorder | None = None
+        self._camera, self._whole_path = feed.camera, None
         if whole_video_in:
             self._whole_path = whole_video_in / f"video-{datetime.now():%Y%m%d-%H%M%S}.mp4"
             clerk.say(f"The whole video goes to {self._whole_path}")
@@ -27,7 +27,7 @@ class Filming:
         """`offset_s` is from the camera's clock to the record's."""
         self._offset_s = offset_s
         if self._whole_path and not self._whole:  # only now is a phone's picture size known
-            self._whole = Recorder(self._whole_path, self._camera.size_px, self._camera.has_sound, tell)
+            self._whole = VideoRecorder(self._whole_path, self._camera.size_px, self._camera.has_sound, tell)
         if self._whole:
             self._whole.add(item)
         self._clips.add(item)

@@ -23,19 +23,19 @@ from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
 from referee.seats import Player, default_number
-from referee.seeing.camera import Eye, Footage, Notice, Sound
-from referee.seeing.judging import Judging, no_table
-from referee.seeing.lookout import (
-    LiveScribe,
+from referee.seeing.camera import CameraFeed, Footage, Notice, Sound
+from referee.seeing.converter import TIME_DIGITS
+from referee.seeing.live import (
+    LiveGameRecorder,
     advice_on,
-    call_the_roll,
     hands_in_view,
     moose_presses,
+    start_roll_call,
     with_learnt_tokens,
 )
+from referee.seeing.pipeline import Pipeline, no_table
 from referee.seeing.resuming import controls_in, records_in, rematch_options
 from referee.seeing.table_view import HandView, TableView
-from referee.seeing.transcript import TIME_DIGITS
 
 # Advice takes a few tenths of a second of a core that the game may need at any moment.
 ADVICE_AGE_S, HANDS_OUT_AGE_S = 3.0, 20.0
@@ -44,8 +44,8 @@ NOT_RECORDED = ("camera_rate", "camera_silent")  # notices that say nothing abou
 
 
 class LiveGame:
-    def __init__(self, eye: Eye, plan: Plan, clerk: Clerk) -> None:
-        self.eye, self._plan, self._clerk = eye, plan, clerk
+    def __init__(self, feed: CameraFeed, plan: Plan, clerk: Clerk) -> None:
+        self.feed, self._plan, self._clerk = feed, plan, clerk
         self.desk = Desk(clerk.note)
         self._lock = threading.RLock()
         self._advising = threading.Lock()
@@ -55,25 +55,27 @@ class LiveGame:
         self._now_s = 0.0  # of the last frame, as the record would write it
         self._start_s = 0.0  # earlier footage of a resumed recording belongs to earlier games
         self._pauses: deque[Control] = deque()  # those of a resumed recording that are still to come
-        options = replace(plan.options, source=eye.camera.name)
-        self._scribe = self._resumed(options) if plan.resume else LiveScribe(plan.out, self._seated(options))
-        self._judging = Judging(self._scribe)
-        self._seating = self._seating_of(self._scribe.options)
-        if self._scribe.writer is None:
-            call_the_roll(self._judging.watcher, self._scribe.options)
-        self._drawn = _draw(self._scribe.options)
-        self._filming = Filming(eye, clerk, plan.out if plan.save_video else None)
+        options = replace(plan.options, source=feed.camera.name)
+        self._recorder = (
+            self._resumed(options) if plan.resume else LiveGameRecorder(plan.out, self._seated(options))
+        )
+        self._pipeline = Pipeline(self._recorder)
+        self._seating = self._seating_of(self._recorder.options)
+        if self._recorder.writer is None:
+            start_roll_call(self._pipeline.watcher, self._recorder.options)
+        self._drawn = _draw(self._recorder.options)
+        self._filming = Filming(feed, clerk, plan.out if plan.save_video else None)
         self.hall = HallTable(self, plan.link) if plan.link else None
         self._publish()
 
     def run(self, stop: threading.Event) -> None:
         """Referees until `stop`. A recording's result may stay on show after its end."""
-        threading.Thread(target=self._close_eye_at, args=(stop,), daemon=True).start()
+        threading.Thread(target=self._close_feed_at, args=(stop,), daemon=True).start()
         if self.hall:
             threading.Thread(target=self.hall.follow, args=(stop,), daemon=True).start()
         # Nobody touches the laptop during a game, so it would dim its screen and then go to sleep.
         with keep.presenting(on_fail="pass"):
-            for item in self.eye.items():
+            for item in self.feed.items():
                 with self._lock:
                     self._take(item)
                     self._publish()
@@ -85,46 +87,46 @@ class LiveGame:
                 stop.set()
         while not stop.wait(IDLE_LOOK_S):
             with self._lock:
-                if self._scribe.trouble:
+                if self._recorder.trouble:
                     self._save_the_end()
                 self._publish()
 
     def close(self) -> None:
         with self._lock:
             self._filming.close(self.desk.standing)
-            self._judging.close()
-        if self._scribe.trouble:
-            raise CannotSave(f"The last events could not be saved. {self._scribe.trouble}")
+            self._pipeline.close()
+        if self._recorder.trouble:
+            raise CannotSave(f"The last events could not be saved. {self._recorder.trouble}")
 
     def has_begun(self) -> bool:
         return self.desk.standing is not None
 
     def table_view(self) -> TableView | None:
-        frame, options = self.eye.camera.latest, self._scribe.options
+        frame, options = self.feed.camera.latest, self._recorder.options
         if frame is None:
             return None
-        roll_call = self._judging.watcher.roll_call
+        roll_call = self._pipeline.watcher.roll_call
         # A hand that is out for a moment would bring advice about the tokens that it hides.
         age_s = HANDS_OUT_AGE_S if roll_call and roll_call.hides_tokens else ADVICE_AGE_S
         with self._advising:
             if (advice := self._advice) is None or time.monotonic() - advice[0] > age_s:
                 view = advice_on(frame, options)
                 advice = self._advice = time.monotonic(), view
-        table = self._judging.watcher.table
+        table = self._pipeline.watcher.table
         return with_learnt_tokens(advice[1], table, options) if table else advice[1]
 
     def hands(self) -> tuple[HandView, ...]:
-        return hands_in_view(self._judging.watcher)
+        return hands_in_view(self._pipeline.watcher)
 
     def set_up(self, choice: SetUp) -> None:
         with self._lock:
             self._check_not_begun()
-            self._arrange(choice.variant_in(self._scribe.options), choice.seating_in(self._seating))
+            self._arrange(choice.variant_in(self._recorder.options), choice.seating_in(self._seating))
 
     def change_seating(self, change: Callable[[Seating], Seating]) -> None:
         with self._lock:
             self._check_not_begun()
-            self._arrange(self._scribe.options, change(self._seating))
+            self._arrange(self._recorder.options, change(self._seating))
 
     def choose_moose(self, spot: Spot) -> None:
         self._choose(lambda options: replace(options, moose=f"{spot.x},{spot.y}"))
@@ -134,17 +136,17 @@ class LiveGame:
 
     def pause(self, paused: bool) -> None:
         with self._lock:
-            if paused != self._scribe.paused:
-                self._scribe.paused = paused
-                self._scribe.note_control("pause" if paused else "go_on", self._now_s)
+            if paused != self._recorder.paused:
+                self._recorder.paused = paused
+                self._recorder.note_control("pause" if paused else "go_on", self._now_s)
             self._publish()
 
     def rematch(self) -> None:
-        options = self._seated(self._as_played(self._scribe.options))
+        options = self._seated(self._as_played(self._recorder.options))
         with self._lock:
-            if self._ended or self._scribe.trouble:
+            if self._ended or self._recorder.trouble:
                 raise Refused("ended" if self._ended else "unsaved")
-            self._scribe.note_control("rematch", self._now_s)
+            self._recorder.note_control("rematch", self._now_s)
             self._filming.end_game(self.desk.standing)
             self._clerk.close_game()
             # A resumed game pins its own token ids, which mean nothing on a table laid out anew.
@@ -156,13 +158,13 @@ class LiveGame:
         """Take up the tournament's new players, before the first card."""
         with self._lock:
             self._check_not_begun()
-            options = self._seated(self._scribe.options)
+            options = self._seated(self._recorder.options)
             self._seating = self._seating_of(options)
             self._start_over(replace(options, leader=None))
 
-    def _close_eye_at(self, stop: threading.Event) -> None:
+    def _close_feed_at(self, stop: threading.Event) -> None:
         stop.wait()
-        self.eye.close()
+        self.feed.close()
 
     def _take(self, item: Footage | Notice) -> None:
         if not isinstance(item, Notice):
@@ -171,51 +173,51 @@ class LiveGame:
             if self._start_s and self._now_s <= self._start_s:
                 return
             while self._pauses and self._pauses[0].at_s < self._now_s:
-                self._scribe.paused = self._pauses.popleft().action == "pause"
-            self._judging.feed(item)
-            for clock, hand in moose_presses(self._judging.watcher, self._scribe.options):
-                self._arrange(self._scribe.options, self._seating.answered(clock, hand))
-            if not self.eye.catching_up:
-                self._filming.add(item, self.desk.standing, self._scribe.offset_s)
+                self._recorder.paused = self._pauses.popleft().action == "pause"
+            self._pipeline.feed(item)
+            for clock, hand in moose_presses(self._pipeline.watcher, self._recorder.options):
+                self._arrange(self._recorder.options, self._seating.answered(clock, hand))
+            if not self.feed.catching_up:
+                self._filming.add(item, self.desk.standing, self._recorder.offset_s)
         elif item.kind == "recording":
             self._warnings.append(item)
-        elif item.kind in NOT_RECORDED or self._scribe.writer is None or self._scribe.paused:
+        elif item.kind in NOT_RECORDED or self._recorder.writer is None or self._recorder.paused:
             self._clerk.say(item.text)
         else:
-            self._scribe.note([item])
+            self._recorder.note([item])
 
     def _finish(self) -> None:
         with self._lock:
-            self._save_the_end(self._judging.finish)
-            self._scribe.note(self._warnings)
+            self._save_the_end(self._pipeline.finish)
+            self._recorder.note(self._warnings)
             self._ended = True
-            self.desk.follow(self._scribe.writer)
-            if self._scribe.writer is None and not self._scribe.trouble:
-                raise no_table(self.eye.camera.name)
+            self.desk.follow(self._recorder.writer)
+            if self._recorder.writer is None and not self._recorder.trouble:
+                raise no_table(self.feed.camera.name)
             self._filming.close(self.desk.standing)
             self._clerk.close_game()
             self._publish()
 
     def _save_the_end(self, finish: Callable[[], object] | None = None) -> None:
         try:
-            (finish or self._scribe.finish)()
+            (finish or self._recorder.finish)()
         except CannotSave as error:
-            self._scribe.trouble = str(error)
+            self._recorder.trouble = str(error)
 
     def _choose(self, change: Callable[[Options], Options]) -> None:
         """For what only the record needs to know, so that the watcher keeps the table it has learnt."""
         with self._lock:
             self._check_not_begun()
-            self._scribe.options = change(self._scribe.options)
+            self._recorder.options = change(self._recorder.options)
             self._publish()
 
     def _check_not_begun(self) -> None:
-        if self._scribe.writer or self._ended:
+        if self._recorder.writer or self._ended:
             raise Refused("begun")
 
     def _arrange(self, options: Options, seating: Seating) -> None:
         """The watcher keeps the table that it has learnt, unless it must look for something else."""
-        scribe, watcher = self._scribe, self._judging.watcher
+        recorder, watcher = self._recorder, self._pipeline.watcher
         before, players = self._seating.players, seating.players
         is_open = not seating.is_complete
         # The lot stays with its player through a renaming, and is drawn again when players come or go.
@@ -223,13 +225,13 @@ class LiveGame:
         renamed = {before[chair].name: player.name for chair, player in players.items()} if same else {}
         leader = renamed.get(options.leader or "")
         options = replace(options, players=tuple(players.values()), open_seats=is_open, leader=leader)
-        watches_alike = _looked_for(options) == _looked_for(scribe.options)
+        watches_alike = _looked_for(options) == _looked_for(recorder.options)
         if watches_alike and watcher.roll_call:
-            scribe.set_up(options)
-            call_the_roll(watcher, options)
-        elif watches_alike and _clocks(options) == _clocks(scribe.options) and not scribe.has_found_seats:
-            scribe.set_up(options)  # the first card is being read, and only a name has changed
-        elif watcher.phase == "racing" and not scribe.paused:
+            recorder.set_up(options)
+            start_roll_call(watcher, options)
+        elif watches_alike and _clocks(options) == _clocks(recorder.options) and not recorder.has_found_seats:
+            recorder.set_up(options)  # the first card is being read, and only a name has changed
+        elif watcher.phase == "racing" and not recorder.paused:
             raise Refused("begun")
         else:
             self._start_over(options)
@@ -254,37 +256,37 @@ class LiveGame:
         return replace(options, players=players, open_seats=not Seating.of(players).is_complete)
 
     def _start_over(self, options: Options) -> None:
-        scribe = LiveScribe(self._plan.out, options)
-        scribe.paused = self._scribe.paused and self._scribe.writer is None
-        judging = Judging(scribe)
-        call_the_roll(judging.watcher, options)
+        recorder = LiveGameRecorder(self._plan.out, options)
+        recorder.paused = self._recorder.paused and self._recorder.writer is None
+        pipeline = Pipeline(recorder)
+        start_roll_call(pipeline.watcher, options)
         self._pauses.clear()
-        if self.eye.camera.is_file:
-            scribe.note_control("start", self._now_s)
-        if scribe.paused:
-            scribe.note_control("pause", self._now_s)
-        self._judging.close()
-        self._scribe, self._judging, self._drawn, self._advice = scribe, judging, _draw(options), None
+        if self.feed.camera.is_file:
+            recorder.note_control("start", self._now_s)
+        if recorder.paused:
+            recorder.note_control("pause", self._now_s)
+        self._pipeline.close()
+        self._recorder, self._pipeline, self._drawn, self._advice = recorder, pipeline, _draw(options), None
         self._publish()
 
-    def _resumed(self, options: Options) -> LiveScribe:
+    def _resumed(self, options: Options) -> LiveGameRecorder:
         """The same recording is watched again, with its pauses, which gives the result of an unbroken run."""
         out = self._plan.out
         record, controls = read_record(out / RECORD), controls_in(out)
-        again = self.eye.camera.is_file and record.game.source == options.source
+        again = self.feed.camera.is_file and record.game.source == options.source
         rematch = next((line for line in controls if line.action == "rematch"), None)
         if again:
             self._start_s = max((c.at_s for c in controls if c.action in ("start", "rematch")), default=0.0)
-            self.eye.hurry_to(max(last_time_s(record), self._start_s))
+            self.feed.hurry_to(max(last_time_s(record), self._start_s))
         if rematch:
             # The referee stopped before the next game's first card.
-            scribe = LiveScribe(out, rematch_options(read_record(records_in(out)[-1]), options))
+            recorder = LiveGameRecorder(out, rematch_options(read_record(records_in(out)[-1]), options))
             if again:
-                scribe.note_control("start", rematch.at_s)
-            return scribe
+                recorder.note_control("start", rematch.at_s)
+            return recorder
         if again:
             self._pauses.extend(line for line in controls if line.action in ("pause", "go_on"))
-        return LiveScribe.resume(out, options, again)
+        return LiveGameRecorder.resume(out, options, again)
 
     def _seated(self, options: Options) -> Options:
         if self._plan.link is None:
@@ -300,31 +302,31 @@ class LiveGame:
         return replace(options, players=players, open_seats=False)
 
     def _publish(self) -> None:
-        if self._scribe.writer:
-            self._scribe.writer.refresh()
-        self.desk.follow(self._scribe.writer)
+        if self._recorder.writer:
+            self._recorder.writer.refresh()
+        self.desk.follow(self._recorder.writer)
         status = self._status()
         if status.trouble and not (self.desk.status and self.desk.status.trouble):
             self._clerk.say(f"{status.trouble} Rulings wait until they can be saved.")
         self.desk.report(status)
 
     def _status(self) -> Status:
-        scribe, watcher, eye, link = self._scribe, self._judging.watcher, self.eye, self._plan.link
+        recorder, watcher, feed, link = self._recorder, self._pipeline.watcher, self.feed, self._plan.link
         return Status(
-            options=scribe.options,
+            options=recorder.options,
             phase=watcher.phase,
             seating=self._seating,
-            size_px=eye.camera.size_px,
-            drawn=scribe.options.leader or self._drawn,
-            paused=scribe.paused,
-            was_away=scribe.was_away,
-            connected=eye.camera.connected,
-            catching_up=eye.catching_up,
+            size_px=feed.camera.size_px,
+            drawn=recorder.options.leader or self._drawn,
+            paused=recorder.paused,
+            was_away=recorder.was_away,
+            connected=feed.camera.connected,
+            catching_up=feed.catching_up,
             ended=self._ended,
-            lagging=eye.lagging,
-            rate_hz=eye.rate_hz,
-            close_call_ms=eye.close_call_ms,
-            trouble=scribe.trouble,
+            lagging=feed.lagging,
+            rate_hz=feed.rate_hz,
+            close_call_ms=feed.close_call_ms,
+            trouble=recorder.trouble,
             tournament=link.status if link and link.status != "idle" else "",
         )
 

@@ -128,7 +128,7 @@ class _Controls:
 
     def _picture(self, _: Request) -> Response:
         """Only before a game: during one it would show the card to whoever holds a phone."""
-        jpeg = None if self._desk.standing else self._live.eye.preview()
+        jpeg = None if self._desk.standing else self._live.feed.preview()
         return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=NOTHING_NOW)
 
     def _marks(self, request: Request) -> Response:
@@ -148,7 +148,7 @@ class _Controls:
         status = self._desk.status
         stage, ended = stage_of(self._desk.standing, status), bool(status and status.ended)
         link = {"link": self._phone.link} if self._phone and may_change(request) else {}
-        return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.eye.facts() | link})
+        return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.feed.facts() | link})
 
 
 def _look(request: Request, parts: tuple[str, ...]) -> Look:

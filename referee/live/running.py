@@ -36,17 +36,17 @@ def run_live(source: str | None, plan: Plan, page: Page) -> str:
         stack.enter_context(claimed(plan.out))
         # Only now, since loading vision takes a second or two that a mistyped flag should not wait for.
         from referee.live.game import LiveGame
-        from referee.seeing.camera import Eye, PhoneCamera
+        from referee.seeing.camera import CameraFeed, PhoneCamera
 
-        eye = stack.enter_context(closing(Eye(source)))
+        feed = stack.enter_context(closing(CameraFeed(source)))
         link = stack.enter_context(plan.link) if plan.link else None
         clerk = stack.enter_context(closing(Clerk(link.send if link else None)))
-        game = stack.enter_context(closing(LiveGame(eye, plan, clerk)))
+        game = stack.enter_context(closing(LiveGame(feed, plan, clerk)))
         phone = None
-        if isinstance(eye.camera, PhoneCamera):
+        if isinstance(feed.camera, PhoneCamera):
             from referee.phone.pairing import serving_phone
 
-            phone = stack.enter_context(serving_phone(eye.camera, game.table_view, game.has_begun))
+            phone = stack.enter_context(serving_phone(feed.camera, game.table_view, game.has_begun))
         with (
             stop_signal() as stop,
             server.serving(table_app(game.desk, server.access, game, phone), game.desk.changes),
@@ -54,7 +54,7 @@ def run_live(source: str | None, plan: Plan, page: Page) -> str:
             server.announce("The table page", page.open_browser)
             if phone:
                 phone.announce()
-            tell(f"Watching {eye.camera.name}. The game goes to {plan.out}. Ctrl-C stops.")
+            tell(f"Watching {feed.camera.name}. The game goes to {plan.out}. Ctrl-C stops.")
             game.run(stop)
     if game.desk.standing is None:
         return NO_GAME_YET

@@ -27,7 +27,7 @@ PREVIEW_QUALITY = 75
 PREVIEW_AGE_S = 0.15  # however many people look, the picture is encoded no more often than this
 
 
-class Eye:
+class CameraFeed:
     """An open camera. Capture starts with `items`."""
 
     def __init__(self, source: str | None) -> None:

@@ -15,7 +15,7 @@ from vision.table import Advice, Shared, Table, TokenSet, advise, shared_picture
 
 
 @dataclass(frozen=True)
-class Checked:
+class PhotoCheck:
     image: Image
     advice: Advice
 
@@ -42,7 +42,7 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class Matched:
+class PhotoMatch:
     images: tuple[Image, Image]
     shared: list[Shared]
 
@@ -61,7 +61,7 @@ class Matched:
         return annotated.encoded(annotated.matched(self.images, self.shared), suffix)
 
 
-def check_photo(path: Path, options: Options) -> Checked:
+def check_photo(path: Path, options: Options) -> PhotoCheck:
     known = load_set(options.set_path) if options.set_path else None
     image = read_photo(path)
     advice = advise(image, options.token_side, known)
@@ -71,12 +71,12 @@ def check_photo(path: Path, options: Options) -> Checked:
         table = replace(advice.table, moose=moose, moose_is_clear=True, token_set=token_set)
         notes = tuple(note for note in advice.notes if note.kind != "moose_unclear")
         advice = replace(advice, table=table, notes=notes)
-    return Checked(image, advice)
+    return PhotoCheck(image, advice)
 
 
-def match_photos(first: Path, second: Path) -> Matched:
+def match_photos(first: Path, second: Path) -> PhotoMatch:
     images = read_photo(first), read_photo(second)
-    return Matched(images, shared_pictures(*images))
+    return PhotoMatch(images, shared_pictures(*images))
 
 
 def load_set(path: Path) -> TokenSet:

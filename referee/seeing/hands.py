@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from referee.result import Json
-from referee.video.encoding import silent_film
+from referee.video.encoding import silent_video
 from referee.video.errors import as_bad_input
 from vision.drawing import draw_arm
 from vision.frames import Sound
@@ -17,7 +17,7 @@ def tracked_frames(
     path: Path, drawn: Path | None, progress: Callable[[float, float | None], None]
 ) -> Iterator[Json]:
     with as_bad_input(), Video(path) as video, ExitStack() as files:
-        film = files.enter_context(silent_film(drawn, video.size_px)) if drawn else None
+        film = files.enter_context(silent_video(drawn, video.size_px)) if drawn else None
         for frame, hands in track_hands(item for item in video if not isinstance(item, Sound)):
             if film and film.wants_frame(frame.at_s):
                 picture, scale = frame.bgr(film.size_px).copy(), film.size_px[0] / video.size_px[0]

@@ -18,11 +18,11 @@ from referee.rejudging import carry_over, is_same_game
 from referee.replay.page import write_replay
 from referee.result import Json, result_json
 from referee.rules.game import rule
-from referee.seeing.judging import Judging, no_table
+from referee.seeing.game_recorder import GameRecorder
+from referee.seeing.pipeline import Pipeline, no_table
 from referee.seeing.resuming import records_in
-from referee.seeing.scribe import Scribe
 from referee.seeing.tracing import tracing
-from referee.video.clips import ClipKeeper
+from referee.video.clips import ClipRecorder
 from referee.video.errors import as_bad_input
 from referee.video.joined import JoinedVideo
 from vision.observations import Notice
@@ -40,7 +40,7 @@ class JudgedGame:
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedRecording:
     games: tuple[JudgedGame, ...]
     earlier: Path | None  # where a game that was in the folder has gone
     kept: int = 0  # of that game's corrections
@@ -58,13 +58,13 @@ class Judged:
 
 def judge_recording(
     files: Path | Sequence[Path], out: Path, options: Options, progress: Progress | None = None
-) -> Judged:
+) -> JudgedRecording:
     """Several files are one recording, in the order given."""
     check_writable(out)
     with claimed(out), JoinedVideo.of_files([files] if isinstance(files, Path) else files) as video:
-        scribe = Scribe(out, replace(options, source=video.name))
-        watch(video, scribe, progress, keep_clips=options.clips)
-        judged = conclude(scribe, " + ".join(str(part.path) for part in video.parts))
+        recorder = GameRecorder(out, replace(options, source=video.name))
+        watch(video, recorder, progress, keep_clips=options.clips)
+        judged = conclude(recorder, " + ".join(str(part.path) for part in video.parts))
         originals = [(part.path, part.starts_at_s or 0.0) for part in video.parts]
         for game in judged.games:
             with suppress(CannotSave, OSError):  # the clips will do without
@@ -74,39 +74,41 @@ def judge_recording(
 
 def watch(
     video: JoinedVideo,
-    scribe: Scribe,
+    recorder: GameRecorder,
     progress: Progress | None,
     tracer: Tracer | None = None,
     keep_clips: bool = True,
     until_s: float = math.inf,
 ) -> None:
-    with as_bad_input(), closing(Judging(scribe)) as judging, ExitStack() as files:
-        if scribe.options.trace:
-            tracer = files.enter_context(tracing(scribe.out, video.size_px))
-        judging.watcher.tracer = tracer
-        clips = files.enter_context(closing(ClipKeeper(tell))) if keep_clips else None
+    with as_bad_input(), closing(Pipeline(recorder)) as pipeline, ExitStack() as files:
+        if recorder.options.trace:
+            tracer = files.enter_context(tracing(recorder.out, video.size_px))
+        pipeline.watcher.tracer = tracer
+        clips = files.enter_context(closing(ClipRecorder(tell))) if keep_clips else None
         at_s, start_s = 0.0, video.parts[0].starts_at_s or 0.0
         for item in video.between(-math.inf, until_s):
             if clips:
                 clips.add(item)
-            if judging.feed(item) and clips and scribe.writer:
-                clips.follow(scribe.writer.path, scribe.writer.record)
-            video.wanted_px = judging.watcher.wanted_px
+            if pipeline.feed(item) and clips and recorder.writer:
+                clips.follow(recorder.writer.path, recorder.writer.record)
+            video.wanted_px = pipeline.watcher.wanted_px
             at_s = max(at_s, item.at_s)
             if progress:
-                progress(at_s - start_s, video.duration_s, bool(scribe.records))
-        judging.finish()
-        scribe.note(Notice(at_s, "recording", warning) for warning in video.warnings)
-        if clips and scribe.writer:
-            clips.follow(scribe.writer.path, scribe.writer.record)
+                progress(at_s - start_s, video.duration_s, bool(recorder.records))
+        pipeline.finish()
+        recorder.note(Notice(at_s, "recording", warning) for warning in video.warnings)
+        if clips and recorder.writer:
+            clips.follow(recorder.writer.path, recorder.writer.record)
 
 
-def conclude(scribe: Scribe, name: str | None = None) -> Judged:
+def conclude(recorder: GameRecorder, name: str | None = None) -> JudgedRecording:
     """Takes over what still applies of the corrections that were in the folder, and writes the pages."""
-    if not scribe.records:
-        raise no_table(name or scribe.options.source)
-    kept, dropped, writers = 0, list[str](), [RecordWriter.open(path) for path in scribe.records]
-    for path in records_in(scribe.earlier) if scribe.earlier and (scribe.earlier / RECORD).exists() else ():
+    if not recorder.records:
+        raise no_table(name or recorder.options.source)
+    kept, dropped, writers = 0, list[str](), [RecordWriter.open(path) for path in recorder.records]
+    for path in (
+        records_in(recorder.earlier) if recorder.earlier and (recorder.earlier / RECORD).exists() else ()
+    ):
         try:
             old = read_record(path)
         except BadInput:
@@ -118,4 +120,4 @@ def conclude(scribe: Scribe, name: str | None = None) -> Judged:
             writer.append(*carried.lines)
         kept, dropped = kept + len(carried.lines), [*dropped, *carried.dropped]
     games = (JudgedGame(writer.record, writer.path, write_replay(writer.path)) for writer in writers)
-    return Judged(tuple(games), scribe.earlier, kept, tuple(dropped))
+    return JudgedRecording(tuple(games), recorder.earlier, kept, tuple(dropped))

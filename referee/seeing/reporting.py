@@ -23,10 +23,10 @@ from referee.reports.archive import CLIP, LONGEST_NOTE, MANIFEST, REPORT_FORMAT,
 from referee.reports.excerpt import Answers, differences, excerpt, is_right, ruling_in
 from referee.result import Json
 from referee.seats import Player
-from referee.seeing.recording import Judged, Progress, conclude, watch
-from referee.seeing.scribe import Savable, Scribe
-from referee.seeing.tracing import StateTracing
-from referee.video.joined import JoinedVideo, Part
+from referee.seeing.game_recorder import GameRecorder, Savable
+from referee.seeing.recording import JudgedRecording, Progress, conclude, watch
+from referee.seeing.tracing import StateTracer
+from referee.video.joined import JoinedVideo, VideoPart
 from referee.video.kept import KeptVideo, kept_video
 from referee.video.report_clips import LONGEST_CLIP_S, Cutter, clip_cutters
 from vision.observations import CardSeen, Observation, SeatFound, TableSeen, TokenMoved
@@ -37,15 +37,15 @@ LIBRARIES = ("moose-referee", "av", "mediapipe", "numpy", "opencv-contrib-python
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenReport:
     manifest: Manifest
     length_s: float
     has_sound: bool
 
 
 @dataclass(frozen=True)
-class Rejudged:
-    judged: Judged
+class RejudgedReport:
+    judged: JudgedRecording
     answers: Answers
     ruling: Json  # the one that it got now
 
@@ -66,7 +66,7 @@ class Rejudged:
 
 def write_report(
     record_path: Path, number: int, path: Path, note: str = "", progress: Progress | None = None
-) -> Written:
+) -> WrittenReport:
     """The clip is judged, which gives the trace. If it gets another ruling, a longer lead-in is tried."""
     record, set_path = read_record(record_path), record_path.with_name(SET)
     cut = excerpt(record, number)
@@ -93,27 +93,27 @@ def write_report(
     return replace(written, manifest=manifest)
 
 
-def judge_report(path: Path, out: Path, options: Options, progress: Progress | None = None) -> Rejudged:
+def judge_report(path: Path, out: Path, options: Options, progress: Progress | None = None) -> RejudgedReport:
     """Of the options, only the press model and the trace count: the report has the rest."""
     check_writable(out)
     with claimed(out), archive.unpacked(path) as report, _clip_of(report) as video:
-        scribe = _RoundScribe(
+        recorder = _RoundRecorder(
             out, report, replace(options, source=path.name.encode(errors="replace").decode())
         )
         watch(
             video,
-            scribe,
+            recorder,
             progress,
             keep_clips=options.clips,
             until_s=report.manifest.clip_starts_at_s + 2 * LONGEST_CLIP_S,
         )
-        ruling = scribe.end_round()
-        return Rejudged(conclude(scribe), Answers.of(report.record), ruling)
+        ruling = recorder.end_round()
+        return RejudgedReport(conclude(recorder), Answers.of(report.record), ruling)
 
 
 def _attempt(
     folder: Path, cut: Record, number: int, kept: KeptVideo, cut_clip: Cutter, progress: Progress | None
-) -> tuple[tuple[int, int], Written]:
+) -> tuple[tuple[int, int], WrittenReport]:
     """Writes the clip and its trace. Returns how far its ruling is off: in the score, and in all."""
     answers, (from_s, to_s) = Answers.of(cut), cut_clip(folder / CLIP)
     manifest = Manifest(
@@ -128,17 +128,17 @@ def _attempt(
     )
     report = Report(manifest, cut, folder)
     with _clip_of(report) as video, closing(TraceWriter(folder / TRACE)) as states:
-        scribe = _RoundScribe(folder / "judged", report, Options())
-        watch(video, scribe, progress, StateTracing(states), keep_clips=False)
-    wrong = differences(scribe.end_round(), answers.first)
+        recorder = _RoundRecorder(folder / "judged", report, Options())
+        watch(video, recorder, progress, StateTracer(states), keep_clips=False)
+    wrong = differences(recorder.end_round(), answers.first)
     manifest = msgspec.structs.replace(manifest, reproduced=not wrong)
     in_the_score = set(wrong) - {"flags", "card", "doubted"}
-    return (len(in_the_score), len(wrong)), Written(manifest, to_s - from_s, kept.video.has_sound)
+    return (len(in_the_score), len(wrong)), WrittenReport(manifest, to_s - from_s, kept.video.has_sound)
 
 
 def _clip_of(report: Report) -> JoinedVideo:
     return JoinedVideo(
-        [Part(report.folder / CLIP, report.manifest.clip_starts_at_s)], report.manifest.size_px
+        [VideoPart(report.folder / CLIP, report.manifest.clip_starts_at_s)], report.manifest.size_px
     )
 
 
@@ -150,7 +150,7 @@ def _versions() -> dict[str, str]:
     return versions
 
 
-class _RoundScribe(Scribe):
+class _RoundRecorder(GameRecorder):
     """Writes only the reported round, into a record that begins as the report's does."""
 
     def __init__(self, out: Path, report: Report, options: Options) -> None:

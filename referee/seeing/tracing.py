@@ -6,14 +6,14 @@ from pathlib import Path
 
 from referee.folder import TRACE, TRACE_VIDEO
 from referee.record.files import replacing
-from referee.video.encoding import SilentFilm, silent_film
+from referee.video.encoding import SilentVideo, silent_video
 from vision.drawing import draw_state
 from vision.states import FrameState, Layout
 from vision.steady import SteadyFrame
 from vision.trace import Line, TraceWriter
 
 
-class StateTracing:
+class StateTracer:
     """Without the video."""
 
     def __init__(self, states: TraceWriter) -> None:
@@ -23,8 +23,8 @@ class StateTracing:
         self._states.write(line)
 
 
-class Tracing:
-    def __init__(self, states: TraceWriter, film: SilentFilm) -> None:
+class VideoTracer:
+    def __init__(self, states: TraceWriter, film: SilentVideo) -> None:
         self._states, self._film, self._token_px = states, film, 0.0
 
     def note(self, line: Line, frame: SteadyFrame) -> None:
@@ -38,10 +38,10 @@ class Tracing:
 
 
 @contextmanager
-def tracing(out: Path, size_px: tuple[int, int]) -> Iterator[Tracing]:
+def tracing(out: Path, size_px: tuple[int, int]) -> Iterator[VideoTracer]:
     with (
         replacing(out / TRACE) as states_path,
         closing(TraceWriter(states_path)) as states,
-        silent_film(out / TRACE_VIDEO, size_px) as film,
+        silent_video(out / TRACE_VIDEO, size_px) as film,
     ):
-        yield Tracing(states, film)
+        yield VideoTracer(states, film)

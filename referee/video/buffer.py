@@ -28,7 +28,7 @@ BT709, BT601 = 1, 6  # FFmpeg's numbers for colour matrices
 
 
 @dataclass(frozen=True)
-class Quality:
+class EncoderSettings:
     longest_side_px: int
     preset: str
     crf: int
@@ -43,10 +43,10 @@ class _Packet:
     is_key: bool
 
 
-class Tape:
+class VideoBuffer:
     """Unlike `Encoder`'s, its frames keep their own times, so that its video can be judged."""
 
-    def __init__(self, quality: Quality) -> None:
+    def __init__(self, quality: EncoderSettings) -> None:
         self.source_px: Size = (0, 0)
         self._quality = quality
         self._encoder: VideoCodecContext | None = None

@@ -17,12 +17,14 @@ from referee.errors import CannotSave
 from referee.record import events
 from referee.record.clips import Clips
 from referee.record.events import Card, Close, Record, Reopen
-from referee.video.buffer import Quality, Tape
+from referee.video.buffer import EncoderSettings, VideoBuffer
 from referee.video.recorder import MIN_FREE_BYTES
 from vision.frames import Frame, Sound
 
 # The cheapest encoding that can still be judged again. With its sound it comes to 8.3 MB a minute at most.
-QUALITY = Quality(longest_side_px=1280, preset="ultrafast", crf=25, most_kbit_s=1050, sound_bit_s=40_000)
+QUALITY = EncoderSettings(
+    longest_side_px=1280, preset="ultrafast", crf=25, most_kbit_s=1050, sound_bit_s=40_000
+)
 LEAD_IN_S = 1.0  # at least, for the card's turn
 FIRST_LEAD_IN_S = 6.0  # a game's first clip also shows the table as it was learnt
 REPORTED_WITHIN_S = 6.0  # a card is in the record by then
@@ -32,14 +34,14 @@ MOST_WAITING = 48  # frames and stretches of sound: under a second
 
 
 @dataclass(frozen=True)
-class _Round:
+class _FilmedRound:
     clips: Clips
     number: int
     shown_at_s: float  # on the frames' clock
     closed_at_s: float | None
     offset_s: float  # from that clock to the record's
 
-    def is_same(self, other: "_Round | None") -> bool:
+    def is_same(self, other: "_FilmedRound | None") -> bool:
         return other is not None and (self.clips, self.number) == (other.clips, other.number)
 
     @property
@@ -48,7 +50,7 @@ class _Round:
         return min(self.shown_at_s + LONGEST_CLIP_S, collected_s)
 
 
-class ClipKeeper:
+class ClipRecorder:
     """Works in a thread of its own. A failure ends the clips, never the game, and is told to `warn`.
 
     With `may_drop`, frames are left out rather than making the referee wait.
@@ -57,7 +59,7 @@ class ClipKeeper:
     def __init__(self, warn: Callable[[str], None], may_drop: bool = False) -> None:
         self._warn, self._may_drop = warn, may_drop
         self._record: Record | None = None
-        self._waiting: Queue[Frame | Sound | _Round | Event | None] = Queue(MOST_WAITING)
+        self._waiting: Queue[Frame | Sound | _FilmedRound | Event | None] = Queue(MOST_WAITING)
         self._cutter: _Cutter | None = _Cutter()
         self._thread = Thread(target=self._run, name="clips", daemon=True)
         self._thread.start()
@@ -104,43 +106,43 @@ class ClipKeeper:
 
 class _Cutter:
     def __init__(self) -> None:
-        self._tape = Tape(QUALITY)
-        self._latest: _Round | None = None
-        self._open: _Round | None = None  # the latest, until its clip is complete
+        self._buffer = VideoBuffer(QUALITY)
+        self._latest: _FilmedRound | None = None
+        self._open: _FilmedRound | None = None  # the latest, until its clip is complete
         self._from_s = 0.0
         self._first_s = math.inf
         self._saved_close_s: float | None = None
 
-    def take(self, item: Frame | Sound | _Round | Event) -> None:
+    def take(self, item: Frame | Sound | _FilmedRound | Event) -> None:
         if isinstance(item, Event):
-            self._tape.end()
+            self._buffer.end()
             self._complete(math.inf)
-        elif isinstance(item, _Round):
+        elif isinstance(item, _FilmedRound):
             self._follow(item)
         else:
-            self._tape.add(item)
+            self._buffer.add(item)
             self._first_s = min(self._first_s, item.at_s)
             if not isinstance(item, Sound):
                 self._advance(item.at_s)
 
-    def _follow(self, now: _Round) -> None:
+    def _follow(self, now: _FilmedRound) -> None:
         before, self._latest = self._latest, now
         if now.is_same(before):
             self._open = self._open and now
             return
         is_first = before is None or before.clips != now.clips
-        from_s = self._tape.start_before(now.shown_at_s - (FIRST_LEAD_IN_S if is_first else LEAD_IN_S))
+        from_s = self._buffer.start_before(now.shown_at_s - (FIRST_LEAD_IN_S if is_first else LEAD_IN_S))
         try:
             rest_s = (before.closed_at_s or now.shown_at_s) + LEAD_OUT_S if before else 0.0
             self._complete(min(max(from_s, rest_s), now.shown_at_s))
         finally:
             was_filmed = now.shown_at_s >= self._first_s and (now.closed_at_s or math.inf) > from_s
             self._open, self._from_s, self._saved_close_s = now if was_filmed else None, from_s, None
-            self._tape.forget_before(from_s)
+            self._buffer.forget_before(from_s)
 
     def _advance(self, at_s: float) -> None:
         if (now := self._open) is None:
-            self._tape.forget_before(at_s - FIRST_LEAD_IN_S - REPORTED_WITHIN_S)
+            self._buffer.forget_before(at_s - FIRST_LEAD_IN_S - REPORTED_WITHIN_S)
         elif at_s > now.ends_by_s:
             self._complete(at_s)
         elif (
@@ -154,22 +156,22 @@ class _Cutter:
         if last:
             self._save(last, to_s)
 
-    def _save(self, filmed: _Round, to_s: float) -> None:
+    def _save(self, filmed: _FilmedRound, to_s: float) -> None:
         path = filmed.clips.video(filmed.number)
         if not filmed.clips.record_path.exists():
             return
         if shutil.disk_usage(filmed.clips.record_path.parent).free < MIN_FREE_BYTES:
             raise CannotSave(f"Cannot write {path}: the disk is nearly full.")
-        if frames_s := self._tape.save(path, self._from_s, to_s):
+        if frames_s := self._buffer.save(path, self._from_s, to_s):
             on_record = tuple(round(at_s + filmed.offset_s, 5) for at_s in frames_s)
-            filmed.clips.save_index(filmed.number, self._tape.source_px, on_record)
+            filmed.clips.save_index(filmed.number, self._buffer.source_px, on_record)
 
 
-def _rounds(clips: Clips, lines: tuple[events.Event, ...], offset_s: float) -> list[_Round]:
-    rounds: list[_Round] = []
+def _rounds(clips: Clips, lines: tuple[events.Event, ...], offset_s: float) -> list[_FilmedRound]:
+    rounds: list[_FilmedRound] = []
     for line in lines:
         if isinstance(line, Card):
-            rounds.append(_Round(clips, len(rounds) + 1, line.at_s - offset_s, None, offset_s))
+            rounds.append(_FilmedRound(clips, len(rounds) + 1, line.at_s - offset_s, None, offset_s))
         elif rounds and isinstance(line, Close | Reopen):
             closed_at_s = line.at_s - offset_s if isinstance(line, Close) else None
             rounds[-1] = replace(rounds[-1], closed_at_s=closed_at_s)

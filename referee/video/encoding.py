@@ -16,7 +16,7 @@ from vision.kinds import Array, Size
 from vision.sources.sound import RATE_HZ
 
 FRAME_RATE_HZ = 30
-SILENT_FILM_PX = 1280  # its longer side, at most
+SILENT_VIDEO_PX = 1280  # its longer side, at most
 # Less than this is the rounding of timestamps, not a gap in the sound.
 SOUND_GAP_S = 0.02
 
@@ -70,11 +70,11 @@ class Encoder:
         self._samples += len(samples)
 
 
-class SilentFilm:
+class SilentVideo:
     """For OpenCV's pictures."""
 
     def __init__(self, container: OutputContainer, source_px: Size) -> None:
-        scale = min(1.0, SILENT_FILM_PX / max(source_px))
+        scale = min(1.0, SILENT_VIDEO_PX / max(source_px))
         self.size_px = 2 * round(source_px[0] * scale / 2), 2 * round(source_px[1] * scale / 2)
         self.encoder = Encoder(container, self.size_px, with_sound=False)
 
@@ -86,9 +86,9 @@ class SilentFilm:
 
 
 @contextmanager
-def silent_film(path: Path, source_px: Size) -> Iterator[SilentFilm]:
+def silent_video(path: Path, source_px: Size) -> Iterator[SilentVideo]:
     # Absolute, or FFmpeg would read a colon in a folder's name as a protocol.
     with replacing(path) as draft, av.open(str(draft.absolute()), "w") as container:
-        film = SilentFilm(container, source_px)
+        film = SilentVideo(container, source_px)
         yield film
         film.encoder.flush()

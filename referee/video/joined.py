@@ -20,7 +20,7 @@ SAME_FRAME_S = 0.002  # files round their times to a millisecond at worst
 
 
 @dataclass(frozen=True)
-class Part:
+class VideoPart:
     path: Path
     starts_at_s: float | None = None  # by default where the part before it ends
 
@@ -40,7 +40,7 @@ class PartFrame:
 class JoinedVideo:
     """Used like a `Video`. Where parts overlap, the earlier one is shown."""
 
-    def __init__(self, parts: Sequence[Part], size_px: Size | None = None) -> None:
+    def __init__(self, parts: Sequence[VideoPart], size_px: Size | None = None) -> None:
         """Opens every file at once, so that a bad last one is refused before the first is judged."""
         self.parts = list(parts)  # reading them to their end fills in their starts
         self.warnings: list[str] = []
@@ -60,7 +60,7 @@ class JoinedVideo:
     def of_files(cls, paths: Sequence[Path]) -> Self:
         if not 0 < len(paths) <= MOST_FILES:
             raise BadInput(f"A recording has 1 to {MOST_FILES} files, not {len(paths)}. Judge it in parts.")
-        joined = cls([Part(path) for path in paths])
+        joined = cls([VideoPart(path) for path in paths])
         for number, path in enumerate(paths):
             if any(map(path.samefile, paths[:number])):
                 raise BadInput(f"{path} is named twice. Give each file once, in the order of filming.")
@@ -87,7 +87,7 @@ class JoinedVideo:
             start_s = part.starts_at_s
             if start_s is None:
                 start_s = shown_s + step_s if number else 0.0
-                self.parts[number] = Part(part.path, start_s)
+                self.parts[number] = VideoPart(part.path, start_s)
             next_s = self.parts[number + 1].starts_at_s if self.parts[number + 1 :] else math.inf
             if next_s is not None and next_s <= from_s:
                 continue

@@ -11,7 +11,7 @@ from referee.record.clips import ClipIndex, Clips
 from referee.record.events import Card, Record
 from referee.record.writing import last_time_s
 from referee.video.clips import FIRST_LEAD_IN_S
-from referee.video.joined import JoinedVideo, Part
+from referee.video.joined import JoinedVideo, VideoPart
 
 LEAD_OUT_S = 3.0
 UNBROKEN_S = 0.5  # clips that are no further apart follow on one another
@@ -35,7 +35,7 @@ def kept_video(record_path: Path, record: Record) -> Iterator[KeptVideo]:
         raise BadInput(f"No round was played in {record_path}, so there is nothing to show.")
     if originals := clips.originals():
         span = max(0.0, cards_s[0] - FIRST_LEAD_IN_S), last_time_s(record) + LEAD_OUT_S
-        kept = KeptVideo(JoinedVideo([Part(*file) for file in originals]), (span,), True)
+        kept = KeptVideo(JoinedVideo([VideoPart(*file) for file in originals]), (span,), True)
     else:
         kept = _from_clips(clips, len(cards_s))
     with kept.video:
@@ -49,7 +49,9 @@ def _from_clips(clips: Clips, rounds: int) -> KeptVideo:
             f"There is no video beside {clips.record_path}.\n"
             "Judge the recording again into the same folder, which keeps the corrections."
         )
-    parts = [Part(clips.video(n), index.frames_s[0]) for n, index in indexes.items() if index.frames_s[1:]]
+    parts = [
+        VideoPart(clips.video(n), index.frames_s[0]) for n, index in indexes.items() if index.frames_s[1:]
+    ]
     size_px = next(iter(indexes.values())).size_px
     return KeptVideo(JoinedVideo(parts, size_px), tuple(_unbroken(list(indexes.values()))), False)
 

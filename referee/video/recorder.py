@@ -31,7 +31,7 @@ CONTAINER_OPTIONS = {
 ENCODER_OPTIONS = {"preset": "ultrafast", "crf": "23", "threads": "1", "colorspace": "smpte170m"}
 
 
-class Recorder:
+class VideoRecorder:
     """The video's clock starts with its first frame. A failure ends the video and is told to `warn`."""
 
     def __init__(self, path: Path, size_px: Size, has_sound: bool, warn: Callable[[str], None]) -> None:

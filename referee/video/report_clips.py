@@ -10,7 +10,7 @@ import av
 from referee.errors import BadInput, cannot_save
 from referee.record.events import Card, Record
 from referee.record.writing import last_time_s
-from referee.video.buffer import Quality, Tape
+from referee.video.buffer import EncoderSettings, VideoBuffer
 from referee.video.joined import JoinedVideo
 from referee.video.kept import LEAD_OUT_S, KeptVideo
 from vision.sources.opening import open_file, picture_track
@@ -44,11 +44,11 @@ def clip_cutters(record: Record, number: int, kept: KeptVideo) -> list[Cutter]:
 
 def _encoded(video: JoinedVideo, from_s: float, to_s: float, path: Path) -> tuple[float, float]:
     most_kbit_s = round(8 * CLIP_BYTES / 1000 / (max(1.0, to_s - from_s) + 1)) - 100
-    tape = Tape(Quality(1920, "superfast", 17, most_kbit_s, 96_000))
+    buffer = VideoBuffer(EncoderSettings(1920, "superfast", 17, most_kbit_s, 96_000))
     for item in video.between(from_s, to_s):
-        tape.add(item)
-    tape.end()
-    if len(frames_s := tape.save(path)) < 2:
+        buffer.add(item)
+    buffer.end()
+    if len(frames_s := buffer.save(path)) < 2:
         raise BadInput("The video ends before that round. Judge the recording again.")
     return frames_s[0], frames_s[-1]
 

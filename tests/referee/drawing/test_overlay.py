@@ -8,7 +8,7 @@ from PIL import Image
 from referee.drawing.layer import font
 from referee.drawing.overlay import HOLD_S, SLOWED_BY, write_overlay
 from referee.seats import Player
-from referee.seeing.scribe import Scribe
+from referee.seeing.game_recorder import GameRecorder
 from referee.video.encoding import Encoder
 from tests.referee.seeing.sightings import ANN, OPTIONS, closed, pressed, two_rounds
 from vision.frames import Sound
@@ -28,10 +28,10 @@ def overlaid(tmp_path_factory):
         encoder.show(Image.new("RGB", (640, 360), (GREY,) * 3), LENGTH_S)
         encoder.play(Sound(BEEP_AT_S, RATE_HZ, np.sin(np.arange(RATE_HZ // 4) / 3)), BEEP_AT_S)
         encoder.flush()
-    scribe = Scribe(out, replace(OPTIONS, players=(Player("Ґалина", 6), Player("Bob", 12))))
+    recorder = GameRecorder(out, replace(OPTIONS, players=(Player("Ґалина", 6), Player("Bob", 12))))
     late = replace(closed(3.1, pressed(3.05, ANN, "duck", "left")), again=True)
-    scribe.note([*two_rounds()[:3], late, DoubtSeen(3, "hidden", "duck"), *two_rounds()[3:]])
-    write_overlay(out / "grey.mp4", [scribe.writer.record], out / "Огляд.mp4")
+    recorder.note([*two_rounds()[:3], late, DoubtSeen(3, "hidden", "duck"), *two_rounds()[3:]])
+    write_overlay(out / "grey.mp4", [recorder.writer.record], out / "Огляд.mp4")
     with Video(out / "Огляд.mp4") as video:
         items = list(video)
     return [i for i in items if not isinstance(i, Sound)], [i for i in items if isinstance(i, Sound)]

@@ -9,7 +9,7 @@ from PIL import Image
 
 from referee.cli import main
 from referee.drawing import sharing
-from referee.drawing.overlay import Replay, Scene, draw_scene
+from referee.drawing.overlay import RoundScene, SlowMotionReplay, draw_scene
 from referee.drawing.sharing import within_a_minute
 from referee.highlights import best_first
 from referee.record.events import AddPress, Rename
@@ -52,7 +52,9 @@ def test_the_video_shows_the_rulings_as_they_now_stand_in_either_language(game, 
     assert replay(game, "--video", tmp_path / "гра.mp4", "--lang", "uk") == 0
     now, last = rule(read_record(game / "game.jsonl")), frames_and_sounds(tmp_path / "гра.mp4")[0][-1]
     right, stale, english = (
-        mismatch(last, draw_scene(Scene(outcome, outcome.rounds[1], language), 4, True, SIZE_PX, SIZE_PX))
+        mismatch(
+            last, draw_scene(RoundScene(outcome, outcome.rounds[1], language), 4, True, SIZE_PX, SIZE_PX)
+        )
         for outcome, language in ((now, "uk"), (before, "uk"), (now, "en"))
     )
     assert 2 * right < min(stale, english)
@@ -88,7 +90,7 @@ def test_a_long_games_highlights_fit_a_minute_and_end_with_the_win():
 @pytest.mark.parametrize("gap_s", [0.102, 0.25, 2.0])
 def test_a_slow_replay_shows_the_second_hand_land(gap_s):
     outcome = outcome_of(play("key", press("Ann", "key", 0.5), press("Bob", "key", 0.5 + gap_s)))
-    slowed = Replay(Scene(outcome, outcome.rounds[0]), outcome.rounds[0].calls[0])
+    slowed = SlowMotionReplay(RoundScene(outcome, outcome.rounds[0]), outcome.rounds[0].calls[0])
     for number in range(300, 420):
         slowed.see(ArrayFrame(number / 30, np.zeros((36, 64, 3), np.uint8)))
     assert slowed.crops[0][0] < 10.5 < 10.5 + gap_s < slowed.crops[-1][0]

@@ -17,7 +17,7 @@ from referee.live.routes import table_app
 from referee.live.status import Plan
 from referee.options import Options
 from referee.seats import parse_players
-from referee.seeing.camera import Eye
+from referee.seeing.camera import CameraFeed
 from referee.web.access import Access
 from referee.web.server import Server
 from tests.vision.interpret.scripted import LAYOUT, Table
@@ -67,7 +67,7 @@ class DictatedWatcher:
         batch = [] if self._sightings.empty() else self._sightings.get()
         for each in batch:
             if isinstance(each, FrameState) and self.roll_call:
-                self.roll_call.see(each, LAYOUT, np.eye(3))
+                self.roll_call.see(each, LAYOUT, np.feed(3))
             elif isinstance(each, CardSeen):
                 self.roll_call = None
         return [each for each in batch if not isinstance(each, FrameState)]
@@ -135,13 +135,13 @@ def live_table(source, out, dictate_with=None, players="Ann@6,Bob@12", lan=False
     """With pytest's monkeypatch as `dictate_with`, the test takes the watcher's place."""
     sightings, stop = SimpleQueue(), threading.Event()
     if dictate_with:
-        dictate_with.setattr("referee.seeing.judging.Watcher", lambda _: DictatedWatcher(sightings))
+        dictate_with.setattr("referee.seeing.pipeline.Watcher", lambda _: DictatedWatcher(sightings))
     plan = replace(Plan(out, Options(parse_players(players) if players else ())), **plan)
     with ExitStack() as stack:
         server = Server(Access(lan), port)
-        eye = stack.enter_context(closing(Eye(source)))
+        feed = stack.enter_context(closing(CameraFeed(source)))
         clerk = stack.enter_context(closing(Clerk(plan.link.send if plan.link else None)))
-        game = stack.enter_context(closing(LiveGame(eye, plan, clerk)))
+        game = stack.enter_context(closing(LiveGame(feed, plan, clerk)))
         stack.enter_context(server.serving(table_app(game.desk, server.access, game), game.desk.changes))
         client = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False, timeout=PATIENCE_S))
         referee = threading.Thread(target=game.run, args=(stop,))

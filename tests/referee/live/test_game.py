@@ -48,8 +48,8 @@ def test_what_is_shown_is_on_disk(table, tmp_path):
 
 
 def test_nothing_served_depends_on_the_card_until_the_presses_are_in(stream, tmp_path, monkeypatch):
-    monkeypatch.setattr("referee.seeing.transcript.secrets.token_hex", lambda _: "ab")
-    monkeypatch.setattr("referee.seeing.camera.Eye._keep_count", lambda *_: None)
+    monkeypatch.setattr("referee.seeing.converter.secrets.token_hex", lambda _: "ab")
+    monkeypatch.setattr("referee.seeing.camera.CameraFeed._keep_count", lambda *_: None)
     served = []
     for card in (("duck", "cat"), ("moose", "star", "boat")):
         with live_table(stream.url, tmp_path / card[0], monkeypatch) as table:

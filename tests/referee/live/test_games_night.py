@@ -13,12 +13,12 @@ from playwright.sync_api import expect
 
 from benchmarks.reports import measure_reports
 from referee.cli import main
-from referee.drawing.overlay import Scene, draw_scene
+from referee.drawing.overlay import RoundScene, draw_scene
 from referee.record.events import Rename, VoidPress
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
-from referee.video.buffer import Quality, Tape
+from referee.video.buffer import EncoderSettings, VideoBuffer
 from samples.composing import Wishes, compose
 from samples.film import Film
 from samples.pace import Pace
@@ -53,7 +53,7 @@ def night(tmp_path_factory):
     folder, film = tmp_path_factory.mktemp("night"), Film(SCRIPT)
     (true,) = film.truth()["rounds"]
     cut_s, sound = true["presses"][0]["at"] - 0.2, film.sound()
-    tapes = [Tape(Quality(1280, "ultrafast", 18, 20_000, 96_000)) for _ in range(2)]
+    tapes = [VideoBuffer(EncoderSettings(1280, "ultrafast", 18, 20_000, 96_000)) for _ in range(2)]
     for at_s, picture in film.frames():
         tapes[int(at_s >= cut_s)].add(ArrayFrame(at_s, picture))
     for tape, name in zip(tapes, "ab", strict=True):
@@ -115,7 +115,7 @@ def test_an_added_press_and_a_new_name_reach_the_replay_page_and_the_video(page,
         frame = next(item for item in written if not isinstance(item, Sound))
     drawn = {
         (outcome is now, landed): draw_scene(
-            Scene(outcome, outcome.rounds[0]), landed, False, SIZE_PX, SIZE_PX
+            RoundScene(outcome, outcome.rounds[0]), landed, False, SIZE_PX, SIZE_PX
         )
         for outcome in (now, before)
         for landed in (0, 1)

@@ -99,17 +99,17 @@ def watch(tmp_path, monkeypatch):
     class NoFilming:
         __init__ = add = end_game = close = lambda *_: None
 
-    monkeypatch.setattr("referee.seeing.judging.Watcher", Viewer)
+    monkeypatch.setattr("referee.seeing.pipeline.Watcher", Viewer)
     monkeypatch.setattr("referee.live.game.Filming", NoFilming)
 
     def run(length_s, taps=None, resume=False):
-        eye, stop = Recording(length_s, taps or {}), Event()
+        feed, stop = Recording(length_s, taps or {}), Event()
         if not resume:
-            eye.items = lambda items=eye.items: (yield from items()) or stop.set()  # stopped before its end
+            feed.items = lambda items=feed.items: (yield from items()) or stop.set()  # stopped before its end
         with closing(Clerk()) as clerk:
-            eye.game = LiveGame(eye, Plan(tmp_path, OPTIONS, resume, stays_up=False), clerk)
-            eye.game.run(stop)
-        return eye.game.desk
+            feed.game = LiveGame(feed, Plan(tmp_path, OPTIONS, resume, stays_up=False), clerk)
+            feed.game.run(stop)
+        return feed.game.desk
 
     return run
 

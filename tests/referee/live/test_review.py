@@ -190,7 +190,7 @@ def test_a_spectator_can_watch_but_have_nothing_made(folder):
 def test_a_live_rounds_clip_is_served_only_once_the_round_is_over(table):
     table.turn("key")
     tag = table.game.desk.standing.tag
-    eventually(lambda: table.game.eye.camera.latest.at_s > 1)
+    eventually(lambda: table.game.feed.camera.latest.at_s > 1)
     table.game._filming.end_game(table.game.desk.standing)
     assert table.game.desk.standing.clips.index(1)
     assert table.http.get(f"/clips/{tag}/1.mp4").status_code == 404

@@ -13,7 +13,7 @@ from referee.replay.layout import score_chart
 from referee.replay.page import write_replay
 from referee.rules.game import rule
 from referee.seats import Player
-from referee.seeing.scribe import Scribe
+from referee.seeing.game_recorder import GameRecorder
 from tests.referee.record.test_reading import FORMAT_1
 from tests.referee.seeing.sightings import OPTIONS, two_rounds
 
@@ -39,7 +39,7 @@ def visit(browser):
 
 
 def judged(out, options=OPTIONS):
-    scribe = Scribe(out, options)
+    scribe = GameRecorder(out, options)
     scribe.note(two_rounds())
     return scribe.writer
 

@@ -17,8 +17,8 @@ from referee.options import options_from
 from referee.record.reading import read_record
 from referee.result import result_json
 from referee.rules.game import rule
-from referee.seeing.judging import Judging
-from referee.seeing.scribe import Scribe
+from referee.seeing.game_recorder import GameRecorder
+from referee.seeing.pipeline import Pipeline
 from samples.composing import Wishes, compose
 from samples.film import Film
 from samples.layout import VIEW_MM, lay_out
@@ -46,14 +46,16 @@ def script(*rounds, **more):
 def judged(film, out, spoil=lambda _, picture: picture, until_s=np.inf, named=True, **flags):
     """The result of each game. `spoil` does to each picture what a room or a camera would."""
     options = options_from(**{"players": players_flag(film.script) if named else None} | flags)
-    judging, samples = Judging(Scribe(out, options)), film.sound()
+    pipeline, samples = Pipeline(GameRecorder(out, options)), film.sound()
     for at_s, picture in takewhile(lambda frame: frame[0] <= until_s, film.frames()):
         start = round(at_s * RATE_HZ)
-        judging.feed(Sound(at_s, RATE_HZ, samples[start : start + RATE_HZ // film.script.look.fps]))
-        judging.feed(ArrayFrame(at_s, spoil(at_s, picture)))
-    judging.finish()
-    judging.close()
-    return [json.loads(json.dumps(result_json(rule(read_record(path))))) for path in judging.scribe.records]
+        pipeline.feed(Sound(at_s, RATE_HZ, samples[start : start + RATE_HZ // film.script.look.fps]))
+        pipeline.feed(ArrayFrame(at_s, spoil(at_s, picture)))
+    pipeline.finish()
+    pipeline.close()
+    return [
+        json.loads(json.dumps(result_json(rule(read_record(path))))) for path in pipeline.recorder.records
+    ]
 
 
 def mistakes(truth, result):

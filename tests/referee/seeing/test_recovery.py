@@ -9,8 +9,8 @@ from referee.folder import claimed
 from referee.options import Options
 from referee.record.evidence import Evidence
 from referee.replay.page import write_replay
+from referee.seeing.game_recorder import GameRecorder
 from referee.seeing.recording import judge_recording
-from referee.seeing.scribe import Scribe
 from tests.referee.seeing.sightings import (
     ANN,
     BOB,
@@ -23,7 +23,7 @@ from tests.referee.seeing.sightings import (
     table,
     two_rounds,
 )
-from tests.referee.seeing.test_scribe import finished, written
+from tests.referee.seeing.test_game_recorder import finished, written
 from vision.observations import DoubtSeen, HoldingsSeen
 
 RACE = closed(3, pressed(2, BOB, "key"), pressed(2.03, ANN, "key"))
@@ -75,8 +75,8 @@ def test_a_doubt_may_come_after_the_take_and_its_frames_are_in_the_replay(tmp_pa
 @pytest.mark.parametrize("game", [LATE_PRESS, HIDDEN_PRESS])
 @pytest.mark.parametrize("seen", [2, 3, 4, 5])
 def test_watching_again_writes_each_of_these_once(tmp_path, game, seen):
-    Scribe(tmp_path / "broken", OPTIONS).note(game[:seen])
-    resumed = finished(Scribe.resume(tmp_path / "broken", Options(), again=True), game)
+    GameRecorder(tmp_path / "broken", OPTIONS).note(game[:seen])
+    resumed = finished(GameRecorder.resume(tmp_path / "broken", Options(), again=True), game)
     assert resumed == written(tmp_path / "whole", game)
 
 
@@ -106,11 +106,11 @@ def test_frames_go_missing_with_a_rounds_end_and_the_next_card(tmp_path):
 
 def test_players_collect_and_pay_as_they_choose_while_the_referee_is_down(tmp_path):
     first = card(1, "key duck"), closed(3, pressed(2, BOB, "key"), pressed(2.5, BOB, "duck", "left"))
-    Scribe(tmp_path, OPTIONS).note(
+    GameRecorder(tmp_path, OPTIONS).note(
         [table(), *first, moved(4, "key", BOB), moved(4, "duck", BOB), *two_rounds()[4:6]]
     )
     back = table(), card(2, "bell"), HoldingsSeen(1, {"pear": ANN, "duck": BOB}), closed(4)
-    result = finished(Scribe.resume(tmp_path, Options()), back)
+    result = finished(GameRecorder.resume(tmp_path, Options()), back)
     assert (result["scores"], result["misplaced"], doubts(result)) == ({"Ann": 1, "Bob": 1}, [], [[], [], []])
     assert is_blameless(result)
 

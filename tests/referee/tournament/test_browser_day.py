@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from referee.seeing.judging import Judging
+from referee.seeing.pipeline import Pipeline
 from referee.tournament.client import TableLink
 from referee.tournament.players import check_in
 from tests.referee.live.tables import ANN, BOB, TOKENS, DictatedWatcher, eventually, live_table
@@ -51,11 +51,11 @@ def scripts(monkeypatch):
     """What each camera is to see, by its folder. All tables of this process share one watcher class."""
     queues = defaultdict(SimpleQueue)
 
-    class Scripted(Judging):
-        def __init__(self, scribe):
-            self.scribe, self.watcher = scribe, DictatedWatcher(queues[scribe.out])
+    class Scripted(Pipeline):
+        def __init__(self, recorder):
+            self.recorder, self.watcher = recorder, DictatedWatcher(queues[recorder.out])
 
-    monkeypatch.setattr("referee.live.game.Judging", Scripted)
+    monkeypatch.setattr("referee.live.game.Pipeline", Scripted)
     monkeypatch.setattr("referee.live.hall.HEARTBEAT_S", 0.5)
     return queues
 

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import numpy as np
 
-from referee.seeing.scribe import Scribe
-from referee.video.clips import ClipKeeper
+from referee.seeing.game_recorder import GameRecorder
+from referee.video.clips import ClipRecorder
 from tests.referee.seeing.sightings import OPTIONS, two_rounds
 from vision.frames import ArrayFrame, Sound
 from vision.sources.sound import RATE_HZ
@@ -23,21 +23,21 @@ def shade(at_s):
 
 def film(out, sightings=None, length_s=9.0, picture=None, options=OPTIONS, offset_s=0.0):
     """Returns the record's path, and what was warned of."""
-    scribe, waiting, warnings = Scribe(out, options), list(sightings or two_rounds()), []
-    scribe.offset_s = offset_s
-    with closing(ClipKeeper(warnings.append)) as clips:
+    recorder, waiting, warnings = GameRecorder(out, options), list(sightings or two_rounds()), []
+    recorder.offset_s = offset_s
+    with closing(ClipRecorder(warnings.append)) as clips:
         for at_s in np.arange(round(length_s * 30)) / 30:
             noise = np.sin(np.arange(RATE_HZ // 30) / 3) * (0 <= at_s - SLAP_AT_S + 0.01 < 0.1)
             clips.add(Sound(at_s, RATE_HZ, noise.astype(np.float32)))
             image = picture(at_s) if picture else np.full((*SIZE_PX[::-1], 3), shade(at_s), np.uint8)
             clips.add(ArrayFrame(at_s, image))
             while waiting and _time_s(waiting[0]) + REPORTED_AFTER_S <= at_s:
-                scribe.note([waiting.pop(0)])
-            if scribe.writer:
-                clips.follow(scribe.writer.path, scribe.writer.record, offset_s)
-        scribe.note(waiting)
-        clips.follow(scribe.writer.path, scribe.writer.record, offset_s)
-    return scribe.writer.path, warnings
+                recorder.note([waiting.pop(0)])
+            if recorder.writer:
+                clips.follow(recorder.writer.path, recorder.writer.record, offset_s)
+        recorder.note(waiting)
+        clips.follow(recorder.writer.path, recorder.writer.record, offset_s)
+    return recorder.writer.path, warnings
 
 
 def _time_s(seen):

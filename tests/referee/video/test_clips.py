@@ -11,8 +11,8 @@ from referee.errors import BadInput
 from referee.record.clips import Clips
 from referee.record.reading import read_record
 from referee.video import clips as clipping
-from referee.video.buffer import Tape
-from referee.video.joined import JoinedVideo, Part
+from referee.video.buffer import VideoBuffer
+from referee.video.joined import JoinedVideo, VideoPart
 from referee.video.kept import KeptVideo
 from referee.video.report_clips import clip_cutters
 from tests.referee.lines import line, record_of
@@ -72,7 +72,7 @@ def test_a_full_disk_costs_the_clips_and_not_the_game(tmp_path, monkeypatch):
 
 def test_a_phones_upright_video_stays_upright_and_keeps_its_colours(tmp_path):
     write(tmp_path / "phone.mp4", tune=lambda stream: stream.set_display_rotation(90))
-    tape = Tape(clipping.QUALITY)
+    tape = VideoBuffer(clipping.QUALITY)
     with Video(tmp_path / "phone.mp4") as video:
         for frame in video:
             tape.add(frame)
@@ -103,7 +103,7 @@ def test_a_reports_exact_clip_has_the_recordings_own_pictures_and_none_of_its_ta
         for packet in (packet for packet in source.demux() if packet.dts is not None):
             packet.stream = tracks[packet.stream.index]
             phone.mux(packet)
-    kept = KeptVideo(JoinedVideo([Part(tmp_path / "phone.mp4", 0.0)]), ((0, 2),), is_original=True)
+    kept = KeptVideo(JoinedVideo([VideoPart(tmp_path / "phone.mp4", 0.0)]), ((0, 2),), is_original=True)
     record = record_of(line("card", at=1, objects=[]))
     assert clip_cutters(record, 1, kept)[-1](tmp_path / "clip.mp4") == (0, 2)
     (whole, heard), (frames, sounds) = (

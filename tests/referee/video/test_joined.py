@@ -9,7 +9,7 @@ from PIL import Image
 
 from referee.errors import BadInput
 from referee.video.encoding import Encoder
-from referee.video.joined import JoinedVideo, Part
+from referee.video.joined import JoinedVideo, VideoPart
 from vision.frames import Sound
 from vision.sources.sound import RATE_HZ
 
@@ -44,7 +44,9 @@ def test_the_clock_and_the_sound_run_on_across_the_cut(files):
 
 
 def test_a_stretch_of_overlapping_parts_has_each_moment_once(files):
-    frames = frames_of(JoinedVideo([Part(files[0], 10.0), Part(files[1], 10.5)]).between(10.19, 11.21))
+    frames = frames_of(
+        JoinedVideo([VideoPart(files[0], 10.0), VideoPart(files[1], 10.5)]).between(10.19, 11.21)
+    )
     assert [frame.at_s for frame in frames] == pytest.approx(10 + np.arange(6, 37) / 30, abs=1e-3)
 
 

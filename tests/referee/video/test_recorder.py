@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from referee.video.recorder import Recorder
+from referee.video.recorder import VideoRecorder
 from vision.frames import ArrayFrame, Sound
 from vision.sources.video import Video
 
@@ -12,7 +12,7 @@ COLOUR = (40, 160, 220)
 
 
 def record(path, warn=pytest.fail):
-    recorder, rate_hz = Recorder(path, (321, 241), True, warn), 24_000
+    recorder, rate_hz = VideoRecorder(path, (321, 241), True, warn), 24_000
     for at_s in TIMES_S:
         recorder.add(ArrayFrame(at_s, np.full((241, 321, 3), COLOUR, np.uint8)))
         loudness = 0.8 if at_s == TIMES_S[60] else 0.0

@@ -11,21 +11,21 @@ from referee.options import Options
 from referee.record.events import Return, Ruling, Shift, Take
 from referee.record.evidence import Evidence
 from referee.record.reading import read_record
-from referee.seeing.scribe import Scribe
+from referee.seeing.game_recorder import GameRecorder
 from tests.referee.lines import flags
 from tests.referee.seeing.sightings import ANN, BOB, OPTIONS, card, closed, moved, pressed, table, two_rounds
 from vision.observations import Notice, SeatFound
 
 
 def written(out, observations, options=OPTIONS):
-    return finished(Scribe(out, options), observations)
+    return finished(GameRecorder(out, options), observations)
 
 
-def finished(scribe, observations):
+def finished(recorder, observations):
     for seen in observations:
-        scribe.note([seen])
-    scribe.finish()
-    return replay_record(scribe.out / "game.jsonl")
+        recorder.note([seen])
+    recorder.finish()
+    return replay_record(recorder.out / "game.jsonl")
 
 
 def kinds(result):
@@ -139,12 +139,12 @@ def test_what_a_full_disk_refused_is_written_later(tmp_path, monkeypatch, saved)
     def full(_descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    scribe = Scribe(tmp_path / "full", OPTIONS)
-    scribe.note(two_rounds()[:saved])
+    recorder = GameRecorder(tmp_path / "full", OPTIONS)
+    recorder.note(two_rounds()[:saved])
     with monkeypatch.context() as patch, pytest.raises(CannotSave):
         patch.setattr(os, "fsync", full)
-        scribe.note(two_rounds()[saved:])
-    assert finished(scribe, []) == written(tmp_path / "roomy", two_rounds())
+        recorder.note(two_rounds()[saved:])
+    assert finished(recorder, []) == written(tmp_path / "roomy", two_rounds())
 
 
 @pytest.mark.parametrize("named", [True, False])
@@ -155,15 +155,15 @@ def test_watching_again_after_a_crash_at_any_line_gives_the_same_result(tmp_path
     lines = (tmp_path / "game.jsonl").read_bytes().splitlines(keepends=True)
     for kept in range(2, len(lines) + 1):
         (tmp_path / "game.jsonl").write_bytes(b"".join(lines[:kept]))
-        assert finished(Scribe.resume(tmp_path, Options(), again=True), game) == whole
+        assert finished(GameRecorder.resume(tmp_path, Options(), again=True), game) == whole
 
 
 def test_resuming_from_a_camera_voids_the_open_round_and_carries_on(tmp_path):
-    Scribe(tmp_path, replace(OPTIONS, strict=True)).note(two_rounds()[:5])
-    scribe = Scribe.resume(tmp_path, Options())
-    assert (scribe.options.players, scribe.options.strict) == (OPTIONS.players, True)
+    GameRecorder(tmp_path, replace(OPTIONS, strict=True)).note(two_rounds()[:5])
+    recorder = GameRecorder.resume(tmp_path, Options())
+    assert (recorder.options.players, recorder.options.strict) == (OPTIONS.players, True)
     result = finished(
-        scribe, [table(), card(1, "key", by=BOB), closed(3, pressed(2, ANN, "key")), moved(4, "key", ANN)]
+        recorder, [table(), card(1, "key", by=BOB), closed(3, pressed(2, ANN, "key")), moved(4, "key", ANN)]
     )
     assert [(r["shown_at"], r.get("void"), flags(r)) for r in result["rounds"][1:]] == [
         (5, True, []),

@@ -21,8 +21,8 @@ from referee.rules.holdings import after_moves
 from referee.rules.reconcile import inferred_doubts, reconcile
 from referee.seats import HOURS, Player, default_name
 from referee.seeing import resuming
+from referee.seeing.converter import ObservationConverter, game_line, table_notices
 from referee.seeing.known_names import known_names
-from referee.seeing.transcript import Transcriber, game_line, table_notices
 from vision.kinds import UnusableInput
 from vision.observations import (
     CardSeen,
@@ -45,7 +45,7 @@ class Savable(Protocol):
     def save(self, path: Path) -> None: ...
 
 
-class Scribe:
+class GameRecorder:
     """Touches no file until a game begins. Each game gets a record of its own."""
 
     def __init__(self, out: Path, options: Options) -> None:
@@ -70,15 +70,15 @@ class Scribe:
         """Carries on the game in `out`: from a camera, or by watching its whole recording `again`."""
         paths = [out / RECORD] if again else resuming.records_in(out)
         writer = RecordWriter.open(paths[-1])
-        scribe = cls(out, resuming.resumed_options(writer.record, writer.path.parent, options, again))
-        scribe.writer, scribe.records, scribe._resumed, scribe._again = writer, paths, True, again
+        recorder = cls(out, resuming.resumed_options(writer.record, writer.path.parent, options, again))
+        recorder.writer, recorder.records, recorder._resumed, recorder._again = writer, paths, True, again
         if again:
-            scribe._held = writer.record
+            recorder._held = writer.record
         else:
             writer.append(*resuming.abandon_open_round(writer.record))
-            scribe.was_away = True
-            scribe.offset_s = last_time_s(writer.record)
-        return scribe
+            recorder.was_away = True
+            recorder.offset_s = last_time_s(writer.record)
+        return recorder
 
     def note(self, observations: Iterable[Observation], token_set: Savable | None = None) -> None:
         """If the disk is full, raises CannotSave and keeps the rest for the next call."""
@@ -132,7 +132,7 @@ class Scribe:
         else:
             self.writer, self._held = self._create(path, table, leader), None
         self.records.append(path)
-        early = map(self._transcriber(self.writer).notice_line, self._early)
+        early = map(self._converter(self.writer).notice_line, self._early)
         notices = {notice.kind: notice for notice in (*early, *table_notices(table, self.options))}
         self._table, self._early = None, []
         self.writer.append(*self._new(notices.values()))
@@ -142,7 +142,7 @@ class Scribe:
         if not self.records:
             self.earlier = set_aside(self.out) or self.earlier
         writer = RecordWriter.create(path, game)
-        _keep(writer, self._transcriber(writer).table_evidence(table), 0)
+        _keep(writer, self._converter(writer).table_evidence(table), 0)
         if self._token_set:
             with suppress(OSError, UnusableInput):
                 self._token_set.save(path.with_name(SET))
@@ -155,33 +155,35 @@ class Scribe:
         return replace(game, token_names={t: name for t, name in names.items() if t in game.tokens})
 
     def _write_play(self, seen: Observation, writer: RecordWriter) -> None:
-        words, number = self._transcriber(writer), sum(isinstance(e, Card) for e in writer.record.events)
-        kept = Evidence(evidence_folder(writer.path), words.game.id)
+        converter, number = self._converter(writer), sum(isinstance(e, Card) for e in writer.record.events)
+        kept = Evidence(evidence_folder(writer.path), converter.game.id)
         match seen:
             case CardSeen():
-                lines = self._new(words.card_lines(seen))
+                lines = self._new(converter.card_lines(seen))
                 if lines and isinstance(lines[0], Card):
                     self._reconcile(lines[0])
-                    _keep(writer, words.card_evidence(seen), number + 1)
+                    _keep(writer, converter.card_evidence(seen), number + 1)
             case RoundSeen():
-                *presses, close = words.round_lines(seen)
+                *presses, close = converter.round_lines(seen)
                 lines = self._new(presses)
                 # A round that was reopened must close again, however soon after its first close.
                 lines += [close] if lines and seen.again else self._new([close])
                 if any(isinstance(line, Close) for line in lines):
                     _keep(
-                        writer, words.round_evidence(seen, kept.round(number) if seen.again else None), number
+                        writer,
+                        converter.round_evidence(seen, kept.round(number) if seen.again else None),
+                        number,
                     )
-            case DoubtSeen() if number and seen.token in (None, *words.game.tokens):
-                lines = self._new([words.doubt_line(seen)])
+            case DoubtSeen() if number and seen.token in (None, *converter.game.tokens):
+                lines = self._new([converter.doubt_line(seen)])
                 if lines and seen.frames:
-                    _keep(writer, words.doubt_evidence(seen, kept.moments(number)), number)
+                    _keep(writer, converter.doubt_evidence(seen, kept.moments(number)), number)
             case HoldingsSeen():
-                lines = self._new([words.holdings_line(seen, _lying(writer.record), self.was_away)])
-            case TokenMoved() if seen.token in words.game.tokens:
-                lines = self._new([words.move_line(seen, _lying(writer.record))])
+                lines = self._new([converter.holdings_line(seen, _lying(writer.record), self.was_away)])
+            case TokenMoved() if seen.token in converter.game.tokens:
+                lines = self._new([converter.move_line(seen, _lying(writer.record))])
             case Notice():
-                lines = self._new([words.notice_line(seen)])
+                lines = self._new([converter.notice_line(seen)])
             case _:
                 lines = []
         if lines:
@@ -211,8 +213,8 @@ class Scribe:
         if lines:
             self.writer.append(*lines)
 
-    def _transcriber(self, writer: RecordWriter) -> Transcriber:
-        return Transcriber(writer.record.game, self._seats, self.offset_s)
+    def _converter(self, writer: RecordWriter) -> ObservationConverter:
+        return ObservationConverter(writer.record.game, self._seats, self.offset_s)
 
 
 def _lying(record: Record) -> dict[str, str]:

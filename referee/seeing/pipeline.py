@@ -3,7 +3,7 @@
 from referee.errors import BadInput
 from referee.options import Options
 from referee.rules.moose import FINES
-from referee.seeing.scribe import Scribe
+from referee.seeing.game_recorder import GameRecorder
 from referee.video.errors import as_bad_input
 from vision.frames import Frame, Sound
 from vision.observations import Observation
@@ -11,11 +11,11 @@ from vision.table import TokenSet
 from vision.watcher import Setup, Watcher
 
 
-class Judging:
-    def __init__(self, scribe: Scribe) -> None:
-        self.scribe = scribe
+class Pipeline:
+    def __init__(self, recorder: GameRecorder) -> None:
+        self.recorder = recorder
         with as_bad_input():
-            self.watcher = Watcher(watcher_setup(scribe.options))
+            self.watcher = Watcher(watcher_setup(recorder.options))
 
     def feed(self, item: Frame | Sound) -> list[Observation]:
         with as_bad_input():
@@ -24,7 +24,7 @@ class Judging:
     def finish(self) -> list[Observation]:
         with as_bad_input():
             observations = self._noted(self.watcher.flush())
-        self.scribe.finish()
+        self.recorder.finish()
         return observations
 
     def close(self) -> None:
@@ -32,7 +32,7 @@ class Judging:
 
     def _noted(self, observations: list[Observation]) -> list[Observation]:
         table = self.watcher.table
-        self.scribe.note(observations, table.token_set if table else None)
+        self.recorder.note(observations, table.token_set if table else None)
         return observations
 
 

@@ -81,7 +81,7 @@ def table_notices(table: TableSeen, options: Options) -> Iterator[Notice]:
 
 
 @dataclass(frozen=True)
-class Transcriber:
+class ObservationConverter:
     game: Game
     seats: Sequence[Player]  # in the watcher's order
     offset_s: float = 0.0  # from the watcher's clock to the record's

@@ -9,9 +9,9 @@ from referee.errors import CannotSave
 from referee.options import Options
 from referee.record.events import Action, Control
 from referee.rules.game import rule
-from referee.seeing.scribe import Savable, Scribe
+from referee.seeing.converter import TIME_DIGITS
+from referee.seeing.game_recorder import GameRecorder, Savable
 from referee.seeing.table_view import HandView, TableView, TokenView
-from referee.seeing.transcript import TIME_DIGITS
 from vision.frames import Frame
 from vision.interpret.roll_call import RollCall
 from vision.kinds import Point
@@ -20,7 +20,7 @@ from vision.table import Piece, Table, advise
 from vision.watcher import Watcher
 
 
-class LiveScribe(Scribe):
+class LiveGameRecorder(GameRecorder):
     def __init__(self, out: Path, options: Options) -> None:
         super().__init__(out, options)
         self.paused = False
@@ -85,11 +85,11 @@ def advice_on(frame: Frame, options: Options) -> TableView:
         for note in blocking
         for x, y in note.places or [advice.tokens[token].centre for token in note.tokens]
     )
-    tokens = tuple(_view(piece, False) for piece in advice.tokens.values())
+    tokens = tuple(_token_view(piece, False) for piece in advice.tokens.values())
     return TableView(frame.size_px, tokens, advice.ready, notes, frozenset(n.kind for n in blocking), faults)
 
 
-def call_the_roll(watcher: Watcher, options: Options) -> None:
+def start_roll_call(watcher: Watcher, options: Options) -> None:
     """Starts the roll call if need be, and tells the watcher where the players sit."""
     watcher.roll_call = watcher.roll_call or RollCall()
     watcher.seat(tuple(player.clock for player in options.players), are_all=not options.open_seats)
@@ -113,7 +113,9 @@ def with_learnt_tokens(view: TableView, table: Table, options: Options) -> Table
     """The tokens that the game would be played with, and the one that would be its Moose."""
     centres = {token: piece.centre for token, piece in table.tokens.items()}
     moose = _chosen(centres, table.token_px, options) or table.moose
-    return replace(view, tokens=tuple(_view(piece, token == moose) for token, piece in table.tokens.items()))
+    return replace(
+        view, tokens=tuple(_token_view(piece, token == moose) for token, piece in table.tokens.items())
+    )
 
 
 def _chosen(centres: dict[str, Point], token_px: float, options: Options) -> str | None:
@@ -123,6 +125,6 @@ def _chosen(centres: dict[str, Point], token_px: float, options: Options) -> str
     return nearest if math.dist(centres[nearest], place) <= token_px else None
 
 
-def _view(piece: Piece, is_moose: bool) -> TokenView:
+def _token_view(piece: Piece, is_moose: bool) -> TokenView:
     outline = tuple((round(x), round(y)) for x, y in piece.outline.tolist())
     return TokenView((round(piece.centre[0]), round(piece.centre[1])), outline, piece.radius_px, is_moose)
