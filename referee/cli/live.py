@@ -64,8 +64,8 @@ def live(
     as_json: flags.Json = False,
 ) -> None:
     """Judge from a camera, with the table page in a browser."""
-    from referee.live.running import Page, run_live
-    from referee.live.status import Plan
+    from referee.live.running import PageOptions, run_live
+    from referee.live.status import LiveOptions
     from referee.tournament.client import TableLink
 
     options = options_from(
@@ -84,8 +84,8 @@ def live(
             "--tournament and --table go together. Give the tournament's link and this table's number."
         )
     link = TableLink(tournament, table or 0, tell) if tournament is not None else None
-    plan = Plan(out or OUT, options, resume, save_video, link, stays_up=not as_json)
-    result = run_live(camera, plan, Page(port, lan, not no_browser))
+    plan = LiveOptions(out or OUT, options, resume, save_video, link, stays_up=not as_json)
+    result = run_live(camera, plan, PageOptions(port, lan, not no_browser))
     if as_json:
         print(result)
 
@@ -94,9 +94,9 @@ def review(
     record: flags.Record, port: flags.Port = PORT, no_browser: flags.NoBrowser = False, lan: Lan = False
 ) -> None:
     """Correct the calls of a judged game, in a browser."""
-    from referee.live.running import Page, run_review
+    from referee.live.running import PageOptions, run_review
 
-    run_review(record_in(record), Page(port, lan, not no_browser))
+    run_review(record_in(record), PageOptions(port, lan, not no_browser))
 
 
 def cameras(as_json: flags.Json = False) -> None:

@@ -11,13 +11,13 @@ from wakepy import keep
 
 from referee.errors import CannotSave
 from referee.folder import RECORD
-from referee.live.choices import SetUp, Spot, seat_in_order
-from referee.live.clerk import Clerk
-from referee.live.desk import Desk
-from referee.live.filming import Filming
-from referee.live.hall import HallTable
+from referee.live.forms import MooseForm, SetUpForm, seat_in_order
+from referee.live.output import OutputWorker
 from referee.live.seating import Seating
-from referee.live.status import Plan, Refused, Status
+from referee.live.status import LiveOptions, Refused, Status
+from referee.live.store import GameStore
+from referee.live.tournament_sync import TournamentSync
+from referee.live.videos import GameVideos
 from referee.options import Options
 from referee.record.events import Control
 from referee.record.reading import read_record
@@ -44,9 +44,9 @@ NOT_RECORDED = ("camera_rate", "camera_silent")  # notices that say nothing abou
 
 
 class LiveGame:
-    def __init__(self, feed: CameraFeed, plan: Plan, clerk: Clerk) -> None:
-        self.feed, self._plan, self._clerk = feed, plan, clerk
-        self.desk = Desk(clerk.note)
+    def __init__(self, feed: CameraFeed, plan: LiveOptions, output: OutputWorker) -> None:
+        self.feed, self._plan, self._output = feed, plan, output
+        self.store = GameStore(output.note)
         self._lock = threading.RLock()
         self._advising = threading.Lock()
         self._advice: tuple[float, TableView] | None = None
@@ -64,15 +64,15 @@ class LiveGame:
         if self._recorder.writer is None:
             start_roll_call(self._pipeline.watcher, self._recorder.options)
         self._drawn = _draw(self._recorder.options)
-        self._filming = Filming(feed, clerk, plan.out if plan.save_video else None)
-        self.hall = HallTable(self, plan.link) if plan.link else None
+        self._videos = GameVideos(feed, output, plan.out if plan.save_video else None)
+        self.sync = TournamentSync(self, plan.link) if plan.link else None
         self._publish()
 
     def run(self, stop: threading.Event) -> None:
         """Referees until `stop`. A recording's result may stay on show after its end."""
         threading.Thread(target=self._close_feed_at, args=(stop,), daemon=True).start()
-        if self.hall:
-            threading.Thread(target=self.hall.follow, args=(stop,), daemon=True).start()
+        if self.sync:
+            threading.Thread(target=self.sync.follow, args=(stop,), daemon=True).start()
         # Nobody touches the laptop during a game, so it would dim its screen and then go to sleep.
         with keep.presenting(on_fail="pass"):
             for item in self.feed.items():
@@ -82,7 +82,7 @@ class LiveGame:
         if not stop.is_set():
             self._finish()
             if self._plan.stays_up:
-                self._clerk.say("The recording has ended. The page stays up until Ctrl-C.")
+                self._output.say("The recording has ended. The page stays up until Ctrl-C.")
             else:
                 stop.set()
         while not stop.wait(IDLE_LOOK_S):
@@ -93,13 +93,13 @@ class LiveGame:
 
     def close(self) -> None:
         with self._lock:
-            self._filming.close(self.desk.standing)
+            self._videos.close(self.store.snapshot)
             self._pipeline.close()
         if self._recorder.trouble:
             raise CannotSave(f"The last events could not be saved. {self._recorder.trouble}")
 
     def has_begun(self) -> bool:
-        return self.desk.standing is not None
+        return self.store.snapshot is not None
 
     def table_view(self) -> TableView | None:
         frame, options = self.feed.camera.latest, self._recorder.options
@@ -118,7 +118,7 @@ class LiveGame:
     def hands(self) -> tuple[HandView, ...]:
         return hands_in_view(self._pipeline.watcher)
 
-    def set_up(self, choice: SetUp) -> None:
+    def set_up(self, choice: SetUpForm) -> None:
         with self._lock:
             self._check_not_begun()
             self._arrange(choice.variant_in(self._recorder.options), choice.seating_in(self._seating))
@@ -128,8 +128,8 @@ class LiveGame:
             self._check_not_begun()
             self._arrange(self._recorder.options, change(self._seating))
 
-    def choose_moose(self, spot: Spot) -> None:
-        self._choose(lambda options: replace(options, moose=f"{spot.x},{spot.y}"))
+    def choose_moose(self, form: MooseForm) -> None:
+        self._choose(lambda options: replace(options, moose=f"{form.x},{form.y}"))
 
     def draw_leader(self) -> None:
         self._choose(lambda options: replace(options, leader=_draw(options)))
@@ -147,8 +147,8 @@ class LiveGame:
             if self._ended or self._recorder.trouble:
                 raise Refused("ended" if self._ended else "unsaved")
             self._recorder.note_control("rematch", self._now_s)
-            self._filming.end_game(self.desk.standing)
-            self._clerk.close_game()
+            self._videos.end_game(self.store.snapshot)
+            self._output.close_game()
             # A resumed game pins its own token ids, which mean nothing on a table laid out anew.
             given = self._plan.options
             self._seating = self._seating_of(options)
@@ -178,11 +178,11 @@ class LiveGame:
             for clock, hand in moose_presses(self._pipeline.watcher, self._recorder.options):
                 self._arrange(self._recorder.options, self._seating.answered(clock, hand))
             if not self.feed.catching_up:
-                self._filming.add(item, self.desk.standing, self._recorder.offset_s)
+                self._videos.add(item, self.store.snapshot, self._recorder.offset_s)
         elif item.kind == "recording":
             self._warnings.append(item)
         elif item.kind in NOT_RECORDED or self._recorder.writer is None or self._recorder.paused:
-            self._clerk.say(item.text)
+            self._output.say(item.text)
         else:
             self._recorder.note([item])
 
@@ -191,11 +191,11 @@ class LiveGame:
             self._save_the_end(self._pipeline.finish)
             self._recorder.note(self._warnings)
             self._ended = True
-            self.desk.follow(self._recorder.writer)
+            self.store.follow(self._recorder.writer)
             if self._recorder.writer is None and not self._recorder.trouble:
                 raise no_table(self.feed.camera.name)
-            self._filming.close(self.desk.standing)
-            self._clerk.close_game()
+            self._videos.close(self.store.snapshot)
+            self._output.close_game()
             self._publish()
 
     def _save_the_end(self, finish: Callable[[], object] | None = None) -> None:
@@ -245,7 +245,7 @@ class LiveGame:
 
     def _as_played(self, options: Options) -> Options:
         """With the players who were found during the game, and the names that they were given."""
-        if (game := self.desk.standing) is None or not game.outcome.seats:
+        if (game := self.store.snapshot) is None or not game.outcome.seats:
             return options
         # A stranger's hand at a table of named players is no player, unless somebody has named it.
         players = tuple(
@@ -294,21 +294,21 @@ class LiveGame:
         assignment = self._plan.link.assignment()
         options = replace(options, **asdict(assignment.variant)) if assignment.variant else options
         if not assignment.players:
-            self._clerk.say("The tournament has seated nobody at this table yet.")
+            self._output.say("The tournament has seated nobody at this table yet.")
             return options
         players = seat_in_order(assignment.players, options.players)
         seats = ", ".join(f"{player.name} at {player.clock:g}" for player in players)
-        self._clerk.say(f"Round {assignment.round}, table {assignment.table}: {seats} o'clock.")
+        self._output.say(f"Round {assignment.round}, table {assignment.table}: {seats} o'clock.")
         return replace(options, players=players, open_seats=False)
 
     def _publish(self) -> None:
         if self._recorder.writer:
             self._recorder.writer.refresh()
-        self.desk.follow(self._recorder.writer)
+        self.store.follow(self._recorder.writer)
         status = self._status()
-        if status.trouble and not (self.desk.status and self.desk.status.trouble):
-            self._clerk.say(f"{status.trouble} Rulings wait until they can be saved.")
-        self.desk.report(status)
+        if status.trouble and not (self.store.status and self.store.status.trouble):
+            self._output.say(f"{status.trouble} Rulings wait until they can be saved.")
+        self.store.report(status)
 
     def _status(self) -> Status:
         recorder, watcher, feed, link = self._recorder, self._pipeline.watcher, self.feed, self._plan.link

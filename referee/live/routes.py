@@ -10,14 +10,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from referee.live.asking import doubt_frames
-from referee.live.choices import Pause, SeatChange, SetUp, Spot, read_choice
-from referee.live.desk import NO_GAME_YET, Desk, Standing
+from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm, read_form
+from referee.live.questions import doubt_frames
 from referee.live.seating import Seating
 from referee.live.status import Refused
-from referee.live.telling import stage_of
+from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
 from referee.live.video_routes import VideoRoutes, report_wording
-from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, Look, Views
+from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, ViewRequest, Views
+from referee.live.wording import stage_of
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
 from referee.web.access import Access, has_old_key, may_change, refusal
@@ -35,32 +35,32 @@ KEEP_FOR_A_DAY = {"cache-control": "private, max-age=86400"}
 
 
 def table_app(
-    desk: Desk, access: Access, live: "LiveGame | None" = None, phone: "Pairing | None" = None
+    store: GameStore, access: Access, live: "LiveGame | None" = None, phone: "Pairing | None" = None
 ) -> Starlette:
     """Without `live`, the page reviews the game on the desk."""
-    table = _Table(desk)
+    table = _PageRoutes(store)
     table.site.templates.globals["has_phone"] = phone is not None
-    controls = _Controls(table, live, phone).routes() if live else []
+    controls = _ControlRoutes(table, live, phone).routes() if live else []
     return table.site.app(table.routes() + controls + (phone.routes() if phone else []), access)
 
 
-class _Table:
-    def __init__(self, desk: Desk) -> None:
-        self.site, self.desk = Site("referee.live"), desk
-        self.views = Views(self.site, desk)
+class _PageRoutes:
+    def __init__(self, store: GameStore) -> None:
+        self.site, self.store = Site("referee.live"), store
+        self.views = Views(self.site, store)
         self._replays = Renderings(most_bytes=0)
 
     def routes(self) -> list[Route]:
         return [
             *self._page("/", "/events", "table.html", TABLE_PARTS),
             *self._page("/overlay", "/overlay/events", "overlay.html", OVERLAY_PARTS),
-            *VideoRoutes(self.desk, self.site.words).routes(),
+            *VideoRoutes(self.store, self.site.words).routes(),
             Route("/api/result", self._result),
             Route("/replay", self._replay),
             Route("/pictures/{game}/{kind}/{number:int}", self._picture),
             Route("/finish.css", lambda _: Response(finish_css(), media_type="text/css")),
             Route("/finish.js", lambda _: Response(finish_js(), media_type="text/javascript")),
-            self.change("/api/correct", lambda body, r: self.desk.correct(body, r.query_params.get("game"))),
+            self.change("/api/correct", lambda body, r: self.store.correct(body, r.query_params.get("game"))),
         ]
 
     def change(self, path: str, make: Change) -> Route:
@@ -75,92 +75,92 @@ class _Table:
 
     def _page(self, path: str, events_path: str, template: str, parts: tuple[str, ...]) -> list[Route]:
         def page(request: Request) -> Response:
-            now = self.views.now(_look(request, parts))
+            now = self.views.now(_view_request(request, parts))
             hello = self.site.words.say("en", "say_hello")
-            is_live = self.desk.status is not None
+            is_live = self.store.status is not None
             fixed = {"is_live": is_live, "hello_in_english": hello, **report_wording(language_of(request))}
             return self.site.page(request, template, parts=now.parts, **fixed)
 
         async def events(request: Request) -> Response:
-            return self.desk.changes.stream(self.views.updates(_look(request, parts)))
+            return self.store.changes.stream(self.views.updates(_view_request(request, parts)))
 
         return [Route(path, page), Route(events_path, events)]
 
     async def _result(self, _: Request) -> Response:
-        game = self.desk.standing
+        game = self.store.snapshot
         return Response(game.result if game else NO_GAME_YET, media_type="application/json")
 
     async def _replay(self, _: Request) -> Response:
-        if (game := self.desk.standing) is None:
+        if (game := self.store.snapshot) is None:
             raise HTTPException(404, "No game has begun yet.")
         return offline_page(await self._replays.get(game, lambda: render_replay(game.record, game.evidence)))
 
     def _picture(self, request: Request) -> Response:
-        game, asked = self.desk.standing, request.path_params
+        game, asked = self.store.snapshot, request.path_params
         jpeg = _jpeg(game, asked["kind"], asked["number"]) if game and game.tag == asked["game"] else None
         if jpeg is None:
             raise HTTPException(404, "There is no such picture.")
         return Response(jpeg, media_type="image/jpeg", headers=KEEP_FOR_A_DAY)
 
 
-class _Controls:
-    def __init__(self, table: _Table, live: "LiveGame", phone: "Pairing | None") -> None:
-        self._table, self._desk, self._live, self._phone = table, table.desk, live, phone
+class _ControlRoutes:
+    def __init__(self, table: _PageRoutes, live: "LiveGame", phone: "Pairing | None") -> None:
+        self._table, self._store, self._live, self._phone = table, table.store, live, phone
 
     def routes(self) -> list[Route]:
-        live, change, hall = self._live, self._table.change, self._live.hall
+        live, change, sync = self._live, self._table.change, self._live.sync
         return [
             Route("/picture.jpg", self._picture),
             Route("/marks", self._marks),
             Route("/hands", self._hands),
             Route("/api/status", self._status),
-            change("/api/setup", lambda body, _: live.set_up(read_choice(body, SetUp))),
+            change("/api/setup", lambda body, _: live.set_up(read_form(body, SetUpForm))),
             change(
-                "/api/seat", lambda body, _: live.change_seating(read_choice(body, SeatChange).applied_to)
+                "/api/seat", lambda body, _: live.change_seating(read_form(body, SeatChangeForm).applied_to)
             ),
             change("/api/roll-call", lambda *_: live.change_seating(Seating.called_again)),
-            change("/api/moose", lambda body, _: live.choose_moose(read_choice(body, Spot))),
-            change("/api/pause", lambda body, _: live.pause(read_choice(body, Pause).paused)),
+            change("/api/moose", lambda body, _: live.choose_moose(read_form(body, MooseForm))),
+            change("/api/pause", lambda body, _: live.pause(read_form(body, PauseForm).paused)),
             change("/api/draw", lambda *_: live.draw_leader()),
             change("/api/rematch", lambda *_: live.rematch()),
-            *([Route("/hall", hall.strip), change("/api/time", lambda *_: hall.end_game())] if hall else []),
+            *([Route("/hall", sync.strip), change("/api/time", lambda *_: sync.end_game())] if sync else []),
         ]
 
     def _picture(self, _: Request) -> Response:
         """Only before a game: during one it would show the card to whoever holds a phone."""
-        jpeg = None if self._desk.standing else self._live.feed.preview()
+        jpeg = None if self._store.snapshot else self._live.feed.preview()
         return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=NOTHING_NOW)
 
     def _marks(self, request: Request) -> Response:
-        view = None if self._desk.standing else self._live.table_view()
-        if view is None or self._desk.status is None:
+        view = None if self._store.snapshot else self._live.table_view()
+        if view is None or self._store.status is None:
             return Response(status_code=NOTHING_NOW)
-        look = _look(request, ("marks", "tips", "advice"))
-        return JSONResponse(self._table.views.marks(look, view, self._desk.status))
+        look = _view_request(request, ("marks", "tips", "advice"))
+        return JSONResponse(self._table.views.marks(look, view, self._store.status))
 
     def _hands(self, request: Request) -> Response:
-        if self._desk.standing or self._desk.status is None:
+        if self._store.snapshot or self._store.status is None:
             return Response(status_code=NOTHING_NOW)
-        look = _look(request, ("hands",))
-        return JSONResponse(self._table.views.hands(look, self._live.hands(), self._desk.status))
+        look = _view_request(request, ("hands",))
+        return JSONResponse(self._table.views.hands(look, self._live.hands(), self._store.status))
 
     async def _status(self, request: Request) -> Response:
-        status = self._desk.status
-        stage, ended = stage_of(self._desk.standing, status), bool(status and status.ended)
+        status = self._store.status
+        stage, ended = stage_of(self._store.snapshot, status), bool(status and status.ended)
         link = {"link": self._phone.link} if self._phone and may_change(request) else {}
         return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.feed.facts() | link})
 
 
-def _look(request: Request, parts: tuple[str, ...]) -> Look:
+def _view_request(request: Request, parts: tuple[str, ...]) -> ViewRequest:
     asked = request.query_params
     number = asked.get("round", "")[:6]
     chosen = int(number) if number.isdecimal() else None
-    return Look(
+    return ViewRequest(
         parts, language_of(request), may_change(request), chosen, asked.get("finish"), has_old_key(request)
     )
 
 
-def _jpeg(game: Standing, kind: str, number: int) -> bytes | None:
+def _jpeg(game: GameSnapshot, kind: str, number: int) -> bytes | None:
     tokens = game.record.game.tokens
     if kind == "token":
         return game.token_jpegs.get(tokens[number]) if number < len(tokens) else None

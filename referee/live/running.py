@@ -7,10 +7,10 @@ from pathlib import Path
 from referee.console import tell
 from referee.errors import BadInput
 from referee.folder import RECORD, check_writable, claimed
-from referee.live.clerk import Clerk
-from referee.live.desk import NO_GAME_YET, Desk
+from referee.live.output import OutputWorker
 from referee.live.routes import table_app
-from referee.live.status import Plan
+from referee.live.status import LiveOptions
+from referee.live.store import NO_GAME_YET, GameStore
 from referee.record.writing import RecordWriter
 from referee.web.access import Access
 from referee.web.server import Server, stop_signal
@@ -19,7 +19,7 @@ REFRESH_EVERY_S = 0.25  # how soon a review shows what another has written
 
 
 @dataclass(frozen=True)
-class Page:
+class PageOptions:
     port: int
     lan: bool
     open_browser: bool
@@ -28,7 +28,7 @@ class Page:
         return Server(Access(self.lan), self.port)
 
 
-def run_live(source: str | None, plan: Plan, page: Page) -> str:
+def run_live(source: str | None, plan: LiveOptions, page: PageOptions) -> str:
     """Returns the last game's result as JSON."""
     _check(plan)
     with ExitStack() as stack:
@@ -40,8 +40,8 @@ def run_live(source: str | None, plan: Plan, page: Page) -> str:
 
         feed = stack.enter_context(closing(CameraFeed(source)))
         link = stack.enter_context(plan.link) if plan.link else None
-        clerk = stack.enter_context(closing(Clerk(link.send if link else None)))
-        game = stack.enter_context(closing(LiveGame(feed, plan, clerk)))
+        output = stack.enter_context(closing(OutputWorker(link.send if link else None)))
+        game = stack.enter_context(closing(LiveGame(feed, plan, output)))
         phone = None
         if isinstance(feed.camera, PhoneCamera):
             from referee.phone.pairing import serving_phone
@@ -49,34 +49,34 @@ def run_live(source: str | None, plan: Plan, page: Page) -> str:
             phone = stack.enter_context(serving_phone(feed.camera, game.table_view, game.has_begun))
         with (
             stop_signal() as stop,
-            server.serving(table_app(game.desk, server.access, game, phone), game.desk.changes),
+            server.serving(table_app(game.store, server.access, game, phone), game.store.changes),
         ):
             server.announce("The table page", page.open_browser)
             if phone:
                 phone.announce()
             tell(f"Watching {feed.camera.name}. The game goes to {plan.out}. Ctrl-C stops.")
             game.run(stop)
-    if game.desk.standing is None:
+    if game.store.snapshot is None:
         return NO_GAME_YET
-    tell(f"The record and its replay page are in {game.desk.standing.path.parent}")
-    return game.desk.standing.result
+    tell(f"The record and its replay page are in {game.store.snapshot.path.parent}")
+    return game.store.snapshot.result
 
 
-def run_review(path: Path, page: Page) -> None:
+def run_review(path: Path, page: PageOptions) -> None:
     writer = RecordWriter.open(path)
     for warning in writer.record.warnings:
         tell(warning)
-    with closing(page.server()) as server, closing(Clerk()) as clerk, stop_signal() as stop:
-        desk = Desk(clerk.note)
-        desk.follow(writer)
-        with server.serving(table_app(desk, server.access), desk.changes):
+    with closing(page.server()) as server, closing(OutputWorker()) as output, stop_signal() as stop:
+        store = GameStore(output.note)
+        store.follow(writer)
+        with server.serving(table_app(store, server.access), store.changes):
             server.announce("The review page", page.open_browser)
             tell(f"Each correction is added to {writer.path}, and its replay page is rebuilt. Ctrl-C stops.")
             while not stop.wait(REFRESH_EVERY_S):
-                desk.refresh()
+                store.refresh()
 
 
-def _check(plan: Plan) -> None:
+def _check(plan: LiveOptions) -> None:
     check_writable(plan.out)
     if plan.resume and not (plan.out / RECORD).is_file():
         raise BadInput(

@@ -16,7 +16,7 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True)
-class Plan:
+class LiveOptions:
     out: Path
     options: Options
     resume: bool = False

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from referee.live.desk import Standing
+from referee.live.store import GameSnapshot
 from referee.record.events import Hand, Place
 from referee.replay.layout import Badge, badges
 from referee.replay.markup import colour_classes
@@ -21,7 +21,7 @@ class VideoMarks:
     colours: dict[str, str]
 
 
-def video_marks(game: Standing, ruled: Round) -> VideoMarks | None:
+def video_marks(game: GameSnapshot, ruled: Round) -> VideoMarks | None:
     """None for a record without pictures, which has no video either."""
     if game.table is None:
         return None

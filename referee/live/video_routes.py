@@ -10,10 +10,10 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from referee.languages import Language, Words
-from referee.live.choices import read_choice
-from referee.live.desk import Desk
-from referee.live.making import Job, Maker, Wish
+from referee.live.exports import ExportJob, ExportQueue, ExportRequest
+from referee.live.forms import read_form
 from referee.live.status import Refused
+from referee.live.store import GameStore
 from referee.record.clips import ClipIndex, Clips
 from referee.reports.archive import CLIP, CONTENTS, LONGEST_NOTE, unpacked
 from referee.web.access import refusal
@@ -24,8 +24,8 @@ NOTHING_NOW, CONFLICT = 204, 409
 
 
 class VideoRoutes:
-    def __init__(self, desk: Desk, words: Words) -> None:
-        self._desk, self._words, self._maker = desk, words, Maker()
+    def __init__(self, store: GameStore, words: Words) -> None:
+        self._store, self._words, self._exports = store, words, ExportQueue()
 
     def routes(self) -> list[Route]:
         return [
@@ -39,7 +39,7 @@ class VideoRoutes:
 
     def _clips(self, request: Request) -> tuple[Clips, ClipIndex] | None:
         """Only of a round that is over: an open one's would show its card."""
-        game, number = self._desk.standing, request.path_params["number"]
+        game, number = self._store.snapshot, request.path_params["number"]
         if not game or game.tag != request.path_params["game"] or not 1 <= number <= len(game.outcome.played):
             return None
         index = game.clips.index(number)
@@ -60,22 +60,22 @@ class VideoRoutes:
         raise HTTPException(404, "That round has no clip.")
 
     async def _make(self, request: Request) -> Response:
-        wish, game, language = (
-            read_choice(await read_json(request), Wish),
-            self._desk.standing,
+        export, game, language = (
+            read_form(await read_json(request), ExportRequest),
+            self._store.snapshot,
             language_of(request),
         )
         try:
             if game is None or request.query_params.get("game") not in (None, game.tag):
                 raise Refused("other_game")
-            job = await run_in_threadpool(self._maker.ask, game, wish, language)
+            job = await run_in_threadpool(self._exports.ask, game, export, language)
         except Refused as why:
             return refusal(CONFLICT, self._words.say(language, f"refused_{why}"))
         return JSONResponse(job.as_json())
 
-    def _job(self, request: Request) -> Job:
+    def _job(self, request: Request) -> ExportJob:
         """Its id cannot be guessed, so only whoever asked for it can fetch it."""
-        if (job := self._maker.find(request.path_params["id"])) is None:
+        if (job := self._exports.find(request.path_params["id"])) is None:
             raise HTTPException(404, "No such file was asked for.")
         return job
 

@@ -10,12 +10,12 @@ from functools import lru_cache, partial
 from markupsafe import Markup
 
 from referee.languages import Language
-from referee.live.announcing import Announcer, romanised
-from referee.live.asking import next_question
-from referee.live.desk import Desk, Standing, close_calls
+from referee.live.announcements import Announcer, romanised
+from referee.live.questions import next_question
 from referee.live.status import Status
-from referee.live.telling import Teller, stage_of
+from referee.live.store import GameSnapshot, GameStore, close_calls
 from referee.live.video_marks import video_marks
+from referee.live.wording import GameWording, stage_of
 from referee.record.events import LONGEST_NAME
 from referee.replay.finish import render_finish
 from referee.rules.outcome import Call, Misplaced, Outcome, Round
@@ -57,7 +57,7 @@ KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
 
 
 @dataclass(frozen=True)
-class Look:
+class ViewRequest:
     """What one viewer has asked to see."""
 
     parts: tuple[str, ...]
@@ -69,7 +69,7 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Rendered:
+class RenderedView:
     parts: dict[str, Markup]
     stage: str
     latest: dict[str, str | int]  # the game's tag, and the number of its newest round
@@ -77,16 +77,16 @@ class Rendered:
 
 
 class Views:
-    def __init__(self, site: Site, desk: Desk) -> None:
-        self._site, self._desk = site, desk
+    def __init__(self, site: Site, store: GameStore) -> None:
+        self._site, self._store = site, store
         self._remembered = lru_cache(KINDS_OF_VIEWER)(self._render)
         self._lock = threading.Lock()
 
-    def now(self, look: Look) -> Rendered:
+    def now(self, look: ViewRequest) -> RenderedView:
         with self._lock:
-            return self._remembered(look, self._desk.standing, self._desk.status)
+            return self._remembered(look, self._store.snapshot, self._store.status)
 
-    def updates(self, look: Look) -> Callable[[], str]:
+    def updates(self, look: ViewRequest) -> Callable[[], str]:
         """For one viewer's stream: each call gives the state, with only the parts that the viewer lacks."""
         sent: dict[str, Markup] = {}
 
@@ -98,7 +98,7 @@ class Views:
 
         return newest
 
-    def marks(self, look: Look, view: TableView, status: Status) -> dict[str, Markup]:
+    def marks(self, look: ViewRequest, view: TableView, status: Status) -> dict[str, Markup]:
         """What is drawn on the live picture, with the advice that matters. The rest stands under it."""
         words, language = self._site.words, look.language
         kinds = dict(view.notes) | ({"slow": ""} if 0 < status.rate_hz < SLOW_HZ else {})
@@ -114,20 +114,20 @@ class Views:
             look, view=view, status=status, tips=[told[kind] for kind in urgent], remarks=remarks
         )
 
-    def hands(self, look: Look, hands: tuple[HandView, ...], status: Status) -> dict[str, Markup]:
+    def hands(self, look: ViewRequest, hands: tuple[HandView, ...], status: Status) -> dict[str, Markup]:
         players = status.seating.players
         owners = {
             c.hand: shown_name(players[c.id].name, look.language) for c in status.seating.chairs if c.answers
         }
         return self._parts(look, hands=hands, owners=owners, size_px=status.size_px)
 
-    def _render(self, look: Look, game: Standing | None, status: Status | None) -> Rendered:
-        teller, stage = Teller(self._site.words, look.language, game), stage_of(game, status)
+    def _render(self, look: ViewRequest, game: GameSnapshot | None, status: Status | None) -> RenderedView:
+        wording, stage = GameWording(self._site.words, look.language, game), stage_of(game, status)
         ruled = _chosen_round(game, look)
         state = {"game": game, "status": status, "stage": stage, "look": look, "ruled": ruled}
         astray = _astray(game.outcome, status) if game else []
         told: dict[str, object] = {
-            "headline": teller.headline(stage, status),
+            "headline": wording.headline(stage, status),
             "rim": _rim(status) if status else [],
             "contest": _contest(ruled, look),
             "marks": video_marks(game, ruled) if game and ruled else None,
@@ -135,16 +135,18 @@ class Views:
             "asking": next_question(game, ruled) if game and ruled else None,
             "in_the_middle": _in_the_middle(game.outcome) if game else [],
         }
-        parts = self._parts(look, **state, **told, **_helpers(teller))
+        parts = self._parts(look, **state, **told, **_helpers(wording))
         players = game.outcome.players if game else [p.name for p in status.options.players] if status else ()
         parts = {name: Markup(with_shown_names(html, players, look.language)) for name, html in parts.items()}
         latest: dict[str, str | int] = {
             "game": game.tag if game else "",
             "round": len(game.outcome.rounds) if game else 0,
         }
-        return Rendered(parts, stage, latest, self._calls(look.language, game, status) if status else [])
+        return RenderedView(parts, stage, latest, self._calls(look.language, game, status) if status else [])
 
-    def _calls(self, language: Language, game: Standing | None, status: Status) -> list[dict[str, object]]:
+    def _calls(
+        self, language: Language, game: GameSnapshot | None, status: Status
+    ) -> list[dict[str, object]]:
         """Each also in English, for a device that has no voice in the page's language."""
         own, english = (
             [
@@ -157,7 +159,7 @@ class Views:
             vars(call) | {"english": romanised(same.text)} for call, same in zip(own, english, strict=True)
         ]
 
-    def _parts(self, look: Look, /, **context: object) -> dict[str, Markup]:
+    def _parts(self, look: ViewRequest, /, **context: object) -> dict[str, Markup]:
         render = partial(self._site.render, may_change=look.may_change, **context)
         return {name: Markup(render(f"parts/{name}.html", look.language)) for name in look.parts}
 
@@ -182,16 +184,16 @@ def _rim(status: Status) -> list[tuple[str, float, str]]:
     return [*((str(hour), hour, "hour") for hour in range(1, HOURS + 1) if hour % HOURS not in taken), *names]
 
 
-def _helpers(teller: Teller) -> dict[str, object]:
+def _helpers(wording: GameWording) -> dict[str, object]:
     return {
-        "tell": teller.tell,
-        "picture": teller.picture,
-        "label": teller.label,
+        "tell": wording.tell,
+        "picture": wording.picture,
+        "label": wording.label,
         "default_number": default_number,
-        "verdict": teller.verdict,
-        "reason": teller.reason,
-        "phrase": partial(phrase, language=teller.language),
-        "why_unseen": partial(why_unseen, language=teller.language),
+        "verdict": wording.verdict,
+        "reason": wording.reason,
+        "phrase": partial(phrase, language=wording.language),
+        "why_unseen": partial(why_unseen, language=wording.language),
         "render_finish": render_finish,
         "player_stats": player_stats,
         "on_rim": on_rim,
@@ -201,7 +203,7 @@ def _helpers(teller: Teller) -> dict[str, object]:
     }
 
 
-def _chosen_round(game: Standing | None, look: Look) -> Round | None:
+def _chosen_round(game: GameSnapshot | None, look: ViewRequest) -> Round | None:
     rounds = game.outcome.rounds if game else ()
     played = game.outcome.played if game else ()
     return next((ruled for ruled in played if ruled.number == look.round), rounds[-1] if rounds else None)
@@ -225,7 +227,7 @@ def _in_the_middle(outcome: Outcome) -> list[str]:
     ]
 
 
-def _contest(ruled: Round | None, look: Look) -> Call | None:
+def _contest(ruled: Round | None, look: ViewRequest) -> Call | None:
     if ruled is None:
         return None
     asked_for = [call for call in ruled.calls if call.token == look.finish]

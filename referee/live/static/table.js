@@ -3,7 +3,7 @@ import { isCorrecting } from "./correcting.js";
 import { announce, isHeard } from "./voice.js";
 import "./adding.js";
 import "./board.js";
-import "./making.js";
+import "./exports.js";
 import "./names.js";
 import "./setup.js";
 

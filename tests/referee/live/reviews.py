@@ -2,9 +2,9 @@
 
 from contextlib import closing, contextmanager
 
-from referee.live.clerk import Clerk
-from referee.live.desk import Desk
+from referee.live.output import OutputWorker
 from referee.live.routes import table_app
+from referee.live.store import GameStore
 from referee.record.writing import RecordWriter
 from referee.web.access import Access
 from referee.web.server import Server
@@ -23,11 +23,11 @@ SHADE_SHOWN = """async () => {
 def review(folder, lan=False):
     """Yields the page's address and the desk."""
     server = Server(Access(lan), 0)
-    with closing(Clerk()) as clerk:
-        desk = Desk(clerk.note)
-        desk.follow(RecordWriter.open(folder / "game.jsonl"))
-        with server.serving(table_app(desk, server.access), desk.changes):
-            yield server.url, desk
+    with closing(OutputWorker()) as output:
+        store = GameStore(output.note)
+        store.follow(RecordWriter.open(folder / "game.jsonl"))
+        with server.serving(table_app(store, server.access), store.changes):
+            yield server.url, store
 
 
 def tap_token(page, token):
@@ -39,9 +39,9 @@ def tap_token(page, token):
 
 def downloaded(page, path):
     """From the dialog, once its file is made."""
-    link = page.locator("#making a[download]")
-    link.or_(page.locator("#making [role=alert]")).locator("visible=true").wait_for(timeout=900_000)
-    assert link.is_visible(), page.locator("#making [role=alert]").inner_text()
+    link = page.locator("#export a[download]")
+    link.or_(page.locator("#export [role=alert]")).locator("visible=true").wait_for(timeout=900_000)
+    assert link.is_visible(), page.locator("#export [role=alert]").inner_text()
     with page.expect_download() as download:
         link.click()
     download.value.save_as(path)

@@ -11,10 +11,10 @@ import cv2
 import httpx
 import numpy as np
 
-from referee.live.clerk import Clerk
 from referee.live.game import LiveGame
+from referee.live.output import OutputWorker
 from referee.live.routes import table_app
-from referee.live.status import Plan
+from referee.live.status import LiveOptions
 from referee.options import Options
 from referee.seats import parse_players
 from referee.seeing.camera import CameraFeed
@@ -104,7 +104,7 @@ class LiveTable:
         self._now_s += 10
         by = self._cards % 2 if by is None else by
         self._cards += 1
-        begins = [] if self.game.desk.standing or self._cards > 1 else [table_seen()]
+        begins = [] if self.game.store.snapshot or self._cards > 1 else [table_seen()]
         self.see(*begins, CardSeen(self._now_s, card, by, False, (), still(self._now_s, 200)))
 
     def press(self, *presses, again=False):
@@ -136,13 +136,13 @@ def live_table(source, out, dictate_with=None, players="Ann@6,Bob@12", lan=False
     sightings, stop = SimpleQueue(), threading.Event()
     if dictate_with:
         dictate_with.setattr("referee.seeing.pipeline.Watcher", lambda _: DictatedWatcher(sightings))
-    plan = replace(Plan(out, Options(parse_players(players) if players else ())), **plan)
+    plan = replace(LiveOptions(out, Options(parse_players(players) if players else ())), **plan)
     with ExitStack() as stack:
         server = Server(Access(lan), port)
         feed = stack.enter_context(closing(CameraFeed(source)))
-        clerk = stack.enter_context(closing(Clerk(plan.link.send if plan.link else None)))
-        game = stack.enter_context(closing(LiveGame(feed, plan, clerk)))
-        stack.enter_context(server.serving(table_app(game.desk, server.access, game), game.desk.changes))
+        output = stack.enter_context(closing(OutputWorker(plan.link.send if plan.link else None)))
+        game = stack.enter_context(closing(LiveGame(feed, plan, output)))
+        stack.enter_context(server.serving(table_app(game.store, server.access, game), game.store.changes))
         client = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False, timeout=PATIENCE_S))
         referee = threading.Thread(target=game.run, args=(stop,))
         referee.start()

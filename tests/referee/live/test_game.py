@@ -56,7 +56,7 @@ def test_nothing_served_depends_on_the_card_until_the_presses_are_in(stream, tmp
             table.play((ANN, "key", 1.0))
             table.turn(*card)
             served.append([table.http.get(path).content for path in ADDRESSES] + [first_event(table)])
-            pictures = f"/pictures/{table.game.desk.standing.tag}/card"
+            pictures = f"/pictures/{table.game.store.snapshot.tag}/card"
             assert [table.http.get(f"{pictures}/{n}").status_code for n in (1, 2)] == [200, 404]
             guesses = [table.post("correct", type="ruling", round=2, token=t, player="Ann") for t in TOKENS]
             assert len({(guess.status_code, guess.text) for guess in guesses}) == 1
@@ -106,7 +106,7 @@ def test_spectators_change_nothing(open_table):
 def test_the_draw_binds_only_those_who_asked_for_it(table, asked_for_a_draw):
     if asked_for_a_draw:
         table.post("draw")
-    table.turn("key", by=BOB if table.game.desk.status.drawn == "Ann" else ANN)
+    table.turn("key", by=BOB if table.game.store.status.drawn == "Ann" else ANN)
     table.press((ANN, "key", 1.0))
     assert [flag["kind"] for flag in table.result()["rounds"][0]["flags"]] == [
         "wrong_leader"
@@ -151,7 +151,7 @@ def test_cards_turned_in_a_pause_do_not_count_but_the_open_round_does(table):
 
 def test_a_rematch_keeps_the_earlier_game_and_refuses_its_stale_pages(table, tmp_path):
     table.play_to_anns_win()
-    first, tag = table.result(), table.game.desk.standing.tag
+    first, tag = table.result(), table.game.store.snapshot.tag
     assert table.post("rematch").is_success
     table.rematch_begins()
     table.play((BOB, "key", 1.0))

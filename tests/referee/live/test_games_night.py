@@ -88,7 +88,7 @@ def test_an_added_press_and_a_new_name_reach_the_replay_page_and_the_video(page,
     # The player who was not first gets in six frames earlier.
     first = ruled.presses[0].press
     rival = next(player for player in before.players if player != first.player)
-    with review(game) as (url, desk):
+    with review(game) as (url, store):
         visit(page, url)
         mark = page.locator(f"#timeline [data-on='{first.token}']").first
         expect(mark).to_be_visible()  # once the clip has loaded
@@ -103,14 +103,14 @@ def test_an_added_press_and_a_new_name_reach_the_replay_page_and_the_video(page,
         expect(page.locator("#round")).to_contain_text("Press added: Ґалина")
         button(page, "The whole game").click()
         video = downloaded(page, tmp_path / "game.mp4")
-        now = desk.standing.outcome
+        now = store.snapshot.outcome
     assert now.rounds[0].awards[first.token] == "Ґалина"
     page.goto((game / "replay.html").as_uri())
     expect(page.locator("#round-1 .correction").first).to_contain_text("Press added: Ґалина")
     expect(page.locator("#players")).to_contain_text("Ґалина")
 
     # From the added press until the one that was seen, only the new rulings draw a first badge and that name.
-    at_s = now.rounds[0].presses[0].press.at_s + 0.07 - desk.standing.clips.index(1).frames_s[0]
+    at_s = now.rounds[0].presses[0].press.at_s + 0.07 - store.snapshot.clips.index(1).frames_s[0]
     with Video(video, at_s) as written:
         frame = next(item for item in written if not isinstance(item, Sound))
     drawn = {
@@ -136,7 +136,7 @@ def test_a_report_gets_the_first_ruling_again_and_becomes_a_test_case(page, nigh
         button(page, "This call was wrong").click()
         page.get_by_label("What really happened?").fill("--It only hovered.")
         button(page, "Write the report").click()
-        expect(page.locator("#making video")).to_have_js_property("videoWidth", 1280, timeout=900_000)
+        expect(page.locator("#export video")).to_have_js_property("videoWidth", 1280, timeout=900_000)
         report = downloaded(page, tmp_path / "reports" / "report.zip")
     with zipfile.ZipFile(report) as archive:
         manifest = json.loads(archive.read("report.json"))

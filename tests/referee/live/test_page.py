@@ -29,7 +29,7 @@ def test_setting_up_a_real_table(page, tmp_path):
 
         button(page, "Token 1 is the Moose").click()
         expect(button(page, "Token 1 is the Moose")).to_have_attribute("aria-pressed", "true")
-        chosen = table.game.desk.status.options.moose_place
+        chosen = table.game.store.status.options.moose_place
         assert min(math.dist(chosen, (at["x"], at["y"])) for at in film.truth()["tokens"].values()) < 8
 
         page.locator("[name=name]").first.fill("Оля")
@@ -41,12 +41,12 @@ def test_setting_up_a_real_table(page, tmp_path):
         page.keyboard.type("Ann, Jr @ home")
         page.get_by_label("The Moose rule").uncheck()
         page.get_by_label("Cards").select_option("dark")
-        eventually(lambda: table.game.desk.status.options.card_side == "dark")
+        eventually(lambda: table.game.store.status.options.card_side == "dark")
         expect(page.locator(".draw")).to_contain_text("leads first")
         button(page, "Draw lots").click()
         expect(page.locator(".draw")).to_contain_text("out of turn")
 
-        options = table.game.desk.status.options
+        options = table.game.store.status.options
         assert [player.name for player in options.players] == ["Оля", "Ann, Jr @ home"]
         assert (options.moose_rule, options.card_side) == (False, "dark")
         expect(page.locator(".draw")).to_contain_text(f"{options.leader} leads first")
@@ -108,7 +108,7 @@ def test_pause_the_end_and_a_rematch(page, table):
     button(page, "Pause").click()
     expect(page.locator("h1")).to_contain_text("Paused")
     button(page, "Go on").click()
-    eventually(lambda: not table.game.desk.status.paused)
+    eventually(lambda: not table.game.store.status.paused)
     table.play_to_anns_win()
     expect(page.locator("h1")).to_contain_text("Ann wins!")
     expect(page.locator(".stats tbody tr").first).to_have_text(

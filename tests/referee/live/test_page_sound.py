@@ -75,7 +75,7 @@ def test_a_chime_can_be_heard_before_the_game(page, table):
 def test_a_hidden_tab_drops_its_stream_and_catches_up_in_silence(page, table, path):
     page.add_init_script("localStorage.setItem('sound', 'off')")
     page.goto(table.url + path)
-    changes = table.game.desk.changes
+    changes = table.game.store.changes
     eventually(lambda: changes.viewers == 1)
     set_hidden(page, True)
     eventually(lambda: changes.viewers == 0)
@@ -92,7 +92,7 @@ def test_only_the_tab_that_is_heard_stays_connected_while_hidden(page, table):
 
     other = page.context.new_page()
     listen(other, table.url)
-    eventually(lambda: table.game.desk.changes.viewers == 1)
+    eventually(lambda: table.game.store.changes.viewers == 1)
     table.play((ANN, "pear", 1.0))
     expect_spoken(other, "Ann 1, Bob 1.")
     set_hidden(page, False)

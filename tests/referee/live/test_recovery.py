@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from referee.live.clerk import Clerk
 from referee.live.game import LiveGame
-from referee.live.status import Plan
-from referee.live.telling import stage_of
+from referee.live.output import OutputWorker
+from referee.live.status import LiveOptions
+from referee.live.wording import stage_of
 from referee.record.reading import read_record
 from tests.referee.live.tables import ANN, BOB, eventually, table_seen
 from tests.referee.live.test_commands import CLOSE_CALL, serving
@@ -96,20 +96,20 @@ class Viewer:
 
 @pytest.fixture
 def watch(tmp_path, monkeypatch):
-    class NoFilming:
+    class NoVideos:
         __init__ = add = end_game = close = lambda *_: None
 
     monkeypatch.setattr("referee.seeing.pipeline.Watcher", Viewer)
-    monkeypatch.setattr("referee.live.game.Filming", NoFilming)
+    monkeypatch.setattr("referee.live.game.GameVideos", NoVideos)
 
     def run(length_s, taps=None, resume=False):
         feed, stop = Recording(length_s, taps or {}), Event()
         if not resume:
             feed.items = lambda items=feed.items: (yield from items()) or stop.set()  # stopped before its end
-        with closing(Clerk()) as clerk:
-            feed.game = LiveGame(feed, Plan(tmp_path, OPTIONS, resume, stays_up=False), clerk)
+        with closing(OutputWorker()) as output:
+            feed.game = LiveGame(feed, LiveOptions(tmp_path, OPTIONS, resume, stays_up=False), output)
             feed.game.run(stop)
-        return feed.game.desk
+        return feed.game.store
 
     return run
 
@@ -130,9 +130,9 @@ PAUSE, GO_ON = (lambda game: game.pause(True)), (lambda game: game.pause(False))
 )
 def test_resuming_a_file_remembers_pauses_and_rematches(watch, tmp_path, stopped_at_s, taps, won):
     watch(stopped_at_s, taps)
-    desk = watch(40, resume=True)
-    assert desk.standing.outcome.holdings["Ann"] == won
-    assert (desk.status.paused, stage_of(desk.standing, desk.status)) == (won == ("key",), "ended")
+    store = watch(40, resume=True)
+    assert store.snapshot.outcome.holdings["Ann"] == won
+    assert (store.status.paused, stage_of(store.snapshot, store.status)) == (won == ("key",), "ended")
     assert (tmp_path / "earlier" / "1" / "game.jsonl").exists() == (LiveGame.rematch in taps.values())
 
 

@@ -64,7 +64,7 @@ def test_the_video_plays_and_steps_by_frames_with_what_has_happened_drawn_on(pag
 @pytest.mark.parametrize("by", ["touch", "keyboard"])
 def test_a_missed_press_is_added_on_its_frame(page, folder, by):
     page.set_viewport_size(PHONE)
-    with review(folder) as (url, desk):
+    with review(folder) as (url, store):
         open_round(page, url, 2)
         button(page, "Bob presses moose at 1200 ms").click()
         if by == "touch":
@@ -74,7 +74,7 @@ def test_a_missed_press_is_added_on_its_frame(page, folder, by):
             page.get_by_label("The pressed token").select_option("pear")
             button(page, "Bob pressed it").press("Enter")
         expect_scores(page, 0, 1)
-        added = desk.standing.record.events[-1]
+        added = store.snapshot.record.events[-1]
         assert (added.round, added.token, added.hand) == (2, "pear", "left")
         assert (added.at_s, added.margin_s) == pytest.approx((6.2 - 1 / 60, 1 / 60), abs=5e-4)
         expect(page.locator("#timeline [data-on=pear]")).to_have_count(2)
@@ -87,7 +87,7 @@ def test_a_missed_press_is_added_on_its_frame(page, folder, by):
 
 def test_players_and_tokens_are_named_and_no_id_is_ever_shown(page, folder):
     (folder / "tokens.mooseset").write_text("a set")
-    with review(folder) as (url, desk):
+    with review(folder) as (url, store):
         open_round(page, url, 1)
         page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
         read_out = re.sub("/url: .*", "", page.locator("main").aria_snapshot())
@@ -106,12 +106,12 @@ def test_players_and_tokens_are_named_and_no_id_is_ever_shown(page, folder):
         eventually(lambda: [names["t02"] for _, names in remembered()] == ["<b>ключ"])
         button(page.locator("#names"), "↶ Undo").last.click()
         expect(page.locator(".scores h2 bdi")).to_have_text(["Ann", "Bob"])
-        assert desk.standing.outcome.token_names["t02"] == "<b>ключ"
+        assert store.snapshot.outcome.token_names["t02"] == "<b>ключ"
 
 
 def test_two_quick_taps_on_the_card_both_hold_and_each_can_be_undone(page, folder):
     page.set_viewport_size(PHONE)
-    with review(folder) as (url, desk):
+    with review(folder) as (url, store):
         open_round(page, url, 2)
         held = []
         page.route("**/api/correct*", lambda route: held.append(route))
@@ -124,12 +124,12 @@ def test_two_quick_taps_on_the_card_both_hold_and_each_can_be_undone(page, folde
             eventually(lambda number=number: page.evaluate("1") and held[number:])
             held[number].continue_()
         expect(page.locator("#round .amended")).to_have_count(2)
-        assert desk.standing.outcome.rounds[1].card == ("moose", "bell")
+        assert store.snapshot.outcome.rounds[1].card == ("moose", "bell")
         assert picker.bounding_box()["y"] == pytest.approx(top, abs=2)
         page.unroute("**/api/correct*")
         button(page.locator("#round"), "↶ Undo").first.click()
         expect(button(picker, "pear")).to_have_attribute("aria-pressed", "true")
-        assert desk.standing.outcome.rounds[1].card == ("moose", "pear", "bell")
+        assert store.snapshot.outcome.rounds[1].card == ("moose", "pear", "bell")
 
 
 def test_on_a_phone_the_rounds_come_first_and_a_photo_finish_comes_into_view(page, folder):
@@ -172,27 +172,27 @@ def test_a_photo_finish_is_saved_from_the_page_and_a_failure_is_told(page, folde
         button(page, "Save as a picture").click()
         assert Image.open(downloaded(page, tmp_path / "finish.jpg")).width == 1260
         button(page, "This call was wrong").click()
-        expect(page.locator("#making")).to_contain_text("whoever is in view or talking is in it")
+        expect(page.locator("#export")).to_contain_text("whoever is in view or talking is in it")
         button(page, "Write the report").click()
-        expect(page.locator("#making [role=alert]")).to_contain_text("tokens.mooseset", timeout=300_000)
+        expect(page.locator("#export [role=alert]")).to_contain_text("tokens.mooseset", timeout=300_000)
 
 
 def test_a_spectator_can_watch_but_have_nothing_made(folder):
     with (
-        review(folder, lan=True) as (url, desk),
+        review(folder, lan=True) as (url, store),
         httpx.Client(base_url=url, trust_env=False, timeout=60) as http,
     ):
-        assert http.get(f"/clips/{desk.standing.tag}/1.mp4").headers["content-type"] == "video/mp4"
+        assert http.get(f"/clips/{store.snapshot.tag}/1.mp4").headers["content-type"] == "video/mp4"
         assert http.get("/clips/another/1.mp4").status_code == 404
         assert http.post("/make", json={"kind": "video"}).status_code == 403
 
 
 def test_a_live_rounds_clip_is_served_only_once_the_round_is_over(table):
     table.turn("key")
-    tag = table.game.desk.standing.tag
+    tag = table.game.store.snapshot.tag
     eventually(lambda: table.game.feed.camera.latest.at_s > 1)
-    table.game._filming.end_game(table.game.desk.standing)
-    assert table.game.desk.standing.clips.index(1)
+    table.game._videos.end_game(table.game.store.snapshot)
+    assert table.game.store.snapshot.clips.index(1)
     assert table.http.get(f"/clips/{tag}/1.mp4").status_code == 404
     table.press((ANN, "key", 1.0))
     assert table.http.get(f"/clips/{tag}/1.mp4").status_code == 200

@@ -34,7 +34,7 @@ def seats(seating):
 
 
 def hours(table):
-    return {name: round(clock) for name, clock in seats(table.game.desk.status.seating).items()}
+    return {name: round(clock) for name, clock in seats(table.game.store.status.seating).items()}
 
 
 def test_names_are_called_in_turn_and_each_takes_the_seat_that_it_presses_from():
@@ -116,9 +116,9 @@ def test_while_the_first_card_is_read_a_name_still_counts_but_no_seat_moves(tabl
 
 def test_the_lot_stays_with_a_player_who_is_renamed(table):
     table.post("draw")
-    chair = ["Ann", "Bob"].index(table.game.desk.status.drawn)
+    chair = ["Ann", "Bob"].index(table.game.store.status.drawn)
     table.post("seat", id=chair, name="Оля")
-    assert table.game.desk.status.drawn == table.game.desk.status.options.leader == "Оля"
+    assert table.game.store.status.drawn == table.game.store.status.options.leader == "Оля"
 
 
 @pytest.mark.parametrize("by_button", [True, False])

@@ -3,7 +3,7 @@ import re
 import httpx
 import pytest
 
-from referee.live.choices import seat_in_order
+from referee.live.forms import seat_in_order
 from referee.seats import parse_players
 from referee.tournament import clocks, rounds
 from referee.tournament.client import TableLink
@@ -42,7 +42,7 @@ def test_a_tournaments_players_take_known_seats_or_sit_evenly():
 @pytest.fixture
 def in_the_hall(open_table, tmp_path_factory, monkeypatch):
     """A camera that the desk has put at table 1, before eight players are seated."""
-    monkeypatch.setattr("referee.live.hall.HEARTBEAT_S", 0.1)
+    monkeypatch.setattr("referee.live.tournament_sync.HEARTBEAT_S", 0.1)
     hall = tmp_path_factory.mktemp("hall")
     store = start(hall, numbered(8))
     site = TournamentServer(store, port=0)
@@ -52,7 +52,7 @@ def in_the_hall(open_table, tmp_path_factory, monkeypatch):
 
 
 def seated_at(table):
-    return {player.name for player in table.game.desk.status.options.players}
+    return {player.name for player in table.game.store.status.options.players}
 
 
 def strip(table):
@@ -67,10 +67,10 @@ def test_a_waiting_table_takes_up_the_seating_the_variant_and_a_move(in_the_hall
     eventually(lambda: seated_at(table) == set(first))
     assert "Cup · Round 1 · table 1" in strip(table) and "dark cards, strict" in strip(table)
     table.post("setup", strict=False)
-    eventually(lambda: table.game.desk.status.options.strict)
+    eventually(lambda: table.game.store.status.options.strict)
     do(store, move, store.read().cameras[0].id, 2)
     eventually(lambda: seated_at(table) == set(second))
-    assert table.game.desk.status.options.card_side == "dark"
+    assert table.game.store.status.options.card_side == "dark"
 
 
 def test_a_move_spares_the_game_under_way_which_still_counts_at_its_own_table(in_the_hall):

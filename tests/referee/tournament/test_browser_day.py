@@ -56,13 +56,13 @@ def scripts(monkeypatch):
             self.recorder, self.watcher = recorder, DictatedWatcher(queues[recorder.out])
 
     monkeypatch.setattr("referee.live.game.Pipeline", Scripted)
-    monkeypatch.setattr("referee.live.hall.HEARTBEAT_S", 0.5)
+    monkeypatch.setattr("referee.live.tournament_sync.HEARTBEAT_S", 0.5)
     return queues
 
 
 def wait_for_players(camera, players):
-    eventually(lambda: {p.name for p in camera.game.desk.status.options.players} == set(players))
-    eventually(lambda: camera.game.desk.standing is None)
+    eventually(lambda: {p.name for p in camera.game.store.status.options.players} == set(players))
+    eventually(lambda: camera.game.store.snapshot is None)
     camera.rematch_begins()
 
 
@@ -138,7 +138,7 @@ def test_a_day_in_the_hall_runs_to_its_podium(browser, page, tmp_path, scripts):
         press(page, "Move", "moves to table 1", within=moved)
         press(page, "Cut", "Cut to the top 4")
         wait_for_players(cameras[1], tables(store)[0])
-        finalists = [player.name for player in cameras[1].game.desk.status.options.players]
+        finalists = [player.name for player in cameras[1].game.store.status.options.players]
         cameras[1].play((ANN, "lamp", 1.0), (BOB, "lamp", 1.001))
         expect(page.locator("#table-3-1 .now").first).to_have_text("question waiting")
         for token in TOKENS[1:7]:

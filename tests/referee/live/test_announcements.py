@@ -3,7 +3,7 @@
 import pytest
 
 from referee.languages import Words
-from referee.live.announcing import Announcer, romanised
+from referee.live.announcements import Announcer, romanised
 from tests.referee.lines import TOKENS, doubt, false_start, line, outcome_of, play, press, ruling, wins
 
 WORDS = Words.of("referee.live")

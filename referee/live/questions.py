@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from referee.live.desk import Standing
+from referee.live.store import GameSnapshot
 from referee.record.evidence import Picture
 from referee.rules.outcome import UNWATCHED, Question, Round
 from referee.rules.round import fixed_moose
@@ -12,7 +12,7 @@ MOST_FRAMES = 4  # as many as fit side by side on a phone
 
 
 @dataclass(frozen=True)
-class Answer:
+class AnswerOption:
     player: str | None
     label: str  # the key of the phrase to show if there is no player
     correction: dict[str, object]
@@ -20,16 +20,16 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Asking:
+class QuestionView:
     ruled: Round
     doubt: Question
     wording: str  # the key of the question's phrase
-    answers: list[Answer]
+    answers: list[AnswerOption]
     pictures: list[str]  # their addresses
     others: int  # questions that wait behind this one
 
 
-def next_question(game: Standing, shown: Round) -> Asking | None:
+def next_question(game: GameSnapshot, shown: Round) -> QuestionView | None:
     """One of the round on show, or else of the latest round that has any."""
     ruled = next((each for each in (shown, *reversed(game.outcome.rounds)) if each.open_doubts), None)
     if ruled is None:
@@ -38,23 +38,23 @@ def next_question(game: Standing, shown: Round) -> Asking | None:
     doubt = min(ruled.open_doubts, key=lambda doubt: doubt.token is None)
     wording, answers = _question(game, ruled, doubt)
     pictures = list(_pictures(game, ruled, doubt))
-    return Asking(ruled, doubt, wording, answers, pictures, len(game.outcome.open_doubts) - 1)
+    return QuestionView(ruled, doubt, wording, answers, pictures, len(game.outcome.open_doubts) - 1)
 
 
-def doubt_frames(game: Standing, number: int) -> list[tuple[str | None, Picture]]:
+def doubt_frames(game: GameSnapshot, number: int) -> list[tuple[str | None, Picture]]:
     """All frames of a round's doubts, each with its token. A frame keeps its index as more are added."""
     return [(moment.token, frame) for moment in game.evidence.moments(number) for frame in moment.frames]
 
 
-def _question(game: Standing, ruled: Round, doubt: Question) -> tuple[str, list[Answer]]:
+def _question(game: GameSnapshot, ruled: Round, doubt: Question) -> tuple[str, list[AnswerOption]]:
     token, players = doubt.token, game.outcome.players
     confirm: dict[str, object] = {"type": "confirm", "round": ruled.number, "token": token}
     if token is None:
-        return "ask_round", [Answer(None, "round_is_right", confirm, True)]
+        return "ask_round", [AnswerOption(None, "round_is_right", confirm, True)]
     if doubt.kind == UNWATCHED:
         catch_up = {"type": "catch_up", "round": ruled.number, "before": doubt.before_card}
         return "ask_held_before" if doubt.before_card else "ask_held", [
-            Answer(player, "nobody", catch_up | {"owners": {token: player}}, player == doubt.holder)
+            AnswerOption(player, "nobody", catch_up | {"owners": {token: player}}, player == doubt.holder)
             for player in (*players, None)
         ]
     first = next((call.player for call in ruled.calls if call.token == token), None)
@@ -62,13 +62,19 @@ def _question(game: Standing, ruled: Round, doubt: Question) -> tuple[str, list[
     if token == fixed_moose(game.record.game):
         # A ruling would make all others pay, so the answer in force only confirms what was paid.
         answers = [
-            Answer(p, "", confirm if p == first else ruling | {"player": p}, p == first) for p in players
+            AnswerOption(p, "", confirm if p == first else ruling | {"player": p}, p == first)
+            for p in players
         ]
-        return "ask_moose", answers if first else [*answers, Answer(None, "leave_as_paid", confirm, True)]
-    return "ask_token", [Answer(p, "nobody", ruling | {"player": p}, p == first) for p in (*players, None)]
+        return "ask_moose", answers if first else [
+            *answers,
+            AnswerOption(None, "leave_as_paid", confirm, True),
+        ]
+    return "ask_token", [
+        AnswerOption(p, "nobody", ruling | {"player": p}, p == first) for p in (*players, None)
+    ]
 
 
-def _pictures(game: Standing, ruled: Round, doubt: Question) -> Iterator[str]:
+def _pictures(game: GameSnapshot, ruled: Round, doubt: Question) -> Iterator[str]:
     """The doubt's own frames, or else those of the whole round's doubt, or else the table at the close."""
     frames = doubt_frames(game, ruled.number)
     own, general = ([n for n, (token, _) in enumerate(frames) if token == t] for t in (doubt.token, None))

@@ -8,14 +8,14 @@ from markupsafe import Markup, escape
 
 from referee.labels import labeller
 from referee.languages import Language, Words
-from referee.live.desk import Standing
 from referee.live.status import Status
+from referee.live.store import GameSnapshot
 from referee.record.events import NameToken
 from referee.rules.outcome import Amendment, Call, Round
 from referee.words import Label, Part, listed, say
 
 
-def stage_of(game: Standing | None, status: Status | None) -> str:
+def stage_of(game: GameSnapshot | None, status: Status | None) -> str:
     """What the referee is waiting for. The first that applies is the one to tell."""
     outcome = game.outcome if game else None
     latest_calls = outcome.rounds[-1].calls if outcome and outcome.rounds else ()
@@ -36,10 +36,10 @@ def stage_of(game: Standing | None, status: Status | None) -> str:
 
 
 @dataclass(frozen=True)
-class Teller:
+class GameWording:
     words: Words
     language: Language
-    game: Standing | None
+    game: GameSnapshot | None
 
     def t(self, key: str, **values: object) -> str:
         return self.words.say(self.language, key, **values)

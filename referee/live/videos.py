@@ -4,26 +4,26 @@ from datetime import datetime
 from pathlib import Path
 
 from referee.console import tell
-from referee.live.clerk import Clerk
-from referee.live.desk import Standing
+from referee.live.output import OutputWorker
+from referee.live.store import GameSnapshot
 from referee.seeing.camera import CameraFeed, Footage
 from referee.video.clips import ClipRecorder
 from referee.video.recorder import VideoRecorder
 
 
-class Filming:
+class GameVideos:
     """A clip of each round, and the whole video if it is asked for."""
 
-    def __init__(self, feed: CameraFeed, clerk: Clerk, whole_video_in: Path | None) -> None:
+    def __init__(self, feed: CameraFeed, output: OutputWorker, whole_video_in: Path | None) -> None:
         self._clips = ClipRecorder(tell, may_drop=True)
         self._offset_s = 0.0
         self._whole: VideoRecorder | None = None
         self._camera, self._whole_path = feed.camera, None
         if whole_video_in:
             self._whole_path = whole_video_in / f"video-{datetime.now():%Y%m%d-%H%M%S}.mp4"
-            clerk.say(f"The whole video goes to {self._whole_path}")
+            output.say(f"The whole video goes to {self._whole_path}")
 
-    def add(self, item: Footage, game: Standing | None, offset_s: float) -> None:
+    def add(self, item: Footage, game: GameSnapshot | None, offset_s: float) -> None:
         """`offset_s` is from the camera's clock to the record's."""
         self._offset_s = offset_s
         if self._whole_path and not self._whole:  # only now is a phone's picture size known
@@ -33,16 +33,16 @@ class Filming:
         self._clips.add(item)
         self._follow(game)
 
-    def end_game(self, game: Standing | None) -> None:
+    def end_game(self, game: GameSnapshot | None) -> None:
         self._follow(game)
         self._clips.end_game()
 
-    def close(self, game: Standing | None) -> None:
+    def close(self, game: GameSnapshot | None) -> None:
         self._follow(game)
         self._clips.close()
         if self._whole:
             self._whole.wait()
 
-    def _follow(self, game: Standing | None) -> None:
+    def _follow(self, game: GameSnapshot | None) -> None:
         if game:
             self._clips.follow(game.path, game.record, self._offset_s)

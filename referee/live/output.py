@@ -11,24 +11,24 @@ from referee.console import tell
 from referee.errors import BadInput
 from referee.folder import SET
 from referee.labels import labeller
-from referee.live.desk import Standing
+from referee.live.store import GameSnapshot
 from referee.named_sets import remember
 from referee.replay.page import write_replay
 from referee.rules.outcome import Outcome, Round
 from referee.words import listed, say
 
 
-class Clerk:
+class OutputWorker:
     """Works in a thread of its own, in the order asked, so that the referee waits for none of it."""
 
     def __init__(self, send: Callable[[Path], None] | None = None) -> None:
         self._send = send
-        self._worker = ThreadPoolExecutor(1, "clerk")
-        self._latest: Standing | None = None
-        self._filed: Standing | None = None
+        self._worker = ThreadPoolExecutor(1, "output")
+        self._latest: GameSnapshot | None = None
+        self._filed: GameSnapshot | None = None
         self._sent: dict[Path, object] = {}
 
-    def note(self, game: Standing) -> None:
+    def note(self, game: GameSnapshot) -> None:
         self.later(partial(self._follow, game))
 
     def say(self, text: str) -> None:
@@ -53,7 +53,7 @@ class Clerk:
         except Exception as error:  # a fault here must be seen, and must not stop the game
             sys.excepthook(type(error), error, error.__traceback__)
 
-    def _follow(self, game: Standing) -> None:
+    def _follow(self, game: GameSnapshot) -> None:
         if self._latest and self._latest.tag != game.tag:
             self._close_game()
         before, self._latest = self._latest, game
@@ -69,7 +69,7 @@ class Clerk:
         if self._latest and self._latest is not self._filed:
             self._file(self._latest)
 
-    def _file(self, game: Standing) -> None:
+    def _file(self, game: GameSnapshot) -> None:
         self._filed, verdict = game, (game.tag, _verdict(game.outcome))
         if self._send and game.outcome.winners and self._sent.get(game.path) != verdict:
             self._send(game.path.parent)

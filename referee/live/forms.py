@@ -20,15 +20,15 @@ NEAREST_SEAT = 6  # the bottom of the picture
 Pixel = Annotated[int, Meta(ge=0, lt=100_000)]
 
 
-class Seat(Struct):
+class SeatForm(Struct):
     name: str
     clock: Clock
 
 
-class SetUp(Struct):
+class SetUpForm(Struct):
     """What is left out stays as it is."""
 
-    players: Annotated[list[Seat], Meta(max_length=MOST_PLAYERS)] | None = None
+    players: Annotated[list[SeatForm], Meta(max_length=MOST_PLAYERS)] | None = None
     token_side: Side | None = None
     card_side: Side | None = None
     moose_rule: bool | None = None
@@ -47,7 +47,7 @@ class SetUp(Struct):
         return Seating.of(_seated([Player(clean_name(seat.name), seat.clock) for seat in self.players]))
 
 
-class SeatChange(Struct):
+class SeatChangeForm(Struct):
     """Without an id, it adds a seat."""
 
     id: int | None = None
@@ -65,19 +65,19 @@ class SeatChange(Struct):
         return seating.removed(self.id) if self.remove else seating
 
 
-class Spot(Struct):
+class MooseForm(Struct):
     x: Pixel
     y: Pixel
 
 
-class Pause(Struct):
+class PauseForm(Struct):
     paused: bool
 
 
-Choice = TypeVar("Choice", bound=Struct)
+Form = TypeVar("Choice", bound=Struct)
 
 
-def read_choice(fields: dict[str, object], kind: type[Choice]) -> Choice:
+def read_form(fields: dict[str, object], kind: type[Form]) -> Form:
     try:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:

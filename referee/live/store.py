@@ -31,7 +31,7 @@ def close_calls(ruled: Round) -> list[Call]:
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class GameSnapshot:
     """One state of one game. A round that is still being played is not in its outcome."""
 
     path: Path
@@ -65,12 +65,12 @@ class Standing:
         return json.dumps(result_json(self.outcome))
 
 
-class Desk:
-    """Any thread may read `standing` and `status`: they are replaced, never changed."""
+class GameStore:
+    """Any thread may read `snapshot` and `status`: they are replaced, never changed."""
 
-    def __init__(self, on_change: Callable[[Standing], None]) -> None:
+    def __init__(self, on_change: Callable[[GameSnapshot], None]) -> None:
         self.changes = Changes()
-        self.standing: Standing | None = None
+        self.snapshot: GameSnapshot | None = None
         self.status: Status | None = None  # none in a review
         self._writer: RecordWriter | None = None
         self._on_change = on_change
@@ -80,12 +80,12 @@ class Desk:
         """Show what this writer has on disk now."""
         with self._lock:
             self._writer, record = writer, writer.record if writer else None
-            if record is (self.standing.record if self.standing else None):
+            if record is (self.snapshot.record if self.snapshot else None):
                 return
-            self.standing = Standing(writer.path, record, rule(record)) if writer and record else None
+            self.snapshot = GameSnapshot(writer.path, record, rule(record)) if writer and record else None
             self.changes.announce()
-            if self.standing:
-                self._on_change(self.standing)
+            if self.snapshot:
+                self._on_change(self.snapshot)
 
     def refresh(self) -> None:
         """Show what other programs have written. A review also follows a game that was judged anew."""
@@ -104,10 +104,10 @@ class Desk:
         if not isinstance(event, Correction | Undo):
             raise BadInput("Only corrections can be added here, such as a ruling or an undo.")
         with self._lock:
-            if not (self._writer and self.standing) or game_tag not in (None, self.standing.tag):
+            if not (self._writer and self.snapshot) or game_tag not in (None, self.snapshot.tag):
                 raise Refused("other_game")
             # Until a round closes, even its corrections would tell what is on its card.
-            if getattr(event, "round", 0) > len(self.standing.outcome.played):
+            if getattr(event, "round", 0) > len(self.snapshot.outcome.played):
                 raise Refused("round_not_over")
             self._writer.append(event)
             self.follow(self._writer)

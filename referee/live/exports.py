@@ -19,8 +19,8 @@ from msgspec import Meta, Struct
 
 from referee.folder import SHARED
 from referee.languages import Language
-from referee.live.desk import Standing
 from referee.live.status import Refused
+from referee.live.store import GameSnapshot
 from referee.record.events import Count, Name
 from referee.reports.archive import LONGEST_NOTE
 
@@ -28,7 +28,7 @@ MOST_WAITING = 5
 NICENESS = 10
 
 
-class Wish(Struct, frozen=True):
+class ExportRequest(Struct, frozen=True):
     kind: Literal["video", "highlights", "clip", "picture", "report"]
     round: Count = 1
     token: Name | None = None
@@ -36,7 +36,7 @@ class Wish(Struct, frozen=True):
 
 
 @dataclass
-class Job:
+class ExportJob:
     path: Path
     id: str = field(default_factory=lambda: secrets.token_hex(12))
     state: Literal["working", "done", "failed"] = "working"
@@ -52,31 +52,31 @@ class Job:
         return facts | {"reproduced": self.reproduced}
 
 
-class Maker:
+class ExportQueue:
     """Works on one thing at a time. Asking for the same again, of an unchanged game, finds the first."""
 
     def __init__(self) -> None:
-        self._jobs: dict[tuple[object, ...], Job] = {}
+        self._jobs: dict[tuple[object, ...], ExportJob] = {}
         self._asking, self._working = threading.Lock(), threading.Lock()
 
-    def ask(self, game: Standing, wish: Wish, language: Language) -> Job:
-        key = game.tag, len(game.record.events), wish, language
+    def ask(self, game: GameSnapshot, export: ExportRequest, language: Language) -> ExportJob:
+        key = game.tag, len(game.record.events), export, language
         with self._asking:
             job = self._jobs.get(key)
             if job and (job.state == "working" or (job.state == "done" and job.path.exists())):
                 return job
             if sum(each.state == "working" for each in self._jobs.values()) >= MOST_WAITING:
                 raise Refused("busy_making")
-            path, arguments = _command(game, wish, language)
-            job = self._jobs[key] = Job(path)
-        threading.Thread(target=self._make, args=(job, arguments), name="maker", daemon=True).start()
+            path, arguments = _command(game, export, language)
+            job = self._jobs[key] = ExportJob(path)
+        threading.Thread(target=self._make, args=(job, arguments), name="export", daemon=True).start()
         return job
 
-    def find(self, job_id: str) -> Job | None:
+    def find(self, job_id: str) -> ExportJob | None:
         with self._asking:
             return next((job for job in self._jobs.values() if job.id == job_id), None)
 
-    def _make(self, job: Job, arguments: list[str]) -> None:
+    def _make(self, job: ExportJob, arguments: list[str]) -> None:
         with self._working:
             try:
                 job.state = "done" if _run(job, arguments) else "failed"
@@ -84,25 +84,27 @@ class Maker:
                 job.error, job.state = str(error), "failed"
 
 
-def _command(game: Standing, wish: Wish, language: Language) -> tuple[Path, list[str]]:
+def _command(game: GameSnapshot, export: ExportRequest, language: Language) -> tuple[Path, list[str]]:
     record = game.path.absolute()
-    folder, number = record.with_name(SHARED), f"--round={wish.round}"
-    if wish.kind == "report":
-        path = folder / f"moose-report-round-{wish.round}.zip"
-        return path, ["report", str(record), number, f"--out={path}", f"--note={wish.note}", "--json"]
+    folder, number = record.with_name(SHARED), f"--round={export.round}"
+    if export.kind == "report":
+        path = folder / f"moose-report-round-{export.round}.zip"
+        return path, ["report", str(record), number, f"--out={path}", f"--note={export.note}", "--json"]
     replay = ["replay", str(record), f"--lang={language}"]
-    if wish.kind in ("video", "highlights"):
-        path = folder / f"moose-{wish.kind}-{language}.mp4"
-        return path, [*replay, f"--{wish.kind}={path}"]
-    calls = [call.token for ruled in game.outcome.rounds[wish.round - 1 : wish.round] for call in ruled.calls]
-    if wish.token not in calls:
+    if export.kind in ("video", "highlights"):
+        path = folder / f"moose-{export.kind}-{language}.mp4"
+        return path, [*replay, f"--{export.kind}={path}"]
+    calls = [
+        call.token for ruled in game.outcome.rounds[export.round - 1 : export.round] for call in ruled.calls
+    ]
+    if export.token not in calls:
         raise Refused("no_such_race")
-    suffix = "mp4" if wish.kind == "clip" else "jpg"
-    path = folder / f"moose-finish-{wish.round}-{calls.index(wish.token) + 1}-{language}.{suffix}"
-    return path, [*replay, f"--finish={path}", number, f"--token={wish.token}"]
+    suffix = "mp4" if export.kind == "clip" else "jpg"
+    path = folder / f"moose-finish-{export.round}-{calls.index(export.token) + 1}-{language}.{suffix}"
+    return path, [*replay, f"--finish={path}", number, f"--token={export.token}"]
 
 
-def _run(job: Job, arguments: list[str]) -> bool:
+def _run(job: ExportJob, arguments: list[str]) -> bool:
     """The child stops when its standard input closes, as it does when this process ends."""
     pipe, is_report = subprocess.PIPE, arguments[0] == "report"
     command = [sys.executable, "-m", "referee.home.child", *arguments]

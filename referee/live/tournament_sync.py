@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from referee.errors import BadInput
-from referee.live.choices import SetUp
-from referee.live.desk import Standing
+from referee.live.forms import SetUpForm
 from referee.live.status import Refused, Status
+from referee.live.store import GameSnapshot
 from referee.tournament.client import HEARTBEAT_S, Assignment, Heartbeat, TableLink
 from referee.tournament.names import name_key
 from referee.tournament.wording import variant_in_words
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 IDLE_ROUNDS = 3
 
 
-class HallTable:
+class TournamentSync:
     def __init__(self, game: "LiveGame", link: TableLink) -> None:
         self._game, self._link, self._site = game, link, Site("referee.tournament")
         self._heard: tuple[float, Assignment] | None = None  # the desk's last word, and when it came
@@ -47,7 +47,7 @@ class HallTable:
 
     def end_game(self) -> None:
         """Time is called: the game goes to the desk as it stands, and no further card counts."""
-        if (game := self._game.desk.standing) is None:
+        if (game := self._game.store.snapshot) is None:
             raise Refused("other_game")
         self._game.pause(True)
         self._stopped = game.tag
@@ -59,7 +59,7 @@ class HallTable:
         left_s = orders.left_s if orders and self._heard else None
         if orders and left_s is not None and orders.clock_runs:
             left_s = max(0.0, left_s - (time.monotonic() - heard_s))
-        game, language = self._game.desk.standing, language_of(request)
+        game, language = self._game.store.snapshot, language_of(request)
         is_over = self._is_over(game)
         html = self._site.render(
             "camera_table.html",
@@ -79,7 +79,7 @@ class HallTable:
         return JSONResponse({"html": html, "clock": minutes(math.ceil(left_s)) if left_s else ""})
 
     def _beat(self) -> Assignment:
-        game, status, playing = self._game.desk.standing, self._game.desk.status, self._link.playing
+        game, status, playing = self._game.store.snapshot, self._game.store.status, self._link.playing
         beat = Heartbeat(
             round=playing.round if playing else 0,
             table=playing.table if playing else 0,
@@ -98,14 +98,14 @@ class HallTable:
 
     def _obey(self, orders: Assignment) -> None:
         """A game under way is never thrown out, unless its round is over."""
-        game, status, playing = self._game.desk.standing, self._game.desk.status, self._link.playing
+        game, status, playing = self._game.store.snapshot, self._game.store.status, self._link.playing
         if status is None or status.ended:
             return
         if game is None and self._is_new(orders):
             self._game.reseat()
         elif game is None and orders.variant:
             if any(getattr(status.options, key) != value for key, value in asdict(orders.variant).items()):
-                self._game.set_up(SetUp(**asdict(orders.variant)))
+                self._game.set_up(SetUpForm(**asdict(orders.variant)))
         elif self._is_new(orders) and (self._is_over(game) or (playing and playing.round < orders.round)):
             self._game.rematch()
 
@@ -116,13 +116,13 @@ class HallTable:
         playing = self._link.playing
         return playing is None or _seating(playing) != _seating(orders)
 
-    def _is_over(self, game: Standing | None) -> bool:
+    def _is_over(self, game: GameSnapshot | None) -> bool:
         return game is not None and (bool(game.outcome.winners) or game.tag == self._stopped)
 
     def _send_if_stopped(self) -> None:
         """Again after each correction. A game with a winner is sent in the usual way."""
         with self._sending:
-            game = self._game.desk.standing
+            game = self._game.store.snapshot
             if game and game.tag == self._stopped and not game.outcome.winners:
                 verdict = game.tag, game.outcome.scores, game.outcome.amendments
                 if verdict != self._sent:
@@ -130,13 +130,13 @@ class HallTable:
                     self._sent = verdict
 
     def _missing(self) -> tuple[str, ...]:
-        playing, status = self._link.playing, self._game.desk.status
+        playing, status = self._link.playing, self._game.store.status
         if playing is None or status is None:
             return ()
         # Those whom the desk has taken off this table meanwhile are missed no longer.
         orders = self._heard[1] if self._heard else playing
         listed = orders.players if _seating(orders)[:2] == _seating(playing)[:2] else playing.players
-        there = set(map(name_key, _at_the_table(self._game.desk.standing, status)))
+        there = set(map(name_key, _at_the_table(self._game.store.snapshot, status)))
         return tuple(name for name in playing.players if name in listed and name_key(name) not in there)
 
 
@@ -144,7 +144,7 @@ def _seating(assignment: Assignment) -> tuple[int, int, set[str]]:
     return assignment.round, assignment.table, set(assignment.players)
 
 
-def _at_the_table(game: Standing | None, status: Status) -> set[str]:
+def _at_the_table(game: GameSnapshot | None, status: Status) -> set[str]:
     """All who have a seat, until the game shows otherwise: by a missed roll call, or by never pressing."""
     if game is None:
         return {player.name for player in status.options.players}

@@ -2,7 +2,7 @@
 
 const POLL_MS = 700;
 
-const dialog = document.getElementById("making");
+const dialog = document.getElementById("export");
 const find = (selector) => dialog.querySelector(selector);
 let asked = null; // what the dialog is about; answers to anything earlier are dropped
 
