@@ -2,7 +2,7 @@
 
 import time
 
-from referee.tournament.state import Round, Table
+from referee.tournament.state import TournamentRound, TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
@@ -29,18 +29,18 @@ def pause(change: Change, paused: bool) -> list[Event]:
     return [change.log("clock_paused" if paused else "clock_resumed", round=playing.number)]
 
 
-def call_time(change: Change, table: Table) -> list[Event]:
+def call_time(change: Change, table: TournamentTable) -> list[Event]:
     if table.round != _playing(change).number or table.entry:
         raise Refusal("playing_table", round=table.round, table=table.number)
     change.db.execute("INSERT OR IGNORE INTO time_calls VALUES (?, ?)", (table.round, table.number))
     return [change.log("time_called", round=table.round, table=table.number)]
 
 
-def _playing(change: Change) -> Round:
+def _playing(change: Change) -> TournamentRound:
     if (playing := change.before.open_round) is None:
         raise Refusal("clock")
     return playing
 
 
-def _set(change: Change, playing: Round, ends_at_s: float | None, left_s: float | None) -> None:
+def _set(change: Change, playing: TournamentRound, ends_at_s: float | None, left_s: float | None) -> None:
     change.db.execute("INSERT OR REPLACE INTO clocks VALUES (?, ?, ?)", (playing.number, ends_at_s, left_s))

@@ -11,7 +11,7 @@ from hashlib import sha256
 from referee.languages import Language
 from referee.tournament.loading import load
 from referee.tournament.seating import wrongly_seated
-from referee.tournament.state import Outcome, Tournament
+from referee.tournament.state import GameResult, Tournament
 from referee.tournament.store import Change, Event, Store
 from referee.tournament.wording import WORDS, listed, tell
 
@@ -25,8 +25,8 @@ RULINGS = ("ruled", "ruled_nobody", "left_standing")
 class Replacement:
     round: int
     table: int
-    old: Outcome
-    new: Outcome | None
+    old: GameResult
+    new: GameResult | None
 
 
 class Unconfirmed(Exception):

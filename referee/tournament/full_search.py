@@ -18,7 +18,7 @@ class FullSearch:
         self._steps_ahead = STEPS_FOR_THE_NEXT
 
     def groupings(self) -> Iterator[Tables]:
-        return _Walk(self._strangers, STEPS_FOR_THIS_ROUND).groupings(self._sizes)
+        return _Backtracking(self._strangers, STEPS_FOR_THIS_ROUND).groupings(self._sizes)
 
     def leaves_a_way(self, tables: Tables) -> bool:
         """Whether a round with no rematch is known to be possible after these tables have played."""
@@ -26,7 +26,7 @@ class FullSearch:
         for table in tables:
             for player in table:
                 after[player] &= ~_mask(table)
-        walk = _Walk(after, self._steps_ahead)
+        walk = _Backtracking(after, self._steps_ahead)
         found = next(walk.groupings(self._sizes), None)
         self._steps_ahead = walk.steps_left
         return found is not None
@@ -36,7 +36,7 @@ class FullSearch:
         return not self.leaves_a_way(tables) and self._steps_ahead > 0
 
 
-class _Walk:
+class _Backtracking:
     def __init__(self, strangers: Sequence[int], steps: int) -> None:
         self._strangers = strangers
         self._hopeless: set[int] = set()

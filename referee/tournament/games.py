@@ -9,7 +9,7 @@ from referee.rules.game import rule
 from referee.rules.outcome import Outcome as Ruled
 from referee.rules.stats import player_stats
 from referee.tournament.questions import open_queries
-from referee.tournament.state import Conduct, OpenCall, Outcome, Variant
+from referee.tournament.state import Conduct, GameResult, OpenCall, Variant
 from referee.tournament.wording import Refusal
 
 # The rulings on nine two-way calls, in every combination, take about a second. With more, the game is
@@ -19,7 +19,7 @@ MOST_DERIVATIONS = 1024
 Verdict = Callable[[Ruled], Hashable]
 
 
-def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, stopped: bool) -> Outcome:
+def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, stopped: bool) -> GameResult:
     """`names` are the roster's, in the record's order. In a `stopped` game most tokens win, 7 or not."""
     ruled = rule(record)
     known = dict(zip(ruled.players, names, strict=True))
@@ -31,7 +31,7 @@ def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, sto
     )
     scores = {known[name]: ruled.scores[name] for name in ruled.players}
     doubts = (OpenCall(q.card, q.token or "", ()) for q in open_queries(ruled) if q.kind != "close")
-    return Outcome(
+    return GameResult(
         scores, tuple(calls), held, _conduct(ruled, known), doubts=tuple(doubts), cast=tuple(names)
     )
 
@@ -76,7 +76,7 @@ def _verdict(places_matter: bool, stopped: bool) -> Verdict:
     def verdict(ruled: Ruled) -> Hashable:
         if not (ruled.winners or stopped):
             return None
-        outcome = Outcome(ruled.scores)
+        outcome = GameResult(ruled.scores)
         return tuple(map(outcome.place, ruled.players)) if places_matter else outcome.winners
 
     return verdict

@@ -43,27 +43,27 @@ def table_sizes(players: int, table_size: int) -> list[int]:
 def group(entrants: Sequence[Entrant], table_size: int, random: Random) -> list[list[int]]:
     """Tables of indices into `entrants`, which come best first; the strongest table comes first."""
     sizes = table_sizes(len(entrants), table_size)
-    plan = _Plan(entrants, _by_standing(entrants, sizes)).polished()
+    plan = _Grouping(entrants, _by_standing(entrants, sizes)).polished()
     if plan.rematches():
-        plan = _Plan(entrants, _repair(plan, random)).polished()
+        plan = _Grouping(entrants, _repair(plan, random)).polished()
     if len(entrants) <= FULL_SEARCH_PLAYERS:
         plan = _searched(plan, FullSearch([entrant.met for entrant in entrants], sizes))
     return sorted(plan.tables, key=_mean)
 
 
-def _searched(plan: "_Plan", search: FullSearch) -> "_Plan":
+def _searched(plan: "_Grouping", search: FullSearch) -> "_Grouping":
     """Avoid rematches if that can be done at all, and if possible leave a way to avoid them next round.
 
     Sixteen players can play five rounds without one, but most third rounds rule out a fourth.
     """
     if not plan.rematches() and not search.is_dead_end(plan.tables):
         return plan
-    others = [_Plan(plan.entrants, tables) for tables in islice(search.groupings(), MOST_ALTERNATIVES)]
-    others.sort(key=_Plan.cost)
+    others = [_Grouping(plan.entrants, tables) for tables in islice(search.groupings(), MOST_ALTERNATIVES)]
+    others.sort(key=_Grouping.cost)
     for other in others:
         if search.leaves_a_way(other.tables):
             return other
-    return min([plan, *(other.polished() for other in others[:1])], key=_Plan.cost)
+    return min([plan, *(other.polished() for other in others[:1])], key=_Grouping.cost)
 
 
 def _mean(table: Sequence[int]) -> float:
@@ -79,7 +79,7 @@ def _by_standing(entrants: Sequence[Entrant], sizes: Sequence[int]) -> list[list
     return [pool[start : start + size] for pool, size in pools for start in range(0, len(pool), size)]
 
 
-class _Plan:
+class _Grouping:
     """A grouping that can price and make swaps."""
 
     def __init__(self, entrants: Sequence[Entrant], tables: list[list[int]]) -> None:
@@ -129,7 +129,7 @@ class _Plan:
         first[first.index(one)], second[second.index(other)] = other, one
         self.home[one], self.home[other] = self.home[other], self.home[one]
 
-    def polished(self) -> "_Plan":
+    def polished(self) -> "_Grouping":
         """Swap for as long as any swap gains, looking again only at the tables that changed."""
         unsettled = set(self.home)
         while unsettled:
@@ -142,7 +142,7 @@ class _Plan:
         return self
 
 
-def _repair(plan: _Plan, random: Random) -> list[list[int]]:
+def _repair(plan: _Grouping, random: Random) -> list[list[int]]:
     """Tabu search: move a player who has a rematch, even at a loss, and keep the best grouping seen."""
     best, fewest = [list(table) for table in plan.tables], plan.rematches()
     free_at: dict[int, int] = {}

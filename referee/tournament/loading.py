@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from referee.tournament.state import (
-    Camera,
-    Clock,
     Conduct,
     Entry,
+    GameResult,
     OpenCall,
-    Outcome,
-    Player,
-    Round,
-    Table,
+    Participant,
+    RoundClock,
+    TableCamera,
     Tournament,
+    TournamentRound,
+    TournamentTable,
     Variant,
 )
 
@@ -38,15 +38,15 @@ def load(db: sqlite3.Connection) -> Tournament:
         variant=Variant(**json.loads(variant)) if variant else None,
         auto_accept=bool(auto_accept),
         round_minutes=round_minutes,
-        cameras=tuple(Camera(*row) for row in cameras),
+        cameras=tuple(TableCamera(*row) for row in cameras),
     )
 
 
-def outcome_to_json(outcome: Outcome) -> str:
+def outcome_to_json(outcome: GameResult) -> str:
     return json.dumps(asdict(outcome), ensure_ascii=False)
 
 
-def outcome_from_json(text: str) -> Outcome:
+def outcome_from_json(text: str) -> GameResult:
     stored = json.loads(text)
     calls, doubts = (
         tuple(OpenCall(call["round"], call["token"], tuple(call["players"])) for call in stored.get(key, ()))
@@ -58,31 +58,35 @@ def outcome_from_json(text: str) -> Outcome:
     }
     # Version 1 stored no cast, but its conduct is in the record's order.
     cast = tuple(stored.get("cast", conduct))
-    return Outcome(stored["scores"], calls, stored["held"], conduct, stored["typed"], doubts, cast)
+    return GameResult(stored["scores"], calls, stored["held"], conduct, stored["typed"], doubts, cast)
 
 
-def _players(db: sqlite3.Connection) -> tuple[Player, ...]:
+def _players(db: sqlite3.Connection) -> tuple[Participant, ...]:
     misses = defaultdict(set)
     for name, number in db.execute("SELECT player, round FROM absences"):
         misses[name].add(number)
     rows = db.execute("SELECT name, dropped, checked_in FROM players ORDER BY rowid")
     return tuple(
-        Player(name, bool(dropped), frozenset(misses[name]), bool(here)) for name, dropped, here in rows
+        Participant(name, bool(dropped), frozenset(misses[name]), bool(here)) for name, dropped, here in rows
     )
 
 
-def _rounds(db: sqlite3.Connection) -> tuple[Round, ...]:
+def _rounds(db: sqlite3.Connection) -> tuple[TournamentRound, ...]:
     counted, set_aside = _entries(db, "counts"), _entries(db, "set_aside")
     called = set(db.execute("SELECT round, table_number FROM time_calls"))
-    clocks = {row[0]: Clock(*row[1:]) for row in db.execute("SELECT round, ends_at_s, left_s FROM clocks")}
+    clocks = {
+        row[0]: RoundClock(*row[1:]) for row in db.execute("SELECT round, ends_at_s, left_s FROM clocks")
+    }
     tables = defaultdict(list)
     for place, players in _seats(db).items():
         entry = next(iter(counted[place]), None)
         tables[place[0]].append(
-            Table(*place, tuple(players), entry, tuple(set_aside[place]), place in called)
+            TournamentTable(*place, tuple(players), entry, tuple(set_aside[place]), place in called)
         )
     rows = db.execute("SELECT number, stage, secret FROM rounds ORDER BY number")
-    return tuple(Round(n, stage, tuple(tables[n]), secret, clocks.get(n)) for n, stage, secret in rows)
+    return tuple(
+        TournamentRound(n, stage, tuple(tables[n]), secret, clocks.get(n)) for n, stage, secret in rows
+    )
 
 
 def _seats(db: sqlite3.Connection) -> dict[Place, list[str]]:

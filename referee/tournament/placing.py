@@ -8,13 +8,13 @@ from referee.rules.game import rule
 from referee.tournament import parcel as parcels
 from referee.tournament.games import is_judged_again, is_same_game
 from referee.tournament.names import identify, name_key
-from referee.tournament.state import Entry, Table, Tournament
+from referee.tournament.state import Entry, Tournament, TournamentTable
 from referee.tournament.store import Change
 from referee.tournament.wording import Refusal, listed
 
 
 @dataclass(frozen=True)
-class Terms:
+class ResultOptions:
     """What may be said about a game beyond its scores."""
 
     round: int | None = None  # by default the latest in which these players shared a table
@@ -24,13 +24,13 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Placed:
-    table: Table
+class Placement:
+    table: TournamentTable
     cast: tuple[str, ...]  # the roster's names, in the record's order
-    twin: Table | None  # another table whose game seems to come from the same recording
+    twin: TournamentTable | None  # another table whose game seems to come from the same recording
 
 
-def find_table(tournament: Tournament, number: int, round_number: int | None = None) -> Table:
+def find_table(tournament: Tournament, number: int, round_number: int | None = None) -> TournamentTable:
     wanted = (len(tournament.rounds) if round_number is None else round_number, number)
     for table in tournament.tables():
         if (table.round, table.number) == wanted:
@@ -43,7 +43,7 @@ def tables_of(
     names: Sequence[str],
     round_number: int | None = None,
     absent: Collection[str] = (),
-) -> list[Table]:
+) -> list[TournamentTable]:
     """The tables that exactly these players shared, or else these without the `absent`; earliest first."""
     seated = [table for table in tournament.tables() if round_number in (None, table.round)]
     for players in (set(names), set(names) - set(absent)):
@@ -56,7 +56,7 @@ def tables_of(
     raise Refusal("table_of", names=listed(list(names)), round=near.round, table=near.number, players=theirs)
 
 
-def place(change: Change, record: Record, terms: Terms) -> Placed:
+def place(change: Change, record: Record, terms: ResultOptions) -> Placement:
     """A game counts at one table only, so one that is in already stays where it is."""
     alike = _entries_that_open_alike(change, record)
     twin = next((table for table, _, old in alike if is_judged_again(record, old)), None)
@@ -66,14 +66,14 @@ def place(change: Change, record: Record, terms: Terms) -> Placed:
             cast = entry.outcome.cast if is_as_before else _cast(change, record, terms)
             if terms.round not in (None, table.round) or not set(table.players) <= set(cast):
                 raise Refusal("second_table", round=table.round, table=table.number)
-            return Placed(table, cast, None)
+            return Placement(table, cast, None)
     cast = _cast(change, record, terms)
     tables = tables_of(change.before, cast, terms.round, _absent(change, record, cast))
     table = _likeliest(change, record, cast, tables, terms.likely_round)
-    return Placed(table, cast, None if twin is table else twin)
+    return Placement(table, cast, None if twin is table else twin)
 
 
-def _entries_that_open_alike(change: Change, record: Record) -> list[tuple[Table, Entry, Record]]:
+def _entries_that_open_alike(change: Change, record: Record) -> list[tuple[TournamentTable, Entry, Record]]:
     records = parcels.records_that_open_like(change.db, record)
     return [
         (table, entry, records[entry.id])
@@ -84,8 +84,12 @@ def _entries_that_open_alike(change: Change, record: Record) -> list[tuple[Table
 
 
 def _likeliest(
-    change: Change, record: Record, cast: Sequence[str], tables: Sequence[Table], likely_round: int | None
-) -> Table:
+    change: Change,
+    record: Record,
+    cast: Sequence[str],
+    tables: Sequence[TournamentTable],
+    likely_round: int | None,
+) -> TournamentTable:
     """Players can meet again."""
     if named := [table for table in tables if table.round == likely_round]:
         return named[0]
@@ -97,7 +101,7 @@ def _likeliest(
     return agreeing[-1] if agreeing and tables[-1].entry else tables[-1]
 
 
-def _cast(change: Change, record: Record, terms: Terms) -> tuple[str, ...]:
+def _cast(change: Change, record: Record, terms: ResultOptions) -> tuple[str, ...]:
     recorded = rule(record).players
     if terms.names and len(terms.names) != len(recorded):
         raise Refusal("names_for_record", recorded=listed(list(recorded)))

@@ -6,7 +6,7 @@ from referee.tournament.loading import outcome_from_json, outcome_to_json
 from referee.tournament.names import LARGEST_ROSTER, checked_name, identify, name_key
 from referee.tournament.results import strike_out
 from referee.tournament.rounds import leave_table, take_a_seat
-from referee.tournament.state import Table
+from referee.tournament.state import TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
@@ -106,7 +106,7 @@ def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
     return [change.log("checked_in" if is_here else "checked_out", name=name)]
 
 
-def _dissolve(change: Change, table: Table) -> None:
+def _dissolve(change: Change, table: TournamentTable) -> None:
     """A game against nobody was no game, so the other player has missed that round."""
     if len(change.before.rounds[table.round - 1].tables) == 1:
         raise Refusal("only_table", round=table.round)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from openskill.models import PlackettLuce
 
-from referee.tournament.state import Outcome, Tournament
+from referee.tournament.state import GameResult, Tournament
 
 _MODEL = PlackettLuce()
 
@@ -24,7 +24,7 @@ def ratings(tournament: Tournament) -> dict[str, Rating]:
     return current
 
 
-def _rate(outcome: Outcome, before: dict[str, Rating]) -> dict[str, Rating]:
+def _rate(outcome: GameResult, before: dict[str, Rating]) -> dict[str, Rating]:
     # Some releases rate tied players by list order (vivekjoshy/openskill.py issue 166). An order that
     # comes from the game alone keeps seats and names out of it, down to the rounding.
     names = sorted(outcome.scores, key=lambda name: (outcome.place(name), before[name]))

@@ -18,12 +18,14 @@ from referee.replay.occasion import Occasion
 from referee.replay.page import render_replay
 from referee.rules.game import rule
 from referee.tournament import parcel as parcels
-from referee.tournament.state import Entry, Table, Tournament
+from referee.tournament.state import Entry, Tournament, TournamentTable
 from referee.tournament.store import Store
 from referee.tournament.wording import WORDS
 
 
-def replay_page(store: Store, tournament: Tournament, table: Table, entry: Entry, link: str) -> Iterator[str]:
+def replay_page(
+    store: Store, tournament: Tournament, table: TournamentTable, entry: Entry, link: str
+) -> Iterator[str]:
     """Built here from checked data: a page that a table uploaded is never served."""
     with unpacked(store, entry.id) as (record, evidence):
         record = _called(record, entry.outcome.cast)
@@ -39,10 +41,10 @@ def unpacked(store: Store, entry: int) -> Iterator[tuple[Record, Evidence]]:
             record = parse_record(parcels.stored_record(db, entry) or b"")
             for name, content in parcels.stored_evidence(db, entry):
                 Path(folder, name).write_bytes(content)
-        yield record, _Lenient(Path(folder), record.game.id)
+        yield record, _LenientEvidence(Path(folder), record.game.id)
 
 
-class _Lenient(Evidence):
+class _LenientEvidence(Evidence):
     """Pictures of a newer format are left out, since the tournament's computer may be the older one."""
 
     def _read(self, *arguments: Any, **options: Any) -> Any:
@@ -63,7 +65,9 @@ def _called(record: Record, cast: Sequence[str]) -> Record:
     return record
 
 
-def _occasion(tournament: Tournament, table: Table, entry: Entry, link: str, has_winner: bool) -> Occasion:
+def _occasion(
+    tournament: Tournament, table: TournamentTable, entry: Entry, link: str, has_winner: bool
+) -> Occasion:
     outcome, stage = entry.outcome, tournament.rounds[table.round - 1].stage
     reasons = {
         "replay_other": table.entry is None or table.entry.id != entry.id,

@@ -14,9 +14,9 @@ from referee.tournament.games import adds_nothing, corrections_to_keep, is_same_
 from referee.tournament.loading import outcome_to_json
 from referee.tournament.names import identify
 from referee.tournament.parcel import Parcel
-from referee.tournament.placing import Terms, find_table, place, tables_of
+from referee.tournament.placing import ResultOptions, find_table, place, tables_of
 from referee.tournament.questions import Query, queries
-from referee.tournament.state import Entry, Outcome, Source, Table, Tournament
+from referee.tournament.state import Entry, GameResult, Source, Tournament, TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal, listed
 
@@ -28,18 +28,18 @@ MOST_REPORTS_A_TABLE = 20
 Typed = Sequence[tuple[str, int]]
 
 
-def report_scores(change: Change, typed: Typed, terms: Terms) -> list[Event]:
+def report_scores(change: Change, typed: Typed, terms: ResultOptions) -> list[Event]:
     table, outcome = _typed(change.before, typed, terms)
     if table.outcome and table.outcome.scores == outcome.scores:
         return [_already(change, table)]
     return _count_typed(change, table, outcome, "organiser")
 
 
-def report_from_slip(change: Change, table: Table, typed: Typed, stopped: bool) -> list[Event]:
+def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopped: bool) -> list[Event]:
     """The players' own word. It never displaces a result, and counts at once only by the desk's choice."""
     if sorted(name for name, _ in typed) != sorted(table.players):
         raise Refusal("same_players")
-    _, outcome = _typed(change.before, typed, Terms(table.round, stopped))
+    _, outcome = _typed(change.before, typed, ResultOptions(table.round, stopped))
     facts: dict[str, str | int] = {"round": table.round, "table": table.number, "scores": str(outcome)}
     if table.outcome and table.outcome.scores == outcome.scores:
         return [_already(change, table)]
@@ -56,7 +56,7 @@ def report_from_slip(change: Change, table: Table, typed: Typed, stopped: bool) 
     return [change.log("reported", **facts)]
 
 
-def report_record(change: Change, parcel: Parcel, terms: Terms) -> list[Event]:
+def report_record(change: Change, parcel: Parcel, terms: ResultOptions) -> list[Event]:
     """Another game replaces whatever the table had. The same game keeps what people said about it."""
     record = parse_record(parcel.record)
     placed = place(change, record, terms)
@@ -79,7 +79,7 @@ def report_record(change: Change, parcel: Parcel, terms: Terms) -> list[Event]:
 def receive(change: Change, parcel: Parcel) -> list[Event]:
     """A table may correct its own game. Whatever else would displace a result is set aside."""
     record = parse_record(parcel.record)
-    placed = place(change, record, Terms(likely_round=parcel.round))
+    placed = place(change, record, ResultOptions(likely_round=parcel.round))
     table = placed.table
     if any(adds_nothing(record, old) for old in parcels.records_at(change.db, table.round, table.number)):
         return [_already(change, table)]
@@ -96,7 +96,7 @@ def receive(change: Change, parcel: Parcel) -> list[Event]:
 
 def rule_on(
     change: Change,
-    table: Table,
+    table: TournamentTable,
     card: int | None,
     token: str | None,
     first: str | None,
@@ -118,7 +118,7 @@ def rule_on(
     return [event, *_amend(change, table, [answer])]
 
 
-def leave_standing(change: Change, table: Table, card: int | None = None) -> list[Event]:
+def leave_standing(change: Change, table: TournamentTable, card: int | None = None) -> list[Event]:
     """Answer the open doubts of a game, or of one of its rounds: what the players did stands."""
     ruled = rule(parse_record(_ruled_entry(change, table)[1]))
     cards = sorted({number for number, _ in ruled.open_doubts if card in (None, number)})
@@ -128,7 +128,9 @@ def leave_standing(change: Change, table: Table, card: int | None = None) -> lis
     return [event, *_amend(change, table, [Confirm(number) for number in cards])]
 
 
-def accept(change: Change, table: Table, instead: bool = True, entry: int | None = None) -> list[Event]:
+def accept(
+    change: Change, table: TournamentTable, instead: bool = True, entry: int | None = None
+) -> list[Event]:
     """Count what was set aside at this table `instead` of its result, or dismiss it; by default the last."""
     aside = next((each for each in reversed(table.set_aside) if entry in (None, each.id)), None)
     if aside is None:
@@ -143,7 +145,7 @@ def accept(change: Change, table: Table, instead: bool = True, entry: int | None
     return events
 
 
-def withdraw(change: Change, table: Table) -> list[Event]:
+def withdraw(change: Change, table: TournamentTable) -> list[Event]:
     """Take back a table's result. It stays in the file, and in the history."""
     if table.entry is None:
         raise Refusal("result", round=table.round, table=table.number)
@@ -153,7 +155,7 @@ def withdraw(change: Change, table: Table) -> list[Event]:
     return [change.log("withdrawn", round=table.round, table=table.number, scores=str(table.entry.outcome))]
 
 
-def strike_out(change: Change, table: Table, name: str) -> None:
+def strike_out(change: Change, table: TournamentTable, name: str) -> None:
     """Enter each of the table's reports again, without this player."""
     for entry in filter(None, (table.entry, *table.set_aside)):
         _retire(change, entry)
@@ -162,20 +164,20 @@ def strike_out(change: Change, table: Table, name: str) -> None:
         parcels.inherit(change.db, _insert(change, table, outcome, entry.source, status), entry.id)
 
 
-def _typed(tournament: Tournament, typed: Typed, terms: Terms) -> tuple[Table, Outcome]:
+def _typed(tournament: Tournament, typed: Typed, terms: ResultOptions) -> tuple[TournamentTable, GameResult]:
     names = identify([name for name, _ in typed], (player.name for player in tournament.players))
-    outcome = Outcome(dict(zip(names, (tokens for _, tokens in typed), strict=True)), typed=True)
+    outcome = GameResult(dict(zip(names, (tokens for _, tokens in typed), strict=True)), typed=True)
     table = tables_of(tournament, names, terms.round)[-1]
     if _was_stopped(outcome) and not terms.stopped:
         raise Refusal("winner")
     return table, outcome
 
 
-def _was_stopped(outcome: Outcome) -> bool:
+def _was_stopped(outcome: GameResult) -> bool:
     return max(outcome.scores.values()) < TOKENS_TO_WIN
 
 
-def _is_too_early(change: Change, table: Table, outcome: Outcome) -> bool:
+def _is_too_early(change: Change, table: TournamentTable, outcome: GameResult) -> bool:
     """Whether the table stopped its game although time had not been called."""
     is_called = change.before.rounds[table.round - 1].time_is_called(table, time.time())
     return _was_stopped(outcome) and not is_called
@@ -185,7 +187,7 @@ def _is_other_variant(change: Change, record: Record) -> bool:
     return change.before.variant not in (None, variant_of(record.game))
 
 
-def _objection(change: Change, table: Table, record: Record, outcome: Outcome) -> str | None:
+def _objection(change: Change, table: TournamentTable, record: Record, outcome: GameResult) -> str | None:
     """Why the desk must see a table's game before it counts, as the kind of event that says so."""
     if table.entry is None:
         if _is_other_variant(change, record):
@@ -200,8 +202,13 @@ def _objection(change: Change, table: Table, record: Record, outcome: Outcome) -
 
 
 def _merged(
-    change: Change, table: Table, parcel: Parcel, cast: Sequence[str], stopped: bool, keep_typed: bool = True
-) -> tuple[Parcel, Outcome, bool]:
+    change: Change,
+    table: TournamentTable,
+    parcel: Parcel,
+    cast: Sequence[str],
+    stopped: bool,
+    keep_typed: bool = True,
+) -> tuple[Parcel, GameResult, bool]:
     """A game that comes again, with the corrections that it has had here since; and whether it had any."""
     record = parse_record(parcel.record)
     known = _same_game_at(change, table, record)
@@ -222,7 +229,7 @@ def _what_stands(change: Change, entry: Entry, has_more_corrections: bool) -> li
     return [change.remark("rulings_stand")] if has_more_corrections else []
 
 
-def _ruled_entry(change: Change, table: Table) -> tuple[Entry, bytes]:
+def _ruled_entry(change: Change, table: TournamentTable) -> tuple[Entry, bytes]:
     data = parcels.stored_record(change.db, table.entry.id) if table.entry else None
     if table.entry is None or data is None or table.entry.outcome.typed:
         raise Refusal("record", round=table.round, table=table.number)
@@ -244,7 +251,7 @@ def _query_meant(
     return still_open[0]
 
 
-def _amend(change: Change, table: Table, corrections: Sequence[Correction]) -> list[Event]:
+def _amend(change: Change, table: TournamentTable, corrections: Sequence[Correction]) -> list[Event]:
     entry, data = _ruled_entry(change, table)
     parcel = parcels.corrected(Parcel(data), corrections)
     # The players have left the table, so the game stands even if the ruling leaves nobody with 7.
@@ -252,7 +259,7 @@ def _amend(change: Change, table: Table, corrections: Sequence[Correction]) -> l
     return _count_record(change, table, outcome, parcel, "organiser")
 
 
-def _same_game_at(change: Change, table: Table, record: Record) -> Record | None:
+def _same_game_at(change: Change, table: TournamentTable, record: Record) -> Record | None:
     """The record behind the table's result, if it is of this game."""
     current = _record_of(change, table.entry)
     return current if current and is_same_game(record, current) else None
@@ -264,25 +271,25 @@ def _record_of(change: Change, entry: Entry | None) -> Record | None:
 
 
 def _outcome(
-    tournament: Tournament, table: Table, record: Record, cast: Sequence[str], stopped: bool
-) -> Outcome:
+    tournament: Tournament, table: TournamentTable, record: Record, cast: Sequence[str], stopped: bool
+) -> GameResult:
     places_matter = tournament.rounds[table.round - 1].stage != "swiss"
     return outcome_of(record, cast, places_matter=places_matter, stopped=stopped).among(table.players)
 
 
-def _already(change: Change, table: Table) -> Event:
+def _already(change: Change, table: TournamentTable) -> Event:
     if table.entry and table.entry.outcome.held:
         return _held(change, table, table.entry.outcome)
     return change.remark("already", round=table.round, table=table.number)
 
 
-def _held(change: Change, table: Table, outcome: Outcome) -> Event:
+def _held(change: Change, table: TournamentTable, outcome: GameResult) -> Event:
     calls = [f"#{call.round} {call.token}: {' / '.join(call.players)}" for call in outcome.calls]
     doubts = [f"#{doubt.round} {doubt.token}: ?" for doubt in outcome.doubts]
     return change.remark("needs_ruling", round=table.round, table=table.number, calls=listed(calls + doubts))
 
 
-def _count_typed(change: Change, table: Table, outcome: Outcome, source: Source) -> list[Event]:
+def _count_typed(change: Change, table: TournamentTable, outcome: GameResult, source: Source) -> list[Event]:
     """Typed scores keep the replay of the game that they correct."""
     if table.entry is None:
         return _count(change, table, outcome, source)[1]
@@ -293,7 +300,7 @@ def _count_typed(change: Change, table: Table, outcome: Outcome, source: Source)
 
 
 def _count_record(
-    change: Change, table: Table, outcome: Outcome, parcel: Parcel, source: Source
+    change: Change, table: TournamentTable, outcome: GameResult, parcel: Parcel, source: Source
 ) -> list[Event]:
     known = _same_game_at(change, table, parse_record(parcel.record))
     entry, events = _count(change, table, outcome, source)
@@ -303,7 +310,9 @@ def _count_record(
     return events
 
 
-def _count(change: Change, table: Table, outcome: Outcome, source: Source) -> tuple[int, list[Event]]:
+def _count(
+    change: Change, table: TournamentTable, outcome: GameResult, source: Source
+) -> tuple[int, list[Event]]:
     if table.entry:
         _retire(change, table.entry)
     if table.report and table.report.outcome.scores == outcome.scores and not outcome.held:
@@ -324,7 +333,7 @@ def _retire(change: Change, entry: Entry) -> None:
     change.db.execute("UPDATE entries SET status = 'replaced' WHERE id = ?", (entry.id,))
 
 
-def _insert(change: Change, table: Table, outcome: Outcome, source: Source, status: str) -> int:
+def _insert(change: Change, table: TournamentTable, outcome: GameResult, source: Source, status: str) -> int:
     query = "INSERT INTO entries (round, table_number, status, source, outcome) VALUES (?, ?, ?, ?, ?)"
     row = (table.round, table.number, status, source, outcome_to_json(outcome))
     return change.db.execute(query, row).lastrowid or 0

@@ -40,7 +40,7 @@ _SUFFIX = re.compile(r"(?:jr|sr|ii|iii|iv|мол|ст|молодший|стар�
 
 
 @dataclass(frozen=True)
-class Line:
+class RosterLine:
     number: int
     text: str  # as it stands in the file
     name: str  # what would be enrolled
@@ -54,7 +54,7 @@ class _Header:
     columns: Sequence[int]
 
 
-def read_roster(path: Path) -> list[Line]:
+def read_roster(path: Path) -> list[RosterLine]:
     try:
         with path.open("rb") as file:
             return roster_lines(file.read(LARGEST_FILE_BYTES + 1))
@@ -68,14 +68,14 @@ def parse_roster(data: bytes) -> list[str]:
     return names_in(roster_lines(data))
 
 
-def roster_lines(data: bytes) -> list[Line]:
+def roster_lines(data: bytes) -> list[RosterLine]:
     lines = _of_workbook(data) if is_workbook(data) else _of_text(decode(data))
     if sum(line.skipped is None for line in lines) > LARGEST_ROSTER:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
     return with_repeats_marked([_checked(line) for line in lines])
 
 
-def with_repeats_marked(lines: Sequence[Line]) -> list[Line]:
+def with_repeats_marked(lines: Sequence[RosterLine]) -> list[RosterLine]:
     seen, marked = set(), []
     for line in lines:
         is_repeat = line.skipped is None and name_key(line.name) in seen
@@ -85,7 +85,7 @@ def with_repeats_marked(lines: Sequence[Line]) -> list[Line]:
     return marked
 
 
-def names_in(lines: Sequence[Line]) -> list[str]:
+def names_in(lines: Sequence[RosterLine]) -> list[str]:
     """Where nobody can tick lines, a repeated name is refused: it may be two different people."""
     alike = defaultdict(list)
     for line in lines:
@@ -101,14 +101,14 @@ def names_in(lines: Sequence[Line]) -> list[str]:
     return [same[0].name for same in alike.values()]
 
 
-def _checked(line: Line) -> Line:
+def _checked(line: RosterLine) -> RosterLine:
     try:
         return line if line.skipped else replace(line, name=checked_name(line.name))
     except Refusal:
         return replace(line, skipped="bad_name")
 
 
-def _of_workbook(data: bytes) -> list[Line]:
+def _of_workbook(data: bytes) -> list[RosterLine]:
     """The first sheet with a heading for names is read, or else the first of all."""
     book = sheets(data)
     if not book:
@@ -118,10 +118,10 @@ def _of_workbook(data: bytes) -> list[Line]:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
     header = _header([rows])
     lines = _under(header) if header else _without_a_header(rows)
-    return lines + [Line(0, name, "", "sheet") for name in book if name != chosen]
+    return lines + [RosterLine(0, name, "", "sheet") for name in book if name != chosen]
 
 
-def _of_text(text: str) -> list[Line]:
+def _of_text(text: str) -> list[RosterLine]:
     if len(re.findall(r"^.*\w", text, re.MULTILINE)) > MOST_ROWS:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
     splits = {
@@ -181,7 +181,7 @@ def _may_be_header(rows: Sequence[Row], at: int, is_definite: bool) -> bool:
     return (has_title or is_set_off) and len(above) <= LONGEST_TITLE_ROWS
 
 
-def _under(header: _Header) -> list[Line]:
+def _under(header: _Header) -> list[RosterLine]:
     top = header.rows[header.at]
     lines = [_line(row, header.columns, "title") for row in header.rows[: header.at]]
     body = [
@@ -191,7 +191,7 @@ def _under(header: _Header) -> list[Line]:
     return [*lines, _line(top, header.columns, "heading"), *_without_numbers(body)]
 
 
-def _without_a_header(rows: Sequence[Row]) -> list[Line]:
+def _without_a_header(rows: Sequence[Row]) -> list[RosterLine]:
     if len(rows) == 1:
         rows = [Row(rows[0].line, [cell], False) for cell in _with_suffixes(rows[0].filled)]
     title_rows = _title_rows(rows)
@@ -254,13 +254,13 @@ def _has_lower_case_word(text: str) -> bool:
     return any(word.islower() for word in text.split())
 
 
-def _line(row: Row, columns: Sequence[int], skipped: Reason | None) -> Line:
+def _line(row: Row, columns: Sequence[int], skipped: Reason | None) -> RosterLine:
     text, name = "; ".join(row.filled), row.text(columns).rstrip(";, ")
     if skipped is None:
         skipped = _reason(name) if name else _reason(" ".join(row.filled)) or "no_name"
     if skipped is None and words.is_total(row.filled[0]):
         skipped = "total"
-    return Line(row.line, text, name or (text if len(row.filled) == 1 else ""), skipped)
+    return RosterLine(row.line, text, name or (text if len(row.filled) == 1 else ""), skipped)
 
 
 def _reason(text: str) -> Reason | None:
@@ -273,7 +273,7 @@ def _reason(text: str) -> Reason | None:
     return "no_name" if words.is_date_or_contact(text) else None
 
 
-def _without_numbers(lines: Sequence[Line]) -> Iterator[Line]:
+def _without_numbers(lines: Sequence[RosterLine]) -> Iterator[RosterLine]:
     """`3 Юрій Бондар` loses its number. `50 Cent` keeps it, unless the list is numbered."""
     names = [line.name for line in lines if not line.skipped]
     is_numbered = sum(name[0].isdigit() and not name.isdigit() for name in names) > 1

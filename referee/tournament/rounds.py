@@ -7,8 +7,8 @@ from dataclasses import asdict, replace
 
 from referee.tournament.loading import load
 from referee.tournament.names import checked_name, identify
-from referee.tournament.seating import Seating, cut_seating, next_seating
-from referee.tournament.state import TABLE_SIZES, Round, Table, Tournament, Variant
+from referee.tournament.seating import RoundSeating, cut_seating, next_seating
+from referee.tournament.state import TABLE_SIZES, Tournament, TournamentRound, TournamentTable, Variant
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal, listed
 
@@ -140,7 +140,7 @@ def _leave_out_no_shows(change: Change) -> list[Event]:
     return [change.log("no_shows", count=len(no_shows), names=listed(no_shows))]
 
 
-def _open_round(change: Change, seating: Seating) -> list[Event]:
+def _open_round(change: Change, seating: RoundSeating) -> list[Event]:
     number = len(change.before.rounds) + 1
     row = (number, seating.stage, secrets.token_hex(SECRET_BYTES))
     change.db.execute("INSERT INTO rounds VALUES (?, ?, ?)", row)
@@ -156,7 +156,7 @@ def _insert(change: Change, round_number: int, table: int, players: Sequence[str
     change.db.executemany("INSERT INTO seats VALUES (?, ?, ?, ?)", rows)
 
 
-def _reseat(change: Change, changed: Sequence[tuple[Table, Sequence[str]]]) -> None:
+def _reseat(change: Change, changed: Sequence[tuple[TournamentTable, Sequence[str]]]) -> None:
     players_at = {(table.round, table.number): players for table, players in changed}
     for place in players_at:
         change.db.execute("DELETE FROM seats WHERE round = ? AND table_number = ?", place)
@@ -167,14 +167,16 @@ def _reseat(change: Change, changed: Sequence[tuple[Table, Sequence[str]]]) -> N
         _insert(change, *place, players)
 
 
-def _unplayed_table(tournament: Tournament, name: str) -> Table:
+def _unplayed_table(tournament: Tournament, name: str) -> TournamentTable:
     table = tournament.current.table_of(name) if tournament.current else None
     if table is None or table.entry:
         raise Refusal("unplayed_table", name=name)
     return table
 
 
-def _smallest_unplayed(playing: Round, other_than: Table | None = None) -> Table | None:
+def _smallest_unplayed(
+    playing: TournamentRound, other_than: TournamentTable | None = None
+) -> TournamentTable | None:
     unplayed = [table for table in playing.tables if table.entry is None and table is not other_than]
     return min(reversed(unplayed), key=lambda table: len(table.players), default=None)
 

@@ -9,7 +9,7 @@ from random import Random
 
 from referee.tournament.grouping import Entrant, group, table_sizes
 from referee.tournament.standings import swiss_order
-from referee.tournament.state import Round, Stage, Tournament
+from referee.tournament.state import Stage, Tournament, TournamentRound
 from referee.tournament.wording import Refusal
 
 FEWEST_PLAYERS = 2
@@ -18,7 +18,7 @@ RANK_WEIGHT = 0.9
 
 
 @dataclass(frozen=True)
-class Seating:
+class RoundSeating:
     stage: Stage
     tables: list[list[str]]
 
@@ -30,13 +30,13 @@ class WrongSeats:
     due: list[str]  # who has, and does not
 
 
-def next_seating(tournament: Tournament) -> Seating:
+def next_seating(tournament: Tournament) -> RoundSeating:
     if tournament.current and tournament.is_cut:
         return _knockout(tournament, advancing(tournament, tournament.current))
     return _swiss(tournament)
 
 
-def cut_seating(tournament: Tournament, top: int) -> Seating:
+def cut_seating(tournament: Tournament, top: int) -> RoundSeating:
     """The first knock-out round, or the final at once when the best `top` fit one table."""
     ranked = _present(tournament)
     if not FEWEST_PLAYERS <= top <= len(ranked):
@@ -44,13 +44,15 @@ def cut_seating(tournament: Tournament, top: int) -> Seating:
     return _knockout(tournament, list(ranked)[:top])
 
 
-def places_that_advance(knockout: Round, table_size: int) -> int:
+def places_that_advance(knockout: TournamentRound, table_size: int) -> int:
     """Half a full table, and never everyone at the smallest one."""
     smallest = min(len(table.players) for table in knockout.tables)
     return max(1, min(table_size // 2, smallest - 1))
 
 
-def advancing(tournament: Tournament, knockout: Round, present: Iterable[str] | None = None) -> list[str]:
+def advancing(
+    tournament: Tournament, knockout: TournamentRound, present: Iterable[str] | None = None
+) -> list[str]:
     """Equal scores go to the better Swiss standing. One who has left passes their place to the next."""
     order = {name: index for index, name in enumerate(_present(tournament) if present is None else present)}
     through = []
@@ -89,12 +91,14 @@ def _need_a_table(players: int) -> None:
         raise Refusal("players")
 
 
-def _swiss(tournament: Tournament) -> Seating:
+def _swiss(tournament: Tournament) -> RoundSeating:
     wins = _present(tournament)
     names = list(wins)
     _need_a_table(len(names))
     tables = group(_entrants(tournament, wins), tournament.table_size, _random(tournament))
-    return Seating("swiss", _share_seats(tournament, [[names[index] for index in table] for table in tables]))
+    return RoundSeating(
+        "swiss", _share_seats(tournament, [[names[index] for index in table] for table in tables])
+    )
 
 
 def _entrants(tournament: Tournament, wins: Mapping[str, int]) -> list[Entrant]:
@@ -113,7 +117,7 @@ def _entrants(tournament: Tournament, wins: Mapping[str, int]) -> list[Entrant]:
     ]
 
 
-def _knockout(tournament: Tournament, ranked: Sequence[str]) -> Seating:
+def _knockout(tournament: Tournament, ranked: Sequence[str]) -> RoundSeating:
     """Deal the players out and back again (1 2 2 1), so that the best meet last."""
     _need_a_table(len(ranked))
     count = len(table_sizes(len(ranked), tournament.table_size))
@@ -121,7 +125,7 @@ def _knockout(tournament: Tournament, ranked: Sequence[str]) -> Seating:
     for position, name in enumerate(ranked):
         lap, step = divmod(position, count)
         tables[count - 1 - step if lap % 2 else step].append(name)
-    return Seating("final" if count == 1 else "knockout", _share_seats(tournament, tables))
+    return RoundSeating("final" if count == 1 else "knockout", _share_seats(tournament, tables))
 
 
 def _random(tournament: Tournament) -> Random:

@@ -15,12 +15,12 @@ from starlette.routing import Route
 from referee.languages import Language
 from referee.tournament import parcel as parcels
 from referee.tournament import slips, undoing
+from referee.tournament.cameras import CameraMonitor, CameraSnapshot
 from referee.tournament.exhibits import Exhibits, exhibits_of
-from referee.tournament.hall import Hall, Sight
 from referee.tournament.loading import entry_at
 from referee.tournament.replays import replay_page
 from referee.tournament.sheets import standings_csv, standings_json
-from referee.tournament.state import Entry, Table
+from referee.tournament.state import Entry, TournamentTable
 from referee.tournament.store import Store
 from referee.tournament.views import SITE, Page, View
 from referee.web.access import may_change
@@ -43,12 +43,12 @@ class ServedPages:
         self,
         store: Store,
         current: Callable[[], View],
-        hall: Hall,
+        monitor: CameraMonitor,
         public_link: str,
         tables_link: str,
         lan: bool,
     ) -> None:
-        self._store, self._current, self._hall = store, current, hall
+        self._store, self._current, self._monitor = store, current, monitor
         self._public_link, self._tables_link, self._lan = public_link, tables_link, lan
         # Apart, so that the organiser never waits behind a spectator's page, nor a page behind a replay.
         self._pages = {is_organiser: Renderings(PAGES_KEPT_BYTES) for is_organiser in (False, True)}
@@ -71,19 +71,19 @@ class ServedPages:
         view, name = await run_in_threadpool(self._current), request.path_params.get("page", "index")
         if name in view.pages:
             return await self._respond(request, view, name, (), view.pages[name])
-        sight = self._hall.sight(view.tournament) if name in HALL_PAGES else Sight()
-        page, choices = self._special_page(request, view, name, sight)
-        return await self._respond(request, view, name if choices else "", (sight.version, *choices), page)
+        snapshot = self._monitor.snapshot(view.tournament) if name in HALL_PAGES else CameraSnapshot()
+        page, choices = self._special_page(request, view, name, snapshot)
+        return await self._respond(request, view, name if choices else "", (snapshot.version, *choices), page)
 
     def _special_page(
-        self, request: Request, view: View, name: str, sight: Sight
+        self, request: Request, view: View, name: str, snapshot: CameraSnapshot
     ) -> tuple[Page, list[Hashable]]:
         """With what else tells it from other pages. What takes time is left for the template to call."""
         tournament, asked = view.tournament, request.query_params
         shown = next(
             (one for one in tournament.rounds if str(one.number) == asked.get("round")), tournament.current
         )
-        own: dict[str, object] = {"shown": shown, "sight": sight, "lan": self._lan, "qr_code": _qr_code}
+        own: dict[str, object] = {"shown": shown, "snapshot": snapshot, "lan": self._lan, "qr_code": _qr_code}
         own |= {"public_link": self._public_link}
         if name == "projector":
             only = asked.get("show") if asked.get("show") in ("seating", "standings") else None
@@ -124,7 +124,7 @@ class ServedPages:
         html = await self._pages[is_organiser].get(key, render)
         return remember_language(request, SharedResponse(html, STATUSES.get(str(own.get("word")), 200)))
 
-    def _slip_link(self, view: View, table: Table) -> str:
+    def _slip_link(self, view: View, table: TournamentTable) -> str:
         return self._public_link.rstrip("/") + slips.PREFIX + slips.code_of(view.tournament, table)
 
     def _steps(self, latest: int | None = None) -> list[undoing.Step]:
@@ -180,7 +180,7 @@ class ServedPages:
             raise HTTPException(404, "There is no such picture.")
         return Response(jpeg, media_type="image/jpeg")
 
-    def _game(self, request: Request) -> tuple[View, Table, Entry]:
+    def _game(self, request: Request) -> tuple[View, TournamentTable, Entry]:
         """Also a game that counts no longer, as long as its table is there."""
         view, number = self._current(), min(request.path_params["entry"], 2**62)
         if (found := view.games.get(number)) is None:
@@ -203,7 +203,7 @@ def download(name: str) -> dict[str, str]:
     return {"content-disposition": f'attachment; filename="{name}"'}
 
 
-def _table_named(view: View, page: str) -> Table | None:
+def _table_named(view: View, page: str) -> TournamentTable | None:
     if not re.fullmatch(r"calls-\d+-\d+", page):
         return None
     return next(

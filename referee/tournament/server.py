@@ -16,10 +16,10 @@ from starlette.routing import Route
 from referee.errors import BadInput
 from referee.tournament import parcel as parcels
 from referee.tournament import slips
+from referee.tournament.actions import PreviewRequest, carry_out, parse_request, previewed
+from referee.tournament.cameras import CameraMonitor
 from referee.tournament.confirming import ANYTHING, Unconfirmed, make_change
-from referee.tournament.desk import Preview, carry_out, parse_request, previewed
 from referee.tournament.export import export_zip
-from referee.tournament.hall import Hall
 from referee.tournament.names import checked_name
 from referee.tournament.served_pages import ServedPages, download
 from referee.tournament.store import Change, Event, Store
@@ -40,7 +40,7 @@ NEEDS_A_YES = 409
 
 class TournamentServer:
     def __init__(self, store: Store, port: int, lan: bool = False) -> None:
-        self._store, self._keys, self._hall = store, store.keys(), Hall()
+        self._store, self._keys, self._monitor = store, store.keys(), CameraMonitor()
         self._changes = Changes()
         self._view, self._view_lock = View(store.read()), threading.Lock()
         access = Access(lan, self._keys.organiser, parcels.LARGEST_PARCEL_BYTES, (PREFIX, slips.PREFIX))
@@ -63,7 +63,7 @@ class TournamentServer:
 
     def _routes(self) -> list[Route]:
         links, lan = (self.public_link, self.tables_link), self.server.access.lan
-        tables = TablesApi(self._store, self._keys.tables, self._hall, lambda: self._current().tournament)
+        tables = TablesApi(self._store, self._keys.tables, self._monitor, lambda: self._current().tournament)
         return [
             Route("/events", self._events),
             Route("/api/now", _now),
@@ -71,7 +71,7 @@ class TournamentServer:
             Route(slips.PREFIX + "{code}", self._hand_in, methods=["POST"]),
             Route(PREFIX + "{table:int}", tables.answer, methods=["GET", "POST", "PUT"]),
             Route("/site.zip", self._site),
-            *ServedPages(self._store, self._current, self._hall, *links, lan).routes(),
+            *ServedPages(self._store, self._current, self._monitor, *links, lan).routes(),
         ]
 
     def _current(self) -> View:
@@ -85,15 +85,17 @@ class TournamentServer:
         seen = 0
         while not stop.wait(POLL_S):
             with suppress(BadInput):  # a request will say what is wrong with the file
-                if (version := self._hall.sight(self._current().tournament).version) != seen:
+                if (version := self._monitor.snapshot(self._current().tournament).version) != seen:
                     seen = version
                     self._changes.announce()
 
     async def _events(self, request: Request) -> Response:
         def newest() -> str:
             tournament = self._view.tournament
-            hall = f".{self._hall.sight(tournament).version}" if "hall" in request.query_params else ""
-            return f"{tournament.revision}{hall}"
+            cameras = (
+                f".{self._monitor.snapshot(tournament).version}" if "hall" in request.query_params else ""
+            )
+            return f"{tournament.revision}{cameras}"
 
         return self._changes.stream(newest)
 
@@ -101,7 +103,7 @@ class TournamentServer:
         body = await request.body()
 
         def answer() -> Response:
-            if isinstance(asked := parse_request(body), Preview):
+            if isinstance(asked := parse_request(body), PreviewRequest):
                 lines = previewed(self._current().tournament, asked)
                 return JSONResponse({"dialog": SITE.render("roster.html", language_of(request), lines=lines)})
             return self._change(

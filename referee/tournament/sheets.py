@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from referee.tournament.standings import Standing, Swiss
-from referee.tournament.state import Round, Tournament
+from referee.tournament.state import Tournament, TournamentRound
 from referee.tournament.undoing import Step
 from referee.tournament.wording import explain, tell
 
@@ -15,7 +15,7 @@ DIGITS = 3
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def seating_json(played: Round) -> dict[str, object]:
+def seating_json(played: TournamentRound) -> dict[str, object]:
     return {
         "round": played.number,
         "tables": [list(table.players) for table in played.tables],

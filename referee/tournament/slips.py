@@ -9,7 +9,7 @@ from referee.errors import BadInput
 from referee.record.events import MOST_PLAYERS
 from referee.tournament.names import parse_tokens
 from referee.tournament.results import report_from_slip
-from referee.tournament.state import Table, Tournament
+from referee.tournament.state import Tournament, TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
@@ -20,20 +20,20 @@ LARGEST_REPORT_BYTES = 16 * 1024
 Column = Annotated[list[str], msgspec.Meta(max_length=MOST_PLAYERS)]
 
 
-class Report(msgspec.Struct, frozen=True):
+class SlipReport(msgspec.Struct, frozen=True):
     players: Column
     tokens: Column
     stopped: bool = False
 
 
-def code_of(tournament: Tournament, table: Table) -> str:
+def code_of(tournament: Tournament, table: TournamentTable) -> str:
     """Each seating has its own secret, so the slips of one that was taken back are void."""
     secret = tournament.rounds[table.round - 1].secret
     digest = hmac.new(secret.encode(), str(table.number).encode(), "sha256").hexdigest()
     return f"{table.round}-{table.number}-{digest[:CODE_DIGITS]}"
 
 
-def table_with(tournament: Tournament, code: str) -> Table | None:
+def table_with(tournament: Tournament, code: str) -> TournamentTable | None:
     for table in tournament.tables():
         if code.startswith(f"{table.round}-{table.number}-"):
             is_right = hmac.compare_digest(code.encode(errors="replace"), code_of(tournament, table).encode())
@@ -41,18 +41,18 @@ def table_with(tournament: Tournament, code: str) -> Table | None:
     return None
 
 
-def is_open(tournament: Tournament, table: Table) -> bool:
+def is_open(tournament: Tournament, table: TournamentTable) -> bool:
     return tournament.open_round is not None and tournament.open_round.number == table.round
 
 
-def parse_report(body: bytes) -> Report:
+def parse_report(body: bytes) -> SlipReport:
     try:
-        return msgspec.json.decode(body, type=Report)
+        return msgspec.json.decode(body, type=SlipReport)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise BadInput(f"The scores cannot be read: {error}. Reload the page and try again.") from None
 
 
-def hand_in(change: Change, code: str, report: Report) -> list[Event]:
+def hand_in(change: Change, code: str, report: SlipReport) -> list[Event]:
     table = table_with(change.before, code)
     if table is None or not is_open(change.before, table):
         raise Refusal("slip")

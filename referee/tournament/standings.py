@@ -9,10 +9,10 @@ from statistics import median
 from typing import NamedTuple
 
 from referee.tournament.ratings import Rating, ratings
-from referee.tournament.state import Conduct, Outcome, Table, Tournament
+from referee.tournament.state import Conduct, GameResult, Tournament, TournamentTable
 
 DIGITS = 9  # sums of thirds and fifths that are equal must compare as equal
-Games = Mapping[str, Sequence[Outcome]]
+Games = Mapping[str, Sequence[GameResult]]
 
 
 class Swiss(NamedTuple):
@@ -68,7 +68,7 @@ class Standing:
     below: Reason | None  # why not lower
 
 
-class _Merit(NamedTuple):
+class _RankKey(NamedTuple):
     stage: int  # the last knock-out round reached, 0 for none
     place: int  # in that round's game, negated so that more is better
     tie_breaks: tuple[float, ...]
@@ -80,7 +80,7 @@ def standings(tournament: Tournament) -> list[Standing]:
     order = sorted(sorted(merits, key=str.casefold), key=merits.__getitem__, reverse=True)
     games, rated = _games(tournament.tables()), ratings(tournament)
     dropped = {player.name for player in tournament.players if player.dropped}
-    first_with: dict[_Merit, int] = {}
+    first_with: dict[_RankKey, int] = {}
     rows = []
     for at, name in enumerate(order):
         totals = _swiss(name, games[name], {})
@@ -116,7 +116,7 @@ def swiss_order(tournament: Tournament, lucky: Collection[str] = ()) -> dict[str
     return {name: swiss[name].wins for name in sorted(swiss, key=lambda name: (swiss[name], lot(name)))[::-1]}
 
 
-def _games(tables: Iterable[Table]) -> Games:
+def _games(tables: Iterable[TournamentTable]) -> Games:
     games = defaultdict(list)
     for table in tables:
         if outcome := table.outcome:
@@ -131,7 +131,7 @@ def _all_swiss(tournament: Tournament) -> dict[str, Swiss]:
     return {player.name: _swiss(player.name, games[player.name], win_rate) for player in tournament.players}
 
 
-def _swiss(name: str, games: Sequence[Outcome], win_rate: Mapping[str, float]) -> Swiss:
+def _swiss(name: str, games: Sequence[GameResult], win_rate: Mapping[str, float]) -> Swiss:
     rivals = [win_rate.get(rival, 0) for game in games for rival in game.scores if rival != name]
     return Swiss(
         wins=sum(name in game.winners for game in games),
@@ -142,19 +142,19 @@ def _swiss(name: str, games: Sequence[Outcome], win_rate: Mapping[str, float]) -
     )
 
 
-def _share_beaten(name: str, game: Outcome) -> float:
+def _share_beaten(name: str, game: GameResult) -> float:
     """From 0 for last to 1 for first, so that large and small tables weigh the same."""
     own = game.scores[name]
     rivals = [tokens for rival, tokens in game.scores.items() if rival != name]
     return (sum(tokens < own for tokens in rivals) + rivals.count(own) / 2) / len(rivals)
 
 
-def _merits(tournament: Tournament, swiss: Mapping[str, Swiss]) -> dict[str, _Merit]:
-    merits = {name: _Merit(0, 0, figures) for name, figures in swiss.items()}
+def _merits(tournament: Tournament, swiss: Mapping[str, Swiss]) -> dict[str, _RankKey]:
+    merits = {name: _RankKey(0, 0, figures) for name, figures in swiss.items()}
     for table in (*tournament.tables("knockout"), *tournament.tables("final")):
         for name in table.players:
             place = table.outcome.place(name) if table.outcome else 1
-            merits[name] = _Merit(table.round, -place, swiss[name])
+            merits[name] = _RankKey(table.round, -place, swiss[name])
     for table in tournament.tables("final"):
         # Equals share the win, so no tie-break may part the winners of the final.
         champions = table.outcome.winners if table.outcome else ()
@@ -162,7 +162,7 @@ def _merits(tournament: Tournament, swiss: Mapping[str, Swiss]) -> dict[str, _Me
     return merits
 
 
-def _reason(name: str, rival: str, merits: Mapping[str, _Merit]) -> Reason:
+def _reason(name: str, rival: str, merits: Mapping[str, _RankKey]) -> Reason:
     own, theirs = merits[name], merits[rival]
     if own.stage != theirs.stage:
         return Reason(rival, "stage", own.stage, theirs.stage)

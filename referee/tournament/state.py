@@ -24,14 +24,14 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Camera:
+class TableCamera:
     id: str
     name: str
     table: int  # 0 for none
 
 
 @dataclass(frozen=True)
-class Clock:
+class RoundClock:
     ends_at_s: float | None  # in Unix time, while it runs
     left_s: float | None  # while it is paused
 
@@ -44,7 +44,7 @@ class Clock:
 
 
 @dataclass(frozen=True)
-class Player:
+class Participant:
     name: str
     dropped: bool = False
     misses: frozenset[int] = frozenset()
@@ -75,7 +75,7 @@ class Conduct:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GameResult:
     scores: Mapping[str, int]  # in the order of the record's players, if it comes from one
     calls: tuple[OpenCall, ...] = ()
     held: bool = False
@@ -84,11 +84,11 @@ class Outcome:
     doubts: tuple[OpenCall, ...] = ()
     cast: tuple[str, ...] = ()  # the roster's names for the players of that record, in its order
 
-    def among(self, players: Collection[str]) -> "Outcome":
+    def among(self, players: Collection[str]) -> "GameResult":
         """Without those whom the record lists, but who have no place at the table."""
         return replace(self, scores={name: tokens for name, tokens in self.scores.items() if name in players})
 
-    def renamed(self, old: str, new: str) -> "Outcome":
+    def renamed(self, old: str, new: str) -> "GameResult":
         def now(name: str) -> str:
             return new if name == old else name
 
@@ -119,14 +119,14 @@ class Entry:
     """One report of a game. None is ever deleted: a table names the one that counts."""
 
     id: int
-    outcome: Outcome
+    outcome: GameResult
     source: Source
     has_record: bool
     evidence: int = 0  # changes whenever its pictures do
 
 
 @dataclass(frozen=True)
-class Table:
+class TournamentTable:
     round: int
     number: int
     players: tuple[str, ...]
@@ -140,7 +140,7 @@ class Table:
         return next((entry for entry in self.set_aside if not entry.has_record), None)
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> GameResult | None:
         """The result that counts: none while the game is unreported or held for a ruling."""
         return self.entry.outcome if self.entry and not self.entry.outcome.held else None
 
@@ -153,25 +153,25 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Round:
+class TournamentRound:
     number: int
     stage: Stage
-    tables: tuple[Table, ...]
+    tables: tuple[TournamentTable, ...]
     secret: str = field(default="", repr=False)
-    clock: Clock | None = None
+    clock: RoundClock | None = None
 
-    def time_is_called(self, table: Table, now_s: float) -> bool:
+    def time_is_called(self, table: TournamentTable, now_s: float) -> bool:
         return table.time_called or (self.clock is not None and self.clock.seconds_left(now_s) == 0)
 
     @property
-    def waiting(self) -> tuple[Table, ...]:
+    def waiting(self) -> tuple[TournamentTable, ...]:
         return tuple(table for table in self.tables if table.outcome is None)
 
     @property
     def players(self) -> tuple[str, ...]:
         return tuple(name for table in self.tables for name in table.players)
 
-    def table_of(self, name: str) -> Table | None:
+    def table_of(self, name: str) -> TournamentTable | None:
         return next((table for table in self.tables if name in table.players), None)
 
 
@@ -181,20 +181,20 @@ class Tournament:
     table_size: int
     seed: int
     finished: bool
-    players: tuple[Player, ...]
-    rounds: tuple[Round, ...]
+    players: tuple[Participant, ...]
+    rounds: tuple[TournamentRound, ...]
     revision: int
     variant: Variant | None = None  # none: each table chooses its own
     auto_accept: bool = False  # scores from a slip's code count without the desk
     round_minutes: int = 0
-    cameras: tuple[Camera, ...] = ()
+    cameras: tuple[TableCamera, ...] = ()
 
     @property
-    def current(self) -> Round | None:
+    def current(self) -> TournamentRound | None:
         return self.rounds[-1] if self.rounds else None
 
     @property
-    def open_round(self) -> Round | None:
+    def open_round(self) -> TournamentRound | None:
         return self.current if self.current and self.current.waiting else None
 
     @property
@@ -206,6 +206,6 @@ class Tournament:
         after_final = self.current is not None and self.current.stage == "final"
         return (self.finished or after_final) and self.open_round is None
 
-    def tables(self, stage: Stage | None = None) -> Iterator[Table]:
+    def tables(self, stage: Stage | None = None) -> Iterator[TournamentTable]:
         """Every table in the order of play, or those of one stage."""
         return (table for one in self.rounds if stage in (None, one.stage) for table in one.tables)

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from referee.errors import BadInput
-from referee.tournament import hall
+from referee.tournament import cameras
 from referee.tournament.client import Assignment, Heartbeat, Receipt
 from referee.tournament.parcel import unpack
 from referee.tournament.results import find_table, receive
@@ -27,7 +27,7 @@ PREFIX = "/api/table/"
 class TablesApi:
     store: Store
     key: str
-    hall: hall.Hall
+    monitor: cameras.CameraMonitor
     current: Callable[[], Tournament]
 
     async def answer(self, request: Request) -> Response:
@@ -52,19 +52,19 @@ class TablesApi:
 
     def _assignment(self, number: int) -> Assignment:
         tournament = self.current()
-        return hall.assignment(tournament, find_table(tournament, number).number, time.time())
+        return cameras.assignment(tournament, find_table(tournament, number).number, time.time())
 
     def _hear(self, body: bytes, address: str) -> Assignment:
         try:
             beat = msgspec.json.decode(body, type=Heartbeat)
         except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
             raise BadInput(f"This is not what `moose live` says about its table: {error}.") from None
-        if not hall.is_in_place(tournament := self.current(), beat):
+        if not cameras.is_in_place(tournament := self.current(), beat):
             with self.store.change(f"camera ({address})") as change:
-                hall.let_in(change, beat)
+                cameras.register(change, beat)
             tournament = self.current()
-        self.hall.hear(beat)
-        return hall.assignment(tournament, hall.table_of(tournament, beat.camera), time.time())
+        self.monitor.hear(beat)
+        return cameras.assignment(tournament, cameras.table_of(tournament, beat.camera), time.time())
 
     def _store(self, body: bytes, who: str) -> Receipt:
         parcel = unpack(body)

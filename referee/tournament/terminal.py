@@ -10,10 +10,10 @@ from rich.text import Text
 
 from referee.record.names import printable
 from referee.tournament.confirming import Unconfirmed
-from referee.tournament.roster import Line
+from referee.tournament.roster import RosterLine
 from referee.tournament.seating import wrongly_seated
 from referee.tournament.standings import Standing
-from referee.tournament.state import Round, Table, Tournament
+from referee.tournament.state import Tournament, TournamentRound, TournamentTable
 from referee.tournament.store import Event
 from referee.tournament.undoing import Step
 from referee.tournament.wording import WORDS, explain, listed, tell
@@ -27,7 +27,7 @@ def say(events: Iterable[Event], aside: bool = False) -> None:
         print(_printable(tell(event)), file=sys.stderr if aside else sys.stdout)
 
 
-def show_round(played: Round) -> None:
+def show_round(played: TournamentRound) -> None:
     print(WORDS.say("en", f"stage_{played.stage}", round=played.number))
     rows = [(str(table.number), ", ".join(table.players), _result(table)) for table in played.tables]
     _show(("Table", "Players, clockwise", "Result"), rows, left=(1, 2))
@@ -64,7 +64,7 @@ def show_history(steps: Sequence[Step]) -> None:
     _show(("#", "When", "Who", "What"), rows, left=(1, 2, 3))
 
 
-def show_roster(lines: Sequence[Line]) -> None:
+def show_roster(lines: Sequence[RosterLine]) -> None:
     """Each line, with a tick if it is enrolled and a reason if it is not."""
     for line in lines:
         told = (
@@ -89,7 +89,7 @@ def agrees(question: Unconfirmed) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes", "т", "так")
 
 
-def _result(table: Table) -> str:
+def _result(table: TournamentTable) -> str:
     aside = [f"set aside: {entry.outcome}" for entry in table.set_aside[-1:]]
     if table.entry is None:
         return "\n".join(aside) or "…"

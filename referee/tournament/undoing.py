@@ -25,14 +25,14 @@ class Step:
 
 
 @dataclass
-class _Reach:
+class _Dependencies:
     """What an action changes, what it relies on, and what it helps to bring about along with others."""
 
     changes: set[Thing] = field(default_factory=set)
     needs: set[Thing] = field(default_factory=set)
     helps: set[Thing] = field(default_factory=set)
 
-    def meets(self, other: "_Reach") -> bool:
+    def meets(self, other: "_Dependencies") -> bool:
         return bool(
             self.changes & (other.changes | other.needs)
             or self.needs & (other.changes | other.helps)
@@ -94,8 +94,8 @@ def _with_dependants(actions: Sequence[Action]) -> list[Action]:
     return found
 
 
-def _reach(action: Action) -> _Reach:
-    reach = _Reach()
+def _reach(action: Action) -> _Dependencies:
+    reach = _Dependencies()
     for table, (went, came) in action.rows.items():
         for row in went | came:
             _add_row(reach, table, row)
@@ -109,7 +109,7 @@ def _reach(action: Action) -> _Reach:
     return reach
 
 
-def _add_row(reach: _Reach, table: str, row: journal.Row) -> None:
+def _add_row(reach: _Dependencies, table: str, row: journal.Row) -> None:
     match table, row:
         case "rounds", (number, stage, _):
             reach.changes.add(("round", number))

@@ -8,7 +8,7 @@ from referee.languages import Language
 from referee.tournament.names import alphabetical_key
 from referee.tournament.seating import WrongSeats, advancing, places_that_advance, wrongly_seated
 from referee.tournament.standings import Standing, standings
-from referee.tournament.state import Entry, Round, Table, Tournament, Variant
+from referee.tournament.state import Entry, Tournament, TournamentRound, TournamentTable, Variant
 from referee.tournament.wording import explain, tell, variant_in_words
 from referee.web.pages import Site
 
@@ -59,7 +59,7 @@ class View:
         return min(timed, key=lambda row: row.statistics.median_reaction_s or 0, default=None)
 
     @property
-    def needing_attention(self) -> list[Table]:
+    def needing_attention(self) -> list[TournamentTable]:
         return [table for table in self.tournament.tables() if table.is_held or table.set_aside]
 
     @property
@@ -68,28 +68,28 @@ class View:
         field, size = len(self.tournament.players), self.tournament.table_size
         return next((top for top in (4 * size, 2 * size) if top <= field / 2), min(size, field))
 
-    def directory(self, played: Round) -> list[tuple[str, Table]]:
+    def directory(self, played: TournamentRound) -> list[tuple[str, TournamentTable]]:
         table_of = {name: table for table in played.tables for name in table.players}
         return [(name, table_of[name]) for name in self.alphabetical if name in table_of]
 
-    def absent(self, played: Round) -> list[str]:
+    def absent(self, played: TournamentRound) -> list[str]:
         return [player.name for player in self.tournament.players if played.number in player.misses]
 
-    def tables_of(self, name: str) -> list[Table]:
+    def tables_of(self, name: str) -> list[TournamentTable]:
         return [table for played in self.tournament.rounds if (table := played.table_of(name))]
 
-    def places(self, played: Round) -> int:
+    def places(self, played: TournamentRound) -> int:
         """How many go on from each table of a knock-out round; 0 in any other."""
         return places_that_advance(played, self.tournament.table_size) if played.stage == "knockout" else 0
 
-    def through(self, played: Round) -> set[str]:
+    def through(self, played: TournamentRound) -> set[str]:
         if played.stage != "knockout":
             return set()
         later = self.tournament.rounds[played.number :]
         return set(later[0].players if later else advancing(self.tournament, played))
 
     @cached_property
-    def games(self) -> dict[int, tuple[Table, Entry]]:
+    def games(self) -> dict[int, tuple[TournamentTable, Entry]]:
         """Those that have a record, and count or are set aside; by entry."""
         entries = (
             (table, entry) for table in self.tournament.tables() for entry in (table.entry, *table.set_aside)

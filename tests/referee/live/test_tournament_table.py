@@ -6,8 +6,8 @@ import pytest
 from referee.live.forms import seat_in_order
 from referee.seats import parse_players
 from referee.tournament import clocks, rounds
+from referee.tournament.cameras import move
 from referee.tournament.client import TableLink
-from referee.tournament.hall import move
 from referee.tournament.server import TournamentServer
 from referee.tournament.state import Variant
 from tests.referee.live.tables import ANN, TOKENS, eventually, jpeg, still

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from referee.errors import BadInput
-from referee.tournament import clocks, hall, players, rounds, served_pages, slips
+from referee.tournament import cameras, clocks, players, rounds, served_pages, slips
 from referee.tournament.client import Heartbeat, TableLink
 from referee.tournament.server import TournamentServer
 from referee.tournament.state import Variant
@@ -144,14 +144,14 @@ def test_each_state_of_a_camera_table_is_shown(hall_of_eight, tmp_path, monkeypa
         assert states(web) == ["playing", state]
     link.report(Heartbeat(round=1, table=2, scores=scores))
     assert re.findall(r'class="running"[^>]*>(\d+)', web.get("/projector").text) == ["5", "0", "1", "0"]
-    monkeypatch.setattr(hall, "LOST_AFTER_S", -1)
+    monkeypatch.setattr(cameras, "LOST_AFTER_S", -1)
     assert states(web) == ["playing", "lost"]
 
 
 def test_the_clock_runs_pauses_and_calls_time(one_table, monkeypatch):
     def at(now_s):
         monkeypatch.setattr("referee.tournament.clocks.time", type("Time", (), {"time": lambda: now_s}))
-        told = hall.assignment(one_table.read(), 1, now_s)
+        told = cameras.assignment(one_table.read(), 1, now_s)
         return told.left_s, told.clock_runs, told.time_called
 
     assert at(1000) == (None, False, False)

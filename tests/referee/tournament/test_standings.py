@@ -7,7 +7,14 @@ import pytest
 from referee.tournament.ratings import ratings
 from referee.tournament.sheets import standings_csv
 from referee.tournament.standings import standings
-from referee.tournament.state import Entry, Outcome, Player, Round, Table, Tournament
+from referee.tournament.state import (
+    Entry,
+    GameResult,
+    Participant,
+    Tournament,
+    TournamentRound,
+    TournamentTable,
+)
 from referee.tournament.wording import explain
 from tests.referee.tournament.builders import FOUR, enter, rows, won_by
 
@@ -16,15 +23,17 @@ def played(*rounds, last_stage="swiss"):
     """A tournament from each round's list of scores."""
 
     def table(number, at, scores):
-        return Table(number, at, tuple(scores), Entry(at, Outcome(scores), "organiser", False))
+        return TournamentTable(number, at, tuple(scores), Entry(at, GameResult(scores), "organiser", False))
 
     names = dict.fromkeys(name for games in rounds for scores in games for name in scores)
     stages = ["swiss"] * (len(rounds) - 1) + [last_stage]
     seated = [
-        Round(number, stage, tuple(table(number, at, scores) for at, scores in enumerate(games, start=1)))
+        TournamentRound(
+            number, stage, tuple(table(number, at, scores) for at, scores in enumerate(games, start=1))
+        )
         for number, (games, stage) in enumerate(zip(rounds, stages, strict=True), start=1)
     ]
-    return Tournament("Cup", 4, 1, False, tuple(map(Player, names)), tuple(seated), 1)
+    return Tournament("Cup", 4, 1, False, tuple(map(Participant, names)), tuple(seated), 1)
 
 
 def test_a_shared_win_is_a_win_and_ranks_below_a_sole_one():

@@ -11,7 +11,7 @@ from typing import Literal
 
 from referee.tournament.client import HEARTBEAT_S, Assignment, Heartbeat
 from referee.tournament.names import checked_name
-from referee.tournament.state import Camera, Table, Tournament
+from referee.tournament.state import TableCamera, Tournament, TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
@@ -32,17 +32,17 @@ class TableState:
 
 
 @dataclass(frozen=True)
-class Sight:
+class CameraSnapshot:
     """The hall at one moment. `version` rises whenever anything else here differs."""
 
     version: int = 0
     heard: Mapping[str, Heartbeat] = field(default_factory=dict)  # by camera, without those that are silent
     time_is_up: bool = False
 
-    def is_lost(self, camera: Camera) -> bool:
+    def is_lost(self, camera: TableCamera) -> bool:
         return camera.id not in self.heard or not self.heard[camera.id].connected
 
-    def of(self, tournament: Tournament, table: Table) -> TableState:
+    def of(self, tournament: Tournament, table: TournamentTable) -> TableState:
         is_current = table.round == len(tournament.rounds)
         cameras = [camera for camera in tournament.cameras if camera.table == table.number and is_current]
         beats = (self.heard[camera.id] for camera in cameras if camera.id in self.heard)
@@ -65,26 +65,26 @@ class Sight:
         )
 
 
-class Hall:
+class CameraMonitor:
     """Any thread may use it."""
 
     def __init__(self) -> None:
         self._beats: dict[str, tuple[float, Heartbeat]] = {}
-        self._sight, self._lock = Sight(), threading.Lock()
+        self._snapshot, self._lock = CameraSnapshot(), threading.Lock()
 
     def hear(self, beat: Heartbeat) -> None:
         with self._lock:
             self._beats[beat.camera] = time.monotonic(), beat
 
-    def sight(self, tournament: Tournament) -> Sight:
+    def snapshot(self, tournament: Tournament) -> CameraSnapshot:
         clock = tournament.current.clock if tournament.current else None
         time_is_up = clock is not None and clock.seconds_left(time.time()) == 0
         with self._lock:
             since_s = time.monotonic() - LOST_AFTER_S
             heard = {camera: beat for camera, (at_s, beat) in self._beats.items() if at_s > since_s}
-            if (heard, time_is_up) != (self._sight.heard, self._sight.time_is_up):
-                self._sight = Sight(self._sight.version + 1, heard, time_is_up)
-            return self._sight
+            if (heard, time_is_up) != (self._snapshot.heard, self._snapshot.time_is_up):
+                self._snapshot = CameraSnapshot(self._snapshot.version + 1, heard, time_is_up)
+            return self._snapshot
 
 
 def is_in_place(tournament: Tournament, beat: Heartbeat) -> bool:
@@ -92,7 +92,7 @@ def is_in_place(tournament: Tournament, beat: Heartbeat) -> bool:
     return camera is not None and beat.claims in (0, camera.table)
 
 
-def let_in(change: Change, beat: Heartbeat) -> list[Event]:
+def register(change: Change, beat: Heartbeat) -> list[Event]:
     """A camera that claims no table gets the first that has none."""
     cameras = change.before.cameras
     if is_in_place(change.before, beat):
@@ -100,7 +100,7 @@ def let_in(change: Change, beat: Heartbeat) -> list[Event]:
     if len(cameras) >= MOST_CAMERAS and _camera(change.before, beat.camera) is None:
         raise Refusal("more_cameras", most=MOST_CAMERAS)
     free = min(set(range(1, len(cameras) + 2)) - {camera.table for camera in cameras})
-    camera = Camera(beat.camera, checked_name(beat.name), beat.claims or free)
+    camera = TableCamera(beat.camera, checked_name(beat.name), beat.claims or free)
     _put(change, camera)
     return [change.log("camera_joined", name=camera.name, table=camera.table)]
 
@@ -112,7 +112,7 @@ def move(change: Change, camera_id: str, table: int) -> list[Event]:
     displaced = [other for other in change.before.cameras if other.table == table != 0 and other != camera]
     events = []
     for each, number in ((camera, table), *((other, camera.table) for other in displaced)):
-        _put(change, Camera(each.id, each.name, number))
+        _put(change, TableCamera(each.id, each.name, number))
         events.append(change.log("camera_moved" if number else "camera_idle", name=each.name, table=number))
     return events
 
@@ -141,11 +141,11 @@ def table_of(tournament: Tournament, camera_id: str) -> int:
     return camera.table if camera else 0
 
 
-def _camera(tournament: Tournament, camera_id: str) -> Camera | None:
+def _camera(tournament: Tournament, camera_id: str) -> TableCamera | None:
     return next((camera for camera in tournament.cameras if camera.id == camera_id), None)
 
 
-def _put(change: Change, camera: Camera) -> None:
+def _put(change: Change, camera: TableCamera) -> None:
     if not 0 <= camera.table <= LAST_TABLE:
         raise Refusal("table_number", most=LAST_TABLE)
     query = "INSERT INTO cameras VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET table_number = ?"
