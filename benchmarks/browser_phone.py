@@ -25,21 +25,21 @@ MediaRecorder.prototype.start = function (...given) {
 
 
 @dataclass(frozen=True)
-class Scene:
+class FakeFootage:
     """What the fake devices play. Chromium plays Motion JPEG at 30 frames a second."""
 
     pictures: Path
     sound: Path | None
 
 
-def scene_of(video: Path, folder: Path, tail_s: float = TAIL_S) -> Scene:
+def scene_of(video: Path, folder: Path, tail_s: float = TAIL_S) -> FakeFootage:
     pictures, sound = folder / "scene.mjpeg", folder / "scene.wav"
     ffmpeg = ["ffmpeg", "-v", "error", "-y", "-i", str(video)]
     still_ends = f"tpad=start_mode=clone:start_duration={LEAD_IN_S}:stop_mode=clone:stop_duration={tail_s}"
     subprocess.run([*ffmpeg, "-vf", f"fps=30,{still_ends}", "-q:v", "4", str(pictures)], check=True)
     delayed = ["-af", f"adelay={LEAD_IN_S}s:all=1", "-ar", "48000", str(sound)]
     has_sound = subprocess.run([*ffmpeg, *delayed], capture_output=True).returncode == 0
-    return Scene(pictures, sound if has_sound else None)
+    return FakeFootage(pictures, sound if has_sound else None)
 
 
 def on_this_computer(link: str) -> str:
@@ -48,7 +48,7 @@ def on_this_computer(link: str) -> str:
 
 
 @contextmanager
-def phone_filming(chromium: BrowserType, scene: Scene, locale: str = "uk-UA") -> Iterator[Page]:
+def phone_filming(chromium: BrowserType, scene: FakeFootage, locale: str = "uk-UA") -> Iterator[Page]:
     """A blank page of a browser that accepts the certificate and allows the camera."""
     flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
     flags += [f"--use-file-for-fake-video-capture={scene.pictures}"]

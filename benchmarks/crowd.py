@@ -27,7 +27,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 from PIL import Image
 
-from referee.record.evidence import CardEvidence, Finish, Picture, RoundEvidence
+from referee.record.evidence import CardEvidence, Finish, FrameCrop, RoundEvidence
 from referee.tournament import players, results, rounds, slips
 from referee.tournament.parcel import Parcel
 from referee.tournament.store import Store
@@ -45,13 +45,13 @@ class Served:
     page_mb: float
 
 
-def picture(at_s: float, width: int, height: int, random: Random) -> Picture:
+def picture(at_s: float, width: int, height: int, random: Random) -> FrameCrop:
     coarse = (width // 8, height // 8)
     image = Image.frombytes("RGB", coarse, random.randbytes(3 * coarse[0] * coarse[1])).resize(
         (width, height)
     )
     image.save(jpeg := io.BytesIO(), "JPEG", quality=70)
-    return Picture(at_s, (0, 0, width, height), jpeg.getvalue())
+    return FrameCrop(at_s, (0, 0, width, height), jpeg.getvalue())
 
 
 def long_game(names: tuple[str, ...], cards: int) -> Parcel:

@@ -24,7 +24,7 @@ from typing import Any
 
 from referee.record.reading import read_record
 from referee.rules.game import rule
-from referee.rules.outcome import Round
+from referee.rules.outcome import RuledRound
 from samples.demo import SCRIPT
 from samples.film import Film
 
@@ -73,7 +73,9 @@ def watch(connection: HTTPConnection) -> Watched:
         time.sleep(POLL_S)
 
 
-def delays_s(watched: Watched, seen: tuple[Round, ...], reference: tuple[Round, ...]) -> Iterator[float]:
+def delays_s(
+    watched: Watched, seen: tuple[RuledRound, ...], reference: tuple[RuledRound, ...]
+) -> Iterator[float]:
     for ruled_at_s, ruled in zip(watched.ruled_at_s, seen, strict=True):
         same = min(reference, key=lambda other: abs(other.shown_at_s - ruled.shown_at_s))
         yield ruled_at_s - (same.closed_at_s or ruled_at_s)

@@ -31,11 +31,11 @@ import av
 import httpx
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.browser_phone import LEAD_IN_S, Scene, on_this_computer, phone_filming, scene_of
+from benchmarks.browser_phone import LEAD_IN_S, FakeFootage, on_this_computer, phone_filming, scene_of
 from benchmarks.live import MOOSE, PROMISED_S, get, live
 from referee.record.reading import read_record
 from referee.rules.game import rule
-from referee.rules.outcome import Round
+from referee.rules.outcome import RuledRound
 from samples.demo import PLAYERS, write_demo
 
 POLL_S = 0.05
@@ -71,7 +71,7 @@ def phones_link(connection: HTTPConnection) -> str:
 
 
 @contextmanager
-def filming(connection: HTTPConnection, scene: Scene, script: str = "") -> Iterator[tuple[Page, float]]:
+def filming(connection: HTTPConnection, scene: FakeFootage, script: str = "") -> Iterator[tuple[Page, float]]:
     """The phone's page, and when its recorder started."""
     with sync_playwright() as playwright, phone_filming(playwright.chromium, scene) as phone:
         if script:
@@ -81,7 +81,7 @@ def filming(connection: HTTPConnection, scene: Scene, script: str = "") -> Itera
         yield phone, phone.evaluate("recorders.startedAt[0]")
 
 
-def kept_uploads(connection: HTTPConnection, scene: Scene, length_s: float) -> list[Upload]:
+def kept_uploads(connection: HTTPConnection, scene: FakeFootage, length_s: float) -> list[Upload]:
     """This referee only serves the page."""
     with filming(connection, scene, KEEP_UPLOADS) as (phone, started_at):
         time.sleep(length_s)
@@ -115,7 +115,7 @@ def watch(connection: HTTPConnection, started_at: float, length_s: float) -> lis
     return ruled_at_s
 
 
-def play(scene: Scene, length_s: float, flags: list[str], out: Path, together: bool) -> list[float]:
+def play(scene: FakeFootage, length_s: float, flags: list[str], out: Path, together: bool) -> list[float]:
     if together:
         with live("phone", flags, out) as connection, filming(connection, scene) as (_, started_at):
             return watch(connection, started_at, length_s)
@@ -129,7 +129,7 @@ def play(scene: Scene, length_s: float, flags: list[str], out: Path, together: b
     return ruled_at_s
 
 
-def true_closes_s(seen: tuple[Round, ...], truth: tuple[Round, ...]) -> list[float]:
+def true_closes_s(seen: tuple[RuledRound, ...], truth: tuple[RuledRound, ...]) -> list[float]:
     """On the phone's clock. The fake camera runs a little slow, so each counts from its own card."""
     return [
         ruled.shown_at_s + (true.closed_at_s or 0) - true.shown_at_s

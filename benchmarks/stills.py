@@ -29,7 +29,7 @@ Lens = Callable[[Image], Image]
 
 
 @dataclass(frozen=True)
-class Still:
+class SimulatedStill:
     """The first frame of a simulated game and a frame with each of its cards, with the truth."""
 
     seed: int = 0
@@ -114,13 +114,15 @@ def conditions() -> Iterator[tuple[str, Look, Lens]]:
         yield f"tilt {tilt_deg} degrees, 1080p", Look(size_px=(1920, 1080), tilt_deg=tilt_deg), np.asarray
 
 
-def stills(look: Look, lens: Lens) -> Iterator[Still]:
+def stills(look: Look, lens: Lens) -> Iterator[SimulatedStill]:
     """Each pairing of sides on each surface, with the shapes taking turns."""
     sides: tuple[Side, ...] = get_args(Side)
     shapes: tuple[TokenShape, ...] = get_args(TokenShape)
     for seed, (tokens, cards, surface) in enumerate(product(sides, sides, get_args(Surface))):
         shape = shapes[(seed + seed // len(shapes)) % len(shapes)]
-        yield Still(seed, replace(look, surface=surface, shape=shape), Rules(tokens, cards), lens=lens)
+        yield SimulatedStill(
+            seed, replace(look, surface=surface, shape=shape), Rules(tokens, cards), lens=lens
+        )
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from referee.labels import labeller
 from referee.record.names import printable
-from referee.rules.outcome import Call, JudgedPress, Outcome, Penalty, Question, Round
+from referee.rules.outcome import Call, JudgedPress, Outcome, Penalty, Question, RuledRound
 from referee.rules.stats import player_stats
 from referee.words import Label, listed, minutes, phrase, say, verdict
 
@@ -20,7 +20,7 @@ def account(outcome: Outcome) -> Text:
     return Text("\n").join([*rounds, *_ending(outcome, label)])
 
 
-def _round(ruled: Round, outcome: Outcome, label: Label) -> Iterator[Text]:
+def _round(ruled: RuledRound, outcome: Outcome, label: Label) -> Iterator[Text]:
     def named(token: str) -> str:
         is_told = token != outcome.game.moose or label(token).casefold() in ("moose", "the moose", "лось")
         return label(token) if is_told else f"{label(token)} (Moose)"
@@ -43,7 +43,7 @@ def _press(judged: JudgedPress, named: Label) -> tuple[str, ...]:
     return f"{judged.reaction_s:.3f}{margin} s", press.player, named(press.token), remark
 
 
-def _findings(ruled: Round, label: Label) -> Iterator[Text]:
+def _findings(ruled: RuledRound, label: Label) -> Iterator[Text]:
     for part in ruled.findings:
         told = say(part, "en", label)
         if isinstance(part, Question):

@@ -19,6 +19,10 @@ class CannotSave(BadInput):
     """The disk refused a write. What was saved before is intact, and the write may be tried again."""
 
 
+class Refused(Exception):
+    """A page's request that cannot be met. Its argument is the key of the phrase that says why."""
+
+
 def cannot_save(what: object, error: OSError) -> CannotSave:
     remedy = REMEDIES.get(error.errno or 0, "Check the path and the disk, or choose another place.")
     return CannotSave(f"Cannot write {what}: {error.strerror or error}. {remedy}")

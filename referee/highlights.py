@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Literal
 
-from referee.rules.outcome import Call, Outcome, Round
+from referee.rules.outcome import Call, Outcome, RuledRound
 
 RACE_S = 0.3  # a wider gap is no race to watch
 QUICKEST_SHOWN = 3
@@ -14,7 +14,7 @@ QUICKEST_SHOWN = 3
 @dataclass(frozen=True)
 class Highlight:
     kind: Literal["win", "race", "steal", "quick"]
-    ruled: Round
+    ruled: RuledRound
     call: Call | None  # none for a win that no call of its round brought
     at_s: float
 
@@ -36,7 +36,7 @@ def _is_race(call: Call) -> bool:
     return bool(call.tied) or (call.gap_s is not None and call.gap_s <= RACE_S)
 
 
-def _highlight(kind: Literal["win", "race", "steal", "quick"], ruled: Round, call: Call) -> Highlight:
+def _highlight(kind: Literal["win", "race", "steal", "quick"], ruled: RuledRound, call: Call) -> Highlight:
     presses = [each.press for each in ruled.presses if each.press.token == call.token and each.void is None]
     own = [press for press in presses if press.player == call.player and kind != "race"]
     return Highlight(kind, ruled, call, (own or presses)[0].at_s)

@@ -20,7 +20,7 @@ from referee.record.events import (
     FixCard,
     FixForm,
     NameToken,
-    Notice,
+    NoticeLine,
     Record,
     Rename,
     RoundCorrection,
@@ -31,7 +31,7 @@ from referee.record.events import (
 from referee.record.naming import as_recorded, with_players
 from referee.record.reading import extended
 from referee.rules.game import rule
-from referee.rules.outcome import Amendment, Outcome, Round
+from referee.rules.outcome import Amendment, Outcome, RuledRound
 from referee.seats import HOURS
 from referee.words import say
 
@@ -43,12 +43,12 @@ SAME_SEAT_HOURS = 0.75
 OWN_NOTICES = ("caught_up", "interrupted")
 
 
-class _Gone(Exception):
+class _NoLongerApplies(Exception):
     """What a correction was about is not in the new record. The message says what."""
 
 
 @dataclass(frozen=True)
-class Carried:
+class CarriedCorrections:
     lines: tuple[Event, ...] = ()  # to add to the new record
     dropped: tuple[str, ...] = ()  # each correction that no longer applies, with the reason
 
@@ -59,34 +59,36 @@ def is_same_game(old: Record, new: Record) -> bool:
     return has_table and 2 * len(_same_rounds(before, now)) >= min(len(before.played), len(now.played))
 
 
-def carry_over(old: Record, new: Record | None) -> Carried:
+def carry_over(old: Record, new: Record | None) -> CarriedCorrections:
     """`new` is the same game as it was seen this time, if it was."""
-    before, lines = rule(old), list(_peoples(old))
+    before, lines = rule(old), list(_corrections_by_people(old))
     dropped, label = [], labeller(before)
-    carrier = _Carrier(old, new) if new else None
+    carrier = _CorrectionTransfer(old, new) if new else None
     for amendment, line in lines:
         try:
             if carrier is None:
-                raise _Gone("this is another game")
+                raise _NoLongerApplies("this is another game")
             carrier.carry(line, amendment.undone)
         except _Gone as why:
             where = f"Round {line.round}: " if isinstance(line, RoundCorrection) else ""
             dropped.append(f"{where}{say(amendment, 'en', label)} ({why})")
-    return Carried(carrier.record.events[len(new.events) :] if carrier and new else (), tuple(dropped))
+    return CarriedCorrections(
+        carrier.record.events[len(new.events) :] if carrier and new else (), tuple(dropped)
+    )
 
 
-def _peoples(record: Record) -> Iterator[tuple[Amendment, Correction]]:
+def _corrections_by_people(record: Record) -> Iterator[tuple[Amendment, Correction]]:
     """What people corrected, under first names, and each of the referee's own settlings that they undid."""
     events, amendments = as_recorded(record)[0].events, iter(rule(record).amendments)
     for earlier, event in zip((None, *events), events, strict=False):
         if isinstance(event, Correction):
             amendment, is_settling = next(amendments), isinstance(event, Ruling) and event.at_table
-            is_own = isinstance(earlier, Notice) and earlier.kind in OWN_NOTICES
+            is_own = isinstance(earlier, NoticeLine) and earlier.kind in OWN_NOTICES
             if amendment.undone == is_settling and not is_own:
                 yield amendment, event
 
 
-class _Carrier:
+class _CorrectionTransfer:
     def __init__(self, old: Record, new: Record) -> None:
         self.record, self._before, self._now = new, rule(old), rule(new)
         self._tokens = _same_tokens(old, new)
@@ -105,12 +107,12 @@ class _Carrier:
             and line.player not in self._players.values()
         ):
             if line.name != self._players.get(line.player):
-                raise _Gone("--players names that seat")
+                raise _NoLongerApplies("--players names that seat")
             return
         moved = with_players(self._with_new_tokens(line), self._player)
         if isinstance(moved, RoundCorrection):
             if moved.round not in self._rounds:
-                raise _Gone("that round is not found now")
+                raise _NoLongerApplies("that round is not found now")
             was, number = self._before.played[moved.round - 1], self._rounds[moved.round]
             moved = self._fitted(replace(moved, round=number), was, self._now.played[number - 1])
         if undone:
@@ -122,23 +124,23 @@ class _Carrier:
         try:
             self.record = extended(self.record, line)
         except BadInput:
-            raise _Gone("it does not fit the new record") from None
+            raise _NoLongerApplies("it does not fit the new record") from None
         self._now = rule(self.record)
 
     def _unsettle(self, line: Correction) -> None:
         same = (each for each in self._now.amendments if each.correction == line and not each.undone)
         if (settling := next(same, None)) is None:
-            raise _Gone("the players are not seen to settle it now")
+            raise _NoLongerApplies("the players are not seen to settle it now")
         self._add(Undo(settling.number))
 
     def _player(self, recorded: str) -> str:
         if recorded not in self._players:
-            raise _Gone("that player is not found now")
+            raise _NoLongerApplies("that player is not found now")
         return next(name for name, first in self._now.recorded_as.items() if first == self._players[recorded])
 
     def _token(self, token: str) -> str:
         if token not in self._tokens:
-            raise _Gone("that token is not found now")
+            raise _NoLongerApplies("that token is not found now")
         return self._tokens[token]
 
     def _with_new_tokens(self, line: Correction) -> Correction:
@@ -150,20 +152,20 @@ class _Carrier:
         changes: dict[str, Any] = {"token": self._token(token)} if token else {}
         return replace(line, **changes)
 
-    def _fitted(self, line: RoundCorrection, was: Round, now: Round) -> RoundCorrection:
+    def _fitted(self, line: RoundCorrection, was: RuledRound, now: RuledRound) -> RoundCorrection:
         if isinstance(line, AddPress | VoidPress | FixForm):
             return _with_its_press(line, now)
         if isinstance(line, Ruling) and not (line.token in now.card or now.doubts):
-            raise _Gone("that token is not on the card now")
+            raise _NoLongerApplies("that token is not on the card now")
         if isinstance(line, Dismiss) and not any(
             flag.kind == line.kind and line.player in (None, flag.player) for flag in now.flags
         ):
-            raise _Gone("that flag is not raised now")
+            raise _NoLongerApplies("that flag is not raised now")
         if isinstance(line, Confirm) and not self._stands_as_confirmed(line, was, now):
-            raise _Gone("that doubt, or what stood for it, is not the same now")
+            raise _NoLongerApplies("that doubt, or what stood for it, is not the same now")
         return line
 
-    def _stands_as_confirmed(self, line: Confirm, was: Round, now: Round) -> bool:
+    def _stands_as_confirmed(self, line: Confirm, was: RuledRound, now: RuledRound) -> bool:
         first = self._before.recorded_as
         then = {self._tokens.get(token): self._players.get(first[by]) for token, by in was.awards.items()}
         awards = {token: self._now.recorded_as[by] for token, by in now.awards.items()}
@@ -171,17 +173,17 @@ class _Carrier:
         return is_same and any(line.token in (None, doubt.token) for doubt in now.doubts)
 
 
-def _with_its_press(line: AddPress | VoidPress | FixForm, now: Round) -> AddPress | VoidPress | FixForm:
+def _with_its_press(line: AddPress | VoidPress | FixForm, now: RuledRound) -> AddPress | VoidPress | FixForm:
     """A second viewing may time a press a little differently, or take it for the other hand's."""
     presses = (judged.press for judged in now.presses if judged.void != "struck_out")
     own = [press for press in presses if (press.player, press.token) == (line.player, line.token)]
     near = [press for press in own if line.at_s is None or abs(press.at_s - line.at_s) <= SAME_PRESS_S]
     if isinstance(line, AddPress):
         if near:
-            raise _Gone("the referee sees that press itself now")
+            raise _NoLongerApplies("the referee sees that press itself now")
         return line
     if not near:
-        raise _Gone("that press is not seen now")
+        raise _NoLongerApplies("that press is not seen now")
     press = min(near, key=lambda press: press.hand != line.hand)
     return replace(line, hand=press.hand, at_s=line.at_s and press.at_s)
 

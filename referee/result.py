@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import json
 
-from referee.rules.outcome import MissedRound, Outcome, Question, Round
+from referee.rules.outcome import MissedRound, Outcome, Question, RuledRound
 from referee.words import say
 
 Json = dict[str, Any]
@@ -29,14 +29,14 @@ def result_json(outcome: Outcome) -> Json:
     }
 
 
-def _in_order(outcome: Outcome) -> list[Round | MissedRound]:
-    rounds: list[Round | MissedRound] = [*outcome.rounds, *outcome.missed_rounds]
-    return sorted(rounds, key=lambda each: each.number if isinstance(each, Round) else each.after + 0.5)
+def _in_order(outcome: Outcome) -> list[RuledRound | MissedRound]:
+    rounds: list[RuledRound | MissedRound] = [*outcome.rounds, *outcome.missed_rounds]
+    return sorted(rounds, key=lambda each: each.number if isinstance(each, RuledRound) else each.after + 0.5)
 
 
-def _entry(ruled: Round | MissedRound, is_numbered: bool) -> Json:
+def _entry(ruled: RuledRound | MissedRound, is_numbered: bool) -> Json:
     """Corrections count only rounds that were seen, so beside a missed one the others say their number."""
-    if isinstance(ruled, Round):
+    if isinstance(ruled, RuledRound):
         return round_json(ruled) | ({"number": ruled.number} if is_numbered else {})
     return {
         "shown_at": ruled.at_s,
@@ -55,7 +55,7 @@ def _entry(ruled: Round | MissedRound, is_numbered: bool) -> Json:
     }
 
 
-def round_json(ruled: Round) -> Json:
+def round_json(ruled: RuledRound) -> Json:
     presses = (judged.press for judged in ruled.presses)
     return {
         "shown_at": ruled.shown_at_s,
@@ -77,8 +77,8 @@ def _doubt(doubt: Question) -> Json:
     return {"kind": doubt.kind, "token": doubt.token, **({"answered": True} if doubt.answered else {})}
 
 
-def _reasons(ruled: Round | MissedRound) -> list[str]:
-    return [say(part) for part in ruled.findings] if isinstance(ruled, Round) else [say(ruled.amendment)]
+def _reasons(ruled: RuledRound | MissedRound) -> list[str]:
+    return [say(part) for part in ruled.findings] if isinstance(ruled, RuledRound) else [say(ruled.amendment)]
 
 
 def _plain(value: object) -> Json:

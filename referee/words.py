@@ -14,7 +14,7 @@ from referee.record.events import (
     FixForm,
     FixObject,
     NameToken,
-    Notice,
+    NoticeLine,
     Ruling,
 )
 from referee.rules.outcome import (
@@ -29,7 +29,7 @@ from referee.rules.outcome import (
     Question,
 )
 
-Part = Call | Penalty | Flag | Amendment | Misplaced | JudgedPress | Notice | Question
+Part = Call | Penalty | Flag | Amendment | Misplaced | JudgedPress | NoticeLine | Question
 Label = Callable[[str], str]  # from a token's id to what people call it
 
 WORDS = Words.of("referee")
@@ -56,7 +56,7 @@ def say(part: Part, language: Language = "en", label: Label = str) -> str:
             return phrase("misplaced", language, token=label(part.token), source=source, target=target)
         case JudgedPress():
             return phrase(f"press_{part.void or ('on_card' if part.on_card else 'off_card')}", language)
-        case Notice():
+        case NoticeLine():
             return re.sub(r"\bt\d+\b", lambda found: label(found[0]), noted(part.kind, part.text, language))
         case Question():
             return _doubt(part, language, label)

@@ -20,7 +20,7 @@ _CELL_CENTRES = (np.mgrid[:_CELLS, :_CELLS][::-1].transpose(1, 2, 0) + 0.5) * ch
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class TrainingScene:
     image: Image
     answer: Array  # cells x cells x channels; the first channel holds the label itself
 
@@ -47,8 +47,8 @@ class Stock:
         self.surfaces += [props.random_surface(rng) for _ in range(2)]
 
 
-def random_scene(rng: Generator, stock: Stock) -> Scene:
-    canvas = _Canvas(rng, stock.surfaces[rng.integers(len(stock.surfaces))])
+def random_scene(rng: Generator, stock: Stock) -> TrainingScene:
+    canvas = _SceneCanvas(rng, stock.surfaces[rng.integers(len(stock.surfaces))])
     hand_px = float(np.exp(rng.uniform(np.log(46), np.log(115 if rng.random() < 0.2 else 80))))
     if rng.random() < 0.8:
         _lay_pieces(rng, canvas, stock, float(np.clip(hand_px / rng.uniform(3.2, 4.8), 11, 26)))
@@ -66,10 +66,10 @@ def random_scene(rng: Generator, stock: Stock) -> Scene:
             _add_body(rng, canvas, stock, tip - pointing * hand_px * rng.uniform(0.95, 1.9), hand_px)
     if rng.random() < 0.35:
         _add_body(rng, canvas, stock, rng.uniform(-30, SCENE_PX + 30, 2), hand_px)
-    return Scene(_filmed(rng, canvas.image), canvas.answer.astype(np.float16))
+    return TrainingScene(_filmed(rng, canvas.image), canvas.answer.astype(np.float16))
 
 
-def _lay_pieces(rng: Generator, canvas: "_Canvas", stock: Stock, token_px: float) -> None:
+def _lay_pieces(rng: Generator, canvas: "_SceneCanvas", stock: Stock, token_px: float) -> None:
     pile, card_px = (
         rng.uniform(10, SCENE_PX - 10, 2),
         token_px * rng.uniform(1.7, 2.2 if rng.random() < 0.5 else 3.2),
@@ -86,12 +86,12 @@ def _lay_pieces(rng: Generator, canvas: "_Canvas", stock: Stock, token_px: float
         canvas.add_piece(card, Label.CARD, place, card_px / props.CARD_PX)
 
 
-def _add_body(rng: Generator, canvas: "_Canvas", stock: Stock, place: Array, hand_px: float) -> None:
+def _add_body(rng: Generator, canvas: "_SceneCanvas", stock: Stock, place: Array, hand_px: float) -> None:
     body = stock.bodies[rng.integers(len(stock.bodies))]
     canvas.add_body(body, place, hand_px * rng.uniform(0.8, 1.5) / props.HEAD_PX)
 
 
-class _Canvas:
+class _SceneCanvas:
     def __init__(self, rng: Generator, surface: Image) -> None:
         self._rng = rng
         warp = self._placing(

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from models.segmenter.network import Network, losses
-from models.segmenter.scenes import SCENE_PX, Scene, Stock, random_scene
+from models.segmenter.scenes import SCENE_PX, Stock, TrainingScene, random_scene
 from vision.perceive import channels
 
 BATCH, NEW_SCENES, KEPT_SCENES = 16, 4, 12_000  # new scenes are painted at each step, and reused later
@@ -21,7 +21,7 @@ VECTORS = (channels.TO_TIP, channels.HAND_AXIS, channels.FOREARM, channels.TO_CE
 SHIPPED = Path(__file__).parents[2] / "vision" / "perceive" / "segmenter.onnx"
 
 
-def varied(rng: Generator, scene: Scene) -> tuple[Tensor, Tensor]:
+def varied(rng: Generator, scene: TrainingScene) -> tuple[Tensor, Tensor]:
     """Mirrored and transposed at random, under another light."""
     image, answer = scene.image, scene.answer.astype(np.float32)
     mirrorings = rng.random(3) < 0.5

@@ -16,7 +16,7 @@ from referee.languages import Language
 from referee.record.events import Place, Press, Record
 from referee.record.files import replacing
 from referee.replay.layout import badges
-from referee.rules.outcome import Call, Outcome, Round
+from referee.rules.outcome import Call, Outcome, RuledRound
 from referee.video.buffer import fitted
 from referee.video.encoding import Encoder
 from referee.video.joined import JoinedVideo
@@ -42,7 +42,7 @@ class RoundScene:
     """A round, or with None the wait for a game's first card."""
 
     outcome: Outcome
-    ruled: Round | None
+    ruled: RuledRound | None
     language: Language = "en"
 
     @property
@@ -258,7 +258,7 @@ def draw_scene(
     return layer.image
 
 
-def _rulings(scene: RoundScene, ruled: Round) -> Iterator[str]:
+def _rulings(scene: RoundScene, ruled: RuledRound) -> Iterator[str]:
     if ruled.void or ruled.after_end:
         yield phrase("void_round" if ruled.void else "after_end", scene.language)
     yield from map(scene.say, ruled.findings)
@@ -266,7 +266,7 @@ def _rulings(scene: RoundScene, ruled: Round) -> Iterator[str]:
         yield verdict(scene.outcome, scene.language)
 
 
-def _draw_race(layer: Layer, outcome: Outcome, ruled: Round, landed: int, source_px: Size) -> None:
+def _draw_race(layer: Layer, outcome: Outcome, ruled: RuledRound, landed: int, source_px: Size) -> None:
     scale = layer.image.width / source_px[0]
 
     def scaled(place: Place) -> Place:

@@ -27,9 +27,9 @@ from referee.highlights import Highlight, best_first
 from referee.labels import labeller, ruled_in
 from referee.languages import Language
 from referee.record.events import Record
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.record.files import write_whole
-from referee.rules.outcome import Call, Outcome, Round
+from referee.rules.outcome import Call, Outcome, RuledRound
 from referee.video.kept import KeptVideo, kept_video
 from referee.words import phrase, verdict
 from vision.frames import Sound
@@ -122,7 +122,7 @@ def _film(renderer: OverlayRenderer, kept: KeptVideo, highlight: Highlight, scen
         renderer.hold(scene, verdict(scene.outcome, scene.language), VERDICT_S)
 
 
-def _contest(outcome: Outcome, number: int, token: str | None) -> tuple[Round, Call]:
+def _contest(outcome: Outcome, number: int, token: str | None) -> tuple[RuledRound, Call]:
     if not 1 <= number <= len(outcome.rounds):
         raise BadInput(f"That game has no round {number}. Give --round from 1 to {len(outcome.rounds)}.")
     ruled, label = outcome.rounds[number - 1], labeller(outcome)
@@ -143,7 +143,7 @@ def _check_filmed(kept: KeptVideo, replay: SlowMotionReplay) -> None:
 
 def _frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> list[tuple[float, Image.Image]]:
     """The evidence is sharper than a clip, but has nothing of a press that a person added."""
-    evidence = Evidence(evidence_folder(record_path), record.game.id)
+    evidence = EvidenceReader(evidence_folder(record_path), record.game.id)
     seen = evidence.round(replay.scene.ruled.number) if replay.scene.ruled else None
     finish = next((each for each in (seen.finishes if seen else ()) if each.token == replay.call.token), None)
     if finish and finish.shows(replay.landings_s):

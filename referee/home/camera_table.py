@@ -16,12 +16,12 @@ from referee.tournament.client import OUTBOX, TableLink, Unreachable
 JOINED_FOR_S = 24 * 3600
 
 
-class Join(Struct):
+class JoinForm(Struct):
     link: Annotated[str, Meta(max_length=1000)]
     table: Annotated[str, Meta(pattern=r"^\d{0,4}$")] = ""  # none leaves it to the desk
 
 
-class Joined(Struct):
+class JoinedTournament(Struct):
     link: str
     title: str
     at_s: float
@@ -32,9 +32,9 @@ class CameraTable:
     def __init__(self, folder: Path) -> None:
         self._folder, self._file = folder, folder / "camera-table.json"
 
-    def joined(self) -> Joined | None:
+    def joined(self) -> JoinedTournament | None:
         with suppress(OSError, msgspec.DecodeError):
-            joined = msgspec.json.decode(self._file.read_bytes(), type=Joined)
+            joined = msgspec.json.decode(self._file.read_bytes(), type=JoinedTournament)
             return joined if time.time() - joined.at_s < JOINED_FOR_S else None
         return None
 
@@ -42,7 +42,7 @@ class CameraTable:
         """For `moose live`, which runs in the same folder and so finds the same outbox."""
         return (f"--tournament={joined.link}",) if (joined := self.joined()) else ()
 
-    def join(self, form: Join) -> str | None:
+    def join(self, form: JoinForm) -> str | None:
         """Returns what is wrong, if anything, as the key of a refusal."""
         link = form.link.strip() if "://" in form.link else f"http://{form.link.strip()}"
         try:
@@ -51,7 +51,7 @@ class CameraTable:
             return "no_tournament"
         except BadInput:
             return "tournament_link"
-        write_whole(self._file, [msgspec.json.encode(Joined(link, seated.title, time.time()))])
+        write_whole(self._file, [msgspec.json.encode(JoinedTournament(link, seated.title, time.time()))])
         return None
 
     def leave(self) -> None:

@@ -11,13 +11,13 @@ from referee.home.jobs import NO_CONSOLE
 PATIENCE_S = 90  # macOS may be asking for permission
 
 
-class Preview(Struct):
+class CameraPreview(Struct):
     number: int
     name: str
     jpeg: bytes | None  # none if the camera is busy or forbidden
 
 
-def previews() -> list[Preview]:
+def previews() -> list[CameraPreview]:
     """From a process of its own, whose main thread sees new cameras, and whose driver may hang or crash."""
     try:
         done = subprocess.run(
@@ -33,12 +33,12 @@ def previews() -> list[Preview]:
     return read_previews(printed)
 
 
-def read_previews(printed: bytes) -> list[Preview]:
+def read_previews(printed: bytes) -> list[CameraPreview]:
     """Drivers print things of their own. A camera's later line replaces its earlier one."""
     found = {}
     for line in printed.splitlines():
         try:
-            preview = msgspec.json.decode(line, type=Preview)
+            preview = msgspec.json.decode(line, type=CameraPreview)
         except msgspec.DecodeError:
             continue
         found[preview.number] = preview

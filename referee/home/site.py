@@ -15,10 +15,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Refused
 from referee.folder import PAGE, RECORD
 from referee.home import cameras, tasks, uploads
-from referee.home.camera_table import CameraTable, Join
+from referee.home.camera_table import CameraTable, JoinForm
 from referee.home.games import Games, KeptGame
 from referee.home.jobs import Job, Jobs, Task
 from referee.languages import Language
@@ -38,45 +38,41 @@ Text = Annotated[str, Meta(max_length=1000)]
 Form = TypeVar("Form", bound=Struct)
 
 
-class Refused(Exception):
-    """Its argument is the key of the phrase that says why."""
-
-
-class Nothing(Struct):
+class EmptyForm(Struct):
     pass
 
 
-class Chosen(Struct):
+class IdForm(Struct):
     id: Text
 
 
-class Play(Struct):
+class PlayForm(Struct):
     camera: Text
     resume: Text = ""  # a game's id
 
 
-class NewRecording(Struct):
+class RecordingForm(Struct):
     sizes: list[Annotated[int, Meta(ge=0)]]  # of its files, in bytes
 
 
-class Judge(Struct):
+class JudgeForm(Struct):
     id: Text
-    variant: tasks.Variant = field(default_factory=tasks.Variant)
+    variant: tasks.VariantForm = field(default_factory=tasks.VariantForm)
 
 
-class Share(Struct):
+class ShareForm(Struct):
     id: Text
     film: tasks.Film
     language: Language = "en"
 
 
-class Tournament(Struct):
+class TournamentForm(Struct):
     name: Text
     lan: bool = False
     new: bool = False
 
 
-class Print(Struct):
+class PrintForm(Struct):
     paper: Literal["a4", "letter"]
 
 
@@ -103,19 +99,21 @@ class Home:
             Route("/api/jobs/{id}", self._job_state),
             Route("/api/cameras", self._cameras),
             Route("/api/recordings/{id}", self._receive, methods=["PUT"]),
-            self.action("/api/play", Play, self._play),
-            self.action("/api/recordings", NewRecording, self._new_recording),
-            self.action("/api/judge", Judge, self._judge),
-            self.action("/api/open", Chosen, self._open),
-            self.action("/api/share", Share, self._share),
-            self.action("/api/delete", Chosen, self._delete),
-            self.action("/api/tournament", Tournament, self._tournament),
-            self.action("/api/join", Join, self._join),
-            self.action("/api/leave", Nothing, self._leave),
-            self.action("/api/demo", Nothing, lambda _: self.start(tasks.demo(self._folder / "demo"))),
-            self.action("/api/print", Print, lambda f: self.start(tasks.print_set(self._folder, f.paper))),
-            self.action("/api/stop", Chosen, self._stop_job),
-            self.action("/api/quit", Nothing, self._quit),
+            self.action("/api/play", PlayForm, self._play),
+            self.action("/api/recordings", RecordingForm, self._new_recording),
+            self.action("/api/judge", JudgeForm, self._judge),
+            self.action("/api/open", IdForm, self._open),
+            self.action("/api/share", ShareForm, self._share),
+            self.action("/api/delete", IdForm, self._delete),
+            self.action("/api/tournament", TournamentForm, self._tournament),
+            self.action("/api/join", JoinForm, self._join),
+            self.action("/api/leave", EmptyForm, self._leave),
+            self.action("/api/demo", EmptyForm, lambda _: self.start(tasks.demo(self._folder / "demo"))),
+            self.action(
+                "/api/print", PrintForm, lambda f: self.start(tasks.print_set(self._folder, f.paper))
+            ),
+            self.action("/api/stop", IdForm, self._stop_job),
+            self.action("/api/quit", EmptyForm, self._quit),
         ]
         return SITE.app(routes, ACCESS)
 
@@ -158,7 +156,7 @@ class Home:
         with self._previewing if camera.isdecimal() else nullcontext():  # previews hold the webcams open
             return self.start(tasks.play(self.games, camera.strip(), resumed, flags))
 
-    def _play(self, form: Play) -> str:
+    def _play(self, form: PlayForm) -> str:
         resumed = self._game(form.resume) if form.resume else None
         if resumed and not resumed.can_resume:
             raise Refused("game_over")
@@ -176,7 +174,7 @@ class Home:
         with self._previewing:
             return Response(msgspec.json.encode(cameras.previews()), media_type="application/json")
 
-    def _new_recording(self, form: NewRecording) -> str:
+    def _new_recording(self, form: RecordingForm) -> str:
         if not 0 < len(form.sizes) <= uploads.MOST_FILES or max(form.sizes) > uploads.MAX_FILE_BYTES:
             raise Refused("files")
         if not uploads.has_room(self._folder, sum(form.sizes)):
@@ -193,7 +191,7 @@ class Home:
         files.append(await uploads.receive(run, request.query_params.get("name", ""), request.stream()))
         return JSONResponse({"id": name})
 
-    def _judge(self, form: Judge) -> str:
+    def _judge(self, form: JudgeForm) -> str:
         if not self._arriving.get(form.id):
             raise Refused("files")
         files = self._arriving.pop(form.id)
@@ -206,7 +204,7 @@ class Home:
         busy = {game.id: job for game in games if (job := self._writing(game))}
         return {"games": games, "busy": busy, "folder": self.games.folder}
 
-    def _open(self, form: Chosen) -> str:
+    def _open(self, form: IdForm) -> str:
         game = self._game(form.id)
         if same := next((job for job in self._reviews() if job.task.path == game.folder), None):
             return f"/jobs/{same.id}"
@@ -220,10 +218,10 @@ class Home:
             job.stop()
         return self.start(task)
 
-    def _share(self, form: Share) -> str:
+    def _share(self, form: ShareForm) -> str:
         return self.start(tasks.film(self._game(form.id), form.film, form.language))
 
-    def _delete(self, form: Chosen) -> str:
+    def _delete(self, form: IdForm) -> str:
         game = self._game(form.id)
         if self._writing(game):
             raise Refused("busy")
@@ -256,7 +254,7 @@ class Home:
         files = sorted(self._tournaments.glob("*.db"), key=lambda file: -file.stat().st_mtime)
         return [file.stem for file in files]
 
-    def _tournament(self, form: Tournament) -> str:
+    def _tournament(self, form: TournamentForm) -> str:
         if form.new and form.name.strip():
             self._tournaments.mkdir(exist_ok=True)
             file = uploads.unused_path(self._tournaments, f"{form.name}.db")
@@ -269,12 +267,12 @@ class Home:
                 job.stop()
         return self.start(tasks.tournament(file, form.lan))
 
-    def _join(self, form: Join) -> str:
+    def _join(self, form: JoinForm) -> str:
         if wrong := self._camera_table.join(form):
             raise Refused(wrong)
         return "/play"
 
-    def _leave(self, _: Nothing) -> str:
+    def _leave(self, _: EmptyForm) -> str:
         self._camera_table.leave()
         return "/play"
 
@@ -304,12 +302,12 @@ class Home:
             raise HTTPException(404, SITE.words.say(language_of(request), "job_gone"))
         return FileResponse(job.task.result, filename=job.task.result.name)
 
-    def _stop_job(self, form: Chosen) -> str:
+    def _stop_job(self, form: IdForm) -> str:
         if job := self.jobs.find(form.id):
             job.stop()
         return "/"
 
-    def _quit(self, _: Nothing) -> str:
+    def _quit(self, _: EmptyForm) -> str:
         self.jobs.close()
         self._stop.set()
         return ""

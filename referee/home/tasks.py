@@ -20,7 +20,7 @@ from referee.record.events import Side
 Film = Literal["highlights", "video"]
 
 
-class Variant(Struct):
+class VariantForm(Struct):
     tokens: Side = "colour"
     cards: Side = "colour"
     moose_rule: bool = True
@@ -43,7 +43,7 @@ def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[st
     return Task("play", run, [[*command, "--resume"] if resumed else command], tidy_up=tidy)
 
 
-def judge(games: Games, run: Path, files: Sequence[Path], variant: Variant) -> Task:
+def judge(games: Games, run: Path, files: Sequence[Path], variant: VariantForm) -> Task:
     judging: list[str | Path] = ["judge", *files, f"--out={run}", *variant.flags()]
     return Task("judge", run, [judging, _review(run)], tidy_up=partial(games.drop_if_gameless, run))
 

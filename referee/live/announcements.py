@@ -8,7 +8,7 @@ from statistics import median
 from referee.languages import Language, Words
 from referee.live.seating import Seating
 from referee.record.events import Place
-from referee.rules.outcome import Call, Outcome, Round
+from referee.rules.outcome import Call, Outcome, RuledRound
 from referee.rules.round import fixed_moose
 from referee.seats import HOURS, shown_name
 from referee.words import WORDS, listed, phrase
@@ -63,7 +63,7 @@ class Announcer:
             text = self._say("won", name=outcome.winners, n=len(winners))
             yield Announcement(f"won.{winners}", text, ("won", *winners))
 
-    def _of_round(self, outcome: Outcome, ruled: Round) -> Iterator[Announcement]:
+    def _of_round(self, outcome: Outcome, ruled: RuledRound) -> Iterator[Announcement]:
         if ruled.void:
             yield Announcement("void", self._say("void"), ("warning",))
             return
@@ -91,7 +91,7 @@ class Announcer:
                 "doubt", self._say("doubt_token" if token else "doubt", token=called), ("question",)
             )
 
-    def _verdict(self, outcome: Outcome, ruled: Round, call: Call) -> str:
+    def _verdict(self, outcome: Outcome, ruled: RuledRound, call: Call) -> str:
         """Empty for a call that needs no word."""
         token = self._token(outcome, ruled, call.token, call.owner if call.effect == "stolen" else None)
         if call.is_open:
@@ -121,7 +121,7 @@ class Announcer:
         key = f"score.{list(zip(_numbers(outcome, *scores), scores.values(), strict=True))}"
         return Announcement(key, self._say("score" if scores else "no_score", scores=told))
 
-    def _token(self, outcome: Outcome, ruled: Round, token: str, taken_from: str | None = None) -> str:
+    def _token(self, outcome: Outcome, ruled: RuledRound, token: str, taken_from: str | None = None) -> str:
         """Its name, or else its colour and where it lies. Nobody at the table knows the picture's top."""
         if token == fixed_moose(outcome.game):
             return self._say("moose")

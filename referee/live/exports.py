@@ -17,9 +17,9 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from referee.errors import Refused
 from referee.folder import SHARED
 from referee.languages import Language
-from referee.live.status import Refused
 from referee.live.store import GameSnapshot
 from referee.record.events import Count, Name
 from referee.reports.archive import LONGEST_NOTE

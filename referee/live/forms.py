@@ -8,9 +8,8 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Refused
 from referee.live.seating import Seating
-from referee.live.status import Refused
 from referee.options import Options
 from referee.record.events import MOST_PLAYERS, Clock, Side
 from referee.record.names import clean_name

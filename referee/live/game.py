@@ -9,12 +9,12 @@ from dataclasses import asdict, replace
 
 from wakepy import keep
 
-from referee.errors import CannotSave
+from referee.errors import CannotSave, Refused
 from referee.folder import RECORD
 from referee.live.forms import MooseForm, SetUpForm, seat_in_order
 from referee.live.output import OutputWorker
 from referee.live.seating import Seating
-from referee.live.status import LiveOptions, Refused, Status
+from referee.live.status import LiveOptions, Status
 from referee.live.store import GameStore
 from referee.live.tournament_sync import TournamentSync
 from referee.live.videos import GameVideos

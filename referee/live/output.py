@@ -14,7 +14,7 @@ from referee.labels import labeller
 from referee.live.store import GameSnapshot
 from referee.named_sets import remember
 from referee.replay.page import write_replay
-from referee.rules.outcome import Outcome, Round
+from referee.rules.outcome import Outcome, RuledRound
 from referee.words import listed, say
 
 
@@ -81,7 +81,7 @@ def _verdict(outcome: Outcome) -> tuple[object, object]:
     return outcome.winners, outcome.amendments
 
 
-def _seen(ruled: Round) -> tuple[object, object]:
+def _seen(ruled: RuledRound) -> tuple[object, object]:
     return ruled.closed_at_s, [(doubt.kind, doubt.token) for doubt in ruled.doubts]
 
 

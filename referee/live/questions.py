@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from referee.live.store import GameSnapshot
-from referee.record.evidence import Picture
-from referee.rules.outcome import UNWATCHED, Question, Round
+from referee.record.evidence import FrameCrop
+from referee.rules.outcome import UNWATCHED, Question, RuledRound
 from referee.rules.round import fixed_moose
 
 MOST_FRAMES = 4  # as many as fit side by side on a phone
@@ -21,7 +21,7 @@ class AnswerOption:
 
 @dataclass(frozen=True)
 class QuestionView:
-    ruled: Round
+    ruled: RuledRound
     doubt: Question
     wording: str  # the key of the question's phrase
     answers: list[AnswerOption]
@@ -29,7 +29,7 @@ class QuestionView:
     others: int  # questions that wait behind this one
 
 
-def next_question(game: GameSnapshot, shown: Round) -> QuestionView | None:
+def next_question(game: GameSnapshot, shown: RuledRound) -> QuestionView | None:
     """One of the round on show, or else of the latest round that has any."""
     ruled = next((each for each in (shown, *reversed(game.outcome.rounds)) if each.open_doubts), None)
     if ruled is None:
@@ -41,12 +41,12 @@ def next_question(game: GameSnapshot, shown: Round) -> QuestionView | None:
     return QuestionView(ruled, doubt, wording, answers, pictures, len(game.outcome.open_doubts) - 1)
 
 
-def doubt_frames(game: GameSnapshot, number: int) -> list[tuple[str | None, Picture]]:
+def doubt_frames(game: GameSnapshot, number: int) -> list[tuple[str | None, FrameCrop]]:
     """All frames of a round's doubts, each with its token. A frame keeps its index as more are added."""
     return [(moment.token, frame) for moment in game.evidence.moments(number) for frame in moment.frames]
 
 
-def _question(game: GameSnapshot, ruled: Round, doubt: Question) -> tuple[str, list[AnswerOption]]:
+def _question(game: GameSnapshot, ruled: RuledRound, doubt: Question) -> tuple[str, list[AnswerOption]]:
     token, players = doubt.token, game.outcome.players
     confirm: dict[str, object] = {"type": "confirm", "round": ruled.number, "token": token}
     if token is None:
@@ -74,7 +74,7 @@ def _question(game: GameSnapshot, ruled: Round, doubt: Question) -> tuple[str, l
     ]
 
 
-def _pictures(game: GameSnapshot, ruled: Round, doubt: Question) -> Iterator[str]:
+def _pictures(game: GameSnapshot, ruled: RuledRound, doubt: Question) -> Iterator[str]:
     """The doubt's own frames, or else those of the whole round's doubt, or else the table at the close."""
     frames = doubt_frames(game, ruled.number)
     own, general = ([n for n, (token, _) in enumerate(frames) if token == t] for t in (doubt.token, None))

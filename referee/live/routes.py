@@ -10,10 +10,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from referee.errors import Refused
 from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm, read_form
 from referee.live.questions import doubt_frames
 from referee.live.seating import Seating
-from referee.live.status import Refused
 from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
 from referee.live.video_routes import VideoRoutes, report_wording
 from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, ViewRequest, Views

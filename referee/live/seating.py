@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import count
 
-from referee.live.status import Refused
+from referee.errors import Refused
 from referee.record.events import MOST_PLAYERS
 from referee.seats import HOURS, Player, default_number, numbered_name
 

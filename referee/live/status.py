@@ -11,10 +11,6 @@ if TYPE_CHECKING:
     from referee.live.seating import Seating
 
 
-class Refused(Exception):
-    """A request that cannot be met. Its argument is the key of the phrase that says why."""
-
-
 @dataclass(frozen=True)
 class LiveOptions:
     out: Path

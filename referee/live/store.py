@@ -8,23 +8,23 @@ from functools import cached_property
 from pathlib import Path
 from zlib import crc32
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Refused
 from referee.folder import evidence_folder
-from referee.live.status import Refused, Status
+from referee.live.status import Status
 from referee.record.clips import Clips
 from referee.record.events import Correction, Record, Undo
-from referee.record.evidence import Evidence, TableEvidence
+from referee.record.evidence import EvidenceReader, TableEvidence
 from referee.record.reading import parse_event
 from referee.record.writing import RecordWriter
 from referee.result import result_json
 from referee.rules.game import rule
-from referee.rules.outcome import Call, Outcome, Round
+from referee.rules.outcome import Call, Outcome, RuledRound
 from referee.web.events import Changes
 
 NO_GAME_YET = json.dumps({"tokens": {}, "moose": None, "rounds": [], "winners": []})
 
 
-def close_calls(ruled: Round) -> list[Call]:
+def close_calls(ruled: RuledRound) -> list[Call]:
     """Those that wait for a person come first, then the closest."""
     close = (call for call in ruled.calls if call.is_close)
     return sorted(close, key=lambda call: (not call.is_open, call.gap_s or 0))
@@ -45,8 +45,8 @@ class GameSnapshot:
         return f"{crc32(repr((game.id, game.players, game.tokens)).encode()):08x}"
 
     @property
-    def evidence(self) -> Evidence:
-        return Evidence(evidence_folder(self.path), self.record.game.id)
+    def evidence(self) -> EvidenceReader:
+        return EvidenceReader(evidence_folder(self.path), self.record.game.id)
 
     @cached_property
     def table(self) -> TableEvidence | None:

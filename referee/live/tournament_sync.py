@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Refused
 from referee.live.forms import SetUpForm
-from referee.live.status import Refused, Status
+from referee.live.status import Status
 from referee.live.store import GameSnapshot
 from referee.tournament.client import HEARTBEAT_S, Assignment, Heartbeat, TableLink
 from referee.tournament.names import name_key

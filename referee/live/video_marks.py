@@ -6,7 +6,7 @@ from referee.live.store import GameSnapshot
 from referee.record.events import Hand, Place
 from referee.replay.layout import Badge, badges
 from referee.replay.markup import colour_classes
-from referee.rules.outcome import Call, Round
+from referee.rules.outcome import Call, RuledRound
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class VideoMarks:
     colours: dict[str, str]
 
 
-def video_marks(game: GameSnapshot, ruled: Round) -> VideoMarks | None:
+def video_marks(game: GameSnapshot, ruled: RuledRound) -> VideoMarks | None:
     """None for a record without pictures, which has no video either."""
     if game.table is None:
         return None

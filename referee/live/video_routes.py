@@ -9,10 +9,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from referee.errors import Refused
 from referee.languages import Language, Words
 from referee.live.exports import ExportJob, ExportQueue, ExportRequest
 from referee.live.forms import read_form
-from referee.live.status import Refused
 from referee.live.store import GameStore
 from referee.record.clips import ClipIndex, Clips
 from referee.reports.archive import CLIP, CONTENTS, LONGEST_NOTE, unpacked

@@ -18,7 +18,7 @@ from referee.live.video_marks import video_marks
 from referee.live.wording import GameWording, stage_of
 from referee.record.events import LONGEST_NAME
 from referee.replay.finish import render_finish
-from referee.rules.outcome import Call, Misplaced, Outcome, Round
+from referee.rules.outcome import Call, Misplaced, Outcome, RuledRound
 from referee.rules.round import TOKENS_TO_WIN, fixed_moose
 from referee.rules.stats import player_stats
 from referee.seats import HOURS, default_number, shown_name
@@ -203,7 +203,7 @@ def _helpers(wording: GameWording) -> dict[str, object]:
     }
 
 
-def _chosen_round(game: GameSnapshot | None, look: ViewRequest) -> Round | None:
+def _chosen_round(game: GameSnapshot | None, look: ViewRequest) -> RuledRound | None:
     rounds = game.outcome.rounds if game else ()
     played = game.outcome.played if game else ()
     return next((ruled for ruled in played if ruled.number == look.round), rounds[-1] if rounds else None)
@@ -227,7 +227,7 @@ def _in_the_middle(outcome: Outcome) -> list[str]:
     ]
 
 
-def _contest(ruled: Round | None, look: ViewRequest) -> Call | None:
+def _contest(ruled: RuledRound | None, look: ViewRequest) -> Call | None:
     if ruled is None:
         return None
     asked_for = [call for call in ruled.calls if call.token == look.finish]

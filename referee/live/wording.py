@@ -11,7 +11,7 @@ from referee.languages import Language, Words
 from referee.live.status import Status
 from referee.live.store import GameSnapshot
 from referee.record.events import NameToken
-from referee.rules.outcome import Amendment, Call, Round
+from referee.rules.outcome import Amendment, Call, RuledRound
 from referee.words import Label, Part, listed, say
 
 
@@ -62,7 +62,7 @@ class GameWording:
             return self.t("not_seen" if call.reason == "unrefereed" else "nobody")
         return self.t(f"verdict_{call.effect}", name=call.player)
 
-    def reason(self, call: Call, ruled: Round) -> Markup:
+    def reason(self, call: Call, ruled: RuledRound) -> Markup:
         if (call.reason, call.effect) != ("alone", "won"):
             return self.tell(call)
         reaction_s = next(p.reaction_s for p in ruled.presses if p.press.token == call.token and not p.void)

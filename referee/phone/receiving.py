@@ -30,7 +30,7 @@ STATUSES = {"start_again": 409, "replaced": 410, "later": 429}
 NOT_IN_VIEW = {"no_tokens", "out_of_view", "no_deck"}
 
 
-class Chunk(Struct):
+class ChunkQuery(Struct):
     """The query of an upload."""
 
     take: Annotated[str, Meta(pattern=r"^\w{1,32}$")]
@@ -90,7 +90,7 @@ class PhoneSite:
         if not self._has_key(request):
             return refusal(403, SITE.words.say(language_of(request), "state_stale"))
         try:
-            chunk = msgspec.convert(dict(request.query_params), Chunk, strict=False)
+            chunk = msgspec.convert(dict(request.query_params), ChunkQuery, strict=False)
         except msgspec.ValidationError as error:
             raise BadInput(f"The request is not understood: {error}.") from None
         body = await request.body()

@@ -23,7 +23,7 @@ from referee.record.events import (
     Undo,
 )
 from referee.record.lines import BadLine
-from referee.record.naming import Naming, is_taken
+from referee.record.naming import NameTracker, is_taken
 
 # Each correction of a press looks through its round, so the two together must be bounded.
 MOST_PRESSES_IN_A_ROUND = 1000
@@ -32,7 +32,7 @@ MOST_CORRECTIONS = 5000
 LAST_ROUND_LINGERS_S = 30.0
 
 
-class Checker:
+class LineChecker:
     """Takes a record's lines in order, and raises BadLine at the first that does not fit."""
 
     def __init__(self, game: Game) -> None:
@@ -42,7 +42,7 @@ class Checker:
         self._presses = 0  # since the last card
         self._corrections = 0
         self._standing: dict[int, None] = {}
-        self._naming = Naming(game)
+        self._naming = NameTracker(game)
         self._cards_s: list[float] = []
         self._latest_s = float("-inf")
         self._check_game(game)

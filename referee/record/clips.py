@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from referee.errors import BadInput
 from referee.folder import evidence_folder
-from referee.record.files import write_whole
+from referee.record.files import Versioned, write_whole
 
 CLIPS_FORMAT = 1
 LARGEST_INDEX_BYTES = 2_000_000
@@ -20,11 +20,7 @@ SOURCES = "recording.json"
 Side = Annotated[int, Meta(ge=1, le=8192)]
 
 
-class _Versioned(Struct, frozen=True):
-    format: int
-
-
-class _OfGame(_Versioned, frozen=True):
+class _OfGame(Versioned, frozen=True):
     game: str | None  # the record's id
 
 
@@ -86,7 +82,7 @@ class Clips:
         path = self._path(name)
         with suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError):
             data = path.read_bytes() if path.stat().st_size <= LARGEST_INDEX_BYTES else b""
-            if msgspec.json.decode(data, type=_Versioned).format > CLIPS_FORMAT:
+            if msgspec.json.decode(data, type=Versioned).format > CLIPS_FORMAT:
                 raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
             found = msgspec.json.decode(data, type=kind)
             return found if found.game == self.game_id else None

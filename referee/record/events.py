@@ -93,7 +93,7 @@ class Reopen(Line, frozen=True, tag="reopen"):
     at_s: Time = field(name="at")
 
 
-class Take(Line, frozen=True, tag="take"):
+class TokenTaken(Line, frozen=True, tag="take"):
     """A token came to lie in front of a player, rightly or not."""
 
     at_s: Time = field(name="at")
@@ -102,7 +102,7 @@ class Take(Line, frozen=True, tag="take"):
     place: Place | None = None
 
 
-class Return(Line, frozen=True, tag="return"):
+class TokenReturned(Line, frozen=True, tag="return"):
     """A token went from in front of a player to the middle."""
 
     at_s: Time = field(name="at")
@@ -111,7 +111,7 @@ class Return(Line, frozen=True, tag="return"):
     place: Place | None = None
 
 
-class Shift(Line, frozen=True, tag="shift"):
+class TokenShifted(Line, frozen=True, tag="shift"):
     """A token moved without changing hands."""
 
     at_s: Time = field(name="at")
@@ -126,7 +126,7 @@ class Seat(Line, frozen=True, tag="seat"):
     clock: Clock | None = None
 
 
-class Notice(Line, frozen=True, tag="notice"):
+class NoticeLine(Line, frozen=True, tag="notice"):
     at_s: Time = field(name="at")
     kind: str
     text: str
@@ -278,9 +278,9 @@ class Undo(Line, frozen=True, tag="undo"):
     correction: Count | None = None
 
 
-Move = Take | Return | Shift
+Move = TokenTaken | TokenReturned | TokenShifted
 Sighting = (
-    Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | Notice | Doubt | Holdings | Control
+    Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | NoticeLine | Doubt | Holdings | Control
 )
 RoundCorrection = (
     Ruling

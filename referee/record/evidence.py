@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from referee.errors import BadInput
 from referee.record.events import Hand
-from referee.record.files import write_whole
+from referee.record.files import Versioned, write_whole
 
 EVIDENCE_FORMAT = 1
 # A round with twelve photo finishes comes to a few megabytes.
@@ -18,7 +18,7 @@ LARGEST_FILE_BYTES = 64_000_000
 JUST_AFTER_S = 0.15  # two frames of the slowest camera
 
 
-class Picture(Struct, frozen=True):
+class FrameCrop(Struct, frozen=True):
     """A JPEG of the part `box` (left, top, right, bottom) of one frame. It may be scaled down."""
 
     at_s: float
@@ -35,7 +35,7 @@ class Approach(Struct, frozen=True):
 
 class Finish(Struct, frozen=True):
     token: str
-    frames: tuple[Picture, ...] = ()
+    frames: tuple[FrameCrop, ...] = ()
     sound_from_s: float = 0.0
     sound_step_s: float = 0.0
     sound_peaks: tuple[float, ...] = ()
@@ -45,11 +45,7 @@ class Finish(Struct, frozen=True):
         return all(any(0 <= f.at_s - at_s <= JUST_AFTER_S for f in self.frames) for at_s in landings_s)
 
 
-class _Versioned(Struct, frozen=True):
-    format: int
-
-
-class _File(_Versioned, frozen=True):
+class _File(Versioned, frozen=True):
     game: str | None  # the record's id
 
 
@@ -57,22 +53,22 @@ class TableEvidence(_File, frozen=True):
     size_px: tuple[int, int]
     token_px: float
     token_jpegs: dict[str, bytes]
-    picture: Picture
+    picture: FrameCrop
 
 
 class CardEvidence(_File, frozen=True):
-    picture: Picture
+    picture: FrameCrop
 
 
 class RoundEvidence(_File, frozen=True):
-    picture: Picture
+    picture: FrameCrop
     finishes: tuple[Finish, ...] = ()
     approaches: tuple[Approach, ...] = ()
 
 
 class Moment(Struct, frozen=True):
     token: str | None
-    frames: tuple[Picture, ...]
+    frames: tuple[FrameCrop, ...]
 
 
 class DoubtEvidence(_File, frozen=True):
@@ -83,7 +79,7 @@ EvidencePart = TableEvidence | CardEvidence | RoundEvidence | DoubtEvidence
 Kind = TypeVar("Kind", bound=_File)
 
 
-class Evidence:
+class EvidenceReader:
     """Reads one file at a time, so that a long game takes no more memory than a short one.
 
     A file that is missing, broken or of another game than `game_id` counts as absent.
@@ -96,7 +92,7 @@ class Evidence:
     def table(self) -> TableEvidence | None:
         return self._read(TableEvidence, 0)
 
-    def card(self, number: int) -> Picture | None:
+    def card(self, number: int) -> FrameCrop | None:
         found = self._read(CardEvidence, number)
         return found.picture if found else None
 
@@ -114,7 +110,7 @@ class Evidence:
         path = self._folder / _file_name(kind, number)
         with suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError):
             data = path.read_bytes() if path.stat().st_size <= LARGEST_FILE_BYTES else b""
-            if msgspec.json.decode(data, type=_Versioned).format > EVIDENCE_FORMAT:
+            if msgspec.json.decode(data, type=Versioned).format > EVIDENCE_FORMAT:
                 raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
             found = msgspec.json.decode(data, type=kind)
             return found if self._game_id in (None, found.game) else None

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from referee.errors import cannot_save
+
+
+class Versioned(Struct, frozen=True):
+    """The base of a stored JSON file. Decoding this alone gives the format of a file from any version."""
+
+    format: int
 
 
 @contextmanager

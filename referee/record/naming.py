@@ -16,7 +16,7 @@ from referee.record.names import is_unnamed
 AnyLine = TypeVar("AnyLine", bound=Game | Event)
 
 
-class Naming:
+class NameTracker:
     """Takes a record's lines in order, and knows the names so far."""
 
     def __init__(self, game: Game) -> None:
@@ -66,16 +66,16 @@ class Naming:
         self.players = called
 
 
-def as_recorded(record: Record) -> tuple[Record, Naming]:
+def as_recorded(record: Record) -> tuple[Record, NameTracker]:
     """The record with each player's first name in every line, and the names as they stand at its end."""
-    naming, events = Naming(record.game), list[Event]()
+    naming, events = NameTracker(record.game), list[Event]()
     for event in record.events:
         events.append(with_players(event, naming.recorded) if isinstance(event, Correction) else event)
         naming.take(event)
     return replace(record, events=tuple(events)), naming
 
 
-def as_called_now(record: Record) -> tuple[Record, Naming]:
+def as_called_now(record: Record) -> tuple[Record, NameTracker]:
     """The record with each player's present name in every line, but for the renames themselves."""
     recorded, naming = as_recorded(record)
     if not any(isinstance(event, Rename) for event in record.events):

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from referee.errors import BadInput
-from referee.record.checking import Checker
+from referee.record.checking import LineChecker
 from referee.record.events import Event, Game, NameToken, Record, Rename
 from referee.record.lines import BadLine, NewerFormat, decode, encode, from_fields, is_cut_off
 from referee.record.names import clean_name
@@ -66,7 +66,7 @@ def parse_event(fields: Mapping[str, object]) -> Event:
 
 def extended(record: Record, *events: Event) -> Record:
     """The record with more lines, held to the same checks as a file's."""
-    checker = Checker(record.game)
+    checker = LineChecker(record.game)
     try:
         for event in record.events:
             checker.admit(event)
@@ -120,7 +120,7 @@ class _Reader:
     def __init__(self) -> None:
         self.game: Game | None = None
         self.events: list[Event] = []
-        self._checker: Checker | None = None
+        self._checker: LineChecker | None = None
         self._unknown: list[int] = []
 
     def take(self, number: int, text: bytes) -> None:
@@ -130,7 +130,7 @@ class _Reader:
         if self._checker is None:
             if not isinstance(line, Game):
                 raise BadLine('a record starts with a line of type "game"')
-            self.game, self._checker = line, Checker(line)
+            self.game, self._checker = line, LineChecker(line)
         elif isinstance(line, Game):
             raise BadLine("a second game starts here, but a record holds one")
         elif line is None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from referee.errors import BadInput, CannotSave, cannot_save
-from referee.record.events import Event, Game, Notice, Record
+from referee.record.events import Event, Game, NoticeLine, Record
 from referee.record.files import sync_folder, write_at, write_whole
 from referee.record.lines import encode
 from referee.record.locking import locked
@@ -43,7 +43,7 @@ class RecordWriter:
         self._encoding = encoding_of(data)
         self._stamp, self._whole_bytes = stamp, len(whole)
         self._opening = "" if whole.endswith("\n".encode(self._encoding)) else "\n"
-        self._mending: tuple[Notice, ...] = (self._notice_of(fragment),) if fragment else ()
+        self._mending: tuple[NoticeLine, ...] = (self._notice_of(fragment),) if fragment else ()
 
     @classmethod
     def open(cls, path: Path) -> "RecordWriter":
@@ -81,10 +81,10 @@ class RecordWriter:
             self._load(None if any_game else self.record.game)
             self._refused = None
 
-    def _notice_of(self, fragment: bytes) -> Notice:
+    def _notice_of(self, fragment: bytes) -> NoticeLine:
         """Takes the place of half a line, and keeps its text, so that the file is JSON Lines again."""
         kept = fragment.rstrip(b"\0")[:LONGEST_KEPT_FRAGMENT].decode(errors="replace")
-        return Notice(last_time_s(self.record), "cut_off", f"A half-written line was left out: {kept}")
+        return NoticeLine(last_time_s(self.record), "cut_off", f"A half-written line was left out: {kept}")
 
     def _follow_the_file(self) -> None:
         """An editor or a second command may have added to it."""

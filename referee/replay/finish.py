@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from referee.record.events import Place, Press
-from referee.record.evidence import Evidence, Finish, Picture, RoundEvidence, TableEvidence
+from referee.record.evidence import EvidenceReader, Finish, FrameCrop, RoundEvidence, TableEvidence
 from referee.replay.layout import Scale, arm_direction, polyline
 from referee.replay.markup import asset, colour_classes, templates, wording
-from referee.rules.outcome import Call, Outcome, Round
+from referee.rules.outcome import Call, Outcome, RuledRound
 
 # The chart, in its own units: curves on top, then a lane for each hand, then the sound.
 WIDTH, SIDE, CURVES_HEIGHT, LANE_HEIGHT, SOUND_HEIGHT, AXIS_HEIGHT = 420, 16, 110, 26, 50, 24
@@ -28,7 +28,7 @@ class Lane:
 
 @dataclass(frozen=True)
 class Shot:
-    picture: Picture
+    picture: FrameCrop
     after_ms: float
 
 
@@ -59,7 +59,7 @@ def finish_js() -> str:
     return asset("finish.js")
 
 
-def render_finish(outcome: Outcome, round_number: int, token: str, evidence: Evidence) -> Markup:
+def render_finish(outcome: Outcome, round_number: int, token: str, evidence: EvidenceReader) -> Markup:
     """Empty unless several players pressed that token."""
     for ruled in outcome.rounds:
         for call in ruled.calls:
@@ -69,7 +69,7 @@ def render_finish(outcome: Outcome, round_number: int, token: str, evidence: Evi
 
 
 def finish_markup(
-    outcome: Outcome, ruled: Round, call: Call, seen: RoundEvidence | None, table: TableEvidence | None
+    outcome: Outcome, ruled: RuledRound, call: Call, seen: RoundEvidence | None, table: TableEvidence | None
 ) -> Markup:
     view = _view(outcome, ruled, call, seen, table)
     template = templates().get_template("finish.html")
@@ -79,7 +79,7 @@ def finish_markup(
 
 
 def _view(
-    outcome: Outcome, ruled: Round, call: Call, seen: RoundEvidence | None, table: TableEvidence | None
+    outcome: Outcome, ruled: RuledRound, call: Call, seen: RoundEvidence | None, table: TableEvidence | None
 ) -> FinishView:
     presses = [p.press for p in ruled.presses if p.press.token == call.token and p.void is None]
     finish = next((f for f in (seen.finishes if seen else ()) if f.token == call.token), Finish(call.token))
@@ -136,7 +136,9 @@ def _wave(finish: Finish, zero_s: float, x: Scale, middle: float) -> str:
     return polyline([*upper, *((at, 2 * middle - y) for at, y in reversed(upper))])
 
 
-def _arms(outcome: Outcome, call: Call, frame: Picture, table: TableEvidence) -> Iterator[tuple[str, Place]]:
+def _arms(
+    outcome: Outcome, call: Call, frame: FrameCrop, table: TableEvidence
+) -> Iterator[tuple[str, Place]]:
     left, top, right, bottom = frame.box
     for player in call.rivals:
         if player in outcome.seats:

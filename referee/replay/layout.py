@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from referee.record.events import Place
 from referee.record.evidence import TableEvidence
-from referee.rules.outcome import Outcome, Round
+from referee.rules.outcome import Outcome, RuledRound
 from referee.rules.round import TOKENS_TO_WIN
 from referee.seats import HOURS
 
@@ -88,7 +88,7 @@ class Badge:
     radius_px: float
 
 
-def badges(outcome: Outcome, ruled: Round, box: tuple[int, int, int, int]) -> list[Badge]:
+def badges(outcome: Outcome, ruled: RuledRound, box: tuple[int, int, int, int]) -> list[Badge]:
     radius_px = round((box[2] - box[0]) * BADGE_SHARE_OF_WIDTH, 1)
     # A press that a person added has no place but its token's.
     found = (p.press.place or outcome.places.at(p.press.token, p.press.at_s) for p in ruled.presses)

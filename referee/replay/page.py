@@ -6,7 +6,7 @@ from pathlib import Path
 
 from referee.folder import PAGE, RECORD, evidence_folder
 from referee.record.events import Game, Record
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.record.files import write_whole
 from referee.record.reading import read_record
 from referee.replay.finish import finish_markup
@@ -21,7 +21,7 @@ from referee.rules.stats import player_stats
 def write_replay(record_path: Path, page_path: Path | None = None, record: Record | None = None) -> Path:
     """By default the page goes beside the record's file, and shows the record as it stands there."""
     record = record or read_record(record_path)
-    evidence = Evidence(evidence_folder(record_path) if record.game.id else None, record.game.id)
+    evidence = EvidenceReader(evidence_folder(record_path) if record.game.id else None, record.game.id)
     beside = page_beside(record_path)
     write_whole(page_path or beside, (text.encode() for text in render_replay(record, evidence)))
     return page_path or beside
@@ -31,7 +31,9 @@ def page_beside(record_path: Path) -> Path:
     return record_path.with_name(PAGE if record_path.name == RECORD else f"{record_path.stem}.{PAGE}")
 
 
-def render_replay(record: Record, evidence: Evidence, occasion: Occasion | None = None) -> Iterator[str]:
+def render_replay(
+    record: Record, evidence: EvidenceReader, occasion: Occasion | None = None
+) -> Iterator[str]:
     """The page in pieces. Each round's pictures are read only as it is reached."""
     outcome, table = rule(record), evidence.table()
     jpegs = table.token_jpegs if table else {}

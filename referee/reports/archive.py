@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from referee.errors import BadInput, cannot_save, quoted
 from referee.folder import RECORD, SET, TRACE
 from referee.record.events import Card, Record, Time
-from referee.record.files import replacing
+from referee.record.files import Versioned, replacing
 from referee.record.reading import parse_record
 
 REPORT_FORMAT = 1
@@ -31,11 +31,7 @@ REMEDY = "A report is the zip that `moose report` writes."
 Side = Annotated[int, Meta(ge=200, le=8192)]
 
 
-class _Versioned(Struct, frozen=True):
-    format: int
-
-
-class Manifest(_Versioned, frozen=True):
+class Manifest(Versioned, frozen=True):
     round: int  # its number in the game
     clip_starts_at_s: Time  # on the record's clock
     size_px: tuple[Side, Side]  # of the picture that the record's places are in
@@ -137,7 +133,7 @@ def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.Zip
 
 def _manifest(path: Path, data: bytes) -> Manifest:
     try:
-        if msgspec.json.decode(data, type=_Versioned).format > REPORT_FORMAT:
+        if msgspec.json.decode(data, type=Versioned).format > REPORT_FORMAT:
             raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
         return msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:

@@ -14,7 +14,7 @@ from referee.record.events import (
     Event,
     Holdings,
     Move,
-    Notice,
+    NoticeLine,
     Record,
     RoundCorrection,
     Ruling,
@@ -24,7 +24,7 @@ from referee.record.events import (
 from referee.record.naming import as_called_now, with_players
 from referee.result import Json, round_json
 from referee.rules.game import rule
-from referee.rules.outcome import Round
+from referee.rules.outcome import RuledRound
 from referee.rules.plays import sort_into_rounds
 
 
@@ -81,12 +81,12 @@ def _sightings(record: Record, number: int) -> tuple[list[Event], list[Card]]:
             lines += [replace(event, round=None)] * ((event.round or current) == number)
         elif current == number and not isinstance(event, Correction | Undo | Seat | Control):
             # A notice's text may name a file or a camera.
-            lines.append(replace(event, text=event.kind) if isinstance(event, Notice) else event)
+            lines.append(replace(event, text=event.kind) if isinstance(event, NoticeLine) else event)
     lines.sort(key=lambda line: not isinstance(line, Card))
     return lines, [Card(card.at_s, ()) for card in cards[number : number + 1]]
 
 
-def _corrections(ruled: Round) -> list[Event]:
+def _corrections(ruled: RuledRound) -> list[Event]:
     """What was held before the round is in the game line, and the rules find a settled tie by themselves."""
     standing = (each.correction for each in ruled.amendments if not each.undone)
     return [

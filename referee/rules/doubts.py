@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from referee.record.events import Doubt, Return
+from referee.record.events import Doubt, TokenReturned
 from referee.rules.holdings import Lying, Owners, after_moves, counted_as, owner_of, taken
 from referee.rules.outcome import UNWATCHED, Call, Question
 from referee.rules.plays import Play
@@ -87,4 +87,8 @@ def _is_confirmed(play: Play, token: str | None) -> bool:
 
 def _put_back(play: Play, lying: Lying) -> set[str]:
     now = after_moves(lying, play.moves)
-    return {m.token for m in play.moves if isinstance(m, Return) and m.token in lying and m.token not in now}
+    return {
+        m.token
+        for m in play.moves
+        if isinstance(m, TokenReturned) and m.token in lying and m.token not in now
+    }

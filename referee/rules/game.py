@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from referee.record.events import CatchUp, Game, Holdings, Notice, Record, Take
+from referee.record.events import CatchUp, Game, Holdings, NoticeLine, Record, TokenTaken
 from referee.rules.doubts import opening_owners
 from referee.rules.hands import judge_presses
 from referee.rules.holdings import Owners, Win, after_moves, counted_as, held_by, owner_of
-from referee.rules.outcome import Misplaced, MissedRound, Outcome, Round
+from referee.rules.outcome import Misplaced, MissedRound, Outcome, RuledRound
 from referee.rules.places import TokenPlaces
 from referee.rules.plays import Play, sort_into_rounds
-from referee.rules.round import TOKENS_TO_WIN, Position, fixed_moose, rule_round
+from referee.rules.round import TOKENS_TO_WIN, GameState, fixed_moose, rule_round
 
 # Players have collected and paid within this time of their first move. After a win they clear the table.
 COLLECTING_S = 8.0
@@ -21,8 +21,8 @@ def rule(record: Record) -> Outcome:
     plays = sort_into_rounds(record)
     game = plays.game
     held = {token: Win(player, 0, order) for order, (token, player) in enumerate(game.owners.items())}
-    position = Position(plays.players, held, game.lying, _first_leader(game))
-    rounds: list[Round] = []
+    position = GameState(plays.players, held, game.lying, _first_leader(game))
+    rounds: list[RuledRound] = []
     missed: list[MissedRound] = []
     for play in plays.rounds:
         if _winners(position):
@@ -39,7 +39,9 @@ def rule(record: Record) -> Outcome:
         position = _after(game, play, position, ruled, owners)
     winners = _winners(position)
     racing = not winners and len(plays.rounds) > len(rounds)
-    follows_table = bool(game.positions) or any(isinstance(event, Take | Holdings) for event in record.events)
+    follows_table = bool(game.positions) or any(
+        isinstance(event, TokenTaken | Holdings) for event in record.events
+    )
     unruled = (play for play in plays.rounds[len(rounds) :] if play.is_over)
     return Outcome(
         game=game,
@@ -52,7 +54,7 @@ def rule(record: Record) -> Outcome:
         racing=racing,
         misplaced=tuple(_misplaced(position, rounds, racing)) if follows_table and not winners else (),
         amendments=plays.amendments,
-        notices=tuple(event for event in record.events if isinstance(event, Notice)),
+        notices=tuple(event for event in record.events if isinstance(event, NoticeLine)),
         after_end=tuple(_after_the_end(game, play, position) for play in unruled),
         missed_rounds=tuple(missed),
         token_names=plays.naming.tokens,
@@ -61,8 +63,8 @@ def rule(record: Record) -> Outcome:
     )
 
 
-def _after_the_end(game: Game, play: Play, position: Position) -> Round:
-    return Round(
+def _after_the_end(game: Game, play: Play, position: GameState) -> RuledRound:
+    return RuledRound(
         number=play.number,
         shown_at_s=play.card.at_s,
         closed_at_s=play.closed_at_s,
@@ -109,14 +111,14 @@ def _first_leader(game: Game) -> tuple[str, ...]:
     return () if game.open_seats else game.players[:1]
 
 
-def _next_leader(position: Position, rounds: list[Round]) -> str | None:
+def _next_leader(position: GameState, rounds: list[RuledRound]) -> str | None:
     """While only one player is known, the lead passes to somebody who is not."""
     if rounds and position.players == (rounds[-1].leader,):
         return None
     return next(iter(position.may_lead or position.players), None)
 
 
-def _opening(game: Game, play: Play, position: Position) -> Position:
+def _opening(game: Game, play: Play, position: GameState) -> GameState:
     moose = fixed_moose(game)
     play.lay_before.pop(moose or "", None)
     is_under_way = play.lay_before or play.caught_up_before
@@ -130,7 +132,7 @@ def _opening(game: Game, play: Play, position: Position) -> Position:
     )
 
 
-def _rule_up_to_a_win(game: Game, play: Play, position: Position) -> tuple[Round, Owners]:
+def _rule_up_to_a_win(game: Game, play: Play, position: GameState) -> tuple[RuledRound, Owners]:
     """Where the table decides a round, clearing it after the win must not decide it again."""
     if play.doubts and play.moves:
         early = [move for move in play.moves if move.at_s <= play.moves[0].at_s + COLLECTING_S]
@@ -140,7 +142,7 @@ def _rule_up_to_a_win(game: Game, play: Play, position: Position) -> tuple[Round
     return rule_round(game, play, position)
 
 
-def _after(game: Game, play: Play, before: Position, ruled: Round, owners: Owners) -> Position:
+def _after(game: Game, play: Play, before: GameState, ruled: RuledRound, owners: Owners) -> GameState:
     may_lead = next_clockwise(ruled.leader, play.players)
     if play.void:
         # It may have been no round at all, or one to play again.
@@ -157,7 +159,7 @@ def _after(game: Game, play: Play, before: Position, ruled: Round, owners: Owner
         token: owner_of(owners, token) for token in play.put_right
     }
     with_players = {token: player for token, player in lying.items() if player}
-    return Position(before.players, owners, with_players, may_lead, before.corrected | moved | claims)
+    return GameState(before.players, owners, with_players, may_lead, before.corrected | moved | claims)
 
 
 def next_clockwise(leader: str | None, players: tuple[str, ...]) -> tuple[str, ...]:
@@ -166,18 +168,18 @@ def next_clockwise(leader: str | None, players: tuple[str, ...]) -> tuple[str, .
     return (players[(players.index(leader) + 1) % len(players)],)
 
 
-def _with_newcomers(may_lead: tuple[str, ...], last: Round, play: Play) -> tuple[str, ...]:
+def _with_newcomers(may_lead: tuple[str, ...], last: RuledRound, play: Play) -> tuple[str, ...]:
     """A player found since the last round may have just joined, or have been there all along."""
     return tuple(dict.fromkeys((*next_clockwise(last.leader, play.players), *may_lead)))
 
 
-def _winners(position: Position) -> tuple[str, ...]:
+def _winners(position: GameState) -> tuple[str, ...]:
     scores = _scores(position.owners, position.players)
     most = max(scores.values(), default=0)
     return tuple(sorted(p for p, score in scores.items() if score == most)) if most >= TOKENS_TO_WIN else ()
 
 
-def _misplaced(position: Position, rounds: list[Round], racing: bool) -> Iterator[Misplaced]:
+def _misplaced(position: GameState, rounds: list[RuledRound], racing: bool) -> Iterator[Misplaced]:
     # Until the next card, players who owe may still choose what to return.
     penalties = rounds[-1].penalties if rounds and not racing else ()
     unchosen = {(token, penalty.player) for penalty in penalties for token in penalty.unpaid}

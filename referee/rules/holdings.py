@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from referee.record.events import Move, Return, Take
+from referee.record.events import Move, TokenReturned, TokenTaken
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ def counted_as(owners: Owners, holders: Mapping[str, str | None], number: int, m
 def after_moves(lying: Lying, moves: Iterable[Move]) -> dict[str, str]:
     after = dict(lying)
     for move in moves:
-        if isinstance(move, Take):
+        if isinstance(move, TokenTaken):
             after[move.token] = move.player
-        elif isinstance(move, Return):
+        elif isinstance(move, TokenReturned):
             after.pop(move.token, None)
     return after
 

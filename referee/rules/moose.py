@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from referee.record.events import Move, Press, Return
+from referee.record.events import Move, Press, TokenReturned
 from referee.rules.outcome import Call, Penalty, PenaltyReason
 from referee.rules.plays import Play
 from referee.rules.races import Race, settled_for
@@ -72,7 +72,7 @@ def _returned(player: str, moves: Sequence[Move], eligible: tuple[str, ...]) -> 
     returned: dict[str, None] = {}
     for move in moves:
         if move.token in eligible and getattr(move, "player", None) == player:
-            if isinstance(move, Return):
+            if isinstance(move, TokenReturned):
                 returned.setdefault(move.token)
             else:
                 returned.pop(move.token, None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from referee.record.events import Correction, FlagKind, Game, Notice, Press
+from referee.record.events import Correction, FlagKind, Game, NoticeLine, Press
 from referee.rules.places import TokenPlaces
 
 # People at the table cannot tell apart two landings that are closer than this.
@@ -107,7 +107,7 @@ class Amendment:
 
 
 @dataclass(frozen=True)
-class Round:
+class RuledRound:
     number: int  # from 1
     shown_at_s: float
     closed_at_s: float | None
@@ -119,7 +119,7 @@ class Round:
     flags: tuple[Flag, ...]
     scores: Mapping[str, int]
     amendments: tuple[Amendment, ...]
-    notices: tuple[Notice, ...]
+    notices: tuple[NoticeLine, ...]
     void: bool
     doubts: tuple[Question, ...] = ()
     after_end: bool = False  # played after the game was won, so it has presses but no calls
@@ -177,22 +177,22 @@ class Outcome:
     game: Game
     players: tuple[str, ...]  # clockwise, with those found late
     seats: Mapping[str, float]  # clock positions, as far as they are known
-    rounds: tuple[Round, ...]  # up to the end of the game, without one that is still being played
+    rounds: tuple[RuledRound, ...]  # up to the end of the game, without one that is still being played
     holdings: Mapping[str, tuple[str, ...]]  # each player's tokens, in the order won
     winners: tuple[str, ...]
     next_leader: str | None
     racing: bool  # a card has shown and its round has not closed
     misplaced: tuple[Misplaced, ...]
     amendments: tuple[Amendment, ...]
-    notices: tuple[Notice, ...]
-    after_end: tuple[Round, ...] = ()
+    notices: tuple[NoticeLine, ...]
+    after_end: tuple[RuledRound, ...] = ()
     missed_rounds: tuple[MissedRound, ...] = ()
     token_names: Mapping[str, str] = field(default_factory=dict)  # of those that have one
     recorded_as: Mapping[str, str] = field(default_factory=dict)  # each player's name before any rename
     places: TokenPlaces = field(default_factory=TokenPlaces)
 
     @property
-    def played(self) -> tuple[Round, ...]:
+    def played(self) -> tuple[RuledRound, ...]:
         """Every round that is over, whether it counts or not."""
         return (*self.rounds, *self.after_end)
 

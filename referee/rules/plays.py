@@ -25,21 +25,21 @@ from referee.record.events import (
     Holdings,
     Lift,
     Move,
-    Notice,
+    NoticeLine,
     Press,
     PutRight,
     Record,
     Reopen,
-    Return,
     RoundCorrection,
     Ruling,
     Seat,
-    Take,
+    TokenReturned,
+    TokenTaken,
     Undo,
     VoidPress,
     VoidRound,
 )
-from referee.record.naming import Naming, as_called_now
+from referee.record.naming import NameTracker, as_called_now
 from referee.rules.holdings import after_moves
 from referee.rules.outcome import Amendment
 from referee.seats import HOURS
@@ -57,7 +57,7 @@ class Play:
     lifts: list[Lift] = field(default_factory=list)
     false_starts: list[FalseStart] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
+    notices: list[NoticeLine] = field(default_factory=list)
     amendments: list[Amendment] = field(default_factory=list)
     rulings: dict[str, Ruling] = field(default_factory=dict)
     struck_out: set[Press] = field(default_factory=set)
@@ -92,8 +92,8 @@ class Play:
         """Each token that a player pressed or took, and that a correction here may have cost them."""
         standing = (amendment.correction for amendment in self.amendments if not amendment.undone)
         named = {getattr(each, "token", None) for each in standing if not isinstance(each, CatchUp | Dismiss)}
-        takes = (move for move in self.moves if isinstance(move, Take))
-        claims: list[Press | Take] = [*self.presses, *takes]
+        takes = (move for move in self.moves if isinstance(move, TokenTaken))
+        claims: list[Press | TokenTaken] = [*self.presses, *takes]
         return {(each.token, each.player) for each in claims if named & {each.token, None}}
 
     def is_doubted(self, token: str | None) -> bool:
@@ -111,7 +111,7 @@ class Plays:
     seats: dict[str, float]
     amendments: tuple[Amendment, ...]
     game: Game  # here and in the rounds, players have their present names
-    naming: Naming
+    naming: NameTracker
 
 
 def sort_into_rounds(record: Record) -> Plays:
@@ -175,7 +175,7 @@ def _file(event: Event, rounds: list[Play]) -> None:
             play.closed_at_s = event.at_s
         case Reopen():
             play.closed_at_s = None
-        case Notice():
+        case NoticeLine():
             play.notices.append(event)
         case Doubt():
             play = rounds[event.round - 1] if event.round else play
@@ -200,9 +200,9 @@ def _file_holdings(holdings: Holdings, rounds: list[Play], lay_first: Mapping[st
     for token, player in holdings.holders.items():
         play.unwatched[token] = holdings.at_s
         if player:
-            play.moves.append(Take(holdings.at_s, player, token))
+            play.moves.append(TokenTaken(holdings.at_s, player, token))
         elif token in lying:
-            play.moves.append(Return(holdings.at_s, lying[token], token))
+            play.moves.append(TokenReturned(holdings.at_s, lying[token], token))
 
 
 def _claim_late_moves(play: Play, following: Play, moose: str | None) -> None:
@@ -210,17 +210,17 @@ def _claim_late_moves(play: Play, following: Play, moose: str | None) -> None:
     if not play.doubts:
         return
     named = {*play.objects, *(doubt.token for doubt in play.doubts)}
-    moved = {move.token for move in play.moves if isinstance(move, Take)}
+    moved = {move.token for move in play.moves if isinstance(move, TokenTaken)}
     next_race_s = min((press.at_s for press in following.presses), default=following.card.at_s)
 
     def is_late(move: Move) -> bool:
         if move.token in following.unwatched:
             return False
-        if isinstance(move, Return):
+        if isinstance(move, TokenReturned):
             return moose is not None and play.is_doubted(moose) and move.at_s < next_race_s
         is_awaited = move.token in named - moved and play.is_doubted(move.token)
         played_again = {*following.objects, *(press.token for press in following.presses)}
-        return isinstance(move, Take) and is_awaited and move.token not in played_again
+        return isinstance(move, TokenTaken) and is_awaited and move.token not in played_again
 
     play.moves += filter(is_late, following.moves)
     following.moves = [move for move in following.moves if not is_late(move)]
@@ -240,7 +240,7 @@ def _drop_what_came_after_the_close(play: Play) -> None:
         play.presses = [press for press in play.presses if press.at_s <= play.closed_at_s]
         play.lifts = [lift for lift in play.lifts if lift.at_s < play.closed_at_s]
     # Of a take and a return at one instant, the return is taken to be the later.
-    play.moves.sort(key=lambda move: (move.at_s, type(move).__name__ == "Return", move.token, repr(move)))
+    play.moves.sort(key=lambda move: (move.at_s, isinstance(move, TokenReturned), move.token, repr(move)))
 
 
 def _amendments(record: Record) -> tuple[Amendment, ...]:

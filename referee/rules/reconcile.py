@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from referee.record.events import CatchUp, Doubt, Event, Notice, Record, Ruling, Take
+from referee.record.events import CatchUp, Doubt, Event, NoticeLine, Record, Ruling, TokenTaken
 from referee.rules.game import next_clockwise, rule
 from referee.rules.holdings import after_moves
-from referee.rules.outcome import Misplaced, Outcome, Round
+from referee.rules.outcome import Misplaced, Outcome, RuledRound
 from referee.rules.plays import Play, sort_into_rounds
 from referee.rules.round import fixed_moose
 
@@ -51,31 +51,31 @@ def _play_went_unseen(outcome: Outcome, play: Play, astray: list[Misplaced], nex
     return lead_skipped and len(strays) >= STRAYS_THAT_SHOW_A_MISSED_ROUND
 
 
-def _catch_up(ruled: Round, astray: list[Misplaced], at_s: float) -> Iterator[Event]:
+def _catch_up(ruled: RuledRound, astray: list[Misplaced], at_s: float) -> Iterator[Event]:
     tokens = ", ".join(token.token for token in astray)
     text = (
         f"Some play went unseen in or after round {ruled.number}. These tokens count as they lie: {tokens}."
     )
-    yield Notice(at_s, "caught_up", text)
+    yield NoticeLine(at_s, "caught_up", text)
     yield CatchUp(ruled.number, {token.token: token.lies_with for token in astray})
 
 
-def _wrongly_taken(ruled: Round, play: Play, outcome: Outcome) -> list[Take]:
+def _wrongly_taken(ruled: RuledRound, play: Play, outcome: Outcome) -> list[TokenTaken]:
     """The round's takes that still stand, and that neither a call nor the score explains."""
     holders = after_moves({}, play.moves)
-    takes = {m.token: m for m in play.moves if isinstance(m, Take) and holders.get(m.token) == m.player}
+    takes = {m.token: m for m in play.moves if isinstance(m, TokenTaken) and holders.get(m.token) == m.player}
     flagged = {token for flag in ruled.flags if flag.kind == "wrong_take" for token in flag.tokens}
     astray = flagged | {each.token for each in outcome.misplaced}
     return [take for token, take in takes.items() if token in astray and token not in play.unwatched]
 
 
-def _doubt_about(take: Take, play: Play, plays: list[Play]) -> Doubt | None:
+def _doubt_about(take: TokenTaken, play: Play, plays: list[Play]) -> Doubt | None:
     token = take.token
     is_played = token in play.objects or any(press.token == token for press in play.presses)
     if not is_played and play.number > 1:
         # It may be a token of the round before, which went home late.
         play = plays[play.number - 2]
-        if any(isinstance(move, Take) and move.token == token for move in play.moves):
+        if any(isinstance(move, TokenTaken) and move.token == token for move in play.moves):
             return None
     if play.void or play.is_doubted(token) or token in play.rulings or token in play.caught_up:
         return None

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from referee.record.events import FlagKind, Game, Press, Return, Take
+from referee.record.events import FlagKind, Game, Press, TokenReturned, TokenTaken
 from referee.rules import doubts
 from referee.rules import moose as moose_rule
 from referee.rules.hands import hand_flags, judge_presses
 from referee.rules.holdings import Lying, Owners, Win, counted_as, held_by, owner_of, taken
-from referee.rules.outcome import Call, Flag, JudgedPress, Penalty, Round
+from referee.rules.outcome import Call, Flag, JudgedPress, Penalty, RuledRound
 from referee.rules.plays import Play
 from referee.rules.races import Race, settled_for
 
@@ -17,7 +17,7 @@ TOKENS_TO_WIN = 7
 
 
 @dataclass(frozen=True)
-class Position:
+class GameState:
     """How things stand between two rounds."""
 
     players: tuple[str, ...]  # everyone in the record, even if not found yet
@@ -27,7 +27,7 @@ class Position:
     corrected: frozenset[tuple[str, str]] = frozenset()  # tokens, with players who may have lost them so
 
 
-def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]:
+def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, Owners]:
     leader = play.card.by or next(iter(before.may_lead or play.players), None)
     presses = judge_presses(game, play, leader)
     valid = _valid_by_token(presses)
@@ -59,7 +59,7 @@ def rule_round(game: Game, play: Play, before: Position) -> tuple[Round, Owners]
     flags = _without_the_unseen(flags, play, calls, moose)
     if game.excuse_misplaced:
         flags = _without_knock_ons(flags, play, before, calls, penalties)
-    ruled = Round(
+    ruled = RuledRound(
         number=play.number,
         shown_at_s=play.card.at_s,
         closed_at_s=play.closed_at_s,
@@ -150,11 +150,11 @@ def _moose(
     return (call,) if call else (), penalties
 
 
-def _with_lapsed(penalty: Penalty, play: Play, before: Position) -> Penalty:
+def _with_lapsed(penalty: Penalty, play: Play, before: GameState) -> Penalty:
     """A player who paid in good faith, with a token that a correction has since taken from them."""
     if len(penalty.paid) >= penalty.fine:
         return penalty
-    put_back = (m.token for m in play.moves if isinstance(m, Return) and m.player == penalty.player)
+    put_back = (m.token for m in play.moves if isinstance(m, TokenReturned) and m.player == penalty.player)
     lost = {token for token, player in before.corrected if player == penalty.player}
     lapsed = (t for t in put_back if t in lost and owner_of(before.owners, t) != penalty.player)
     return replace(penalty, lapsed=tuple(dict.fromkeys(lapsed)))
@@ -184,9 +184,11 @@ def _table_flags(game: Game, play: Play, lying: Lying, awarded: Owners, ends_gam
         )
         if is_watched and owner_of(awarded, token) != player:
             yield Flag("wrong_take", player, (token,))
-    moves = [move for move in play.moves if move.token == moose and not isinstance(move, Return)]
+    moves = [move for move in play.moves if move.token == moose and not isinstance(move, TokenReturned)]
     if moose and moves and not ends_game:
-        yield Flag("moose_moved", next((m.player for m in moves if isinstance(m, Take)), None), (moose,))
+        yield Flag(
+            "moose_moved", next((m.player for m in moves if isinstance(m, TokenTaken)), None), (moose,)
+        )
 
 
 def _without_the_unseen(
@@ -208,7 +210,7 @@ def _without_the_unseen(
 
 
 def _without_knock_ons(
-    flags: Iterable[Flag], play: Play, before: Position, calls: Iterable[Call], penalties: Iterable[Penalty]
+    flags: Iterable[Flag], play: Play, before: GameState, calls: Iterable[Call], penalties: Iterable[Penalty]
 ) -> Iterator[Flag]:
     """Players go by the table. Where it already differed from the score, that alone is not their fault."""
     winners = {call.token: call.player for call in calls if call.player}
@@ -221,7 +223,7 @@ def _without_knock_ons(
         elif flag.kind == "unpaid_penalty" and flag.player:
             player = flag.player
             had = {t for t, holder in before.lying.items() if holder == player == winners.get(t, player)}
-            paid = {move.token for move in play.moves if isinstance(move, Return)} & had
+            paid = {move.token for move in play.moves if isinstance(move, TokenReturned)} & had
             if len(paid) >= min(fines[player], len(had)):
                 continue
         yield flag

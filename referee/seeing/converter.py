@@ -19,13 +19,13 @@ from referee.record.events import (
     Holdings,
     Lift,
     Move,
-    Notice,
+    NoticeLine,
     Place,
     Press,
     Reopen,
-    Return,
-    Shift,
-    Take,
+    TokenReturned,
+    TokenShifted,
+    TokenTaken,
 )
 from referee.seats import Player, clockwise
 from referee.seeing.colours import colours_of
@@ -69,15 +69,15 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
     )
 
 
-def table_notices(table: TableSeen, options: Options) -> Iterator[Notice]:
+def table_notices(table: TableSeen, options: Options) -> Iterator[NoticeLine]:
     at_s = round(float(table.at_s), TIME_DIGITS)
     if len(table.tokens) < TOKENS_IN_THE_BOX:
         text = f"Found {len(table.tokens)} tokens of a full set's {TOKENS_IN_THE_BOX}. They will do."
-        yield Notice(at_s, "few_tokens", text)
+        yield NoticeLine(at_s, "few_tokens", text)
     if options.moose_rule and not table.moose_is_clear and options.moose is None:
         x, y = table.tokens[table.moose]
         text = f"No token is clearly the middle one. The one at {x:.0f},{y:.0f} counts as the Moose"
-        yield Notice(at_s, "moose_unclear", f"{text}; name another with --moose.")
+        yield NoticeLine(at_s, "moose_unclear", f"{text}; name another with --moose.")
 
 
 @dataclass(frozen=True)
@@ -108,10 +108,10 @@ class ObservationConverter:
         at_s, place = self.time(seen.at_s), _place(seen.place)
         before, now = lying.get(seen.token), None if seen.seat is None else self.seats[seen.seat].name
         if now and now != before:
-            return Take(at_s, now, seen.token, place)
+            return TokenTaken(at_s, now, seen.token, place)
         if before and not now:
-            return Return(at_s, before, seen.token, place)
-        return Shift(at_s, seen.token, place)
+            return TokenReturned(at_s, before, seen.token, place)
+        return TokenShifted(at_s, seen.token, place)
 
     def doubt_line(self, seen: DoubtSeen) -> Doubt:
         return Doubt(self.time(seen.at_s), seen.kind, seen.token)
@@ -125,8 +125,8 @@ class ObservationConverter:
         }
         return Holdings(self.time(seen.at_s), moved)
 
-    def notice_line(self, seen: observations.Notice) -> Notice:
-        return Notice(self.time(seen.at_s), seen.kind, seen.text)
+    def notice_line(self, seen: observations.Notice) -> NoticeLine:
+        return NoticeLine(self.time(seen.at_s), seen.kind, seen.text)
 
     def table_evidence(self, seen: TableSeen) -> evidence.TableEvidence:
         size_px = int(seen.size_px[0]), int(seen.size_px[1])
@@ -175,9 +175,9 @@ class ObservationConverter:
         if seen.lifted_at_s is not None:
             yield Lift(self.time(seen.lifted_at_s), player, seen.hand)
 
-    def _picture(self, still: Still) -> evidence.Picture:
+    def _picture(self, still: Still) -> evidence.FrameCrop:
         left, top, right, bottom = map(int, still.box)
-        return evidence.Picture(self.time(still.at_s), (left, top, right, bottom), still.jpeg)
+        return evidence.FrameCrop(self.time(still.at_s), (left, top, right, bottom), still.jpeg)
 
     def _finish(self, seen: FinishSeen) -> evidence.Finish:
         frames = tuple(map(self._picture, seen.frames))

@@ -13,7 +13,7 @@ from referee.folder import RECORD, SET, evidence_folder, game_folder, set_aside
 from referee.options import Options
 from referee.record import events
 from referee.record.events import Card, Close, Event, Game, Holdings, Move, Record, Seat
-from referee.record.evidence import Evidence, EvidencePart, save_evidence
+from referee.record.evidence import EvidencePart, EvidenceReader, save_evidence
 from referee.record.reading import extended
 from referee.record.writing import RecordWriter, last_time_s
 from referee.rules.game import rule
@@ -156,7 +156,7 @@ class GameRecorder:
 
     def _write_play(self, seen: Observation, writer: RecordWriter) -> None:
         converter, number = self._converter(writer), sum(isinstance(e, Card) for e in writer.record.events)
-        kept = Evidence(evidence_folder(writer.path), converter.game.id)
+        kept = EvidenceReader(evidence_folder(writer.path), converter.game.id)
         match seen:
             case CardSeen():
                 lines = self._new(converter.card_lines(seen))
@@ -209,7 +209,7 @@ class GameRecorder:
         lines = list(reconcile(record, at_s, next_card.by if next_card else None))
         if next_card and rule(record).winners and not _has_notice(record, "play_after_end"):
             text = "More cards were turned after the game was won. They change nothing."
-            lines.append(events.Notice(at_s, "play_after_end", text))
+            lines.append(events.NoticeLine(at_s, "play_after_end", text))
         if lines:
             self.writer.append(*lines)
 
@@ -235,7 +235,7 @@ def _keep(writer: RecordWriter, part: EvidencePart, number: int) -> None:
 
 
 def _has_notice(record: Record, kind: str) -> bool:
-    return any(isinstance(event, events.Notice) and event.kind == kind for event in record.events)
+    return any(isinstance(event, events.NoticeLine) and event.kind == kind for event in record.events)
 
 
 def _hours_apart(one: float, other: float) -> float:

@@ -6,7 +6,7 @@ from pathlib import Path
 from referee.errors import BadInput
 from referee.folder import RECORD, SET, game_folder
 from referee.options import Options
-from referee.record.events import Card, Close, Control, Event, Move, Notice, Record, VoidRound
+from referee.record.events import Card, Close, Control, Event, Move, NoticeLine, Record, VoidRound
 from referee.record.names import is_unnamed
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
@@ -73,7 +73,9 @@ def abandon_open_round(record: Record) -> tuple[Event, ...]:
     if not outcome.racing:
         return ()
     at_s, number = last_time_s(record), len(outcome.rounds) + 1
-    notice = Notice(at_s, "interrupted", f"The referee stopped during round {number}, so that round is void.")
+    notice = NoticeLine(
+        at_s, "interrupted", f"The referee stopped during round {number}, so that round is void."
+    )
     return Close(at_s), notice, VoidRound(number)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from referee.labels import labeller
 from referee.languages import Language
-from referee.record.evidence import Evidence, Picture
+from referee.record.evidence import EvidenceReader, FrameCrop
 from referee.rules.game import rule
 from referee.rules.outcome import JudgedPress, Outcome
 from referee.tournament.questions import Query, queries
@@ -21,7 +21,7 @@ class Exhibit:
     number: int  # among the game's
     query: Query
     token_jpeg: bytes | None
-    frames: Sequence[Picture]
+    frames: Sequence[FrameCrop]
     presses: Sequence[JudgedPress]  # those that count, on that token
     shown_at_s: float
 
@@ -51,7 +51,7 @@ def exhibits_of(store: Store, entry: int) -> Exhibits:
     return Exhibits(ruled, found)
 
 
-def _frames(evidence: Evidence, query: Query) -> list[Picture]:
+def _frames(evidence: EvidenceReader, query: Query) -> list[FrameCrop]:
     """The nearest there is: the doubt's own, the photo finish, the round's doubt, or the whole table."""
     seen, moments = evidence.round(query.card), evidence.moments(query.card)
     own, general = (
@@ -62,7 +62,7 @@ def _frames(evidence: Evidence, query: Query) -> list[Picture]:
     return (own or finish if query.doubt else finish or own) or general or at_close
 
 
-def _spread(frames: Sequence[Picture]) -> Sequence[Picture]:
+def _spread(frames: Sequence[FrameCrop]) -> Sequence[FrameCrop]:
     if len(frames) <= MOST_FRAMES:
         return frames
     return [frames[step * (len(frames) - 1) // (MOST_FRAMES - 1)] for step in range(MOST_FRAMES)]

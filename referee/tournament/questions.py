@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from referee.record.events import CatchUp, Confirm, Correction, Ruling
-from referee.rules.outcome import UNWATCHED, Outcome, Question, Round
+from referee.rules.outcome import UNWATCHED, Outcome, Question, RuledRound
 from referee.rules.round import fixed_moose
 
 Kind = Literal["close", "token", "moose", "held", "held_before", "round"]
@@ -33,7 +33,7 @@ def open_queries(outcome: Outcome) -> list[Query]:
     return [query for query in queries(outcome) if query.is_open]
 
 
-def _of_round(outcome: Outcome, ruled: Round) -> list[Query]:
+def _of_round(outcome: Outcome, ruled: RuledRound) -> list[Query]:
     found: dict[tuple[str | None, Kind], Query] = {}
     for doubt in ruled.doubts:
         for query in _of_doubt(outcome, ruled, doubt):
@@ -51,7 +51,7 @@ def _of_round(outcome: Outcome, ruled: Round) -> list[Query]:
     return list(found.values())
 
 
-def _of_doubt(outcome: Outcome, ruled: Round, doubt: Question) -> Iterator[Query]:
+def _of_doubt(outcome: Outcome, ruled: RuledRound, doubt: Question) -> Iterator[Query]:
     number, anyone = ruled.number, (*outcome.players, None)
     if doubt.token is not None and doubt.kind == UNWATCHED:
         holders = {player: CatchUp(number, {doubt.token: player}, doubt.before_card) for player in anyone}
@@ -64,13 +64,13 @@ def _of_doubt(outcome: Outcome, ruled: Round, doubt: Question) -> Iterator[Query
         yield Query(number, None, "round", {None: Confirm(number)}, None, not doubt.answered, doubt)
 
 
-def _unseen_tokens(ruled: Round) -> list[str]:
+def _unseen_tokens(ruled: RuledRound) -> list[str]:
     """A doubt about a whole round leaves out the contests that were seen."""
     seen = {call.token for call in ruled.calls if call.is_contested and call.reason != "unrefereed"}
     return [t for t in dict.fromkeys((*ruled.card, *(call.token for call in ruled.calls))) if t not in seen]
 
 
-def _of_token(outcome: Outcome, ruled: Round, doubt: Question, token: str) -> Query:
+def _of_token(outcome: Outcome, ruled: RuledRound, doubt: Question, token: str) -> Query:
     standing = next((call.player for call in ruled.calls if call.token == token), None)
     said = (amendment.correction for amendment in ruled.amendments if not amendment.undone)
     is_answered = doubt.answered or any(isinstance(c, Ruling | Confirm) and c.token == token for c in said)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from referee.errors import BadInput
 from referee.languages import LANGUAGES
 from referee.record.events import Record, Rename
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.record.naming import as_recorded
 from referee.record.reading import parse_record
 from referee.replay.occasion import Occasion
@@ -34,7 +34,7 @@ def replay_page(
 
 
 @contextmanager
-def unpacked(store: Store, entry: int) -> Iterator[tuple[Record, Evidence]]:
+def unpacked(store: Store, entry: int) -> Iterator[tuple[Record, EvidenceReader]]:
     """The pictures pass through memory one file at a time, into a folder that lasts as long as the block."""
     with TemporaryDirectory(prefix="moose-evidence-") as folder:
         with store.reading() as db:
@@ -44,7 +44,7 @@ def unpacked(store: Store, entry: int) -> Iterator[tuple[Record, Evidence]]:
         yield record, _LenientEvidence(Path(folder), record.game.id)
 
 
-class _LenientEvidence(Evidence):
+class _LenientEvidence(EvidenceReader):
     """Pictures of a newer format are left out, since the tournament's computer may be the older one."""
 
     def _read(self, *arguments: Any, **options: Any) -> Any:

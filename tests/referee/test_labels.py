@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from referee.account import account
 from referee.labels import labeller
 from referee.languages import LANGUAGES
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.replay.page import render_replay
 from referee.rules.game import rule
 from referee.seeing.colours import colours_of
@@ -48,7 +48,7 @@ def test_neither_the_terminal_nor_the_replay_page_shows_an_id():
         line("catch_up", round=2, owners={"t06": "Bob"}),
         **HEAD,
     )
-    for text in (account(rule(record)).plain, "".join(render_replay(record, Evidence()))):
+    for text in (account(rule(record)).plain, "".join(render_replay(record, EvidenceReader()))):
         assert "the red token at the top left" in text
         assert re.findall(r"\bt\d\d\b", text) == []
 

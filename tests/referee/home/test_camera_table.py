@@ -3,7 +3,7 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from referee.home.camera_table import CameraTable, Join
+from referee.home.camera_table import CameraTable, JoinForm
 from referee.tournament.server import TournamentServer
 from tests.referee.tournament.builders import numbered, seat, start
 from tests.vision.sources.mjpeg import MjpegServer
@@ -36,7 +36,7 @@ def test_a_table_joins_a_tournament_by_its_link_and_leaves_it(page, home, tmp_pa
 def test_a_table_is_joined_for_one_day(tmp_path, monkeypatch):
     site, table = TournamentServer(start(tmp_path, numbered(4)), port=0), CameraTable(tmp_path)
     with site.serving():
-        assert table.join(Join(site.tables_link)) is None
+        assert table.join(JoinForm(site.tables_link)) is None
     assert table.flags() == (f"--tournament={site.tables_link}",)
     monkeypatch.setattr("referee.home.camera_table.JOINED_FOR_S", 0)
     assert table.flags() == ()

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
+from referee.errors import Refused
 from referee.live.seating import Seating
-from referee.live.status import Refused
 from referee.seats import parse_players
 from referee.web.names import with_shown_names
 from samples.film import Film

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from referee.errors import BadInput
 from referee.record.events import Event, Press
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.record.reading import LARGEST_RECORD_BYTES, parse_event, parse_record, read_record
 from referee.replay.page import render_replay
 from referee.result import result_json
@@ -185,7 +185,9 @@ def opens_or_is_refused(data):
     with suppress(BadInput):
         record = parse_record(data)
         json.dumps(result_json(rule(record)), allow_nan=False)
-        assert "".join(render_replay(record, Evidence(FORMAT_1.with_suffix(".evidence")))).endswith("</html>")
+        assert "".join(render_replay(record, EvidenceReader(FORMAT_1.with_suffix(".evidence")))).endswith(
+            "</html>"
+        )
 
 
 @fuzz

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from referee.errors import BadInput, CannotSave
-from referee.record.events import Close, Notice, Press, Ruling
+from referee.record.events import Close, NoticeLine, Press, Ruling
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from tests.referee.record.test_reading import FORMAT_1, SAVED_AS, TEXT
@@ -77,7 +77,7 @@ def test_lines_that_another_writer_added_are_kept(path):
 
 
 def test_threads_lose_nothing(path):
-    writer, notices = RecordWriter.open(path), {Notice(n, "test", "") for n in range(20)}
+    writer, notices = RecordWriter.open(path), {NoticeLine(n, "test", "") for n in range(20)}
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(writer.append, notices))
     assert set(read_record(path).events[3:]) == notices

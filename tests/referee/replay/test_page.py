@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from referee.errors import BadInput
 from referee.labels import ruled_in
 from referee.record.events import CatchUp, Ruling, Undo, VoidRound
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.replay.finish import render_finish
 from referee.replay.layout import score_chart
 from referee.replay.page import write_replay
@@ -94,24 +94,27 @@ def test_corrections_are_marked_in_a_page_without_pictures(tmp_path, visit):
 
 
 def test_a_finish_stands_alone_for_other_pages(tmp_path):
-    outcome, evidence = rule(judged(tmp_path).record), Evidence(tmp_path / "game.evidence")
+    outcome, evidence = rule(judged(tmp_path).record), EvidenceReader(tmp_path / "game.evidence")
     assert render_finish(outcome, 1, "key", evidence).count("<img") == 5
     assert render_finish(outcome, 2, "pear", evidence) == ""
 
 
 def test_broken_and_foreign_evidence_is_left_out_and_newer_is_refused(tmp_path):
     game_id, folder = judged(tmp_path).record.game.id, tmp_path / "game.evidence"
-    assert (Evidence(folder, game_id).card(1).at_s, Evidence(folder, "another").card(1)) == (1, None)
+    assert (EvidenceReader(folder, game_id).card(1).at_s, EvidenceReader(folder, "another").card(1)) == (
+        1,
+        None,
+    )
     for broken in ('{"format": 1', '{"x":' + "[" * 100_000, '{"format": 1, "game": null, "picture": "<b>"}'):
         (folder / "round-001.json").write_text(broken)
-        assert Evidence(folder).round(1) is None
+        assert EvidenceReader(folder).round(1) is None
     (folder / "round-001.json").write_text('{"format": 2}')
     with pytest.raises(BadInput, match="Upgrade"):
-        Evidence(folder).round(1)
+        EvidenceReader(folder).round(1)
 
 
 def test_evidence_of_format_1_keeps_opening():
-    evidence = Evidence(FORMAT_1.with_suffix(".evidence"), "0123456789abcdef")
+    evidence = EvidenceReader(FORMAT_1.with_suffix(".evidence"), "0123456789abcdef")
     assert (evidence.table().token_px, evidence.card(1).at_s) == (40, 2.5)
     assert evidence.round(1).finishes[0].sound_peaks == (0, 1, 0.25)
 

@@ -1,7 +1,7 @@
 """The frames that are kept of a photo finish."""
 
 from referee.folder import RECORD, evidence_folder
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.record.reading import read_record
 from samples.film import Film
 from samples.script import Press, Round
@@ -13,7 +13,7 @@ def test_the_frames_show_a_second_hand_that_lands_102_ms_after_the_first(tmp_pat
     (true,) = film.truth()["rounds"]
     judged(film, tmp_path, until_s=true["closed_at"] + 1)
     record = tmp_path / RECORD
-    (finish,) = Evidence(evidence_folder(record), read_record(record).game.id).round(1).finishes
+    (finish,) = EvidenceReader(evidence_folder(record), read_record(record).game.id).round(1).finishes
     first_s, second_s = (press["at"] for press in true["presses"])
     assert second_s - first_s > 0.1
     assert finish.frames[0].at_s < first_s

@@ -8,8 +8,8 @@ import pytest
 from referee import replay_record
 from referee.errors import BadInput, CannotSave
 from referee.options import Options
-from referee.record.events import Return, Ruling, Shift, Take
-from referee.record.evidence import Evidence
+from referee.record.events import Ruling, TokenReturned, TokenShifted, TokenTaken
+from referee.record.evidence import EvidenceReader
 from referee.record.reading import read_record
 from referee.seeing.game_recorder import GameRecorder
 from tests.referee.lines import flags
@@ -39,16 +39,18 @@ def test_a_game_becomes_a_record_with_its_evidence(tmp_path):
     assert (second["penalties"], second["scores"]) == ({"Bob": 1}, {"Ann": 1, "Bob": 0})
     assert (result["tokens"]["key"], result["misplaced"]) == ({"x": 200, "y": 120}, [])
     assert [notice["kind"] for notice in result["notices"]] == ["few_tokens"]
-    evidence = Evidence(tmp_path / "game.evidence")
+    evidence = EvidenceReader(tmp_path / "game.evidence")
     assert (evidence.card(2).at_s, [finish.token for finish in evidence.round(2).finishes]) == (5, ["moose"])
 
 
 def test_moves_are_recorded_as_seen(tmp_path):
     written(tmp_path, [*two_rounds(), moved(9, "pear", ANN), moved(9, "bell", None)])
     moves = [
-        type(e) for e in read_record(tmp_path / "game.jsonl").events if isinstance(e, Take | Return | Shift)
+        type(e)
+        for e in read_record(tmp_path / "game.jsonl").events
+        if isinstance(e, TokenTaken | TokenReturned | TokenShifted)
     ]
-    assert moves == [Take, Take, Return, Shift, Shift]
+    assert moves == [TokenTaken, TokenTaken, TokenReturned, TokenShifted, TokenShifted]
 
 
 def test_numpy_values_and_nan_do_not_break_the_record(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from referee.errors import BadInput
 from referee.folder import claimed
 from referee.options import Options
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.replay.page import write_replay
 from referee.seeing.game_recorder import GameRecorder
 from referee.seeing.recording import judge_recording
@@ -54,7 +54,7 @@ def is_blameless(result):
 def test_a_late_press_counts_and_the_rounds_evidence_is_kept(tmp_path):
     (ruled,) = written(tmp_path, LATE_PRESS)["rounds"]
     assert (ruled["awards"], ruled["flags"]) == ({"key": "Bob", "duck": "Ann"}, [])
-    seen = Evidence(tmp_path / "game.evidence").round(1)
+    seen = EvidenceReader(tmp_path / "game.evidence").round(1)
     assert ([finish.token for finish in seen.finishes], len(seen.approaches)) == (["key"], 3)
 
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from referee.record.evidence import DoubtEvidence, Finish, Moment, Picture, RoundEvidence, TableEvidence
+from referee.record.evidence import DoubtEvidence, Finish, FrameCrop, Moment, RoundEvidence, TableEvidence
 from referee.tournament import results, rounds
 from referee.tournament.client import Heartbeat, TableLink
 from referee.tournament.parcel import Parcel
@@ -259,7 +259,7 @@ def test_calls_and_doubts_are_settled_on_their_pictures_and_can_be_changed(page,
         return file.getvalue()
 
     def frames(width, count):
-        return tuple(Picture(131.0 + n / 30, (0, 0, width, 40), jpeg(width)) for n in range(count))
+        return tuple(FrameCrop(131.0 + n / 30, (0, 0, width, 40), jpeg(width)) for n in range(count))
 
     evidence = {
         "table.json": TableEvidence(

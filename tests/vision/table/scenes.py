@@ -5,13 +5,13 @@ from functools import cache
 import cv2
 import numpy as np
 
-from benchmarks.stills import Still
+from benchmarks.stills import SimulatedStill
 from samples.script import Look, Rules
 from vision.table import learn_table
 
 
 def still(tokens="colour", cards="colour", seed=1, count=45, lens=np.asarray, **look):
-    return Still(seed, Look(**look), Rules(tokens, cards), count, lens)
+    return SimulatedStill(seed, Look(**look), Rules(tokens, cards), count, lens)
 
 
 @cache
