@@ -88,11 +88,11 @@ def tournament(folder: Path, size: int, cards: int) -> Store:
             for table in change.before.rounds[-1].tables[: -1 if number == ROUNDS else None]:
                 if (table.round, table.number) == (1, 1):
                     results.report_record(
-                        change, long_game(table.players, cards), results.Terms(stopped=True)
+                        change, long_game(table.players, cards), results.ResultOptions(stopped=True)
                     )
                 else:
                     scores = [(name, 7 - seat) for seat, name in enumerate(table.players)]
-                    results.report_scores(change, scores, results.Terms())
+                    results.report_scores(change, scores, results.ResultOptions())
     return store
 
 

@@ -20,7 +20,7 @@ from random import Random
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
-from referee.tournament.results import Terms, report_scores
+from referee.tournament.results import ResultOptions, report_scores
 from referee.tournament.standings import swiss_order
 from referee.tournament.store import Store
 
@@ -60,7 +60,7 @@ def play(store: Store, skill: dict[str, float], random: Random) -> None:
         for table in change.before.rounds[-1].tables:
             winner = max(table.players, key=lambda name: skill[name] + random.gauss())
             scores = [(name, 7 if name == winner else random.randrange(7)) for name in table.players]
-            report_scores(change, scores, Terms())
+            report_scores(change, scores, ResultOptions())
 
 
 def measure(players: int, rounds: int, table_size: int, folder: Path) -> float:

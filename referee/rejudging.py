@@ -69,7 +69,7 @@ def carry_over(old: Record, new: Record | None) -> CarriedCorrections:
             if carrier is None:
                 raise _NoLongerApplies("this is another game")
             carrier.carry(line, amendment.undone)
-        except _Gone as why:
+        except _NoLongerApplies as why:
             where = f"Round {line.round}: " if isinstance(line, RoundCorrection) else ""
             dropped.append(f"{where}{say(amendment, 'en', label)} ({why})")
     return CarriedCorrections(

@@ -109,7 +109,7 @@ def judge(
 
 def _judge_one(
     videos: list[Path], out: Path, options: Options, as_json: bool, overlay: Path | None
-) -> "Judged":
+) -> "JudgedRecording":
     from referee.cli.terminal import progress_bar
     from referee.seeing.recording import judge_recording
 

@@ -139,7 +139,7 @@ def overlay_renderer(
     language: Language,
     longest_side_px: int = LONGEST_SIDE_PX,
     most_kbit_s: int | None = None,
-) -> Iterator["Director"]:
+) -> Iterator["OverlayRenderer"]:
     # Players start at once, and messengers show a preview, only if a file's index comes first.
     index_first = {} if path.suffix.lower() == ".mkv" else {"movflags": "faststart"}
     # Absolute, or FFmpeg would read a colon in a folder's name as a protocol.

@@ -73,7 +73,7 @@ class PauseForm(Struct):
     paused: bool
 
 
-Form = TypeVar("Choice", bound=Struct)
+Form = TypeVar("Form", bound=Struct)
 
 
 def read_form(fields: dict[str, object], kind: type[Form]) -> Form:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, field
 
 from referee.errors import BadInput, cannot_save, quoted
 from referee.folder import RECORD, SET, TRACE
@@ -35,12 +35,12 @@ class Manifest(Versioned, frozen=True):
     round: int  # its number in the game
     clip_starts_at_s: Time  # on the record's clock
     size_px: tuple[Side, Side]  # of the picture that the record's places are in
-    first_ruling: dict[str, Any] = {}
+    first_ruling: dict[str, Any] = field(default_factory=dict)
     right_answer: dict[str, Any] | None = None
     reproduced: bool = False  # judging the clip gave the first ruling again
     from_original: bool = False  # or else from the smaller clips of the review
     note: str = ""
-    versions: dict[str, str] = {}
+    versions: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

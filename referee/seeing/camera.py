@@ -17,7 +17,7 @@ from vision.sources.cameras import open_camera
 from vision.sources.phone import ChunkRefused, PhoneCamera
 from vision.sources.video import Video
 
-__all__ = ["ChunkRefused", "Eye", "Footage", "Notice", "PhoneCamera", "Sound", "measured_cameras"]
+__all__ = ["CameraFeed", "ChunkRefused", "Footage", "Notice", "PhoneCamera", "Sound", "measured_cameras"]
 
 Footage = Frame | Sound
 

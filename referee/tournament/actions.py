@@ -304,11 +304,11 @@ def _of_results(change: Change, request: OfResults) -> list[Event]:
     match request:
         case ScoresRequest(number, names, tokens, stopped):
             typed = [(name, parse_tokens(name, text)) for name, text in zip(names, tokens, strict=False)]
-            return results.report_scores(change, typed, results.Terms(number, stopped))
+            return results.report_scores(change, typed, results.ResultOptions(number, stopped))
         case UploadRequest(file, evidence, as_names, stopped, number):
             if not file:
                 raise Refusal("file")
-            terms = results.Terms(stopped=stopped, names=split_names(as_names), likely_round=number)
+            terms = results.ResultOptions(stopped=stopped, names=split_names(as_names), likely_round=number)
             return results.report_record(change, checked(Parcel(file, evidence)), terms)
         case WithdrawRequest():
             return results.withdraw(change, _table(change, request))

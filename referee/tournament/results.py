@@ -20,7 +20,7 @@ from referee.tournament.state import Entry, GameResult, Source, Tournament, Tour
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal, listed
 
-__all__ = ["Terms", "find_table"]
+__all__ = ["ResultOptions", "find_table"]
 
 # Room for any number of honest slips of the thumb, and no way to flood the history.
 MOST_REPORTS_A_TABLE = 20

@@ -81,7 +81,7 @@ def report(
     from referee.tournament.names import parse_scores, split_names
     from referee.tournament.parcel import pack
 
-    terms = results.Terms(round_number, stopped, split_names(names))
+    terms = results.ResultOptions(round_number, stopped, split_names(names))
     if record is not None and scores is None:
         parcel = pack(record)
         make(file, by, lambda change: results.report_record(change, parcel, terms), yes=yes)

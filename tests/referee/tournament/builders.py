@@ -38,11 +38,11 @@ def tables(store):
 
 
 def type_in(store, scores, **terms):
-    return do(store, results.report_scores, list(scores.items()), results.Terms(**terms))
+    return do(store, results.report_scores, list(scores.items()), results.ResultOptions(**terms))
 
 
 def enter(store, record, **terms):
-    return do(store, results.report_record, Parcel(record), results.Terms(**terms))
+    return do(store, results.report_record, Parcel(record), results.ResultOptions(**terms))
 
 
 def random_scores(players, random):
@@ -55,7 +55,7 @@ def play_round(store, random=None):
     games = [random_scores(players, random) for players in seat(store)]
     with store.change("tests") as change:
         for scores in games:
-            results.report_scores(change, list(scores.items()), results.Terms())
+            results.report_scores(change, list(scores.items()), results.ResultOptions())
     return games
 
 

@@ -270,7 +270,7 @@ def test_calls_and_doubts_are_settled_on_their_pictures_and_can_be_changed(page,
     }
     game = decided_by_a_close_call(FOUR, doubt(3), id="a")
     parcel = Parcel(game, {name: msgspec.json.encode(part) for name, part in evidence.items()})
-    do(one_table, results.report_record, parcel, results.Terms())
+    do(one_table, results.report_record, parcel, results.ResultOptions())
     with at_the_desk(page, one_table):
         page.locator(".call img").last.scroll_into_view_if_needed()
         page.wait_for_load_state("load")

@@ -34,7 +34,7 @@ from referee.tournament.parcel import Parcel
 from referee.tournament.store import Store
 with Store(Path(sys.argv[1])).change("doomed") as change:
     parcel = Parcel(sys.argv[2].encode(), {"table.json": os.urandom(8_000_000)})
-    results.report_record(change, parcel, results.Terms())
+    results.report_record(change, parcel, results.ResultOptions())
     print("writing", flush=True)
     sys.stdin.read()
 """
@@ -80,7 +80,7 @@ def test_a_full_disk_is_named_and_changes_nothing(one_table):
     with pytest.raises(BadFile, match="disk is full"), one_table.change("tests") as change:
         change.db.execute("PRAGMA max_page_count = 40")
         results.report_record(
-            change, Parcel(won_by("Ann", FOUR), {"table.json": bytes(10**6)}), results.Terms()
+            change, Parcel(won_by("Ann", FOUR), {"table.json": bytes(10**6)}), results.ResultOptions()
         )
     assert one_table.read() == before
 

@@ -77,7 +77,7 @@ def test_what_rests_on_an_action_is_shown_and_goes_with_it(one_table):
 
 def test_a_yes_holds_only_for_what_was_shown(one_table):
     def correct(change):
-        return results.report_scores(change, list(first_wins(FOUR[::-1]).items()), results.Terms())
+        return results.report_scores(change, list(first_wins(FOUR[::-1]).items()), results.ResultOptions())
 
     type_in(one_table, first_wins(FOUR))
     with pytest.raises(Unconfirmed) as asked:
@@ -117,11 +117,11 @@ def act_at_random(store, random):
     for each in (*now.tables(), *(now.current.waiting * 4 if now.current else ())):
         typed = list(random_scores(each.players, random).items())
         game = results.Parcel(decided_by_a_close_call(each.players, id=str(now.revision)))
-        actions += [(results.report_scores, typed, results.Terms(each.round))]
+        actions += [(results.report_scores, typed, results.ResultOptions(each.round))]
         actions += [
             random.choice(
                 [
-                    (results.report_record, game, results.Terms(each.round)),
+                    (results.report_record, game, results.ResultOptions(each.round)),
                     (results.withdraw, each),
                     (results.report_from_slip, each, typed, False),
                     (results.accept, each),
