@@ -6,7 +6,7 @@ from importlib import resources
 
 import av
 
-HANDS = 12
+MOST_HANDS_SOUGHT = 12
 
 
 def frames(path: str) -> Iterator[av.VideoFrame]:
@@ -28,7 +28,7 @@ def whole_frames(path: str) -> None:
     model = BaseOptions(
         model_asset_buffer=resources.files("vision").joinpath("hand_landmarker.task").read_bytes()
     )
-    options = vision.HandLandmarkerOptions(model, vision.RunningMode.VIDEO, num_hands=HANDS)
+    options = vision.HandLandmarkerOptions(model, vision.RunningMode.VIDEO, num_hands=MOST_HANDS_SOUGHT)
     hands = 0
     with vision.HandLandmarker.create_from_options(options) as landmarker:
         for frame in frames(path):

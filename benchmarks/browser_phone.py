@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import BrowserType, Page
 
-LEAD_IN_S = 2  # the camera runs for a moment before the recorder does
+CAMERA_WARM_UP_S = 2  # the camera runs for a moment before the recorder does
 TAIL_S = 40  # the fake camera starts its file again at the end, which would be a second game
 # Notes when each recorder starts, and how many bytes they have made.
 WATCH_RECORDERS = """
@@ -35,9 +35,11 @@ class FakeFootage:
 def scene_of(video: Path, folder: Path, tail_s: float = TAIL_S) -> FakeFootage:
     pictures, sound = folder / "scene.mjpeg", folder / "scene.wav"
     ffmpeg = ["ffmpeg", "-v", "error", "-y", "-i", str(video)]
-    still_ends = f"tpad=start_mode=clone:start_duration={LEAD_IN_S}:stop_mode=clone:stop_duration={tail_s}"
+    still_ends = (
+        f"tpad=start_mode=clone:start_duration={CAMERA_WARM_UP_S}:stop_mode=clone:stop_duration={tail_s}"
+    )
     subprocess.run([*ffmpeg, "-vf", f"fps=30,{still_ends}", "-q:v", "4", str(pictures)], check=True)
-    delayed = ["-af", f"adelay={LEAD_IN_S}s:all=1", "-ar", "48000", str(sound)]
+    delayed = ["-af", f"adelay={CAMERA_WARM_UP_S}s:all=1", "-ar", "48000", str(sound)]
     has_sound = subprocess.run([*ffmpeg, *delayed], capture_output=True).returncode == 0
     return FakeFootage(pictures, sound if has_sound else None)
 

@@ -33,7 +33,7 @@ from referee.tournament.parcel import Parcel
 from referee.tournament.store import Store
 
 ROUNDS = 3
-PATIENCE_S = 120
+VIEWER_TIMEOUT_S = 120
 MB = 1e6
 RUSAGE_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
@@ -100,7 +100,10 @@ def view(port: int, page: str, together: threading.Barrier | None = None) -> int
     """Returns the length of the page."""
     if together:
         together.wait()
-    with socket.create_connection(("127.0.0.1", port), PATIENCE_S) as line, line.makefile("rb") as answer:
+    with (
+        socket.create_connection(("127.0.0.1", port), VIEWER_TIMEOUT_S) as line,
+        line.makefile("rb") as answer,
+    ):
         line.sendall(f"GET {page} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
         head = b"".join(iter(answer.readline, b"\r\n"))
         room, received = bytearray(1024**2), 0
@@ -157,7 +160,7 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         store = tournament(Path(folder), asked.players, asked.cards)
         now = store.read()
-        slip = slips.PREFIX + slips.code_of(now, now.rounds[-1].tables[-1])
+        slip = slips.SLIP_PREFIX + slips.code_of(now, now.rounds[-1].tables[-1])
         pages = ["/", "/standings?lang=uk", "/player-1", "/projector", "/slips", slip, "/desk", "/history"]
         pages += ["/standings.json", "/standings.csv", "/record-1.jsonl", "/replay-1"]
         print(f"{'':28}{'one viewer':>15}{f'{asked.viewers} viewers':>15}{'allowed':>18}")

@@ -28,9 +28,9 @@ from referee.rules.outcome import RuledRound
 from samples.demo import SCRIPT
 from samples.film import Film
 
-PROMISED_S = 1.0
-POLL_S = 0.02
-MOOSE = (sys.executable, "-m", "referee")
+PROMISED_RULING_S = 1.0
+LIVE_POLL_S = 0.02
+MOOSE_COMMAND = (sys.executable, "-m", "referee")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def get(connection: HTTPConnection, path: str) -> Any:
 def live(camera: Path | str, flags: list[str], out: Path) -> Iterator[HTTPConnection]:
     own = ["--camera", str(camera), "--out", str(out), "--port", "0", "--no-browser"]
     with subprocess.Popen(
-        [*MOOSE, "live", *own, *flags], stderr=subprocess.PIPE, encoding="utf-8"
+        [*MOOSE_COMMAND, "live", *own, *flags], stderr=subprocess.PIPE, encoding="utf-8"
     ) as process:
         try:
             assert process.stderr
@@ -70,7 +70,7 @@ def watch(connection: HTTPConnection) -> Watched:
         ruled_at_s += [camera["now_s"]] * (len(result["rounds"]) - len(ruled_at_s))
         if has_ended:
             return Watched(ruled_at_s, camera["dropped_frames"], camera["now_s"], result)
-        time.sleep(POLL_S)
+        time.sleep(LIVE_POLL_S)
 
 
 def delays_s(
@@ -85,7 +85,7 @@ def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     with live(video, flags, scratch / "live") as connection:
         watched = watch(connection)
     cpu_s = os.times().children_user + os.times().children_system
-    judge = [*MOOSE, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
+    judge = [*MOOSE_COMMAND, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
     is_same = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout) == watched.result
     seen, truth = (
         rule(read_record(scratch / "live" / "game.jsonl")).rounds,
@@ -98,7 +98,7 @@ def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     print(f"dropped frames: {watched.dropped_frames}")
     print(f"processor time, start-up included: {cpu_s / watched.length_s:.0%} of one core")
     print(f"the result is {'the same as' if is_same else 'NOT'} that of moose judge")
-    return is_same and bool(delays) and max(delays) <= PROMISED_S
+    return is_same and bool(delays) and max(delays) <= PROMISED_RULING_S
 
 
 def main(arguments: list[str]) -> int:

@@ -31,14 +31,14 @@ import av
 import httpx
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.browser_phone import LEAD_IN_S, FakeFootage, on_this_computer, phone_filming, scene_of
-from benchmarks.live import MOOSE, PROMISED_S, get, live
+from benchmarks.browser_phone import CAMERA_WARM_UP_S, FakeFootage, on_this_computer, phone_filming, scene_of
+from benchmarks.live import MOOSE_COMMAND, PROMISED_RULING_S, get, live
 from referee.record.reading import read_record
 from referee.rules.game import rule
 from referee.rules.outcome import RuledRound
 from samples.demo import PLAYERS, write_demo
 
-POLL_S = 0.05
+PHONE_POLL_S = 0.05
 LAST_RULING_S = 10  # how long it waits after the video's end
 VIEW_EVERY_S = 1.5  # as the phone's page asks whether the table is in view
 # Keeps the page's uploads in the page, and answers them as the referee would.
@@ -98,7 +98,7 @@ def send_again(link: str, uploads: list[Upload], started_at: float) -> None:
             while (
                 answer := phone.post(f"{link}/chunks?{upload.query}", content=upload.body)
             ).status_code == 429:
-                time.sleep(POLL_S)
+                time.sleep(PHONE_POLL_S)
             answer.raise_for_status()
             if upload.at_s > viewed_s + VIEW_EVERY_S:
                 viewed_s = upload.at_s
@@ -111,7 +111,7 @@ def watch(connection: HTTPConnection, started_at: float, length_s: float) -> lis
     while time.time() < started_at + length_s:
         rounds = len(get(connection, "/api/result")["rounds"])
         ruled_at_s += [time.time() - started_at] * (rounds - len(ruled_at_s))
-        time.sleep(POLL_S)
+        time.sleep(PHONE_POLL_S)
     return ruled_at_s
 
 
@@ -147,10 +147,10 @@ def measure(video: Path, flags: list[str], scratch: Path, together: bool) -> boo
     os.environ["MOOSE_DATA"] = str(scratch)
     with av.open(video) as file:
         length_s = (file.duration or 0) / av.time_base
-    scene, load = scene_of(video, scratch, LAST_RULING_S + LEAD_IN_S), os.getloadavg()[0]
-    ruled_at_s = play(scene, LEAD_IN_S + length_s + LAST_RULING_S, flags, scratch / "live", together)
+    scene, load = scene_of(video, scratch, LAST_RULING_S + CAMERA_WARM_UP_S), os.getloadavg()[0]
+    ruled_at_s = play(scene, CAMERA_WARM_UP_S + length_s + LAST_RULING_S, flags, scratch / "live", together)
     outcome = rule(read_record(scratch / "live" / "game.jsonl"))
-    judge = [*MOOSE, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
+    judge = [*MOOSE_COMMAND, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
     judged = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout)
     is_same = [ruled["scores"] for ruled in judged["rounds"]] == [ruled.scores for ruled in outcome.rounds]
     print(
@@ -168,7 +168,7 @@ def measure(video: Path, flags: list[str], scratch: Path, together: bool) -> boo
         ),
     )
     print(f"the scores after each round are {'the same as' if is_same else 'NOT'} those of moose judge")
-    return is_same and worst_s <= PROMISED_S
+    return is_same and worst_s <= PROMISED_RULING_S
 
 
 def main(arguments: list[str]) -> int:

@@ -25,7 +25,7 @@ from referee.tournament.standings import swiss_order
 from referee.tournament.store import Store
 
 PROMISED_PLAYERS = 500
-PROMISED_S = 5.0
+PROMISED_SEATING_S = 5.0
 SHUFFLES = 50
 COMMAND = (sys.executable, "-m", "referee", "tournament", "seat")
 
@@ -94,7 +94,9 @@ def main() -> int:
         worst_s = {
             count: measure(count, asked.rounds, asked.table_size, Path(folder)) for count in asked.players
         }
-    return int(any(time_s >= PROMISED_S for count, time_s in worst_s.items() if count <= PROMISED_PLAYERS))
+    return int(
+        any(time_s >= PROMISED_SEATING_S for count, time_s in worst_s.items() if count <= PROMISED_PLAYERS)
+    )
 
 
 if __name__ == "__main__":

@@ -19,10 +19,10 @@ from samples.script import Look, Player, Round, Rules, Script
 from vision.kinds import Point
 from vision.table import CardReading, Table, advise, read_cards
 
-PLAYERS = Player("Ann", 6), Player("Bob", 12)
+STILL_PLAYERS = Player("Ann", 6), Player("Bob", 12)
 CARDS = 3
 CLEAR_AFTER_S = 0.8  # the leader's hand has left the card
-JPEG_QUALITY = 75  # about what a video keeps of a still scene
+STILL_JPEG_QUALITY = 75  # about what a video keeps of a still scene
 WIDTH_IN_TOKENS = VIEW_MM.real / TOKEN_MM
 
 Lens = Callable[[Image], Image]
@@ -43,10 +43,10 @@ class SimulatedStill:
         rng = random.Random(self.seed)
         names = [MOOSE, *rng.sample([name for name in pictures.names() if name != MOOSE], self.tokens - 1)]
         rounds = tuple(Round(tuple(rng.sample(names, 3 + number))) for number in range(CARDS))
-        return Film(Script(PLAYERS, rounds, self.seed, self.rules, self.look, tuple(names)))
+        return Film(Script(STILL_PLAYERS, rounds, self.seed, self.rules, self.look, tuple(names)))
 
     def picture(self, at_s: float = 0.0) -> Image:
-        quality = cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY
+        quality = cv2.IMWRITE_JPEG_QUALITY, STILL_JPEG_QUALITY
         jpeg = cv2.imencode(".jpg", self.lens(self.film.picture(at_s)), quality)[1]
         return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 

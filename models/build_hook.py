@@ -17,7 +17,7 @@ BUNDLE = "vision/hand_landmarker.task"
 DONOR = "mediapipe==0.10.21"
 # One fixed platform, so that every builder gets the same file. Nothing in it is installed or run.
 DONOR_BUILD = ["--only-binary=:all:", "--platform=manylinux_2_28_x86_64", "--python-version=3.11"]
-SOURCES = {
+MODEL_FILES = {
     "hand_detector.tflite": "mediapipe/modules/palm_detection/palm_detection_full.tflite",
     "hand_landmarks_detector.tflite": "mediapipe/modules/hand_landmark/hand_landmark_full.tflite",
 }
@@ -55,7 +55,7 @@ def is_intact(bundle: Path) -> bool:
 def write_bundle(wheel: Path, bundle: Path) -> None:
     # Uncompressed, as MediaPipe requires, and without dates, so that builds are repeatable.
     with ZipFile(wheel) as donor, ZipFile(bundle, "w") as parts:
-        for name, source in SOURCES.items():
+        for name, source in MODEL_FILES.items():
             parts.writestr(ZipInfo(name), donor.read(source))
     if not is_intact(bundle):
         bundle.unlink()

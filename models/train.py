@@ -19,7 +19,7 @@ from samples.kinds import Surface
 from vision.kinds import UnusableInput
 from vision.press_form import AT_REST, FORMS, PressModel, features
 
-SHIPPED = Path(__file__).parents[1] / "vision" / "press_form.json"
+SHIPPED_PRESS_MODEL = Path(__file__).parents[1] / "vision" / "press_form.json"
 TRAINING_TABLES: tuple[Surface, ...] = ("cloth", "wood")
 TEST_TABLES: tuple[Surface, ...] = ("checked",)
 MOST_PEOPLE = 5000  # for each seed; those for testing are numbered from here, so that none is trained on
@@ -81,9 +81,9 @@ def train(
     first = seed * 2 * MOST_PEOPLE
     seen = sightings(range(first, first + people), TRAINING_TABLES)
     model = fit([*varied(seen, COPIES, np.random.default_rng(seed)), *own], seed)
-    (out or SHIPPED).write_text(model.to_json(), encoding="utf-8")
+    (out or SHIPPED_PRESS_MODEL).write_text(model.to_json(), encoding="utf-8")
     unseen = list(sightings(range(first + MOST_PEOPLE, first + MOST_PEOPLE + people // 4), TEST_TABLES))
-    typer.echo(report(PressModel.load(out or SHIPPED), unseen, seed))
+    typer.echo(report(PressModel.load(out or SHIPPED_PRESS_MODEL), unseen, seed))
 
 
 def _check_out(out: Path | None, games: Sequence[Path]) -> None:

@@ -13,7 +13,7 @@ from referee.record.files import write_whole
 from referee.user import data_folder
 
 NAMES_FORMAT = 1
-MOST_KEPT = 8  # each is compared with the table as a game begins
+MOST_SETS_KEPT = 8  # each is compared with the table as a game begins
 
 
 class _Names(Struct, frozen=True):
@@ -30,7 +30,7 @@ def remember(set_path: Path, names: Mapping[str, str]) -> None:
     kept = data_folder() / "sets" / f"{sha256(data).hexdigest()[:16]}.mooseset"
     write_whole(kept, [data])
     write_whole(kept.with_suffix(".json"), [msgspec.json.encode(_Names(NAMES_FORMAT, dict(names)))])
-    for old in _newest_first()[MOST_KEPT:]:
+    for old in _newest_first()[MOST_SETS_KEPT:]:
         with suppress(OSError):
             old.unlink()
             old.with_suffix(".mooseset").unlink()

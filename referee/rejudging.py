@@ -37,8 +37,8 @@ from referee.words import say
 
 SAME_CARD_S = 1.0
 SAME_PRESS_S = 0.25
-SAME_PLACE = 0.3  # as a share of the least distance between two tokens
-SAME_SEAT_HOURS = 0.75
+SAME_TOKEN_SHARE = 0.3  # as a share of the least distance between two tokens
+SAME_PLAYER_HOURS = 0.75
 # The referee writes some corrections itself, each after a notice of these kinds, and will write them again.
 OWN_NOTICES = ("caught_up", "interrupted")
 
@@ -193,7 +193,7 @@ def _same_tokens(old: Record, new: Record) -> dict[str, str]:
     before, now = old.game.positions, new.game.positions
     if len(before) < 2 or not now:
         return {token: token for token in old.game.tokens if token in new.game.tokens}
-    within_px = SAME_PLACE * min(math.dist(*pair) for pair in combinations(before.values(), 2))
+    within_px = SAME_TOKEN_SHARE * min(math.dist(*pair) for pair in combinations(before.values(), 2))
     nearest = {token: min(now, key=lambda other: math.dist(now[other], at)) for token, at in before.items()}
     return {
         token: other for token, other in nearest.items() if math.dist(before[token], now[other]) <= within_px
@@ -218,7 +218,7 @@ def _same_players(before: Outcome, now: Outcome) -> dict[str, str]:
     )
     same: dict[str, str] = {}
     for hours, one, other in pairs:
-        if hours <= SAME_SEAT_HOURS and one not in same and other not in same.values():
+        if hours <= SAME_PLAYER_HOURS and one not in same and other not in same.values():
             same[one] = other
     return same
 

@@ -12,9 +12,9 @@ from models.segmenter.textures import any_colour, fabric, noise, skin_colour
 from samples.kinds import Array, Sprite
 from samples.skeleton import Pose, Stance, skeleton
 
-HAND_PX = 100.0
-_PX_PER_MM = HAND_PX / 185
-_SHAPE = (440, 240)
+SPRITE_HAND_PX = 100.0
+_SPRITE_PX_PER_MM = SPRITE_HAND_PX / 185
+_SPRITE_SHAPE = (440, 240)
 _WRIST_PX = np.array([120.0, 118.0])
 _BELOW_ALL = -500.0
 _FLAT_POSES: tuple[Pose, ...] = ("resting", "open", "three_fingers", "three_fingers", "flat_palm")
@@ -32,8 +32,8 @@ class ArmSprite:
 
 def random_arm(rng: Generator) -> ArmSprite:
     joints = _joints_px(rng)
-    height = np.full(_SHAPE, _BELOW_ALL, np.float32)
-    finger_px = rng.uniform(7.5, 11.5) * _PX_PER_MM
+    height = np.full(_SPRITE_SHAPE, _BELOW_ALL, np.float32)
+    finger_px = rng.uniform(7.5, 11.5) * _SPRITE_PX_PER_MM
     _add_hand(height, joints, finger_px)
     spine, radii_px = _arm_spine(rng)
     for (start, end), ends in zip(pairwise(spine), pairwise(radii_px), strict=True):
@@ -44,7 +44,7 @@ def random_arm(rng: Generator) -> ArmSprite:
         _add_sleeve(rng, colour, cover, spine, radii_px)
     cover = cv2.GaussianBlur(cover, (3, 3), 0.6)
     sprite = np.dstack([np.clip(colour, 0, 255) * cover[..., None], 255 * cover]).astype(np.uint8)
-    foremost = np.exp(-(joints[:, 1] - joints[:, 1].min()) / (0.04 * HAND_PX))
+    foremost = np.exp(-(joints[:, 1] - joints[:, 1].min()) / (0.04 * SPRITE_HAND_PX))
     tip = np.average(joints[:, :2], axis=0, weights=foremost) - (0, 0.8 * finger_px)
     forearm = spine[0, :2] - spine[1, :2]
     return ArmSprite(sprite, _WRIST_PX, tip, forearm / np.hypot(*forearm))
@@ -62,7 +62,7 @@ def _joints_px(rng: Generator) -> Array:
         joints[1 + 4 * digit : 5 + 4 * digit] = posed(get_args(Pose))[1 + 4 * digit : 5 + 4 * digit]
     roll, pitch = rng.normal(0, (0.15, 0.12) if is_flat else (0.8, 0.4))
     joints = joints @ cv2.Rodrigues(np.array([pitch, roll, 0.0]))[0] * (rng.uniform(0.82, 1.15), -1, 1)
-    return np.asarray(joints * _PX_PER_MM + np.append(_WRIST_PX, 0))
+    return np.asarray(joints * _SPRITE_PX_PER_MM + np.append(_WRIST_PX, 0))
 
 
 def _add_capsule(height: Array, start: Array, end: Array, radii_px: tuple[float, float]) -> None:
@@ -95,10 +95,10 @@ def _arm_spine(rng: Generator) -> tuple[Array, Array]:
     at_wrist = np.clip(rng.normal(0, 0.22), -0.55, 0.55)
     at_elbow = at_wrist + rng.normal(0, 0.25)
     wrist = np.append(_WRIST_PX, -3)
-    elbow = wrist + rng.uniform(1.2, 1.7) * HAND_PX * np.array([np.sin(at_wrist), np.cos(at_wrist), 0])
-    shoulder = elbow + 2.4 * HAND_PX * np.array([np.sin(at_elbow), np.cos(at_elbow), 0])
+    elbow = wrist + rng.uniform(1.2, 1.7) * SPRITE_HAND_PX * np.array([np.sin(at_wrist), np.cos(at_wrist), 0])
+    shoulder = elbow + 2.4 * SPRITE_HAND_PX * np.array([np.sin(at_elbow), np.cos(at_elbow), 0])
     radii_mm = np.array([28, rng.uniform(32, 46), rng.uniform(42, 56)]) * rng.uniform(0.85, 1.15)
-    return np.array([wrist, elbow, shoulder]), radii_mm * _PX_PER_MM
+    return np.array([wrist, elbow, shoulder]), radii_mm * _SPRITE_PX_PER_MM
 
 
 def _shade(rng: Generator, height: Array) -> Array:
@@ -121,7 +121,7 @@ def _shade(rng: Generator, height: Array) -> Array:
 
 def _skin(rng: Generator, height: Array, joints: Array, finger_px: float) -> Array:
     tone = skin_colour(rng) if rng.random() < 0.95 else any_colour(rng)  # a glove
-    paint = np.full((*_SHAPE, 3), tone, np.uint8)
+    paint = np.full((*_SPRITE_SHAPE, 3), tone, np.uint8)
     digits = joints[1:].reshape(5, 4, 3)[..., :2]
     knuckle = (tone * rng.uniform(0.65, 1) * (0.95, 0.95, 1.03)).tolist()
     for place in digits[:, :3].reshape(-1, 2):
@@ -134,20 +134,22 @@ def _skin(rng: Generator, height: Array, joints: Array, finger_px: float) -> Arr
         cv2.circle(colour, digits[3, :2].mean(axis=0).astype(int).tolist(), 3, any_colour(rng).tolist(), -1)
     if rng.random() < 0.15:  # a watch
         colour[int(_WRIST_PX[1]) + 3 : int(_WRIST_PX[1] + rng.uniform(6, 16))] = any_colour(rng)
-    mottle = 1 + sum(rng.uniform(0, 0.09) * noise(rng, _SHAPE, *cell) for cell in ((2, 2), (4, 14), (25, 35)))
+    mottle = 1 + sum(
+        rng.uniform(0, 0.09) * noise(rng, _SPRITE_SHAPE, *cell) for cell in ((2, 2), (4, 14), (25, 35))
+    )
     shade = np.maximum(_shade(rng, height) * mottle, 0.01)
-    tint = 1 + rng.uniform(0, 0.08) * np.dstack([noise(rng, _SHAPE, 20, 30) for _ in range(3)])
+    tint = 1 + rng.uniform(0, 0.08) * np.dstack([noise(rng, _SPRITE_SHAPE, 20, 30) for _ in range(3)])
     return np.asarray(colour * tint * shade[..., None] ** np.array([1.15, 1.1, 0.9], np.float32))
 
 
 def _add_sleeve(rng: Generator, colour: Array, cover: Array, spine: Array, radii_px: Array) -> None:
-    height = np.full(_SHAPE, _BELOW_ALL, np.float32)
+    height = np.full(_SPRITE_SHAPE, _BELOW_ALL, np.float32)
     looser_px = radii_px + rng.uniform(1, 7)
     for (start, end), ends in zip(pairwise(spine), pairwise(looser_px), strict=True):
         _add_capsule(height, start, end, ends)
-    height[: int(_WRIST_PX[1] + HAND_PX * rng.uniform(0, 1.1) ** 2)] = _BELOW_ALL
+    height[: int(_WRIST_PX[1] + SPRITE_HAND_PX * rng.uniform(0, 1.1) ** 2)] = _BELOW_ALL
     dressed = height > _BELOW_ALL
-    folds = 1 + rng.uniform(0, 0.12) * noise(rng, _SHAPE, 25, 8)
+    folds = 1 + rng.uniform(0, 0.12) * noise(rng, _SPRITE_SHAPE, 25, 8)
     dye = any_colour(rng) if rng.random() < 0.9 else skin_colour(rng)
-    colour[dressed] = (fabric(rng, _SHAPE, dye) * (_shade(rng, height) * folds)[..., None])[dressed]
+    colour[dressed] = (fabric(rng, _SPRITE_SHAPE, dye) * (_shade(rng, height) * folds)[..., None])[dressed]
     cover[dressed] = 1

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from models.segmenter import props
-from models.segmenter.arms import HAND_PX, ArmSprite, random_arm
+from models.segmenter.arms import SPRITE_HAND_PX, ArmSprite, random_arm
 from models.segmenter.textures import noise
 from samples.kinds import Array, Image, Side, Sprite
 from vision.perceive import channels
@@ -117,14 +117,16 @@ class _SceneCanvas:
 
     def add_arm(self, arm: ArmSprite, place: Array, hand_px: float, by_forearm: bool = False) -> Array:
         """Puts its tip on that place, or some part of its forearm. Returns the hand's direction."""
-        anchor = arm.wrist - arm.forearm * HAND_PX * self._rng.uniform(0, 1.3) if by_forearm else arm.tip
-        warp = self._placing(anchor, place, hand_px / HAND_PX, mirrored=self._rng.random() < 0.5)
+        anchor = (
+            arm.wrist - arm.forearm * SPRITE_HAND_PX * self._rng.uniform(0, 1.3) if by_forearm else arm.tip
+        )
+        warp = self._placing(anchor, place, hand_px / SPRITE_HAND_PX, mirrored=self._rng.random() < 0.5)
         cells = self._paste(self._raised(arm.sprite, warp))
-        axis, wrist, tip = warp[:, :2] @ (0, -HAND_PX), warp @ (*arm.wrist, 1), warp @ (*arm.tip, 1)
+        axis, wrist, tip = warp[:, :2] @ (0, -SPRITE_HAND_PX), warp @ (*arm.wrist, 1), warp @ (*arm.tip, 1)
         self.answer[cells, 0] = np.where((_CELL_CENTRES[cells] - wrist) @ axis > 0, Label.HAND, Label.ARM)
         self.answer[cells, channels.TO_TIP] = (tip - _CELL_CENTRES[cells]) / channels.OFFSET_UNIT_PX
         self.answer[cells, channels.HAND_AXIS] = axis / channels.OFFSET_UNIT_PX
-        self.answer[cells, channels.FOREARM] = warp[:, :2] @ arm.forearm * HAND_PX / hand_px
+        self.answer[cells, channels.FOREARM] = warp[:, :2] @ arm.forearm * SPRITE_HAND_PX / hand_px
         return np.asarray(axis / hand_px)
 
     def _placing(self, anchor: Array, place: Array, scale: float, mirrored: bool = False) -> Array:

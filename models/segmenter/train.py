@@ -18,7 +18,7 @@ from vision.perceive import channels
 BATCH, NEW_SCENES, KEPT_SCENES = 16, 4, 12_000  # new scenes are painted at each step, and reused later
 STOCK, GROW_EVERY, SAVE_EVERY = 120, 16, 500
 VECTORS = (channels.TO_TIP, channels.HAND_AXIS, channels.FOREARM, channels.TO_CENTRE)
-SHIPPED = Path(__file__).parents[2] / "vision" / "perceive" / "segmenter.onnx"
+SHIPPED_SEGMENTER = Path(__file__).parents[2] / "vision" / "perceive" / "segmenter.onnx"
 
 
 def varied(rng: Generator, scene: TrainingScene) -> tuple[Tensor, Tensor]:
@@ -116,7 +116,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--out", type=Path, default=SHIPPED_SEGMENTER)
     parser.add_argument("--start", type=Path, help="the .pt file of an earlier run, to carry on from")
     parser.add_argument("--rate", type=float, default=0.8, help="the highest learning rate, from 0 to 1")
     arguments = parser.parse_args()

@@ -11,7 +11,7 @@ from referee.errors import BadInput
 from referee.folder import record_in
 from referee.options import options_from
 
-PORT = 8737
+TABLE_PORT = 8737
 OUT = Path("moose-live")
 
 Lan = Annotated[bool, Option("--lan", help="Let phones on this network watch. Changes then need the key.")]
@@ -56,7 +56,7 @@ def live(
     out: flags.Out = OUT,
     resume: Resume = False,
     save_video: SaveVideo = False,
-    port: flags.Port = PORT,
+    port: flags.Port = TABLE_PORT,
     no_browser: flags.NoBrowser = False,
     lan: Lan = False,
     tournament: Tournament = None,
@@ -91,7 +91,7 @@ def live(
 
 
 def review(
-    record: flags.Record, port: flags.Port = PORT, no_browser: flags.NoBrowser = False, lan: Lan = False
+    record: flags.Record, port: flags.Port = TABLE_PORT, no_browser: flags.NoBrowser = False, lan: Lan = False
 ) -> None:
     """Correct the calls of a judged game, in a browser."""
     from referee.live.running import PageOptions, run_review

@@ -7,7 +7,7 @@ import typer
 
 from referee.errors import BadInput, quoted
 
-PAPERS = ("a4", "letter")
+PAPER_NAMES = ("a4", "letter")
 
 
 def register(app: typer.Typer) -> None:
@@ -32,8 +32,8 @@ def print_set(
 
 
 def _files(paper: str | None, out: Path) -> dict[str, Path]:
-    papers = PAPERS if paper is None else (paper.strip().lower(),)
-    if papers[0] not in PAPERS:
+    papers = PAPER_NAMES if paper is None else (paper.strip().lower(),)
+    if papers[0] not in PAPER_NAMES:
         raise BadInput(f"--paper cannot be {quoted(paper)}. Choose a4 or letter.")
     if out.suffix.lower() == ".pdf":
         return {papers[0]: out}

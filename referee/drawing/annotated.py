@@ -9,17 +9,17 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw
 
-from referee.drawing.layer import DARK, INK, PLAYER_COLOURS, font
+from referee.drawing.layer import DARK, PLAYER_COLOURS, TEXT_COLOUR, font
 from vision.kinds import Array, Image, Point
 from vision.table import Advice, Piece, Shared, TokenSet
 from vision.table.scene import shrunk
 
-GOOD, FAULT, MOOSE, CARD = "#3ddc84", "#ff4d4d", "#ffc247", "#6cc4ff"
+GOOD_COLOUR, FAULT_COLOUR, MOOSE_COLOUR, CARD_COLOUR = "#3ddc84", "#ff4d4d", "#ffc247", "#6cc4ff"
 CHECK_PX, MATCH_PX = 1600, 900  # a photo's longer side, as it is drawn
 TEXT_PX = 22
 LETTER_PX = 0.62 * TEXT_PX  # the font's usual width
 LABEL_PX = 11, 22
-SHEET_COLUMNS, CELL_PX, TOKEN_PX, NAME_PX = 9, 156, 132, 17
+SHEET_COLUMNS, CELL_PX, THUMBNAIL_PX, NAME_PX = 9, 156, 132, 17
 LARGEST_TOKEN_JPEG_PX = 1000
 
 
@@ -37,15 +37,15 @@ def checked(image: Image, advice: Advice, lines: list[str]) -> Pillow.Image:
     draw = ImageDraw.Draw(sheet)
     faulty = {token for note in advice.notes if note.blocking for token in note.tokens}
     for card in advice.table.cards if advice.table else ():
-        _outline(draw, card, scale, CARD, "card")
+        _outline(draw, card, scale, CARD_COLOUR, "card")
     for token, piece in advice.tokens.items():
-        colour = FAULT if token in faulty else MOOSE if token == advice.moose else GOOD
+        colour = FAULT_COLOUR if token in faulty else MOOSE_COLOUR if token == advice.moose else GOOD_COLOUR
         _outline(draw, piece, scale, colour, token)
     for note in advice.notes:
         for x, y in note.places:
-            _ring(draw, (x * scale, y * scale), 1.5 * TEXT_PX, FAULT)
+            _ring(draw, (x * scale, y * scale), 1.5 * TEXT_PX, FAULT_COLOUR)
     for number, row in enumerate(rows):
-        colour = INK if number else GOOD if advice.ready else FAULT
+        colour = TEXT_COLOUR if number else GOOD_COLOUR if advice.ready else FAULT_COLOUR
         draw.text((TEXT_PX, photo.height + TEXT_PX * (0.6 + 1.4 * number)), row, colour, font(TEXT_PX))
     return sheet
 
@@ -72,17 +72,21 @@ def matched(images: tuple[Image, Image], shared: list[Shared]) -> Pillow.Image:
 
 def contact_sheet(tokens: TokenSet) -> Pillow.Image:
     """Each token as it was seen, over its name. The Moose is framed."""
-    count, row_px, margin = len(tokens.ids), CELL_PX + 2 * NAME_PX, (CELL_PX - TOKEN_PX) // 2
+    count, row_px, margin = len(tokens.ids), CELL_PX + 2 * NAME_PX, (CELL_PX - THUMBNAIL_PX) // 2
     size = CELL_PX * min(count, SHEET_COLUMNS), row_px * math.ceil(count / SHEET_COLUMNS)
     draw = ImageDraw.Draw(sheet := Pillow.new("RGB", size, DARK))
     for number, token in enumerate(tokens.ids):
         x, y = number % SHEET_COLUMNS * CELL_PX + margin, number // SHEET_COLUMNS * row_px + margin
         sheet.paste(_thumbnail(tokens.jpegs[token]), (x, y))
         if token == tokens.moose:
-            draw.rectangle((x - 4, y - 4, x + TOKEN_PX + 3, y + TOKEN_PX + 3), outline=MOOSE, width=4)
+            draw.rectangle(
+                (x - 4, y - 4, x + THUMBNAIL_PX + 3, y + THUMBNAIL_PX + 3), outline=MOOSE_COLOUR, width=4
+            )
         name = textwrap.fill(token, 13, max_lines=2, placeholder="…")
-        colour = MOOSE if token == tokens.moose else INK
-        draw.text((x + TOKEN_PX / 2, y + TOKEN_PX + 5), name, colour, font(NAME_PX), "ma", 0, "center")
+        colour = MOOSE_COLOUR if token == tokens.moose else TEXT_COLOUR
+        draw.text(
+            (x + THUMBNAIL_PX / 2, y + THUMBNAIL_PX + 5), name, colour, font(NAME_PX), "ma", 0, "center"
+        )
     return sheet
 
 
@@ -91,8 +95,8 @@ def _thumbnail(jpeg: bytes) -> Pillow.Image:
     with suppress(OSError, ValueError, Pillow.DecompressionBombError):
         photo = Pillow.open(io.BytesIO(jpeg), formats=["JPEG"])
         if max(photo.size) <= LARGEST_TOKEN_JPEG_PX:
-            return photo.resize((TOKEN_PX, TOKEN_PX), Pillow.Resampling.LANCZOS)
-    return Pillow.new("RGB", (TOKEN_PX, TOKEN_PX), "grey")
+            return photo.resize((THUMBNAIL_PX, THUMBNAIL_PX), Pillow.Resampling.LANCZOS)
+    return Pillow.new("RGB", (THUMBNAIL_PX, THUMBNAIL_PX), "grey")
 
 
 def _fitted(image: Image, side_px: int) -> tuple[Pillow.Image, float]:

@@ -12,7 +12,7 @@ from referee.record.names import printable
 
 # The replay page's colours.
 PLAYER_COLOURS = ("#ffc247", "#6cc4ff", "#ff8fb8", "#7fe0a3", "#c5a8ff", "#ff9d66", "#66e5e0", "#e4e08f")
-INK, DARK, SHADE = "#f6f3e8", "#10140f", "#0e1a16d8"
+TEXT_COLOUR, DARK, CHIP_COLOUR = "#f6f3e8", "#10140f", "#0e1a16d8"
 LINES_TO_A_PICTURE = 36
 LONGEST_SHOWN_NAME = 16
 
@@ -38,7 +38,7 @@ class Layer:
     def top_bar(self, title: str, chips: Mapping[str, str]) -> None:
         """A title, and a coloured chip for each player, wrapped onto more rows as needed."""
         gap = self.text_px / 2
-        x, y = self._chip((gap, gap), title, INK, SHADE) + gap, gap
+        x, y = self._chip((gap, gap), title, TEXT_COLOUR, CHIP_COLOUR) + gap, gap
         for player, value in chips.items():
             text = f"{player[:LONGEST_SHOWN_NAME]}  {value}"
             if x + self._width(text) + 3 * gap > self.image.width:
@@ -49,14 +49,14 @@ class Layer:
         lines = [line for sentence in sentences for line in self._wrapped(sentence)]
         for rows_up, line in enumerate(reversed(lines), 1):
             top = self.image.height - self.text_px * (0.4 + 1.7 * rows_up)
-            self._chip((self.text_px / 2, top), line, INK, SHADE)
+            self._chip((self.text_px / 2, top), line, TEXT_COLOUR, CHIP_COLOUR)
 
     def note(self, corner: Place, text: str) -> None:
-        self._chip(corner, text, INK, SHADE)
+        self._chip(corner, text, TEXT_COLOUR, CHIP_COLOUR)
 
     def ring(self, centre: Place, radius_px: float) -> None:
         self._draw.circle(centre, radius_px + 1, outline=DARK, width=self.text_px // 5 + 2)
-        self._draw.circle(centre, radius_px, outline=INK, width=self.text_px // 5)
+        self._draw.circle(centre, radius_px, outline=TEXT_COLOUR, width=self.text_px // 5)
 
     def badge(
         self, place: Place, centre: Place, radius_px: float, number: int, player: str, void: bool
@@ -65,7 +65,7 @@ class Layer:
         self._draw.line([place, centre], colour, width=max(2, round(radius_px / 6)))
         self._draw.circle(centre, radius_px, DARK if void else colour, colour if void else DARK, width=2)
         self._draw.text(
-            centre, str(number), INK if void else DARK, font(max(8, round(radius_px * 1.2))), "mm"
+            centre, str(number), TEXT_COLOUR if void else DARK, font(max(8, round(radius_px * 1.2))), "mm"
         )
 
     def _chip(self, corner: Place, text: str, ink: str, ground: str) -> float:

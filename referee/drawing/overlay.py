@@ -27,7 +27,7 @@ from vision.kinds import Size
 LONGEST_SIDE_PX = 1280
 SLOWED_BY = 10
 # A replay shows the last of each approach and a moment of rest, then holds still for its caption to be read.
-LEAD_IN_S, LEAD_OUT_S, HOLD_S = 0.2, 0.1, 1.2
+BEFORE_LANDING_S, AFTER_LANDING_S, HOLD_S = 0.2, 0.1, 1.2
 LONGEST_STEP_S = 1 / 15  # a longer wait between two landings is cut
 ZOOM = 3
 RING_SHARE_OF_WIDTH = 0.028
@@ -89,13 +89,16 @@ class SlowMotionReplay:
     def longest_s(self) -> float:
         first_s, *_, last_s = self.landings_s
         filmed_s = min(
-            last_s - first_s, (len(self.landings_s) - 1) * (LEAD_IN_S + LEAD_OUT_S + LONGEST_STEP_S)
+            last_s - first_s,
+            (len(self.landings_s) - 1) * (BEFORE_LANDING_S + AFTER_LANDING_S + LONGEST_STEP_S),
         )
-        return (LEAD_IN_S + filmed_s + LEAD_OUT_S) * SLOWED_BY + HOLD_S
+        return (BEFORE_LANDING_S + filmed_s + AFTER_LANDING_S) * SLOWED_BY + HOLD_S
 
     def see(self, frame: Frame) -> None:
         is_near = self.scene.starts_at_s - 1 < frame.at_s < self.scene.closes_at_s + 1
-        if is_near and any(-LEAD_IN_S <= frame.at_s - at_s <= LEAD_OUT_S for at_s in self.landings_s):
+        if is_near and any(
+            -BEFORE_LANDING_S <= frame.at_s - at_s <= AFTER_LANDING_S for at_s in self.landings_s
+        ):
             self.crops.append((frame.at_s, _close_up(frame, self)))
 
 
@@ -227,7 +230,7 @@ class OverlayRenderer:
 
 
 def _due_s(replay: SlowMotionReplay) -> float:
-    return max(replay.scene.closes_at_s, replay.landings_s[-1] + LEAD_OUT_S)
+    return max(replay.scene.closes_at_s, replay.landings_s[-1] + AFTER_LANDING_S)
 
 
 def draw_scene(

@@ -36,7 +36,7 @@ from vision.frames import Sound
 
 # A minute at this rate is under 14 MB, and the strictest messengers take 16.
 HIGHLIGHTS_S, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S = 59.0, 960, 1700
-BEFORE_S, AFTER_S, VERDICT_S = 1.2, 1.3, 3.0
+BEFORE_HIGHLIGHT_S, AFTER_HIGHLIGHT_S, VERDICT_S = 1.2, 1.3, 3.0
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png")
 STRIP_FRAME_PX, STRIP_BAR_PX = 420, 64
 LARGEST_FRAME_PX = 2000
@@ -102,7 +102,9 @@ def _replay_of(scene: RoundScene, highlight: Highlight) -> SlowMotionReplay | No
 
 
 def _span(highlight: Highlight, replay: SlowMotionReplay | None) -> tuple[float, float]:
-    return highlight.at_s - BEFORE_S, (replay.landings_s[-1] if replay else highlight.at_s) + AFTER_S
+    return highlight.at_s - BEFORE_HIGHLIGHT_S, (
+        replay.landings_s[-1] if replay else highlight.at_s
+    ) + AFTER_HIGHLIGHT_S
 
 
 def _length_s(outcome: Outcome, highlight: Highlight) -> float:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from referee.home.jobs import NO_CONSOLE
 
-PATIENCE_S = 90  # macOS may be asking for permission
+PREVIEW_TIMEOUT_S = 90  # macOS may be asking for permission
 
 
 class CameraPreview(Struct):
@@ -24,7 +24,7 @@ def previews() -> list[CameraPreview]:
             [sys.executable, "-m", "referee.seeing.previews"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=PATIENCE_S,
+            timeout=PREVIEW_TIMEOUT_S,
             creationflags=NO_CONSOLE,
         )
         printed = done.stdout

@@ -11,7 +11,7 @@ from referee.record.locking import locked
 from referee.user import DATA_VARIABLE, data_folder
 from referee.web.server import Server, stop_signal, wait_for
 
-PORT = 8736  # just below the table page's
+HOME_PORT = 8736  # just below the table page's
 
 
 class _AlreadyOpen(Exception):
@@ -33,7 +33,7 @@ def run_home(port: int | None, open_browser: bool) -> None:
                 stack.enter_context(locked(address, 0, _AlreadyOpen()))
             except _AlreadyOpen:
                 return _show_again(address.read_text("utf-8") if address.exists() else "", open_browser)
-        usual = PORT if port is None and is_free(PORT) else 0
+        usual = HOME_PORT if port is None and is_free(HOME_PORT) else 0
         server = stack.enter_context(closing(Server(ACCESS, port or usual)))
         if port is None:
             address.write_text(server.url, "utf-8")

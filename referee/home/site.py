@@ -29,7 +29,7 @@ from referee.web.pages import Site, language_of
 
 SITE = Site("referee.home")
 SITE.templates.globals["shown_name"] = shown_name
-ACCESS = Access(max_body_bytes=uploads.MAX_FILE_BYTES)
+ACCESS = Access(max_body_bytes=uploads.LARGEST_UPLOAD_BYTES)
 MOST_REVIEWS = 3  # each is a process; the oldest makes way
 # The titles of the commands' progress bars, and the phrases for them.
 STEPS = {"Filming the sample game": "step_filming", "Judging": "step_judging"}
@@ -175,7 +175,7 @@ class Home:
             return Response(msgspec.json.encode(cameras.previews()), media_type="application/json")
 
     def _new_recording(self, form: RecordingForm) -> str:
-        if not 0 < len(form.sizes) <= uploads.MOST_FILES or max(form.sizes) > uploads.MAX_FILE_BYTES:
+        if not 0 < len(form.sizes) <= uploads.MOST_UPLOADS or max(form.sizes) > uploads.LARGEST_UPLOAD_BYTES:
             raise Refused("files")
         if not uploads.has_room(self._folder, sum(form.sizes)):
             raise Refused("no_room")
@@ -185,7 +185,7 @@ class Home:
 
     async def _receive(self, request: Request) -> Response:
         name = request.path_params["id"]
-        if (files := self._arriving.get(name)) is None or len(files) >= uploads.MOST_FILES:
+        if (files := self._arriving.get(name)) is None or len(files) >= uploads.MOST_UPLOADS:
             raise HTTPException(404, "No recording waits for this file. Choose the files again.")
         run = self.games.folder / name
         files.append(await uploads.receive(run, request.query_params.get("name", ""), request.stream()))

@@ -38,7 +38,7 @@ class VariantForm(Struct):
 
 def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str] = ()) -> Task:
     run = resumed.run if resumed else games.new_run("live")
-    command = ["live", f"--camera={camera}", f"--out={run}", *_page(live.PORT), *flags]
+    command = ["live", f"--camera={camera}", f"--out={run}", *_page(live.TABLE_PORT), *flags]
     tidy = partial(games.drop_if_gameless, run)
     return Task("play", run, [[*command, "--resume"] if resumed else command], tidy_up=tidy)
 
@@ -73,7 +73,7 @@ def demo(folder: Path) -> Task:
 
 
 def tournament(file: Path, lan: bool) -> Task:
-    command: list[str | Path] = ["tournament", "serve", file, "--new", *_page(publish.PORT)]
+    command: list[str | Path] = ["tournament", "serve", file, "--new", *_page(publish.TOURNAMENT_PORT)]
     return Task("tournament", file, [[*command, "--lan"] if lan else command])
 
 

@@ -12,8 +12,8 @@ from starlette.concurrency import run_in_threadpool
 from referee.home.games import RECORDINGS
 from referee.record.files import replacing
 
-MAX_FILE_BYTES = 64 * 1024**3  # three hours of a phone's 4K
-MOST_FILES = 100
+LARGEST_UPLOAD_BYTES = 64 * 1024**3  # three hours of a phone's 4K
+MOST_UPLOADS = 100
 SPARE_BYTES = 200 * 1024**2  # for the record and its evidence
 LONGEST_STEM_BYTES = 100
 LONGEST_SUFFIX = 8

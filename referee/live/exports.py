@@ -24,7 +24,7 @@ from referee.live.store import GameSnapshot
 from referee.record.events import Count, Name
 from referee.reports.archive import LONGEST_NOTE
 
-MOST_WAITING = 5
+MOST_QUEUED_EXPORTS = 5
 NICENESS = 10
 
 
@@ -65,7 +65,7 @@ class ExportQueue:
             job = self._jobs.get(key)
             if job and (job.state == "working" or (job.state == "done" and job.path.exists())):
                 return job
-            if sum(each.state == "working" for each in self._jobs.values()) >= MOST_WAITING:
+            if sum(each.state == "working" for each in self._jobs.values()) >= MOST_QUEUED_EXPORTS:
                 raise Refused("busy_making")
             path, arguments = _command(game, export, language)
             job = self._jobs[key] = ExportJob(path)

@@ -8,7 +8,7 @@ from referee.record.evidence import FrameCrop
 from referee.rules.outcome import UNWATCHED, Question, RuledRound
 from referee.rules.round import fixed_moose
 
-MOST_FRAMES = 4  # as many as fit side by side on a phone
+MOST_QUESTION_FRAMES = 4  # as many as fit side by side on a phone
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,11 @@ def _pictures(game: GameSnapshot, ruled: RuledRound, doubt: Question) -> Iterato
     frames = doubt_frames(game, ruled.number)
     own, general = ([n for n, (token, _) in enumerate(frames) if token == t] for t in (doubt.token, None))
     found = own or general
-    if len(found) > MOST_FRAMES:
-        found = [found[step * (len(found) - 1) // (MOST_FRAMES - 1)] for step in range(MOST_FRAMES)]
+    if len(found) > MOST_QUESTION_FRAMES:
+        found = [
+            found[step * (len(found) - 1) // (MOST_QUESTION_FRAMES - 1)]
+            for step in range(MOST_QUESTION_FRAMES)
+        ]
     yield from (f"/pictures/{game.tag}/doubt-{n}/{ruled.number}" for n in found)
     if not found and (seen := game.evidence.round(ruled.number)) and seen.picture.jpeg:
         yield f"/pictures/{game.tag}/table/{ruled.number}"

@@ -1,6 +1,7 @@
 """The addresses of the table page. docs/live.md lists them."""
 
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from starlette.applications import Starlette
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from referee.phone.pairing import Pairing
 
 Change = Callable[[dict[str, object], Request], object]
-NOTHING_NOW = 204
-CONFLICT = 409
 KEEP_FOR_A_DAY = {"cache-control": "private, max-age=86400"}
 
 
@@ -68,7 +67,9 @@ class _PageRoutes:
             try:
                 await run_in_threadpool(make, await read_json(request), request)
             except Refused as why:
-                return refusal(CONFLICT, self.site.words.say(language_of(request), f"refused_{why}"))
+                return refusal(
+                    HTTPStatus.CONFLICT, self.site.words.say(language_of(request), f"refused_{why}")
+                )
             return JSONResponse({"ok": True})
 
         return Route(path, answer, methods=["POST"])
@@ -129,18 +130,20 @@ class _ControlRoutes:
     def _picture(self, _: Request) -> Response:
         """Only before a game: during one it would show the card to whoever holds a phone."""
         jpeg = None if self._store.snapshot else self._live.feed.preview()
-        return Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=NOTHING_NOW)
+        return (
+            Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=HTTPStatus.NO_CONTENT)
+        )
 
     def _marks(self, request: Request) -> Response:
         view = None if self._store.snapshot else self._live.table_view()
         if view is None or self._store.status is None:
-            return Response(status_code=NOTHING_NOW)
+            return Response(status_code=HTTPStatus.NO_CONTENT)
         look = _view_request(request, ("marks", "tips", "advice"))
         return JSONResponse(self._table.views.marks(look, view, self._store.status))
 
     def _hands(self, request: Request) -> Response:
         if self._store.snapshot or self._store.status is None:
-            return Response(status_code=NOTHING_NOW)
+            return Response(status_code=HTTPStatus.NO_CONTENT)
         look = _view_request(request, ("hands",))
         return JSONResponse(self._table.views.hands(look, self._live.hands(), self._store.status))
 

@@ -10,7 +10,7 @@ from referee.seats import HOURS, Player, default_number, numbered_name
 
 FIRST_GUESSES = (6, 12, 3, 9, 2, 8, 4, 10, 1, 7, 5, 11)
 # In hours of the clock. One press tells a seat to within the first; six at a table sit twice as far apart.
-SAME_SEAT, NEXT_SEAT = 1.0, 2.5
+OWN_CHAIR_HOURS, NEAR_CHAIR_HOURS = 1.0, 2.5
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,10 @@ class Seating:
     def answered(self, clock: float, hand: int) -> "Seating":
         """Somebody has pressed the Moose from that clock position."""
         placed = sorted((c for c in self.chairs if c.is_placed), key=lambda c: _apart(c.clock, clock))
-        known = next((c for c in placed if _apart(c.clock, clock) <= SAME_SEAT), None)
-        expected = next((c for c in placed if not c.answers and _apart(c.clock, clock) <= NEXT_SEAT), None)
+        known = next((c for c in placed if _apart(c.clock, clock) <= OWN_CHAIR_HOURS), None)
+        expected = next(
+            (c for c in placed if not c.answers and _apart(c.clock, clock) <= NEAR_CHAIR_HOURS), None
+        )
         chair = known or self.called or expected or next((c for c in self.chairs if not c.is_taken), None)
         if chair is None:
             is_full = self.is_closed or len(self.chairs) >= MOST_PLAYERS
@@ -106,7 +108,7 @@ class Seating:
     def _making_room(self, chair: Chair) -> "Seating":
         seating = self
         for other in self.chairs:
-            if not other.is_placed and _apart(other.clock, chair.clock) <= SAME_SEAT:
+            if not other.is_placed and _apart(other.clock, chair.clock) <= OWN_CHAIR_HOURS:
                 seating = seating._with(replace(other, clock=_free_clock(seating.chairs)))
         return seating
 

@@ -1,6 +1,7 @@
 """The page's addresses for each round's clip, and for the videos and reports that it has made."""
 
 from contextlib import suppress
+from http import HTTPStatus
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
@@ -19,8 +20,6 @@ from referee.reports.archive import CLIP, CONTENTS, LONGEST_NOTE, unpacked
 from referee.web.access import refusal
 from referee.web.pages import language_of, read_json
 from referee.words import phrase
-
-NOTHING_NOW, CONFLICT = 204, 409
 
 
 class VideoRoutes:
@@ -47,7 +46,7 @@ class VideoRoutes:
 
     def _index(self, request: Request) -> Response:
         if (found := self._clips(request)) is None:
-            return Response(status_code=NOTHING_NOW)
+            return Response(status_code=HTTPStatus.NO_CONTENT)
         return Response(msgspec.json.encode(found[1]), media_type="application/json")
 
     def _clip(self, request: Request) -> Response:
@@ -70,7 +69,7 @@ class VideoRoutes:
                 raise Refused("other_game")
             job = await run_in_threadpool(self._exports.ask, game, export, language)
         except Refused as why:
-            return refusal(CONFLICT, self._words.say(language, f"refused_{why}"))
+            return refusal(HTTPStatus.CONFLICT, self._words.say(language, f"refused_{why}"))
         return JSONResponse(job.as_json())
 
     def _job(self, request: Request) -> ExportJob:

@@ -49,7 +49,7 @@ TABLE_PARTS = (
     "share",
 )
 OVERLAY_PARTS = ("scoreboard",)
-CLOCKS = [half / 2 for half in range(2, 2 * HOURS + 2)]
+SEAT_CHOICES = [half / 2 for half in range(2, 2 * HOURS + 2)]
 SLOW_HZ = 24  # cameras fall below it in dim light
 ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
 MOST_TIPS = 2  # more would hide the table
@@ -198,7 +198,7 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "player_stats": player_stats,
         "on_rim": on_rim,
         "goal": TOKENS_TO_WIN,
-        "clocks": CLOCKS,
+        "clocks": SEAT_CHOICES,
         "longest_name": LONGEST_NAME,
     }
 

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from referee.console import tell
 from referee.errors import BadInput, CannotSave
 from referee.phone.certificate import certificate_in
-from referee.phone.receiving import PREFIX, SITE, PhoneSite, phone_access, troubles
+from referee.phone.receiving import CAMERA_PREFIX, SITE, PhoneSite, phone_access, troubles
 from referee.seeing.camera import PhoneCamera
 from referee.seeing.table_view import TableView
 from referee.user import data_folder
@@ -23,8 +23,8 @@ from referee.web.access import may_change
 from referee.web.pages import language_of
 from referee.web.server import Server, lan_addresses, terminal_qr_code
 
-PORT = 8738  # a phone remembers the camera's permission for one address and port
-FILE_TYPES = {"pairing.js": "text/javascript", "pairing.css": "text/css"}
+PHONE_PORT = 8738  # a phone remembers the camera's permission for one address and port
+PANEL_FILES = {"pairing.js": "text/javascript", "pairing.css": "text/css"}
 
 
 class Pairing:
@@ -42,10 +42,13 @@ class Pairing:
 
     def routes(self) -> list[Route]:
         """For the table page's site."""
-        return [Route("/phone/panel", self._panel), *(_file(name, kind) for name, kind in FILE_TYPES.items())]
+        return [
+            Route("/phone/panel", self._panel),
+            *(_file(name, kind) for name, kind in PANEL_FILES.items()),
+        ]
 
     def _link_at(self, address: str) -> str:
-        return f"https://{address}:{self._server.port}{PREFIX}{self._server.access.key}"
+        return f"https://{address}:{self._server.port}{CAMERA_PREFIX}{self._server.access.key}"
 
     def _panel(self, request: Request) -> Response:
         """Addresses are looked up each time, since the computer may join the Wi-Fi only now."""
@@ -70,7 +73,7 @@ def serving_phone(
         except CannotSave:  # the phone will warn again next time, which is no reason to refuse a game
             certificate = certificate_in(Path(scratch))
         try:
-            server = Server(phone_access(), PORT, certificate)
+            server = Server(phone_access(), PHONE_PORT, certificate)
         except BadInput:
             server = Server(phone_access(), 0, certificate)
         with server.serving(PhoneSite(camera, server.access, table_view, has_begun).app()):

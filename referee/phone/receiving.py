@@ -20,13 +20,13 @@ from referee.web.pages import Site, language_of
 from referee.words import noted
 
 SITE = Site("referee.phone")
-PREFIX = "/camera/"  # the key follows in the path, where it outlasts a reload and "Open in Safari"
+CAMERA_PREFIX = "/camera/"  # the key follows in the path, where it outlasts a reload and "Open in Safari"
 MAX_CHUNK_BYTES = 2 * 1024**2
 MAX_BYTES_A_SECOND = 16 * 1024**2  # ten times the best picture, so that a hiccup is soon made up
 LEAST_COST_BYTES = MAX_BYTES_A_SECOND // 50  # which limits small requests to 50 a second
 BURST_S = 2
 BEHIND_TOLD_S = 3.0
-STATUSES = {"start_again": 409, "replaced": 410, "later": 429}
+CHUNK_STATUSES = {"start_again": 409, "replaced": 410, "later": 429}
 NOT_IN_VIEW = {"no_tokens", "out_of_view", "no_deck"}
 
 
@@ -55,7 +55,7 @@ class RateLimit:
 
 
 def phone_access() -> Access:
-    return Access(lan=True, max_body_bytes=MAX_CHUNK_BYTES, self_guarded=(PREFIX,))
+    return Access(lan=True, max_body_bytes=MAX_CHUNK_BYTES, self_guarded=(CAMERA_PREFIX,))
 
 
 class PhoneSite:
@@ -73,9 +73,9 @@ class PhoneSite:
     def app(self) -> Starlette:
         routes = [
             Route("/", self._page),
-            Route(PREFIX + "{key}", self._page),
-            Route(PREFIX + "{key}/chunks", self._chunk, methods=["POST"]),
-            Route(PREFIX + "{key}/view", self._view),
+            Route(CAMERA_PREFIX + "{key}", self._page),
+            Route(CAMERA_PREFIX + "{key}/chunks", self._chunk, methods=["POST"]),
+            Route(CAMERA_PREFIX + "{key}/view", self._view),
         ]
         return SITE.app(routes, self._access)
 
@@ -99,7 +99,7 @@ class PhoneSite:
                 raise ChunkRefused("later")
             received = self._camera.receive(chunk.take, chunk.offset, body, chunk.age, chunk.turns)
         except ChunkRefused as why:
-            return refusal(STATUSES[why.reason], why.reason)
+            return refusal(CHUNK_STATUSES[why.reason], why.reason)
         return JSONResponse({"received": received})
 
     def _view(self, request: Request) -> Response:

@@ -15,7 +15,7 @@ from referee.record.files import Versioned, write_whole
 
 CLIPS_FORMAT = 1
 LARGEST_INDEX_BYTES = 2_000_000
-SOURCES = "recording.json"
+SOURCES_FILE = "recording.json"
 
 Side = Annotated[int, Meta(ge=1, le=8192)]
 
@@ -60,7 +60,7 @@ class Clips:
 
     def originals(self) -> list[tuple[Path, float]]:
         """The recording's files with their starts, if all of them are still where they were."""
-        sources, found = self._read(SOURCES, Sources), []
+        sources, found = self._read(SOURCES_FILE, Sources), []
         for file in sources.files if sources else ():
             with suppress(OSError, ValueError):
                 if (path := Path(os.fsdecode(file.path))).stat().st_size == file.size_bytes:
@@ -69,7 +69,7 @@ class Clips:
 
     def save_originals(self, files: list[tuple[Path, float]]) -> None:
         listed = (SourceFile(os.fsencode(path.absolute()), path.stat().st_size, at_s) for path, at_s in files)
-        self._write(SOURCES, Sources(CLIPS_FORMAT, self.game_id, tuple(listed)))
+        self._write(SOURCES_FILE, Sources(CLIPS_FORMAT, self.game_id, tuple(listed)))
 
     def _path(self, name: str) -> Path:
         """In a folder of their own, since a tournament is sent each JSON file of the evidence."""

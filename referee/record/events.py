@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-FORMAT = 1
+RECORD_FORMAT = 1
 
 # Limits, each far above a real game, so that a broken file is refused and not chewed on.
 MOST_PLAYERS = 24

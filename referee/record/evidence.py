@@ -14,7 +14,7 @@ from referee.record.files import Versioned, write_whole
 
 EVIDENCE_FORMAT = 1
 # A round with twelve photo finishes comes to a few megabytes.
-LARGEST_FILE_BYTES = 64_000_000
+LARGEST_EVIDENCE_BYTES = 64_000_000
 JUST_AFTER_S = 0.15  # two frames of the slowest camera
 
 
@@ -109,7 +109,7 @@ class EvidenceReader:
             return None
         path = self._folder / _file_name(kind, number)
         with suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError):
-            data = path.read_bytes() if path.stat().st_size <= LARGEST_FILE_BYTES else b""
+            data = path.read_bytes() if path.stat().st_size <= LARGEST_EVIDENCE_BYTES else b""
             if msgspec.json.decode(data, type=Versioned).format > EVIDENCE_FORMAT:
                 raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
             found = msgspec.json.decode(data, type=kind)

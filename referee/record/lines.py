@@ -9,7 +9,7 @@ from typing import Any, get_args
 import msgspec
 
 from referee.errors import quoted
-from referee.record.events import FORMAT, Event, Game
+from referee.record.events import RECORD_FORMAT, Event, Game
 
 LONGEST_LINE_BYTES = 1_000_000
 # The format's own lines nest three deep; the rest is room for other programs' keys.
@@ -104,12 +104,12 @@ def _word(text: str) -> str:
 
 
 def _check_format(number: object) -> None:
-    if isinstance(number, int | float) and number > FORMAT:
+    if isinstance(number, int | float) and number > RECORD_FORMAT:
         raise NewerFormat(
-            f"its format is {quoted(number, 10)}, newer than format {FORMAT}, which this version reads"
+            f"its format is {quoted(number, 10)}, newer than format {RECORD_FORMAT}, which this version reads"
         )
-    if number != FORMAT:
-        raise BadLine(f'the game line needs "format": {FORMAT}')
+    if number != RECORD_FORMAT:
+        raise BadLine(f'the game line needs "format": {RECORD_FORMAT}')
 
 
 def _depths(text: bytes) -> list[int]:

@@ -17,7 +17,7 @@ from referee.record.names import clean_name
 LARGEST_RECORD_BYTES = 32_000_000
 MOST_LINES = 100_000
 
-REMEDY = "A record is the game.jsonl that `moose judge` or `moose live` writes."
+RECORD_REMEDY = "A record is the game.jsonl that `moose judge` or `moose live` writes."
 
 
 def read_record(path: Path) -> Record:
@@ -27,12 +27,12 @@ def read_record(path: Path) -> Record:
 def read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():
-            raise BadInput(f"{path} is a folder, not a game record. {REMEDY}")
+            raise BadInput(f"{path} is a folder, not a game record. {RECORD_REMEDY}")
         _check_size(path.stat().st_size, str(path))
         with path.open("rb") as file:
             return file.read(LARGEST_RECORD_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}. {REMEDY}") from None
+        raise BadInput(f"Cannot read {path}: {error.strerror}. {RECORD_REMEDY}") from None
 
 
 def parse_record(data: bytes, name: str = "the record") -> Record:
@@ -112,7 +112,7 @@ def _parse_lines(lines: list[bytes], name: str) -> Record:
         except BadLine as error:
             raise BadInput(f"{name}, line {number}: {error}.\n{_remedy(error, reader.game)}") from None
     if reader.game is None:
-        raise BadInput(f"{name} is empty. {REMEDY}")
+        raise BadInput(f"{name} is empty. {RECORD_REMEDY}")
     return Record(reader.game, tuple(reader.events), reader.warnings())
 
 
@@ -149,12 +149,14 @@ class _Reader:
 def _remedy(error: BadLine, game: Game | None) -> str:
     if isinstance(error, NewerFormat):
         return "Upgrade Moose Referee to open it."
-    return "Mend or remove that line." if game else f"Mend that line. {REMEDY}"
+    return "Mend or remove that line." if game else f"Mend that line. {RECORD_REMEDY}"
 
 
 def _check_size(size_bytes: int, name: str) -> None:
     if size_bytes > LARGEST_RECORD_BYTES:
-        raise BadInput(f"{name} is over {LARGEST_RECORD_BYTES // 10**6} MB, too large for a record. {REMEDY}")
+        raise BadInput(
+            f"{name} is over {LARGEST_RECORD_BYTES // 10**6} MB, too large for a record. {RECORD_REMEDY}"
+        )
 
 
 def _refused(error: BadLine) -> BadInput:

@@ -14,7 +14,7 @@ from referee.record.reading import encoding_of, extended, parse_record, read_byt
 
 LONGEST_KEPT_FRAGMENT = 2000
 # Another writer needs the file for milliseconds, or a few seconds on a slow memory card.
-LONGEST_WAIT_S = 20.0
+LOCK_TIMEOUT_S = 20.0
 
 
 class RecordWriter:
@@ -30,7 +30,7 @@ class RecordWriter:
         busy = CannotSave(
             f"Another program has been writing {self.path} for too long. Stop it and try again."
         )
-        with self._lock, locked(self.path, LONGEST_WAIT_S, busy):
+        with self._lock, locked(self.path, LOCK_TIMEOUT_S, busy):
             yield
 
     def _load(self, game: Game | None = None) -> None:

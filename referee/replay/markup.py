@@ -15,7 +15,7 @@ from referee.seats import default_number, shown_name, with_names_shown
 from referee.words import Part, listed, milliseconds, minutes, phrase, say
 
 # As many as finish.css defines. Beyond that they repeat, which is why names always stand beside them.
-PLAYER_COLOURS = 8
+COLOUR_CLASS_COUNT = 8
 WORDS = Words.of("referee.replay")
 
 
@@ -39,7 +39,7 @@ def asset(name: str) -> str:
 
 
 def colour_classes(players: tuple[str, ...]) -> dict[str, str]:
-    return {player: f"player-{seat % PLAYER_COLOURS}" for seat, player in enumerate(players)}
+    return {player: f"player-{seat % COLOUR_CLASS_COUNT}" for seat, player in enumerate(players)}
 
 
 def initial(name: str) -> str:

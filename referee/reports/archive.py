@@ -26,7 +26,7 @@ LONGEST_NOTE = 2000
 # Only these are ever unpacked, and under these names, so no entry can choose where it goes.
 LARGEST_BYTES = {MANIFEST: 1_000_000, RECORD: 2_000_000, SET: 16_000_000, CLIP: LARGEST_ZIP_BYTES}
 CONTENTS = (CLIP, SET, RECORD, TRACE, MANIFEST)
-REMEDY = "A report is the zip that `moose report` writes."
+REPORT_REMEDY = "A report is the zip that `moose report` writes."
 
 Side = Annotated[int, Meta(ge=200, le=8192)]
 
@@ -75,7 +75,7 @@ def unpacked(path: Path) -> Iterator[Report]:
         if not any(isinstance(event, Card) for event in record.events) or game.seats.keys() != {
             *game.players
         }:
-            raise BadInput(f"The record in {path} lacks its round or its seats. {REMEDY}")
+            raise BadInput(f"The record in {path} lacks its round or its seats. {REPORT_REMEDY}")
         try:
             yield Report(manifest, record, folder)
         except BadInput as error:
@@ -88,7 +88,7 @@ def _needed_files(path: Path) -> dict[str, bytes]:
             raise BadInput(f"The file {path} does not exist. Check its name and folder.")
         if path.stat().st_size > LARGEST_ZIP_BYTES:
             raise BadInput(
-                f"{path} is over {LARGEST_ZIP_BYTES // 10**6} MB, too large for a report. {REMEDY}"
+                f"{path} is over {LARGEST_ZIP_BYTES // 10**6} MB, too large for a report. {REPORT_REMEDY}"
             )
         with zipfile.ZipFile(path) as archive:
             entries = _entries(path, archive.infolist())
@@ -96,7 +96,7 @@ def _needed_files(path: Path) -> dict[str, bytes]:
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror or error}. Fetch it again.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
-        raise BadInput(f"{path} is not a whole zip file. Fetch it again. {REMEDY}") from None
+        raise BadInput(f"{path} is not a whole zip file. Fetch it again. {REPORT_REMEDY}") from None
 
 
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
@@ -108,19 +108,21 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
     """By their last names, since a report that was unpacked and zipped again has gained a folder."""
     if len(listed) > MOST_ENTRIES:
-        raise BadInput(f"{path} holds over {MOST_ENTRIES} files. {REMEDY}")
+        raise BadInput(f"{path} holds over {MOST_ENTRIES} files. {REPORT_REMEDY}")
     found = {}
     for entry in listed:
         place = PurePosixPath(entry.filename.replace("\\", "/"))
         if place.is_absolute() or ".." in place.parts or ":" in entry.filename:
-            raise BadInput(f"{path} names a file outside its folder, {quoted(entry.filename)}. {REMEDY}")
+            raise BadInput(
+                f"{path} names a file outside its folder, {quoted(entry.filename)}. {REPORT_REMEDY}"
+            )
         if place.name in LARGEST_BYTES and not entry.is_dir():
             found[place.name] = entry
     for name, most_bytes in LARGEST_BYTES.items():
         if name not in found:
-            raise BadInput(f"{path} is not a report: it has no {name}. {REMEDY}")
+            raise BadInput(f"{path} is not a report: it has no {name}. {REPORT_REMEDY}")
         if found[name].file_size > most_bytes:
-            raise BadInput(f"{name} in {path} is over {most_bytes // 10**6} MB, too large. {REMEDY}")
+            raise BadInput(f"{name} in {path} is over {most_bytes // 10**6} MB, too large. {REPORT_REMEDY}")
         if found[name].flag_bits & 1 or found[name].compress_type not in (
             zipfile.ZIP_STORED,
             zipfile.ZIP_DEFLATED,
@@ -137,4 +139,4 @@ def _manifest(path: Path, data: bytes) -> Manifest:
             raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
         return msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise BadInput(f"{MANIFEST} in {path} is damaged: {quoted(error, 80)}. {REMEDY}") from None
+        raise BadInput(f"{MANIFEST} in {path} is damaged: {quoted(error, 80)}. {REPORT_REMEDY}") from None

@@ -14,7 +14,7 @@ from referee.rules.plays import Play, sort_into_rounds
 from referee.rules.round import TOKENS_TO_WIN, GameState, fixed_moose, rule_round
 
 # Players have collected and paid within this time of their first move. After a win they clear the table.
-COLLECTING_S = 8.0
+TOKENS_SETTLED_WITHIN_S = 8.0
 
 
 def rule(record: Record) -> Outcome:
@@ -135,7 +135,7 @@ def _opening(game: Game, play: Play, position: GameState) -> GameState:
 def _rule_up_to_a_win(game: Game, play: Play, position: GameState) -> tuple[RuledRound, Owners]:
     """Where the table decides a round, clearing it after the win must not decide it again."""
     if play.doubts and play.moves:
-        early = [move for move in play.moves if move.at_s <= play.moves[0].at_s + COLLECTING_S]
+        early = [move for move in play.moves if move.at_s <= play.moves[0].at_s + TOKENS_SETTLED_WITHIN_S]
         ruled, owners = rule_round(game, replace(play, moves=early), position)
         if max(ruled.scores.values(), default=0) >= TOKENS_TO_WIN:
             return ruled, owners

@@ -9,7 +9,7 @@ from referee.errors import BadInput, quoted
 from referee.options import Options
 from referee.record import evidence
 from referee.record.events import (
-    FORMAT,
+    RECORD_FORMAT,
     Card,
     Close,
     Doubt,
@@ -49,7 +49,7 @@ TIME_DIGITS = 4
 
 def game_line(table: TableSeen, options: Options, players: Sequence[Player], leader: str | None) -> Game:
     return Game(
-        format=FORMAT,
+        format=RECORD_FORMAT,
         players=tuple(player.name for player in clockwise(players)),
         tokens=tuple(table.tokens),
         moose=_moose(table, options),

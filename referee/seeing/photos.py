@@ -12,8 +12,8 @@ from referee.errors import BadInput
 from vision.kinds import Image
 
 # Above what phones save by default (12 to 50 million), and about 0.5 GB while it is decoded.
-MAX_PIXELS = 110_000_000
-MAX_SIDE_PX = 20_000
+MAX_PHOTO_PIXELS = 110_000_000
+MAX_PHOTO_SIDE_PX = 20_000
 # The formats that cameras and screenshots use. Pillow knows others, some of which run outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF", "HEIF")
 TABLE_GREY = (128, 128, 128, 255)  # behind transparent parts
@@ -43,7 +43,7 @@ def _readable_formats() -> list[str]:
 
 
 def _pixels(path: Path, photo: Pillow.Image) -> Image:
-    if photo.width * photo.height > MAX_PIXELS or max(photo.size) > MAX_SIDE_PX:
+    if photo.width * photo.height > MAX_PHOTO_PIXELS or max(photo.size) > MAX_PHOTO_SIDE_PX:
         raise _too_large(path)
     ImageOps.exif_transpose(photo, in_place=True)
     if photo.mode.startswith("I"):
@@ -56,7 +56,7 @@ def _pixels(path: Path, photo: Pillow.Image) -> Image:
 
 
 def _too_large(path: Path) -> BadInput:
-    limits = f"{MAX_PIXELS // 1_000_000} megapixels or {MAX_SIDE_PX:,} pixels a side"
+    limits = f"{MAX_PHOTO_PIXELS // 1_000_000} megapixels or {MAX_PHOTO_SIDE_PX:,} pixels a side"
     return BadInput(f"{path} is too large: over {limits}. Save a smaller copy.")
 
 

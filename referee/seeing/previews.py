@@ -11,8 +11,8 @@ from vision.kinds import UnusableInput
 from vision.sources import devices
 from vision.sources.decoded import DecodedFrame
 
-WIDTH_PX = 480
-SETTLING_FRAMES = 8  # the first pictures are dark, until the exposure has settled
+PREVIEW_WIDTH_PX = 480
+DARK_FRAMES = 8  # the first pictures are dark, until the exposure has settled
 
 
 def print_previews() -> None:
@@ -21,9 +21,11 @@ def print_previews() -> None:
         _print(device, None)
     for device in present:
         with suppress(UnusableInput), closing(devices.Webcam(device, devices.SIZES_PX[-1])) as webcam:
-            for _, picture in list(islice(webcam.pictures(), SETTLING_FRAMES))[-1:]:
+            for _, picture in list(islice(webcam.pictures(), DARK_FRAMES))[-1:]:
                 width, height = webcam.layout.size_px
-                image = DecodedFrame(0, picture, webcam.layout).bgr((WIDTH_PX, WIDTH_PX * height // width))
+                image = DecodedFrame(0, picture, webcam.layout).bgr(
+                    (PREVIEW_WIDTH_PX, PREVIEW_WIDTH_PX * height // width)
+                )
                 _print(device, base64.b64encode(cv2.imencode(".jpg", image)[1].tobytes()).decode())
 
 

@@ -28,11 +28,11 @@ from referee.seeing.recording import JudgedRecording, Progress, conclude, watch
 from referee.seeing.tracing import StateTracer
 from referee.video.joined import JoinedVideo, VideoPart
 from referee.video.kept import KeptVideo, kept_video
-from referee.video.report_clips import LONGEST_CLIP_S, Cutter, clip_cutters
+from referee.video.report_clips import LONGEST_REPORT_CLIP_S, Cutter, clip_cutters
 from vision.observations import CardSeen, Observation, SeatFound, TableSeen, TokenMoved
 from vision.trace import TraceWriter
 
-SAME_CARD_S = 1.5
+REPORTED_CARD_WITHIN_S = 1.5
 LIBRARIES = ("moose-referee", "av", "mediapipe", "numpy", "opencv-contrib-python", "scikit-learn", "scipy")
 
 
@@ -105,7 +105,7 @@ def judge_report(path: Path, out: Path, options: Options, progress: Progress | N
             recorder,
             progress,
             keep_clips=options.clips,
-            until_s=report.manifest.clip_starts_at_s + 2 * LONGEST_CLIP_S,
+            until_s=report.manifest.clip_starts_at_s + 2 * LONGEST_REPORT_CLIP_S,
         )
         ruling = recorder.end_round()
         return RejudgedReport(conclude(recorder), Answers.of(report.record), ruling)
@@ -184,7 +184,7 @@ class _RoundRecorder(GameRecorder):
         if isinstance(seen, TableSeen):
             is_first, self._has_table = not self._has_table, True
             return is_first
-        if isinstance(seen, CardSeen) and seen.at_s > self._card.at_s - SAME_CARD_S:
+        if isinstance(seen, CardSeen) and seen.at_s > self._card.at_s - REPORTED_CARD_WITHIN_S:
             self._has_begun = True
         if isinstance(seen, TokenMoved) and seen.at_s < self._card.at_s:
             return False

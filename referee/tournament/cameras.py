@@ -16,7 +16,7 @@ from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
 # A busy laptop or a crowded network may miss a few heartbeats.
-LOST_AFTER_S = 6 * HEARTBEAT_S
+CAMERA_LOST_AFTER_S = 6 * HEARTBEAT_S
 MOST_CAMERAS = 500
 LAST_TABLE = 2500  # of the largest field, two to a table
 
@@ -80,7 +80,7 @@ class CameraMonitor:
         clock = tournament.current.clock if tournament.current else None
         time_is_up = clock is not None and clock.seconds_left(time.time()) == 0
         with self._lock:
-            since_s = time.monotonic() - LOST_AFTER_S
+            since_s = time.monotonic() - CAMERA_LOST_AFTER_S
             heard = {camera: beat for camera, (at_s, beat) in self._beats.items() if at_s > since_s}
             if (heard, time_is_up) != (self._snapshot.heard, self._snapshot.time_is_up):
                 self._snapshot = CameraSnapshot(self._snapshot.version + 1, heard, time_is_up)

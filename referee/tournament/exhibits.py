@@ -13,7 +13,7 @@ from referee.tournament.replays import unpacked
 from referee.tournament.store import Store
 from referee.words import why_unseen
 
-MOST_FRAMES = 6  # as many as fit side by side at the desk
+MOST_DESK_FRAMES = 6  # as many as fit side by side at the desk
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,6 @@ def _frames(evidence: EvidenceReader, query: Query) -> list[FrameCrop]:
 
 
 def _spread(frames: Sequence[FrameCrop]) -> Sequence[FrameCrop]:
-    if len(frames) <= MOST_FRAMES:
+    if len(frames) <= MOST_DESK_FRAMES:
         return frames
-    return [frames[step * (len(frames) - 1) // (MOST_FRAMES - 1)] for step in range(MOST_FRAMES)]
+    return [frames[step * (len(frames) - 1) // (MOST_DESK_FRAMES - 1)] for step in range(MOST_DESK_FRAMES)]

@@ -17,7 +17,7 @@ from referee.tournament.store import Store
 from referee.tournament.views import SITE, View
 
 # Lists what an export wrote, so that the next one replaces those files and no others.
-MANIFEST = ".moose-export"
+EXPORT_LISTING = ".moose-export"
 STATIC_FILES = (
     ("referee.web", "base.css"),
     ("referee.web", "moose.svg"),
@@ -53,7 +53,7 @@ def export(store: Store, folder: Path) -> Path:
         earlier = _earlier_export(folder)
         (folder / "static").mkdir(parents=True, exist_ok=True)
         written = set()
-        with (folder / MANIFEST).open("a", encoding="utf-8") as manifest:
+        with (folder / EXPORT_LISTING).open("a", encoding="utf-8") as manifest:
             for name, content in site_files(store):
                 manifest.write("" if name in earlier else f"{name}\n")
                 (folder / name).write_bytes(content)
@@ -72,8 +72,8 @@ def export_zip(store: Store, file: IO[bytes]) -> None:
 
 
 def _earlier_export(folder: Path) -> set[str]:
-    if (folder / MANIFEST).is_file():
-        return set((folder / MANIFEST).read_text(encoding="utf-8", errors="replace").splitlines())
+    if (folder / EXPORT_LISTING).is_file():
+        return set((folder / EXPORT_LISTING).read_text(encoding="utf-8", errors="replace").splitlines())
     if folder.exists() and (
         not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())
     ):

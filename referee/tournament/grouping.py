@@ -23,7 +23,7 @@ TABU_STEPS = 4
 # Rematches are only ever hard to avoid in a small field, where a full search is affordable.
 FULL_SEARCH_PLAYERS = 100
 MOST_ALTERNATIVES = 500
-NOISE = 1e-6  # a gain smaller than this is rounding
+LEAST_GAIN = 1e-6  # a gain smaller than this is rounding
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class _Grouping:
             players, unsettled = sorted(unsettled), set()
             for player in players:
                 change, other = min(self.swaps(player, self._reach(player)), default=(0.0, player))
-                if change < -NOISE:
+                if change < -LEAST_GAIN:
                     self.swap(player, other)
                     unsettled.update(self.tables[self.home[player]], self.tables[self.home[other]])
         return self

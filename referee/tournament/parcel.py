@@ -15,7 +15,7 @@ from referee.record.events import Card, Correction, Press, Record
 from referee.record.reading import parse_record, read_record
 from referee.record.writing import RecordWriter
 
-FORMAT = 1
+PARCEL_FORMAT = 1
 # A long game at 4K leaves a few tens of megabytes of pictures. Encoded, a parcel is a third larger.
 MOST_EVIDENCE_BYTES = 90 * 1024**2
 LARGEST_PARCEL_BYTES = 160 * 1024**2
@@ -26,7 +26,7 @@ EVIDENCE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,80}\.json")
 class Parcel(msgspec.Struct, frozen=True):
     record: bytes
     evidence: dict[str, bytes] = {}
-    format: int = FORMAT
+    format: int = PARCEL_FORMAT
     round: int | None = None  # tells two games apart when the same players meet again
     stopped: bool = False  # time was called, so most tokens win
 
@@ -54,7 +54,7 @@ def unpack(data: bytes) -> Parcel:
 
 
 def checked(parcel: Parcel) -> Parcel:
-    if parcel.format > FORMAT:
+    if parcel.format > PARCEL_FORMAT:
         raise BadInput("The game comes from a newer Moose Referee. Upgrade the tournament's computer.")
     for name in parcel.evidence:
         if not EVIDENCE_NAME.fullmatch(name):

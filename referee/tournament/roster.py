@@ -12,7 +12,7 @@ from referee.tournament import roster_words as words
 from referee.tournament.names import LARGEST_ROSTER, checked_name, name_key
 from referee.tournament.roster_files import (
     DELIMITERS,
-    LARGEST_FILE_BYTES,
+    LARGEST_ROSTER_BYTES,
     NO_DELIMITER,
     Row,
     decode,
@@ -57,7 +57,7 @@ class _Header:
 def read_roster(path: Path) -> list[RosterLine]:
     try:
         with path.open("rb") as file:
-            return roster_lines(file.read(LARGEST_FILE_BYTES + 1))
+            return roster_lines(file.read(LARGEST_ROSTER_BYTES + 1))
     except OSError as error:
         raise BadInput(
             f"Cannot read the roster {path}: {error.strerror}. Name a text file or a workbook."

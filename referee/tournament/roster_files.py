@@ -13,7 +13,7 @@ from referee.tournament.names import tidy
 from referee.tournament.wording import Refusal
 
 # Room for the largest roster with many columns beside the names.
-LARGEST_FILE_BYTES = 4 * 1024 * 1024
+LARGEST_ROSTER_BYTES = 4 * 1024 * 1024
 LARGEST_UNPACKED_BYTES = 64 * 1024 * 1024
 # A sheet is loaded as a full rectangle, so one stray cell in its far corner would take gigabytes.
 MOST_CELLS = 2_000_000
@@ -43,8 +43,8 @@ class Row:
 
 
 def is_workbook(data: bytes) -> bool:
-    if len(data) > LARGEST_FILE_BYTES:
-        raise Refusal("roster_bytes", most=LARGEST_FILE_BYTES // 1024**2)
+    if len(data) > LARGEST_ROSTER_BYTES:
+        raise Refusal("roster_bytes", most=LARGEST_ROSTER_BYTES // 1024**2)
     return data.startswith((_ZIP_MARK, _OLD_EXCEL_MARK))
 
 

@@ -32,10 +32,10 @@ PAGES_KEPT_BYTES = 32 * 1024**2
 REPLAYS_KEPT_BYTES = 128 * 1024**2
 GAMES_ON_THE_DESK = 64
 LATEST_ACTIONS = 3
-STATUSES = {"missing": 404, "private": 403, "slip_void": 410}
+NOTICE_STATUSES = {"missing": 404, "private": 403, "slip_void": 410}
 NO_GAME = "There is no such game with a record."
 # These show the cameras and the clock, which change more often than the file.
-HALL_PAGES = ("desk", "projector")
+PAGES_WITH_CAMERAS = ("desk", "projector")
 
 
 class ServedPages:
@@ -63,7 +63,7 @@ class ServedPages:
             Route("/replay-{entry:int}", self._replay),
             Route("/record-{entry:int}.jsonl", self._record),
             Route("/picture-{entry:int}-{exhibit:int}-{frame}", self._picture),
-            Route(slips.PREFIX + "{code}", self._slip),
+            Route(slips.SLIP_PREFIX + "{code}", self._slip),
             Route("/{page}", self._page),
         ]
 
@@ -71,7 +71,7 @@ class ServedPages:
         view, name = await run_in_threadpool(self._current), request.path_params.get("page", "index")
         if name in view.pages:
             return await self._respond(request, view, name, (), view.pages[name])
-        snapshot = self._monitor.snapshot(view.tournament) if name in HALL_PAGES else CameraSnapshot()
+        snapshot = self._monitor.snapshot(view.tournament) if name in PAGES_WITH_CAMERAS else CameraSnapshot()
         page, choices = self._special_page(request, view, name, snapshot)
         return await self._respond(request, view, name if choices else "", (snapshot.version, *choices), page)
 
@@ -122,10 +122,12 @@ class ServedPages:
 
         key = (view.tournament.revision, language, name, choices, own.get("word"))
         html = await self._pages[is_organiser].get(key, render)
-        return remember_language(request, SharedResponse(html, STATUSES.get(str(own.get("word")), 200)))
+        return remember_language(
+            request, SharedResponse(html, NOTICE_STATUSES.get(str(own.get("word")), 200))
+        )
 
     def _slip_link(self, view: View, table: TournamentTable) -> str:
-        return self._public_link.rstrip("/") + slips.PREFIX + slips.code_of(view.tournament, table)
+        return self._public_link.rstrip("/") + slips.SLIP_PREFIX + slips.code_of(view.tournament, table)
 
     def _steps(self, latest: int | None = None) -> list[undoing.Step]:
         with self._store.reading() as db:

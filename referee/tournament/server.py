@@ -23,7 +23,7 @@ from referee.tournament.export import export_zip
 from referee.tournament.names import checked_name
 from referee.tournament.served_pages import ServedPages, download
 from referee.tournament.store import Change, Event, Store
-from referee.tournament.tables_api import PREFIX, TablesApi, address_of
+from referee.tournament.tables_api import TABLES_PREFIX, TablesApi, address_of
 from referee.tournament.views import SITE, View
 from referee.tournament.wording import Refusal, tell
 from referee.web.access import Access, may_change, refusal, small_body
@@ -32,7 +32,7 @@ from referee.web.pages import language_of
 from referee.web.server import Server, lan_addresses
 
 # The command line changes the file from other processes, so the server looks this often.
-POLL_S = 0.5
+FILE_POLL_S = 0.5
 CHUNK_BYTES = 1024**2
 LONGEST_REQUEST_ID = 64
 NEEDS_A_YES = 409
@@ -43,7 +43,9 @@ class TournamentServer:
         self._store, self._keys, self._monitor = store, store.keys(), CameraMonitor()
         self._changes = Changes()
         self._view, self._view_lock = View(store.read()), threading.Lock()
-        access = Access(lan, self._keys.organiser, parcels.LARGEST_PARCEL_BYTES, (PREFIX, slips.PREFIX))
+        access = Access(
+            lan, self._keys.organiser, parcels.LARGEST_PARCEL_BYTES, (TABLES_PREFIX, slips.SLIP_PREFIX)
+        )
         self.server = Server(access, port)
         address = next(iter(lan_addresses() if lan else ()), "127.0.0.1")
         self.public_link = f"http://{address}:{self.server.port}/"
@@ -68,8 +70,8 @@ class TournamentServer:
             Route("/events", self._events),
             Route("/api/now", _now),
             Route("/api/desk", self._act, methods=["POST"]),
-            Route(slips.PREFIX + "{code}", self._hand_in, methods=["POST"]),
-            Route(PREFIX + "{table:int}", tables.answer, methods=["GET", "POST", "PUT"]),
+            Route(slips.SLIP_PREFIX + "{code}", self._hand_in, methods=["POST"]),
+            Route(TABLES_PREFIX + "{table:int}", tables.answer, methods=["GET", "POST", "PUT"]),
             Route("/site.zip", self._site),
             *ServedPages(self._store, self._current, self._monitor, *links, lan).routes(),
         ]
@@ -83,7 +85,7 @@ class TournamentServer:
 
     def _watch(self, stop: threading.Event) -> None:
         seen = 0
-        while not stop.wait(POLL_S):
+        while not stop.wait(FILE_POLL_S):
             with suppress(BadInput):  # a request will say what is wrong with the file
                 if (version := self._monitor.snapshot(self._current().tournament).version) != seen:
                     seen = version

@@ -10,7 +10,7 @@ from referee.tournament.state import Tournament, TournamentRound
 from referee.tournament.undoing import Step
 from referee.tournament.wording import explain, tell
 
-DIGITS = 3
+SHOWN_DIGITS = 3
 # A spreadsheet takes a cell that starts with one of these for a formula, in any width of script.
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -81,7 +81,9 @@ def _row(standing: Standing) -> dict[str, object]:
         "dropped": standing.dropped,
         "why": " ".join(explain(standing)),
     }
-    return {key: round(value, DIGITS) if isinstance(value, float) else value for key, value in row.items()}
+    return {
+        key: round(value, SHOWN_DIGITS) if isinstance(value, float) else value for key, value in row.items()
+    }
 
 
 def _cell(value: object, decimal_comma: bool) -> object:

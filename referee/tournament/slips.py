@@ -13,7 +13,7 @@ from referee.tournament.state import Tournament, TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
-PREFIX = "/slip/"
+SLIP_PREFIX = "/slip/"
 CODE_DIGITS = 16  # hexadecimal: too many to guess, and few enough for a QR code that old phones can read
 LARGEST_REPORT_BYTES = 16 * 1024
 

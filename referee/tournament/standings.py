@@ -11,7 +11,7 @@ from typing import NamedTuple
 from referee.tournament.ratings import Rating, ratings
 from referee.tournament.state import Conduct, GameResult, Tournament, TournamentTable
 
-DIGITS = 9  # sums of thirds and fifths that are equal must compare as equal
+COMPARED_DIGITS = 9  # sums of thirds and fifths that are equal must compare as equal
 Games = Mapping[str, Sequence[GameResult]]
 
 
@@ -136,8 +136,8 @@ def _swiss(name: str, games: Sequence[GameResult], win_rate: Mapping[str, float]
     return Swiss(
         wins=sum(name in game.winners for game in games),
         sole_wins=sum(game.winners == (name,) for game in games),
-        rivals_beaten=round(fsum(_share_beaten(name, game) for game in games), DIGITS),
-        rivals_strength=round(fsum(rivals) / len(rivals), DIGITS) if rivals else 0.0,
+        rivals_beaten=round(fsum(_share_beaten(name, game) for game in games), COMPARED_DIGITS),
+        rivals_strength=round(fsum(rivals) / len(rivals), COMPARED_DIGITS) if rivals else 0.0,
         tokens=sum(game.scores[name] for game in games),
     )
 

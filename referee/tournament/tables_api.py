@@ -20,7 +20,7 @@ from referee.tournament.store import BadFile, Store
 from referee.tournament.wording import tell
 from referee.web.access import MAX_BODY_BYTES, refusal, small_body
 
-PREFIX = "/api/table/"
+TABLES_PREFIX = "/api/table/"
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from vision.sources.colour import HLG, PQ
 from vision.sources.decoded import DecodedFrame, resized
 
 TICKS_HZ = 90_000
-KEY_FRAME_EVERY_S = 2.0  # a stretch can start only at one; more of them would use up the bit rate
+CUT_POINT_EVERY_S = 2.0  # a stretch can start only at one; more of them would use up the bit rate
 MIN_STEP_S = 1 / 75  # faster cameras are thinned, as they are for judging
 BT709, BT601 = 1, 6  # FFmpeg's numbers for colour matrices
 
@@ -61,7 +61,7 @@ class VideoBuffer:
             self._encoder = self._encoder or self._open(item)
             picture, self._last_s = _picture(item, self._encoder), item.at_s
             picture.pts, picture.time_base = round(item.at_s * TICKS_HZ), Fraction(1, TICKS_HZ)
-            if item.at_s >= self._key_s + KEY_FRAME_EVERY_S:
+            if item.at_s >= self._key_s + CUT_POINT_EVERY_S:
                 picture.pict_type, self._key_s = PictureType.I, item.at_s
             self._encode(picture)
 

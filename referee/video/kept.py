@@ -13,7 +13,7 @@ from referee.record.writing import last_time_s
 from referee.video.clips import FIRST_LEAD_IN_S
 from referee.video.joined import JoinedVideo, VideoPart
 
-LEAD_OUT_S = 3.0
+AFTER_LAST_LINE_S = 3.0
 UNBROKEN_S = 0.5  # clips that are no further apart follow on one another
 
 
@@ -34,7 +34,7 @@ def kept_video(record_path: Path, record: Record) -> Iterator[KeptVideo]:
     if not cards_s:
         raise BadInput(f"No round was played in {record_path}, so there is nothing to show.")
     if originals := clips.originals():
-        span = max(0.0, cards_s[0] - FIRST_LEAD_IN_S), last_time_s(record) + LEAD_OUT_S
+        span = max(0.0, cards_s[0] - FIRST_LEAD_IN_S), last_time_s(record) + AFTER_LAST_LINE_S
         kept = KeptVideo(JoinedVideo([VideoPart(*file) for file in originals]), (span,), True)
     else:
         kept = _from_clips(clips, len(cards_s))

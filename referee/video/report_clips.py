@@ -12,13 +12,13 @@ from referee.record.events import Card, Record
 from referee.record.writing import last_time_s
 from referee.video.buffer import EncoderSettings, VideoBuffer
 from referee.video.joined import JoinedVideo
-from referee.video.kept import LEAD_OUT_S, KeptVideo
+from referee.video.kept import AFTER_LAST_LINE_S, KeptVideo
 from vision.sources.opening import open_file, picture_track
 from vision.sources.sound import sound_stream
 
 TABLE_S = 5.0  # before the card, for the table to be learnt
 NEXT_TURN_S = 0.5  # the next card is in somebody's hand by then
-LONGEST_CLIP_S = 180.0
+LONGEST_REPORT_CLIP_S = 180.0
 CLIP_BYTES = 20_000_000  # GitHub takes attachments of up to 25 MB
 
 Cutter = Callable[[Path], tuple[float, float]]  # writes a clip, and returns its start and end in the game
@@ -30,12 +30,12 @@ def clip_cutters(record: Record, number: int, kept: KeptVideo) -> list[Cutter]:
     shown_s = cards_s[number - 1]
     if (filmed := kept.span_at(shown_s)) is None:
         raise BadInput(f"No video of round {number} was kept. Judge the recording again, if you have it.")
-    to_s = cards_s[number] - NEXT_TURN_S if cards_s[number:] else last_time_s(record) + LEAD_OUT_S
-    to_s = min(to_s, filmed[1], shown_s + LONGEST_CLIP_S - 2 * TABLE_S)
+    to_s = cards_s[number] - NEXT_TURN_S if cards_s[number:] else last_time_s(record) + AFTER_LAST_LINE_S
+    to_s = min(to_s, filmed[1], shown_s + LONGEST_REPORT_CLIP_S - 2 * TABLE_S)
     wished_s = shown_s - TABLE_S, cards_s[max(0, number - 2)] - TABLE_S, -math.inf
     starts_s = dict.fromkeys(max(filmed[0], at_s) for at_s in wished_s)
     short, *longer = (
-        partial(_encoded, kept.video, at_s, to_s) for at_s in starts_s if to_s - at_s <= LONGEST_CLIP_S
+        partial(_encoded, kept.video, at_s, to_s) for at_s in starts_s if to_s - at_s <= LONGEST_REPORT_CLIP_S
     )
     if kept.is_original and _can_be_copied(kept.video, to_s):
         return [short, partial(_copied, kept.video.parts[0].path, to_s)]
@@ -55,7 +55,7 @@ def _encoded(video: JoinedVideo, from_s: float, to_s: float, path: Path) -> tupl
 
 def _can_be_copied(video: JoinedVideo, to_s: float) -> bool:
     path = video.parts[0].path
-    if len(video.parts) > 1 or not video.duration_s or to_s > LONGEST_CLIP_S:
+    if len(video.parts) > 1 or not video.duration_s or to_s > LONGEST_REPORT_CLIP_S:
         return False
     with open_file(path) as file:
         picture, sound = picture_track(file, str(path)), sound_stream(file)

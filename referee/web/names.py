@@ -7,7 +7,7 @@ from referee.languages import Language
 from referee.seats import default_number, shown_name
 
 # Templates escape what they insert, so each < opens a tag and each " ends an attribute.
-PIECES = re.compile(r"<(script|style)\b.*?</\1>|<[^>]*>|[^<]+", re.DOTALL)
+TAGS_AND_TEXT = re.compile(r"<(script|style)\b.*?</\1>|<[^>]*>|[^<]+", re.DOTALL)
 READ_ATTRIBUTES = re.compile(r'\s(?:aria-label|title|alt|placeholder)="[^"]*"')
 
 
@@ -25,4 +25,4 @@ def with_shown_names(html: str, players: Iterable[str], language: Language) -> s
             return piece[0]
         return READ_ATTRIBUTES.sub(translated, piece[0]) if piece[0].startswith("<") else translated(piece)
 
-    return PIECES.sub(in_piece, html)
+    return TAGS_AND_TEXT.sub(in_piece, html)

@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 # What a viewer's connection has not yet taken is copied for it. In pieces of this share of the page, a hall
 # of slow phones costs about one more page; the bounds keep the pieces few, and still small.
-PIECES = 256
+PIECES_PER_PAGE = 256
 PIECE_BYTES = (16 * 1024, 512 * 1024)
 
 Render = Callable[[], Iterable[str] | bytes]
@@ -60,7 +60,7 @@ class SharedResponse(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
-        size = min(max(len(self.body) // PIECES, PIECE_BYTES[0]), PIECE_BYTES[1])
+        size = min(max(len(self.body) // PIECES_PER_PAGE, PIECE_BYTES[0]), PIECE_BYTES[1])
         for start in range(0, 0 if scope["method"] == "HEAD" else len(self.body), size):
             piece = memoryview(self.body)[start : start + size]
             await send({"type": "http.response.body", "body": piece, "more_body": True})

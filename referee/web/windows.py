@@ -7,7 +7,7 @@ from typing import Any
 
 FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 FILE_TYPES |= {".jpg": "image/jpeg", ".png": "image/png", ".mp4": "video/mp4", ".pdf": "application/pdf"}
-RETRY_S = 0.05  # a fault that lasts must not take a whole core
+ACCEPT_RETRY_S = 0.05  # a fault that lasts must not take a whole core
 
 
 def set_file_types() -> None:
@@ -34,6 +34,6 @@ def keep_accepting(loop: asyncio.AbstractEventLoop) -> None:
             except OSError:
                 if listener.fileno() == -1:  # the server has closed it
                     raise
-                await asyncio.sleep(RETRY_S)
+                await asyncio.sleep(ACCEPT_RETRY_S)
 
     proactor.accept = lambda listener: loop.create_task(accept(listener))

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from models.build_hook import BUNDLE, SOURCES, is_intact, write_bundle
+from models.build_hook import BUNDLE, MODEL_FILES, is_intact, write_bundle
 
 ROOT = Path(__file__).parents[2]
 
@@ -41,7 +41,7 @@ def test_the_simulator_runs_from_inside_the_wheel(unpacked):
 
 def test_another_model_than_the_known_one_is_refused(tmp_path):
     with ZipFile(tmp_path / "donor.whl", "w") as donor:
-        for source in SOURCES.values():
+        for source in MODEL_FILES.values():
             donor.writestr(source, b"something else")
     with pytest.raises(RuntimeError, match="checksum"):
         write_bundle(tmp_path / "donor.whl", tmp_path / "bundle.task")

@@ -12,7 +12,7 @@ from referee.cli.tournament.shared import File
 from referee.console import tell
 from referee.errors import BadInput
 
-PORT = 8770  # not the table page's, so that one laptop can serve both
+TOURNAMENT_PORT = 8770  # not the table page's, so that one laptop can serve both
 
 
 def standings(
@@ -59,7 +59,7 @@ def history(file: File, as_json: Json = False) -> None:
 
 def serve(
     file: File,
-    port: Port = PORT,
+    port: Port = TOURNAMENT_PORT,
     lan: Annotated[bool, typer.Option("--lan", help="Let the hall look, and the tables send games.")] = False,
     no_browser: NoBrowser = False,
     new: Annotated[

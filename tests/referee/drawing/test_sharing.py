@@ -66,7 +66,7 @@ def test_highlights_slow_the_races_down_and_keep_their_sound(game, tmp_path):
     outcome = rule(read_record(game / "game.jsonl"))
     planned = [sharing._length_s(outcome, each) for each in within_a_minute(outcome, best_first(outcome))]
     assert sum(planned) - 2 < frames[-1].at_s <= sum(planned)
-    assert loud_at_s(sounds) == pytest.approx(planned[0] + sharing.BEFORE_S, abs=0.6)
+    assert loud_at_s(sounds) == pytest.approx(planned[0] + sharing.BEFORE_HIGHLIGHT_S, abs=0.6)
 
 
 def test_a_long_games_highlights_fit_a_minute_and_end_with_the_win():

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from referee.named_sets import MOST_KEPT, remember, remembered
+from referee.named_sets import MOST_SETS_KEPT, remember, remembered
 from referee.seeing.known_names import known_names
 from referee.user import data_folder
 from tests.vision.table.scenes import id_of, plain, still
@@ -33,10 +33,10 @@ def test_a_set_with_only_some_pictures_in_common_gives_no_names(tmp_path):
 
 
 def test_few_sets_are_kept_and_damaged_ones_are_passed_over(tmp_path):
-    for number in range(MOST_KEPT + 2):
+    for number in range(MOST_SETS_KEPT + 2):
         (tmp_path / "set").write_text(f"not a set {number}")
         remember(tmp_path / "set", {"t01": "key"})
-    assert len(list((data_folder() / "sets").iterdir())) == 2 * MOST_KEPT
+    assert len(list((data_folder() / "sets").iterdir())) == 2 * MOST_SETS_KEPT
     (data_folder() / "sets" / "cut.json").write_text('{"format": 1, "na')
     (data_folder() / "sets" / "old.json").write_text('{"format": 1, "names": {"t01": "pear"}}')
     assert {"t01": "pear"} in [names for _, names in remembered()]

@@ -41,7 +41,7 @@ def hall_of_eight(tmp_path):
 
 
 def slip(store, number=1):
-    return slips.PREFIX + slips.code_of(store.read(), table(store, number))
+    return slips.SLIP_PREFIX + slips.code_of(store.read(), table(store, number))
 
 
 def report(scores, **more):
@@ -59,7 +59,9 @@ def states(web):
 def test_only_the_organisers_slips_carry_codes(hall_of_eight):
     store, _, web = hall_of_eight
     assert slip(store, 2) in web.get("/slips", params={"key": store.keys().organiser}).text
-    assert not any(slips.PREFIX in web.get(page).text for page in ("/slips", "/", "/projector", "/round-1"))
+    assert not any(
+        slips.SLIP_PREFIX in web.get(page).text for page in ("/slips", "/", "/projector", "/round-1")
+    )
 
 
 def test_a_slips_scores_wait_for_the_desk_which_accepts_what_it_saw(hall_of_eight):
@@ -144,7 +146,7 @@ def test_each_state_of_a_camera_table_is_shown(hall_of_eight, tmp_path, monkeypa
         assert states(web) == ["playing", state]
     link.report(Heartbeat(round=1, table=2, scores=scores))
     assert re.findall(r'class="running"[^>]*>(\d+)', web.get("/projector").text) == ["5", "0", "1", "0"]
-    monkeypatch.setattr(cameras, "LOST_AFTER_S", -1)
+    monkeypatch.setattr(cameras, "CAMERA_LOST_AFTER_S", -1)
     assert states(web) == ["playing", "lost"]
 
 

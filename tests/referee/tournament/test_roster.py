@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from referee.errors import BadInput
 from referee.tournament.names import alphabetical_key, identify, parse_scores
 from referee.tournament.roster import parse_roster, roster_lines
-from referee.tournament.roster_files import LARGEST_FILE_BYTES
+from referee.tournament.roster_files import LARGEST_ROSTER_BYTES
 from tests.referee.tournament.workbooks import ods, xlsx
 
 NAMES = ["Ann", "Їжак Мар'яна", "Bob Lee"]
@@ -195,7 +195,7 @@ def test_duplicates_are_named_with_their_lines():
         (b"Ann\nB\x1b[2Job\n", "cannot be a name"),
         (b"Ann\n" + b"x" * 101, "cannot be a name"),
         (b"\n".join(b"p%d" % number for number in range(5001)), "at most 5000"),
-        (b"x" * (LARGEST_FILE_BYTES + 1), "larger than"),
+        (b"x" * (LARGEST_ROSTER_BYTES + 1), "larger than"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
