@@ -18,6 +18,7 @@ from samples.layout import VIEW_MM
 from samples.script import Look, Player, Round, Rules, Script
 from vision.kinds import Point
 from vision.table import CardReading, Table, advise, read_cards
+from vision.table.family import FULL_SET
 
 STILL_PLAYERS = Player("Ann", 6), Player("Bob", 12)
 CARDS = 3
@@ -35,7 +36,7 @@ class SimulatedStill:
     seed: int = 0
     look: Look = field(default_factory=Look)
     rules: Rules = field(default_factory=Rules)
-    tokens: int = 45
+    tokens: int = FULL_SET
     lens: Lens = np.asarray  # what else befalls each picture
 
     @cached_property

@@ -15,6 +15,7 @@ SET = "tokens.mooseset"
 TRACE, TRACE_VIDEO = "trace.jsonl.gz", "trace.mp4"
 SHARED = "moose-shared"  # videos, pictures and reports that were made from the page
 EARLIER = "earlier"
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png")
 
 
 def evidence_folder(record_path: Path) -> Path:

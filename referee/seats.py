@@ -43,6 +43,11 @@ def clockwise(players: Iterable[Player]) -> tuple[Player, ...]:
     return tuple(sorted(listed, key=lambda player: (player.clock - listed[0].clock) % HOURS))
 
 
+def hours_apart(one: float, other: float) -> float:
+    """The shorter way round between two clock positions."""
+    return min((one - other) % HOURS, (other - one) % HOURS)
+
+
 def default_name(taken: Collection[str]) -> str:
     return next(name for n in count(len(taken) + 1) if (name := numbered_name(n)) not in taken)
 

@@ -7,11 +7,10 @@ import typer
 
 from referee.cli import flags
 from referee.errors import BadInput, CannotSave
-from referee.folder import check_writable
+from referee.folder import PICTURE_SUFFIXES, check_writable
 from referee.options import options_from
 from referee.record.names import printable
 
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png")
 OTHER_PICTURE_SUFFIXES = (".avif", ".bmp", ".gif", ".heic", ".pdf", ".svg", ".tif", ".tiff", ".webp")
 LONGEST_STEM = 50  # two of them, in Cyrillic, still make a name that a disk takes
 

@@ -10,7 +10,7 @@ from referee.cli import flags
 from referee.cli.judge import OVERLAY_SUFFIXES, check_output
 from referee.console import tell
 from referee.errors import BadInput, quoted
-from referee.folder import PAGE, record_in
+from referee.folder import PAGE, PICTURE_SUFFIXES, record_in
 from referee.languages import LANGUAGES, Language
 from referee.record.events import Record
 
@@ -156,7 +156,7 @@ def _check_films(record_path: Path, record: Record, outputs: dict[str, Path | No
         raise BadInput(f"{' and '.join(paths)} name the same file. Give each its own.")
     clips = Clips(record_path, record.game.id)
     for flag, path in paths.items():
-        pictures = (".jpg", ".jpeg", ".png") if flag == "--finish" else ()
+        pictures = PICTURE_SUFFIXES if flag == "--finish" else ()
         check_output(path, flag, (*OVERLAY_SUFFIXES, *pictures), [file for file, _ in clips.originals()])
         if path.resolve().parent == clips.video(1).resolve().parent:
             raise BadInput(f"{flag} cannot write among the game's evidence. Name a file in another folder.")

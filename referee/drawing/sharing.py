@@ -22,7 +22,7 @@ from referee.drawing.overlay import (
     write_spans,
 )
 from referee.errors import BadInput, quoted
-from referee.folder import evidence_folder
+from referee.folder import PICTURE_SUFFIXES, evidence_folder
 from referee.highlights import Highlight, best_first
 from referee.labels import labeller, ruled_in
 from referee.languages import Language
@@ -37,7 +37,6 @@ from vision.frames import Sound
 # A minute at this rate is under 14 MB, and the strictest messengers take 16.
 HIGHLIGHTS_S, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S = 59.0, 960, 1700
 BEFORE_HIGHLIGHT_S, AFTER_HIGHLIGHT_S, VERDICT_S = 1.2, 1.3, 3.0
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png")
 STRIP_FRAME_PX, STRIP_BAR_PX = 420, 64
 LARGEST_FRAME_PX = 2000
 

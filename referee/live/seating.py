@@ -6,7 +6,7 @@ from itertools import count
 
 from referee.errors import Refused
 from referee.record.events import MOST_PLAYERS
-from referee.seats import HOURS, Player, default_number, numbered_name
+from referee.seats import Player, default_number, hours_apart, numbered_name
 
 FIRST_GUESSES = (6, 12, 3, 9, 2, 8, 4, 10, 1, 7, 5, 11)
 # In hours of the clock. One press tells a seat to within the first; six at a table sit twice as far apart.
@@ -79,16 +79,16 @@ class Seating:
     def moved(self, chair_id: int, clock: float) -> "Seating":
         """Whoever sat there takes this chair's old place, so that two players can swap."""
         chair = self._chair(chair_id)
-        there = next((c for c in self.chairs if c is not chair and not _apart(c.clock, clock)), None)
+        there = next((c for c in self.chairs if c is not chair and not hours_apart(c.clock, clock)), None)
         seating = self._with(replace(there, clock=chair.clock)) if there else self
         return seating._with(replace(chair, clock=clock, is_placed=True))
 
     def answered(self, clock: float, hand: int) -> "Seating":
         """Somebody has pressed the Moose from that clock position."""
-        placed = sorted((c for c in self.chairs if c.is_placed), key=lambda c: _apart(c.clock, clock))
-        known = next((c for c in placed if _apart(c.clock, clock) <= OWN_CHAIR_HOURS), None)
+        placed = sorted((c for c in self.chairs if c.is_placed), key=lambda c: hours_apart(c.clock, clock))
+        known = next((c for c in placed if hours_apart(c.clock, clock) <= OWN_CHAIR_HOURS), None)
         expected = next(
-            (c for c in placed if not c.answers and _apart(c.clock, clock) <= NEAR_CHAIR_HOURS), None
+            (c for c in placed if not c.answers and hours_apart(c.clock, clock) <= NEAR_CHAIR_HOURS), None
         )
         chair = known or self.called or expected or next((c for c in self.chairs if not c.is_taken), None)
         if chair is None:
@@ -108,7 +108,7 @@ class Seating:
     def _making_room(self, chair: Chair) -> "Seating":
         seating = self
         for other in self.chairs:
-            if not other.is_placed and _apart(other.clock, chair.clock) <= OWN_CHAIR_HOURS:
+            if not other.is_placed and hours_apart(other.clock, chair.clock) <= OWN_CHAIR_HOURS:
                 seating = seating._with(replace(other, clock=_free_clock(seating.chairs)))
         return seating
 
@@ -121,11 +121,9 @@ class Seating:
         return replace(self, chairs=tuple(chair if each.id == chair.id else each for each in self.chairs))
 
 
-def _apart(one: float, other: float) -> float:
-    return min((one - other) % HOURS, (other - one) % HOURS)
-
-
 def _free_clock(chairs: tuple[Chair, ...]) -> float:
     """As far from everybody as can be."""
     clocks = (*FIRST_GUESSES, *(hour + 0.5 for hour in FIRST_GUESSES))
-    return max(clocks, key=lambda clock: int(2 * min((_apart(clock, c.clock) for c in chairs), default=0)))
+    return max(
+        clocks, key=lambda clock: int(2 * min((hours_apart(clock, c.clock) for c in chairs), default=0))
+    )

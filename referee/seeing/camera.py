@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 
 from referee.errors import BadInput
+from referee.video.buffer import fitted
 from referee.video.errors import as_bad_input
 from vision.frames import Frame, Sound
 from vision.observations import Notice
@@ -122,7 +123,5 @@ def _first_device() -> str:
 
 
 def _small_jpeg(frame: Frame) -> bytes:
-    width, height = frame.size_px
-    scale = min(1.0, PREVIEW_SIDE_PX / max(width, height))
-    image = frame.bgr((2 * round(width * scale / 2), 2 * round(height * scale / 2)))
+    image = frame.bgr(fitted(frame.size_px, PREVIEW_SIDE_PX))
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()

@@ -41,8 +41,8 @@ from vision.observations import (
     TableSeen,
     TokenMoved,
 )
+from vision.table.family import FULL_SET
 
-TOKENS_IN_THE_BOX = 45
 # Tenths of a millisecond: finer than any margin.
 TIME_DIGITS = 4
 
@@ -71,8 +71,8 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
 
 def table_notices(table: TableSeen, options: Options) -> Iterator[NoticeLine]:
     at_s = round(float(table.at_s), TIME_DIGITS)
-    if len(table.tokens) < TOKENS_IN_THE_BOX:
-        text = f"Found {len(table.tokens)} tokens of a full set's {TOKENS_IN_THE_BOX}. They will do."
+    if len(table.tokens) < FULL_SET:
+        text = f"Found {len(table.tokens)} tokens of a full set's {FULL_SET}. They will do."
         yield NoticeLine(at_s, "few_tokens", text)
     if options.moose_rule and not table.moose_is_clear and options.moose is None:
         x, y = table.tokens[table.moose]

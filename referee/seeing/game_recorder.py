@@ -19,7 +19,7 @@ from referee.record.writing import RecordWriter, last_time_s
 from referee.rules.game import rule
 from referee.rules.holdings import after_moves
 from referee.rules.reconcile import inferred_doubts, reconcile
-from referee.seats import HOURS, Player, default_name
+from referee.seats import Player, default_name, hours_apart
 from referee.seeing import resuming
 from referee.seeing.converter import ObservationConverter, game_line, table_notices
 from referee.seeing.known_names import known_names
@@ -108,7 +108,7 @@ class GameRecorder:
     def _seat(self, seen: SeatFound) -> None:
         known = resuming.seated_players(self.writer.record) if self.writer and self._again else ()
         same = (
-            p for p in known if p not in self._seats and _hours_apart(p.clock, seen.clock) < SAME_SEAT_HOURS
+            p for p in known if p not in self._seats and hours_apart(p.clock, seen.clock) < SAME_SEAT_HOURS
         )
         names = {player.name for player in (*self._seats, *known)}
         self._seats.append(next(same, Player(default_name(names), round(float(seen.clock), 2))))
@@ -236,10 +236,6 @@ def _keep(writer: RecordWriter, part: EvidencePart, number: int) -> None:
 
 def _has_notice(record: Record, kind: str) -> bool:
     return any(isinstance(event, events.NoticeLine) and event.kind == kind for event in record.events)
-
-
-def _hours_apart(one: float, other: float) -> float:
-    return min((one - other) % HOURS, (other - one) % HOURS)
 
 
 def _check_same_set(record: Record, table: TableSeen) -> None:

@@ -12,7 +12,7 @@ from referee.tournament.wording import Refusal
 
 # Ten times the largest tournament that the seating is built for.
 LARGEST_ROSTER = 5000
-TOKENS_IN_THE_BOX = 45
+HIGHEST_SCORE = 45  # a full set of tokens; a tournament must not import vision, which defines that
 LONGEST_SCORE_LINE = MOST_PLAYERS * (LONGEST_NAME + 10)
 
 # Pasted from chats and web pages: zero-width spaces, soft hyphens, byte-order and direction marks.
@@ -80,8 +80,8 @@ def parse_scores(text: str) -> list[tuple[str, int]]:
 
 def parse_tokens(name: str, text: str) -> int:
     found = re.fullmatch(r"\+?(\d{1,4})(?:\.0+)?", text.strip())
-    if not found or int(found[1]) > TOKENS_IN_THE_BOX:
-        raise Refusal("score", name=quoted(name), text=quoted(text), most=TOKENS_IN_THE_BOX)
+    if not found or int(found[1]) > HIGHEST_SCORE:
+        raise Refusal("score", name=quoted(name), text=quoted(text), most=HIGHEST_SCORE)
     return int(found[1])
 
 

@@ -11,6 +11,7 @@ from av.container import OutputContainer
 from PIL import Image
 
 from referee.record.files import replacing
+from referee.video.buffer import fitted
 from vision.frames import Sound
 from vision.kinds import Array, Size
 from vision.sources.sound import RATE_HZ
@@ -74,8 +75,7 @@ class SilentVideo:
     """For OpenCV's pictures."""
 
     def __init__(self, container: OutputContainer, source_px: Size) -> None:
-        scale = min(1.0, SILENT_VIDEO_PX / max(source_px))
-        self.size_px = 2 * round(source_px[0] * scale / 2), 2 * round(source_px[1] * scale / 2)
+        self.size_px = fitted(source_px, SILENT_VIDEO_PX)
         self.encoder = Encoder(container, self.size_px, with_sound=False)
 
     def wants_frame(self, at_s: float) -> bool:

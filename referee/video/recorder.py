@@ -13,12 +13,12 @@ import cv2
 import numpy as np
 from av.container import OutputContainer
 
+from referee.video.buffer import TICKS_HZ
 from vision.frames import Frame, Sound
 from vision.kinds import Size
 
 MAX_WAITING_PIXELS = 100 * 1920 * 1080  # 300 MB; past it, frames are left out of the video
 MIN_FREE_BYTES = 100_000_000  # the records, evidence and replay pages of a few more games
-TICKS_HZ = 90_000
 SOUND_HZ = 48_000
 # In fragments, each complete in itself, so that the file plays up to wherever a crash ended it.
 CONTAINER_OPTIONS = {
