@@ -1,6 +1,8 @@
 """How a game is to be judged."""
 
+import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +35,13 @@ class Options:
             r"\(?\s*(\d{1,6}(?:\.\d+)?)\s*[,;]\s*(\d{1,6}(?:\.\d+)?)\s*\)?", self.moose or ""
         )
         return (float(found[1]), float(found[2])) if found else None
+
+    def moose_among(self, centres: Mapping[str, Place], token_px: float) -> str | None:
+        """The token that `moose` names, or that lies within a token's width of its place, if there is one."""
+        if place := self.moose_place:
+            near = (token for token, centre in centres.items() if math.dist(centre, place) <= token_px)
+            return min(near, key=lambda token: math.dist(centres[token], place), default=None)
+        return next((token for token in centres if token.casefold() == (self.moose or "").casefold()), None)
 
 
 def options_from(

@@ -1,6 +1,5 @@
 """What `moose check` and `moose match` find in photos, in words, as JSON and as a picture."""
 
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -85,11 +84,9 @@ def load_set(path: Path) -> TokenSet:
 
 
 def _chosen_moose(table: Table, options: Options) -> str:
-    place, typed = options.moose_place, (options.moose or "").casefold()
-    away = {token: math.dist(piece.centre, place) for token, piece in table.tokens.items() if place}
-    for token in sorted(away, key=away.__getitem__) or table.tokens:
-        if away[token] <= table.token_px if place else token.casefold() == typed:
-            return token
+    centres = {token: piece.centre for token, piece in table.tokens.items()}
+    if moose := options.moose_among(centres, table.token_px):
+        return moose
     raise BadInput(f"--moose: {quoted(options.moose)} is no token here. Give an id, a name or x,y in pixels.")
 
 

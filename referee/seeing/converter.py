@@ -197,18 +197,12 @@ class ObservationConverter:
 
 
 def _moose(table: TableSeen, options: Options) -> str:
-    if place := options.moose_place:
-        nearest = min(table.tokens, key=lambda token: math.dist(table.tokens[token], place))
-        if math.dist(table.tokens[nearest], place) > table.token_px:
-            raise BadInput(
-                f"--moose: no token lies at {options.moose}. Give its x,y in pixels of the picture."
-            )
-        return nearest
     if options.moose is None:
         return table.moose
-    for token in table.tokens:
-        if token.casefold() == options.moose.casefold():
-            return token
+    if moose := options.moose_among(table.tokens, table.token_px):
+        return moose
+    if options.moose_place:
+        raise BadInput(f"--moose: no token lies at {options.moose}. Give its x,y in pixels of the picture.")
     raise BadInput(
         f"--moose: no token is called {quoted(options.moose)}. Give an id, a name from --set, or x,y."
     )

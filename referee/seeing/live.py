@@ -1,6 +1,5 @@
 """The judging pipeline as a live table needs it: it can pause, outlasts a full disk, and shows its view."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,6 @@ from referee.seeing.game_recorder import GameRecorder, Savable
 from referee.seeing.table_view import HandView, TableView, TokenView
 from vision.frames import Frame
 from vision.interpret.roll_call import RollCall
-from vision.kinds import Point
 from vision.observations import CardSeen, DoubtSeen, Notice, Observation, RoundSeen, TableSeen
 from vision.table import Piece, Table, advise
 from vision.watcher import Watcher
@@ -71,7 +69,7 @@ class LiveGameRecorder(GameRecorder):
 
     def _forget_a_vanished_moose(self, table: TableSeen) -> None:
         """The tokens may have been laid out anew since somebody tapped one."""
-        if self.options.moose_place and not _chosen(table.tokens, table.token_px, self.options):
+        if self.options.moose_place and not self.options.moose_among(table.tokens, table.token_px):
             self.options = replace(self.options, moose=None)
 
 
@@ -105,24 +103,17 @@ def moose_presses(watcher: Watcher, options: Options) -> list[tuple[float, int]]
     roll_call = watcher.roll_call
     if not (roll_call and (answers := roll_call.take_answers()) and (layout := roll_call.layout)):
         return []
-    moose = _chosen(layout.tokens, layout.token_px, options) or layout.moose
+    moose = options.moose_among(layout.tokens, layout.token_px) or layout.moose
     return [(answer.clock, answer.track) for answer in answers if answer.token == moose]
 
 
 def with_learnt_tokens(view: TableView, table: Table, options: Options) -> TableView:
     """The tokens that the game would be played with, and the one that would be its Moose."""
     centres = {token: piece.centre for token, piece in table.tokens.items()}
-    moose = _chosen(centres, table.token_px, options) or table.moose
+    moose = options.moose_among(centres, table.token_px) or table.moose
     return replace(
         view, tokens=tuple(_token_view(piece, token == moose) for token, piece in table.tokens.items())
     )
-
-
-def _chosen(centres: dict[str, Point], token_px: float, options: Options) -> str | None:
-    if (place := options.moose_place) is None:
-        return next((t for t in centres if t.casefold() == (options.moose or "").casefold()), None)
-    nearest = min(centres, key=lambda token: math.dist(centres[token], place))
-    return nearest if math.dist(centres[nearest], place) <= token_px else None
 
 
 def _token_view(piece: Piece, is_moose: bool) -> TokenView:
