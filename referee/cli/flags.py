@@ -1,11 +1,15 @@
 """The flags that several commands share."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from referee.options import options_from
 
 Players = Annotated[
     str | None,
@@ -45,6 +49,41 @@ Port = Annotated[
 ]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the page.")]
 Record = Annotated[Path, Argument(metavar="RECORD", help="A game record, or the folder that holds one.")]
+
+# The flag for each parameter of `options_from`.
+GAME_FLAGS = {
+    "players": Players,
+    "tokens": Tokens,
+    "cards": Cards,
+    "no_moose_rule": NoMooseRule,
+    "any_fingers": AnyFingers,
+    "strict": Strict,
+    "set_path": Set,
+    "moose": Moose,
+    "press_model": PressModel,
+}
+
+
+def with_game_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command all of `GAME_FLAGS`, and passes them to it as its `options` parameter.
+
+    Typer reads a command's flags from its signature, and has no other way to share a group of them.
+    """
+
+    @wraps(command)
+    def with_options(**arguments: Any) -> None:
+        options = options_from(**{name: arguments.pop(name) for name in GAME_FLAGS})
+        command(options=options, **arguments)
+
+    shared = [p.replace(annotation=GAME_FLAGS[p.name]) for p in signature(options_from).parameters.values()]
+    parameters = [
+        parameter.replace(kind=Parameter.KEYWORD_ONLY)
+        for own in signature(command).parameters.values()
+        for parameter in (shared if own.name == "options" else [own])
+    ]
+    with_options.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_options
 
 
 def print_json(value: Mapping[str, object]) -> None:

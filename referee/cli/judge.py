@@ -60,6 +60,7 @@ def demo(
         _open_for_a_person(judged.games[0].page_path)
 
 
+@flags.with_game_flags
 def judge(
     videos: Annotated[
         list[Path],
@@ -68,33 +69,14 @@ def judge(
             help="A game filmed from above, in one file or several; or a folder of separate recordings.",
         ),
     ],
-    players: flags.Players = None,
-    tokens: flags.Tokens = "colour",
-    cards: flags.Cards = "colour",
-    no_moose_rule: flags.NoMooseRule = False,
-    any_fingers: flags.AnyFingers = False,
-    strict: flags.Strict = False,
+    options: Options,
     out: flags.Out = None,
     as_json: flags.Json = False,
     overlay: Overlay = None,
-    set_path: flags.Set = None,
-    moose: flags.Moose = None,
-    press_model: flags.PressModel = None,
     trace: Trace = False,
     no_clips: Annotated[bool, typer.Option("--no-clips", help="Keep no video for the review.")] = False,
 ) -> None:
     """Judge a recorded game, or the round in a report's zip."""
-    options = options_from(
-        players=players,
-        tokens=tokens,
-        cards=cards,
-        no_moose_rule=no_moose_rule,
-        any_fingers=any_fingers,
-        strict=strict,
-        set_path=set_path,
-        moose=moose,
-        press_model=press_model,
-    )
     options = replace(options, trace=trace, clips=not no_clips)
     out = out or Path(f"moose-{videos[0].absolute().stem}")
     for video in videos:

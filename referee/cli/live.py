@@ -9,7 +9,7 @@ from referee.cli import flags
 from referee.console import tell
 from referee.errors import BadInput
 from referee.folder import record_in
-from referee.options import options_from
+from referee.options import Options
 
 TABLE_PORT = 8737
 OUT = Path("moose-live")
@@ -42,17 +42,11 @@ def register(app: Typer) -> None:
         app.command()(command)
 
 
+@flags.with_game_flags
 def live(
+    *,
     camera: Camera = None,
-    players: flags.Players = None,
-    tokens: flags.Tokens = "colour",
-    cards: flags.Cards = "colour",
-    no_moose_rule: flags.NoMooseRule = False,
-    any_fingers: flags.AnyFingers = False,
-    strict: flags.Strict = False,
-    set_path: flags.Set = None,
-    moose: flags.Moose = None,
-    press_model: flags.PressModel = None,
+    options: Options,
     out: flags.Out = OUT,
     resume: Resume = False,
     save_video: SaveVideo = False,
@@ -68,17 +62,6 @@ def live(
     from referee.live.status import LiveOptions
     from referee.tournament.client import TableLink
 
-    options = options_from(
-        players=players,
-        tokens=tokens,
-        cards=cards,
-        no_moose_rule=no_moose_rule,
-        any_fingers=any_fingers,
-        strict=strict,
-        set_path=set_path,
-        moose=moose,
-        press_model=press_model,
-    )
     if tournament is None and table is not None:
         raise BadInput(
             "--tournament and --table go together. Give the tournament's link and this table's number."
