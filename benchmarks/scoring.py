@@ -2,9 +2,12 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
+
+from referee.assignment import best_pairs
 
 Json = dict[str, Any]
 
@@ -12,6 +15,8 @@ Json = dict[str, Any]
 CLOSE_MS = 33
 # Rounds are several seconds apart, so a card seen within this time is the same card.
 _SAME_ROUND_S = 1.5
+# Longer than any round: a press that is badly timed counts as found, and adds to the landing error.
+_ANY_TIME_S = 3600.0
 # A press counts as hidden if more than this share of the place where it lands is covered.
 HIDDEN_SHARE = 0.5
 
@@ -61,11 +66,11 @@ def score_game(truth: Json, result: Json, record: list[Json], score: Score) -> N
     margins = {
         (line["player"], line["at"]): line.get("margin", 0) for line in record if line["type"] == "press"
     }
-    unmatched = [_renamed(ruled, names, margins) for ruled in result.get("rounds", [])]
+    rounds = [_renamed(ruled, names, margins) for ruled in result.get("rounds", [])]
+    matched, invented = _paired_by_time(truth["rounds"], rounds, "shown_at", _SAME_ROUND_S)
     by_sight = bool(truth.get("habits"))  # lively games get figures for visible and hidden cases too
-    for number, true in enumerate(truth["rounds"]):
+    for number, (true, found) in enumerate(zip(truth["rounds"], matched, strict=True)):
         where = f"round {number + 1} at {true['shown_at']:.1f} s"
-        found = _take_nearest(unmatched, "shown_at", true["shown_at"], _SAME_ROUND_S)
         score.note("rounds", "right" if found else "missed", where)
         _score_round(true, found, where, score)
         _score_presses(true["presses"], found.get("presses", []), where, score, by_sight)
@@ -75,7 +80,7 @@ def score_game(truth: Json, result: Json, record: list[Json], score: Score) -> N
             if contest["round"] == number:
                 sight = _sight([p for p in true["presses"] if _decides(p, contest)]) if by_sight else None
                 _score_contest(contest, found, truth["moose"], where, score, sight)
-    for ruled in unmatched:
+    for ruled in invented:
         score.note("rounds", "invented", f"at {ruled['shown_at']:.1f} s")
     true_end, end = ((game.get("rounds") or [{}])[-1].get("scores") for game in (truth, result))
     score.check("final scores", end == true_end, f"{end}, not {true_end}")
@@ -83,12 +88,12 @@ def score_game(truth: Json, result: Json, record: list[Json], score: Score) -> N
 
 def _name_tokens(truth: Json, found: Json, score: Score) -> dict[str, str]:
     """The referee's ids and the true names, paired by where the tokens lay."""
-    names: dict[str, str] = {}
-    for name, true in truth["tokens"].items():
-        for token, at in found.items():
-            if math.dist((at["x"], at["y"]), (true["x"], true["y"])) < truth["token_px"] / 2:
-                names[token] = name
-                break
+    distances_px = {
+        (token, name): math.dist((at["x"], at["y"]), (true["x"], true["y"]))
+        for token, at in found.items()
+        for name, true in truth["tokens"].items()
+    }
+    names = best_pairs(distances_px, truth["token_px"] / 2)
     score.compare("tokens", set(truth["tokens"]), {names.get(token, f"?{token}") for token in found}, "table")
     return names
 
@@ -105,13 +110,26 @@ def _renamed(ruled: Json, names: dict[str, str], margins: dict[tuple[str, float]
     return ruled | lists | {"presses": presses, "awards": {name(t): by for t, by in ruled["awards"].items()}}
 
 
-def _take_nearest(items: list[Json], key: str, at_s: float, within_s: float = math.inf) -> Json:
-    """Removes it from the list. Empty if there is none."""
-    nearest = min(items, key=lambda item: abs(item[key] - at_s), default=None)
-    if nearest is None or abs(nearest[key] - at_s) > within_s:
-        return {}
-    items.remove(nearest)
-    return nearest
+def _paired_by_time(
+    true: list[Json],
+    found: list[Json],
+    key: str,
+    within_s: float,
+    label: Callable[[Json], str] = lambda _: "",
+) -> tuple[list[Json], list[Json]]:
+    """What was found for each true item, empty if nothing was; and what was found beyond those.
+
+    Only items with the same `label` are paired.
+    """
+    gaps_s = {
+        (row, column): abs(one[key] - other[key])
+        for row, one in enumerate(true)
+        for column, other in enumerate(found)
+        if label(one) == label(other)
+    }
+    pairs = best_pairs(gaps_s, within_s)
+    invented = [item for column, item in enumerate(found) if column not in pairs.values()]
+    return [found[pairs[row]] if row in pairs else {} for row in range(len(true))], invented
 
 
 def _score_round(true: Json, found: Json, where: str, score: Score) -> None:
@@ -153,11 +171,8 @@ def _decides(press: Json, contest: Json) -> bool:
 
 
 def _score_presses(true: list[Json], found: list[Json], where: str, score: Score, by_sight: bool) -> None:
-    unmatched: dict[str, list[Json]] = {}
-    for press in found:
-        unmatched.setdefault(_label(press), []).append(press)
-    for press in true:
-        seen = _take_nearest(unmatched.get(_label(press), []), "at", press["at"])
+    matched, invented = _paired_by_time(true, found, "at", _ANY_TIME_S, _label)
+    for press, seen in zip(true, matched, strict=True):
         verdict, detail = "right" if seen else "missed", f"{where}: {_label(press)} at {press['at']}"
         if by_sight:
             score.counts[f"presses, {_sight([press])}", verdict] += 1
@@ -165,7 +180,7 @@ def _score_presses(true: list[Json], found: list[Json], where: str, score: Score
         score.note("presses", verdict, detail)
         if seen:
             _score_time(seen, press["at"], where, score)
-    for press in (press for presses in unmatched.values() for press in presses):
+    for press in invented:
         score.note("presses", "invented", f"{where}: {_label(press)} at {press['at']}")
 
 

@@ -1,13 +1,14 @@
 """Carrying people's corrections and names over, when a recording is judged again."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 from msgspec.structs import replace
 
+from referee.assignment import best_pairs
 from referee.errors import BadInput
 from referee.labels import labeller
 from referee.record.events import (
@@ -32,7 +33,7 @@ from referee.record.naming import as_recorded, with_players
 from referee.record.reading import extended
 from referee.rules.game import rule
 from referee.rules.outcome import Amendment, Outcome, RuledRound
-from referee.seats import HOURS
+from referee.seats import hours_apart
 from referee.words import say
 
 SAME_CARD_S = 1.0
@@ -211,20 +212,15 @@ def _same_rounds(before: Outcome, now: Outcome) -> dict[int, int]:
 
 def _same_players(before: Outcome, now: Outcome) -> dict[str, str]:
     """From first name to first name: by seat, or by name where seats are not known."""
-    pairs: Sequence[tuple[float, str, str]] = sorted(
-        (_hours_apart(before, one, now, other), before.recorded_as[one], now.recorded_as[other])
+    hours = {
+        (before.recorded_as[one], now.recorded_as[other]): _seat_distance(before, one, now, other)
         for one in before.players
         for other in now.players
-    )
-    same: dict[str, str] = {}
-    for hours, one, other in pairs:
-        if hours <= SAME_PLAYER_HOURS and one not in same and other not in same.values():
-            same[one] = other
-    return same
+    }
+    return best_pairs(hours, SAME_PLAYER_HOURS)
 
 
-def _hours_apart(before: Outcome, one: str, now: Outcome, other: str) -> float:
+def _seat_distance(before: Outcome, one: str, now: Outcome, other: str) -> float:
     if one not in before.seats or other not in now.seats:
         return 0.0 if before.recorded_as[one] == now.recorded_as[other] else math.inf
-    apart = (before.seats[one] - now.seats[other]) % HOURS
-    return min(apart, HOURS - apart)
+    return hours_apart(before.seats[one], now.seats[other])

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from referee.assignment import best_pairs
 from referee.named_sets import remembered
 from referee.record.names import is_unnamed
 from vision.kinds import UnusableInput
@@ -23,10 +24,10 @@ def known_names(tokens: TokenSet) -> dict[str, str]:
 
 def _same_tokens(tokens: TokenSet, known: TokenSet) -> dict[str, str]:
     pictures = Gallery(list(tokens.pictures.values()), by_shape=tokens.side != known.side)
-    same, sure = dict[str, str](), 0
-    for match in pictures.matches(known.gallery(tokens.side), each=2):
-        token, other = tokens.ids[match.picture], known.ids[match.template]
-        if match.score > SAME_PICTURE and token not in same and other not in same.values():
-            same[token] = other
-            sure += match.score > SURELY_SAME
+    costs = {
+        (tokens.ids[match.picture], known.ids[match.template]): -match.score
+        for match in pictures.matches(known.gallery(tokens.side), each=2)
+    }
+    same = best_pairs(costs, -SAME_PICTURE)
+    sure = sum(-costs[pair] > SURELY_SAME for pair in same.items())
     return same if sure >= SAME_SET * min(len(tokens.ids), len(known.ids)) else {}
