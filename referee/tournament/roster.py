@@ -64,10 +64,6 @@ def read_roster(path: Path) -> list[RosterLine]:
         ) from None
 
 
-def parse_roster(data: bytes) -> list[str]:
-    return names_in(roster_lines(data))
-
-
 def roster_lines(data: bytes) -> list[RosterLine]:
     lines = _of_workbook(data) if is_workbook(data) else _of_text(decode(data))
     if sum(line.skipped is None for line in lines) > LARGEST_ROSTER:

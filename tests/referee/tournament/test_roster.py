@@ -4,11 +4,15 @@ from hypothesis import strategies as st
 
 from referee.errors import BadInput
 from referee.tournament.names import alphabetical_key, identify, parse_scores
-from referee.tournament.roster import parse_roster, roster_lines
+from referee.tournament.roster import names_in, roster_lines
 from referee.tournament.roster_files import LARGEST_ROSTER_BYTES
 from tests.referee.tournament.workbooks import ods, xlsx
 
 NAMES = ["Ann", "Їжак Мар'яна", "Bob Lee"]
+
+
+def parse_roster(data):
+    return names_in(roster_lines(data))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
