@@ -1,10 +1,12 @@
 """One offline HTML file that tells a whole game."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from referee.folder import PAGE, RECORD, evidence_folder
+from referee.languages import Language
 from referee.record.events import Game, Record
 from referee.record.evidence import EvidenceReader
 from referee.record.files import write_whole
@@ -12,10 +14,17 @@ from referee.record.reading import read_record
 from referee.replay.finish import finish_markup
 from referee.replay.layout import badges, score_chart
 from referee.replay.markup import colour_classes, templates, wording
-from referee.replay.occasion import Occasion
 from referee.rules.game import rule
 from referee.rules.round import TOKENS_TO_WIN
 from referee.rules.stats import player_stats
+
+
+@dataclass(frozen=True)
+class Occasion:
+    where: Mapping[Language, str]  # such as the tournament, round and table
+    link: str  # back to there
+    winners: tuple[str, ...]  # as they count there, which may be with fewer than 7 tokens
+    remark: Mapping[Language, str]  # why they are not the record's; empty if they are
 
 
 def write_replay(record_path: Path, page_path: Path | None = None, record: Record | None = None) -> Path:

@@ -28,7 +28,7 @@ from referee.record.events import (
     TokenTaken,
 )
 from referee.seats import Player, clockwise
-from referee.seeing.colours import colours_of
+from referee.seeing.token_names import colours_of
 from vision import observations
 from vision.observations import (
     CardSeen,

@@ -22,7 +22,7 @@ from referee.rules.reconcile import inferred_doubts, reconcile
 from referee.seats import Player, default_name, hours_apart
 from referee.seeing import resuming
 from referee.seeing.converter import ObservationConverter, game_line, table_notices
-from referee.seeing.known_names import known_names
+from referee.seeing.token_names import known_names
 from vision.kinds import UnusableInput
 from vision.observations import (
     CardSeen,

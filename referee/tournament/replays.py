@@ -14,8 +14,7 @@ from referee.record.events import Record, Rename
 from referee.record.evidence import EvidenceReader
 from referee.record.naming import as_recorded
 from referee.record.reading import parse_record
-from referee.replay.occasion import Occasion
-from referee.replay.page import render_replay
+from referee.replay.page import Occasion, render_replay
 from referee.rules.game import rule
 from referee.tournament import parcel as parcels
 from referee.tournament.state import Entry, Tournament, TournamentTable

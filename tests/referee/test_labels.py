@@ -12,7 +12,7 @@ from referee.languages import LANGUAGES
 from referee.record.evidence import EvidenceReader
 from referee.replay.page import render_replay
 from referee.rules.game import rule
-from referee.seeing.colours import colours_of
+from referee.seeing.token_names import colours_of
 from tests.referee.lines import doubt, give_back, line, play, press, record_of, ruling, take
 
 IDS = [f"t{n:02}" for n in range(1, 46)]

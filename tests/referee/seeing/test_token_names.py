@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from referee.named_sets import MOST_SETS_KEPT, remember, remembered
-from referee.seeing.known_names import known_names
+from referee.seeing.token_names import known_names
 from referee.user import data_folder
 from tests.vision.table.scenes import id_of, plain, still
 from vision.table import learn_table

@@ -1,11 +1,20 @@
-"""The everyday word for the colour of a token's picture."""
+"""What to call tokens: the names that they were given in an earlier game, and their pictures' colours."""
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 
 import cv2
 import numpy as np
 
+from referee.assignment import best_pairs
+from referee.named_sets import remembered
+from referee.record.names import is_unnamed
+from vision.kinds import UnusableInput
+from vision.table import TokenSet
+from vision.table.recogniser import SAME_PICTURE, SURELY_SAME, Gallery
+
+SAME_SET = 0.5  # with a smaller share of sure matches, it is another set that has some pictures in common
 # Each word's hues end here, in degrees.
 HUES = {
     15: "red",
@@ -21,6 +30,28 @@ PICTURE_SHARE = 0.3  # of the JPEG's side, from its middle: within the token, so
 LEAST_SATURATION, LEAST_VALUE = 0.3, 0.2
 LEAST_SHARE = 0.06  # of those pixels; with fewer in one colour, the picture is called by its place alone
 BROWN_BELOW = 0.7  # dark orange, as a share of the paper's brightness
+
+
+def known_names(tokens: TokenSet) -> dict[str, str]:
+    """From the newest set that is this one. Tokens that --set has named keep those names."""
+    for path, names in remembered():
+        with suppress(UnusableInput):
+            if same := _same_tokens(tokens, TokenSet.load(path)):
+                free = {token: names[known] for token, known in same.items() if known in names}
+                return {t: name for t, name in free.items() if is_unnamed(t) and name not in tokens.pictures}
+    return {}
+
+
+def _same_tokens(tokens: TokenSet, known: TokenSet) -> dict[str, str]:
+    pictures = Gallery(list(tokens.pictures.values()), by_shape=tokens.side != known.side)
+    # A token may have several pictures. In this order, the best match of each pair is the one kept.
+    costs = {
+        (tokens.ids[match.picture], known.ids[match.template]): -match.score
+        for match in reversed(pictures.matches(known.gallery(tokens.side), each=2))
+    }
+    same = best_pairs(costs, -SAME_PICTURE)
+    sure = sum(-costs[pair] > SURELY_SAME for pair in same.items())
+    return same if sure >= SAME_SET * min(len(tokens.ids), len(known.ids)) else {}
 
 
 def colours_of(jpegs: Mapping[str, bytes]) -> dict[str, str]:
