@@ -16,12 +16,12 @@ def frames(path: str) -> Iterator[av.VideoFrame]:
 
 
 def decode(path: str) -> None:
-    """The limit: no frame is even converted."""
+    """Decoding alone, the lower limit: no frame is even converted."""
     print(sum(1 for _ in frames(path)), "frames")
 
 
 def whole_frames(path: str) -> None:
-    """The obvious way, with tracking from frame to frame."""
+    """The simple approach: MediaPipe on every whole frame, with its own tracking."""
     import mediapipe
     from mediapipe.tasks.python import BaseOptions, vision
 

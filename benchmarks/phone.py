@@ -82,7 +82,7 @@ def filming(connection: HTTPConnection, scene: FakeFootage, script: str = "") ->
 
 
 def kept_uploads(connection: HTTPConnection, scene: FakeFootage, length_s: float) -> list[Upload]:
-    """This referee only serves the page."""
+    """Collects the page's uploads. The referee that runs here only serves the page."""
     with filming(connection, scene, KEEP_UPLOADS) as (phone, started_at):
         time.sleep(length_s)
         kept = phone.evaluate(READ_UPLOADS)

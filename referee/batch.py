@@ -1,4 +1,4 @@
-"""Judging a folder of recordings, one to a core."""
+"""Judges a folder of recordings in parallel, one on each core."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -83,7 +83,7 @@ def jobs_in(folder: Path, out: Path) -> list[BatchJob]:
 
 
 def judge_all(jobs: list[BatchJob], options: Options, overlay_name: str | None) -> Iterator[BatchResult]:
-    """As they finish. One bad file does not stop the rest."""
+    """Yields each result as it finishes. One bad file does not stop the rest."""
     workers = Parallel(n_jobs=min(len(jobs), cpu_count()), batch_size=1, return_as="generator_unordered")
     yield from workers(delayed(_judge)(job, options, overlay_name) for job in jobs)
 

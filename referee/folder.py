@@ -1,4 +1,4 @@
-"""What lies in an output folder, and how an earlier game makes way for a new one."""
+"""The files of an output folder, and moving an earlier game aside for a new one."""
 
 import os
 import re
@@ -23,12 +23,12 @@ def evidence_folder(record_path: Path) -> Path:
 
 
 def record_in(path: Path) -> Path:
-    """People name a record, or the folder that holds one."""
+    """The record that a path means: the path itself, or the record in that folder."""
     return path / RECORD if (path / RECORD).is_file() else path
 
 
 def set_in(path: Path) -> Path:
-    """People name a saved set, or the game that it was learnt in: its folder or its record."""
+    """The saved set that a path means: the path itself, or the set of that game's folder or record."""
     folder = path.parent if path.name == RECORD else path
     return folder / SET if os.path.isdir(folder) else path  # noqa: PTH112  (Path's raises for a long name)
 
@@ -51,7 +51,7 @@ def check_writable(out: Path) -> None:
 
 
 def claimed(out: Path) -> AbstractContextManager[None]:
-    """Keeps a second referee out of the folder, where it would shelve the game being judged."""
+    """Locks the folder, since a second referee would move aside the game that is being judged."""
     text = f"Another live game or `moose judge` is using {out}. Give this one its own --out."
     return locked(out, 0, BadInput(text))
 

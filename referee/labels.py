@@ -25,7 +25,7 @@ def labeller(outcome: Outcome, language: Language = "en") -> Label:
 
 
 def ruled_in(record: Record, language: Language) -> Outcome:
-    """For a film, which has one language: "Player 1" is translated, as if somebody had renamed them."""
+    """The outcome with default names such as "Player 1" translated, for a video in one language."""
     outcome = rule(record)
     shown = {player: shown_name(player, language) for player in outcome.players}
     renames = [Rename(player, name) for player, name in shown.items() if name != player]

@@ -45,7 +45,7 @@ OWN_NOTICES = ("caught_up", "interrupted")
 
 
 class _NoLongerApplies(Exception):
-    """What a correction was about is not in the new record. The message says what."""
+    """The new record lacks what a correction refers to. The message says what is missing."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def carry_over(old: Record, new: Record | None) -> CarriedCorrections:
 
 
 def _corrections_by_people(record: Record) -> Iterator[tuple[Amendment, Correction]]:
-    """What people corrected, under first names, and each of the referee's own settlings that they undid."""
+    """People's corrections under the players' original names, and the automatic rulings that they undid."""
     events, amendments = as_recorded(record)[0].events, iter(rule(record).amendments)
     for earlier, event in zip((None, *events), events, strict=False):
         if isinstance(event, Correction):
@@ -211,7 +211,7 @@ def _same_rounds(before: Outcome, now: Outcome) -> dict[int, int]:
 
 
 def _same_players(before: Outcome, now: Outcome) -> dict[str, str]:
-    """From first name to first name: by seat, or by name where seats are not known."""
+    """Pairs the players' original names in the two records: by seat, or by name if seats are unknown."""
     hours = {
         (before.recorded_as[one], now.recorded_as[other]): _seat_distance(before, one, now, other)
         for one in before.players

@@ -106,7 +106,7 @@ def _quiet_on_interrupt() -> Iterator[None]:
 
 
 def _abandon(stream: TextIO) -> None:
-    """Python would complain again as it flushes the stream on exit."""
+    """Discards what is left in the stream, or Python would report the error again on exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
@@ -143,6 +143,6 @@ def _tolerate_narrow_encodings() -> None:
 
 
 def _keep_own_stderr() -> None:
-    """Descriptor 2 is held back while MediaPipe loads in the background, which would delay our messages."""
+    """Gives our messages their own descriptor. Outside Linux, 2 is held back while MediaPipe starts."""
     if sys.stderr is not None and sys.stderr is sys.__stderr__:
         sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="replace")

@@ -87,5 +87,5 @@ def with_game_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def print_json(value: Mapping[str, object]) -> None:
-    """ASCII, so that it survives any pipe's code page."""
+    """Prints ASCII only, which survives any pipe's code page."""
     print(json.dumps(value))

@@ -74,7 +74,7 @@ def picture_path(out: Path | None, command: str, *sources: Path) -> Path:
 
 
 def write_picture(path: Path, data: bytes, asked_for: bool) -> Path | None:
-    """The answer is still worth having in a folder that takes no picture."""
+    """Unless the picture was asked for, failing to write it is only a warning."""
     from referee.cli.terminal import tell
     from referee.record.files import write_whole
 

@@ -55,7 +55,7 @@ def progress_bar(title: str) -> Iterator[Advance]:
 
 
 class _ProgressLog:
-    """A few lines for a log. It keeps quiet until the input has proved good, so an error stands alone."""
+    """Progress as log lines. It starts once the input has proved usable, so that an error stands alone."""
 
     def __init__(self, title: str) -> None:
         self._title = title

@@ -27,7 +27,7 @@ def font(size_px: int) -> ImageFont.FreeTypeFont:
 
 
 class Layer:
-    """A clear sheet the size of the frame. It is drawn once for all frames in which nothing happens."""
+    """A transparent picture to paste over frames. It is reused until what it shows changes."""
 
     def __init__(self, size_px: tuple[int, int], players: Sequence[str], text_px: int | None = None) -> None:
         self.image = Image.new("RGBA", size_px)

@@ -39,7 +39,7 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True)
 class RoundScene:
-    """A round, or with None the wait for a game's first card."""
+    """What the overlay shows during one round. `ruled` is None before a game's first card."""
 
     outcome: Outcome
     ruled: RuledRound | None
@@ -75,14 +75,14 @@ class SlowMotionReplay:
 
     @property
     def presses(self) -> list[Press]:
-        """Each rival's first, earliest first."""
+        """Each rival's first valid press on the token, earliest first."""
         judged = self.scene.ruled.presses if self.scene.ruled else ()
         valid = [each.press for each in judged if each.press.token == self.call.token and each.void is None]
         return [next(press for press in valid if press.player == rival) for rival in self.call.rivals]
 
     @property
     def landings_s(self) -> list[float]:
-        """Those that decide the race."""
+        """The times of the presses that decide the race."""
         return [press.at_s for n, press in enumerate(self.presses) if n < 2 or press.player in self.call.tied]
 
     @property
@@ -117,7 +117,7 @@ def write_spans(
     language: Language,
     progress: Progress | None = None,
 ) -> None:
-    """Those stretches of the video one after another, with every close call in them replayed."""
+    """Writes the spans of the video one after another, and replays every close call in them."""
     total_s, done_s = sum(to_s - from_s for from_s, to_s in spans), 0.0
     with overlay_renderer(
         path, video, [ruled_in(record, language) for record in records], language
@@ -154,7 +154,7 @@ def overlay_renderer(
 
 
 class OverlayRenderer:
-    """Puts stretches of a recording and replays one after another."""
+    """Encodes stretches of a recording with overlays, and slow-motion replays between them."""
 
     def __init__(
         self,
@@ -200,7 +200,7 @@ class OverlayRenderer:
             self.replay(replay)
 
     def replay(self, replay: SlowMotionReplay) -> float:
-        """Returns how long it took."""
+        """Encodes the replay, and returns its length in seconds."""
         start_s = until_s = self._encoder.length_s
         for number, (at_s, crop) in enumerate(replay.crops, 1):
             is_last = number == len(replay.crops)
@@ -211,7 +211,7 @@ class OverlayRenderer:
         return self._encoder.length_s - start_s
 
     def hold(self, scene: RoundScene, caption: str, length_s: float) -> None:
-        """The last frame stands still, under the score after that round."""
+        """Freezes the last frame, with the score after that round."""
         if self._last:
             layer = draw_scene(scene, 0, True, self._source_px, self._size_px, (caption,))
             self._show(_as_picture(self._last, self._size_px), layer, self._encoder.length_s + length_s)

@@ -68,7 +68,7 @@ def write_highlights(
 
 
 def within_a_minute(outcome: Outcome, best: list[Highlight]) -> list[Highlight]:
-    """As many as fit, in the order of the game, with the win at the end."""
+    """The best highlights that fit in a minute, in the order of play, with the win last."""
     chosen, left_s = [], HIGHLIGHTS_S
     for highlight in best:
         if (length_s := _length_s(outcome, highlight)) <= left_s:
@@ -115,7 +115,7 @@ def _length_s(outcome: Outcome, highlight: Highlight) -> float:
 def _film(renderer: OverlayRenderer, kept: KeptVideo, highlight: Highlight, scene: RoundScene) -> None:
     replay = _replay_of(scene, highlight)
     (from_s, to_s), (first_s, last_s) = _span(highlight, replay), kept.span_at(highlight.at_s) or (0, 0)
-    # A race keeps its outcome for the end of the slow motion.
+    # A race gets no caption here, since the slow motion ends with its result.
     caption = (highlight.at_s, scene.say(highlight.call)) if highlight.call and not replay else (to_s + 1, "")
     items = kept.video.between(max(from_s, first_s), min(to_s, last_s))
     deque(renderer.film(items, [replay] if replay else [], caption), 0)
@@ -143,7 +143,7 @@ def _check_filmed(kept: KeptVideo, replay: SlowMotionReplay) -> None:
 
 
 def _frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> list[tuple[float, Image.Image]]:
-    """The evidence is sharper than a clip, but has nothing of a press that a person added."""
+    """The race's frames: from the evidence, which is sharper, or from the video if that lacks a press."""
     evidence = EvidenceReader(evidence_folder(record_path), record.game.id)
     seen = evidence.round(replay.scene.ruled.number) if replay.scene.ruled else None
     finish = next((each for each in (seen.finishes if seen else ()) if each.token == replay.call.token), None)
@@ -165,7 +165,7 @@ def _frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> list
 
 
 def _decisive_frames(replay: SlowMotionReplay, frames: list[tuple[float, Image.Image]]) -> Iterator[int]:
-    """The last before any landing, the first after the first landing, and the first after the second."""
+    """Three indices: just before the first landing, just after it, and just after the second."""
     first, second = (
         next((n for n, (at_s, _) in enumerate(frames) if at_s >= landing_s), len(frames) - 1)
         for landing_s in replay.landings_s[:2]

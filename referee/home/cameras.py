@@ -18,7 +18,7 @@ class CameraPreview(Struct):
 
 
 def previews() -> list[CameraPreview]:
-    """From a process of its own, whose main thread sees new cameras, and whose driver may hang or crash."""
+    """Asks a child process, since only a fresh one sees new cameras, and a driver may hang or crash."""
     try:
         done = subprocess.run(
             [sys.executable, "-m", "referee.seeing.previews"],

@@ -46,7 +46,7 @@ class KeptGame:
 
     @property
     def is_shelved(self) -> bool:
-        """A rematch has put it aside."""
+        """Whether a rematch has moved it into the folder of earlier games."""
         return self.folder.is_relative_to(self.run / EARLIER)
 
     @property
@@ -81,7 +81,7 @@ class Games:
         return next((game for game in self._all() if game.id == game_id), None)
 
     def delete(self, game: KeptGame) -> None:
-        """The run's other games stay, and so does what they share. The last one takes the run with it."""
+        """Deletes one game but not what the run's other games share. The last game takes the run with it."""
         try:
             for path in list(game.folder.iterdir()):
                 is_shared = path.name in (EARLIER, RECORDINGS) or path.name.startswith(("game-", "video-"))

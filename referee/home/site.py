@@ -277,7 +277,7 @@ class Home:
         return "/play"
 
     def _jobs_on_show(self) -> list[Job]:
-        """An open review is no news."""
+        """The jobs that the home page lists: all that are running, except open reviews."""
         lasting = self.jobs.running("play", "tournament")
         return [job for job in self.jobs.running() if job in lasting or job.state == "working"]
 
@@ -314,7 +314,7 @@ class Home:
 
 
 async def _read(request: Request, form: type[Form]) -> Form:
-    """The site's limit is for recordings, so forms keep the usual one here."""
+    """Reads a form under the usual size limit, since this site's own limit allows for recordings."""
     body = b""
     async for chunk in request.stream():
         if len(body := body + chunk) > MAX_BODY_BYTES:

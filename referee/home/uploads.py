@@ -22,7 +22,7 @@ WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNOREC
 
 
 def safe_file_name(name: str) -> str:
-    """The name as typed, but for what some system would refuse, hide, or take for a path."""
+    """The name without anything that some system would refuse, hide, or take for a path."""
     name = NOT_IN_NAMES.sub("_", unicodedata.normalize("NFC", name)).strip(". ")
     suffix = PureWindowsPath(name).suffix
     suffix = suffix if len(suffix) <= LONGEST_SUFFIX else ""

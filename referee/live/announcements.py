@@ -1,4 +1,4 @@
-"""What the referee says aloud. Players look at the table, so it keeps quiet about what nobody disputes."""
+"""What the referee says aloud. It announces only what players may dispute, and the score."""
 
 import math
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ class Announcer:
         return Announcement(key, self._say(key), ("good" if is_connected else "warning",))
 
     def of_game(self, outcome: Outcome) -> Iterator[Announcement]:
-        """All that stands now about the last round, and the score."""
+        """The announcements for the last round as it is now ruled, and the score."""
         for ruled in outcome.rounds[-1:]:
             for each in self._of_round(outcome, ruled):
                 yield Announcement(f"{ruled.number}.{each.key}", each.text, each.chimes)
@@ -92,7 +92,7 @@ class Announcer:
             )
 
     def _verdict(self, outcome: Outcome, ruled: RuledRound, call: Call) -> str:
-        """Empty for a call that needs no word."""
+        """The sentence for a call, or nothing if the call needs no announcement."""
         token = self._token(outcome, ruled, call.token, call.owner if call.effect == "stolen" else None)
         if call.is_open:
             return self._say("too_close", token=token, name=call.tied)
@@ -122,7 +122,7 @@ class Announcer:
         return Announcement(key, self._say("score" if scores else "no_score", scores=told))
 
     def _token(self, outcome: Outcome, ruled: RuledRound, token: str, taken_from: str | None = None) -> str:
-        """Its name, or else its colour and where it lies. Nobody at the table knows the picture's top."""
+        """A token's name, or else its colour and whose side it is on. Players cannot see the picture."""
         if token == fixed_moose(outcome.game):
             return self._say("moose")
         if name := outcome.token_names.get(token):
@@ -149,7 +149,7 @@ def romanised(text: str) -> str:
 
 
 def _numbers(outcome: Outcome, *players: str) -> tuple[int, ...]:
-    """In the order of the set-up page, which a newcomer does not change."""
+    """The players' indices in the order of the set-up page, which stay the same when somebody joins."""
     order = list(dict.fromkeys((*outcome.seats, *outcome.players)))
     return tuple(map(order.index, players))
 

@@ -53,7 +53,7 @@ class ExportJob:
 
 
 class ExportQueue:
-    """Works on one thing at a time. Asking for the same again, of an unchanged game, finds the first."""
+    """Runs one export at a time. A repeated request for an unchanged game returns the earlier job."""
 
     def __init__(self) -> None:
         self._jobs: dict[tuple[object, ...], ExportJob] = {}

@@ -1,4 +1,4 @@
-"""What people choose on the page, checked and turned into options."""
+"""The forms of the table page, checked and turned into options."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ class SeatForm(Struct):
 
 
 class SetUpForm(Struct):
-    """What is left out stays as it is."""
+    """Fields that are left out keep their present values."""
 
     players: Annotated[list[SeatForm], Meta(max_length=MOST_PLAYERS)] | None = None
     token_side: Side | None = None

@@ -205,7 +205,7 @@ class LiveGame:
             self._recorder.trouble = str(error)
 
     def _choose(self, change: Callable[[Options], Options]) -> None:
-        """For what only the record needs to know, so that the watcher keeps the table it has learnt."""
+        """Changes an option that only the record uses, so vision keeps the table that it has learnt."""
         with self._lock:
             self._check_not_begun()
             self._recorder.options = change(self._recorder.options)
@@ -216,11 +216,11 @@ class LiveGame:
             raise Refused("begun")
 
     def _arrange(self, options: Options, seating: Seating) -> None:
-        """The watcher keeps the table that it has learnt, unless it must look for something else."""
+        """Applies new options and seats. Vision restarts only if the change affects what it looks for."""
         recorder, watcher = self._recorder, self._pipeline.watcher
         before, players = self._seating.players, seating.players
         is_open = not seating.is_complete
-        # The lot stays with its player through a renaming, and is drawn again when players come or go.
+        # The drawn leader survives a renaming, but is drawn again when players come or go.
         same = before.keys() == players.keys()
         renamed = {before[chair].name: player.name for chair, player in players.items()} if same else {}
         leader = renamed.get(options.leader or "")
@@ -244,7 +244,7 @@ class LiveGame:
         return Seating.of(options.players, is_placed=self._plan.link is None, is_closed=is_given)
 
     def _as_played(self, options: Options) -> Options:
-        """With the players who were found during the game, and the names that they were given."""
+        """The options with the players who were found during the game, under their present names."""
         if (game := self.store.snapshot) is None or not game.outcome.seats:
             return options
         # A stranger's hand at a table of named players is no player, unless somebody has named it.
@@ -270,7 +270,7 @@ class LiveGame:
         self._publish()
 
     def _resumed(self, options: Options) -> LiveGameRecorder:
-        """The same recording is watched again, with its pauses, which gives the result of an unbroken run."""
+        """Resumes the saved game. A recording is judged again from its start, with the same pauses."""
         out = self._plan.out
         record, controls = read_record(out / RECORD), controls_in(out)
         again = self.feed.camera.is_file and record.game.source == options.source
@@ -340,5 +340,5 @@ def _clocks(options: Options) -> list[float]:
 
 
 def _draw(options: Options) -> str | None:
-    """Only a draw that somebody asked for goes into the options, and so makes others `wrong_leader`."""
+    """Picks a random leader. It binds only if somebody asked for a draw, which puts it in the options."""
     return secrets.choice(options.players).name if len(options.players) > 1 else None

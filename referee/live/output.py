@@ -1,4 +1,4 @@
-"""What follows from a change in the record: the terminal's account, the replay page, the tournament."""
+"""Acts on each change in the record: prints it, rewrites the replay page and sends it to the tournament."""
 
 import sys
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from referee.words import listed, say
 
 
 class OutputWorker:
-    """Works in a thread of its own, in the order asked, so that the referee waits for none of it."""
+    """Runs its jobs in order in a thread of its own, so that judging never waits for them."""
 
     def __init__(self, send: Callable[[Path], None] | None = None) -> None:
         self._send = send
@@ -88,7 +88,7 @@ def _seen(ruled: RuledRound) -> tuple[object, object]:
 def _news(before: Outcome, now: Outcome) -> list[str]:
     lines, told = [], partial(say, label=labeller(now))
     known, known_ones = len(before.rounds), {(a.number, a.undone, a.is_idle) for a in before.amendments}
-    # A late press or a doubt puts right a ruling that was already told.
+    # A round is printed again if a late press or a doubt has changed it.
     changed = (new for old, new in zip(before.rounds, now.rounds, strict=False) if _seen(old) != _seen(new))
     for ruled in (*changed, *now.rounds[known:]):
         lines += [

@@ -1,4 +1,4 @@
-"""The one question that the page asks about a doubt, with each answer as the correction it makes."""
+"""The question that the page asks about a doubt. Each answer carries the correction that it makes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class QuestionView:
 
 
 def next_question(game: GameSnapshot, shown: RuledRound) -> QuestionView | None:
-    """One of the round on show, or else of the latest round that has any."""
+    """The next open doubt of the round on show, or else of the latest round that has one."""
     ruled = next((each for each in (shown, *reversed(game.outcome.rounds)) if each.open_doubts), None)
     if ruled is None:
         return None

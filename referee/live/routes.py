@@ -36,7 +36,7 @@ KEEP_FOR_A_DAY = {"cache-control": "private, max-age=86400"}
 def table_app(
     store: GameStore, access: Access, live: "LiveGame | None" = None, phone: "Pairing | None" = None
 ) -> Starlette:
-    """Without `live`, the page reviews the game on the desk."""
+    """Without `live`, the page is a review of the game in the store."""
     table = _PageRoutes(store)
     table.site.templates.globals["has_phone"] = phone is not None
     controls = _ControlRoutes(table, live, phone).routes() if live else []
@@ -128,7 +128,7 @@ class _ControlRoutes:
         ]
 
     def _picture(self, _: Request) -> Response:
-        """Only before a game: during one it would show the card to whoever holds a phone."""
+        """The camera's picture, but only before a game: during one it would reveal the card to a phone."""
         jpeg = None if self._store.snapshot else self._live.feed.preview()
         return (
             Response(jpeg, media_type="image/jpeg") if jpeg else Response(status_code=HTTPStatus.NO_CONTENT)

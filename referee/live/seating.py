@@ -9,7 +9,7 @@ from referee.record.events import MOST_PLAYERS
 from referee.seats import Player, default_number, hours_apart, numbered_name
 
 FIRST_GUESSES = (6, 12, 3, 9, 2, 8, 4, 10, 1, 7, 5, 11)
-# In hours of the clock. One press tells a seat to within the first; six at a table sit twice as far apart.
+# A press gives a seat to within an hour. A chair that nobody has answered for may be further off.
 OWN_CHAIR_HOURS, NEAR_CHAIR_HOURS = 1.0, 2.5
 
 
@@ -43,7 +43,7 @@ class Seating:
 
     @property
     def players(self) -> dict[int, Player]:
-        """By their chairs' ids. One who has a seat and no name gets a number."""
+        """The players by chair id. A seated player without a name gets a numbered one."""
         taken = [chair for chair in self.chairs if chair.is_taken]
         names, players = {chair.name.casefold() for chair in taken}, {}
         for number, chair in enumerate(taken, 1):
@@ -122,7 +122,7 @@ class Seating:
 
 
 def _free_clock(chairs: tuple[Chair, ...]) -> float:
-    """As far from everybody as can be."""
+    """The clock position that is furthest from all chairs."""
     clocks = (*FIRST_GUESSES, *(hour + 0.5 for hour in FIRST_GUESSES))
     return max(
         clocks, key=lambda clock: int(2 * min((hours_apart(clock, c.clock) for c in chairs), default=0))

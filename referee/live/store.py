@@ -25,7 +25,7 @@ NO_GAME_YET = json.dumps({"tokens": {}, "moose": None, "rounds": [], "winners": 
 
 
 def close_calls(ruled: RuledRound) -> list[Call]:
-    """Those that wait for a person come first, then the closest."""
+    """The round's close calls: first those that await a ruling, then by the size of the gap."""
     close = (call for call in ruled.calls if call.is_close)
     return sorted(close, key=lambda call: (not call.is_open, call.gap_s or 0))
 
@@ -40,7 +40,7 @@ class GameSnapshot:
 
     @property
     def tag(self) -> str:
-        """Tells this game from the next in addresses, so that a stale page cannot correct the wrong one."""
+        """Identifies the game in URLs, so that a stale page cannot correct the next game."""
         game = self.record.game
         return f"{crc32(repr((game.id, game.players, game.tokens)).encode()):08x}"
 
@@ -66,7 +66,10 @@ class GameSnapshot:
 
 
 class GameStore:
-    """Any thread may read `snapshot` and `status`: they are replaced, never changed."""
+    """Holds the current game and takes corrections.
+
+    Any thread may read `snapshot` and `status`: they are replaced, never changed.
+    """
 
     def __init__(self, on_change: Callable[[GameSnapshot], None]) -> None:
         self.changes = Changes()

@@ -1,4 +1,4 @@
-"""A live table in a tournament's hall: it tells the desk how it is doing, and plays what is seated."""
+"""Keeps a live table in step with a tournament: reports its state, and starts the games assigned to it."""
 
 import math
 import threading
@@ -31,7 +31,7 @@ IDLE_ROUNDS = 3
 class TournamentSync:
     def __init__(self, game: "LiveGame", link: TableLink) -> None:
         self._game, self._link, self._site = game, link, Site("referee.tournament")
-        self._heard: tuple[float, Assignment] | None = None  # the desk's last word, and when it came
+        self._heard: tuple[float, Assignment] | None = None  # the latest assignment, with its time
         self._is_offline = False
         self._stopped: str | None = None  # the tag of the game that was ended by the call of time
         self._sent: object = None
@@ -54,7 +54,7 @@ class TournamentSync:
         self._send_if_stopped()
 
     def strip(self, request: Request) -> Response:
-        """What the table's page shows above the game. The clock comes apart, since it changes each second."""
+        """The tournament bar of the table page. The clock is sent apart, since it changes each second."""
         heard_s, orders = self._heard or (0.0, self._link.playing)
         left_s = orders.left_s if orders and self._heard else None
         if orders and left_s is not None and orders.clock_runs:
@@ -97,7 +97,7 @@ class TournamentSync:
         return orders
 
     def _obey(self, orders: Assignment) -> None:
-        """A game under way is never thrown out, unless its round is over."""
+        """Follows the assignment. A game in progress is abandoned only if its round is over."""
         game, status, playing = self._game.store.snapshot, self._game.store.status, self._link.playing
         if status is None or status.ended:
             return
@@ -110,7 +110,7 @@ class TournamentSync:
             self._game.rematch()
 
     def _is_new(self, orders: Assignment) -> bool:
-        """Whether the desk wants a game here that is not the one which this table has taken up."""
+        """Whether the assignment is for another game than the one that this table is playing."""
         if not orders.players or orders.is_in:
             return False
         playing = self._link.playing
@@ -120,7 +120,9 @@ class TournamentSync:
         return game is not None and (bool(game.outcome.winners) or game.tag == self._stopped)
 
     def _send_if_stopped(self) -> None:
-        """Again after each correction. A game with a winner is sent in the usual way."""
+        """Sends a game that was stopped on time, and again after each correction. `OutputWorker` sends won
+        games.
+        """
         with self._sending:
             game = self._game.store.snapshot
             if game and game.tag == self._stopped and not game.outcome.winners:
@@ -133,7 +135,7 @@ class TournamentSync:
         playing, status = self._link.playing, self._game.store.status
         if playing is None or status is None:
             return ()
-        # Those whom the desk has taken off this table meanwhile are missed no longer.
+        # Players whom the organiser has since taken off this table do not count as missing.
         orders = self._heard[1] if self._heard else playing
         listed = orders.players if _seating(orders)[:2] == _seating(playing)[:2] else playing.players
         there = set(map(name_key, _at_the_table(self._game.store.snapshot, status)))
@@ -145,7 +147,7 @@ def _seating(assignment: Assignment) -> tuple[int, int, set[str]]:
 
 
 def _at_the_table(game: GameSnapshot | None, status: Status) -> set[str]:
-    """All who have a seat, until the game shows otherwise: by a missed roll call, or by never pressing."""
+    """The players who are present: all who are seated, until the roll call or the presses show otherwise."""
     if game is None:
         return {player.name for player in status.options.players}
     rounds, chairs = game.outcome.rounds, status.seating.chairs

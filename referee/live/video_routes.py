@@ -37,7 +37,7 @@ class VideoRoutes:
         ]
 
     def _clips(self, request: Request) -> tuple[Clips, ClipIndex] | None:
-        """Only of a round that is over: an open one's would show its card."""
+        """The clip of a finished round. That of an open round would reveal its card."""
         game, number = self._store.snapshot, request.path_params["number"]
         if not game or game.tag != request.path_params["game"] or not 1 <= number <= len(game.outcome.played):
             return None
@@ -50,7 +50,7 @@ class VideoRoutes:
         return Response(msgspec.json.encode(found[1]), media_type="application/json")
 
     def _clip(self, request: Request) -> Response:
-        """Read at once, since a live game replaces the file by a longer one."""
+        """Reads the whole file at once, since a live game may replace it by a longer one."""
         with suppress(OSError):
             if found := self._clips(request):
                 return Response(
@@ -73,7 +73,7 @@ class VideoRoutes:
         return JSONResponse(job.as_json())
 
     def _job(self, request: Request) -> ExportJob:
-        """Its id cannot be guessed, so only whoever asked for it can fetch it."""
+        """The job with the requested id. Ids cannot be guessed, so only whoever asked can fetch the file."""
         if (job := self._exports.find(request.path_params["id"])) is None:
             raise HTTPException(404, "No such file was asked for.")
         return job
@@ -84,7 +84,7 @@ class VideoRoutes:
         return FileResponse(job.path, filename=job.path.name)
 
     def _reports_clip(self, request: Request) -> Response:
-        """So that people can watch what they are about to send."""
+        """The clip inside a report, so that people can watch what they are about to send."""
         with unpacked(self._job(request).path) as report:
             return Response((report.folder / CLIP).read_bytes(), media_type="video/mp4")
 

@@ -1,4 +1,4 @@
-"""Which videos of a live game are kept."""
+"""Saves the videos of a live game."""
 
 from datetime import datetime
 from pathlib import Path

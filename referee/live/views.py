@@ -182,7 +182,7 @@ class Views:
     def _calls(
         self, language: Language, game: GameSnapshot | None, status: Status
     ) -> list[dict[str, object]]:
-        """Each also in English, for a device that has no voice in the page's language."""
+        """The announcements, each also in English for a device with no voice in the page's language."""
         own, english = (
             [
                 announcer.of_camera(status.connected),
@@ -208,7 +208,7 @@ def on_rim(clock: float, size_px: tuple[int, int]) -> tuple[int, int]:
 
 
 def _rim(status: Status) -> list[tuple[str, float, str]]:
-    """What stands around the live picture: each label with its clock position and its kind."""
+    """The labels around the live picture, each with its clock position and its kind."""
     players = status.seating.players
     names = [
         (players[chair.id].name, chair.clock, "seen" if chair.answers else "" if chair.is_placed else "guess")

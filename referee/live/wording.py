@@ -16,7 +16,7 @@ from referee.words import Label, Part, listed, say
 
 
 def stage_of(game: GameSnapshot | None, status: Status | None) -> str:
-    """What the referee is waiting for. The first that applies is the one to tell."""
+    """What the referee is waiting for: the first stage in the list that applies."""
     outcome = game.outcome if game else None
     latest_calls = outcome.rounds[-1].calls if outcome and outcome.rounds else ()
     stages = {
@@ -88,7 +88,7 @@ class GameWording:
 
     @cached_property
     def _names(self) -> re.Pattern[str]:
-        """Players too, so that no part of a player's name is taken for a token."""
+        """Matches tokens' and players' names, so that part of a player's name is never taken for a token."""
         names = (*self.game.outcome.players, *self.game.record.game.tokens) if self.game else ()
         longest_first = sorted(names, key=len, reverse=True)
         return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, longest_first))})(?!\w)")

@@ -1,4 +1,4 @@
-"""A certificate of our own making, since browsers give their camera only to a page that came by HTTPS."""
+"""A self-signed certificate, since browsers allow the camera only on pages served by HTTPS."""
 
 import ipaddress
 import os

@@ -48,7 +48,9 @@ class LineChecker:
         self._check_game(game)
 
     def admit_new(self, event: Event) -> None:
-        """For a line that is about to be written. Stored records may hold lines that this refuses."""
+        """Stricter checks for a line that is about to be written. Stored records may hold lines that fail
+        them.
+        """
         if isinstance(event, AddPress):
             self._check_begun(event.round)
             self._check_within_round(event)

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, field
 
 RECORD_FORMAT = 1
 
-# Limits, each far above a real game, so that a broken file is refused and not chewed on.
+# Limits far above any real game, so that a broken file is refused quickly.
 MOST_PLAYERS = 24
 MOST_TOKENS = 1000
 LONGEST_NAME = 100

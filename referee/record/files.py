@@ -1,4 +1,4 @@
-"""Writes that a crash or a full disk cannot leave half done."""
+"""Writes that a crash or a full disk cannot leave half done, and the base of stored JSON files."""
 
 import os
 import secrets
@@ -40,7 +40,7 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
 
 
 def write_at(path: Path, offset: int, data: bytes) -> None:
-    """Ends the file with `data` from `offset` on, or else ends it at `offset`."""
+    """Replaces everything from `offset` on with `data`. If that fails, the file ends at `offset`."""
     try:
         with path.open("r+b", buffering=0) as file:
             try:

@@ -38,7 +38,7 @@ class BadLine(Exception):
 
 
 class NewerFormat(BadLine):
-    """No edit of the line would help."""
+    """The record is from a newer version, so editing the line would not help."""
 
 
 def encode(line: Game | Event) -> bytes:
@@ -99,7 +99,7 @@ def _tidied(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _word(text: str) -> str:
-    """Unknown types and keys are passed over, so "False start" must not be taken for one."""
+    """Normalises a type or key, so that a misspelt one such as "False start" is not skipped as unknown."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 

@@ -34,7 +34,7 @@ class NameTracker:
         return {token: name for token, name in names.items() if name}
 
     def recorded(self, name: str) -> str:
-        """Whom a correction means by this name. The first name still serves while nobody else has it."""
+        """The original name of the player meant. An original name works until another player takes it."""
         return next((player for player, called in self.players.items() if called == name), name)
 
     def take(self, event: Event) -> None:
@@ -67,7 +67,7 @@ class NameTracker:
 
 
 def as_recorded(record: Record) -> tuple[Record, NameTracker]:
-    """The record with each player's first name in every line, and the names as they stand at its end."""
+    """The record with each player's original name in every line, and the names as they are at its end."""
     naming, events = NameTracker(record.game), list[Event]()
     for event in record.events:
         events.append(with_players(event, naming.recorded) if isinstance(event, Correction) else event)
@@ -76,7 +76,7 @@ def as_recorded(record: Record) -> tuple[Record, NameTracker]:
 
 
 def as_called_now(record: Record) -> tuple[Record, NameTracker]:
-    """The record with each player's present name in every line, but for the renames themselves."""
+    """The record with each player's present name in every line except the renames."""
     recorded, naming = as_recorded(record)
     if not any(isinstance(event, Rename) for event in record.events):
         return record, naming

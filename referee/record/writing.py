@@ -82,12 +82,12 @@ class RecordWriter:
             self._refused = None
 
     def _notice_of(self, fragment: bytes) -> NoticeLine:
-        """Takes the place of half a line, and keeps its text, so that the file is JSON Lines again."""
+        """A notice that replaces a half-written line and quotes it, so that the file is valid again."""
         kept = fragment.rstrip(b"\0")[:LONGEST_KEPT_FRAGMENT].decode(errors="replace")
         return NoticeLine(last_time_s(self.record), "cut_off", f"A half-written line was left out: {kept}")
 
     def _follow_the_file(self) -> None:
-        """An editor or a second command may have added to it."""
+        """Reads the file again if an editor or another command has changed it."""
         try:
             self.path.stat()
         except OSError as error:

@@ -133,7 +133,7 @@ def _opening(game: Game, play: Play, position: GameState) -> GameState:
 
 
 def _rule_up_to_a_win(game: Game, play: Play, position: GameState) -> tuple[RuledRound, Owners]:
-    """Where the table decides a round, clearing it after the win must not decide it again."""
+    """Ignores the clearing of the table after a win, which would otherwise change a doubted round."""
     if play.doubts and play.moves:
         early = [move for move in play.moves if move.at_s <= play.moves[0].at_s + TOKENS_SETTLED_WITHIN_S]
         ruled, owners = rule_round(game, replace(play, moves=early), position)

@@ -13,7 +13,7 @@ def judge_presses(game: Game, play: Play, leader: str | None) -> tuple[JudgedPre
     barred = {_hand(start) for start in _false_starts(play, leader)} if game.strict else set()
     spent: set[WhoseHand] = set()
     judged = []
-    # Names only keep the listing steady: who was first is decided by the times alone.
+    # Names only make the order repeatable. Who was first is decided by the times alone.
     for press in sorted(set(play.presses), key=lambda p: (p.at_s, p.player, p.hand, p.token, repr(p))):
         void = _why_void(game, play, press, barred, spent)
         if void is None:
@@ -57,7 +57,7 @@ def _is_bad_form(game: Game, play: Play, press: Press) -> bool:
 
 
 def _false_starts(play: Play, leader: str | None) -> list[FalseStart]:
-    """The leader's hands are out by right."""
+    """The leader cannot make a false start, since they must reach out to turn the card."""
     return [s for s in play.false_starts if s.player != leader and not play.excused("false_start", s.player)]
 
 

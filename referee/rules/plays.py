@@ -206,7 +206,7 @@ def _file_holdings(holdings: Holdings, rounds: list[Play], lay_first: Mapping[st
 
 
 def _claim_late_moves(play: Play, following: Play, moose: str | None) -> None:
-    """The table decides a doubted round, even if the players get to it only after the next card."""
+    """Gives a doubted round the token moves that settle it, even if they come after the next card."""
     if not play.doubts:
         return
     named = {*play.objects, *(doubt.token for doubt in play.doubts)}
@@ -235,7 +235,7 @@ def _has_lapsed(play: Play, doubt: Doubt) -> bool:
 
 
 def _drop_what_came_after_the_close(play: Play) -> None:
-    """Hands that tidy up are not playing."""
+    """Drops presses made after the close, when hands are only tidying up."""
     if play.closed_at_s is not None:
         play.presses = [press for press in play.presses if press.at_s <= play.closed_at_s]
         play.lifts = [lift for lift in play.lifts if lift.at_s < play.closed_at_s]

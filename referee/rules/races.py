@@ -77,5 +77,5 @@ def _effect(player: str | None, owner: str | None) -> Effect:
 
 
 def _exact(seconds: float) -> Decimal:
-    """The number as it was written: in binary, intervals that just touch would meet or miss by chance."""
+    """The time as a decimal, since binary rounding would decide whether touching intervals overlap."""
     return Decimal(repr(seconds))

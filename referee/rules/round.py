@@ -110,7 +110,7 @@ def _may_settle(play: Play, call: Call) -> bool:
 
 
 def _awarded(play: Play, owners: Owners, calls: Iterable[Call], valid: Mapping[str, list[Press]]) -> Owners:
-    """A defence is no new win, so it leaves the token's age alone."""
+    """The owners after the round. A token that is defended keeps the round in which it was first won."""
     awarded = dict(owners)
     for call in calls:
         if call.player and call.effect != "defended":
@@ -151,7 +151,7 @@ def _moose(
 
 
 def _with_lapsed(penalty: Penalty, play: Play, before: GameState) -> Penalty:
-    """A player who paid in good faith, with a token that a correction has since taken from them."""
+    """Notes payments made with a token that a later correction has taken from the payer."""
     if len(penalty.paid) >= penalty.fine:
         return penalty
     put_back = (m.token for m in play.moves if isinstance(m, TokenReturned) and m.player == penalty.player)
@@ -194,7 +194,7 @@ def _table_flags(game: Game, play: Play, lying: Lying, awarded: Owners, ends_gam
 def _without_the_unseen(
     flags: Iterable[Flag], play: Play, calls: Iterable[Call], moose: str | None
 ) -> Iterator[Flag]:
-    """Nobody is flagged over a token that is in doubt, even once a person has ruled on it."""
+    """Drops flags about tokens that are in doubt, even once a person has ruled on them."""
     named = {doubt.token for doubt in play.doubts}
     seen_contests = {call.token for call in calls if call.is_contested} - named
     for flag in flags:
@@ -212,7 +212,7 @@ def _without_the_unseen(
 def _without_knock_ons(
     flags: Iterable[Flag], play: Play, before: GameState, calls: Iterable[Call], penalties: Iterable[Penalty]
 ) -> Iterator[Flag]:
-    """Players go by the table. Where it already differed from the score, that alone is not their fault."""
+    """Drops flags that arise only because the table already differed from the score."""
     winners = {call.token: call.player for call in calls if call.player}
     fines = {penalty.player: penalty.fine for penalty in penalties}
     for flag in flags:

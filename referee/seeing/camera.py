@@ -29,7 +29,7 @@ PREVIEW_AGE_S = 0.15  # however many people look, the picture is encoded no more
 
 
 class CameraFeed:
-    """An open camera. Capture starts with `items`."""
+    """An open camera with its preview and health. Capture starts when `items` is called."""
 
     def __init__(self, source: str | None) -> None:
         self._source = source = _first_device() if source is None else source
@@ -41,7 +41,7 @@ class CameraFeed:
         self._preview: tuple[float, bytes] | None = None
         self._lagged_at = -LAG_SHOWN_S
         self._dropped = 0
-        self.rate_hz = self.close_call_ms = 0  # as last told, so that jitter does not redraw pages
+        self.rate_hz = self.close_call_ms = 0  # updated only on a notice, so jitter redraws no page
 
     @property
     def lagging(self) -> bool:
@@ -118,7 +118,7 @@ def measured_cameras() -> list[dict[str, str | int]]:
 
 
 def _first_device() -> str:
-    """Its number need not be 0."""
+    """The number of the first camera, which need not be 0."""
     return str(next((device.number for device in devices.devices()), 0))
 
 

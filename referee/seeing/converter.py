@@ -1,4 +1,4 @@
-"""Vision's observations in the record's and the evidence's own terms."""
+"""Converts vision's observations into record lines and evidence."""
 
 import math
 import secrets
@@ -117,7 +117,7 @@ class ObservationConverter:
         return Doubt(self.time(seen.at_s), seen.kind, seen.token)
 
     def holdings_line(self, seen: HoldingsSeen, lying: Mapping[str, str], is_complete: bool) -> Holdings:
-        """Lists what has moved. If `is_complete`, those not seen with a player are in the middle."""
+        """Lists the tokens that moved. With `is_complete`, any not seen with a player is in the middle."""
         found = {token: None if s is None else self.seats[s].name for token, s in seen.holders.items()}
         holders = dict.fromkeys(lying if is_complete else ()) | found
         moved = {
@@ -213,6 +213,6 @@ def _place(point: Place) -> Place:
 
 
 def _rounded(values: Iterable[float]) -> tuple[float, ...]:
-    """JSON has no NaN, and half a list of measurements is of no use."""
+    """Returns nothing if any value is not finite, since JSON has no NaN and a partial list is useless."""
     rounded = tuple(round(float(value), 4) for value in values)
     return rounded if all(map(math.isfinite, rounded)) else ()

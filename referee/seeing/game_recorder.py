@@ -46,7 +46,7 @@ class Savable(Protocol):
 
 
 class GameRecorder:
-    """Touches no file until a game begins. Each game gets a record of its own."""
+    """Writes each game's observations to a record of its own. No file is touched before a game begins."""
 
     def __init__(self, out: Path, options: Options) -> None:
         self.out = out
@@ -57,7 +57,7 @@ class GameRecorder:
         self._seats = list(options.players)
         self._waiting: deque[Observation] = deque()
         self._token_set: Savable | None = None
-        self._table: TableSeen | None = None  # its game line waits to learn who leads
+        self._table: TableSeen | None = None  # not written until the first card shows who leads
         self._early: list[Notice] = []
         self._resumed = False  # the next table is the one that the record already has
         self._again = False
@@ -188,13 +188,13 @@ class GameRecorder:
                 lines = []
         if lines:
             lines = [*self._newcomers(writer.record), *lines]
-            # In one write, so that no page shows a wrong take that is about to become a doubt.
+            # One write, so that no page shows a wrong take without the doubt that explains it.
             writer.append(*lines, *inferred_doubts(extended(writer.record, *lines)))
         if isinstance(seen, HoldingsSeen | RoundSeen):
             self.was_away = False
 
     def _newcomers(self, record: Record) -> list[Seat]:
-        """Written with the next line, since a seat found between two games belongs to the second."""
+        """Seats not yet in the record. They wait for the next line, which may belong to a new game."""
         known = {*record.game.players, *(e.player for e in record.events if isinstance(e, Seat))}
         return [Seat(player.name, player.clock) for player in self._seats if player.name not in known]
 
@@ -218,7 +218,7 @@ class GameRecorder:
 
 
 def _lying(record: Record) -> dict[str, str]:
-    """Whom each token lay in front of, when it was last seen."""
+    """The player in front of whom each token was last seen."""
     lying = dict(record.game.lying)
     for event in record.events:
         if isinstance(event, Holdings):

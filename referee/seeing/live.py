@@ -1,4 +1,4 @@
-"""The judging pipeline as a live table needs it: it can pause, outlasts a full disk, and shows its view."""
+"""What a live game adds to the pipeline: pausing, surviving a full disk, and the set-up page's view."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -31,7 +31,7 @@ class LiveGameRecorder(GameRecorder):
         return len(self._seats) > len(self.options.players)
 
     def set_up(self, options: Options) -> None:
-        """Before the game begins, and before any seat is found."""
+        """Replaces the options. Call it only before the game begins and before any seat is found."""
         self.options, self._seats = options, list(options.players)
 
     def note_control(self, action: Action, at_s: float) -> None:
@@ -60,7 +60,7 @@ class LiveGameRecorder(GameRecorder):
             self._seats = [replace(seat, name=called.get(seat.name, seat.name)) for seat in self._seats]
 
     def _counts(self, seen: Observation) -> bool:
-        """The watcher goes on during a pause, so that it still knows where tokens lie afterwards."""
+        """Whether to record an observation. Vision keeps running during a pause, to follow the tokens."""
         if isinstance(seen, CardSeen):
             self._skipping_round = self.paused
         if isinstance(seen, CardSeen | RoundSeen | DoubtSeen):
@@ -68,7 +68,7 @@ class LiveGameRecorder(GameRecorder):
         return not (self.paused and isinstance(seen, Notice))
 
     def _forget_a_vanished_moose(self, table: TableSeen) -> None:
-        """The tokens may have been laid out anew since somebody tapped one."""
+        """Drops the chosen Moose if the tokens were moved and none lies at the tapped place now."""
         if self.options.moose_place and not self.options.moose_among(table.tokens, table.token_px):
             self.options = replace(self.options, moose=None)
 

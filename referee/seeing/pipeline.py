@@ -1,4 +1,4 @@
-"""The one pipeline: frames go in, and a record comes out."""
+"""The pipeline that `judge` and `live` share: frames go in, and a record comes out."""
 
 from referee.errors import BadInput
 from referee.options import Options

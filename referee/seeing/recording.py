@@ -102,7 +102,7 @@ def watch(
 
 
 def conclude(recorder: GameRecorder, name: str | None = None) -> JudgedRecording:
-    """Takes over what still applies of the corrections that were in the folder, and writes the pages."""
+    """Carries over the corrections of an earlier run that still apply, and writes the replay pages."""
     if not recorder.records:
         raise no_table(name or recorder.options.source)
     kept, dropped, writers = 0, list[str](), [RecordWriter.open(path) for path in recorder.records]

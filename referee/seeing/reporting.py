@@ -114,7 +114,10 @@ def judge_report(path: Path, out: Path, options: Options, progress: Progress | N
 def _attempt(
     folder: Path, cut: Record, number: int, kept: KeptVideo, cut_clip: Cutter, progress: Progress | None
 ) -> tuple[tuple[int, int], WrittenReport]:
-    """Writes the clip and its trace. Returns how far its ruling is off: in the score, and in all."""
+    """Writes the clip and its trace, and judges the clip.
+
+    Also returns how many parts of the ruling differ from the game's: those that affect the score, and all.
+    """
     answers, (from_s, to_s) = Answers.of(cut), cut_clip(folder / CLIP)
     manifest = Manifest(
         format=REPORT_FORMAT,
@@ -173,7 +176,7 @@ class _RoundRecorder(GameRecorder):
         super().note([seen for seen in observations if self._counts(seen)], token_set)
 
     def end_round(self) -> Json:
-        """Returns its ruling."""
+        """Ends the reported round, and returns its ruling."""
         if self.writer is None:
             return {"rounds": 0}
         if self._has_begun:

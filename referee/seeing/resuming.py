@@ -1,4 +1,4 @@
-"""Carrying on a record that a crash left."""
+"""Resuming a game whose record was left unfinished."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -46,7 +46,7 @@ def rematch_options(record: Record, options: Options) -> Options:
 
 
 def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
-    """By default under the names that the record's sightings use."""
+    """The players with their seats. Unless `renamed`, they have their original names."""
     outcome = rule(record)
     if any(player not in outcome.seats for player in outcome.players):
         raise BadInput("That record does not say where its players sit, so it cannot be resumed. Start anew.")
@@ -54,7 +54,7 @@ def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
 
 
 def resumed_options(record: Record, folder: Path, options: Options, again: bool) -> Options:
-    """Watching a recording again, the watcher starts as it did before, so that it sees the same."""
+    """With `again`, the recording is judged from its start with the original options, for the same result."""
     game = record.game
     saved_set = folder / SET if (folder / SET).exists() else None
     if not (again or saved_set or options.set_path) and all(map(is_unnamed, game.tokens)):

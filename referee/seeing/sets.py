@@ -35,7 +35,7 @@ class SavedSet:
             self.tokens.save(draft)
 
     def named(self, typed: list[str], moose: str | None) -> "SavedSet":
-        """All at once, so that two tokens can swap names. `moose` is a name as it is afterwards."""
+        """Applies all names at once, so that two tokens can swap. `moose` refers to the new names."""
         pairs = [(_find(self.tokens, token), name) for text in typed for token, name in _pairs(text)]
         if token := _repeated([token for token, _ in pairs]):
             raise BadInput(f"{quoted(token)} is named twice. Give each token one name.")
@@ -59,7 +59,7 @@ class SavedSet:
 
 
 def learn_set(photo: Path, path: Path, options: Options) -> tuple[SavedSet, list[str]]:
-    """Saves it, and says what was wrong with the photo."""
+    """Learns and saves a set. Returns it with warnings about the photo."""
     advice = check_photo(photo, options).advice
     if advice.table is None:
         raise BadInput(f"There is no set of tokens in {photo}. `moose check` says what to change.")
@@ -69,7 +69,7 @@ def learn_set(photo: Path, path: Path, options: Options) -> tuple[SavedSet, list
 
 
 def _pairs(text: str) -> Iterator[tuple[str, str]]:
-    """One TOKEN=NAME, or a list of them as --players takes its own."""
+    """Parses one TOKEN=NAME, or several parted by commas, semicolons or line breaks."""
     for pair in [part for part in re.split("[,;\r\n]", text) if part.strip()] or [text]:
         token, _, name = map(_tidy, pair.partition("="))
         if not token or not name or "=" in name:

@@ -33,7 +33,7 @@ BROWN_BELOW = 0.7  # dark orange, as a share of the paper's brightness
 
 
 def known_names(tokens: TokenSet) -> dict[str, str]:
-    """From the newest set that is this one. Tokens that --set has named keep those names."""
+    """Names from the newest remembered set that matches these tokens. Names from --set are kept."""
     for path, names in remembered():
         with suppress(UnusableInput):
             if same := _same_tokens(tokens, TokenSet.load(path)):

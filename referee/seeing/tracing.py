@@ -14,7 +14,7 @@ from vision.trace import Line, TraceWriter
 
 
 class StateTracer:
-    """Without the video."""
+    """Saves the frame states alone."""
 
     def __init__(self, states: TraceWriter) -> None:
         self._states = states
@@ -24,6 +24,8 @@ class StateTracer:
 
 
 class VideoTracer:
+    """Saves the frame states, and a video with each state drawn on its frame."""
+
     def __init__(self, states: TraceWriter, film: SilentVideo) -> None:
         self._states, self._film, self._token_px = states, film, 0.0
 

@@ -1,6 +1,6 @@
-"""What the cameras say about their tables just now, and which camera stands where.
+"""The cameras of a tournament: which table each is at, and what each last reported.
 
-Where a camera stands is in the file. What it says is kept only in memory, since it says it again each moment.
+A camera's table is stored in the file. Its reports are kept only in memory, since it repeats them.
 """
 
 import threading
@@ -33,7 +33,7 @@ class TableState:
 
 @dataclass(frozen=True)
 class CameraSnapshot:
-    """The hall at one moment. `version` rises whenever anything else here differs."""
+    """The cameras' reports at one moment. `version` rises whenever another field changes."""
 
     version: int = 0
     heard: Mapping[str, Heartbeat] = field(default_factory=dict)  # by camera, without those that are silent
@@ -66,7 +66,7 @@ class CameraSnapshot:
 
 
 class CameraMonitor:
-    """Any thread may use it."""
+    """Keeps each camera's latest heartbeat. Any thread may use it."""
 
     def __init__(self) -> None:
         self._beats: dict[str, tuple[float, Heartbeat]] = {}
@@ -93,7 +93,7 @@ def is_in_place(tournament: Tournament, beat: Heartbeat) -> bool:
 
 
 def register(change: Change, beat: Heartbeat) -> list[Event]:
-    """A camera that claims no table gets the first that has none."""
+    """Records a camera's table. One that asks for no table gets the first without a camera."""
     cameras = change.before.cameras
     if is_in_place(change.before, beat):
         return []
@@ -106,7 +106,7 @@ def register(change: Change, beat: Heartbeat) -> list[Event]:
 
 
 def move(change: Change, camera_id: str, table: int) -> list[Event]:
-    """Table 0 is none. A camera that stood at that table takes this one's old place."""
+    """Moves a camera to a table, or to none with 0. A camera that was at that table swaps with it."""
     if (camera := _camera(change.before, camera_id)) is None:
         raise Refusal("such_camera")
     displaced = [other for other in change.before.cameras if other.table == table != 0 and other != camera]
@@ -118,7 +118,7 @@ def move(change: Change, camera_id: str, table: int) -> list[Event]:
 
 
 def assignment(tournament: Tournament, number: int, now_s: float) -> Assignment:
-    """Without players if the round has no such table."""
+    """What a table should play. It has no players if the round has no such table."""
     played = tournament.current
     table = next((table for table in played.tables if table.number == number), None) if played else None
     clock = played.clock if played and table and not table.entry else None

@@ -1,8 +1,4 @@
-"""A table's line to the tournament: fetch its players, and send its games, whatever the network does.
-
-A game goes to an outbox on disk first, and leaves it only when the server has said that it is stored.
-The server counts a game once however often it arrives, so sending again is always safe.
-"""
+"""A table's client for the tournament: fetches its players, and sends its games even across outages."""
 
 import secrets
 import socket
@@ -79,7 +75,7 @@ class _Problem(msgspec.Struct):
 
 
 class Unreachable(BadInput):
-    """No answer that settles anything."""
+    """The server gave no usable answer, so the request may be tried again."""
 
 
 class _WrongKey(BadInput):

@@ -30,7 +30,7 @@ class Replacement:
 
 
 class Unconfirmed(Exception):
-    """Nothing was changed. The same change with `confirmed=token` will be."""
+    """The change needs confirming and was not made. Repeat it with `confirmed=token`."""
 
     def __init__(self, replaced: Sequence[Replacement], weighty: Sequence[Event]) -> None:
         self.replaced, self._weighty = replaced, weighty
@@ -55,7 +55,7 @@ def make_change(
     confirmed: str = "",
     request: str | None = None,
 ) -> list[Event]:
-    """A `request` that was carried out before is only answered again."""
+    """Makes the change. A `request` id that was carried out before only gets its earlier answer."""
     with store.change(who, request) as change:
         if earlier := change.earlier_answer():
             return earlier

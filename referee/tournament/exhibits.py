@@ -52,7 +52,7 @@ def exhibits_of(store: Store, entry: int) -> Exhibits:
 
 
 def _frames(evidence: EvidenceReader, query: Query) -> list[FrameCrop]:
-    """The nearest there is: the doubt's own, the photo finish, the round's doubt, or the whole table."""
+    """The best frames available: the doubt's own, the photo finish, the round's doubt, or the whole table."""
     seen, moments = evidence.round(query.card), evidence.moments(query.card)
     own, general = (
         [f for m in moments if m.token == token for f in m.frames] for token in (query.token, None)

@@ -32,7 +32,7 @@ class FullSearch:
         return found is not None
 
     def is_dead_end(self, tables: Tables) -> bool:
-        """Proven so, not merely too hard to search."""
+        """Whether a rematch is proven unavoidable. A search that gave up does not count."""
         return not self.leaves_a_way(tables) and self._steps_ahead > 0
 
 

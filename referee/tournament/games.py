@@ -58,7 +58,7 @@ def is_judged_again(one: Record, other: Record) -> bool:
 
 
 def corrections_to_keep(new: Record, old: Record) -> list[Correction]:
-    """Those that only the older copy of a game has, unless the newer has its own word on the same call."""
+    """The corrections that only the older copy has, except where the newer one corrects the same call."""
 
     def call(correction: Correction) -> Hashable:
         about = getattr(correction, "token", None) or tuple(getattr(correction, "owners", ()))

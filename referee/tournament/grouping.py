@@ -101,7 +101,7 @@ class _Grouping:
         return sum(self._cost(player, player) for player in self.home)
 
     def _reach(self, player: int) -> int:
-        """A turn at a small table that is someone else's is worth a look at every table."""
+        """How far to look for swaps. A player who is at a small table out of turn may swap with any table."""
         is_small = len(self.tables[self.home[player]]) < self.full_size
         is_out_of_turn = is_small and self.entrants[player].small_tables > self.fewest_small_tables
         return len(self.tables) if is_out_of_turn else self.near_tables

@@ -104,13 +104,13 @@ def records_at(db: sqlite3.Connection, round_number: int, table: int) -> list[Re
 
 
 def opening_of(record: Record) -> str:
-    """The same for all copies of a game, whatever its players are called, and seldom for two games."""
+    """A fingerprint of a game: the times of its first card and press. Renaming does not change it."""
     firsts = (next((e.at_s for e in record.events if isinstance(e, kind)), None) for kind in (Card, Press))
     return " ".join(map(str, firsts))
 
 
 def records_that_open_like(db: sqlite3.Connection, record: Record) -> dict[int, Record]:
-    """By entry, among those that count or are set aside."""
+    """The records with the same fingerprint that count or are set aside, by entry."""
     query = """
         SELECT id, content FROM entries JOIN blobs ON record = sha256
         WHERE opening = ? AND status != 'replaced'

@@ -90,7 +90,7 @@ def _likeliest(
     tables: Sequence[TournamentTable],
     likely_round: int | None,
 ) -> TournamentTable:
-    """Players can meet again."""
+    """Chooses among the tables that these players shared, since they may have met more than once."""
     if named := [table for table in tables if table.round == likely_round]:
         return named[0]
     for table in reversed(tables):
@@ -114,7 +114,7 @@ def _cast(change: Change, record: Record, terms: ResultOptions) -> tuple[str, ..
 
 
 def _absent(change: Change, record: Record, cast: Sequence[str]) -> list[str]:
-    """Those whom the camera listed, who never pressed, and whom the desk has taken off their table."""
+    """Players in the record who never pressed, and whom the organiser has taken off the table."""
     ruled = rule(record)
     pressed = {judged.press.player for played in ruled.rounds for judged in played.presses}
     steady = {player.name for player in change.before.players if not (player.dropped or player.misses)}

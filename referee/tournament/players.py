@@ -79,7 +79,7 @@ def rename(change: Change, typed: str, new_text: str) -> list[Event]:
 
 
 def remove(change: Change, typed: str) -> list[Event]:
-    """For a line of the roster that was no person: it goes from every table and result, as if never there."""
+    """Removes a roster line that was no person from every table and result."""
     name = _one(change, typed)
     events = [change.log("removed", name=name)]
     for table in change.before.tables():
@@ -107,7 +107,7 @@ def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
 
 
 def _dissolve(change: Change, table: TournamentTable) -> None:
-    """A game against nobody was no game, so the other player has missed that round."""
+    """Removes a table that has nobody to play against. Its players count as having missed that round."""
     if len(change.before.rounds[table.round - 1].tables) == 1:
         raise Refusal("only_table", round=table.round)
     place = (table.round, table.number)

@@ -25,7 +25,7 @@ class Query:
 
 
 def queries(outcome: Outcome) -> list[Query]:
-    """Answered ones too, in the order of play."""
+    """All questions, including answered ones, in the order of play."""
     return [query for ruled in outcome.rounds if not ruled.void for query in _of_round(outcome, ruled)]
 
 

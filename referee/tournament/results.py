@@ -22,7 +22,7 @@ from referee.tournament.wording import Refusal, listed
 
 __all__ = ["ResultOptions", "find_table"]
 
-# Room for any number of honest slips of the thumb, and no way to flood the history.
+# Enough for honest typing mistakes, and too few to flood the history.
 MOST_REPORTS_A_TABLE = 20
 
 Typed = Sequence[tuple[str, int]]
@@ -36,7 +36,7 @@ def report_scores(change: Change, typed: Typed, terms: ResultOptions) -> list[Ev
 
 
 def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopped: bool) -> list[Event]:
-    """The players' own word. It never displaces a result, and counts at once only by the desk's choice."""
+    """Enters the players' own scores. They replace no result, and count at once only with auto-accept."""
     if sorted(name for name, _ in typed) != sorted(table.players):
         raise Refusal("same_players")
     _, outcome = _typed(change.before, typed, ResultOptions(table.round, stopped))
@@ -57,7 +57,7 @@ def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopp
 
 
 def report_record(change: Change, parcel: Parcel, terms: ResultOptions) -> list[Event]:
-    """Another game replaces whatever the table had. The same game keeps what people said about it."""
+    """Enters a record. A different game replaces the table's result; the same game keeps its corrections."""
     record = parse_record(parcel.record)
     placed = place(change, record, terms)
     table, known = placed.table, _same_game_at(change, placed.table, record)
@@ -188,7 +188,7 @@ def _is_other_variant(change: Change, record: Record) -> bool:
 
 
 def _objection(change: Change, table: TournamentTable, record: Record, outcome: GameResult) -> str | None:
-    """Why the desk must see a table's game before it counts, as the kind of event that says so."""
+    """The kind of event that says why the organiser must approve this game, if they must."""
     if table.entry is None:
         if _is_other_variant(change, record):
             return "set_aside_variant"
@@ -209,7 +209,7 @@ def _merged(
     stopped: bool,
     keep_typed: bool = True,
 ) -> tuple[Parcel, GameResult, bool]:
-    """A game that comes again, with the corrections that it has had here since; and whether it had any."""
+    """Adds this tournament's corrections to a game that is sent again, and says whether there were any."""
     record = parse_record(parcel.record)
     known = _same_game_at(change, table, record)
     if table.entry is None or known is None:

@@ -166,7 +166,7 @@ def _name_columns(row: Row) -> tuple[list[int], bool]:
 
 
 def _may_be_header(rows: Sequence[Row], at: int, is_definite: bool) -> bool:
-    """Not if names stand above it: `Player` in the middle of a list is just another line."""
+    """A line with names above it is no header, even if it says `Player`."""
     row, above = rows[at], [other for other in rows[:at] if not _reason(" ".join(other.filled))]
     if len(row.filled) > 1:
         return is_definite or all(len(other.filled) < len(row.filled) for other in above)
@@ -239,7 +239,7 @@ def _only_first_names_an_event(texts: Sequence[str]) -> bool:
 
 
 def _is_unlike(text: str, names: Sequence[str]) -> bool:
-    """One word above full names, or a phrase with a word in lower case above names that have none."""
+    """Whether a line is one word above full names, or a phrase with a lower-case word, unlike the names."""
     if " " not in text:
         return len(names) >= UNBROKEN_ROWS and all(" " in name for name in names)
     is_longer = all(len(name.split()) < len(text.split()) for name in names)

@@ -33,7 +33,7 @@ _FILLER = _any_of(
     і й та або и или по батькові отчество ваше ваші ваш твоє своє як вас тебе как вкажіть введіть напишіть
     ініціали инициалы будь ласка на для у в усі всі наші зареєстрован\\w+"""
 )
-# What else can have a name.
+# Words for other things that have names, whose columns hold no players.
 _OTHER = _any_of(
     """teams? clubs? schools? city town country company organi[sz]ation groups? class file user event
     parents? guardians? coach teacher captain contact emergency e?mail phone id number no age count

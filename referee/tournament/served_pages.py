@@ -78,7 +78,7 @@ class ServedPages:
     def _special_page(
         self, request: Request, view: View, name: str, snapshot: CameraSnapshot
     ) -> tuple[Page, list[Hashable]]:
-        """With what else tells it from other pages. What takes time is left for the template to call."""
+        """The page, and the values that its cache key needs. Slow work is left for the template to call."""
         tournament, asked = view.tournament, request.query_params
         shown = next(
             (one for one in tournament.rounds if str(one.number) == asked.get("round")), tournament.current
@@ -183,7 +183,7 @@ class ServedPages:
         return Response(jpeg, media_type="image/jpeg")
 
     def _game(self, request: Request) -> tuple[View, TournamentTable, Entry]:
-        """Also a game that counts no longer, as long as its table is there."""
+        """Finds an entry, even one that no longer counts, as long as its table exists."""
         view, number = self._current(), min(request.path_params["entry"], 2**62)
         if (found := view.games.get(number)) is None:
             with self._store.reading() as db:

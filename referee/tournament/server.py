@@ -1,4 +1,4 @@
-"""`moose tournament serve`: the hall's pages, the organiser's desk, and the tables' line."""
+"""`moose tournament serve`: the public pages, the organiser's desk, and the API for the tables."""
 
 import threading
 import time
@@ -155,7 +155,7 @@ class TournamentServer:
 
 
 async def _now(_request: Request) -> Response:
-    """Pages count the clock down themselves, and a phone's own time may be minutes off."""
+    """The server's time. Pages count the clock down themselves, and a phone's time may be minutes off."""
     return JSONResponse({"now_s": time.time()})
 
 

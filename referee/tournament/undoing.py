@@ -26,7 +26,7 @@ class Step:
 
 @dataclass
 class _Dependencies:
-    """What an action changes, what it relies on, and what it helps to bring about along with others."""
+    """What an action changes, what it relies on, and what it contributes to along with others."""
 
     changes: set[Thing] = field(default_factory=set)
     needs: set[Thing] = field(default_factory=set)
@@ -80,7 +80,7 @@ def _cited(step: Step) -> dict[str, str]:
 
 
 def _with_dependants(actions: Sequence[Action]) -> list[Action]:
-    """The first action, and each later one that meets it or another of these."""
+    """The first action, and each later one that depends on it, directly or not."""
     first, cancelled = actions[0], set()
     # An undo and all that it took back add up to nothing, so they can be passed over together.
     for action in reversed(actions):

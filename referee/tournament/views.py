@@ -90,7 +90,7 @@ class View:
 
     @cached_property
     def games(self) -> dict[int, tuple[TournamentTable, Entry]]:
-        """Those that have a record, and count or are set aside; by entry."""
+        """The entries that have a record and that count or are set aside, by id."""
         entries = (
             (table, entry) for table in self.tournament.tables() for entry in (table.entry, *table.set_aside)
         )

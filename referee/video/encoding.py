@@ -72,7 +72,7 @@ class Encoder:
 
 
 class SilentVideo:
-    """For OpenCV's pictures."""
+    """Encodes BGR pictures without sound."""
 
     def __init__(self, container: OutputContainer, source_px: Size) -> None:
         self.size_px = fitted(source_px, SILENT_VIDEO_PX)

@@ -81,7 +81,7 @@ class JoinedVideo:
         return self.between(-math.inf, math.inf)
 
     def between(self, from_s: float, to_s: float) -> Iterator[Frame | Sound]:
-        """What lies in that time. Parts whose starts are known are not read up to it."""
+        """The frames and sound in that time. It seeks where the parts' start times are known."""
         shown_s, heard_s, step_s = -math.inf, -math.inf, USUAL_STEP_S
         for number, part in enumerate(self.parts):
             start_s = part.starts_at_s
@@ -121,7 +121,7 @@ class JoinedVideo:
 
 
 def _after(sound: Sound, at_s: float) -> Sound:
-    """A file's sound is padded to a whole block, and so may run on into the next file's."""
+    """Cuts off the sound before `at_s`. A file's last block is padded, and may overlap the next file."""
     early = round((at_s - sound.at_s) * sound.rate_hz) if at_s > sound.at_s else 0
     return Sound(at_s, sound.rate_hz, sound.samples[early:]) if early else sound
 

@@ -32,7 +32,7 @@ ENCODER_OPTIONS = {"preset": "ultrafast", "crf": "23", "threads": "1", "colorspa
 
 
 class VideoRecorder:
-    """The video's clock starts with its first frame. A failure ends the video and is told to `warn`."""
+    """Encodes in its own thread, timed from the first frame. A failure stops it and is passed to `warn`."""
 
     def __init__(self, path: Path, size_px: Size, has_sound: bool, warn: Callable[[str], None]) -> None:
         self.path = path

@@ -1,4 +1,4 @@
-"""The clips that a report may hold, from the shortest to the likeliest to be ruled as the game was."""
+"""Cuts the clip for a report. Longer clips are offered in case the shortest gets another ruling."""
 
 import math
 from collections.abc import Callable
@@ -65,7 +65,7 @@ def _can_be_copied(video: JoinedVideo, to_s: float) -> bool:
 
 
 def _copied(source: Path, to_s: float, path: Path) -> tuple[float, float]:
-    """The very pictures that were judged, without the file's own tags, which may tell where it was filmed."""
+    """Copies the packets without re-encoding, and without the file's tags, which may hold a location."""
     try:
         with open_file(source) as file, av.open(str(path.absolute()), "w") as copy:
             tracks = [track for track in (picture_track(file, str(source)), sound_stream(file)) if track]

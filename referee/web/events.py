@@ -1,7 +1,7 @@
-"""Server-sent events in which nobody waits for a viewer.
+"""Server-sent events that a slow viewer cannot hold up.
 
-Nothing is queued. A change only raises a flag for each viewer, who is sent the newest state once the
-last one has left: a slow viewer skips states, and costs neither time nor memory.
+Nothing is queued. A change only sets a flag for each viewer, who is sent the newest state once the last one
+has left: a slow viewer skips states, and costs neither time nor memory.
 """
 
 import asyncio
@@ -82,7 +82,7 @@ class Changes:
 
 
 class _Admission(Response):
-    """Decides only as it is sent, when it knows who asks, and a rush of viewers is counted exactly."""
+    """Checks the limit on viewers when the response is sent, so that simultaneous ones are all counted."""
 
     def __init__(self, changes: Changes, stream: Response) -> None:
         super().__init__()
