@@ -14,7 +14,7 @@ from vision.kinds import Array, Image, Point
 from vision.table import Advice, Piece, Shared, TokenSet
 from vision.table.scene import shrunk
 
-GOOD_COLOUR, FAULT_COLOUR, MOOSE_COLOUR, CARD_COLOUR = "#3ddc84", "#ff4d4d", "#ffc247", "#6cc4ff"
+GOOD_COLOUR, FAULT_COLOUR, MOOSE_COLOUR, CARD_OUTLINE_COLOUR = "#3ddc84", "#ff4d4d", "#ffc247", "#6cc4ff"
 CHECK_PX, MATCH_PX = 1600, 900  # a photo's longer side, as it is drawn
 TEXT_PX = 22
 LETTER_PX = 0.62 * TEXT_PX  # the font's usual width
@@ -37,7 +37,7 @@ def checked(image: Image, advice: Advice, lines: list[str]) -> Pillow.Image:
     draw = ImageDraw.Draw(sheet)
     faulty = {token for note in advice.notes if note.blocking for token in note.tokens}
     for card in advice.table.cards if advice.table else ():
-        _outline(draw, card, scale, CARD_COLOUR, "card")
+        _outline(draw, card, scale, CARD_OUTLINE_COLOUR, "card")
     for token, piece in advice.tokens.items():
         colour = FAULT_COLOUR if token in faulty else MOOSE_COLOUR if token == advice.moose else GOOD_COLOUR
         _outline(draw, piece, scale, colour, token)

@@ -25,9 +25,9 @@ from samples.pace import Pace
 from samples.script import HABITS
 from samples.sound import RATE_HZ
 from samples.truth import players_flag
+from tests.referee.drawing.test_sharing import mismatch
 from tests.referee.live.pages import button, visit
 from tests.referee.live.reviews import downloaded, review, tap_token
-from tests.referee.seeing.test_sharing import mismatch
 from vision.frames import ArrayFrame, Sound
 from vision.sources.video import Video
 

@@ -39,9 +39,9 @@ def visit(browser):
 
 
 def judged(out, options=OPTIONS):
-    scribe = GameRecorder(out, options)
-    scribe.note(two_rounds())
-    return scribe.writer
+    recorder = GameRecorder(out, options)
+    recorder.note(two_rounds())
+    return recorder.writer
 
 
 def test_a_round_shows_its_pictures_presses_and_rules(tmp_path, visit):

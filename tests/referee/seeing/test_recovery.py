@@ -1,4 +1,4 @@
-"""What the scribe makes of late presses, of doubts, and of play that went on unwatched."""
+"""What the game recorder makes of late presses, of doubts, and of play that went on unwatched."""
 
 from dataclasses import replace
 

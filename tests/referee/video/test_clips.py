@@ -72,12 +72,12 @@ def test_a_full_disk_costs_the_clips_and_not_the_game(tmp_path, monkeypatch):
 
 def test_a_phones_upright_video_stays_upright_and_keeps_its_colours(tmp_path):
     write(tmp_path / "phone.mp4", tune=lambda stream: stream.set_display_rotation(90))
-    tape = VideoBuffer(clipping.QUALITY)
+    buffer = VideoBuffer(clipping.QUALITY)
     with Video(tmp_path / "phone.mp4") as video:
         for frame in video:
-            tape.add(frame)
-    tape.end()
-    tape.save(tmp_path / "clip.mp4")
+            buffer.add(frame)
+    buffer.end()
+    buffer.save(tmp_path / "clip.mp4")
     shown = frames_and_sounds(tmp_path / "clip.mp4")[0][-1].bgr()
     assert shown.shape[:2] == quarters().shape[1::-1]
     assert np.array(quarter_colours(shown)) == pytest.approx(np.array(quarter_colours(frame.bgr())), abs=5)
