@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from typing import get_args
 
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.kinds import Side, Surface, TokenShape
 from samples.pace import Pace
 from samples.rulings import FlagKind
@@ -57,11 +57,13 @@ _HABIT_SHARES: dict[Habit, float] = {"wide": 0.25, "lamps": 0.35, "setup": 0.35,
 def quick_set() -> dict[str, Script]:
     wood_60 = Look(fps=60, exposure_s=1 / 200, surface="wood", shape="square", sound_offset_s=-0.03)
     rough = Look(surface="checked", tilt_deg=10, light=0.6, noise=3, sound="chatter", sound_offset_s=0.05)
-    wishes = {
-        "races": Wishes(3, 3, contests=1),
-        "races-60-fps": Wishes(4, 2, contests=1, look=wood_60),
-        "rough": Wishes(3, 3, mishaps=("false_moose", "false_start"), rules=Rules(tokens="dark"), look=rough),
-        "silent": Wishes(
+    spec = {
+        "races": GameSpec(3, 3, contests=1),
+        "races-60-fps": GameSpec(4, 2, contests=1, look=wood_60),
+        "rough": GameSpec(
+            3, 3, mishaps=("false_moose", "false_start"), rules=Rules(tokens="dark"), look=rough
+        ),
+        "silent": GameSpec(
             2,
             3,
             mishaps=("lifted", "bad_form"),
@@ -69,7 +71,7 @@ def quick_set() -> dict[str, Script]:
             look=Look(shape="die_cut", sound="none"),
         ),
     }
-    return {name: compose(_FIRST_SEED + n, _in_view(each)) for n, (name, each) in enumerate(wishes.items())}
+    return {name: compose(_FIRST_SEED + n, _in_view(each)) for n, (name, each) in enumerate(spec.items())}
 
 
 def races_set() -> dict[str, Script]:
@@ -104,14 +106,14 @@ def habits_set(first_seed: int = 7 * _FIRST_SEED, count: int = len(HABITS) + 1) 
     """Three rounds with no habit, then three with each habit alone."""
     alone: list[tuple[Habit, ...]] = [(), *((habit,) for habit in HABITS)]
     return {
-        f"habit-{''.join(habits) or 'none'}": compose(seed, Wishes(3, 3, habits=habits, pace=Pace()))
+        f"habit-{''.join(habits) or 'none'}": compose(seed, GameSpec(3, 3, habits=habits, pace=Pace()))
         for seed, habits in enumerate(alone[:count], first_seed)
     }
 
 
-def _in_view(wishes: Wishes) -> Wishes:
+def _in_view(spec: GameSpec) -> GameSpec:
     """For the sets that measure the timing of races, which a hidden press says nothing about."""
-    return replace(wishes, hiding="avoided")
+    return replace(spec, hiding="avoided")
 
 
 def _lively(seed: int, pace: Pace, hiding: Hiding = "natural") -> Script:
@@ -135,11 +137,11 @@ def _lively(seed: int, pace: Pace, hiding: Hiding = "natural") -> Script:
     slips: tuple[FlagKind, ...] = ("false_moose", "moose_missed")
     mishaps = (rng.choice(slips),) if rng.random() < 0.3 else ()
     rules = Rules(*rng.choices(get_args(Side), (6, 1), k=2))
-    wishes = Wishes(2 + seed % 4, None, contests=0.4, mishaps=mishaps, rules=rules, look=look)
-    return compose(seed, replace(wishes, habits=habits, pace=pace, hiding=hiding))
+    spec = GameSpec(2 + seed % 4, None, contests=0.4, mishaps=mishaps, rules=rules, look=look)
+    return compose(seed, replace(spec, habits=habits, pace=pace, hiding=hiding))
 
 
-def _races(number: int) -> Wishes:
+def _races(number: int) -> GameSpec:
     rng = random.Random(f"races {number}")
     look = Look(
         fps=rng.choice((30, 60)),
@@ -151,18 +153,20 @@ def _races(number: int) -> Wishes:
         sound=rng.choice(("slaps", "chatter")),
         sound_offset_s=rng.uniform(-0.05, 0.08),
     )
-    return Wishes(2 + number % 3, contests=0.9, gaps_s=_GAPS_S, look=look)
+    return GameSpec(2 + number % 3, contests=0.9, gaps_s=_GAPS_S, look=look)
 
 
-def _varied(number: int) -> Wishes:
+def _varied(number: int) -> GameSpec:
     rng = random.Random(number)
     flags = get_args(FlagKind)
     tokens, cards = rng.choices(get_args(Side), (3, 1), k=2)
     rules = Rules(tokens, cards)
     if number % 3 == 2:
-        return Wishes(2 + number % 5, contests=0.65, rules=replace(rules, moose_rule=False), look=_look(rng))
+        return GameSpec(
+            2 + number % 5, contests=0.65, rules=replace(rules, moose_rule=False), look=_look(rng)
+        )
     mishap = flags[(number - number // 3) % len(flags)]
-    return Wishes(2 + number % 5, contests=0.65, mishaps=(mishap,), rules=rules, look=_look(rng))
+    return GameSpec(2 + number % 5, contests=0.65, mishaps=(mishap,), rules=rules, look=_look(rng))
 
 
 def _look(rng: random.Random) -> Look:

@@ -20,7 +20,7 @@ from typing import Annotated
 import av
 import typer
 
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.script import Look
 
@@ -93,7 +93,7 @@ def main(
     with TemporaryDirectory() as scratch:
         if video is None:
             video = Path(scratch, "game.mp4")
-            Film(compose(1, Wishes(6, 5, look=Look((1920, 1080))))).write(video)
+            Film(compose(1, GameSpec(6, 5, look=Look((1920, 1080))))).write(video)
         truth = video.with_suffix(".truth.json")
         flags = [
             *(json.loads(truth.read_bytes())["args"] if truth.exists() else ()),

@@ -15,12 +15,12 @@ from samples import pictures
 from samples.film import Film
 from samples.kinds import MOOSE, TOKEN_MM, Image, Side, Surface, TokenShape
 from samples.layout import VIEW_MM
-from samples.script import Look, Player, Round, Rules, Script
+from samples.script import Look, Rules, Script, ScriptedPlayer, ScriptedRound
 from vision.kinds import Point
 from vision.table import CardReading, Table, advise, read_cards
 from vision.table.family import FULL_SET
 
-STILL_PLAYERS = Player("Ann", 6), Player("Bob", 12)
+STILL_PLAYERS = ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)
 CARDS = 3
 CLEAR_AFTER_S = 0.8  # the leader's hand has left the card
 STILL_JPEG_QUALITY = 75  # about what a video keeps of a still scene
@@ -43,7 +43,7 @@ class SimulatedStill:
     def film(self) -> Film:
         rng = random.Random(self.seed)
         names = [MOOSE, *rng.sample([name for name in pictures.names() if name != MOOSE], self.tokens - 1)]
-        rounds = tuple(Round(tuple(rng.sample(names, 3 + number))) for number in range(CARDS))
+        rounds = tuple(ScriptedRound(tuple(rng.sample(names, 3 + number))) for number in range(CARDS))
         return Film(Script(STILL_PLAYERS, rounds, self.seed, self.rules, self.look, tuple(names)))
 
     def picture(self, at_s: float = 0.0) -> Image:

@@ -8,7 +8,7 @@ from typing import Annotated, get_args
 import typer
 from rich.progress import Progress
 
-from .composing import Wishes, compose
+from .composing import GameSpec, compose
 from .film import Film
 from .kinds import Side, Surface, TokenShape
 from .pace import DRILLED, Pace
@@ -31,7 +31,7 @@ def main(
     mishap: Annotated[list[Mishap] | None, typer.Option(help="One a round; repeatable.")] = None,
     habit: Annotated[list[HabitName] | None, typer.Option(help="Of real tables; repeatable.")] = None,
     hiding: Annotated[Hiding, typer.Option(help="How often presses are out of sight.")] = "natural",
-    token_count: Annotated[int, typer.Option(min=10, max=45)] = 45,
+    token_count: Annotated[int, typer.Option(min=10, max=GameSpec.tokens)] = GameSpec.tokens,
     laying_out: Annotated[bool, typer.Option(help="Start before all tokens are down.")] = False,
     tokens: Side = "colour",
     cards: Side = "colour",
@@ -57,7 +57,7 @@ def main(
     look = replace(camera, mirrored=mirror, surface=surface, shape=shape, clutter=clutter)
     look = replace(look, sound=sound, sound_offset_s=sound_offset_ms / 1000)
     named = {each.value for each in habit or ()}
-    wishes = Wishes(
+    spec = GameSpec(
         players=players,
         rounds=rounds or None,
         games=games,
@@ -73,7 +73,7 @@ def main(
         hiding=hiding,
     )
     try:
-        script = compose(seed, wishes)
+        script = compose(seed, spec)
         _write(Film(swapped_tones(script) if swap_tones else script), video)
     except (ValueError, OSError) as error:
         typer.echo(error, err=True)

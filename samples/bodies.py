@@ -17,14 +17,14 @@ HEAD_HEIGHT_MM, SHOULDER_HEIGHT_MM = 330.0, 240.0  # above the table
 CROWN_MM = 85.0  # ahead of the neck
 
 _SHOULDER_MM = complex(-35, 145)  # the right one: behind the neck, and aside
-_PX_PER_MM = 0.9  # coarse, as things so near the camera are out of focus
+_BODY_PX_PER_MM = 0.9  # coarse, as things so near the camera are out of focus
 _SHADOW_STEP_MM, _SHADOW_STEP_DEG = 3.0, 5.0
 _LEAST_PENUMBRA = 0.04  # a head is so near the lamps that even its hardest shadow has a soft edge
 
 
 @dataclass(frozen=True)
 class Body:
-    person: heads.Person
+    person: heads.Appearance
     neck_mm: complex
     facing: complex
     gaze: complex
@@ -50,7 +50,7 @@ class Body:
         parts = [optics.covers(part.sprite, placed, lens, pixels) for part, placed in self._parts()]
         return np.asarray(np.any(parts, axis=0))
 
-    def _parts(self) -> Iterator[tuple["_Part", Array]]:
+    def _parts(self) -> Iterator[tuple["_BodyPart", Array]]:
         shoulders, head = _painted(self.person)
         turn, crown_mm = self.facing * 1j, self.neck_mm + self.gaze * CROWN_MM  # the sprites face up
         yield (
@@ -61,21 +61,21 @@ class Body:
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
+class _BodyPart:
     sprite: Sprite
     outline: Array
 
 
 @lru_cache(maxsize=16)
-def _painted(person: heads.Person) -> list[_Part]:
+def _painted(person: heads.Appearance) -> list[_BodyPart]:
     """The shoulders, then the head."""
-    sprites = heads.shoulders_sprite(person, _PX_PER_MM), heads.head_sprite(person, _PX_PER_MM)
-    return [_Part(sprite, optics.outline_of(sprite)) for sprite in sprites]
+    sprites = heads.shoulders_sprite(person, _BODY_PX_PER_MM), heads.head_sprite(person, _BODY_PX_PER_MM)
+    return [_BodyPart(sprite, optics.outline_of(sprite)) for sprite in sprites]
 
 
 @lru_cache(maxsize=24)
 def _head_shadows(
-    person: heads.Person, crown_mm: complex, turn_deg: float, lens: Lens, lamps: tuple[Lamp, ...]
+    person: heads.Appearance, crown_mm: complex, turn_deg: float, lens: Lens, lamps: tuple[Lamp, ...]
 ) -> list[Patch]:
     _, head = _painted(person)
     placed = optics.lying(head.sprite, heads.HEAD_MM, crown_mm, heading(turn_deg + 90), HEAD_HEIGHT_MM)

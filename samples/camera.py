@@ -17,11 +17,11 @@ from .layout import VIEW_MM
 from .motion import Timeline, smooth
 from .optics import Lamp, Lens, Patch
 from .people import People
-from .pieces import Piece
+from .pieces import PiecePose
 from .room import Room
 from .script import Look, Script
 from .stage import Stage
-from .webcam import Settings, Webcam
+from .webcam import Settings, WebcamEffects
 
 _BUMP_S = 0.25
 _WIDE_ZOOM = (1.3, 1.55)  # how much further away a camera is that sees the whole table
@@ -30,7 +30,7 @@ _EXPOSURE_SAMPLES = (-0.5, -0.25, 0, 0.25, 0.5)
 _SAMPLE_WEIGHTS = (0.125, 0.25, 0.25, 0.25, 0.125)
 _WARMTH_STEP = 0.008  # a grey level or two; between steps the lighting need not be made anew
 
-Shot = tuple[Arm | Piece, complex]  # what the open shutter saw on average, and how far it moved in pixels
+Shot = tuple[Arm | PiecePose, complex]  # what the open shutter saw on average, and how far it moved in pixels
 
 
 def framed(script: Script) -> Lens:
@@ -44,7 +44,7 @@ def framed(script: Script) -> Lens:
     return replace(lens, px_per_mm=zoom / away)
 
 
-class Camera:
+class SimulatedCamera:
     def __init__(self, stage: Stage, people: People) -> None:
         script = stage.script
         self._stage, self._people, self._look = stage, people, script.look
@@ -52,9 +52,9 @@ class Camera:
         self._room = Room(script, stage.layout, rng.uniform(0.25, 0.45) * heading(rng.uniform(0, 360)))
         self._bump_mm = rng.uniform(8, 14) * heading(rng.uniform(0, 360))
         self._lens = framed(script)
-        self._webcam = Webcam(stage) if "webcam" in script.habits else None
+        self._webcam = WebcamEffects(stage) if "webcam" in script.habits else None
         self._exposure_s = self._webcam.exposure_s if self._webcam else self._look.exposure_s
-        self._lying, self._raised = (_Layer(self._look, self._room.lamps) for _ in range(2))
+        self._lying, self._raised = (_PatchCache(self._look, self._room.lamps) for _ in range(2))
         self._plate: tuple[Image, list[Shot], Image] | None = None
 
     def lens_at(self, at_s: float) -> Lens:
@@ -77,7 +77,7 @@ class Camera:
             patch.apply(scene)
         return self._developed(scene, at_s, self._webcam.at(at_s) if self._webcam else Settings())
 
-    def _laid(self, lens: Lens, lying: list[Piece]) -> Image:
+    def _laid(self, lens: Lens, lying: list[PiecePose]) -> Image:
         """The table with all that lies still on it."""
         table = self._room.table(lens)
         shots: list[Shot] = [(piece, 0j) for piece in sorted(lying, key=lambda piece: piece.layer)]
@@ -90,7 +90,7 @@ class Camera:
         return self._plate[2]
 
     def _developed(self, scene: Image, at_s: float, settings: Settings) -> Image:
-        """Through the lens and the sensor. It overwrites the scene."""
+        """Applies the lens's and the sensor's effects, overwriting the scene."""
         if settings.shake_px:
             scene = _shaken(scene, settings.shake_px)
         if settings.blur_px:
@@ -115,7 +115,7 @@ class Camera:
         lens: Lens,
         at_s: float,
         bodies: dict[str, Body],
-        held: list[tuple[Timeline[Piece | None], Piece]],
+        held: list[tuple[Timeline[PiecePose | None], PiecePose]],
     ) -> list[Shot]:
         """All that moves, from the lowest up. The exposure is centred on the frame's time."""
         times = [at_s + share * self._exposure_s for share in _EXPOSURE_SAMPLES]
@@ -128,7 +128,7 @@ class Camera:
         return [shot for _, shot in sorted(layers, key=lambda layer: layer[0])]
 
 
-class _Layer:
+class _PatchCache:
     """Draws things over a picture, and keeps their patches for the next frame."""
 
     def __init__(self, look: Look, lamps: Sequence[Lamp]) -> None:
@@ -142,13 +142,13 @@ class _Layer:
         for patch in chain.from_iterable(self._patches.values()):
             patch.apply(picture)
 
-    def _patches_of(self, lens: Lens, thing: Arm | Piece, smear_px: complex) -> list[Patch]:
+    def _patches_of(self, lens: Lens, thing: Arm | PiecePose, smear_px: complex) -> list[Patch]:
         if isinstance(thing, Arm):
             return thing.lit(lens, self._lamps, smear_px)
         return thing.patches(self._look, lens, self._lamps, smear_px)
 
 
-def _exposed(lens: Lens, thing: Arm | Piece, path: Sequence[Arm | Piece]) -> Shot:
+def _exposed(lens: Lens, thing: Arm | PiecePose, path: Sequence[Arm | PiecePose]) -> Shot:
     """The middle of the `path` is at the time of the `thing`."""
     first, last = path[0], path[-1]
     if first == last:

@@ -4,61 +4,61 @@ from pathlib import Path
 
 from .film import Film, Progress
 from .pace import Pace
-from .script import Look, Player, Press, Round, Script
+from .script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from .skeleton import SKIN_TONES, Build
 from .truth import players_flag
 
 SCRIPT = Script(
     players=(
-        Player("Ann", 6, Build(SKIN_TONES[0], 0.92, sleeve=(60, 176, 214), habit=1)),
-        Player("Bob", 10, Build(SKIN_TONES[3], 1.0, sleeve=(150, 84, 44), habit=2)),
-        Player("Cleo", 2, Build(SKIN_TONES[2], 0.9, sleeve=(70, 56, 176), habit=3)),
+        ScriptedPlayer("Ann", 6, Build(SKIN_TONES[0], 0.92, sleeve=(60, 176, 214), habit=1)),
+        ScriptedPlayer("Bob", 10, Build(SKIN_TONES[3], 1.0, sleeve=(150, 84, 44), habit=2)),
+        ScriptedPlayer("Cleo", 2, Build(SKIN_TONES[2], 0.9, sleeve=(70, 56, 176), habit=3)),
     ),
     rounds=(
-        Round(
+        ScriptedRound(
             ("cactus", "cup", "guitar", "turtle"),
             (
-                Press("Ann", "cactus", 1.0),
-                Press("Bob", "cup", 1.45),
-                Press("Cleo", "turtle", 1.9, landing="hover"),
-                Press("Ann", "guitar", 2.6, landing="soft"),
+                ScriptedPress("Ann", "cactus", 1.0),
+                ScriptedPress("Bob", "cup", 1.45),
+                ScriptedPress("Cleo", "turtle", 1.9, landing="hover"),
+                ScriptedPress("Ann", "guitar", 2.6, landing="soft"),
             ),
         ),
-        Round(
+        ScriptedRound(
             ("car", "fir", "key"),
             (
-                Press("Cleo", "key", 1.6),
-                Press("Bob", "key", 1.75, against=True),
-                Press("Ann", "car", 1.2, landing="skid"),
-                Press("Cleo", "fir", 2.3),
+                ScriptedPress("Cleo", "key", 1.6),
+                ScriptedPress("Bob", "key", 1.75, against=True),
+                ScriptedPress("Ann", "car", 1.2, landing="skid"),
+                ScriptedPress("Cleo", "fir", 2.3),
             ),
         ),
-        Round(
+        ScriptedRound(
             ("cherries", "fish", "moose"),
             (
-                Press("Cleo", "moose", 1.0),
-                Press("Bob", "fish", 1.9, landing="hover"),
-                Press("Ann", "moose", 1.25),
-                Press("Cleo", "cherries", 2.2),
-                Press("Bob", "moose", 1.5),
+                ScriptedPress("Cleo", "moose", 1.0),
+                ScriptedPress("Bob", "fish", 1.9, landing="hover"),
+                ScriptedPress("Ann", "moose", 1.25),
+                ScriptedPress("Cleo", "cherries", 2.2),
+                ScriptedPress("Bob", "moose", 1.5),
             ),
         ),
-        Round(
+        ScriptedRound(
             ("car", "mushroom", "rocket", "sailboat"),
             (
-                Press("Bob", "rocket", 1.3),
-                Press("Ann", "rocket", 1.32, against=True),
-                Press("Cleo", "car", 2.0),
-                Press("Bob", "mushroom", 2.8),
+                ScriptedPress("Bob", "rocket", 1.3),
+                ScriptedPress("Ann", "rocket", 1.32, against=True),
+                ScriptedPress("Cleo", "car", 2.0),
+                ScriptedPress("Bob", "mushroom", 2.8),
             ),
         ),
-        Round(
+        ScriptedRound(
             ("bell", "heart", "rabbit"),
             (
-                Press("Cleo", "heart", 1.7),
-                Press("Ann", "heart", 1.9),
-                Press("Bob", "rabbit", 1.2),
-                Press("Cleo", "bell", 2.5, landing="hover"),
+                ScriptedPress("Cleo", "heart", 1.7),
+                ScriptedPress("Ann", "heart", 1.9),
+                ScriptedPress("Bob", "rabbit", 1.2),
+                ScriptedPress("Cleo", "bell", 2.5, landing="hover"),
             ),
         ),
     ),

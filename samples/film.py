@@ -8,21 +8,21 @@ import av
 import cv2
 
 from . import truth, webcam
-from .camera import Camera, framed
+from .camera import SimulatedCamera, framed
 from .hiding import hidden_share
 from .kinds import Array, Image
 from .people import People
 from .play import act
-from .race import Landed
+from .race import LandedPress
 from .room import camouflaged
 from .script import Script
-from .sound import RATE_HZ, sound_track
+from .sound import SOUND_RATE_HZ, sound_track
 from .stage import Stage
 from .truth import Json
 
 Progress = Callable[[int, int], None]  # frames done, and frames in all
 
-_CLOSING_S = 1.0  # of still table at the end
+_STILL_END_S = 1.0  # of still table at the end
 # The quickest preset turns the deblocking filter off, which no camera does. The number of threads is
 # fixed because it changes the encoder's output.
 _H264 = {"preset": "ultrafast", "x264-params": "deblock=0,0"}
@@ -39,8 +39,8 @@ class Film:
         self._games = act(self._stage)
         rounds = [acted for game in self._games for acted in game.rounds]
         self._people = People(self._stage, rounds, lens.height_mm)
-        self._camera = Camera(self._stage, self._people)
-        self.frame_count = round((self._stage.quiet_s + _CLOSING_S) * script.look.fps)
+        self._camera = SimulatedCamera(self._stage, self._people)
+        self.frame_count = round((self._stage.quiet_s + _STILL_END_S) * script.look.fps)
         self.duration_s = self.frame_count / script.look.fps
         self._outages_s = webcam.outages_s(self._stage, [acted.shown_s for acted in rounds])
         self.lost_frames = webcam.lost_frames(self._stage, self.frame_count, self._outages_s)
@@ -59,7 +59,7 @@ class Film:
         return self.picture((number - (look.doubled and number % 2)) / look.fps)
 
     def sound(self) -> Array | None:
-        """Mono samples at `RATE_HZ`, or None when there is no track."""
+        """Mono samples at `SOUND_RATE_HZ`, or None when there is no track."""
         script = self.script
         return sound_track(
             self._stage.knocks, script.look, self.duration_s, script.seed, "room" in script.habits
@@ -81,7 +81,7 @@ class Film:
         outages = [[round(at_s, 3) for at_s in outage] for outage in self._outages_s]
         return clip | first | {"outages": outages, "rematches": more}
 
-    def _sight(self, landed: Landed) -> Json:
+    def _sight(self, landed: LandedPress) -> Json:
         hidden, by = hidden_share(self._stage, self._people, self._camera.lens_at(landed.at_s), landed)
         in_outage = any(start <= landed.at_s < end for start, end in self._outages_s)
         return {"hidden": round(hidden, 2), "hidden_by": by, "in_outage": in_outage}
@@ -108,7 +108,7 @@ class Film:
             audio = (
                 None
                 if samples is None
-                else container.add_stream("aac", rate=RATE_HZ, layout="mono", options=_AAC)
+                else container.add_stream("aac", rate=SOUND_RATE_HZ, layout="mono", options=_AAC)
             )
             for number in range(self.frame_count):
                 if number not in self.lost_frames:
@@ -128,7 +128,7 @@ def _video_frame(picture: Image, number: int) -> av.VideoFrame:
 
 
 def _audio_frame(samples: Array, number: int, fps: int) -> av.AudioFrame:
-    start, stop = (step * RATE_HZ // fps for step in (number, number + 1))
+    start, stop = (step * SOUND_RATE_HZ // fps for step in (number, number + 1))
     frame = av.AudioFrame.from_ndarray(samples[None, start:stop], format="fltp", layout="mono")
-    frame.sample_rate, frame.pts = RATE_HZ, start
+    frame.sample_rate, frame.pts = SOUND_RATE_HZ, start
     return frame

@@ -29,7 +29,7 @@ _HAIR_COLOURS = (
 
 
 @dataclass(frozen=True)
-class Person:
+class Appearance:
     seed: int
     skin: Colour
     hair: Hair
@@ -38,12 +38,12 @@ class Person:
     pattern: Pattern
 
 
-def random_person(seed: int, skin: Colour | None = None, shirt: Colour | None = None) -> Person:
+def random_person(seed: int, skin: Colour | None = None, shirt: Colour | None = None) -> Appearance:
     rng = random.Random(f"person {seed}")
     hair = rng.choice(get_args(Hair))
     hair_colour = _dye(rng) if hair == "cap" or rng.random() < 0.05 else rng.choice(_HAIR_COLOURS)
     pattern: Pattern = rng.choice(get_args(Pattern)) if rng.random() < 0.8 else "plain"
-    return Person(seed, skin or rng.choice(SKIN_TONES), hair, hair_colour, shirt or _dye(rng), pattern)
+    return Appearance(seed, skin or rng.choice(SKIN_TONES), hair, hair_colour, shirt or _dye(rng), pattern)
 
 
 def head_and_shoulders(seed: int, px_per_mm: float) -> Sprite:
@@ -58,7 +58,7 @@ def head_and_shoulders(seed: int, px_per_mm: float) -> Sprite:
 
 
 @lru_cache(maxsize=16)
-def head_sprite(person: Person, px_per_mm: float) -> Sprite:
+def head_sprite(person: Appearance, px_per_mm: float) -> Sprite:
     rng = np.random.default_rng(person.seed)
     canvas = _Canvas(HEAD_MM, px_per_mm)
     x, y = canvas.x_mm, canvas.y_mm
@@ -88,7 +88,7 @@ def head_sprite(person: Person, px_per_mm: float) -> Sprite:
 
 
 @lru_cache(maxsize=16)
-def shoulders_sprite(person: Person, px_per_mm: float) -> Sprite:
+def shoulders_sprite(person: Appearance, px_per_mm: float) -> Sprite:
     rng = np.random.default_rng(person.seed)
     canvas = _Canvas(SHOULDERS_MM, px_per_mm)
     half_mm = rng.uniform(175, 225)
@@ -154,7 +154,7 @@ def _strands(rng: np.random.Generator, canvas: _Canvas, curly: bool) -> Array:
     return np.asarray(0.95 + streaks + 0.3 * np.exp(-(((np.abs(from_whorl) - 55) / 18) ** 2)))
 
 
-def _printed(rng: np.random.Generator, person: Person, canvas: _Canvas) -> Array:
+def _printed(rng: np.random.Generator, person: Appearance, canvas: _Canvas) -> Array:
     period_mm = rng.uniform(18, 60)
     across, down = (np.sin(2 * np.pi * steps / period_mm) for steps in (canvas.x_mm, canvas.y_mm))
     ink = {

@@ -7,7 +7,7 @@ import numpy as np
 from .kinds import Array
 from .optics import Lens
 from .people import People
-from .race import Landed
+from .race import LandedPress
 from .stage import Stage
 
 Cover = Literal["head", "arm", "hand"]  # shoulders count as the head; a hand is most often a rival's
@@ -17,7 +17,7 @@ _HAND_MM = 120.0  # from the fingertips; further back it counts as an arm
 _DISC_MM = [complex(x, y) for x in range(-28, 29, 8) for y in range(-28, 29, 8) if abs(complex(x, y)) < 30]
 
 
-def hidden_share(stage: Stage, people: People, lens: Lens, landed: Landed) -> tuple[float, Cover | None]:
+def hidden_share(stage: Stage, people: People, lens: Lens, landed: LandedPress) -> tuple[float, Cover | None]:
     """The share of the disc that is under bodies or higher arms as the fingers land, and under which."""
     at_s, own = landed.at_s, stage.limbs[landed.press.player, landed.hand]
     tips = own.arm.at(at_s)

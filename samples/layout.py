@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .kinds import HANDS, MOOSE, TOKEN_MM, Array, Hand, heading
-from .script import Player, Script
+from .script import Script, ScriptedPlayer
 
 VIEW_MM = complex(1120, 630)  # the part of the table that the camera must show
 
-_SHOULDER_MM = complex(-250, 140)  # the right one: behind the picture's edge, and aside
+_SEATED_SHOULDER_MM = complex(-250, 140)  # the right one: behind the picture's edge, and aside
 _TOKEN_SPACING_MM = 58.0  # square tokens at any angle stay apart
 _CARD_ROOM_MM = 90.0  # from a card's centre to a token's
 _HAND_ROOM_MM = 76.0
@@ -27,7 +27,7 @@ _EDGE_MM = 30.0
 
 
 @dataclass(frozen=True)
-class Seat:
+class SeatLayout:
     facing: complex
     edge_mm: complex  # where the player sits, on the edge of the playing area
     front_mm: complex  # where won tokens gather
@@ -36,8 +36,8 @@ class Seat:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    seats: dict[str, Seat]
+class TableLayout:
+    seats: dict[str, SeatLayout]
     homes_mm: dict[str, complex]
     deck_mm: complex
     pile_mm: complex  # where turned cards are laid
@@ -72,7 +72,7 @@ def in_view(place_mm: complex) -> bool:
     return bool(_depth_mm(np.array(place_mm)) > TOKEN_MM / 2)
 
 
-def lay_out(script: Script) -> Layout:
+def lay_out(script: Script) -> TableLayout:
     rng = random.Random(f"layout {script.seed}")
     seats = {player.name: _seat(player, rng) for player in script.players}
     deck, pile = _card_places(rng)
@@ -100,7 +100,7 @@ def lay_out(script: Script) -> Layout:
     stashes = _clear(stashes, homes.values(), _STASH_GAP_MM)
     ranked = {name: stashes[np.argsort(np.abs(stashes - aim))] for name, aim in zip(seats, aims, strict=True)}
     props = tuple(place * 0.96 for place in clutter[:moved])
-    return Layout(seats, homes, deck, pile, clutter[moved:], spare, props, ranked)
+    return TableLayout(seats, homes, deck, pile, clutter[moved:], spare, props, ranked)
 
 
 def _depth_mm(places: Array) -> Array:
@@ -108,15 +108,15 @@ def _depth_mm(places: Array) -> Array:
     return np.asarray(np.minimum(VIEW_MM.real / 2 - abs(places.real), VIEW_MM.imag / 2 - abs(places.imag)))
 
 
-def _seat(player: Player, rng: random.Random) -> Seat:
+def _seat(player: ScriptedPlayer, rng: random.Random) -> SeatLayout:
     outward = heading(player.clock * 30 - 90)
     edge = _exit(0, outward)
-    shoulders = {"left": _SHOULDER_MM.conjugate(), "right": _SHOULDER_MM}
+    shoulders = {"left": _SEATED_SHOULDER_MM.conjugate(), "right": _SEATED_SHOULDER_MM}
     places = {hand: edge - outward * shoulders[hand] for hand in HANDS}
     inset_mm = rng.uniform(62, 92)
     rests = {hand: _exit(place - edge, outward) - outward * inset_mm for hand, place in places.items()}
-    behind = {hand: rests[hand] + outward * (inset_mm - _SHOULDER_MM.real) for hand in HANDS}
-    return Seat(-outward, edge, edge * _FRONT_SHARE, behind, rests)
+    behind = {hand: rests[hand] + outward * (inset_mm - _SEATED_SHOULDER_MM.real) for hand in HANDS}
+    return SeatLayout(-outward, edge, edge * _FRONT_SHARE, behind, rests)
 
 
 def _exit(start: complex, direction: complex) -> complex:
@@ -149,7 +149,7 @@ def _scatter(tokens: Sequence[str], spare: Array, rng: random.Random) -> dict[st
 
 
 def _clutter_places(
-    count: int, spare: Array, homes: dict[str, complex], seats: dict[str, Seat]
+    count: int, spare: Array, homes: dict[str, complex], seats: dict[str, SeatLayout]
 ) -> tuple[complex, ...]:
     free = _clear(spare, homes.values(), _CLUTTER_ROOM_MM)
     free = free if len(free) else _clear(spare, homes.values(), _STASH_GAP_MM)

@@ -4,8 +4,8 @@ import random
 from dataclasses import replace
 
 from .kinds import HANDS, MOOSE
-from .rulings import FlagKind, Standing
-from .script import Form, Press, Round
+from .rulings import FlagKind, TrueState
+from .script import Form, ScriptedPress, ScriptedRound
 
 MOOSE_SHOWN: dict[FlagKind | None, bool] = {
     "moose_missed": True,
@@ -17,8 +17,10 @@ _BAD_FORMS: tuple[Form, ...] = ("one_finger", "flat_palm", "fist")
 _SECOND_PRESS_S = 0.9
 
 
-def with_mishap(played: Round, kind: FlagKind, standing: Standing, rng: random.Random) -> Round:
-    """A random try, which may not raise the flag: a player without tokens has nothing to leave unpaid."""
+def with_mishap(
+    played: ScriptedRound, kind: FlagKind, standing: TrueState, rng: random.Random
+) -> ScriptedRound:
+    """One random attempt at the mishap. It may fail: a player without tokens cannot leave a fine unpaid."""
     press = rng.choice(played.presses)
     rival = rng.choice([player for player in standing.players if player != press.player])
     bystander = rng.choice([player for player in standing.players if player != played.by])
@@ -45,29 +47,31 @@ def with_mishap(played: Round, kind: FlagKind, standing: Standing, rng: random.R
             return _lifted(played, press, rng)
 
 
-def _instead(played: Round, old: Press, *new: Press) -> Round:
+def _instead(played: ScriptedRound, old: ScriptedPress, *new: ScriptedPress) -> ScriptedRound:
     return replace(played, presses=(*(press for press in played.presses if press != old), *new))
 
 
-def _handed(played: Round, player: str) -> Round:
+def _handed(played: ScriptedRound, player: str) -> ScriptedRound:
     hands = iter(HANDS)
     presses = (replace(each, hand=next(hands)) if each.player == player else each for each in played.presses)
     return replace(played, presses=tuple(presses))
 
 
-def _taken_wrongly(played: Round, press: Press, taker: str, standing: Standing) -> Round:
+def _taken_wrongly(
+    played: ScriptedRound, press: ScriptedPress, taker: str, standing: TrueState
+) -> ScriptedRound:
     first = min((each for each in played.presses if each.token == press.token), key=lambda each: each.after_s)
     if first != press or press.token == MOOSE or press.token in standing.owners:
         return played
     return replace(played, wrong_takes=((taker, press.token),))
 
 
-def _lifted(played: Round, press: Press, rng: random.Random) -> Round:
+def _lifted(played: ScriptedRound, press: ScriptedPress, rng: random.Random) -> ScriptedRound:
     """Either the hand goes home early, or it goes on to a second token."""
     if rng.random() < 0.5:
         return _instead(played, press, replace(press, lifts=True))
     played = _handed(played, press.player)
     first = next(each for each in played.presses if each.player == press.player)
     token = rng.choice([name for name in played.card if name not in (first.token, MOOSE)])
-    second = Press(first.player, token, first.after_s + _SECOND_PRESS_S, first.hand)
+    second = ScriptedPress(first.player, token, first.after_s + _SECOND_PRESS_S, first.hand)
     return _instead(played, first, first, second)

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from .arms import Arm
 from .kinds import Hand, unit
-from .layout import Seat
+from .layout import SeatLayout
 from .skeleton import Build, Pose, Stance
 
 State = TypeVar("State")
@@ -78,7 +78,7 @@ class Move:
 class Limb:
     """One arm's part in the play."""
 
-    def __init__(self, player: str, hand: Hand, build: Build, seat: Seat, tempo: float) -> None:
+    def __init__(self, player: str, hand: Hand, build: Build, seat: SeatLayout, tempo: float) -> None:
         """`tempo` is how long its unhurried moves take, as a multiple of the usual."""
         self.player, self.hand = player, hand
         self.rest_mm, self.shoulder_mm = seat.rests_mm[hand], seat.shoulders_mm[hand]

@@ -12,10 +12,10 @@ from .bodies import CROWN_MM, HEAD_HEIGHT_MM, SHOULDER_HEIGHT_MM, Body
 from .heads import random_person
 from .kinds import HANDS, Array, heading, unit
 from .motion import Limb
-from .play import Acted
+from .play import PlayedRound
 from .stage import Stage
 
-_STEP_S = 0.1  # a body's way is planned at this step
+_PLANNING_STEP_S = 0.1  # a body's way is planned at this step
 _SLUGGISH_S = 0.3  # and smoothed over about this long
 _SEATED_MM = 110.0  # the neck, behind the edge of the playing area
 _EASY_REACH_MM = 560.0  # from the neck; for more, people lean
@@ -29,11 +29,11 @@ _SWAY_STEP_DEG = 0.04  # a tenth of a pixel at the wrist; between steps an arm n
 
 
 class People:
-    def __init__(self, stage: Stage, rounds: list[Acted], camera_mm: float) -> None:
+    def __init__(self, stage: Stage, rounds: list[PlayedRound], camera_mm: float) -> None:
         self._stage, self._camera_mm = stage, camera_mm
         script = stage.script
         self._rng = random.Random(f"people {script.seed}")
-        self._times_s = np.arange(0, stage.quiet_s + 2, _STEP_S)
+        self._times_s = np.arange(0, stage.quiet_s + 2, _PLANNING_STEP_S)
         seen = script.players if {"heads", "wide"} & {*script.habits} else ()
         self._persons = {
             player.name: random_person(self._rng.getrandbits(32), player.build.skin, player.build.sleeve)
@@ -62,7 +62,7 @@ class People:
         return replace(arm, pointing=arm.pointing * heading(sway - sway % _SWAY_STEP_DEG))
 
     def _hung(self, arm: Arm, body: Body) -> Arm:
-        """Turned and cut so that, as the camera sees it, the arm ends under its shoulder."""
+        """The arm, turned and cut so that in the picture it ends under its shoulder."""
         shoulder = body.shoulder_mm(arm.hand)
         end_height_mm = arm.height_mm + arm.slope * abs(shoulder - arm.place_mm)
         end = shoulder * (self._camera_mm - end_height_mm) / (self._camera_mm - SHOULDER_HEIGHT_MM)
@@ -75,7 +75,7 @@ class People:
 
     def _body(self, player: str, at_s: float) -> Body:
         necks, seat = self._necks_mm[player], self._stage.layout.seats[player]
-        step, share = divmod(min(max(at_s / _STEP_S, 0), len(necks) - 2), 1)
+        step, share = divmod(min(max(at_s / _PLANNING_STEP_S, 0), len(necks) - 2), 1)
         neck = complex(necks[int(step)] * (1 - share) + necks[int(step) + 1] * share)
         facing = unit(neck - self._seated_mm(player) + seat.facing * 700)
         glance_deg = 11 * _wobble(0.4 * at_s, abs(seat.front_mm + 70))
@@ -85,8 +85,8 @@ class People:
         seat = self._stage.layout.seats[player]
         return seat.edge_mm - seat.facing * _SEATED_MM
 
-    def _way(self, player: str, rounds: list[Acted]) -> Array:
-        """Where the neck would be at each step, if a body had no weight."""
+    def _way(self, player: str, rounds: list[PlayedRound]) -> Array:
+        """Where the neck would be at each step, before the movement is smoothed."""
         rng, times, seated = self._rng, self._times_s, self._seated_mm(player)
         way = np.full(len(times), seated)
         if "heads" in self._stage.script.habits:
@@ -104,7 +104,7 @@ class People:
             way += rng.uniform(3, 9) * heading(rng.uniform(0, 360)) * swing
         return way
 
-    def _peer(self, ways: dict[str, Array], acted: Acted) -> None:
+    def _peer(self, ways: dict[str, Array], acted: PlayedRound) -> None:
         """Perhaps someone bends over a token for a closer look, just as it is pressed."""
         rng, options = self._rng, []
         for landed in acted.landings:
@@ -126,5 +126,7 @@ def _wobble(at_s: float, phase: float) -> float:
 def _smoothed(way: Array) -> Array:
     pairs = way.view(float).reshape(-1, 2)
     return (
-        np.asarray(cv2.GaussianBlur(pairs, (1, 0), 0.1, sigmaY=_SLUGGISH_S / _STEP_S)).view(complex).ravel()
+        np.asarray(cv2.GaussianBlur(pairs, (1, 0), 0.1, sigmaY=_SLUGGISH_S / _PLANNING_STEP_S))
+        .view(complex)
+        .ravel()
     )

@@ -19,7 +19,7 @@ _PALETTE = {
 }
 # fmt: on
 _OUTLINE = 0.075  # width of the inked edge, half of which shows
-_TURNS = np.exp(2j * np.pi * np.arange(41) / 40)
+_UNIT_CIRCLE = np.exp(2j * np.pi * np.arange(41) / 40)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +72,9 @@ def _parse(colour: str, kind: str, *words: str) -> list[Stroke]:
 def _points(kind: str, numbers: list[float]) -> Array:
     match kind, numbers:
         case "ring", [x, y, radius]:
-            return complex(x, y) + radius * _TURNS
+            return complex(x, y) + radius * _UNIT_CIRCLE
         case "oval", [x, y, wide, high, *turn]:
-            rim = wide * _TURNS.real + 1j * high * _TURNS.imag
+            rim = wide * _UNIT_CIRCLE.real + 1j * high * _UNIT_CIRCLE.imag
             return np.asarray(complex(x, y) + rim * np.exp(1j * np.radians(sum(turn))))
         case "star", [x, y, outer, inner, tips]:
             steps = np.arange(2 * tips)
@@ -92,7 +92,9 @@ def _spline(points: Array, closed: bool) -> Array:
 
 
 def _fitted(drawing: list[Stroke]) -> list[Stroke]:
-    rims = np.concatenate([(each.points[:, None] + _TURNS[::5] * each.width / 2).ravel() for each in drawing])
+    rims = np.concatenate(
+        [(each.points[:, None] + _UNIT_CIRCLE[::5] * each.width / 2).ravel() for each in drawing]
+    )
     (x, y), radius = cv2.minEnclosingCircle(np.column_stack([rims.real, rims.imag]).astype(np.float32))
     scale = (1 - _OUTLINE / 2) / radius
     return [stroke.placed(-complex(x, y) * scale, scale) for stroke in drawing]

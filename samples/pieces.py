@@ -16,7 +16,7 @@ _PROP_HEIGHT_MM = 12.0
 
 
 @dataclass(frozen=True)
-class Piece:
+class PiecePose:
     face: str | tuple[str, ...] | int  # a token's name, a card's objects, or the number of a mug or phone
     side: Side
     place_mm: complex

@@ -7,13 +7,13 @@ from typing import Literal
 from .fidgets import fidget
 from .kinds import MOOSE, TOKEN_MM
 from .motion import Limb
-from .race import Landed, run_race, start_falsely, with_hands
-from .rulings import Ruled, Standing, next_after, rule
-from .script import Round
+from .race import LandedPress, run_race, start_falsely, with_hands
+from .rulings import TrueRuling, TrueState, next_after, rule
+from .script import ScriptedRound
 from .spreading import spread_heap
-from .stage import Deed, Stage
+from .stage import HandAction, Stage
 
-_OPENING_S = 1.2  # of clear table before a game's first card
+_CLEAR_START_S = 1.2  # of clear table before a game's first card
 _NO_PRESS_S = 2.5  # how long people look at a card that nobody answers
 _LATE_TOKENS = 8  # still to be put down when a recording starts early
 _GRAB_SHARE = 0.7  # of lone pressers
@@ -23,7 +23,7 @@ _OVERLAPPING_MM = (28.0, 52.0)  # between the centres of an untidy player's toke
 
 
 @dataclass(frozen=True)
-class Moved:
+class TokenMove:
     kind: Literal["take", "return", "shift"]
     at_s: float
     player: str
@@ -31,34 +31,34 @@ class Moved:
 
 
 @dataclass(frozen=True)
-class Acted:
-    played: Round
-    ruled: Ruled
+class PlayedRound:
+    played: ScriptedRound
+    ruled: TrueRuling
     shown_s: float
-    landings: tuple[Landed, ...]
+    landings: tuple[LandedPress, ...]
     closed_s: float
-    moved: tuple[Moved, ...]
+    moved: tuple[TokenMove, ...]
 
 
 @dataclass(frozen=True)
-class Game:
+class PlayedGame:
     ready_s: float  # from when the table lies complete and clear
     places_mm: dict[str, complex]
-    rounds: tuple[Acted, ...]
-    deeds: tuple[Deed, ...]
+    rounds: tuple[PlayedRound, ...]
+    actions: tuple[HandAction, ...]
 
 
-def act(stage: Stage) -> list[Game]:
+def act(stage: Stage) -> list[PlayedGame]:
     if "setup" in stage.script.habits:
         spread_heap(stage)
     elif stage.script.laying_out:
         _lay_out(stage)
-    director = _Director(stage)
-    games: list[Game] = []
+    runner = _ScriptRunner(stage)
+    games: list[PlayedGame] = []
     for rounds in stage.script.games:
         if games:
-            director.tidy()
-        games.append(director.game(rounds))
+            runner.tidy()
+        games.append(runner.game(rounds))
     return games
 
 
@@ -72,29 +72,29 @@ def _lay_out(stage: Stage) -> None:
         stage.carry_token(limb, limb.free_s + stage.rng.uniform(0, 1.5), token, piece.place_mm)
 
 
-class _Director:
+class _ScriptRunner:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self._lies_with: dict[str, str] = {}  # as the table shows it, which may not be as ruled
-        self._told = 0  # how many of the deeds belong to earlier games
+        self._told = 0  # how many of the actions belong to earlier games
 
-    def game(self, rounds: tuple[Round, ...]) -> Game:
+    def game(self, rounds: tuple[ScriptedRound, ...]) -> PlayedGame:
         stage, names = self._stage, [player.name for player in self._stage.script.players]
         ready_s, places = stage.quiet_s, dict(stage.places_mm)
-        standing, leader = Standing(tuple(stage.script.seats)), names[0]
-        acted: list[Acted] = []
+        standing, leader = TrueState(tuple(stage.script.seats)), names[0]
+        acted: list[PlayedRound] = []
         for played in rounds:
             from_s = self._between_rounds(acted[-1], played.by or leader) if acted else self._opening_s()
             acted.append(self._round(standing, replace(played, by=played.by or leader), from_s))
             standing, leader = acted[-1].ruled.after, next_after(acted[-1].ruled.leader, names)
-        deeds, self._told = stage.deeds[self._told :], len(stage.deeds)
-        return Game(ready_s, places, tuple(acted), tuple(deeds))
+        actions, self._told = stage.actions[self._told :], len(stage.actions)
+        return PlayedGame(ready_s, places, tuple(acted), tuple(actions))
 
     def _opening_s(self) -> float:
         at_once = "setup" in self._stage.script.habits and not self._told
-        return self._stage.quiet_s + (0 if at_once else _OPENING_S)
+        return self._stage.quiet_s + (0 if at_once else _CLEAR_START_S)
 
-    def _between_rounds(self, last: Acted, leader: str) -> float:
+    def _between_rounds(self, last: PlayedRound, leader: str) -> float:
         """Returns when the leader reaches for the deck."""
         stage, rng = self._stage, self._stage.habit_rng
         pause_s = stage.rng.uniform(*stage.script.pace.pause_s)
@@ -111,12 +111,12 @@ class _Director:
         return max(ready_s, stage.quiet_s)
 
     def tidy(self) -> None:
-        stage, from_s = self._stage, self._stage.quiet_s + _OPENING_S
+        stage, from_s = self._stage, self._stage.quiet_s + _CLEAR_START_S
         for token, player in list(self._lies_with.items()):
             self._give_back(player, token, from_s)
         stage.clear_pile(next(iter(stage.limbs.values())), max(from_s, stage.quiet_s))
 
-    def _round(self, standing: Standing, played: Round, from_s: float) -> Acted:
+    def _round(self, standing: TrueState, played: ScriptedRound, from_s: float) -> PlayedRound:
         stage = self._stage
         played = with_hands(stage, played)
         ruled = rule(standing, played, stage.script.rules)
@@ -130,9 +130,11 @@ class _Director:
         self._let_go(closed_s, [limb for limb in stage.limbs.values() if limb.empty_s < shown_s + 0.5])
         moved += self._collect(played, ruled, closed_s)
         moved += self._pay(played, ruled, max([closed_s, *(each.at_s for each in moved)]))
-        return Acted(played, ruled, shown_s, tuple(landings), closed_s, tuple(moved))
+        return PlayedRound(played, ruled, shown_s, tuple(landings), closed_s, tuple(moved))
 
-    def _grab(self, played: Round, ruled: Ruled, landings: list[Landed], closed_s: float) -> list[Moved]:
+    def _grab(
+        self, played: ScriptedRound, ruled: TrueRuling, landings: list[LandedPress], closed_s: float
+    ) -> list[TokenMove]:
         """Whoever is alone on a token may take it home before the round is over."""
         stage, rng, moved = self._stage, self._stage.habit_rng, []
         for landed in landings:
@@ -145,7 +147,7 @@ class _Director:
                 moved += self._take(stage.limbs[player, landed.hand], leaves_s, [token], "grab")
         return moved
 
-    def _take(self, limb: Limb, from_s: float, tokens: list[str], why: str) -> list[Moved]:
+    def _take(self, limb: Limb, from_s: float, tokens: list[str], why: str) -> list[TokenMove]:
         stage, habits = self._stage, self._stage.script.habits
         spacing_mm = TOKEN_MM + 5 if habits else None
         if "fidget" in habits:
@@ -156,7 +158,7 @@ class _Director:
             places[token] = stage.layout.stash_place(limb.player, taken, spacing_mm)
             self._lies_with[token] = limb.player
         downs_s = stage.carry_tokens(limb, from_s, places, why)
-        return [Moved("take", down_s, limb.player, token) for token, down_s in downs_s.items()]
+        return [TokenMove("take", down_s, limb.player, token) for token, down_s in downs_s.items()]
 
     def _let_go(self, closed_s: float, limbs: list[Limb]) -> None:
         """From the top of the heap down."""
@@ -164,7 +166,7 @@ class _Director:
         for number, limb in enumerate(sorted(out, key=lambda limb: -limb.layer.at(closed_s))):
             limb.withdraw(closed_s + 0.2 * number / len(out))
 
-    def _collect(self, played: Round, ruled: Ruled, closed_s: float) -> list[Moved]:
+    def _collect(self, played: ScriptedRound, ruled: TrueRuling, closed_s: float) -> list[TokenMove]:
         stage, moved = self._stage, []
         takers = ruled.awards | {token: player for player, token in played.wrong_takes}
         for token, player in takers.items():
@@ -184,10 +186,10 @@ class _Director:
             moved += self._take(limb, max(limb.free_s, closed_s + 0.2), tokens, "take")
         return moved
 
-    def _pay(self, played: Round, ruled: Ruled, from_s: float) -> list[Moved]:
+    def _pay(self, played: ScriptedRound, ruled: TrueRuling, from_s: float) -> list[TokenMove]:
         stage = self._stage
         moved = [
-            Moved("return", self._give_back(player, token, from_s), player, token)
+            TokenMove("return", self._give_back(player, token, from_s), player, token)
             for token, player in ruled.returned.items()
             if player not in played.unpaid
         ]
@@ -197,7 +199,7 @@ class _Director:
                 stage.places_mm[MOOSE], [*stage.places_mm.values(), *stage.layout.homes_mm.values()]
             )
             down_s = stage.carry_token(limb, max(from_s, limb.free_s), MOOSE, place, "shift")
-            moved.append(Moved("shift", down_s, player, MOOSE))
+            moved.append(TokenMove("shift", down_s, player, MOOSE))
         return moved
 
     def _give_back(self, player: str, token: str, from_s: float) -> float:

@@ -13,7 +13,7 @@ from .cards import printed_deck
 from .kinds import MOOSE, TOKEN_MM, Colour, Side
 from .pictures import Stroke
 from .rulings import WINNING_TOKENS
-from .sheets import PAPERS, Page, Paper, pages
+from .sheets import PAPERS, Paper, PrintedPage, pages
 
 __all__ = ["PAPERS", "Paper", "print_and_play"]
 
@@ -48,8 +48,8 @@ _TEXT_MM = 3.8
 _BLEED_MM = 1.5  # the dark side's tint runs past the cut, for printers that miss a little
 _MARK_MM = (2.0, 6.0)  # from and to, outside the grid
 _CROSS_MM = 1.2
-_INK: Colour = (43, 34, 38)
-_ROUND = 1  # PDF's number for round line ends and joins
+_PRINT_COLOUR: Colour = (43, 34, 38)
+_ROUND_LINE_ENDS = 1  # PDF's number for round line ends and joins
 
 
 def print_and_play(paper: Paper) -> bytes:
@@ -76,8 +76,8 @@ class _Pen:
 
     def draw(self, strokes: Iterable[Stroke]) -> None:
         canvas = self._canvas
-        canvas.setLineCap(_ROUND)
-        canvas.setLineJoin(_ROUND)
+        canvas.setLineCap(_ROUND_LINE_ENDS)
+        canvas.setLineJoin(_ROUND_LINE_ENDS)
         for stroke in strokes:
             path = canvas.beginPath()
             for number, point in enumerate(stroke.points):
@@ -88,7 +88,7 @@ class _Pen:
             canvas.drawPath(path, stroke=int(stroke.width > 0), fill=int(stroke.filled))
 
     def line(self, start_mm: complex, end_mm: complex) -> None:
-        self._dip(_INK, 0.15)
+        self._dip(_PRINT_COLOUR, 0.15)
         self._canvas.line(*self._points(start_mm), *self._points(end_mm))
 
     def box(self, corner_mm: complex, size_mm: complex, colour: Colour) -> None:
@@ -96,7 +96,7 @@ class _Pen:
         self._canvas.rect(*self._points(corner_mm), size_mm.real * mm, -size_mm.imag * mm, stroke=0, fill=1)
 
     def label(self, text: str, centre_mm: complex) -> None:
-        self._dip(_INK, 0)
+        self._dip(_PRINT_COLOUR, 0)
         self._canvas.setFont("Helvetica", _TEXT_MM * mm)
         self._canvas.drawCentredString(*self._points(centre_mm), text)
 
@@ -104,7 +104,7 @@ class _Pen:
         self, text: str, top_mm: float, font: str = "Helvetica", size_mm: float = _TEXT_MM
     ) -> float:
         """Returns where the next one starts."""
-        self._dip(_INK, 0)
+        self._dip(_PRINT_COLOUR, 0)
         self._canvas.setFont(font, size_mm * mm)
         for line in simpleSplit(text, font, size_mm * mm, (self.size_mm.real - 2 * _MARGIN_MM) * mm):
             top_mm += 1.4 * size_mm
@@ -150,7 +150,7 @@ def _index(pen: _Pen) -> None:
     pen.turn_page()
 
 
-def _pieces(pen: _Pen, page: Page) -> None:
+def _pieces(pen: _Pen, page: PrintedPage) -> None:
     if page.side == "dark":
         tinted = (page.cell_mm + 2 * _BLEED_MM) * (1 + 1j)
         for centre in page.faces.values():
@@ -164,7 +164,7 @@ def _pieces(pen: _Pen, page: Page) -> None:
     pen.turn_page()
 
 
-def _cut_marks(pen: _Pen, page: Page) -> None:
+def _cut_marks(pen: _Pen, page: PrintedPage) -> None:
     """Around the grid and, very small, at the corners: lines would leave ink on the pieces."""
     near, far = _MARK_MM
     for along, cuts, across, depth in ((1, page.columns, 1j, page.rows), (1j, page.rows, 1, page.columns)):

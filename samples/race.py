@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from .arms import Arm
 from .kinds import HANDS, Hand, heading, unit
 from .motion import Limb, Move, braking, cut_short, falling, hurried, reach_s, steady
-from .script import Press, Round
+from .script import ScriptedPress, ScriptedRound
 from .skeleton import Pose
 from .sliding import slide
 from .stage import Knock, Stage
 
 _FASTEST_REACTION_S = 0.2
 _FASTEST_REACH_S = 0.2
-_SETTLED_S = 0.45  # by then, a hand that skids has stopped
+_SKID_OVER_S = 0.45  # by then, a hand that skids has stopped
 _SHORT_HOVER_S, _HOVER_NEEDS_S = 0.3, 0.9  # a hover is longer than the first only if the second is left over
 _SHORT_OF_A_RIVAL_MM = (15.0, 60.0)
 _SLIDE_SHARE = 0.75  # of the slaps on a free token
@@ -26,8 +26,8 @@ _FACING = -0.6  # the cosine between two arms that come at each other
 
 
 @dataclass(frozen=True)
-class Landed:
-    press: Press
+class LandedPress:
+    press: ScriptedPress
     hand: Hand
     at_s: float
     on_fingers: bool
@@ -36,7 +36,7 @@ class Landed:
     left_s: float | None  # if it left before the round closed
 
 
-def with_hands(stage: Stage, played: Round) -> Round:
+def with_hands(stage: Stage, played: ScriptedRound) -> ScriptedRound:
     """The presses in order of landing, each with a hand, chosen so that a player's arms do not cross."""
     presses = list(played.presses)
     for player, seat in stage.layout.seats.items():
@@ -60,8 +60,8 @@ def start_falsely(stage: Stage, limb: Limb, shown_s: float) -> None:
     limb.go(limb.free_s, Move(out_mm * 0.95, "open", shown_s + 0.6 - limb.free_s, height_mm=48))
 
 
-def run_race(stage: Stage, played: Round, shown_s: float) -> list[Landed]:
-    landings: list[Landed] = []
+def run_race(stage: Stage, played: ScriptedRound, shown_s: float) -> list[LandedPress]:
+    landings: list[LandedPress] = []
     for number, press in enumerate(played.presses):
         later = (p for p in played.presses[number + 1 :] if (press.player, press.hand) == (p.player, p.hand))
         landings.append(_press(stage, played, press, shown_s, landings, next(later, None)))
@@ -71,8 +71,13 @@ def run_race(stage: Stage, played: Round, shown_s: float) -> list[Landed]:
 
 
 def _press(
-    stage: Stage, played: Round, press: Press, shown_s: float, earlier: list[Landed], again: Press | None
-) -> Landed:
+    stage: Stage,
+    played: ScriptedRound,
+    press: ScriptedPress,
+    shown_s: float,
+    earlier: list[LandedPress],
+    again: ScriptedPress | None,
+) -> LandedPress:
     """`again` is the same hand's next press."""
     assert press.hand is not None
     habits, rng = stage.script.habits, stage.habit_rng
@@ -106,10 +111,10 @@ def _press(
     if left_s and press.lifts:
         limb.withdraw(left_s)
     pointing = limb.arm.at(at_s).pointing
-    return Landed(press, press.hand, at_s, touch.height_mm > 0, pointing, touch.to_mm, left_s)
+    return LandedPress(press, press.hand, at_s, touch.height_mm > 0, pointing, touch.to_mm, left_s)
 
 
-def _knock(stage: Stage, press: Press, touch: Move, at_s: float) -> None:
+def _knock(stage: Stage, press: ScriptedPress, touch: Move, at_s: float) -> None:
     force = stage.rng.uniform(0.3, 0.7) * (0.55 if touch.height_mm else 1)
     force *= 0.06 if press.landing == "soft" else 1
     silent = "room" in stage.script.habits and stage.habit_rng.random() < _SILENT_SHARE
@@ -135,7 +140,7 @@ def _wander(stage: Stage, limb: Limb, from_s: float, to_s: float, layer: float) 
     return True
 
 
-def _hunt_in_vain(stage: Stage, played: Round, shown_s: float, last_s: float) -> None:
+def _hunt_in_vain(stage: Stage, played: ScriptedRound, shown_s: float, last_s: float) -> None:
     rng = stage.habit_rng
     busy = {*((press.player, press.hand) for press in played.presses), *played.false_starts}
     for key, limb in stage.limbs.items():
@@ -145,7 +150,7 @@ def _hunt_in_vain(stage: Stage, played: Round, shown_s: float, last_s: float) ->
                 limb.withdraw(limb.free_s)
 
 
-def _layer(stage: Stage, limb: Limb, touch: Move, at_s: float, under: list[Landed]) -> float:
+def _layer(stage: Stage, limb: Limb, touch: Move, at_s: float, under: list[LandedPress]) -> float:
     """A later hand comes down on top, unless its token is beneath someone's raised wrist or forearm."""
     floor = max((stage.limbs[each.press.player, each.hand].layer.at(at_s) for each in under), default=0)
     arches = [
@@ -168,7 +173,7 @@ def _stretched(moves: list[Move], to_s: float) -> list[Move]:
     return [replace(moves[0], lasts_s=moves[0].lasts_s + spare_s), *moves[1:]]
 
 
-def _touch(stage: Stage, limb: Limb, press: Press, at_s: float, under: list[Landed]) -> Move:
+def _touch(stage: Stage, limb: Limb, press: ScriptedPress, at_s: float, under: list[LandedPress]) -> Move:
     """Where the fingers first touch, and how high."""
     centre = stage.places_mm[press.token]
     if under and (piece := stage.tokens[press.token].at(at_s)) and piece.held:
@@ -177,7 +182,7 @@ def _touch(stage: Stage, limb: Limb, press: Press, at_s: float, under: list[Land
     aim = complex(stage.rng.uniform(-5, 5), stage.rng.uniform(-4, 4))
     aim -= 5 if press.landing == "skid" else 0
     if press.against and len(under) == 1 and (pointing / under[0].pointing).real < _FACING:
-        first = stage.limbs[under[0].press.player, under[0].hand].arm.at(under[0].at_s + _SETTLED_S)
+        first = stage.limbs[under[0].press.player, under[0].hand].arm.at(under[0].at_s + _SKID_OVER_S)
         beside = first.place_mm - pointing * (18 + 8 * (press.landing == "skid"))
         if abs(beside - centre) < 19:  # or it would not be on the token
             return Move(beside, press.form, 0)
@@ -185,7 +190,7 @@ def _touch(stage: Stage, limb: Limb, press: Press, at_s: float, under: list[Land
 
 
 def _approach(
-    stage: Stage, press: Press, touch: Move, from_mm: complex, within_s: float, short_mm: float
+    stage: Stage, press: ScriptedPress, touch: Move, from_mm: complex, within_s: float, short_mm: float
 ) -> list[Move]:
     """Any wait before the landing is `short_mm` short of the token."""
     rng, pace, moves = stage.rng, stage.script.pace, []

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import optics, surfaces
 from .kinds import Array, Image, heading
-from .layout import VIEW_MM, Layout
+from .layout import VIEW_MM, TableLayout
 from .optics import Lamp, Lens, Patch
 from .script import Script
 
@@ -35,7 +35,7 @@ def _table_top(script: Script, lens: Lens) -> Image:
 
 
 class Room:
-    def __init__(self, script: Script, layout: Layout, slant: complex) -> None:
+    def __init__(self, script: Script, layout: TableLayout, slant: complex) -> None:
         self._script, self._layout, self._slant = script, layout, slant
         rng = random.Random(f"room {script.seed}")
         self.lamps: tuple[Lamp, ...] = (Lamp(slant),)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .kinds import MOOSE
-from .script import Press, Round, Rules
+from .script import Rules, ScriptedPress, ScriptedRound
 
 WINNING_TOKENS = 7
 
@@ -26,7 +26,7 @@ Flag = tuple[FlagKind, str]
 
 
 @dataclass(frozen=True)
-class Standing:
+class TrueState:
     players: tuple[str, ...]  # clockwise
     owners: dict[str, str] = field(default_factory=dict)  # by token, from the earliest win to the latest
     due: str | None = None  # who should lead; anyone may open a game
@@ -43,21 +43,21 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Ruled:
+class TrueRuling:
     leader: str
-    valid: tuple[Press, ...]  # in the order of landing
+    valid: tuple[ScriptedPress, ...]  # in the order of landing
     awards: dict[str, str]
     moose_safe: str | None
     returned: dict[str, str]  # the tokens that count as paid, and by whom
     flags: tuple[Flag, ...]
-    after: Standing
+    after: TrueState
 
 
 def next_after(player: str, players: Sequence[str]) -> str:
     return players[(players.index(player) + 1) % len(players)]
 
 
-def rule(before: Standing, played: Round, rules: Rules) -> Ruled:
+def rule(before: TrueState, played: ScriptedRound, rules: Rules) -> TrueRuling:
     leader = played.by or before.due or before.players[0]
     valid, hand_flags = _sort_presses(played, rules)
     awards = {press.token: press.player for press in _firsts(valid) if press.token in played.card}
@@ -67,12 +67,12 @@ def rule(before: Standing, played: Round, rules: Rules) -> Ruled:
     returned = _payments(kept, owed, played)
     owners = {token: owner for token, owner in (kept | awards).items() if token not in returned}
     flags = [*hand_flags, *moose_flags, *_conduct(before, played, leader, returned)]
-    after = Standing(before.players, owners, next_after(leader, before.players))
-    return Ruled(leader, tuple(valid), awards, safe, returned, tuple(dict.fromkeys(flags)), after)
+    after = TrueState(before.players, owners, next_after(leader, before.players))
+    return TrueRuling(leader, tuple(valid), awards, safe, returned, tuple(dict.fromkeys(flags)), after)
 
 
-def _sort_presses(played: Round, rules: Rules) -> tuple[list[Press], list[Flag]]:
-    valid: list[Press] = []
+def _sort_presses(played: ScriptedRound, rules: Rules) -> tuple[list[ScriptedPress], list[Flag]]:
+    valid: list[ScriptedPress] = []
     flags: list[Flag] = []
     for press in sorted(played.presses, key=lambda press: press.after_s):
         spent = press.hand and any((press.player, press.hand) == (each.player, each.hand) for each in valid)
@@ -88,12 +88,12 @@ def _sort_presses(played: Round, rules: Rules) -> tuple[list[Press], list[Flag]]
     return valid, flags
 
 
-def _firsts(valid: list[Press]) -> list[Press]:
+def _firsts(valid: list[ScriptedPress]) -> list[ScriptedPress]:
     return [press for n, press in enumerate(valid) if all(press.token != each.token for each in valid[:n])]
 
 
 def _debts(
-    players: Sequence[str], played: Round, valid: list[Press], safe: str | None
+    players: Sequence[str], played: ScriptedRound, valid: list[ScriptedPress], safe: str | None
 ) -> tuple[dict[str, int], list[Flag]]:
     on_moose = [press.player for press in valid if press.token == MOOSE]
     if MOOSE not in played.card:
@@ -102,7 +102,7 @@ def _debts(
     return late, [("moose_missed", player) for player in players if player not in on_moose]
 
 
-def _payments(kept: dict[str, str], owed: dict[str, int], played: Round) -> dict[str, str]:
+def _payments(kept: dict[str, str], owed: dict[str, int], played: ScriptedRound) -> dict[str, str]:
     returned: dict[str, str] = {}
     for player, count in owed.items():
         eligible = [token for token, owner in kept.items() if owner == player]
@@ -111,7 +111,9 @@ def _payments(kept: dict[str, str], owed: dict[str, int], played: Round) -> dict
     return returned
 
 
-def _conduct(before: Standing, played: Round, leader: str, returned: dict[str, str]) -> Iterator[Flag]:
+def _conduct(
+    before: TrueState, played: ScriptedRound, leader: str, returned: dict[str, str]
+) -> Iterator[Flag]:
     if before.due not in (None, leader):
         yield "wrong_leader", leader
     if played.peeked:

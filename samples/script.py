@@ -32,14 +32,14 @@ Hiding = Literal["avoided", "natural", "frequent"]
 
 
 @dataclass(frozen=True)
-class Player:
+class ScriptedPlayer:
     name: str
     clock: float
     build: Build = field(default_factory=Build)
 
 
 @dataclass(frozen=True)
-class Press:
+class ScriptedPress:
     player: str
     token: str
     after_s: float  # from the card's showing to the fingers' touching
@@ -52,9 +52,9 @@ class Press:
 
 
 @dataclass(frozen=True)
-class Round:
+class ScriptedRound:
     card: tuple[str, ...]
-    presses: tuple[Press, ...] = ()
+    presses: tuple[ScriptedPress, ...] = ()
     by: str | None = None  # who turns the card; None: whoever should
     peeked: bool = False
     false_starts: tuple[tuple[str, Hand], ...] = ()
@@ -98,14 +98,14 @@ class Look:
 
 @dataclass(frozen=True)
 class Script:
-    players: tuple[Player, ...]  # clockwise; the first leads, unless the first round says otherwise
-    rounds: tuple[Round, ...] = ()
+    players: tuple[ScriptedPlayer, ...]  # clockwise; the first leads, unless the first round says otherwise
+    rounds: tuple[ScriptedRound, ...] = ()
     seed: int = 0
     rules: Rules = Rules()
     look: Look = Look()
     tokens: tuple[str, ...] = field(default_factory=pictures.names)
     laying_out: bool = False  # the recording starts while tokens are still being put down
-    rematches: tuple[tuple[Round, ...], ...] = ()  # further games, each after the table is tidied
+    rematches: tuple[tuple[ScriptedRound, ...], ...] = ()  # further games, each after the table is tidied
     habits: tuple[Habit, ...] = ()
     pace: Pace = DRILLED
     hiding: Hiding = "natural"
@@ -119,7 +119,7 @@ class Script:
             self._check(played)
 
     @property
-    def games(self) -> tuple[tuple[Round, ...], ...]:
+    def games(self) -> tuple[tuple[ScriptedRound, ...], ...]:
         return self.rounds, *self.rematches
 
     @property
@@ -129,7 +129,7 @@ class Script:
             return {player.name: 12 - player.clock % 12 for player in reversed(self.players)}
         return {player.name: player.clock for player in self.players}
 
-    def _check(self, played: Round) -> None:
+    def _check(self, played: ScriptedRound) -> None:
         presses = played.presses
         strangers = {press.player for press in presses} - self.seats.keys()
         strays = {*played.card, *(press.token for press in presses)} - set(self.tokens)

@@ -19,7 +19,7 @@ _BACK_OFFSET = 6
 
 
 @dataclass(frozen=True)
-class Page:
+class PrintedPage:
     side: Side
     cell_mm: float
     columns: int
@@ -28,7 +28,7 @@ class Page:
     faces: dict[Face, complex]  # with their centres
 
 
-def pages(paper: Paper) -> list[Page]:
+def pages(paper: Paper) -> list[PrintedPage]:
     """Fronts and backs by turns, for paper that is turned over its long edge."""
     names, deck = pictures.names(), printed_deck()
     backs = deck[_BACK_OFFSET:] + deck[:_BACK_OFFSET]
@@ -37,14 +37,14 @@ def pages(paper: Paper) -> list[Page]:
 
 def _sheets(
     paper: Paper, fronts: Sequence[Face], backs: Sequence[Face], cell_mm: float, grid: tuple[int, int]
-) -> Iterator[Page]:
+) -> Iterator[PrintedPage]:
     columns, rows = grid
     corner = (PAPERS[paper] - complex(columns, rows) * cell_mm) / 2
     cells = [corner + complex(x + 0.5, y + 0.5) * cell_mm for y in range(rows) for x in range(columns)]
     behind = [PAPERS[paper].real - cell.conjugate() for cell in cells]
     for first in range(0, len(fronts), len(cells)):
-        yield Page("colour", cell_mm, *grid, corner, dict(zip(fronts[first:], cells, strict=False)))
-        yield Page("dark", cell_mm, *grid, corner, dict(zip(backs[first:], behind, strict=False)))
+        yield PrintedPage("colour", cell_mm, *grid, corner, dict(zip(fronts[first:], cells, strict=False)))
+        yield PrintedPage("dark", cell_mm, *grid, corner, dict(zip(backs[first:], behind, strict=False)))
 
 
 class PrintedArt:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from .kinds import MOOSE, TOKEN_MM, heading, unit
 from .motion import Limb, Move, braking
-from .pieces import Piece
+from .pieces import PiecePose
 from .stage import Stage
 
 _SLIDE_MM = (4.0, 33.0)
@@ -70,13 +70,13 @@ def _glide(stage: Stage, token: str, to_mm: complex, from_s: float, lasts_s: flo
 
 @dataclass(frozen=True)
 class _Glide:
-    lying: Piece
+    lying: PiecePose
     to_mm: complex
     spin_deg: float
     from_s: float
     lasts_s: float
 
-    def piece(self, at_s: float) -> Piece:
+    def piece(self, at_s: float) -> PiecePose:
         share = braking((at_s - self.from_s) / self.lasts_s)
         place = self.lying.place_mm + (self.to_mm - self.lying.place_mm) * share
         turn = self.lying.turn * heading(self.spin_deg * share)

@@ -8,7 +8,7 @@ from .kinds import Array
 from .script import Look
 from .stage import Knock
 
-RATE_HZ = 48_000
+SOUND_RATE_HZ = 48_000
 
 _ROOM_NOISE = 0.003
 _KNOCK_S = 0.15
@@ -23,7 +23,7 @@ def sound_track(
     """Mono, from -1 to 1. None for a recording without sound. A `room` has talk, music and stray knocks."""
     if look.sound == "none":
         return None
-    track = np.zeros(round(duration_s * RATE_HZ), np.float32)
+    track = np.zeros(round(duration_s * SOUND_RATE_HZ), np.float32)
     if look.sound == "silent":
         return track
     rng = np.random.default_rng(seed)
@@ -40,12 +40,12 @@ def sound_track(
 
 
 def _mix(track: Array, at_s: float, sound: Array) -> None:
-    part = track[max(0, round(at_s * RATE_HZ)) :][: len(sound)]
+    part = track[max(0, round(at_s * SOUND_RATE_HZ)) :][: len(sound)]
     part += sound[: len(part)]
 
 
 def _times(lasts_s: float) -> Array:
-    return np.arange(round(lasts_s * RATE_HZ)) / RATE_HZ
+    return np.arange(round(lasts_s * SOUND_RATE_HZ)) / SOUND_RATE_HZ
 
 
 def _knock(rng: np.random.Generator) -> Array:
@@ -59,7 +59,7 @@ def _knock(rng: np.random.Generator) -> Array:
 
 def _add_chatter(track: Array, rng: np.random.Generator) -> None:
     at_s = rng.uniform(0, 1)
-    while at_s * RATE_HZ < len(track):
+    while at_s * SOUND_RATE_HZ < len(track):
         laughs, pitch_hz = rng.random() < _LAUGH_SHARE, rng.uniform(100, 230)
         for _ in range(rng.integers(4, 10)):
             lasts_s = 0.12 if laughs else rng.uniform(0.09, 0.25)
@@ -77,7 +77,7 @@ def _add_music(track: Array, rng: np.random.Generator) -> None:
         phase = 2 * np.pi * key_hz * 2 ** (semitones / 12) * times
         notes.append((np.sin(phase) + 0.4 * np.sin(2 * phase)) * np.exp(-3 * times / beat_s))
     drum = _knock(rng)
-    for beat in range(int(len(track) / RATE_HZ / beat_s)):
+    for beat in range(int(len(track) / SOUND_RATE_HZ / beat_s)):
         _mix(track, beat * beat_s, loudness * notes[rng.integers(len(notes))])
         if beat % 2:
             _mix(track, beat * beat_s, loudness * drum)
@@ -87,7 +87,7 @@ def _syllable(rng: np.random.Generator, lasts_s: float, pitch_hz: float) -> Arra
     """A breath of consonant, then a gliding voice shaped by two formants."""
     times = _times(lasts_s)
     phase = pitch_hz * (times + rng.uniform(-0.5, 0.5) * times**2)
-    hertz = np.fft.rfftfreq(len(times), 1 / RATE_HZ)
+    hertz = np.fft.rfftfreq(len(times), 1 / SOUND_RATE_HZ)
     formants = sum(1 / (1 + ((hertz - rng.uniform(*span)) / 120) ** 2) for span in ((350, 850), (1000, 2500)))
     voice = np.fft.irfft(np.fft.rfft(phase % 1 - 0.5) * formants, len(times))
     breath = rng.normal(0, rng.uniform(0, 0.2), len(times)) * np.exp(-times / 0.03)

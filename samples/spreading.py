@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from .kinds import heading
 from .motion import Move, reach_s, smooth
-from .pieces import Piece
+from .pieces import PiecePose
 from .stage import Knock, Stage
 
 _HEAP_RADIUS_MM = 62.0
@@ -47,12 +47,12 @@ def spread_heap(stage: Stage) -> None:
 
 @dataclass(frozen=True)
 class _Push:
-    heaped: Piece
-    laid: Piece
+    heaped: PiecePose
+    laid: PiecePose
     from_s: float
     lasts_s: float
 
-    def piece(self, at_s: float) -> Piece:
+    def piece(self, at_s: float) -> PiecePose:
         share, start, end = smooth((at_s - self.from_s) / self.lasts_s), self.heaped, self.laid
         place = start.place_mm + (end.place_mm - start.place_mm) * share
         turn = start.turn * (end.turn / start.turn) ** share

@@ -10,7 +10,7 @@ from .cards import printed_deck
 from .kinds import CARD_MM, HANDS, Hand, heading, other_side, unit
 from .layout import in_view, lay_out
 from .motion import Limb, Move, Timeline, smooth
-from .pieces import Piece
+from .pieces import PiecePose
 from .script import Script
 from .skeleton import Stance
 
@@ -33,7 +33,7 @@ class Knock:
 
 
 @dataclass(frozen=True)
-class Deed:
+class HandAction:
     """Something that a hand did, other than a press."""
 
     kind: str
@@ -59,35 +59,37 @@ class Stage:
             for player in script.players
             for hand in HANDS
         }
-        self.tokens: dict[str, Timeline[Piece | None]] = {
-            name: Timeline(Piece(name, script.rules.tokens, home, self._any_turn()))
+        self.tokens: dict[str, Timeline[PiecePose | None]] = {
+            name: Timeline(PiecePose(name, script.rules.tokens, home, self._any_turn()))
             for name, home in self.layout.homes_mm.items()
         }
         self.places_mm = dict(self.layout.homes_mm)  # once all that is planned has happened
         self.knocks: list[Knock] = []
-        self.deeds: list[Deed] = []
-        self._props: list[Timeline[Piece | None]] = [
-            Timeline(Piece(number, "colour", place, heading(70 + 50 * number), layer=1))
+        self.actions: list[HandAction] = []
+        self._props: list[Timeline[PiecePose | None]] = [
+            Timeline(PiecePose(number, "colour", place, heading(70 + 50 * number), layer=1))
             for number, place in enumerate(self.layout.props_mm)
         ]
         self.props_free_s = [0.0] * len(self._props)
         self._deck_mm, self._faces_mm = self.layout.deck_mm, [self.layout.pile_mm]
         self._deck_turn = self._any_turn()
-        self._deck: list[Timeline[Piece | None]] = [Timeline(self._decoy(n)) for n in range(-_DECK_DEPTH, 0)]
+        self._deck: list[Timeline[PiecePose | None]] = [
+            Timeline(self._decoy(n)) for n in range(-_DECK_DEPTH, 0)
+        ]
         self._top = self._decoy(0)
-        self._cards: list[Timeline[Piece | None]] = [Timeline(self._top)]
+        self._cards: list[Timeline[PiecePose | None]] = [Timeline(self._top)]
 
     @property
     def quiet_s(self) -> float:
         return max(limb.free_s for limb in self.limbs.values())
 
-    def pieces(self) -> list[Timeline[Piece | None]]:
+    def pieces(self) -> list[Timeline[PiecePose | None]]:
         return [*self.tokens.values(), *self._deck, *self._cards, *self._props]
 
     def note(
         self, kind: str, at_s: float, limb: Limb, token: str | None = None, style: str | None = None
     ) -> None:
-        self.deeds.append(Deed(kind, at_s, limb.player, limb.hand, token, style))
+        self.actions.append(HandAction(kind, at_s, limb.player, limb.hand, token, style))
 
     def has_room(self, token: str, place_mm: complex, spacing_mm: float, ignoring: str = "") -> bool:
         """Whether the token could lie there: in view, off the cards, and so far from the other tokens."""
@@ -151,7 +153,7 @@ class Stage:
         turn = self._deck_turn * heading(self.rng.uniform(-12, 12))
         if careless:
             place, turn = self._anywhere_near_the_deck(), heading(self.habit_rng.uniform(0, 360))
-        face = Piece(objects, self.script.rules.cards, place, turn, layer=len(self._cards))
+        face = PiecePose(objects, self.script.rules.cards, place, turn, layer=len(self._cards))
         limb.layer.hold(from_s, from_s)
         gripped_s = limb.reach(from_s, self._deck_mm + edge * _Flip.GRIP_MM, "carrying") + self._grip_s()
         lasts_s = self.rng.uniform(*self.script.pace.flip_s)
@@ -232,10 +234,12 @@ class Stage:
     def _grip_s(self) -> float:
         return self.habit_rng.uniform(*self.script.pace.grip_s)
 
-    def _decoy(self, layer: int) -> Piece:
+    def _decoy(self, layer: int) -> PiecePose:
         place = self._deck_mm + layer * (0.5 + 0.7j)
         turn = self._deck_turn * heading(self.rng.uniform(-2, 2))
-        return Piece(self.rng.choice(printed_deck()), other_side(self.script.rules.cards), place, turn, layer)
+        return PiecePose(
+            self.rng.choice(printed_deck()), other_side(self.script.rules.cards), place, turn, layer
+        )
 
     def _any_turn(self) -> complex:
         return heading(self.rng.uniform(0, 360))
@@ -243,7 +247,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class _Load:
-    pieces: list[Timeline[Piece | None]]
+    pieces: list[Timeline[PiecePose | None]]
     from_mm: complex
     to_mm: complex
 
@@ -251,11 +255,11 @@ class _Load:
 @dataclass(frozen=True)
 class _Grip:
     limb: Limb
-    lying: Piece
+    lying: PiecePose
     taking: Arm
     layer: float
 
-    def piece(self, at_s: float) -> Piece:
+    def piece(self, at_s: float) -> PiecePose:
         arm = self.limb.arm.at(at_s)
         place = self.lying.place_mm + arm.place_mm - self.taking.place_mm
         turn = self.lying.turn * arm.pointing / self.taking.pointing
@@ -270,8 +274,8 @@ class _Flip:
     GRIP_MM = 0.42 * CARD_MM
 
     limb: Limb
-    back: Piece
-    face: Piece
+    back: PiecePose
+    face: PiecePose
     edge: complex
     from_s: float
     lasts_s: float
@@ -281,7 +285,7 @@ class _Flip:
     def end_s(self) -> float:
         return self.from_s + self.lasts_s
 
-    def card(self, at_s: float) -> Piece:
+    def card(self, at_s: float) -> PiecePose:
         place, angle = self._progress(at_s)
         upper, raised = (self.back, angle) if angle < math.pi / 2 else (self.face, angle - math.pi)
         lifted = replace(upper, place_mm=place, height_mm=CARD_MM / 2 * math.sin(angle), held=True)

@@ -6,15 +6,15 @@ from typing import Any
 
 from .kinds import MOOSE, TOKEN_MM, Hand
 from .optics import Lens
-from .play import Acted, Game
-from .race import Landed
+from .play import PlayedGame, PlayedRound
+from .race import LandedPress
 from .script import Script
-from .stage import Deed
+from .stage import HandAction
 
 Json = dict[str, Any]
-Sight = Callable[[Landed], Json]  # what kept the camera from seeing a press
+Sight = Callable[[LandedPress], Json]  # what kept the camera from seeing a press
 
-_DIGITS = 4  # a tenth of a millisecond
+_TIME_DIGITS = 4  # a tenth of a millisecond
 
 
 def players_flag(script: Script) -> str:
@@ -33,14 +33,14 @@ def judge_flags(script: Script) -> list[str]:
     return flags + [flag for flag, given in switches.items() if given]
 
 
-def result(script: Script, game: Game, lens: Lens, sight: Sight) -> Json:
+def result(script: Script, game: PlayedGame, lens: Lens, sight: Sight) -> Json:
     pixels = {token: lens.pixel(place) for token, place in sorted(game.places_mm.items())}
     rounds = _until_the_end(game)
     sights = {landed: sight(landed) for acted in rounds for landed in acted.landings}
     moves = [_move(script, landed) | seen for landed, seen in sights.items()]
-    moves += [_deed(script, deed) for deed in game.deeds]
+    moves += [_action(script, action) for action in game.actions]
     return {
-        "ready_at": round(game.ready_s, _DIGITS),
+        "ready_at": round(game.ready_s, _TIME_DIGITS),
         "token_px": round(TOKEN_MM * lens.px_per_mm, 1),
         "tokens": {token: {"x": round(at.real, 1), "y": round(at.imag, 1)} for token, at in pixels.items()},
         "moose": MOOSE,
@@ -51,7 +51,7 @@ def result(script: Script, game: Game, lens: Lens, sight: Sight) -> Json:
     }
 
 
-def record(script: Script, game: Game) -> list[Json]:
+def record(script: Script, game: PlayedGame) -> list[Json]:
     rules = script.rules
     header = {"type": "game", "format": 1, "players": list(script.seats), "tokens": sorted(script.tokens)}
     header |= {"moose": MOOSE, "moose_rule": rules.moose_rule}
@@ -60,18 +60,18 @@ def record(script: Script, game: Game) -> list[Json]:
     return [header, *(line for acted in game.rounds for line in _lines(script, acted))]
 
 
-def _until_the_end(game: Game) -> tuple[Acted, ...]:
+def _until_the_end(game: PlayedGame) -> tuple[PlayedRound, ...]:
     ends = (number for number, acted in enumerate(game.rounds, 1) if acted.ruled.after.winners)
     return game.rounds[: next(ends, None)]
 
 
-def _round(script: Script, acted: Acted, sights: dict[Landed, Json], is_last: bool) -> Json:
+def _round(script: Script, acted: PlayedRound, sights: dict[LandedPress, Json], is_last: bool) -> Json:
     ruled = acted.ruled
     # A debt is overdue only once another card shows.
     flags = [(kind, player) for kind, player in ruled.flags if not (is_last and kind == "unpaid_penalty")]
     return {
-        "shown_at": round(acted.shown_s, _DIGITS),
-        "closed_at": round(acted.closed_s, _DIGITS),
+        "shown_at": round(acted.shown_s, _TIME_DIGITS),
+        "closed_at": round(acted.closed_s, _TIME_DIGITS),
         "leader": ruled.leader,
         "card": sorted(acted.played.card),
         "presses": [_press(landed) | sights[landed] for landed in acted.landings],
@@ -84,11 +84,15 @@ def _round(script: Script, acted: Acted, sights: dict[Landed, Json], is_last: bo
     }
 
 
-def _press(landed: Landed) -> Json:
-    return {"player": landed.press.player, "token": landed.press.token, "at": round(landed.at_s, _DIGITS)}
+def _press(landed: LandedPress) -> Json:
+    return {
+        "player": landed.press.player,
+        "token": landed.press.token,
+        "at": round(landed.at_s, _TIME_DIGITS),
+    }
 
 
-def _move(script: Script, landed: Landed) -> Json:
+def _move(script: Script, landed: LandedPress) -> Json:
     press = landed.press
     pointing = -landed.pointing.conjugate() if script.look.mirrored else landed.pointing
     how = {"hand": _seen(script, landed.hand), "style": press.landing, "form": press.form}
@@ -96,18 +100,18 @@ def _move(script: Script, landed: Landed) -> Json:
     return {"kind": "press", **_press(landed), **how, **where, "feint": press.feint}
 
 
-def _deed(script: Script, deed: Deed) -> Json:
-    who = {"player": deed.player, "hand": _seen(script, deed.hand)}
+def _action(script: Script, action: HandAction) -> Json:
+    who = {"player": action.player, "hand": _seen(script, action.hand)}
     return {
-        "kind": deed.kind,
+        "kind": action.kind,
         **who,
-        "token": deed.token,
-        "at": round(deed.at_s, _DIGITS),
-        "style": deed.style,
+        "token": action.token,
+        "at": round(action.at_s, _TIME_DIGITS),
+        "style": action.style,
     }
 
 
-def _contests(number: int, acted: Acted) -> Iterator[Json]:
+def _contests(number: int, acted: PlayedRound) -> Iterator[Json]:
     for token in sorted(acted.played.card):
         times: dict[str, float] = {}
         for press in acted.ruled.valid:
@@ -115,11 +119,11 @@ def _contests(number: int, acted: Acted) -> Iterator[Json]:
                 times.setdefault(press.player, acted.shown_s + press.after_s)
         if len(times) > 1:
             first, second, *_ = times.values()
-            race = {"at": round(first, _DIGITS), "gap_ms": round((second - first) * 1000, 1)}
+            race = {"at": round(first, _TIME_DIGITS), "gap_ms": round((second - first) * 1000, 1)}
             yield {"round": number, "token": token, "players": list(times), **race}
 
 
-def _lines(script: Script, acted: Acted) -> Iterator[Json]:
+def _lines(script: Script, acted: PlayedRound) -> Iterator[Json]:
     played = acted.played
     peeked = {"peeked": True} if played.peeked else {}
     yield _line("card", acted.shown_s, objects=sorted(played.card), by=acted.ruled.leader, **peeked)
@@ -140,7 +144,7 @@ def _lines(script: Script, acted: Acted) -> Iterator[Json]:
 
 
 def _line(kind: str, at_s: float, **fields: object) -> Json:
-    return {"type": kind, "at": round(at_s, _DIGITS), **fields}
+    return {"type": kind, "at": round(at_s, _TIME_DIGITS), **fields}
 
 
 def _seen(script: Script, hand: Hand) -> Hand:

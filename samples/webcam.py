@@ -12,7 +12,7 @@ from .kinds import heading
 from .pace import Range
 from .stage import Stage
 
-_STEP_S = 0.1  # at which the camera meters the scene
+_METERING_STEP_S = 0.1  # at which the camera meters the scene
 _SHAKE_PX = (1.0, 3.2)  # in a picture 720 high
 _SHAKE_S = 0.3
 _SHAKING_LOUDNESS = 0.15  # a softer touch moves nothing
@@ -33,14 +33,14 @@ class Settings:
     shake_px: complex = 0j
 
 
-class Webcam:
+class WebcamEffects:
     def __init__(self, stage: Stage) -> None:
         rng = random.Random(f"webcam {stage.script.seed}")
         self.exposure_s = min(
             1 / stage.script.look.fps, max(stage.script.look.exposure_s, 1 / rng.uniform(35, 70))
         )
         self._scale = stage.script.look.size_px[1] / 720
-        self._times_s = np.arange(0, stage.quiet_s + 2, _STEP_S)
+        self._times_s = np.arange(0, stage.quiet_s + 2, _METERING_STEP_S)
         busy = np.array(_metered(stage, self._times_s.tolist(), lag_s=rng.uniform(0.3, 1.0)))
         drift, tint = (np.sin(self._times_s * rng.uniform(0.2, 0.9) + rng.uniform(0, 7)) for _ in range(2))
         self._gain = 1 + rng.choice((-1, 1)) * rng.uniform(0.08, 0.22) * (busy - 0.3) + 0.035 * drift
@@ -79,7 +79,7 @@ def _metered(stage: Stage, times_s: list[float], lag_s: float) -> list[float]:
     levels = [0.0]
     for at_s in times_s[1:]:
         out_mm = sum(abs(limb.arm.at(at_s).place_mm - limb.rest_mm) for limb in stage.limbs.values())
-        levels.append(levels[-1] + (min(1, out_mm / 1200) - levels[-1]) * _STEP_S / lag_s)
+        levels.append(levels[-1] + (min(1, out_mm / 1200) - levels[-1]) * _METERING_STEP_S / lag_s)
     return levels
 
 

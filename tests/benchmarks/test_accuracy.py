@@ -6,7 +6,7 @@ from benchmarks.accuracy import clip, measure, shortfalls, stored_tables
 from benchmarks.games import quick_set, races_set
 from benchmarks.scoring import Score, score_game
 from samples import demo
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.script import Look
 
@@ -115,7 +115,7 @@ def test_a_larger_set_allows_a_smaller_share_of_flips():
 
 
 def test_a_clip_is_filmed_once_for_each_script(tmp_path):
-    one, other = (compose(seed, Wishes(2, 1, look=Look((160, 90), fps=5))) for seed in (1, 2))
+    one, other = (compose(seed, GameSpec(2, 1, look=Look((160, 90), fps=5))) for seed in (1, 2))
     written_ns = clip(one, "game", tmp_path).stat().st_mtime_ns
     assert clip(one, "game", tmp_path).stat().st_mtime_ns == written_ns
     assert clip(other, "game", tmp_path) != clip(one, "game", tmp_path)

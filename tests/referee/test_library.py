@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from referee import judge_video
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.script import Look
 
@@ -15,7 +15,7 @@ from samples.script import Look
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is held back while MediaPipe starts")
 def test_judge_video_leaves_its_callers_standard_error_alone(tmp_path, capfd):
     """A line in MediaPipe's own format must arrive too, and nothing of MediaPipe's."""
-    Film(compose(1, Wishes(2, 1, look=Look((640, 360))))).write(tmp_path / "game.mp4")
+    Film(compose(1, GameSpec(2, 1, look=Look((640, 360))))).write(tmp_path / "game.mp4")
     line, files, done = b"W0000 00:00:1.5 7 the caller's own log\n", [], threading.Event()
 
     def log():

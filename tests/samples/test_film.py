@@ -10,22 +10,22 @@ import cv2
 import numpy as np
 import pytest
 
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.play import act
 from samples.rulings import FlagKind
-from samples.script import Look, Player, Press, Round, Script, mirrored
+from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound, mirrored
 from samples.skeleton import SKIN_TONES, Build
-from samples.sound import RATE_HZ
+from samples.sound import SOUND_RATE_HZ
 from samples.stage import Stage
 
-PLAYERS = (Player("Ann", 6, Build(SKIN_TONES[0])), Player("Bob", 12, Build(SKIN_TONES[5])))
+PLAYERS = (ScriptedPlayer("Ann", 6, Build(SKIN_TONES[0])), ScriptedPlayer("Bob", 12, Build(SKIN_TONES[5])))
 CARD = ("cat", "duck", "key")
 SMALL = Look(size_px=(640, 360), noise=0)
 
 
 def game(*presses, look=SMALL, **events):
-    return Script(PLAYERS, (Round(CARD, presses, **events),), seed=14, look=look)
+    return Script(PLAYERS, (ScriptedRound(CARD, presses, **events),), seed=14, look=look)
 
 
 def acted(script):
@@ -41,7 +41,7 @@ def at_token(film, at_s, token, radius_px=3):
 @pytest.mark.parametrize("landing", ["direct", "hover", "skid"])
 @pytest.mark.parametrize("feint", [None, "cat"])
 def test_fingers_touch_the_token_at_the_true_time_and_not_before(landing, feint):
-    stage, played = acted(game(Press("Bob", "key", 1.517, landing=landing, feint=feint)))
+    stage, played = acted(game(ScriptedPress("Bob", "key", 1.517, landing=landing, feint=feint)))
     (landed,) = played.landings
     arm = stage.limbs["Bob", landed.hand].arm
     assert all(arm.at(landed.at_s - early_s).height_mm > 0.1 for early_s in np.arange(0.001, 0.2, 0.001))
@@ -54,7 +54,7 @@ def test_fingers_touch_the_token_at_the_true_time_and_not_before(landing, feint)
 
 @pytest.mark.parametrize(("later_s", "top_is_pale"), [(1.01, False), (0.99, True)])
 def test_the_later_hand_lies_on_top(later_s, top_is_pale):
-    film = Film(game(Press("Ann", "moose", 1), Press("Bob", "moose", later_s)))
+    film = Film(game(ScriptedPress("Ann", "moose", 1), ScriptedPress("Bob", "moose", later_s)))
     covered = at_token(film, film.truth()["rounds"][0]["closed_at"] - 0.1, "moose", radius_px=1)
     assert (covered.mean() > 140) == top_is_pale
 
@@ -62,7 +62,7 @@ def test_the_later_hand_lies_on_top(later_s, top_is_pale):
 @pytest.mark.parametrize("seed", range(3))
 def test_nothing_jumps_and_no_token_is_laid_on_another(seed):
     mishaps = get_args(FlagKind)[seed::3]
-    stage = Stage(compose(seed, Wishes(2 + 2 * seed, 6, games=2, mishaps=mishaps, laying_out=True)))
+    stage = Stage(compose(seed, GameSpec(2 + 2 * seed, 6, games=2, mishaps=mishaps, laying_out=True)))
     act(stage)
     times = np.arange(0, stage.quiet_s + 1, 0.02)
     for track in [*(limb.arm for limb in stage.limbs.values()), *stage.tokens.values()]:
@@ -75,7 +75,9 @@ def test_nothing_jumps_and_no_token_is_laid_on_another(seed):
 
 
 def test_a_later_hand_may_stop_against_the_first():
-    _, played = acted(game(Press("Ann", "moose", 1), Press("Bob", "moose", 1.02, against=True)))
+    _, played = acted(
+        game(ScriptedPress("Ann", "moose", 1), ScriptedPress("Bob", "moose", 1.02, against=True))
+    )
     assert [landed.on_fingers for landed in played.landings] == [False, False]
 
 
@@ -92,7 +94,7 @@ def test_a_proper_turn_starts_at_the_far_edge_and_a_peek_at_the_near_one(peeked)
 
 
 def test_a_won_token_leaves_its_place_for_its_winner():
-    script = game(Press("Bob", "key", 1))
+    script = game(ScriptedPress("Bob", "key", 1))
     film, (stage, _) = Film(script), acted(script)
     before, after = (at_token(film, at_s, "key", radius_px=8) for at_s in (0, film.duration_s))
     assert before.mean() > 150 > 100 > after.mean()
@@ -114,13 +116,13 @@ def test_a_bump_shifts_the_picture_for_good():
 
 
 def test_a_mirrored_film_is_the_mirror_image():
-    script = game(Press("Bob", "key", 1))
+    script = game(ScriptedPress("Bob", "key", 1))
     plain, mirror = (Film(each).picture(4.0).astype(int) for each in (script, mirrored(script)))
     assert np.abs(plain - mirror[:, ::-1]).mean() < 0.5
 
 
 def test_a_frame_does_not_depend_on_those_before_it():
-    script = compose(1, Wishes(rounds=1, look=Look(size_px=(320, 180), fps=10, bump_at_s=2)))
+    script = compose(1, GameSpec(rounds=1, look=Look(size_px=(320, 180), fps=10, bump_at_s=2)))
     frames, again = list(Film(script).frames()), Film(script)
     assert all(np.array_equal(again.picture(at_s), picture) for at_s, picture in frames[::-3])
 
@@ -134,7 +136,7 @@ def test_the_sound_can_be_silent_absent_or_full_of_talk():
 
 
 def test_a_written_clip_has_its_frames_and_its_slap_on_time(tmp_path):
-    film = Film(game(Press("Bob", "key", 1.2), look=Look((320, 180), fps=25, sound_offset_s=0.04)))
+    film = Film(game(ScriptedPress("Bob", "key", 1.2), look=Look((320, 180), fps=25, sound_offset_s=0.04)))
     film.write(video := tmp_path / "гра.mp4")
     truth = json.loads(video.with_suffix(".truth.json").read_bytes())
     with av.open(str(video)) as container:
@@ -143,7 +145,7 @@ def test_a_written_clip_has_its_frames_and_its_slap_on_time(tmp_path):
     assert times == pytest.approx(np.arange(film.frame_count) / 25)
     sounds = [frame for frame in frames if isinstance(frame, av.AudioFrame)]
     level = np.abs(np.concatenate([frame.to_ndarray()[0] for frame in sounds]))
-    heard_s = sounds[0].time + np.argmax(level > level.max() / 2) / RATE_HZ
+    heard_s = sounds[0].time + np.argmax(level > level.max() / 2) / SOUND_RATE_HZ
     assert heard_s == pytest.approx(truth["rounds"][0]["presses"][0]["at"] + 0.04, abs=0.002)
 
 

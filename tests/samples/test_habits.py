@@ -9,14 +9,14 @@ import cv2
 import numpy as np
 import pytest
 
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.heads import head_and_shoulders, random_person
 from samples.kinds import TOKEN_MM
 from samples.pace import Pace
 from samples.play import act
 from samples.script import Look
-from samples.sound import RATE_HZ
+from samples.sound import SOUND_RATE_HZ
 from samples.stage import Stage
 
 SMALL = Look(size_px=(640, 360), noise=0, sway_deg=0)
@@ -24,8 +24,8 @@ SMALL = Look(size_px=(640, 360), noise=0, sway_deg=0)
 
 def script_with(*habits, rounds=6, seed=5):
     """The same cards and presses whatever the habits, unless there is a search."""
-    wishes = Wishes(3, rounds, look=SMALL, pace=Pace(), habits=("search",) * ("search" in habits))
-    return replace(compose(seed, wishes), habits=habits)
+    spec = GameSpec(3, rounds, look=SMALL, pace=Pace(), habits=("search",) * ("search" in habits))
+    return replace(compose(seed, spec), habits=habits)
 
 
 def played(*habits, **options):
@@ -33,8 +33,8 @@ def played(*habits, **options):
     return stage, act(stage)[0]
 
 
-def deeds(game, kind):
-    return [deed for deed in game.deeds if deed.kind == kind]
+def actions(game, kind):
+    return [action for action in game.actions if action.kind == kind]
 
 
 def changed(first, second):
@@ -75,17 +75,17 @@ def test_a_search_is_slow_with_hands_in_the_air_and_soft_presses():
     stage, game = played("search")
     presses = [landed.press for acted in game.rounds for landed in acted.landings]
     assert max(press.after_s for press in presses) > 4 and "soft" in {press.landing for press in presses}
-    assert deeds(game, "wander")
-    for deed in deeds(game, "wander"):
-        assert stage.limbs[deed.player, deed.hand].arm.at(deed.at_s + 0.3).height_mm > 1
+    assert actions(game, "wander")
+    for action in actions(game, "wander"):
+        assert stage.limbs[action.player, action.hand].arm.at(action.at_s + 0.3).height_mm > 1
 
 
 def test_tokens_slide_under_the_fingers_and_shove_others():
     stage, game = played("slide", rounds=12)
     for kind, least_mm in (("slide", 3.9), ("shove", 0.4)):
-        assert deeds(game, kind)
-        for deed in deeds(game, kind):
-            before, after = (stage.tokens[deed.token].at(deed.at_s + step_s) for step_s in (-0.001, 0.24))
+        assert actions(game, kind)
+        for action in actions(game, kind):
+            before, after = (stage.tokens[action.token].at(action.at_s + step_s) for step_s in (-0.001, 0.24))
             assert least_mm < abs(after.place_mm - before.place_mm) < 35
 
 
@@ -111,16 +111,16 @@ def test_cards_land_apart_a_finger_stays_and_the_deck_shifts():
     assert len(faces) == 6 and max(abs(a - b) for a, b in combinations(faces, 2)) > 60
     bottom = next(number for number, piece in enumerate(before) if piece and piece.side == "dark")
     assert abs(after[bottom].place_mm - before[bottom].place_mm) > 2
-    finger = deeds(game, "finger on card")[0]
+    finger = actions(game, "finger on card")[0]
     arm = stage.limbs[finger.player, finger.hand].arm.at(finger.at_s + 0.2)
     assert arm.height_mm < 1 and min(abs(arm.place_mm - face) for face in faces) < 40
 
 
 def test_fidgets_point_tidy_move_things_overlap_tokens_and_turn_cards_early():
     stage, game = played("fidget", rounds=25)
-    kinds = {deed.kind for deed in game.deeds}
+    kinds = {action.kind for action in game.actions}
     assert {"point", "wave", "tidy", "early card"} <= kinds and {"mug", "phone"} & kinds
-    assert "together" in {deed.style for deed in game.deeds}
+    assert "together" in {action.style for action in game.actions}
     assert min(abs(a - b) for a, b in combinations(stage.places_mm.values(), 2)) < TOKEN_MM - 5
 
 
@@ -141,7 +141,7 @@ def test_a_webcam_pumps_shakes_blurs_and_loses_frames():
 
 
 def test_a_room_is_loud_and_some_presses_are_silent():
-    quiet, loud = (Film(script_with(*habits, rounds=1)).sound()[:RATE_HZ] for habits in ((), ("room",)))
+    quiet, loud = (Film(script_with(*habits, rounds=1)).sound()[:SOUND_RATE_HZ] for habits in ((), ("room",)))
     assert loud.std() > 3 * quiet.std()
     slaps = [knock for knock in played("room", rounds=12)[0].knocks if knock.force]
     assert 0.15 < np.mean([knock.loudness == 0 for knock in slaps]) < 0.55

@@ -18,7 +18,7 @@ from samples.layout import in_view
 from samples.pace import Pace
 from samples.people import People
 from samples.play import act
-from samples.script import HABITS, Look, Player, Press, Round, Script
+from samples.script import HABITS, Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from samples.stage import Stage
 from tests.samples.test_truth import essence
 
@@ -51,7 +51,9 @@ def test_a_pressing_hand_stays_on_its_token_until_it_takes_it_or_the_round_ends(
         for landed in acted.landings:
             limb, token = stage.limbs[landed.press.player, landed.hand], stage.tokens[landed.press.token]
             takes_s = [m.at_s for m in acted.moved if m.token == landed.press.token]
-            grabbed = any(d.kind == "grab" and d.token == landed.press.token for d in game.deeds) and takes_s
+            grabbed = (
+                any(d.kind == "grab" and d.token == landed.press.token for d in game.actions) and takes_s
+            )
             until_s = landed.at_s + 0.24 if grabbed else acted.closed_s - 0.001
             resting_mm = limb.arm.at(landed.at_s).height_mm
             assert limb.arm.at(landed.at_s - 0.02).height_mm > resting_mm
@@ -73,13 +75,13 @@ def test_nothing_jumps_and_every_token_stays_in_view(name):
 
 
 def two_players(*presses, **options):
-    players = Player("Ann", 6), Player("Bob", 12)
-    return Script(players, (Round(("cat", "key", "moose"), presses),), seed=14, look=TINY, **options)
+    players = ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)
+    return Script(players, (ScriptedRound(("cat", "key", "moose"), presses),), seed=14, look=TINY, **options)
 
 
 def test_a_hovering_hand_is_never_still():
     pace = Pace(hover_s=(1.5, 1.5))
-    stage = Stage(two_players(Press("Bob", "key", 4, landing="hover"), habits=("slide",), pace=pace))
+    stage = Stage(two_players(ScriptedPress("Bob", "key", 4, landing="hover"), habits=("slide",), pace=pace))
     (acted,) = act(stage)[0].rounds
     people, (landed,) = People(stage, [acted], 950), acted.landings
     arms = [
@@ -94,7 +96,7 @@ def test_a_press_under_an_arm_is_hidden_and_changes_nothing_in_the_picture():
     # Ann's right arm comes from the lower right, and passes over the Moose on its way to this token.
     beyond = [token for token, home in homes.items() if home.imag < -125]
     far = min(beyond, key=lambda token: abs(homes[token].real - homes[token].imag / 4))
-    film = Film(two_players(Press("Ann", far, 1, "right"), Press("Bob", "moose", 2, "left")))
+    film = Film(two_players(ScriptedPress("Ann", far, 1, "right"), ScriptedPress("Bob", "moose", 2, "left")))
     truth = film.truth()
     first, second = presses_of(truth)
     assert (first["hidden"], first["hidden_by"]) == (0, None)
@@ -118,7 +120,7 @@ def test_hiding_can_be_made_frequent():
 
 
 def test_a_run_of_frames_is_missing_from_the_file(tmp_path):
-    film = filmed(two_players(Press("Bob", "key", 1), hiding="frequent"), fps=10)
+    film = filmed(two_players(ScriptedPress("Bob", "key", 1), hiding="frequent"), fps=10)
     film.write_video(tmp_path / "game.mp4")
     with av.open(str(tmp_path / "game.mp4")) as container:
         times = np.array([frame.time for frame in container.decode(video=0)])
@@ -129,7 +131,7 @@ def test_a_run_of_frames_is_missing_from_the_file(tmp_path):
 
 
 def test_a_lively_frame_does_not_depend_on_those_before_it():
-    script = replace(two_players(Press("Bob", "key", 1.5)), habits=HABITS)
+    script = replace(two_players(ScriptedPress("Bob", "key", 1.5)), habits=HABITS)
     frames, again = list(filmed(script, fps=5).frames()), filmed(script, fps=5)
     assert all(np.array_equal(again.picture(at_s), picture) for at_s, picture in frames[::-4])
 

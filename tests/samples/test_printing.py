@@ -11,7 +11,7 @@ from benchmarks.scoring import Score
 from samples import pictures
 from samples.art import DrawnArt
 from samples.cards import printed_deck
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.printing import print_and_play
 from samples.script import Look, Rules
@@ -70,8 +70,8 @@ def test_a_card_s_back_does_not_give_its_face_away():
 @pytest.mark.parametrize(("paper", "side"), [("a4", "colour"), ("letter", "dark")])
 def test_the_printed_set_is_judged_right(scans, tmp_path, paper, side):
     look = Look(art=PrintedArt(scans(paper), paper), shape="square", surface="wood")
-    wishes = Wishes(2, 2, gaps_s=(0.15,), printed_deck=True, rules=Rules(side, side), look=look)
-    Film(compose(1, wishes)).write(video := tmp_path / "game.mp4")
+    spec = GameSpec(2, 2, gaps_s=(0.15,), printed_deck=True, rules=Rules(side, side), look=look)
+    Film(compose(1, spec)).write(video := tmp_path / "game.mp4")
     judge(video, score := Score())
     assert [mistake for mistake in score.mistakes if not mistake.startswith("margins")] == []
     assert (score.counts["tokens", "right"], score.counts["cards", "right"]) == (45, 2)

@@ -8,12 +8,21 @@ from referee.record.reading import parse_record
 from referee.result import result_json
 from referee.rules.game import rule
 from samples import demo
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.rulings import FlagKind
-from samples.script import Look, Player, Press, Round, Rules, Script, mirrored, swapped_tones
+from samples.script import (
+    Look,
+    Rules,
+    Script,
+    ScriptedPlayer,
+    ScriptedPress,
+    ScriptedRound,
+    mirrored,
+    swapped_tones,
+)
 
-PLAYERS = (Player("Ann", 6), Player("Bob", 12))
+PLAYERS = (ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12))
 CARD = ("cat", "duck", "key")
 FLAGS = get_args(FlagKind)
 TINY = Look(size_px=(320, 180))
@@ -41,7 +50,9 @@ def essence(result):
 
 def test_the_first_press_wins_and_lands_when_the_script_says():
     (ruled,) = rounds_of(
-        Round(CARD, (Press("Ann", "key", 1.013), Press("Bob", "key", 1.004, landing="hover")))
+        ScriptedRound(
+            CARD, (ScriptedPress("Ann", "key", 1.013), ScriptedPress("Bob", "key", 1.004, landing="hover"))
+        )
     )
     assert ruled["awards"] == {"key": "Bob"}
     assert [press["at"] - ruled["shown_at"] for press in ruled["presses"]] == pytest.approx([1.004, 1.013])
@@ -49,8 +60,8 @@ def test_the_first_press_wins_and_lands_when_the_script_says():
 
 def test_a_false_moose_is_paid_only_with_tokens_held_before():
     _, ruled = rounds_of(
-        Round(CARD, (Press("Ann", "key", 1),)),
-        Round(CARD, (Press("Ann", "cat", 1), Press("Ann", "moose", 1.2))),
+        ScriptedRound(CARD, (ScriptedPress("Ann", "key", 1),)),
+        ScriptedRound(CARD, (ScriptedPress("Ann", "cat", 1), ScriptedPress("Ann", "moose", 1.2))),
     )
     assert (ruled["penalties"], ruled["scores"]) == ({"Ann": 1}, {"Ann": 1, "Bob": 0})
     assert flags_of(ruled) == {("false_moose", "Ann")}
@@ -59,21 +70,21 @@ def test_a_false_moose_is_paid_only_with_tokens_held_before():
 @pytest.mark.parametrize(
     ("presses", "cause"),
     [
-        ((Press("Zoe", "key", 1),), "Zoe"),
-        ((Press("Ann", "yeti", 1),), "yeti"),
-        ((Press("Ann", "key", 1), Press("Bob", "key", 1)), "same instant"),
-        ((Press("Ann", "key", 0.1),), "cannot reach"),
-        (tuple(Press("Ann", token, 1) for token in CARD), "two hands"),
+        ((ScriptedPress("Zoe", "key", 1),), "Zoe"),
+        ((ScriptedPress("Ann", "yeti", 1),), "yeti"),
+        ((ScriptedPress("Ann", "key", 1), ScriptedPress("Bob", "key", 1)), "same instant"),
+        ((ScriptedPress("Ann", "key", 0.1),), "cannot reach"),
+        (tuple(ScriptedPress("Ann", token, 1) for token in CARD), "two hands"),
     ],
 )
 def test_a_script_that_cannot_be_played_is_refused(presses, cause):
     with pytest.raises(ValueError, match=cause):
-        rounds_of(Round(CARD, presses))
+        rounds_of(ScriptedRound(CARD, presses))
 
 
 @pytest.mark.parametrize("kind", FLAGS)
 def test_each_flag_can_be_wished_for(kind):
-    truth = Film(compose(3, Wishes(mishaps=(kind,), look=TINY))).truth()
+    truth = Film(compose(3, GameSpec(mishaps=(kind,), look=TINY))).truth()
     assert kind in {flag["kind"] for ruled in truth["rounds"] for flag in ruled["flags"]}
 
 
@@ -90,27 +101,27 @@ def test_the_referee_rules_the_true_record_as_the_truth_says(seed, players, mish
     impossible |= (
         set() if rules.moose_rule else {kind for kind in FLAGS if "moose" in kind or "penalty" in kind}
     )
-    wishes = Wishes(
+    spec = GameSpec(
         players, 8, mishaps=tuple(k for k in mishaps if k not in impossible), rules=rules, look=TINY
     )
-    script = compose(seed, wishes)
+    script = compose(seed, spec)
     film = Film(mirrored(script) if mirror else script)
     assert essence(result_json(rule(parse_record(film.record().encode())))) == essence(film.truth())
 
 
 def test_contests_have_the_wished_gaps():
-    truth = Film(compose(1, Wishes(4, 6, contests=1, gaps_s=(0.012, 0.05), look=TINY))).truth()
+    truth = Film(compose(1, GameSpec(4, 6, contests=1, gaps_s=(0.012, 0.05), look=TINY))).truth()
     assert len(truth["contests"]) >= 12
     assert {contest["gap_ms"] for contest in truth["contests"]} == {12, 50}
 
 
 def test_a_long_game_has_no_early_winner():
-    truth = Film(compose(1, Wishes(rounds=60, look=TINY))).truth()
+    truth = Film(compose(1, GameSpec(rounds=60, look=TINY))).truth()
     assert len(truth["rounds"]) == 60
 
 
 def test_games_follow_each_other_on_a_tidied_table():
-    truth = Film(compose(1, Wishes(rounds=None, games=2, laying_out=True, tokens=30, look=TINY))).truth()
+    truth = Film(compose(1, GameSpec(rounds=None, games=2, laying_out=True, tokens=30, look=TINY))).truth()
     (rematch,) = truth["rematches"]
     assert truth["winners"] and rematch["winners"]
     assert 0 < truth["ready_at"] < truth["rounds"][-1]["closed_at"] < rematch["ready_at"]
@@ -119,7 +130,7 @@ def test_games_follow_each_other_on_a_tidied_table():
 
 
 def test_mirroring_and_swapped_tones_leave_the_play_alone():
-    script = compose(2, Wishes(players=2, look=TINY))
+    script = compose(2, GameSpec(players=2, look=TINY))
     plain, mirror, swapped = (
         Film(each).truth() for each in (script, mirrored(script), swapped_tones(script))
     )

@@ -14,7 +14,7 @@ from referee.cli import main
 from referee.video.encoding import Encoder
 from samples.demo import SCRIPT
 from samples.film import Film
-from samples.script import Player, Press, Round, Script
+from samples.script import Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from tests.referee.lines import false_start, game, play, press, text_of, wins
 from tests.referee.rules.test_moose import SIX_EACH
 
@@ -36,8 +36,10 @@ def moose(capfd, tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def one_round(tmp_path_factory):
     path = tmp_path_factory.mktemp("film") / "Гра.mp4"
-    played = Round(("key", "duck", "cat"), (Press("Ann", "key", 1.0), Press("Bob", "duck", 1.2)))
-    Film(Script((Player("Ann", 6), Player("Bob", 12)), (played,))).write_video(path)
+    played = ScriptedRound(
+        ("key", "duck", "cat"), (ScriptedPress("Ann", "key", 1.0), ScriptedPress("Bob", "duck", 1.2))
+    )
+    Film(Script((ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)), (played,))).write_video(path)
     return path
 
 

@@ -10,7 +10,7 @@ import av
 import pytest
 
 from samples.film import Film
-from samples.script import Look, Player, Press, Round, Script
+from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from samples.skeleton import SKIN_TONES, Build
 from vision.interpret.game import Interpreter
 from vision.interpret.seats import Seats
@@ -21,8 +21,10 @@ from vision.press_form import PressModel
 from vision.states import FrameState, Layout, Weighed
 from vision.trace import read_trace
 
-PLAYERS = (Player("Ann", 6, Build(SKIN_TONES[0])), Player("Bob", 12, Build(SKIN_TONES[-1])))
-ROUND = Round(("bell", "cup", "fish"), (Press("Bob", "cup", 1.0), Press("Ann", "fish", 1.2)))
+PLAYERS = (ScriptedPlayer("Ann", 6, Build(SKIN_TONES[0])), ScriptedPlayer("Bob", 12, Build(SKIN_TONES[-1])))
+ROUND = ScriptedRound(
+    ("bell", "cup", "fish"), (ScriptedPress("Bob", "cup", 1.0), ScriptedPress("Ann", "fish", 1.2))
+)
 
 
 def moose(*arguments):

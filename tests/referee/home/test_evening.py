@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from benchmarks.browser_phone import on_this_computer, phone_filming, scene_of
 from referee.phone.receiving import MAX_CHUNK_BYTES
 from samples.film import Film
-from samples.script import Look, Player, Press, Round, Script
+from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from tests.referee.home.homes import MOOSE, environment
 from tests.referee.home.test_pages import click
 from tests.referee.live.tables import PATIENCE_S, eventually
@@ -32,13 +32,18 @@ PRESSERS = (("Оля", 1.0), ("Оля", 1.3), ("Тарас", 1.15))
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
     rounds = tuple(
-        Round(
-            card, tuple(Press(who, token, at_s) for token, (who, at_s) in zip(card, PRESSERS, strict=False))
+        ScriptedRound(
+            card,
+            tuple(
+                ScriptedPress(who, token, at_s) for token, (who, at_s) in zip(card, PRESSERS, strict=False)
+            ),
         )
         for card in CARDS
     )
     path = tmp_path_factory.mktemp("film") / "Гра.mp4"
-    Film(Script((Player("Оля", 6), Player("Тарас", 12)), rounds, look=Look(sway_deg=0))).write_video(path)
+    Film(
+        Script((ScriptedPlayer("Оля", 6), ScriptedPlayer("Тарас", 12)), rounds, look=Look(sway_deg=0))
+    ).write_video(path)
     return path
 
 

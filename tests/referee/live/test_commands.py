@@ -13,7 +13,7 @@ import pytest
 from referee.cli import main
 from referee.folder import claimed
 from samples.film import Film
-from samples.script import Look, Player, Press, Round, Script
+from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from tests.referee.live.tables import PATIENCE_S, eventually
 from vision.sources.devices import CameraInfo
 
@@ -59,10 +59,13 @@ def stop(process):
 @pytest.fixture(scope="module")
 def whole_game(tmp_path_factory):
     rounds = tuple(
-        Round(pair, (Press("Ann", pair[0], 1.0), Press("Ann", pair[1], 1.2))) for pair in ANNS_PAIRS
+        ScriptedRound(pair, (ScriptedPress("Ann", pair[0], 1.0), ScriptedPress("Ann", pair[1], 1.2)))
+        for pair in ANNS_PAIRS
     )
     path = tmp_path_factory.mktemp("film") / "Гра.mp4"
-    Film(Script((Player("Ann", 6), Player("Bob", 12)), rounds, look=Look(sway_deg=0))).write_video(path)
+    Film(
+        Script((ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)), rounds, look=Look(sway_deg=0))
+    ).write_video(path)
     return path
 
 

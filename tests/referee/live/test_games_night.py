@@ -19,11 +19,11 @@ from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
 from referee.video.buffer import EncoderSettings, VideoBuffer
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.pace import Pace
 from samples.script import HABITS
-from samples.sound import RATE_HZ
+from samples.sound import SOUND_RATE_HZ
 from samples.truth import players_flag
 from tests.referee.drawing.test_sharing import mismatch
 from tests.referee.live.pages import button, visit
@@ -32,7 +32,7 @@ from vision.frames import ArrayFrame, Sound
 from vision.sources.video import Video
 
 LIVELY = tuple(habit for habit in HABITS if habit not in ("wide", "setup", "webcam"))
-SCRIPT = compose(7, Wishes(2, 1, contests=0, habits=LIVELY, pace=Pace()))
+SCRIPT = compose(7, GameSpec(2, 1, contests=0, habits=LIVELY, pace=Pace()))
 SIZE_PX = SCRIPT.look.size_px
 
 
@@ -57,7 +57,7 @@ def night(tmp_path_factory):
     for at_s, picture in film.frames():
         tapes[int(at_s >= cut_s)].add(ArrayFrame(at_s, picture))
     for tape, name in zip(tapes, "ab", strict=True):
-        tape.add(Sound(0, RATE_HZ, sound))
+        tape.add(Sound(0, SOUND_RATE_HZ, sound))
         tape.end()
         tape.save(folder / "card" / f"{name}.mp4")
     files = sorted((folder / "card").iterdir())

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from samples.film import Film
-from samples.script import Player, Script
+from samples.script import Script, ScriptedPlayer
 from tests.referee.live.pages import PHONE, button, expect_scores, expect_spoken, visit
 from tests.referee.live.tables import ANN, BOB, eventually, live_table, still
 from tests.vision.sources.mjpeg import MjpegServer
@@ -17,7 +17,7 @@ HOSTILE = "<img src=x onerror=document.title='hacked'>\"'&{{7*7}}"
 
 
 def test_setting_up_a_real_table(page, tmp_path):
-    film = Film(Script((Player("Ann", 6), Player("Bob", 12))))
+    film = Film(Script((ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12))))
     with (
         MjpegServer([film.picture(0)], 10) as camera,
         live_table(camera.url, tmp_path, players=None) as table,

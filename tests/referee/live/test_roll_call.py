@@ -14,7 +14,7 @@ from referee.live.seating import Seating
 from referee.seats import parse_players
 from referee.web.names import with_shown_names
 from samples.film import Film
-from samples.script import Player, Script
+from samples.script import Script, ScriptedPlayer
 from tests.referee.live.pages import PHONE, button, expect_scores, expect_spoken, visit
 from tests.referee.live.tables import ANN, BOB, eventually, live_table, table_seen
 from tests.vision.interpret.scripted import PLACES
@@ -173,7 +173,7 @@ def test_a_name_that_is_taken_is_explained_until_it_is_typed_out(page, table):
 
 
 def test_advice_stands_on_the_picture_in_the_pages_language(page, tmp_path, monkeypatch):
-    table_picture = Film(Script((Player("Ann", 6), Player("Bob", 12)))).picture(0)
+    table_picture = Film(Script((ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)))).picture(0)
     far_and_dark = cv2.resize(table_picture, (768, 432), interpolation=cv2.INTER_AREA) // 4
     with MjpegServer([far_and_dark], 5) as camera, live_table(camera.url, tmp_path, monkeypatch) as table:
         visit(page, f"{table.url}?lang=uk")

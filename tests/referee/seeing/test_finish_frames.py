@@ -4,12 +4,18 @@ from referee.folder import RECORD, evidence_folder
 from referee.record.evidence import EvidenceReader
 from referee.record.reading import read_record
 from samples.film import Film
-from samples.script import Press, Round
+from samples.script import ScriptedPress, ScriptedRound
 from tests.referee.seeing.test_games import judged, script
 
 
 def test_the_frames_show_a_second_hand_that_lands_102_ms_after_the_first(tmp_path):
-    film = Film(script(Round(("car", "key"), (Press("Bob", "key", 1.1), Press("Ann", "key", 1.202)))))
+    film = Film(
+        script(
+            ScriptedRound(
+                ("car", "key"), (ScriptedPress("Bob", "key", 1.1), ScriptedPress("Ann", "key", 1.202))
+            )
+        )
+    )
     (true,) = film.truth()["rounds"]
     judged(film, tmp_path, until_s=true["closed_at"] + 1)
     record = tmp_path / RECORD

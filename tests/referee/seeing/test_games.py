@@ -19,23 +19,31 @@ from referee.result import result_json
 from referee.rules.game import rule
 from referee.seeing.game_recorder import GameRecorder
 from referee.seeing.pipeline import Pipeline
-from samples.composing import Wishes, compose
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.layout import VIEW_MM, lay_out
 from samples.optics import Lens
-from samples.script import Look, Player, Press, Round, Script, mirrored, swapped_tones
+from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound, mirrored, swapped_tones
 from samples.skeleton import SKIN_TONES, Build
-from samples.sound import RATE_HZ
+from samples.sound import SOUND_RATE_HZ
 from samples.truth import players_flag
 from vision.frames import ArrayFrame, Sound
 
 SHARED = Path(__file__).parents[4] / "shared"
-PLAYERS = (Player("Ann", 6, Build(SKIN_TONES[0], habit=1)), Player("Bob", 12, Build(SKIN_TONES[-1], habit=2)))
-RACE = Round(
-    ("car", "fir", "key"), (Press("Bob", "key", 1.1), Press("Ann", "key", 1.13), Press("Ann", "car", 1.4))
+PLAYERS = (
+    ScriptedPlayer("Ann", 6, Build(SKIN_TONES[0], habit=1)),
+    ScriptedPlayer("Bob", 12, Build(SKIN_TONES[-1], habit=2)),
 )
-SECOND = Round(("bell", "cup", "fish"), (Press("Bob", "cup", 1.0), Press("Ann", "fish", 1.2)))
-THIRD = Round(("heart", "rabbit", "rocket"), (Press("Ann", "heart", 1.0), Press("Bob", "rocket", 1.3)))
+RACE = ScriptedRound(
+    ("car", "fir", "key"),
+    (ScriptedPress("Bob", "key", 1.1), ScriptedPress("Ann", "key", 1.13), ScriptedPress("Ann", "car", 1.4)),
+)
+SECOND = ScriptedRound(
+    ("bell", "cup", "fish"), (ScriptedPress("Bob", "cup", 1.0), ScriptedPress("Ann", "fish", 1.2))
+)
+THIRD = ScriptedRound(
+    ("heart", "rabbit", "rocket"), (ScriptedPress("Ann", "heart", 1.0), ScriptedPress("Bob", "rocket", 1.3))
+)
 STILL = Look(sway_deg=0)  # arms that lie quite still are quick to draw
 
 
@@ -48,8 +56,10 @@ def judged(film, out, spoil=lambda _, picture: picture, until_s=np.inf, named=Tr
     options = options_from(**{"players": players_flag(film.script) if named else None} | flags)
     pipeline, samples = Pipeline(GameRecorder(out, options)), film.sound()
     for at_s, picture in takewhile(lambda frame: frame[0] <= until_s, film.frames()):
-        start = round(at_s * RATE_HZ)
-        pipeline.feed(Sound(at_s, RATE_HZ, samples[start : start + RATE_HZ // film.script.look.fps]))
+        start = round(at_s * SOUND_RATE_HZ)
+        pipeline.feed(
+            Sound(at_s, SOUND_RATE_HZ, samples[start : start + SOUND_RATE_HZ // film.script.look.fps])
+        )
         pipeline.feed(ArrayFrame(at_s, spoil(at_s, picture)))
     pipeline.finish()
     pipeline.close()
@@ -91,30 +101,34 @@ def test_what_happens_after_the_presses_changes_nothing(tmp_path):
 
 def test_every_flag_is_seen(tmp_path):
     rounds = (
-        Round(
+        ScriptedRound(
             RACE.card,
-            (Press("Bob", "key", 1.1), Press("Ann", "car", 1.3), Press("Ann", "fir", 1.5)),
+            (
+                ScriptedPress("Bob", "key", 1.1),
+                ScriptedPress("Ann", "car", 1.3),
+                ScriptedPress("Ann", "fir", 1.5),
+            ),
             peeked=True,
         ),
-        Round(
+        ScriptedRound(
             SECOND.card,
             (
-                Press("Bob", "cup", 1.0, form="one_finger"),
-                Press("Ann", "fish", 1.1, lifts=True),
-                Press("Bob", "bell", 1.9),
+                ScriptedPress("Bob", "cup", 1.0, form="one_finger"),
+                ScriptedPress("Ann", "fish", 1.1, lifts=True),
+                ScriptedPress("Bob", "bell", 1.9),
             ),
             by="Ann",
             moves_moose="Bob",
         ),
-        Round(
+        ScriptedRound(
             ("heart", "moose", "rocket"),
-            (Press("Bob", "moose", 1.4),),
+            (ScriptedPress("Bob", "moose", 1.4),),
             false_starts=(("Ann", "left"),),
             unpaid=("Ann",),
         ),
-        Round(
+        ScriptedRound(
             THIRD.card,
-            (Press("Bob", "moose", 1.0), Press("Ann", "heart", 1.3)),
+            (ScriptedPress("Bob", "moose", 1.0), ScriptedPress("Ann", "heart", 1.3)),
             wrong_takes=(("Bob", "heart"),),
         ),
     )
@@ -126,11 +140,11 @@ def test_every_flag_is_seen(tmp_path):
 
 def test_a_hover_and_a_feint_are_no_presses(tmp_path):
     presses = (
-        Press("Ann", "key", 1.45, landing="hover"),
-        Press("Bob", "key", 1.35),
-        Press("Bob", "car", 1.7, feint="cup"),
+        ScriptedPress("Ann", "key", 1.45, landing="hover"),
+        ScriptedPress("Bob", "key", 1.35),
+        ScriptedPress("Bob", "car", 1.7, feint="cup"),
     )
-    film = Film(script(Round(RACE.card, presses), look=replace(STILL, sound="silent")))
+    film = Film(script(ScriptedRound(RACE.card, presses), look=replace(STILL, sound="silent")))
     (result,) = judged(film, tmp_path)
     assert mistakes(film.truth(), result) == []
 
@@ -149,9 +163,18 @@ def test_seats_are_found_from_the_arms(tmp_path):
 
 
 def test_a_player_who_was_not_named_keeps_their_wins(tmp_path):
-    cleo, dan = Player("Cleo", 9, Build(SKIN_TONES[1])), Player("Dan", 3, Build(SKIN_TONES[2]))
-    presses = (Press("Dan", "key", 1.0), Press("Ann", "car", 1.3), Press("Dan", "fir", 1.5))
-    film = Film(Script((PLAYERS[0], cleo, PLAYERS[1], dan), (Round(RACE.card, presses),), seed=3, look=STILL))
+    cleo, dan = (
+        ScriptedPlayer("Cleo", 9, Build(SKIN_TONES[1])),
+        ScriptedPlayer("Dan", 3, Build(SKIN_TONES[2])),
+    )
+    presses = (
+        ScriptedPress("Dan", "key", 1.0),
+        ScriptedPress("Ann", "car", 1.3),
+        ScriptedPress("Dan", "fir", 1.5),
+    )
+    film = Film(
+        Script((PLAYERS[0], cleo, PLAYERS[1], dan), (ScriptedRound(RACE.card, presses),), seed=3, look=STILL)
+    )
     (result,) = judged(film, tmp_path, named=False, players="Ann@6,Cleo@9,Bob@12")
     (ruled,) = result["rounds"]
     assert sorted(result["scores"].items()) == [("Ann", 1), ("Bob", 0), ("Cleo", 0), ("Player 4", 2)]
@@ -159,7 +182,7 @@ def test_a_player_who_was_not_named_keeps_their_wins(tmp_path):
 
 
 def test_a_small_set_plays_with_a_notice(tmp_path):
-    film = Film(compose(5, Wishes(2, 1, contests=0, tokens=20, look=STILL)))
+    film = Film(compose(5, GameSpec(2, 1, contests=0, tokens=20, look=STILL)))
     (result,) = judged(film, tmp_path)
     assert mistakes(film.truth(), result) == []
     assert "few_tokens" in kinds(result)

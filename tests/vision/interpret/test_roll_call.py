@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from samples.script import Player, Press, Round, Script
+from samples.script import Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from tests.vision.interpret.roll_calls import film_with_roll_call
 from tests.vision.interpret.scripted import ANN, BOB, LAYOUT, PLACES, Table, pressed
 from vision.frames import ArrayFrame
@@ -54,8 +54,10 @@ def test_a_press_of_the_moose_before_the_first_card_is_in_no_round(until_s):
 
 
 def test_in_a_film_the_roll_call_seats_the_players_and_leaves_the_table_as_it_was_learnt():
-    players = Player("Ann", 7), Player("Bob", 2)
-    film = film_with_roll_call(Script(players, (Round(("key", "car"), (Press("Bob", "key", 1.0),)),)))
+    players = ScriptedPlayer("Ann", 7), ScriptedPlayer("Bob", 2)
+    film = film_with_roll_call(
+        Script(players, (ScriptedRound(("key", "car"), (ScriptedPress("Bob", "key", 1.0),)),))
+    )
     watcher, seen, clocks, tables = Watcher(Setup()), [], [], {}
     roll_call = watcher.roll_call = RollCall()
     for at_s, picture in film.frames():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from samples.script import Look
-from samples.sound import RATE_HZ, sound_track
+from samples.sound import SOUND_RATE_HZ, sound_track
 from samples.stage import Knock
 from vision.frames import Sound
 from vision.interpret.timing import Timekeeper
@@ -23,7 +23,7 @@ def track_of(landings_s, track="slaps", offset_s=0.0, seed=0, loudness=0.5):
     return sound_track(knocks, Look(sound=track, sound_offset_s=offset_s), 4, seed)
 
 
-def news_of(samples, rate_hz=RATE_HZ, chunk=1024):
+def news_of(samples, rate_hz=SOUND_RATE_HZ, chunk=1024):
     """The detector, and each slap with the moment at which it was told."""
     detector, news = SlapDetector(), []
     for start in range(0, len(samples), chunk):
@@ -32,16 +32,16 @@ def news_of(samples, rate_hz=RATE_HZ, chunk=1024):
     return detector, news
 
 
-def slaps_in(samples, rate_hz=RATE_HZ):
+def slaps_in(samples, rate_hz=SOUND_RATE_HZ):
     return [at_s for at_s, _ in news_of(samples, rate_hz, chunk=rate_hz)[1]]
 
 
 def real_slaps(name):
     with av.open(str(REAL_SOUND / f"{name}.ogg")) as file:
-        resampler = av.AudioResampler("flt", "mono", RATE_HZ)
+        resampler = av.AudioResampler("flt", "mono", SOUND_RATE_HZ)
         frames = [mono for frame in file.decode(audio=0) for mono in resampler.resample(frame)]
     samples = np.concatenate([frame.to_ndarray()[0] for frame in frames])
-    return np.array(slaps_in(samples)), len(samples) / RATE_HZ
+    return np.array(slaps_in(samples)), len(samples) / SOUND_RATE_HZ
 
 
 def timed(touchdowns, slaps_s):
@@ -76,7 +76,7 @@ def overlap(one, other):
 
 @pytest.mark.parametrize("thinned", [1, 2, 3])
 def test_slaps_are_found_to_the_millisecond_at_any_rate(thinned):
-    found_s = slaps_in(track_of(LANDINGS_S)[::thinned], RATE_HZ // thinned)
+    found_s = slaps_in(track_of(LANDINGS_S)[::thinned], SOUND_RATE_HZ // thinned)
     assert found_s == pytest.approx(LANDINGS_S, abs=0.0011)
 
 
