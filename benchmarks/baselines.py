@@ -6,7 +6,7 @@ from importlib import resources
 
 import av
 
-HANDS = 12
+MOST_HANDS_SOUGHT = 12
 
 
 def frames(path: str) -> Iterator[av.VideoFrame]:
@@ -16,19 +16,19 @@ def frames(path: str) -> Iterator[av.VideoFrame]:
 
 
 def decode(path: str) -> None:
-    """The limit: no frame is even converted."""
+    """Decoding alone, the lower limit: no frame is even converted."""
     print(sum(1 for _ in frames(path)), "frames")
 
 
 def whole_frames(path: str) -> None:
-    """The obvious way, with tracking from frame to frame."""
+    """The simple approach: MediaPipe on every whole frame, with its own tracking."""
     import mediapipe
     from mediapipe.tasks.python import BaseOptions, vision
 
     model = BaseOptions(
         model_asset_buffer=resources.files("vision").joinpath("hand_landmarker.task").read_bytes()
     )
-    options = vision.HandLandmarkerOptions(model, vision.RunningMode.VIDEO, num_hands=HANDS)
+    options = vision.HandLandmarkerOptions(model, vision.RunningMode.VIDEO, num_hands=MOST_HANDS_SOUGHT)
     hands = 0
     with vision.HandLandmarker.create_from_options(options) as landmarker:
         for frame in frames(path):

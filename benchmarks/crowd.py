@@ -27,13 +27,13 @@ from tempfile import TemporaryDirectory
 import msgspec
 from PIL import Image
 
-from referee.record.evidence import CardEvidence, Finish, Picture, RoundEvidence
+from referee.record.evidence import CardEvidence, Finish, FrameCrop, RoundEvidence
 from referee.tournament import players, results, rounds, slips
 from referee.tournament.parcel import Parcel
 from referee.tournament.store import Store
 
 ROUNDS = 3
-PATIENCE_S = 120
+VIEWER_TIMEOUT_S = 120
 MB = 1e6
 RUSAGE_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
@@ -45,13 +45,13 @@ class Served:
     page_mb: float
 
 
-def picture(at_s: float, width: int, height: int, random: Random) -> Picture:
+def picture(at_s: float, width: int, height: int, random: Random) -> FrameCrop:
     coarse = (width // 8, height // 8)
     image = Image.frombytes("RGB", coarse, random.randbytes(3 * coarse[0] * coarse[1])).resize(
         (width, height)
     )
     image.save(jpeg := io.BytesIO(), "JPEG", quality=70)
-    return Picture(at_s, (0, 0, width, height), jpeg.getvalue())
+    return FrameCrop(at_s, (0, 0, width, height), jpeg.getvalue())
 
 
 def long_game(names: tuple[str, ...], cards: int) -> Parcel:
@@ -88,11 +88,11 @@ def tournament(folder: Path, size: int, cards: int) -> Store:
             for table in change.before.rounds[-1].tables[: -1 if number == ROUNDS else None]:
                 if (table.round, table.number) == (1, 1):
                     results.report_record(
-                        change, long_game(table.players, cards), results.Terms(stopped=True)
+                        change, long_game(table.players, cards), results.ResultOptions(stopped=True)
                     )
                 else:
                     scores = [(name, 7 - seat) for seat, name in enumerate(table.players)]
-                    results.report_scores(change, scores, results.Terms())
+                    results.report_scores(change, scores, results.ResultOptions())
     return store
 
 
@@ -100,7 +100,10 @@ def view(port: int, page: str, together: threading.Barrier | None = None) -> int
     """Returns the length of the page."""
     if together:
         together.wait()
-    with socket.create_connection(("127.0.0.1", port), PATIENCE_S) as line, line.makefile("rb") as answer:
+    with (
+        socket.create_connection(("127.0.0.1", port), VIEWER_TIMEOUT_S) as line,
+        line.makefile("rb") as answer,
+    ):
         line.sendall(f"GET {page} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
         head = b"".join(iter(answer.readline, b"\r\n"))
         room, received = bytearray(1024**2), 0
@@ -157,7 +160,7 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         store = tournament(Path(folder), asked.players, asked.cards)
         now = store.read()
-        slip = slips.PREFIX + slips.code_of(now, now.rounds[-1].tables[-1])
+        slip = slips.SLIP_PREFIX + slips.code_of(now, now.rounds[-1].tables[-1])
         pages = ["/", "/standings?lang=uk", "/player-1", "/projector", "/slips", slip, "/desk", "/history"]
         pages += ["/standings.json", "/standings.csv", "/record-1.jsonl", "/replay-1"]
         print(f"{'':28}{'one viewer':>15}{f'{asked.viewers} viewers':>15}{'allowed':>18}")

@@ -24,13 +24,13 @@ from typing import Any
 
 from referee.record.reading import read_record
 from referee.rules.game import rule
-from referee.rules.outcome import Round
+from referee.rules.outcome import RuledRound
 from samples.demo import SCRIPT
 from samples.film import Film
 
-PROMISED_S = 1.0
-POLL_S = 0.02
-MOOSE = (sys.executable, "-m", "referee")
+PROMISED_RULING_S = 1.0
+LIVE_POLL_S = 0.02
+MOOSE_COMMAND = (sys.executable, "-m", "referee")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def get(connection: HTTPConnection, path: str) -> Any:
 def live(camera: Path | str, flags: list[str], out: Path) -> Iterator[HTTPConnection]:
     own = ["--camera", str(camera), "--out", str(out), "--port", "0", "--no-browser"]
     with subprocess.Popen(
-        [*MOOSE, "live", *own, *flags], stderr=subprocess.PIPE, encoding="utf-8"
+        [*MOOSE_COMMAND, "live", *own, *flags], stderr=subprocess.PIPE, encoding="utf-8"
     ) as process:
         try:
             assert process.stderr
@@ -70,10 +70,12 @@ def watch(connection: HTTPConnection) -> Watched:
         ruled_at_s += [camera["now_s"]] * (len(result["rounds"]) - len(ruled_at_s))
         if has_ended:
             return Watched(ruled_at_s, camera["dropped_frames"], camera["now_s"], result)
-        time.sleep(POLL_S)
+        time.sleep(LIVE_POLL_S)
 
 
-def delays_s(watched: Watched, seen: tuple[Round, ...], reference: tuple[Round, ...]) -> Iterator[float]:
+def delays_s(
+    watched: Watched, seen: tuple[RuledRound, ...], reference: tuple[RuledRound, ...]
+) -> Iterator[float]:
     for ruled_at_s, ruled in zip(watched.ruled_at_s, seen, strict=True):
         same = min(reference, key=lambda other: abs(other.shown_at_s - ruled.shown_at_s))
         yield ruled_at_s - (same.closed_at_s or ruled_at_s)
@@ -83,7 +85,7 @@ def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     with live(video, flags, scratch / "live") as connection:
         watched = watch(connection)
     cpu_s = os.times().children_user + os.times().children_system
-    judge = [*MOOSE, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
+    judge = [*MOOSE_COMMAND, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
     is_same = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout) == watched.result
     seen, truth = (
         rule(read_record(scratch / "live" / "game.jsonl")).rounds,
@@ -96,7 +98,7 @@ def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     print(f"dropped frames: {watched.dropped_frames}")
     print(f"processor time, start-up included: {cpu_s / watched.length_s:.0%} of one core")
     print(f"the result is {'the same as' if is_same else 'NOT'} that of moose judge")
-    return is_same and bool(delays) and max(delays) <= PROMISED_S
+    return is_same and bool(delays) and max(delays) <= PROMISED_RULING_S
 
 
 def main(arguments: list[str]) -> int:

@@ -20,12 +20,12 @@ from random import Random
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
-from referee.tournament.results import Terms, report_scores
+from referee.tournament.results import ResultOptions, report_scores
 from referee.tournament.standings import swiss_order
 from referee.tournament.store import Store
 
 PROMISED_PLAYERS = 500
-PROMISED_S = 5.0
+PROMISED_SEATING_S = 5.0
 SHUFFLES = 50
 COMMAND = (sys.executable, "-m", "referee", "tournament", "seat")
 
@@ -60,7 +60,7 @@ def play(store: Store, skill: dict[str, float], random: Random) -> None:
         for table in change.before.rounds[-1].tables:
             winner = max(table.players, key=lambda name: skill[name] + random.gauss())
             scores = [(name, 7 if name == winner else random.randrange(7)) for name in table.players]
-            report_scores(change, scores, Terms())
+            report_scores(change, scores, ResultOptions())
 
 
 def measure(players: int, rounds: int, table_size: int, folder: Path) -> float:
@@ -94,7 +94,9 @@ def main() -> int:
         worst_s = {
             count: measure(count, asked.rounds, asked.table_size, Path(folder)) for count in asked.players
         }
-    return int(any(time_s >= PROMISED_S for count, time_s in worst_s.items() if count <= PROMISED_PLAYERS))
+    return int(
+        any(time_s >= PROMISED_SEATING_S for count, time_s in worst_s.items() if count <= PROMISED_PLAYERS)
+    )
 
 
 if __name__ == "__main__":

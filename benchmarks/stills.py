@@ -15,38 +15,39 @@ from samples import pictures
 from samples.film import Film
 from samples.kinds import MOOSE, TOKEN_MM, Image, Side, Surface, TokenShape
 from samples.layout import VIEW_MM
-from samples.script import Look, Player, Round, Rules, Script
+from samples.script import Look, Rules, Script, ScriptedPlayer, ScriptedRound
 from vision.kinds import Point
 from vision.table import CardReading, Table, advise, read_cards
+from vision.table.family import FULL_SET
 
-PLAYERS = Player("Ann", 6), Player("Bob", 12)
+STILL_PLAYERS = ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)
 CARDS = 3
 CLEAR_AFTER_S = 0.8  # the leader's hand has left the card
-JPEG_QUALITY = 75  # about what a video keeps of a still scene
+STILL_JPEG_QUALITY = 75  # about what a video keeps of a still scene
 WIDTH_IN_TOKENS = VIEW_MM.real / TOKEN_MM
 
 Lens = Callable[[Image], Image]
 
 
 @dataclass(frozen=True)
-class Still:
+class SimulatedStill:
     """The first frame of a simulated game and a frame with each of its cards, with the truth."""
 
     seed: int = 0
     look: Look = field(default_factory=Look)
     rules: Rules = field(default_factory=Rules)
-    tokens: int = 45
+    tokens: int = FULL_SET
     lens: Lens = np.asarray  # what else befalls each picture
 
     @cached_property
     def film(self) -> Film:
         rng = random.Random(self.seed)
         names = [MOOSE, *rng.sample([name for name in pictures.names() if name != MOOSE], self.tokens - 1)]
-        rounds = tuple(Round(tuple(rng.sample(names, 3 + number))) for number in range(CARDS))
-        return Film(Script(PLAYERS, rounds, self.seed, self.rules, self.look, tuple(names)))
+        rounds = tuple(ScriptedRound(tuple(rng.sample(names, 3 + number))) for number in range(CARDS))
+        return Film(Script(STILL_PLAYERS, rounds, self.seed, self.rules, self.look, tuple(names)))
 
     def picture(self, at_s: float = 0.0) -> Image:
-        quality = cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY
+        quality = cv2.IMWRITE_JPEG_QUALITY, STILL_JPEG_QUALITY
         jpeg = cv2.imencode(".jpg", self.lens(self.film.picture(at_s)), quality)[1]
         return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
@@ -114,13 +115,15 @@ def conditions() -> Iterator[tuple[str, Look, Lens]]:
         yield f"tilt {tilt_deg} degrees, 1080p", Look(size_px=(1920, 1080), tilt_deg=tilt_deg), np.asarray
 
 
-def stills(look: Look, lens: Lens) -> Iterator[Still]:
+def stills(look: Look, lens: Lens) -> Iterator[SimulatedStill]:
     """Each pairing of sides on each surface, with the shapes taking turns."""
     sides: tuple[Side, ...] = get_args(Side)
     shapes: tuple[TokenShape, ...] = get_args(TokenShape)
     for seed, (tokens, cards, surface) in enumerate(product(sides, sides, get_args(Surface))):
         shape = shapes[(seed + seed // len(shapes)) % len(shapes)]
-        yield Still(seed, replace(look, surface=surface, shape=shape), Rules(tokens, cards), lens=lens)
+        yield SimulatedStill(
+            seed, replace(look, surface=surface, shape=shape), Rules(tokens, cards), lens=lens
+        )
 
 
 def main() -> None:

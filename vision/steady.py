@@ -118,6 +118,7 @@ class Stabiliser:
         self._transform: Array = np.eye(3)
         self._anchors: Array | None = None
         self._anchor_px = 0.0
+        self._share = 1.0  # of the features that agreed in the last frame
         self._searched_at_s = -np.inf
 
     def anchor(self, frame: SteadyFrame, places: Array, width_px: float) -> None:
@@ -178,7 +179,7 @@ class Stabiliser:
 
 
 class _FeaturePatches:
-    """Optical flow within small patches that are stacked into one strip, which is far quicker than on frames."""
+    """Small patches round the features, in one strip: optical flow is far quicker there than on a frame."""
 
     def __init__(self, texture: Image, features: Array) -> None:
         self._strip, offsets = self._cut(texture, features)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from models.segmenter import props
-from models.segmenter.arms import HAND_PX, ArmSprite, random_arm
+from models.segmenter.arms import SPRITE_HAND_PX, ArmSprite, random_arm
 from models.segmenter.textures import noise
 from samples.kinds import Array, Image, Side, Sprite
 from vision.perceive import channels
@@ -20,7 +20,7 @@ _CELL_CENTRES = (np.mgrid[:_CELLS, :_CELLS][::-1].transpose(1, 2, 0) + 0.5) * ch
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class TrainingScene:
     image: Image
     answer: Array  # cells x cells x channels; the first channel holds the label itself
 
@@ -47,8 +47,8 @@ class Stock:
         self.surfaces += [props.random_surface(rng) for _ in range(2)]
 
 
-def random_scene(rng: Generator, stock: Stock) -> Scene:
-    canvas = _Canvas(rng, stock.surfaces[rng.integers(len(stock.surfaces))])
+def random_scene(rng: Generator, stock: Stock) -> TrainingScene:
+    canvas = _SceneCanvas(rng, stock.surfaces[rng.integers(len(stock.surfaces))])
     hand_px = float(np.exp(rng.uniform(np.log(46), np.log(115 if rng.random() < 0.2 else 80))))
     if rng.random() < 0.8:
         _lay_pieces(rng, canvas, stock, float(np.clip(hand_px / rng.uniform(3.2, 4.8), 11, 26)))
@@ -66,10 +66,10 @@ def random_scene(rng: Generator, stock: Stock) -> Scene:
             _add_body(rng, canvas, stock, tip - pointing * hand_px * rng.uniform(0.95, 1.9), hand_px)
     if rng.random() < 0.35:
         _add_body(rng, canvas, stock, rng.uniform(-30, SCENE_PX + 30, 2), hand_px)
-    return Scene(_filmed(rng, canvas.image), canvas.answer.astype(np.float16))
+    return TrainingScene(_filmed(rng, canvas.image), canvas.answer.astype(np.float16))
 
 
-def _lay_pieces(rng: Generator, canvas: "_Canvas", stock: Stock, token_px: float) -> None:
+def _lay_pieces(rng: Generator, canvas: "_SceneCanvas", stock: Stock, token_px: float) -> None:
     pile, card_px = (
         rng.uniform(10, SCENE_PX - 10, 2),
         token_px * rng.uniform(1.7, 2.2 if rng.random() < 0.5 else 3.2),
@@ -86,12 +86,12 @@ def _lay_pieces(rng: Generator, canvas: "_Canvas", stock: Stock, token_px: float
         canvas.add_piece(card, Label.CARD, place, card_px / props.CARD_PX)
 
 
-def _add_body(rng: Generator, canvas: "_Canvas", stock: Stock, place: Array, hand_px: float) -> None:
+def _add_body(rng: Generator, canvas: "_SceneCanvas", stock: Stock, place: Array, hand_px: float) -> None:
     body = stock.bodies[rng.integers(len(stock.bodies))]
     canvas.add_body(body, place, hand_px * rng.uniform(0.8, 1.5) / props.HEAD_PX)
 
 
-class _Canvas:
+class _SceneCanvas:
     def __init__(self, rng: Generator, surface: Image) -> None:
         self._rng = rng
         warp = self._placing(
@@ -117,14 +117,16 @@ class _Canvas:
 
     def add_arm(self, arm: ArmSprite, place: Array, hand_px: float, by_forearm: bool = False) -> Array:
         """Puts its tip on that place, or some part of its forearm. Returns the hand's direction."""
-        anchor = arm.wrist - arm.forearm * HAND_PX * self._rng.uniform(0, 1.3) if by_forearm else arm.tip
-        warp = self._placing(anchor, place, hand_px / HAND_PX, mirrored=self._rng.random() < 0.5)
+        anchor = (
+            arm.wrist - arm.forearm * SPRITE_HAND_PX * self._rng.uniform(0, 1.3) if by_forearm else arm.tip
+        )
+        warp = self._placing(anchor, place, hand_px / SPRITE_HAND_PX, mirrored=self._rng.random() < 0.5)
         cells = self._paste(self._raised(arm.sprite, warp))
-        axis, wrist, tip = warp[:, :2] @ (0, -HAND_PX), warp @ (*arm.wrist, 1), warp @ (*arm.tip, 1)
+        axis, wrist, tip = warp[:, :2] @ (0, -SPRITE_HAND_PX), warp @ (*arm.wrist, 1), warp @ (*arm.tip, 1)
         self.answer[cells, 0] = np.where((_CELL_CENTRES[cells] - wrist) @ axis > 0, Label.HAND, Label.ARM)
         self.answer[cells, channels.TO_TIP] = (tip - _CELL_CENTRES[cells]) / channels.OFFSET_UNIT_PX
         self.answer[cells, channels.HAND_AXIS] = axis / channels.OFFSET_UNIT_PX
-        self.answer[cells, channels.FOREARM] = warp[:, :2] @ arm.forearm * HAND_PX / hand_px
+        self.answer[cells, channels.FOREARM] = warp[:, :2] @ arm.forearm * SPRITE_HAND_PX / hand_px
         return np.asarray(axis / hand_px)
 
     def _placing(self, anchor: Array, place: Array, scale: float, mirrored: bool = False) -> Array:

@@ -12,16 +12,16 @@ from numpy.random import Generator
 from torch import Tensor
 
 from models.segmenter.network import Network, losses
-from models.segmenter.scenes import SCENE_PX, Scene, Stock, random_scene
+from models.segmenter.scenes import SCENE_PX, Stock, TrainingScene, random_scene
 from vision.perceive import channels
 
 BATCH, NEW_SCENES, KEPT_SCENES = 16, 4, 12_000  # new scenes are painted at each step, and reused later
 STOCK, GROW_EVERY, SAVE_EVERY = 120, 16, 500
 VECTORS = (channels.TO_TIP, channels.HAND_AXIS, channels.FOREARM, channels.TO_CENTRE)
-SHIPPED = Path(__file__).parents[2] / "vision" / "perceive" / "segmenter.onnx"
+SHIPPED_SEGMENTER = Path(__file__).parents[2] / "vision" / "perceive" / "segmenter.onnx"
 
 
-def varied(rng: Generator, scene: Scene) -> tuple[Tensor, Tensor]:
+def varied(rng: Generator, scene: TrainingScene) -> tuple[Tensor, Tensor]:
     """Mirrored and transposed at random, under another light."""
     image, answer = scene.image, scene.answer.astype(np.float32)
     mirrorings = rng.random(3) < 0.5
@@ -116,7 +116,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--out", type=Path, default=SHIPPED_SEGMENTER)
     parser.add_argument("--start", type=Path, help="the .pt file of an earlier run, to carry on from")
     parser.add_argument("--rate", type=float, default=0.8, help="the highest learning rate, from 0 to 1")
     arguments = parser.parse_args()

@@ -16,8 +16,8 @@ from referee.folder import TRACE_VIDEO, check_writable
 from referee.options import Options, options_from
 
 if TYPE_CHECKING:
-    from referee.seeing.batch import Done
-    from referee.seeing.recording import Judged
+    from referee.batch import BatchResult
+    from referee.seeing.recording import JudgedRecording
 
 OVERLAY_SUFFIXES = (".mp4", ".mov", ".mkv")
 
@@ -60,6 +60,7 @@ def demo(
         _open_for_a_person(judged.games[0].page_path)
 
 
+@flags.with_game_flags
 def judge(
     videos: Annotated[
         list[Path],
@@ -68,33 +69,14 @@ def judge(
             help="A game filmed from above, in one file or several; or a folder of separate recordings.",
         ),
     ],
-    players: flags.Players = None,
-    tokens: flags.Tokens = "colour",
-    cards: flags.Cards = "colour",
-    no_moose_rule: flags.NoMooseRule = False,
-    any_fingers: flags.AnyFingers = False,
-    strict: flags.Strict = False,
+    options: Options,
     out: flags.Out = None,
     as_json: flags.Json = False,
     overlay: Overlay = None,
-    set_path: flags.Set = None,
-    moose: flags.Moose = None,
-    press_model: flags.PressModel = None,
     trace: Trace = False,
     no_clips: Annotated[bool, typer.Option("--no-clips", help="Keep no video for the review.")] = False,
 ) -> None:
     """Judge a recorded game, or the round in a report's zip."""
-    options = options_from(
-        players=players,
-        tokens=tokens,
-        cards=cards,
-        no_moose_rule=no_moose_rule,
-        any_fingers=any_fingers,
-        strict=strict,
-        set_path=set_path,
-        moose=moose,
-        press_model=press_model,
-    )
     options = replace(options, trace=trace, clips=not no_clips)
     out = out or Path(f"moose-{videos[0].absolute().stem}")
     for video in videos:
@@ -109,7 +91,7 @@ def judge(
 
 def _judge_one(
     videos: list[Path], out: Path, options: Options, as_json: bool, overlay: Path | None
-) -> "Judged":
+) -> "JudgedRecording":
     from referee.cli.terminal import progress_bar
     from referee.seeing.recording import judge_recording
 
@@ -119,7 +101,7 @@ def _judge_one(
     if options.trace:
         tell(f"Trace: {out / TRACE_VIDEO}")
     if overlay:
-        from referee.seeing.overlay import write_overlay
+        from referee.drawing.overlay import write_overlay
 
         with progress_bar("Writing the video") as advance:
             write_overlay(videos, [game.record for game in judged.games], overlay, advance)
@@ -129,8 +111,8 @@ def _judge_one(
 
 def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
     from referee.cli.terminal import progress_bar
+    from referee.drawing.sharing import write_video
     from referee.seeing.reporting import judge_report
-    from referee.seeing.sharing import write_video
 
     if replace(options, press_model=None, trace=False, clips=True) != Options():
         raise BadInput("A report has its own players, set and variant. Leave out those flags.")
@@ -144,7 +126,7 @@ def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overla
         tell(f"Video: {overlay}")
 
 
-def _report(judged: "Judged", as_json: bool, of_report: dict[str, object] | None = None) -> None:
+def _report(judged: "JudgedRecording", as_json: bool, of_report: dict[str, object] | None = None) -> None:
     from referee.cli.terminal import print_account, tell_warnings
     from referee.record.names import printable
 
@@ -162,10 +144,10 @@ def _report(judged: "Judged", as_json: bool, of_report: dict[str, object] | None
 
 
 def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
+    from referee.batch import jobs_in, judge_all
     from referee.cli.terminal import progress_bar
-    from referee.seeing.batch import jobs_in, judge_all
 
-    jobs, finished = jobs_in(folder, out), list["Done"]()
+    jobs, finished = jobs_in(folder, out), list["BatchResult"]()
     check_writable(out)
     with progress_bar(f"Judging {len(jobs)} recordings") as advance:
         for done in judge_all(jobs, options, overlay.name if overlay else None):
@@ -178,7 +160,7 @@ def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, over
         raise BadInput(f"{len(failed)} of {len(jobs)} recordings could not be judged. The first:\n{first}")
 
 
-def _report_folder(finished: list["Done"], as_json: bool) -> None:
+def _report_folder(finished: list["BatchResult"], as_json: bool) -> None:
     from referee.record.names import printable
 
     if as_json:

@@ -9,9 +9,9 @@ from referee.cli import flags
 from referee.console import tell
 from referee.errors import BadInput
 from referee.folder import record_in
-from referee.options import options_from
+from referee.options import Options
 
-PORT = 8737
+TABLE_PORT = 8737
 OUT = Path("moose-live")
 
 Lan = Annotated[bool, Option("--lan", help="Let phones on this network watch. Changes then need the key.")]
@@ -42,21 +42,15 @@ def register(app: Typer) -> None:
         app.command()(command)
 
 
+@flags.with_game_flags
 def live(
+    *,
     camera: Camera = None,
-    players: flags.Players = None,
-    tokens: flags.Tokens = "colour",
-    cards: flags.Cards = "colour",
-    no_moose_rule: flags.NoMooseRule = False,
-    any_fingers: flags.AnyFingers = False,
-    strict: flags.Strict = False,
-    set_path: flags.Set = None,
-    moose: flags.Moose = None,
-    press_model: flags.PressModel = None,
+    options: Options,
     out: flags.Out = OUT,
     resume: Resume = False,
     save_video: SaveVideo = False,
-    port: flags.Port = PORT,
+    port: flags.Port = TABLE_PORT,
     no_browser: flags.NoBrowser = False,
     lan: Lan = False,
     tournament: Tournament = None,
@@ -64,39 +58,28 @@ def live(
     as_json: flags.Json = False,
 ) -> None:
     """Judge from a camera, with the table page in a browser."""
-    from referee.live.running import Page, run_live
-    from referee.live.status import Plan
+    from referee.live.running import PageOptions, run_live
+    from referee.live.status import LiveOptions
     from referee.tournament.client import TableLink
 
-    options = options_from(
-        players=players,
-        tokens=tokens,
-        cards=cards,
-        no_moose_rule=no_moose_rule,
-        any_fingers=any_fingers,
-        strict=strict,
-        set_path=set_path,
-        moose=moose,
-        press_model=press_model,
-    )
     if tournament is None and table is not None:
         raise BadInput(
             "--tournament and --table go together. Give the tournament's link and this table's number."
         )
     link = TableLink(tournament, table or 0, tell) if tournament is not None else None
-    plan = Plan(out or OUT, options, resume, save_video, link, stays_up=not as_json)
-    result = run_live(camera, plan, Page(port, lan, not no_browser))
+    plan = LiveOptions(out or OUT, options, resume, save_video, link, stays_up=not as_json)
+    result = run_live(camera, plan, PageOptions(port, lan, not no_browser))
     if as_json:
         print(result)
 
 
 def review(
-    record: flags.Record, port: flags.Port = PORT, no_browser: flags.NoBrowser = False, lan: Lan = False
+    record: flags.Record, port: flags.Port = TABLE_PORT, no_browser: flags.NoBrowser = False, lan: Lan = False
 ) -> None:
     """Correct the calls of a judged game, in a browser."""
-    from referee.live.running import Page, run_review
+    from referee.live.running import PageOptions, run_review
 
-    run_review(record_in(record), Page(port, lan, not no_browser))
+    run_review(record_in(record), PageOptions(port, lan, not no_browser))
 
 
 def cameras(as_json: flags.Json = False) -> None:

@@ -12,8 +12,8 @@ from starlette.concurrency import run_in_threadpool
 from referee.home.games import RECORDINGS
 from referee.record.files import replacing
 
-MAX_FILE_BYTES = 64 * 1024**3  # three hours of a phone's 4K
-MOST_FILES = 100
+LARGEST_UPLOAD_BYTES = 64 * 1024**3  # three hours of a phone's 4K
+MOST_UPLOADS = 100
 SPARE_BYTES = 200 * 1024**2  # for the record and its evidence
 LONGEST_STEM_BYTES = 100
 LONGEST_SUFFIX = 8
@@ -22,7 +22,7 @@ WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNOREC
 
 
 def safe_file_name(name: str) -> str:
-    """The name as typed, but for what some system would refuse, hide, or take for a path."""
+    """The name without anything that some system would refuse, hide, or take for a path."""
     name = NOT_IN_NAMES.sub("_", unicodedata.normalize("NFC", name)).strip(". ")
     suffix = PureWindowsPath(name).suffix
     suffix = suffix if len(suffix) <= LONGEST_SUFFIX else ""

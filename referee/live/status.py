@@ -11,12 +11,8 @@ if TYPE_CHECKING:
     from referee.live.seating import Seating
 
 
-class Refused(Exception):
-    """A request that cannot be met. Its argument is the key of the phrase that says why."""
-
-
 @dataclass(frozen=True)
-class Plan:
+class LiveOptions:
     out: Path
     options: Options
     resume: bool = False

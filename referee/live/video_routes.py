@@ -1,6 +1,7 @@
 """The page's addresses for each round's clip, and for the videos and reports that it has made."""
 
 from contextlib import suppress
+from http import HTTPStatus
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
@@ -9,23 +10,21 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from referee.errors import Refused
 from referee.languages import Language, Words
-from referee.live.choices import read_choice
-from referee.live.desk import Desk
-from referee.live.making import Job, Maker, Wish
-from referee.live.status import Refused
+from referee.live.exports import ExportJob, ExportQueue, ExportRequest
+from referee.live.forms import read_form
+from referee.live.store import GameStore
 from referee.record.clips import ClipIndex, Clips
 from referee.reports.archive import CLIP, CONTENTS, LONGEST_NOTE, unpacked
 from referee.web.access import refusal
 from referee.web.pages import language_of, read_json
 from referee.words import phrase
 
-NOTHING_NOW, CONFLICT = 204, 409
-
 
 class VideoRoutes:
-    def __init__(self, desk: Desk, words: Words) -> None:
-        self._desk, self._words, self._maker = desk, words, Maker()
+    def __init__(self, store: GameStore, words: Words) -> None:
+        self._store, self._words, self._exports = store, words, ExportQueue()
 
     def routes(self) -> list[Route]:
         return [
@@ -38,8 +37,8 @@ class VideoRoutes:
         ]
 
     def _clips(self, request: Request) -> tuple[Clips, ClipIndex] | None:
-        """Only of a round that is over: an open one's would show its card."""
-        game, number = self._desk.standing, request.path_params["number"]
+        """The clip of a finished round. That of an open round would reveal its card."""
+        game, number = self._store.snapshot, request.path_params["number"]
         if not game or game.tag != request.path_params["game"] or not 1 <= number <= len(game.outcome.played):
             return None
         index = game.clips.index(number)
@@ -47,11 +46,11 @@ class VideoRoutes:
 
     def _index(self, request: Request) -> Response:
         if (found := self._clips(request)) is None:
-            return Response(status_code=NOTHING_NOW)
+            return Response(status_code=HTTPStatus.NO_CONTENT)
         return Response(msgspec.json.encode(found[1]), media_type="application/json")
 
     def _clip(self, request: Request) -> Response:
-        """Read at once, since a live game replaces the file by a longer one."""
+        """Reads the whole file at once, since a live game may replace it by a longer one."""
         with suppress(OSError):
             if found := self._clips(request):
                 return Response(
@@ -60,22 +59,22 @@ class VideoRoutes:
         raise HTTPException(404, "That round has no clip.")
 
     async def _make(self, request: Request) -> Response:
-        wish, game, language = (
-            read_choice(await read_json(request), Wish),
-            self._desk.standing,
+        export, game, language = (
+            read_form(await read_json(request), ExportRequest),
+            self._store.snapshot,
             language_of(request),
         )
         try:
             if game is None or request.query_params.get("game") not in (None, game.tag):
                 raise Refused("other_game")
-            job = await run_in_threadpool(self._maker.ask, game, wish, language)
+            job = await run_in_threadpool(self._exports.ask, game, export, language)
         except Refused as why:
-            return refusal(CONFLICT, self._words.say(language, f"refused_{why}"))
+            return refusal(HTTPStatus.CONFLICT, self._words.say(language, f"refused_{why}"))
         return JSONResponse(job.as_json())
 
-    def _job(self, request: Request) -> Job:
-        """Its id cannot be guessed, so only whoever asked for it can fetch it."""
-        if (job := self._maker.find(request.path_params["id"])) is None:
+    def _job(self, request: Request) -> ExportJob:
+        """The job with the requested id. Ids cannot be guessed, so only whoever asked can fetch the file."""
+        if (job := self._exports.find(request.path_params["id"])) is None:
             raise HTTPException(404, "No such file was asked for.")
         return job
 
@@ -85,7 +84,7 @@ class VideoRoutes:
         return FileResponse(job.path, filename=job.path.name)
 
     def _reports_clip(self, request: Request) -> Response:
-        """So that people can watch what they are about to send."""
+        """The clip inside a report, so that people can watch what they are about to send."""
         with unpacked(self._job(request).path) as report:
             return Response((report.folder / CLIP).read_bytes(), media_type="video/mp4")
 

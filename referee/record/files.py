@@ -1,4 +1,4 @@
-"""Writes that a crash or a full disk cannot leave half done."""
+"""Writes that a crash or a full disk cannot leave half done, and the base of stored JSON files."""
 
 import os
 import secrets
@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from referee.errors import cannot_save
+
+
+class Versioned(Struct, frozen=True):
+    """The base of a stored JSON file. Decoding this alone gives the format of a file from any version."""
+
+    format: int
 
 
 @contextmanager
@@ -32,7 +40,7 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
 
 
 def write_at(path: Path, offset: int, data: bytes) -> None:
-    """Ends the file with `data` from `offset` on, or else ends it at `offset`."""
+    """Replaces everything from `offset` on with `data`. If that fails, the file ends at `offset`."""
     try:
         with path.open("r+b", buffering=0) as file:
             try:

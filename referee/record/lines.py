@@ -9,7 +9,7 @@ from typing import Any, get_args
 import msgspec
 
 from referee.errors import quoted
-from referee.record.events import FORMAT, Event, Game
+from referee.record.events import RECORD_FORMAT, Event, Game
 
 LONGEST_LINE_BYTES = 1_000_000
 # The format's own lines nest three deep; the rest is room for other programs' keys.
@@ -38,7 +38,7 @@ class BadLine(Exception):
 
 
 class NewerFormat(BadLine):
-    """No edit of the line would help."""
+    """The record is from a newer version, so editing the line would not help."""
 
 
 def encode(line: Game | Event) -> bytes:
@@ -99,17 +99,17 @@ def _tidied(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _word(text: str) -> str:
-    """Unknown types and keys are passed over, so "False start" must not be taken for one."""
+    """Normalises a type or key, so that a misspelt one such as "False start" is not skipped as unknown."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _check_format(number: object) -> None:
-    if isinstance(number, int | float) and number > FORMAT:
+    if isinstance(number, int | float) and number > RECORD_FORMAT:
         raise NewerFormat(
-            f"its format is {quoted(number, 10)}, newer than format {FORMAT}, which this version reads"
+            f"its format is {quoted(number, 10)}, newer than format {RECORD_FORMAT}, which this version reads"
         )
-    if number != FORMAT:
-        raise BadLine(f'the game line needs "format": {FORMAT}')
+    if number != RECORD_FORMAT:
+        raise BadLine(f'the game line needs "format": {RECORD_FORMAT}')
 
 
 def _depths(text: bytes) -> list[int]:

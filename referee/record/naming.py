@@ -16,7 +16,7 @@ from referee.record.names import is_unnamed
 AnyLine = TypeVar("AnyLine", bound=Game | Event)
 
 
-class Naming:
+class NameTracker:
     """Takes a record's lines in order, and knows the names so far."""
 
     def __init__(self, game: Game) -> None:
@@ -34,7 +34,7 @@ class Naming:
         return {token: name for token, name in names.items() if name}
 
     def recorded(self, name: str) -> str:
-        """Whom a correction means by this name. The first name still serves while nobody else has it."""
+        """The original name of the player meant. An original name works until another player takes it."""
         return next((player for player, called in self.players.items() if called == name), name)
 
     def take(self, event: Event) -> None:
@@ -66,17 +66,17 @@ class Naming:
         self.players = called
 
 
-def as_recorded(record: Record) -> tuple[Record, Naming]:
-    """The record with each player's first name in every line, and the names as they stand at its end."""
-    naming, events = Naming(record.game), list[Event]()
+def as_recorded(record: Record) -> tuple[Record, NameTracker]:
+    """The record with each player's original name in every line, and the names as they are at its end."""
+    naming, events = NameTracker(record.game), list[Event]()
     for event in record.events:
         events.append(with_players(event, naming.recorded) if isinstance(event, Correction) else event)
         naming.take(event)
     return replace(record, events=tuple(events)), naming
 
 
-def as_called_now(record: Record) -> tuple[Record, Naming]:
-    """The record with each player's present name in every line, but for the renames themselves."""
+def as_called_now(record: Record) -> tuple[Record, NameTracker]:
+    """The record with each player's present name in every line except the renames."""
     recorded, naming = as_recorded(record)
     if not any(isinstance(event, Rename) for event in record.events):
         return record, naming

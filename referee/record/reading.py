@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from referee.errors import BadInput
-from referee.record.checking import Checker
+from referee.record.checking import LineChecker
 from referee.record.events import Event, Game, NameToken, Record, Rename
 from referee.record.lines import BadLine, NewerFormat, decode, encode, from_fields, is_cut_off
 from referee.record.names import clean_name
@@ -17,7 +17,7 @@ from referee.record.names import clean_name
 LARGEST_RECORD_BYTES = 32_000_000
 MOST_LINES = 100_000
 
-REMEDY = "A record is the game.jsonl that `moose judge` or `moose live` writes."
+RECORD_REMEDY = "A record is the game.jsonl that `moose judge` or `moose live` writes."
 
 
 def read_record(path: Path) -> Record:
@@ -27,12 +27,12 @@ def read_record(path: Path) -> Record:
 def read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():
-            raise BadInput(f"{path} is a folder, not a game record. {REMEDY}")
+            raise BadInput(f"{path} is a folder, not a game record. {RECORD_REMEDY}")
         _check_size(path.stat().st_size, str(path))
         with path.open("rb") as file:
             return file.read(LARGEST_RECORD_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}. {REMEDY}") from None
+        raise BadInput(f"Cannot read {path}: {error.strerror}. {RECORD_REMEDY}") from None
 
 
 def parse_record(data: bytes, name: str = "the record") -> Record:
@@ -66,7 +66,7 @@ def parse_event(fields: Mapping[str, object]) -> Event:
 
 def extended(record: Record, *events: Event) -> Record:
     """The record with more lines, held to the same checks as a file's."""
-    checker = Checker(record.game)
+    checker = LineChecker(record.game)
     try:
         for event in record.events:
             checker.admit(event)
@@ -112,7 +112,7 @@ def _parse_lines(lines: list[bytes], name: str) -> Record:
         except BadLine as error:
             raise BadInput(f"{name}, line {number}: {error}.\n{_remedy(error, reader.game)}") from None
     if reader.game is None:
-        raise BadInput(f"{name} is empty. {REMEDY}")
+        raise BadInput(f"{name} is empty. {RECORD_REMEDY}")
     return Record(reader.game, tuple(reader.events), reader.warnings())
 
 
@@ -120,7 +120,7 @@ class _Reader:
     def __init__(self) -> None:
         self.game: Game | None = None
         self.events: list[Event] = []
-        self._checker: Checker | None = None
+        self._checker: LineChecker | None = None
         self._unknown: list[int] = []
 
     def take(self, number: int, text: bytes) -> None:
@@ -130,7 +130,7 @@ class _Reader:
         if self._checker is None:
             if not isinstance(line, Game):
                 raise BadLine('a record starts with a line of type "game"')
-            self.game, self._checker = line, Checker(line)
+            self.game, self._checker = line, LineChecker(line)
         elif isinstance(line, Game):
             raise BadLine("a second game starts here, but a record holds one")
         elif line is None:
@@ -149,12 +149,14 @@ class _Reader:
 def _remedy(error: BadLine, game: Game | None) -> str:
     if isinstance(error, NewerFormat):
         return "Upgrade Moose Referee to open it."
-    return "Mend or remove that line." if game else f"Mend that line. {REMEDY}"
+    return "Mend or remove that line." if game else f"Mend that line. {RECORD_REMEDY}"
 
 
 def _check_size(size_bytes: int, name: str) -> None:
     if size_bytes > LARGEST_RECORD_BYTES:
-        raise BadInput(f"{name} is over {LARGEST_RECORD_BYTES // 10**6} MB, too large for a record. {REMEDY}")
+        raise BadInput(
+            f"{name} is over {LARGEST_RECORD_BYTES // 10**6} MB, too large for a record. {RECORD_REMEDY}"
+        )
 
 
 def _refused(error: BadLine) -> BadInput:

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, field
 
 from referee.errors import BadInput, cannot_save, quoted
 from referee.folder import RECORD, SET, TRACE
 from referee.record.events import Card, Record, Time
-from referee.record.files import replacing
+from referee.record.files import Versioned, replacing
 from referee.record.reading import parse_record
 
 REPORT_FORMAT = 1
@@ -26,25 +26,21 @@ LONGEST_NOTE = 2000
 # Only these are ever unpacked, and under these names, so no entry can choose where it goes.
 LARGEST_BYTES = {MANIFEST: 1_000_000, RECORD: 2_000_000, SET: 16_000_000, CLIP: LARGEST_ZIP_BYTES}
 CONTENTS = (CLIP, SET, RECORD, TRACE, MANIFEST)
-REMEDY = "A report is the zip that `moose report` writes."
+REPORT_REMEDY = "A report is the zip that `moose report` writes."
 
 Side = Annotated[int, Meta(ge=200, le=8192)]
 
 
-class _Versioned(Struct, frozen=True):
-    format: int
-
-
-class Manifest(_Versioned, frozen=True):
+class Manifest(Versioned, frozen=True):
     round: int  # its number in the game
     clip_starts_at_s: Time  # on the record's clock
     size_px: tuple[Side, Side]  # of the picture that the record's places are in
-    first_ruling: dict[str, Any] = {}
+    first_ruling: dict[str, Any] = field(default_factory=dict)
     right_answer: dict[str, Any] | None = None
     reproduced: bool = False  # judging the clip gave the first ruling again
     from_original: bool = False  # or else from the smaller clips of the review
     note: str = ""
-    versions: dict[str, str] = {}
+    versions: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -79,7 +75,7 @@ def unpacked(path: Path) -> Iterator[Report]:
         if not any(isinstance(event, Card) for event in record.events) or game.seats.keys() != {
             *game.players
         }:
-            raise BadInput(f"The record in {path} lacks its round or its seats. {REMEDY}")
+            raise BadInput(f"The record in {path} lacks its round or its seats. {REPORT_REMEDY}")
         try:
             yield Report(manifest, record, folder)
         except BadInput as error:
@@ -92,7 +88,7 @@ def _needed_files(path: Path) -> dict[str, bytes]:
             raise BadInput(f"The file {path} does not exist. Check its name and folder.")
         if path.stat().st_size > LARGEST_ZIP_BYTES:
             raise BadInput(
-                f"{path} is over {LARGEST_ZIP_BYTES // 10**6} MB, too large for a report. {REMEDY}"
+                f"{path} is over {LARGEST_ZIP_BYTES // 10**6} MB, too large for a report. {REPORT_REMEDY}"
             )
         with zipfile.ZipFile(path) as archive:
             entries = _entries(path, archive.infolist())
@@ -100,7 +96,7 @@ def _needed_files(path: Path) -> dict[str, bytes]:
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror or error}. Fetch it again.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
-        raise BadInput(f"{path} is not a whole zip file. Fetch it again. {REMEDY}") from None
+        raise BadInput(f"{path} is not a whole zip file. Fetch it again. {REPORT_REMEDY}") from None
 
 
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
@@ -112,19 +108,21 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
     """By their last names, since a report that was unpacked and zipped again has gained a folder."""
     if len(listed) > MOST_ENTRIES:
-        raise BadInput(f"{path} holds over {MOST_ENTRIES} files. {REMEDY}")
+        raise BadInput(f"{path} holds over {MOST_ENTRIES} files. {REPORT_REMEDY}")
     found = {}
     for entry in listed:
         place = PurePosixPath(entry.filename.replace("\\", "/"))
         if place.is_absolute() or ".." in place.parts or ":" in entry.filename:
-            raise BadInput(f"{path} names a file outside its folder, {quoted(entry.filename)}. {REMEDY}")
+            raise BadInput(
+                f"{path} names a file outside its folder, {quoted(entry.filename)}. {REPORT_REMEDY}"
+            )
         if place.name in LARGEST_BYTES and not entry.is_dir():
             found[place.name] = entry
     for name, most_bytes in LARGEST_BYTES.items():
         if name not in found:
-            raise BadInput(f"{path} is not a report: it has no {name}. {REMEDY}")
+            raise BadInput(f"{path} is not a report: it has no {name}. {REPORT_REMEDY}")
         if found[name].file_size > most_bytes:
-            raise BadInput(f"{name} in {path} is over {most_bytes // 10**6} MB, too large. {REMEDY}")
+            raise BadInput(f"{name} in {path} is over {most_bytes // 10**6} MB, too large. {REPORT_REMEDY}")
         if found[name].flag_bits & 1 or found[name].compress_type not in (
             zipfile.ZIP_STORED,
             zipfile.ZIP_DEFLATED,
@@ -137,8 +135,8 @@ def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.Zip
 
 def _manifest(path: Path, data: bytes) -> Manifest:
     try:
-        if msgspec.json.decode(data, type=_Versioned).format > REPORT_FORMAT:
+        if msgspec.json.decode(data, type=Versioned).format > REPORT_FORMAT:
             raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
         return msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise BadInput(f"{MANIFEST} in {path} is damaged: {quoted(error, 80)}. {REMEDY}") from None
+        raise BadInput(f"{MANIFEST} in {path} is damaged: {quoted(error, 80)}. {REPORT_REMEDY}") from None

@@ -8,7 +8,8 @@ from pathlib import Path
 import cv2
 
 from referee.errors import BadInput
-from referee.seeing.judging import as_bad_input
+from referee.video.buffer import fitted
+from referee.video.errors import as_bad_input
 from vision.frames import Frame, Sound
 from vision.observations import Notice
 from vision.sources import devices
@@ -17,7 +18,7 @@ from vision.sources.cameras import open_camera
 from vision.sources.phone import ChunkRefused, PhoneCamera
 from vision.sources.video import Video
 
-__all__ = ["ChunkRefused", "Eye", "Footage", "Notice", "PhoneCamera", "Sound", "measured_cameras"]
+__all__ = ["CameraFeed", "ChunkRefused", "Footage", "Notice", "PhoneCamera", "Sound", "measured_cameras"]
 
 Footage = Frame | Sound
 
@@ -27,8 +28,8 @@ PREVIEW_QUALITY = 75
 PREVIEW_AGE_S = 0.15  # however many people look, the picture is encoded no more often than this
 
 
-class Eye:
-    """An open camera. Capture starts with `items`."""
+class CameraFeed:
+    """An open camera with its preview and health. Capture starts when `items` is called."""
 
     def __init__(self, source: str | None) -> None:
         self._source = source = _first_device() if source is None else source
@@ -40,7 +41,7 @@ class Eye:
         self._preview: tuple[float, bytes] | None = None
         self._lagged_at = -LAG_SHOWN_S
         self._dropped = 0
-        self.rate_hz = self.close_call_ms = 0  # as last told, so that jitter does not redraw pages
+        self.rate_hz = self.close_call_ms = 0  # updated only on a notice, so jitter redraws no page
 
     @property
     def lagging(self) -> bool:
@@ -117,12 +118,10 @@ def measured_cameras() -> list[dict[str, str | int]]:
 
 
 def _first_device() -> str:
-    """Its number need not be 0."""
+    """The number of the first camera, which need not be 0."""
     return str(next((device.number for device in devices.devices()), 0))
 
 
 def _small_jpeg(frame: Frame) -> bytes:
-    width, height = frame.size_px
-    scale = min(1.0, PREVIEW_SIDE_PX / max(width, height))
-    image = frame.bgr((2 * round(width * scale / 2), 2 * round(height * scale / 2)))
+    image = frame.bgr(fitted(frame.size_px, PREVIEW_SIDE_PX))
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()

@@ -1,20 +1,20 @@
 """What `moose check` and `moose match` find in photos, in words, as JSON and as a picture."""
 
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from referee.drawing import annotated
 from referee.errors import BadInput, quoted
 from referee.options import Options
-from referee.seeing import marking
 from referee.seeing.photos import read_photo
+from referee.video.errors import as_bad_input
 from referee.words import phrase
-from vision.kinds import Image, Point, UnusableInput
+from vision.kinds import Image, Point
 from vision.table import Advice, Shared, Table, TokenSet, advise, shared_pictures
 
 
 @dataclass(frozen=True)
-class Checked:
+class PhotoCheck:
     image: Image
     advice: Advice
 
@@ -37,11 +37,11 @@ class Checked:
         return {"ready": advice.ready, "tokens": tokens, "moose": advice.moose, "advice": notes}
 
     def picture(self, suffix: str) -> bytes:
-        return marking.encoded(marking.checked(self.image, self.advice, self.lines()), suffix)
+        return annotated.encoded(annotated.checked(self.image, self.advice, self.lines()), suffix)
 
 
 @dataclass(frozen=True)
-class Matched:
+class PhotoMatch:
     images: tuple[Image, Image]
     shared: list[Shared]
 
@@ -57,10 +57,10 @@ class Matched:
         return {"matches": matches}
 
     def picture(self, suffix: str) -> bytes:
-        return marking.encoded(marking.matched(self.images, self.shared), suffix)
+        return annotated.encoded(annotated.matched(self.images, self.shared), suffix)
 
 
-def check_photo(path: Path, options: Options) -> Checked:
+def check_photo(path: Path, options: Options) -> PhotoCheck:
     known = load_set(options.set_path) if options.set_path else None
     image = read_photo(path)
     advice = advise(image, options.token_side, known)
@@ -70,27 +70,23 @@ def check_photo(path: Path, options: Options) -> Checked:
         table = replace(advice.table, moose=moose, moose_is_clear=True, token_set=token_set)
         notes = tuple(note for note in advice.notes if note.kind != "moose_unclear")
         advice = replace(advice, table=table, notes=notes)
-    return Checked(image, advice)
+    return PhotoCheck(image, advice)
 
 
-def match_photos(first: Path, second: Path) -> Matched:
+def match_photos(first: Path, second: Path) -> PhotoMatch:
     images = read_photo(first), read_photo(second)
-    return Matched(images, shared_pictures(*images))
+    return PhotoMatch(images, shared_pictures(*images))
 
 
 def load_set(path: Path) -> TokenSet:
-    try:
+    with as_bad_input():
         return TokenSet.load(path)
-    except UnusableInput as error:
-        raise BadInput(str(error)) from None
 
 
 def _chosen_moose(table: Table, options: Options) -> str:
-    place, typed = options.moose_place, (options.moose or "").casefold()
-    away = {token: math.dist(piece.centre, place) for token, piece in table.tokens.items() if place}
-    for token in sorted(away, key=away.__getitem__) or table.tokens:
-        if away[token] <= table.token_px if place else token.casefold() == typed:
-            return token
+    centres = {token: piece.centre for token, piece in table.tokens.items()}
+    if moose := options.moose_among(centres, table.token_px):
+        return moose
     raise BadInput(f"--moose: {quoted(options.moose)} is no token here. Give an id, a name or x,y in pixels.")
 
 

@@ -1,4 +1,4 @@
-"""Carrying on a record that a crash left."""
+"""Resuming a game whose record was left unfinished."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from referee.errors import BadInput
 from referee.folder import RECORD, SET, game_folder
 from referee.options import Options
-from referee.record.events import Card, Close, Control, Event, Move, Notice, Record, VoidRound
+from referee.record.events import Card, Close, Control, Event, Move, NoticeLine, Record, VoidRound
 from referee.record.names import is_unnamed
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
@@ -46,7 +46,7 @@ def rematch_options(record: Record, options: Options) -> Options:
 
 
 def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
-    """By default under the names that the record's sightings use."""
+    """The players with their seats. Unless `renamed`, they have their original names."""
     outcome = rule(record)
     if any(player not in outcome.seats for player in outcome.players):
         raise BadInput("That record does not say where its players sit, so it cannot be resumed. Start anew.")
@@ -54,7 +54,7 @@ def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
 
 
 def resumed_options(record: Record, folder: Path, options: Options, again: bool) -> Options:
-    """Watching a recording again, the watcher starts as it did before, so that it sees the same."""
+    """With `again`, the recording is judged from its start with the original options, for the same result."""
     game = record.game
     saved_set = folder / SET if (folder / SET).exists() else None
     if not (again or saved_set or options.set_path) and all(map(is_unnamed, game.tokens)):
@@ -73,7 +73,9 @@ def abandon_open_round(record: Record) -> tuple[Event, ...]:
     if not outcome.racing:
         return ()
     at_s, number = last_time_s(record), len(outcome.rounds) + 1
-    notice = Notice(at_s, "interrupted", f"The referee stopped during round {number}, so that round is void.")
+    notice = NoticeLine(
+        at_s, "interrupted", f"The referee stopped during round {number}, so that round is void."
+    )
     return Close(at_s), notice, VoidRound(number)
 
 

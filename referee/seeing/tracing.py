@@ -6,15 +6,15 @@ from pathlib import Path
 
 from referee.folder import TRACE, TRACE_VIDEO
 from referee.record.files import replacing
-from referee.seeing.encoding import SilentFilm, silent_film
+from referee.video.encoding import SilentVideo, silent_video
 from vision.drawing import draw_state
 from vision.states import FrameState, Layout
 from vision.steady import SteadyFrame
 from vision.trace import Line, TraceWriter
 
 
-class StateTracing:
-    """Without the video."""
+class StateTracer:
+    """Saves the frame states alone."""
 
     def __init__(self, states: TraceWriter) -> None:
         self._states = states
@@ -23,8 +23,10 @@ class StateTracing:
         self._states.write(line)
 
 
-class Tracing:
-    def __init__(self, states: TraceWriter, film: SilentFilm) -> None:
+class VideoTracer:
+    """Saves the frame states, and a video with each state drawn on its frame."""
+
+    def __init__(self, states: TraceWriter, film: SilentVideo) -> None:
         self._states, self._film, self._token_px = states, film, 0.0
 
     def note(self, line: Line, frame: SteadyFrame) -> None:
@@ -38,10 +40,10 @@ class Tracing:
 
 
 @contextmanager
-def tracing(out: Path, size_px: tuple[int, int]) -> Iterator[Tracing]:
+def tracing(out: Path, size_px: tuple[int, int]) -> Iterator[VideoTracer]:
     with (
         replacing(out / TRACE) as states_path,
         closing(TraceWriter(states_path)) as states,
-        silent_film(out / TRACE_VIDEO, size_px) as film,
+        silent_video(out / TRACE_VIDEO, size_px) as film,
     ):
-        yield Tracing(states, film)
+        yield VideoTracer(states, film)

@@ -11,7 +11,7 @@ from hashlib import sha256
 from referee.languages import Language
 from referee.tournament.loading import load
 from referee.tournament.seating import wrongly_seated
-from referee.tournament.state import Outcome, Tournament
+from referee.tournament.state import GameResult, Tournament
 from referee.tournament.store import Change, Event, Store
 from referee.tournament.wording import WORDS, listed, tell
 
@@ -25,12 +25,12 @@ RULINGS = ("ruled", "ruled_nobody", "left_standing")
 class Replacement:
     round: int
     table: int
-    old: Outcome
-    new: Outcome | None
+    old: GameResult
+    new: GameResult | None
 
 
 class Unconfirmed(Exception):
-    """Nothing was changed. The same change with `confirmed=token` will be."""
+    """The change needs confirming and was not made. Repeat it with `confirmed=token`."""
 
     def __init__(self, replaced: Sequence[Replacement], weighty: Sequence[Event]) -> None:
         self.replaced, self._weighty = replaced, weighty
@@ -55,7 +55,7 @@ def make_change(
     confirmed: str = "",
     request: str | None = None,
 ) -> list[Event]:
-    """A `request` that was carried out before is only answered again."""
+    """Makes the change. A `request` id that was carried out before only gets its earlier answer."""
     with store.change(who, request) as change:
         if earlier := change.earlier_answer():
             return earlier

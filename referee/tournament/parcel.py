@@ -15,7 +15,7 @@ from referee.record.events import Card, Correction, Press, Record
 from referee.record.reading import parse_record, read_record
 from referee.record.writing import RecordWriter
 
-FORMAT = 1
+PARCEL_FORMAT = 1
 # A long game at 4K leaves a few tens of megabytes of pictures. Encoded, a parcel is a third larger.
 MOST_EVIDENCE_BYTES = 90 * 1024**2
 LARGEST_PARCEL_BYTES = 160 * 1024**2
@@ -26,7 +26,7 @@ EVIDENCE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,80}\.json")
 class Parcel(msgspec.Struct, frozen=True):
     record: bytes
     evidence: dict[str, bytes] = {}
-    format: int = FORMAT
+    format: int = PARCEL_FORMAT
     round: int | None = None  # tells two games apart when the same players meet again
     stopped: bool = False  # time was called, so most tokens win
 
@@ -54,7 +54,7 @@ def unpack(data: bytes) -> Parcel:
 
 
 def checked(parcel: Parcel) -> Parcel:
-    if parcel.format > FORMAT:
+    if parcel.format > PARCEL_FORMAT:
         raise BadInput("The game comes from a newer Moose Referee. Upgrade the tournament's computer.")
     for name in parcel.evidence:
         if not EVIDENCE_NAME.fullmatch(name):
@@ -104,13 +104,13 @@ def records_at(db: sqlite3.Connection, round_number: int, table: int) -> list[Re
 
 
 def opening_of(record: Record) -> str:
-    """The same for all copies of a game, whatever its players are called, and seldom for two games."""
+    """A fingerprint of a game: the times of its first card and press. Renaming does not change it."""
     firsts = (next((e.at_s for e in record.events if isinstance(e, kind)), None) for kind in (Card, Press))
     return " ".join(map(str, firsts))
 
 
 def records_that_open_like(db: sqlite3.Connection, record: Record) -> dict[int, Record]:
-    """By entry, among those that count or are set aside."""
+    """The records with the same fingerprint that count or are set aside, by entry."""
     query = """
         SELECT id, content FROM entries JOIN blobs ON record = sha256
         WHERE opening = ? AND status != 'replaced'

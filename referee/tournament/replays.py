@@ -11,19 +11,20 @@ from msgspec.structs import replace
 from referee.errors import BadInput
 from referee.languages import LANGUAGES
 from referee.record.events import Record, Rename
-from referee.record.evidence import Evidence
+from referee.record.evidence import EvidenceReader
 from referee.record.naming import as_recorded
 from referee.record.reading import parse_record
-from referee.replay.occasion import Occasion
-from referee.replay.page import render_replay
+from referee.replay.page import Occasion, render_replay
 from referee.rules.game import rule
 from referee.tournament import parcel as parcels
-from referee.tournament.state import Entry, Table, Tournament
+from referee.tournament.state import Entry, Tournament, TournamentTable
 from referee.tournament.store import Store
 from referee.tournament.wording import WORDS
 
 
-def replay_page(store: Store, tournament: Tournament, table: Table, entry: Entry, link: str) -> Iterator[str]:
+def replay_page(
+    store: Store, tournament: Tournament, table: TournamentTable, entry: Entry, link: str
+) -> Iterator[str]:
     """Built here from checked data: a page that a table uploaded is never served."""
     with unpacked(store, entry.id) as (record, evidence):
         record = _called(record, entry.outcome.cast)
@@ -32,17 +33,17 @@ def replay_page(store: Store, tournament: Tournament, table: Table, entry: Entry
 
 
 @contextmanager
-def unpacked(store: Store, entry: int) -> Iterator[tuple[Record, Evidence]]:
+def unpacked(store: Store, entry: int) -> Iterator[tuple[Record, EvidenceReader]]:
     """The pictures pass through memory one file at a time, into a folder that lasts as long as the block."""
     with TemporaryDirectory(prefix="moose-evidence-") as folder:
         with store.reading() as db:
             record = parse_record(parcels.stored_record(db, entry) or b"")
             for name, content in parcels.stored_evidence(db, entry):
                 Path(folder, name).write_bytes(content)
-        yield record, _Lenient(Path(folder), record.game.id)
+        yield record, _LenientEvidence(Path(folder), record.game.id)
 
 
-class _Lenient(Evidence):
+class _LenientEvidence(EvidenceReader):
     """Pictures of a newer format are left out, since the tournament's computer may be the older one."""
 
     def _read(self, *arguments: Any, **options: Any) -> Any:
@@ -63,7 +64,9 @@ def _called(record: Record, cast: Sequence[str]) -> Record:
     return record
 
 
-def _occasion(tournament: Tournament, table: Table, entry: Entry, link: str, has_winner: bool) -> Occasion:
+def _occasion(
+    tournament: Tournament, table: TournamentTable, entry: Entry, link: str, has_winner: bool
+) -> Occasion:
     outcome, stage = entry.outcome, tournament.rounds[table.round - 1].stage
     reasons = {
         "replay_other": table.entry is None or table.entry.id != entry.id,

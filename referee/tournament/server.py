@@ -1,4 +1,4 @@
-"""`moose tournament serve`: the hall's pages, the organiser's desk, and the tables' line."""
+"""`moose tournament serve`: the public pages, the organiser's desk, and the API for the tables."""
 
 import threading
 import time
@@ -16,14 +16,14 @@ from starlette.routing import Route
 from referee.errors import BadInput
 from referee.tournament import parcel as parcels
 from referee.tournament import slips
+from referee.tournament.actions import PreviewRequest, carry_out, parse_request, previewed
+from referee.tournament.cameras import CameraMonitor
 from referee.tournament.confirming import ANYTHING, Unconfirmed, make_change
-from referee.tournament.desk import Preview, carry_out, parse_request, previewed
 from referee.tournament.export import export_zip
-from referee.tournament.hall import Hall
 from referee.tournament.names import checked_name
 from referee.tournament.served_pages import ServedPages, download
 from referee.tournament.store import Change, Event, Store
-from referee.tournament.tables_api import PREFIX, TablesApi, address_of
+from referee.tournament.tables_api import TABLES_PREFIX, TablesApi, address_of
 from referee.tournament.views import SITE, View
 from referee.tournament.wording import Refusal, tell
 from referee.web.access import Access, may_change, refusal, small_body
@@ -32,7 +32,7 @@ from referee.web.pages import language_of
 from referee.web.server import Server, lan_addresses
 
 # The command line changes the file from other processes, so the server looks this often.
-POLL_S = 0.5
+FILE_POLL_S = 0.5
 CHUNK_BYTES = 1024**2
 LONGEST_REQUEST_ID = 64
 NEEDS_A_YES = 409
@@ -40,10 +40,12 @@ NEEDS_A_YES = 409
 
 class TournamentServer:
     def __init__(self, store: Store, port: int, lan: bool = False) -> None:
-        self._store, self._keys, self._hall = store, store.keys(), Hall()
+        self._store, self._keys, self._monitor = store, store.keys(), CameraMonitor()
         self._changes = Changes()
         self._view, self._view_lock = View(store.read()), threading.Lock()
-        access = Access(lan, self._keys.organiser, parcels.LARGEST_PARCEL_BYTES, (PREFIX, slips.PREFIX))
+        access = Access(
+            lan, self._keys.organiser, parcels.LARGEST_PARCEL_BYTES, (TABLES_PREFIX, slips.SLIP_PREFIX)
+        )
         self.server = Server(access, port)
         address = next(iter(lan_addresses() if lan else ()), "127.0.0.1")
         self.public_link = f"http://{address}:{self.server.port}/"
@@ -63,15 +65,15 @@ class TournamentServer:
 
     def _routes(self) -> list[Route]:
         links, lan = (self.public_link, self.tables_link), self.server.access.lan
-        tables = TablesApi(self._store, self._keys.tables, self._hall, lambda: self._current().tournament)
+        tables = TablesApi(self._store, self._keys.tables, self._monitor, lambda: self._current().tournament)
         return [
             Route("/events", self._events),
             Route("/api/now", _now),
             Route("/api/desk", self._act, methods=["POST"]),
-            Route(slips.PREFIX + "{code}", self._hand_in, methods=["POST"]),
-            Route(PREFIX + "{table:int}", tables.answer, methods=["GET", "POST", "PUT"]),
+            Route(slips.SLIP_PREFIX + "{code}", self._hand_in, methods=["POST"]),
+            Route(TABLES_PREFIX + "{table:int}", tables.answer, methods=["GET", "POST", "PUT"]),
             Route("/site.zip", self._site),
-            *ServedPages(self._store, self._current, self._hall, *links, lan).routes(),
+            *ServedPages(self._store, self._current, self._monitor, *links, lan).routes(),
         ]
 
     def _current(self) -> View:
@@ -83,17 +85,19 @@ class TournamentServer:
 
     def _watch(self, stop: threading.Event) -> None:
         seen = 0
-        while not stop.wait(POLL_S):
+        while not stop.wait(FILE_POLL_S):
             with suppress(BadInput):  # a request will say what is wrong with the file
-                if (version := self._hall.sight(self._current().tournament).version) != seen:
+                if (version := self._monitor.snapshot(self._current().tournament).version) != seen:
                     seen = version
                     self._changes.announce()
 
     async def _events(self, request: Request) -> Response:
         def newest() -> str:
             tournament = self._view.tournament
-            hall = f".{self._hall.sight(tournament).version}" if "hall" in request.query_params else ""
-            return f"{tournament.revision}{hall}"
+            cameras = (
+                f".{self._monitor.snapshot(tournament).version}" if "hall" in request.query_params else ""
+            )
+            return f"{tournament.revision}{cameras}"
 
         return self._changes.stream(newest)
 
@@ -101,7 +105,7 @@ class TournamentServer:
         body = await request.body()
 
         def answer() -> Response:
-            if isinstance(asked := parse_request(body), Preview):
+            if isinstance(asked := parse_request(body), PreviewRequest):
                 lines = previewed(self._current().tournament, asked)
                 return JSONResponse({"dialog": SITE.render("roster.html", language_of(request), lines=lines)})
             return self._change(
@@ -151,7 +155,7 @@ class TournamentServer:
 
 
 async def _now(_request: Request) -> Response:
-    """Pages count the clock down themselves, and a phone's own time may be minutes off."""
+    """The server's time. Pages count the clock down themselves, and a phone's time may be minutes off."""
     return JSONResponse({"now_s": time.time()})
 
 

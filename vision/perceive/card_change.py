@@ -80,7 +80,7 @@ class CardChange:
             or cv2.countNonZero(changed := self.unexplained) < least
         ):
             return None
-        spread = changed.astype(np.float32)
+        spread: Array = changed.astype(np.float32)
         for _ in range(3):  # as good as a Gaussian of a quarter of a card, and far quicker
             spread = cv2.blur(spread, (card_px // 2 | 1,) * 2)
         _, share, _, (x, y) = cv2.minMaxLoc(spread)

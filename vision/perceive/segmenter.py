@@ -148,7 +148,7 @@ class Segmentation:
     @cached_property
     def arms(self) -> Array:
         """For each cell: the chance of an arm, then the x and y of that arm's direction."""
-        return cv2.merge([self.chances[Label.ARM], *self._output[channels.FOREARM]])
+        return np.dstack([self.chances[Label.ARM], *self._output[channels.FOREARM]])
 
     @property
     def _unit_px(self) -> Array:

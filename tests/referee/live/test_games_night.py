@@ -13,26 +13,26 @@ from playwright.sync_api import expect
 
 from benchmarks.reports import measure_reports
 from referee.cli import main
+from referee.drawing.overlay import RoundScene, draw_scene
 from referee.record.events import Rename, VoidPress
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
-from referee.seeing.overlay import Scene, draw_scene
-from referee.seeing.tape import Quality, Tape
-from samples.composing import Wishes, compose
+from referee.video.buffer import EncoderSettings, VideoBuffer
+from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.pace import Pace
 from samples.script import HABITS
-from samples.sound import RATE_HZ
+from samples.sound import SOUND_RATE_HZ
 from samples.truth import players_flag
+from tests.referee.drawing.test_sharing import mismatch
 from tests.referee.live.pages import button, visit
 from tests.referee.live.reviews import downloaded, review, tap_token
-from tests.referee.seeing.test_sharing import mismatch
 from vision.frames import ArrayFrame, Sound
 from vision.sources.video import Video
 
 LIVELY = tuple(habit for habit in HABITS if habit not in ("wide", "setup", "webcam"))
-SCRIPT = compose(7, Wishes(2, 1, contests=0, habits=LIVELY, pace=Pace()))
+SCRIPT = compose(7, GameSpec(2, 1, contests=0, habits=LIVELY, pace=Pace()))
 SIZE_PX = SCRIPT.look.size_px
 
 
@@ -53,11 +53,11 @@ def night(tmp_path_factory):
     folder, film = tmp_path_factory.mktemp("night"), Film(SCRIPT)
     (true,) = film.truth()["rounds"]
     cut_s, sound = true["presses"][0]["at"] - 0.2, film.sound()
-    tapes = [Tape(Quality(1280, "ultrafast", 18, 20_000, 96_000)) for _ in range(2)]
+    tapes = [VideoBuffer(EncoderSettings(1280, "ultrafast", 18, 20_000, 96_000)) for _ in range(2)]
     for at_s, picture in film.frames():
         tapes[int(at_s >= cut_s)].add(ArrayFrame(at_s, picture))
     for tape, name in zip(tapes, "ab", strict=True):
-        tape.add(Sound(0, RATE_HZ, sound))
+        tape.add(Sound(0, SOUND_RATE_HZ, sound))
         tape.end()
         tape.save(folder / "card" / f"{name}.mp4")
     files = sorted((folder / "card").iterdir())
@@ -88,7 +88,7 @@ def test_an_added_press_and_a_new_name_reach_the_replay_page_and_the_video(page,
     # The player who was not first gets in six frames earlier.
     first = ruled.presses[0].press
     rival = next(player for player in before.players if player != first.player)
-    with review(game) as (url, desk):
+    with review(game) as (url, store):
         visit(page, url)
         mark = page.locator(f"#timeline [data-on='{first.token}']").first
         expect(mark).to_be_visible()  # once the clip has loaded
@@ -103,19 +103,19 @@ def test_an_added_press_and_a_new_name_reach_the_replay_page_and_the_video(page,
         expect(page.locator("#round")).to_contain_text("Press added: Ґалина")
         button(page, "The whole game").click()
         video = downloaded(page, tmp_path / "game.mp4")
-        now = desk.standing.outcome
+        now = store.snapshot.outcome
     assert now.rounds[0].awards[first.token] == "Ґалина"
     page.goto((game / "replay.html").as_uri())
     expect(page.locator("#round-1 .correction").first).to_contain_text("Press added: Ґалина")
     expect(page.locator("#players")).to_contain_text("Ґалина")
 
     # From the added press until the one that was seen, only the new rulings draw a first badge and that name.
-    at_s = now.rounds[0].presses[0].press.at_s + 0.07 - desk.standing.clips.index(1).frames_s[0]
+    at_s = now.rounds[0].presses[0].press.at_s + 0.07 - store.snapshot.clips.index(1).frames_s[0]
     with Video(video, at_s) as written:
         frame = next(item for item in written if not isinstance(item, Sound))
     drawn = {
         (outcome is now, landed): draw_scene(
-            Scene(outcome, outcome.rounds[0]), landed, False, SIZE_PX, SIZE_PX
+            RoundScene(outcome, outcome.rounds[0]), landed, False, SIZE_PX, SIZE_PX
         )
         for outcome in (now, before)
         for landed in (0, 1)
@@ -136,7 +136,7 @@ def test_a_report_gets_the_first_ruling_again_and_becomes_a_test_case(page, nigh
         button(page, "This call was wrong").click()
         page.get_by_label("What really happened?").fill("--It only hovered.")
         button(page, "Write the report").click()
-        expect(page.locator("#making video")).to_have_js_property("videoWidth", 1280, timeout=900_000)
+        expect(page.locator("#export video")).to_have_js_property("videoWidth", 1280, timeout=900_000)
         report = downloaded(page, tmp_path / "reports" / "report.zip")
     with zipfile.ZipFile(report) as archive:
         manifest = json.loads(archive.read("report.json"))

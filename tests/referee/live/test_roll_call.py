@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
+from referee.errors import Refused
 from referee.live.seating import Seating
-from referee.live.status import Refused
 from referee.seats import parse_players
 from referee.web.names import with_shown_names
 from samples.film import Film
-from samples.script import Player, Script
+from samples.script import Script, ScriptedPlayer
 from tests.referee.live.pages import PHONE, button, expect_scores, expect_spoken, visit
 from tests.referee.live.tables import ANN, BOB, eventually, live_table, table_seen
 from tests.vision.interpret.scripted import PLACES
@@ -34,7 +34,7 @@ def seats(seating):
 
 
 def hours(table):
-    return {name: round(clock) for name, clock in seats(table.game.desk.status.seating).items()}
+    return {name: round(clock) for name, clock in seats(table.game.store.status.seating).items()}
 
 
 def test_names_are_called_in_turn_and_each_takes_the_seat_that_it_presses_from():
@@ -83,14 +83,14 @@ def test_no_two_players_ever_share_a_name_or_a_seat(steps):
 
 
 def test_each_press_of_the_moose_gives_a_seat_and_costs_nothing(unnamed, tmp_path):
-    watcher = unnamed.game._judging.watcher
+    watcher = unnamed.game._pipeline.watcher
     unnamed.answer(BOB)
     unnamed.answer(CLEO, "left", token="key")
     unnamed.answer(ANN)
     unnamed.answer(ANN, "left")
     assert hours(unnamed) == {"Player 1": 12, "Player 2": 6}
     assert unnamed.post("seat", id=1, name=" Оля ").is_success
-    assert (unnamed.game._judging.watcher, watcher.are_all, len(watcher.seats)) == (watcher, False, 2)
+    assert (unnamed.game._pipeline.watcher, watcher.are_all, len(watcher.seats)) == (watcher, False, 2)
     assert not list(tmp_path.iterdir())
     unnamed.play((1, "key", 1.0))
     (ruled,) = unnamed.result()["rounds"]
@@ -106,7 +106,7 @@ def test_the_roll_call_is_on_the_moose_that_was_tapped(unnamed):
 
 
 def test_while_the_first_card_is_read_a_name_still_counts_but_no_seat_moves(table):
-    watcher = table.game._judging.watcher
+    watcher = table.game._pipeline.watcher
     watcher.roll_call, watcher.phase = None, "racing"
     assert table.post("seat", id=0, name="Anna").is_success
     assert table.post("seat", id=0, clock=3).status_code == 409
@@ -116,9 +116,9 @@ def test_while_the_first_card_is_read_a_name_still_counts_but_no_seat_moves(tabl
 
 def test_the_lot_stays_with_a_player_who_is_renamed(table):
     table.post("draw")
-    chair = ["Ann", "Bob"].index(table.game.desk.status.drawn)
+    chair = ["Ann", "Bob"].index(table.game.store.status.drawn)
     table.post("seat", id=chair, name="Оля")
-    assert table.game.desk.status.drawn == table.game.desk.status.options.leader == "Оля"
+    assert table.game.store.status.drawn == table.game.store.status.options.leader == "Оля"
 
 
 @pytest.mark.parametrize("by_button", [True, False])
@@ -173,7 +173,7 @@ def test_a_name_that_is_taken_is_explained_until_it_is_typed_out(page, table):
 
 
 def test_advice_stands_on_the_picture_in_the_pages_language(page, tmp_path, monkeypatch):
-    table_picture = Film(Script((Player("Ann", 6), Player("Bob", 12)))).picture(0)
+    table_picture = Film(Script((ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)))).picture(0)
     far_and_dark = cv2.resize(table_picture, (768, 432), interpolation=cv2.INTER_AREA) // 4
     with MjpegServer([far_and_dark], 5) as camera, live_table(camera.url, tmp_path, monkeypatch) as table:
         visit(page, f"{table.url}?lang=uk")

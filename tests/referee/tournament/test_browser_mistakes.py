@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from referee.record.evidence import DoubtEvidence, Finish, Moment, Picture, RoundEvidence, TableEvidence
+from referee.record.evidence import DoubtEvidence, Finish, FrameCrop, Moment, RoundEvidence, TableEvidence
 from referee.tournament import results, rounds
 from referee.tournament.client import Heartbeat, TableLink
 from referee.tournament.parcel import Parcel
@@ -259,7 +259,7 @@ def test_calls_and_doubts_are_settled_on_their_pictures_and_can_be_changed(page,
         return file.getvalue()
 
     def frames(width, count):
-        return tuple(Picture(131.0 + n / 30, (0, 0, width, 40), jpeg(width)) for n in range(count))
+        return tuple(FrameCrop(131.0 + n / 30, (0, 0, width, 40), jpeg(width)) for n in range(count))
 
     evidence = {
         "table.json": TableEvidence(
@@ -270,7 +270,7 @@ def test_calls_and_doubts_are_settled_on_their_pictures_and_can_be_changed(page,
     }
     game = decided_by_a_close_call(FOUR, doubt(3), id="a")
     parcel = Parcel(game, {name: msgspec.json.encode(part) for name, part in evidence.items()})
-    do(one_table, results.report_record, parcel, results.Terms())
+    do(one_table, results.report_record, parcel, results.ResultOptions())
     with at_the_desk(page, one_table):
         page.locator(".call img").last.scroll_into_view_if_needed()
         page.wait_for_load_state("load")

@@ -1,0 +1,102 @@
+"""The forms of the table page, checked and turned into options."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from referee.errors import BadInput, Refused
+from referee.live.seating import Seating
+from referee.options import Options
+from referee.record.events import MOST_PLAYERS, Clock, Side
+from referee.record.names import clean_name
+from referee.seats import HOURS, Player, clockwise
+
+NEAREST_SEAT = 6  # the bottom of the picture
+Pixel = Annotated[int, Meta(ge=0, lt=100_000)]
+
+
+class SeatForm(Struct):
+    name: str
+    clock: Clock
+
+
+class SetUpForm(Struct):
+    """Fields that are left out keep their present values."""
+
+    players: Annotated[list[SeatForm], Meta(max_length=MOST_PLAYERS)] | None = None
+    token_side: Side | None = None
+    card_side: Side | None = None
+    moose_rule: bool | None = None
+    any_fingers: bool | None = None
+    strict: bool | None = None
+
+    def variant_in(self, options: Options) -> Options:
+        chosen = {field: value for field, value in asdict(self).items() if value is not None}
+        return replace(options, **{field: value for field, value in chosen.items() if field != "players"})
+
+    def seating_in(self, seating: Seating) -> Seating:
+        if self.players is None:
+            return seating
+        if any(not seat.name.strip() for seat in self.players):
+            raise Refused("blank_seat")
+        return Seating.of(_seated([Player(clean_name(seat.name), seat.clock) for seat in self.players]))
+
+
+class SeatChangeForm(Struct):
+    """Without an id, it adds a seat."""
+
+    id: int | None = None
+    name: str | None = None
+    clock: Clock | None = None
+    remove: bool = False
+
+    def applied_to(self, seating: Seating) -> Seating:
+        if self.id is None:
+            return seating.added()
+        if self.name is not None:
+            seating = seating.named(self.id, clean_name(self.name) if self.name.strip() else "")
+        if self.clock is not None:
+            seating = seating.moved(self.id, self.clock)
+        return seating.removed(self.id) if self.remove else seating
+
+
+class MooseForm(Struct):
+    x: Pixel
+    y: Pixel
+
+
+class PauseForm(Struct):
+    paused: bool
+
+
+Form = TypeVar("Form", bound=Struct)
+
+
+def read_form(fields: dict[str, object], kind: type[Form]) -> Form:
+    try:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"The request is not understood: {error}.") from None
+
+
+def seat_in_order(names: Sequence[str], before: Sequence[Player]) -> tuple[Player, ...]:
+    """A tournament gives only the clockwise order. Known seats are used again, or else even spacing."""
+    if {player.name for player in before} == set(names):
+        return tuple(before)
+    even = [round((NEAREST_SEAT + HOURS * n / len(names)) % HOURS, 1) or HOURS for n in range(len(names))]
+    clocks = [player.clock for player in before] if len(before) == len(names) else even
+    return tuple(map(Player, names, clocks))
+
+
+def _seated(players: list[Player]) -> tuple[Player, ...]:
+    if len(players) == 1:
+        raise Refused("one_player")
+    if len({player.name.casefold() for player in players}) < len(players):
+        raise Refused("same_name")
+    if len({player.clock % HOURS for player in players}) < len(players):
+        raise Refused("same_seat")
+    return clockwise(players)
