@@ -6,6 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from vision.kinds import Mask, Side, as_point, box_around
+from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.states import CardState
 from vision.steady import SteadyFrame
@@ -21,15 +22,19 @@ SAME_PICTURE_PLACE = 0.25  # card radii
 class CardFace:
     def __init__(self, number: int, piece: Piece, since_s: float, work_shape: tuple[int, ...]) -> None:
         self.piece = piece
-        self.seen: Mask = np.zeros(
-            work_shape, np.uint8
-        )  # the parts of the work picture in which it has shown
+        self.seen: Mask = np.zeros(work_shape, np.uint8)  # where in the work picture it has shown
+        self._spots = piece.spots()
         self.is_open = True  # it still lies there, and has more to show
         self._number, self._since_s = number, since_s
         self._readings: list[CardReading] = []
         self._attempts, self._read_at_s = 0, -math.inf
         self._objects: tuple[str, ...] = ()
-        self._is_whole = False
+        self._is_whole = self._looks_like_one = False
+
+    @property
+    def is_a_card(self) -> bool:
+        """Tokens that were just laid side by side may pass for a card, with one of them as its picture."""
+        return self._looks_like_one or len(self._objects) > 1
 
     @property
     def state(self) -> CardState:
@@ -54,6 +59,8 @@ class CardFace:
         if frame.at_s < self._read_at_s + READ_EVERY_S * (1 if shows_more else 2**self._attempts):
             return
         self.seen |= shown
+        card, token = (seen.at(seen.chances[label], self._spots) for label in (Label.CARD, Label.TOKEN))
+        self._looks_like_one |= bool(card.sum() > token.sum())
         self._read_at_s, self._attempts = frame.at_s, self._attempts + 1
         reading, is_clear = self._read(table, frame, seen), shown.sum() > ALL_SHOWN * area
         self._readings += [reading] if reading else []

@@ -48,7 +48,7 @@ class CardTracker:
 
     @property
     def states(self) -> tuple[CardState, ...]:
-        return tuple(face.state for face in self._faces)
+        return tuple(face.state for face in self._faces if face.is_a_card)
 
     @property
     def pictures(self) -> list[tuple[str, Piece]]:

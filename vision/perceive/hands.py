@@ -44,6 +44,7 @@ class HandTrack:
     seen: HandDetection  # the latest
     seen_at_s: float
     skin: Array
+    cells: Array = field(default_factory=lambda: np.zeros((0, 2)))  # where it last showed clearly
     points: Array = field(default_factory=lambda: np.zeros((0, 2)))  # followed by optical flow
     velocity: Array = field(default_factory=lambda: np.zeros(2))  # pixels a second
     arm: Array = field(default_factory=lambda: np.zeros(2))
@@ -196,7 +197,7 @@ def _is_part_of(part: HandDetection, whole: HandDetection) -> bool:
     along, across = np.abs(np.array([ahead, ahead[::-1] * (-1, 1)]) @ from_middle)
     alike = part.axis @ ahead * whole.length_px / part.length_px
     wrists = math.dist(part.tip - part.axis, whole.tip - whole.axis) / whole.length_px
-    if wrists < SAME_WRIST and alike > 0.6:
+    if wrists < SAME_WRIST and alike > 0.6 and part.area + whole.area < 1.6 * WHOLE_HAND_AREA:
         return True
     is_parallel = alike > 0.8
     return bool(along < 0.7 and across < (0.25 if is_parallel or part.area < NEW_HAND_AREA else 0))
@@ -241,16 +242,25 @@ def _update(track: HandTrack, hand: HandDetection, skin: Array, at_s: float, see
     if track.stop is None or track.detections % ARM_EVERY == 0:
         track.arm, track.arm_px = trace_arm(hand, seen)
     track.seen, track.seen_at_s, track.shown = hand, at_s, min(1.0, hand.area / WHOLE_HAND_AREA)
-    track.points = inner_cells(hand, FLOW_POINTS)
+    track.cells = _clear_cells(hand, seen)
+    track.points = spread_over(track.cells, FLOW_POINTS)
     track.detections += 1
     track.is_confirmed |= hand.is_confirmed
 
 
-def inner_cells(hand: HandDetection, most: int) -> Array:
-    """Places well inside a hand's outline, spread over all that shows of it."""
+def _clear_cells(hand: HandDetection, seen: Segmentation) -> Array:
+    """Places well inside a hand's outline, from the wrist to the fingers.
+
+    Optical flow is dragged along by the edge of a head that leans over it, so places by one are left out.
+    """
     inner = hand.cells[: max(MIN_FLOW_POINTS, round(0.7 * len(hand.cells)))]
-    inner = inner[np.argsort(inner @ hand.axis)]
-    return np.asarray(inner[np.arange(most) * (len(inner) - 1) // (most - 1)] if len(inner) > most else inner)
+    is_clear = seen.at(seen.near_bodies, inner[None])[0] < 0.5
+    inner = inner[is_clear] if is_clear.sum() >= 2 * MIN_FLOW_POINTS else inner
+    return np.asarray(inner[np.argsort(inner @ hand.axis)])
+
+
+def spread_over(cells: Array, most: int) -> Array:
+    return np.asarray(cells[np.arange(most) * (len(cells) - 1) // (most - 1)] if len(cells) > most else cells)
 
 
 def _lingers(track: HandTrack, frame: SteadyFrame, seen: Segmentation) -> bool:

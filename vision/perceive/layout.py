@@ -23,7 +23,6 @@ MOVED = 0.25  # token widths
 LAID_ANEW = 0.25  # of the tokens have moved
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
 LONGEST_RAY = 1.25  # token radii
-CARD_RINGS = np.linspace(0.3, 0.9, 4)  # shares of the way from its centre to its edge
 UNLIKELY = 0.06
 BLACK_LEVEL = 24
 
@@ -86,10 +85,7 @@ class TableLearner:
         """Of the last table. A clump of tokens may have passed for a card, and have been spread since."""
         cards = self.table.cards if self.table else ()
         no_card = self._seen.chances[Label.TABLE] + self._seen.chances[Label.TOKEN]
-        spots = (card.centre + (card.outline - card.centre) * CARD_RINGS[:, None, None] for card in cards)
-        return tuple(
-            card for card, each in zip(cards, spots, strict=True) if self._seen.at(no_card, each).mean() < 0.5
-        )
+        return tuple(card for card in cards if self._seen.at(no_card, card.spots()).mean() < 0.5)
 
     def _vetted(self, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
         """Without the flowers of a cloth, the pictures on cards and parts of people.

@@ -69,9 +69,8 @@ class PieceTracker:
     def _has_read_a_card(self, frame: SteadyFrame) -> bool:
         """Learning the table again would give the tokens other ids than that reading has."""
         cards = self.cards.states if self.cards else ()
-        return any(
-            card.side == self._card_side and frame.at_s < card.since_s + CARD_PENDING_S for card in cards
-        )
+        read = (card for card in cards if card.side == self._card_side and len(card.objects) > 1)
+        return any(frame.at_s < card.since_s + CARD_PENDING_S for card in read)
 
     def _refresh(self) -> None:
         """A card may follow the last token at once, and must be read against the table as it now lies."""

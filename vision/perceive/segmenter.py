@@ -71,6 +71,13 @@ class Segmentation:
         """For each cell, the chance that a hand, an arm or a head hides the table."""
         return np.asarray(self.chances[Label.HAND : Label.BODY + 1].sum(axis=0))
 
+    @cached_property
+    def near_bodies(self) -> Array:
+        """For each cell, the chance that a head or a shoulder is within a quarter of a hand's length."""
+        return cv2.dilate(
+            self.chances[Label.BODY], np.ones((HAND_PX // channels.STRIDE_PX // 2 | 1,) * 2, np.uint8)
+        )
+
     def at(self, layer: Array, places: Array) -> Array:
         """A layer's values at places shaped (rows, columns, 2)."""
         cells = cv2.transform(places.astype(np.float32), self._to_cells)

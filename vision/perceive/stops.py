@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.kinds import Array, as_point
 from vision.perceive.approach import GOOD_SHARE, HandPatch, trace_back
-from vision.perceive.hands import HandTrack, inner_cells
+from vision.perceive.hands import HandTrack, spread_over
 from vision.states import HandStop
 from vision.steady import SteadyFrame
 
@@ -64,7 +64,7 @@ class StopDetector:
                     track.stop = self._measured(track, watch, frames)
 
     def _measured(self, track: HandTrack, watch: _Watch, frames: Sequence[SteadyFrame]) -> HandStop:
-        watch.patch = HandPatch(frames[-1], track.tip, track.axis, inner_cells(track.seen, PATCH_POINTS))
+        watch.patch = HandPatch(frames[-1], track.tip, track.axis, spread_over(track.cells, PATCH_POINTS))
         landmarks = self._read_landmarks(frames[-1], track)
         return HandStop(
             since_s=watch.recent[0].at_s,

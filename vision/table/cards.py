@@ -10,7 +10,7 @@ from vision.kinds import Box, Image, Mask, Point, Side
 from vision.table.finder import find_cards
 from vision.table.groups import Group, groups_of, halves_of
 from vision.table.ink import Face, card_face, differ, other_readings
-from vision.table.learning import Table
+from vision.table.learning import MIN_DARK_SHARE, Table
 from vision.table.picture_search import search
 from vision.table.pictures import picture_of, side_of
 from vision.table.pieces import Piece, disc, labelled, thickness_px, widened
@@ -100,6 +100,9 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
         chosen = _with_search(
             table, card_face(image, piece, even_light=True), cv2.erode(free, disc(2)), chosen, side
         )
+    if side == "dark":  # any shape fits some picture there, even a fingertip's, but that is not as black
+        least = MIN_DARK_SHARE * np.median([guess.group.picture.boldness for guess in chosen])
+        chosen = [guess for guess in chosen if guess.group.picture.boldness > least]
     pictures = (
         CardPicture(
             guess.token, guess.group.picture.centre, (guess.score - SAME_PICTURE) / (1 - SAME_PICTURE)

@@ -27,6 +27,12 @@ class Piece:
         area = max(moments["m00"], 1e-6)
         return cls((moments["m10"] / area, moments["m01"] / area), outline, float(np.sqrt(area / np.pi)))
 
+    def spots(self) -> Array:
+        """Places spread over it, on rings."""
+        return np.asarray(
+            self.centre + (self.outline - self.centre) * np.linspace(0.3, 0.9, 4)[:, None, None]
+        )
+
     def holds(self, point: Point) -> bool:
         return self.depth_px(point) >= 0
 
