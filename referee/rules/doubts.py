@@ -27,12 +27,21 @@ def tokens_in_play(play: Play, lying: Lying) -> tuple[str, ...]:
 
 
 def call_from_table(play: Play, race: Race, lying: Lying) -> Call:
-    """Whoever took the token has it. If nobody moved it, the call from the presses that were seen stands."""
+    """Whoever took the token has it, and an owner who was left with it keeps it.
+
+    If it still lies in the middle, the call from the presses that were seen stands.
+    """
     if taker := taken(lying, play.moves).get(race.token):
         return race.unrefereed(taker)
     seen = race.call(None)
     if seen is None or (race.token in _put_back(play, lying) and seen.player != race.owner):
         return race.unrefereed(None)
+    if (
+        race.owner
+        and lying.get(race.token) == race.owner != seen.player
+        and race.token not in _put_back(play, lying)
+    ):
+        return race.unrefereed(race.owner)
     return seen if seen.is_open else replace(seen, reason="unrefereed")
 
 

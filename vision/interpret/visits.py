@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 from vision.interpret.touchdown import Touchdown, arrival, touchdown
-from vision.kinds import Array
+from vision.kinds import Array, Point
 from vision.states import PRESSING_TIPS, FrameState, HandState, HandStop, PathSample
 
 TRAIL_S, TRAIL_STEP_S = 4.0, 0.1
@@ -114,6 +114,7 @@ class Visit:
     stops: list[Stop]
     trail: tuple[HandState, ...]  # where the hand was before, the latest last
     token: str | None = None
+    token_place: Point = (0.0, 0.0)  # where that token lay then
     earliest_s: float | None = None  # if hand and token were hidden before, it may have landed from then on
     is_placed: bool = False  # its token has been decided
     is_over: bool = False
@@ -211,6 +212,7 @@ class VisitTracker:
                 visit.is_over or state.at_s > visit.first.seen.since_s + TOKENS_SETTLE_S
             ):
                 visit.token, visit.is_placed = self._token_under(visit, state, wanted), True
+                visit.token_place = state.tokens[visit.token].place if visit.token else visit.token_place
                 visit.earliest_s = self._hidden_since(visit) if visit.token in wanted else None
             if visit.token and visit.is_over and state.at_s < visit.to_s + TOKEN_WATCH_S:
                 is_gone = self._is_gone(visit, state)
@@ -341,8 +343,8 @@ class VisitTracker:
     def _is_gone(self, visit: Visit, state: FrameState) -> bool:
         assert visit.token is not None
         token = state.tokens[visit.token]
-        is_far = math.dist(token.place, visit.first.pads) > 1.5 * ON_TOKEN * self._token_px
-        return token.status == "not_found" or is_far
+        away_px = min(math.dist(token.place, place) for place in (visit.first.pads, visit.token_place))
+        return token.status == "not_found" or away_px > 1.5 * ON_TOKEN * self._token_px
 
 
 def _between(early_s: float, late_s: float) -> Touchdown:

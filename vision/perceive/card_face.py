@@ -23,18 +23,13 @@ class CardFace:
     def __init__(self, number: int, piece: Piece, since_s: float, work_shape: tuple[int, ...]) -> None:
         self.piece = piece
         self.seen: Mask = np.zeros(work_shape, np.uint8)  # where in the work picture it has shown
-        self._spots = piece.spots()
         self.is_open = True  # it still lies there, and has more to show
         self._number, self._since_s = number, since_s
         self._readings: list[CardReading] = []
         self._attempts, self._read_at_s = 0, -math.inf
         self._objects: tuple[str, ...] = ()
-        self._is_whole = self._looks_like_one = False
-
-    @property
-    def is_a_card(self) -> bool:
-        """Tokens that were just laid side by side may pass for a card, with one of them as its picture."""
-        return self._looks_like_one or len(self._objects) > 1
+        self._is_whole = False
+        self.is_a_card = False  # and not some tokens that were just laid side by side
 
     @property
     def state(self) -> CardState:
@@ -59,18 +54,27 @@ class CardFace:
         if frame.at_s < self._read_at_s + READ_EVERY_S * (1 if shows_more else 2**self._attempts):
             return
         self.seen |= shown
-        card, token = (seen.at(seen.chances[label], self._spots) for label in (Label.CARD, Label.TOKEN))
-        self._looks_like_one |= bool(card.sum() > token.sum())
         self._read_at_s, self._attempts = frame.at_s, self._attempts + 1
         reading, is_clear = self._read(table, frame, seen), shown.sum() > ALL_SHOWN * area
         self._readings += [reading] if reading else []
         self._objects = self._voted()
+        self.is_a_card = self.is_a_card or self._is_no_clump(table, seen)
         self._is_whole = bool(self.seen.sum() > ALL_SHOWN * area) and any(r.whole for r in self._readings)
         self.is_open = self._attempts < (MOST_READINGS if self._readings else MOST_READINGS // 2)
         if reading and is_clear and reading.whole and reading.sureness > SURE:
             self._objects, self.is_open = reading.objects, False
         elif reading and is_clear and reading.side != in_play and (reading.whole or self._attempts > 1):
             self.is_open = False
+
+    def _is_no_clump(self, table: Table, seen: Segmentation) -> bool:
+        """Either the segmenter says so, or it shows pictures of tokens that lie elsewhere."""
+        card, token = (
+            seen.at(seen.chances[label], self.piece.spots()) for label in (Label.CARD, Label.TOKEN)
+        )
+        away_px = (
+            math.dist(table.tokens[t].centre, self.piece.centre) for t in self._objects if t in table.tokens
+        )
+        return bool(card.sum() > token.sum()) or sum(px > 1.5 * self.piece.radius_px for px in away_px) > 1
 
     def _read(self, table: Table, frame: SteadyFrame, seen: Segmentation) -> CardReading | None:
         left, top, right, bottom = box = box_around(np.array(self.piece.centre), 1.7 * self.piece.radius_px)
