@@ -17,7 +17,6 @@ STALE_S = 0.2  # the tokens' states may be this old, so just after a gap they sa
 ARRIVING_S = 0.45  # a hand that comes down, or hovers briefly, hides the token for about this long
 UNDER_BODY_S = 0.25  # an arm that only sweeps over it hides no press
 UNSURE_S = 0.09  # a landing with a wider margin was not really seen
-FINGERS, PRESSED_S = 0.35, 0.8  # a press hides at least so much of a token, for so long
 NEAR_HANDS = 0.7
 TAKING_S = 2.0  # from a press until its token's place is seen to be bare
 
@@ -77,9 +76,9 @@ class DoubtFinder:
         if views and sum(is_hidden(each) for _, each in views) > len(views) / 2:
             yield from self.raise_doubt((self._shown_at_s + until_s) / 2, "hidden", token)
         # Fingers came onto it and stayed, but too little of their hand showed to call it a press.
-        runs = groupby(views, lambda view: view[1].cover == "hand" and view[1].covered > FINGERS)
+        runs = groupby(views, lambda view: view[1].cover == "hand")
         for times_s in ([at_s for at_s, _ in run] for is_under, run in runs if is_under):
-            if views[0][0] < times_s[0] < times_s[-1] - PRESSED_S:
+            if views[0][0] < times_s[0] < times_s[-1] - ARRIVING_S:
                 yield from self.raise_doubt(times_s[0], "hidden", token)
 
     def last_near(self, token: str, at_s: float) -> int | None:

@@ -272,7 +272,13 @@ def _earliest_s(visit: Visit, rivals: Sequence[Visit]) -> float | None:
     """From when it may have been down, if that is earlier than it seemed to land.
 
     Of two hands in a close race the first lies underneath, and may be followed along with the second.
+    And few hands hover on, right over a token that a rival has pressed: that one may have lain there.
     """
+    if (hover := visit.hover) and any(
+        rival.token == visit.token and hover.from_s < rival.from_s < hover.to_s - TOGETHER_S
+        for rival in rivals
+    ):
+        return hover.from_s
     on_top = (
         rival.from_s - rival.touchdown.doubt_s
         for rival in rivals

@@ -119,6 +119,7 @@ class Visit:
     is_placed: bool = False  # its token has been decided
     is_over: bool = False
     next: "Visit | None" = None  # of the same hand
+    hover: "Visit | None" = None  # the same hand's visit just before, if that was right above this place
     was_higher: bool = False  # than at the next visit, which followed at once
     token_left_s: float | None = None  # when its token was first seen to be gone from there
     token_stayed: bool = False  # it was seen lying there after the hand had left
@@ -271,6 +272,8 @@ class VisitTracker:
         self.visits.append(self._latest[hand.id])
         if visit:
             visit.next, visit.was_higher = self.visits[-1], came_down
+            if came_down and math.dist(visit.stops[-1].pads, stop.pads) < LANDMARKS_AGREE * stop.length_px:
+                visit.next.hover = visit
 
     def _join(self, visit: Visit) -> None:
         """Makes one visit of this and the next."""
@@ -333,12 +336,16 @@ class VisitTracker:
     def _hidden_since(self, visit: Visit) -> float | None:
         """For a hand that may only have come into view, on a token that it had pressed unseen."""
         assert visit.token is not None
-        landed_s, trail = visit.from_s, self.trails.get(visit.track, ())
+        stop, landed_s, trail = visit.first, visit.from_s, self.trails.get(visit.track, ())
         before = [hand.shown > HALF_HIDDEN for at_s, hand in trail if 0 < landed_s - at_s < GRIP_S]
         was_watched = sum(before) >= GRIP_S / TRAIL_STEP_S / 2
         clear_s = max((at_s for at_s in self._clear_s[visit.token] if at_s < landed_s), default=-math.inf)
-        is_seen = was_watched or visit.first.touchdown.abruptness > GLIDE_ODDS or landed_s < clear_s + GRIP_S
-        return None if is_seen else clear_s
+        is_seen = was_watched or stop.touchdown.abruptness > GLIDE_ODDS or landed_s < clear_s + GRIP_S
+        if is_seen or any(math.hypot(*sample.offset) > SAME_PLACE for sample in stop.path):
+            return None
+        seen = ((at_s, math.dist(hand.tip, stop.seen.tip)) for at_s, hand in trail if hand.shown)
+        elsewhere_s = (at_s for at_s, px in seen if at_s < landed_s and px > UNSEEN_FINGERS * stop.length_px)
+        return max([clear_s, *elsewhere_s])
 
     def _is_gone(self, visit: Visit, state: FrameState) -> bool:
         assert visit.token is not None
