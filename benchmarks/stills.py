@@ -18,7 +18,7 @@ from samples.layout import VIEW_MM
 from samples.script import Look, Rules, Script, ScriptedPlayer, ScriptedRound
 from vision.kinds import Point
 from vision.table import CardReading, Table, advise, read_cards
-from vision.table.family import FULL_SET
+from vision.table.token_cluster import FULL_SET
 
 STILL_PLAYERS = ScriptedPlayer("Ann", 6), ScriptedPlayer("Bob", 12)
 CARDS = 3

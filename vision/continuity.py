@@ -10,7 +10,7 @@ from vision.frames import Frame
 from vision.kinds import Image
 from vision.steady import SteadyFrame
 
-MIN_STEP_S = 1 / 75  # faster cameras are thinned to this, which bounds the work and the memory
+FASTEST_STEP_S = 1 / 75  # faster cameras are thinned to this, which bounds the work and the memory
 REPEAT_LEVELS = 9  # a codec alters a repeated frame by less; a moving hand by far more
 IDLE_AFTER_S = 3.0  # by then every tracker has settled on a still picture
 GAP_S = 0.25  # a shorter gap can be bridged: no press begins and ends within it
@@ -36,7 +36,7 @@ class FrameSelector:
         self._changed_at_s = self._last_s = self._selected_at_s = -math.inf
 
     def select(self, frame: Frame) -> Selected | None:
-        if (step_s := frame.at_s - self._last_s) < MIN_STEP_S:
+        if (step_s := frame.at_s - self._last_s) < FASTEST_STEP_S:
             return None
         known, self._last_s = self._changed, frame.at_s
         repeats = known is not None and cv2.norm(frame.thumbnail, known, cv2.NORM_INF) < REPEAT_LEVELS

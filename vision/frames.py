@@ -8,7 +8,7 @@ import cv2
 
 from vision.kinds import Array, Image, Size
 
-THUMBNAIL_PX = (256, 144)
+THUMBNAIL_SIZE = (256, 144)
 
 
 class Frame(Protocol):
@@ -29,8 +29,10 @@ class Frame(Protocol):
 
 def thumbnail_of(picture: Image) -> Image:
     """Each of its pixels averages sixteen, which takes out the camera's noise."""
-    double = cv2.resize(picture, (2 * THUMBNAIL_PX[0], 2 * THUMBNAIL_PX[1]), interpolation=cv2.INTER_LINEAR)
-    small = cv2.resize(double, THUMBNAIL_PX, interpolation=cv2.INTER_AREA)
+    double = cv2.resize(
+        picture, (2 * THUMBNAIL_SIZE[0], 2 * THUMBNAIL_SIZE[1]), interpolation=cv2.INTER_LINEAR
+    )
+    small = cv2.resize(double, THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA)
     return small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
 
 

@@ -14,14 +14,14 @@ Form = Literal["three_fingers", "other_press", "hover", "carry"]
 FORMS: tuple[Form, ...] = get_args(Form)
 Features = tuple[float, ...]
 
-FORMAT = 1  # of the weights' file, and of the features that they expect
+PRESS_MODEL_FORMAT = 1  # of the weights' file, and of the features that they expect
 POSE_FEATURES, MOTION_FEATURES = 20, 4
 MAX_FILE_BYTES = 5_000_000  # hundreds of times the shipped weights
 SURE = 0.9  # voiding a fair press is far worse than letting a sloppy one stand
 
 KNUCKLES, MIDDLE_JOINTS, TIPS = [5, 9, 13, 17], [6, 10, 14, 18], [8, 12, 16, 20]  # index to little finger
 THUMB_TIP = 4
-MAX_REACH = 3.0  # palm lengths; only landmarks that have collapsed go beyond
+MAX_FINGER_REACH = 3.0  # palm lengths; only landmarks that have collapsed go beyond
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ def features(landmarks: Array, motion: Motion) -> Features:
         [np.linalg.norm(points[THUMB_TIP] - tips[0]), knuckles[3, 0] - knuckles[0, 0]],
         [np.ptp(reach[:3]), reach[:3].max()],
     )
-    values = np.concatenate([np.clip(np.concatenate(pose), -MAX_REACH, MAX_REACH), motion.scaled()])
+    values = np.concatenate(
+        [np.clip(np.concatenate(pose), -MAX_FINGER_REACH, MAX_FINGER_REACH), motion.scaled()]
+    )
     return tuple(np.nan_to_num(values).round(3).tolist())
 
 
@@ -80,7 +82,7 @@ class PressModel:
         try:
             with source.open("rb") as file:
                 stored = json.loads(file.read(MAX_FILE_BYTES))
-            if stored["format"] > FORMAT:
+            if stored["format"] > PRESS_MODEL_FORMAT:
                 raise UnusableInput(f"The press model {source} has a newer format. Update Moose Referee.")
             return cls(_checked(stored["layers"]))
         except OSError as error:
@@ -90,7 +92,7 @@ class PressModel:
 
     def to_json(self) -> str:
         layers = [{"weights": w.round(4).tolist(), "biases": b.round(4).tolist()} for w, b in self.layers]
-        return json.dumps({"format": FORMAT, "forms": FORMS, "layers": layers}) + "\n"
+        return json.dumps({"format": PRESS_MODEL_FORMAT, "forms": FORMS, "layers": layers}) + "\n"
 
     def chances(self, features: Features) -> dict[Form, float]:
         values = np.array(features)

@@ -20,7 +20,7 @@ DARK_LEVELS = 8  # keeps the noise in black parts from being amplified
 FEATURES, MIN_FEATURES = 64, 12
 FLOW_WINDOW, FLOW_LEVELS = (11, 11), 2
 FLOW_REACH_PX = 48  # the window at the coarsest level, and the furthest move that it finds
-PATCH_PX = 32  # round a feature: enough for the window and a shake
+FEATURE_PATCH_PX = 32  # round a feature: enough for the window and a shake
 FLOW_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 AGREE_PX = 0.6  # of the work picture
 RENEW_BELOW = 0.6  # when fewer of the features are still found, new ones are chosen
@@ -194,10 +194,12 @@ class _FeaturePatches:
     @staticmethod
     def _cut(texture: Image, places: Array) -> tuple[Image, Array]:
         """The strip, and what must be added to a point in each patch to get its place in the picture."""
-        patches = np.lib.stride_tricks.sliding_window_view(texture, (PATCH_PX, PATCH_PX))
-        corners = np.clip(places.round().astype(int) - PATCH_PX // 2, 0, np.subtract(patches.shape[1::-1], 1))
-        in_strip = np.arange(len(places))[:, None] * (0, PATCH_PX)
-        return patches[corners[:, 1], corners[:, 0]].reshape(-1, PATCH_PX), corners - in_strip
+        patches = np.lib.stride_tricks.sliding_window_view(texture, (FEATURE_PATCH_PX, FEATURE_PATCH_PX))
+        corners = np.clip(
+            places.round().astype(int) - FEATURE_PATCH_PX // 2, 0, np.subtract(patches.shape[1::-1], 1)
+        )
+        in_strip = np.arange(len(places))[:, None] * (0, FEATURE_PATCH_PX)
+        return patches[corners[:, 1], corners[:, 0]].reshape(-1, FEATURE_PATCH_PX), corners - in_strip
 
 
 def _agreed_move(before: Array, now: Array, is_found: Array) -> tuple[Array, float]:

@@ -34,7 +34,7 @@ def still(at_s: float, image: Image, box: Box) -> Still:
     )
 
 
-class StillKeeper:
+class EvidenceCollector:
     """For one round."""
 
     def __init__(self, layout: Layout, sound: SlapDetector) -> None:

@@ -9,7 +9,7 @@ import msgspec
 from vision.kinds import UnusableInput
 from vision.states import FrameState, Layout, State, Weighed
 
-FORMAT = 1
+TRACE_FORMAT = 1
 
 Line = Layout | FrameState | Weighed
 
@@ -21,7 +21,7 @@ class _Head(State, frozen=True, tag="trace"):
 class TraceWriter:
     def __init__(self, path: Path) -> None:
         self._file = gzip.open(path, "wb", compresslevel=3)  # noqa: SIM115 (closed by `close`)
-        self._file.write(msgspec.json.encode(_Head(FORMAT)) + b"\n")
+        self._file.write(msgspec.json.encode(_Head(TRACE_FORMAT)) + b"\n")
 
     def write(self, line: Line) -> None:
         self._file.write(msgspec.json.encode(line) + b"\n")
@@ -33,7 +33,7 @@ class TraceWriter:
 def read_trace(path: Path) -> Iterator[Line]:
     try:
         with gzip.open(path, "rb") as file:
-            if msgspec.json.decode(file.readline(), type=_Head).format > FORMAT:
+            if msgspec.json.decode(file.readline(), type=_Head).format > TRACE_FORMAT:
                 raise UnusableInput(f"The trace {path} has a newer format. Update Moose Referee.")
             yield from map(msgspec.json.Decoder(Line).decode, file)
     except (OSError, EOFError, msgspec.DecodeError) as error:

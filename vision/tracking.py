@@ -15,7 +15,7 @@ from vision.perceive.perceiver import Perceiver
 from vision.states import FrameState, HandState
 
 HINDSIGHT_S = 0.7  # a hand that is confirmed within this time is reported from its first frame
-BESIDE, PARALLEL = 0.5, 0.8  # hand lengths, and a cosine
+BESIDE_HANDS, PARALLEL = 0.5, 0.8  # hand lengths, and a cosine
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _is_part(part: HandState, whole: HandState) -> bool:
     """A track with little to show, along another hand, follows that hand's fingers or what they hold."""
     length_px = math.hypot(*whole.axis)
     alike = np.dot(part.axis, whole.axis) / length_px / math.hypot(*part.axis)
-    is_beside = math.dist(part.tip, whole.tip) < BESIDE * length_px
+    is_beside = math.dist(part.tip, whole.tip) < BESIDE_HANDS * length_px
     return bool(whole.confirmed and part.shown < whole.shown / 3 and alike > PARALLEL and is_beside)
 
 

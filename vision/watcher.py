@@ -14,7 +14,7 @@ from vision.frames import Frame, Sound
 from vision.interpret import notices
 from vision.interpret.game import Interpreter
 from vision.interpret.roll_call import CalledSeats, RollCall
-from vision.interpret.timing import Timekeeper
+from vision.interpret.timing import LandingTimer
 from vision.interpret.turns import TURN_S
 from vision.kinds import Side
 from vision.observations import CardSeen, DoubtSeen, Observation, Phase, PressSeen, RoundSeen, TableSeen
@@ -23,7 +23,7 @@ from vision.perceive.pieces import LearntTable
 from vision.press_form import PressModel
 from vision.states import FrameState, Layout, Weighed
 from vision.steady import SteadyFrame
-from vision.stills import StillKeeper, still
+from vision.stills import EvidenceCollector, still
 from vision.table import Table, TokenSet
 
 
@@ -53,12 +53,12 @@ class Watcher:
         self._perceiver = Perceiver(setup.tokens, setup.cards)
         self._pieces = self._perceiver.pieces
         self._pieces.learn_table(setup.known)
-        self._seats, self._timekeeper = CalledSeats(setup.seats), Timekeeper()
+        self._seats, self._timer = CalledSeats(setup.seats), LandingTimer()
         self._table: Table | None = None
         self._game: Interpreter | None = None
         self._unreported: TableSeen | None = None
         self._recent: deque[FrameState] = deque()
-        self._stills: StillKeeper | None = None
+        self._evidence: EvidenceCollector | None = None
         self._presses: list[PressSeen] = []
         self._games = 0
 
@@ -120,11 +120,11 @@ class Watcher:
                 len(news),
             )
             closing, news = self._with_evidence(news[:old]), news[old:]
-            self._stills, self._presses = StillKeeper(game.layout, self._perceiver.sound), []
+            self._evidence, self._presses = EvidenceCollector(game.layout, self._perceiver.sound), []
             self._pieces.keep_table()
             self.roll_call = None
-        if game.turn and self._stills and state.view.table_found:
-            self._stills.see(state, self._perceiver.frames, (game.turn.card.place, game.turn.card.objects))
+        if game.turn and self._evidence and state.view.table_found:
+            self._evidence.see(state, self._perceiver.frames, (game.turn.card.place, game.turn.card.objects))
         if not self._pieces.is_learning and game.is_over(state, self._setup.most_returned):
             self._pieces.learn_table(self._table.token_set if self._table else None)
         return seen + self._reported(closing + self._with_evidence(news))
@@ -134,8 +134,8 @@ class Watcher:
         table, picture = learnt.table, learnt.picture
         named = self._setup.moose if self._setup.moose in table.tokens else None
         layout = replace(learnt.layout, moose=named or table.moose)
-        self._table, self._stills = table, None
-        self._game = Interpreter(layout, self._setup.cards, self._seats, self._timekeeper, self._press_model)
+        self._table, self._evidence = table, None
+        self._game = Interpreter(layout, self._setup.cards, self._seats, self._timer, self._press_model)
         self._trace(layout)
         # The first card may be in somebody's hand already.
         for earlier in self._recent:
@@ -162,14 +162,14 @@ class Watcher:
     def _with_evidence(self, observations: list[Observation]) -> list[Observation]:
         backed: list[Observation] = []
         for seen in observations:
-            if self._stills and isinstance(seen, CardSeen):
-                seen = self._stills.with_picture(seen)
-            elif self._stills and isinstance(seen, RoundSeen):
+            if self._evidence and isinstance(seen, CardSeen):
+                seen = self._evidence.with_picture(seen)
+            elif self._evidence and isinstance(seen, RoundSeen):
                 self._presses += seen.presses
-                offset = self._timekeeper.offset
-                seen = self._stills.with_evidence(seen, self._presses, offset.at_s if offset else 0.0)
-            elif self._stills and isinstance(seen, DoubtSeen):
-                seen = self._stills.with_moment(seen)
+                offset = self._timer.offset
+                seen = self._evidence.with_evidence(seen, self._presses, offset.at_s if offset else 0.0)
+            elif self._evidence and isinstance(seen, DoubtSeen):
+                seen = self._evidence.with_moment(seen)
             backed.append(seen)
         return backed
 

@@ -41,7 +41,7 @@ from vision.observations import (
     TableSeen,
     TokenMoved,
 )
-from vision.table.family import FULL_SET
+from vision.table.token_cluster import FULL_SET
 
 # Tenths of a millisecond: finer than any margin.
 TIME_DIGITS = 4

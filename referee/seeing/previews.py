@@ -22,8 +22,8 @@ def print_previews() -> None:
     for device in present:
         with suppress(UnusableInput), closing(devices.Webcam(device, devices.SIZES_PX[-1])) as webcam:
             for _, picture in list(islice(webcam.pictures(), DARK_FRAMES))[-1:]:
-                width, height = webcam.layout.size_px
-                image = DecodedFrame(0, picture, webcam.layout).bgr(
+                width, height = webcam.orientation.size_px
+                image = DecodedFrame(0, picture, webcam.orientation).bgr(
                     (PREVIEW_WIDTH_PX, PREVIEW_WIDTH_PX * height // width)
                 )
                 _print(device, base64.b64encode(cv2.imencode(".jpg", image)[1].tobytes()).decode())

@@ -166,13 +166,13 @@ def _picture(frame: Frame, encoder: VideoCodecContext) -> av.VideoFrame:
     if decoded is None or _colours(decoded) != (encoder.colorspace, encoder.color_range):
         planes = cv2.cvtColor(frame.bgr((width, height)), cv2.COLOR_BGR2YUV_I420)
         return av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), "yuv420p")
-    picture, layout = av.VideoFrame(width, height, "yuv420p"), decoded.layout
+    picture, orientation = av.VideoFrame(width, height, "yuv420p"), decoded.orientation
     for source, target in zip(decoded.picture.planes, picture.planes, strict=True):
         rows, into = (
             np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
             for plane in (source, target)
         )
-        into[:] = layout.upright(resized(rows, layout.swapped((target.width, target.height))))
+        into[:] = orientation.upright(resized(rows, orientation.swapped((target.width, target.height))))
     return picture
 
 

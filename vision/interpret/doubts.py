@@ -17,7 +17,7 @@ STALE_S = 0.2  # the tokens' states may be this old, so just after a gap they sa
 ARRIVING_S = 0.45  # a hand that comes down, or hovers briefly, hides the token for about this long
 UNDER_BODY_S = 0.25  # an arm that only sweeps over it hides no press
 UNSURE_S = 0.09  # a landing with a wider margin was not really seen
-NEAR_HANDS = 0.7
+CAME_NEAR_HANDS = 0.7
 TAKING_S = 2.0  # from a press until its token's place is seen to be bare
 
 
@@ -41,7 +41,7 @@ class DoubtFinder:
             self._views.append((state.at_s, state.tokens))
         for token in watched:
             for hand in state.hands:
-                if math.dist(hand.tip, state.tokens[token].place) < NEAR_HANDS * math.hypot(*hand.axis):
+                if math.dist(hand.tip, state.tokens[token].place) < CAME_NEAR_HANDS * math.hypot(*hand.axis):
                     self._near[token].append((state.at_s, hand.id))
 
     def raise_doubt(self, at_s: float, kind: DoubtKind, token: str | None) -> Iterator[DoubtSeen]:

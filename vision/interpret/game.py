@@ -8,11 +8,11 @@ from dataclasses import replace
 from vision.interpret import notices
 from vision.interpret.doubts import DoubtFinder
 from vision.interpret.holders import TokenHolders
-from vision.interpret.rounds import QUICKEST_S, Helpers, Round
+from vision.interpret.rounds import QUICKEST_S, Round, RoundContext
 from vision.interpret.seats import Reach, Seats
-from vision.interpret.timing import Timekeeper
+from vision.interpret.timing import LandingTimer
 from vision.interpret.turns import TURN_S, Turn, TurnDetector
-from vision.interpret.view import ViewWatch
+from vision.interpret.view import ViewMonitor
 from vision.interpret.visits import Visit, VisitTracker
 from vision.kinds import Hand, Side
 from vision.observations import CardSeen, HoldingsSeen, Observation, Phase, TokenMoved
@@ -24,14 +24,14 @@ READING_S = 2.0  # a card that is partly hidden is reported with its presses, by
 COLLECTING_S = 2.0
 LULL_S = 0.7  # a hunting hand may be drawn back, or lost from sight, for so long
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
-KEPT_S = 30.0  # of what hands did; no race lasts longer
+VISITS_KEPT_S = 30.0  # of what hands did; no race lasts longer
 
 
 class Interpreter:
     """Follows one game. The same states always give the same observations."""
 
     def __init__(
-        self, layout: Layout, cards: Side, seats: Seats, timekeeper: Timekeeper, model: PressModel
+        self, layout: Layout, cards: Side, seats: Seats, timer: LandingTimer, model: PressModel
     ) -> None:
         seats.use(layout)
         self.layout = layout
@@ -39,8 +39,8 @@ class Interpreter:
         self.visits = VisitTracker(layout.token_px)
         self.turn: Turn | None = None
         self.round: Round | None = None
-        self._seats, self._helpers = seats, Helpers(seats, timekeeper, model, layout.token_px)
-        self._view, self._doubts = ViewWatch(layout), DoubtFinder(0.0, layout.token_px, self._seat_of)
+        self._seats, self._context = seats, RoundContext(seats, timer, model, layout.token_px)
+        self._view, self._doubts = ViewMonitor(layout), DoubtFinder(0.0, layout.token_px, self._seat_of)
         self._unreported: list[Observation] = []  # a card and what comes with it, while it is being read
         self._moves: list[TokenMoved] = []  # they wait until the presses before them are reported
         self._pressers: dict[str, set[int]] = defaultdict(set)  # by token: the seats that may take it home
@@ -62,7 +62,7 @@ class Interpreter:
         self._now_s = state.at_s
         if state.view.missing_s or not state.view.table_found:
             self._gap_ended_s = state.at_s
-        self._helpers.timekeeper.hear(state.slaps_s)
+        self._context.timer.hear(state.slaps_s)
         objects = self.round.objects if self.round else ()
         self.visits.see(state, objects)
         self._doubts.see(state, objects)
@@ -106,7 +106,7 @@ class Interpreter:
         return were_many and len(self.holders.holders) < LEFT_OVER * self._held.total()
 
     def _decide(self, state: FrameState) -> list[Observation]:
-        self.visits.forget(state.at_s - KEPT_S)
+        self.visits.forget(state.at_s - VISITS_KEPT_S)
         if self.round is None:
             self._doubts = DoubtFinder(state.at_s, self.layout.token_px, self._seat_of)
             return []
@@ -183,7 +183,7 @@ class Interpreter:
             self._unreported += self._doubts.raise_doubt(turn.shown_at_s, "frames_missing", None)
         self.turn, self.round, self._noted = (
             turn,
-            Round(turn.shown_at_s, self.layout.moose, self._helpers.press_model),
+            Round(turn.shown_at_s, self.layout.moose, self._context.press_model),
             set(),
         )
         self._holders_before, self._held = dict(self.holders.holders), Counter(self.holders.holders.values())
@@ -223,7 +223,7 @@ class Interpreter:
     def _report_round(self, at_s: float) -> list[Observation]:
         assert self.round is not None
         seen = self._report_card()
-        if report := self.round.report(self.visits.visits, at_s, self._helpers):
+        if report := self.round.report(self.visits.visits, at_s, self._context):
             seen.append(report)
             self._busy_at_s = at_s
             self._doubts.pressed = {visit.track: visit.token for visit in self.round.reported}

@@ -18,10 +18,10 @@ from vision.states import FrameState, HandState, Layout
 
 HELD_S = 0.3  # a hand that only passes over a token, or drops one, stays for less
 # Hands that spread the tokens look like presses, so none counts until new tokens have stopped appearing.
-SETTLED_S = 1.5
+LAID_OUT_S = 1.5
 MOST_STRANGERS = 2  # more unknown tokens in view mean that the table is about to be learnt again
 NEAR_TOKEN = 1.0  # token widths
-KEPT_S = 5.0
+ANSWERS_KEPT_S = 5.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class RollCall:
             self._laid_at_s = state.at_s
         self.hides_tokens = any(_is_near(hand.tip, layout) for hand in hands)
         self._visits.see(state, (layout.moose,))
-        self._visits.forget(state.at_s - KEPT_S)
+        self._visits.forget(state.at_s - ANSWERS_KEPT_S)
         self._answered &= set(self._visits.visits)
         for visit in self._visits.visits:
             if visit.token and visit not in self._answered and self._is_press(visit, visit.token):
@@ -89,7 +89,7 @@ class RollCall:
         self.layout, self._visits = layout, VisitTracker(layout.token_px)
 
     def _is_press(self, visit: Visit, token: str) -> bool:
-        held_s = visit.to_s - max(visit.from_s, self._laid_at_s + SETTLED_S)
+        held_s = visit.to_s - max(visit.from_s, self._laid_at_s + LAID_OUT_S)
         if held_s < HELD_S or presses.took_its_token(visit):
             return False
         return sum(presses.signs(visit, (token,)).values()) > 0

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from vision.interpret import presses
 from vision.interpret.presses import Landing
 from vision.interpret.seats import Owner, Seats
-from vision.interpret.timing import Timed, Timekeeper
+from vision.interpret.timing import LandingTimer, Timed
 from vision.interpret.visits import Stop, Visit
 from vision.observations import PressSeen, RoundSeen
 from vision.press_form import Features, PressModel
@@ -24,8 +24,8 @@ QUIET_S = 0.3  # after the last fingers have left
 PATIENCE_S, HUNT_S = 2.5, 6.0
 MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
 LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
-CERTAIN = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
-PLANTED = 0.5  # the stillness of a hand that is on a token which the card does not show
+CERTAIN_BAD_FORM = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
+PLANTED_STILLNESS = 0.5  # the stillness of a hand that is on a token which the card does not show
 GLIDED = -0.75  # the abruptness of one that plainly came to a halt in the air
 WHOLE_HAND, GLIMPSE = 0.7, 0.35  # of it shows
 APPROACH_S = 0.3
@@ -34,9 +34,9 @@ SAME_DIRECTION = 0.975  # a cosine
 
 
 @dataclass(frozen=True)
-class Helpers:
+class RoundContext:
     seats: Seats
-    timekeeper: Timekeeper
+    timer: LandingTimer
     press_model: PressModel
     token_px: float
 
@@ -78,21 +78,21 @@ class Round:
             return waited_s > (HUNT_S if is_hunting else PATIENCE_S)
         return at_s > max(visit.to_s for visit in new) + QUIET_S
 
-    def report(self, visits: Sequence[Visit], at_s: float, helpers: Helpers) -> RoundSeen | None:
+    def report(self, visits: Sequence[Visit], at_s: float, context: RoundContext) -> RoundSeen | None:
         """The presses that were not reported yet. None if the round was reported, and nothing is new."""
-        landings, timekeeper = self._landings(visits), helpers.timekeeper
+        landings, timer = self._landings(visits), context.timer
         sure = [each for each in self._counted(landings) if each.visit not in self.decided]
-        timekeeper.learn([each.visit.touchdown for each in sure])
-        if timekeeper.offset is not None:
+        timer.learn([each.visit.touchdown for each in sure])
+        if timer.offset is not None:
             maybe = [each for each in landings if each.odds > MAYBE_ODDS]
-            heard = timekeeper.times([each.visit.touchdown for each in maybe])
+            heard = timer.times([each.visit.touchdown for each in maybe])
             landings = list(map(presses.with_sound, maybe, heard))
         everyone = self._counted(landings)
         counted = _distinct([each for each in everyone if self._is_proven(each, everyone)], _lie_alike)
-        helpers.seats.admit([presses.reach_of(each.visit) for each in counted])
+        context.seats.admit([presses.reach_of(each.visit) for each in counted])
         owners = dict(
             zip(
-                counted, helpers.seats.owners([presses.reach_of(each.visit) for each in counted]), strict=True
+                counted, context.seats.owners([presses.reach_of(each.visit) for each in counted]), strict=True
             )
         )
         distinct = {
@@ -101,7 +101,7 @@ class Round:
         distinct = _two_hands(
             {each: self.reported.get(each.visit, owner) for each, owner in distinct.items()}
         )
-        times = timekeeper.times([each.visit.touchdown for each in distinct])
+        times = timer.times([each.visit.touchdown for each in distinct])
         new = [
             (each, timed)
             for each, timed in zip(distinct, times, strict=True)
@@ -114,7 +114,7 @@ class Round:
             return None
         self.closed_at_s = _closed_at_s([each.visit for each, _ in new], at_s)
         seen = sorted(
-            (self._press(each, timed, distinct, helpers) for each, timed in new), key=lambda p: p.at_s
+            (self._press(each, timed, distinct, context) for each, timed in new), key=lambda p: p.at_s
         )
         self.presses += seen
         return RoundSeen(self.closed_at_s, tuple(seen), again=is_again)
@@ -140,9 +140,9 @@ class Round:
             each.visit.track == visit.track and each.visit.from_s < visit.from_s and each.odds > landing.odds
             for each in others
         )
-        is_unplanted = visit.stillness < PLANTED or visit.abruptness < GLIDED
+        is_unplanted = visit.stillness < PLANTED_STILLNESS or visit.abruptness < GLIDED
         if visit.token not in (*self.objects, self.moose) and visit not in self.reported:
-            is_pointing = self.press_model.is_bad_form(presses.pose_of(visit.first), CERTAIN)
+            is_pointing = self.press_model.is_bad_form(presses.pose_of(visit.first), CERTAIN_BAD_FORM)
             is_glimpsed = visit.first.hand.shown < GLIMPSE and visit.first.landmarks is None
             if is_second or is_unplanted or is_pointing or is_glimpsed:
                 return False
@@ -177,12 +177,12 @@ class Round:
         return counted
 
     def _press(
-        self, landing: Landing, timed: Timed, all_of: dict[Landing, Owner], helpers: Helpers
+        self, landing: Landing, timed: Timed, all_of: dict[Landing, Owner], context: RoundContext
     ) -> PressSeen:
         visit, owner, stop = landing.visit, all_of[landing], landing.visit.first
         others = [each.visit for each in all_of if each is not landing]
         rivals = [each.visit for each, other in all_of.items() if other.seat != owner.seat]
-        pose = _clear_pose(landing, others, helpers.press_model)
+        pose = _clear_pose(landing, others, context.press_model)
         near = (sample for sample in stop.seen.path if abs(sample.at_s - timed.at_s) < APPROACH_S)
         if (earliest_s := _earliest_s(visit, rivals)) is not None:
             from_s = min(max(earliest_s, self.shown_at_s + QUICKEST_S), timed.at_s - timed.margin_s)
@@ -194,11 +194,11 @@ class Round:
             seat=owner.seat,
             hand=owner.hand,
             token=landing.token,
-            three_fingers=not helpers.press_model.is_bad_form(pose, CERTAIN),
+            three_fingers=not context.press_model.is_bad_form(pose, CERTAIN_BAD_FORM),
             place=(float(stop.pads[0]), float(stop.pads[1])),
             lifted_at_s=visit.to_s if _was_lifted(visit, others) and _was_lifted(visit, rivals) else None,
             heard=timed.heard,
-            approach=tuple((s.at_s, math.hypot(*s.offset) * stop.length_px / helpers.token_px) for s in near),
+            approach=tuple((s.at_s, math.hypot(*s.offset) * stop.length_px / context.token_px) for s in near),
             features=pose,
         )
 

@@ -17,9 +17,9 @@ from vision.interpret.touchdown import UNSEEN_S, Touchdown
 from vision.kinds import Array
 
 # What the filter tells apart, and how likely each is before any press.
-STEP_S = 0.001
+OFFSET_STEP_S = 0.001
 MAX_OFFSET_S = 0.6
-OFFSETS_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S, STEP_S)
+OFFSETS_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S, OFFSET_STEP_S)
 USUAL_OFFSET_S = 0.06  # cameras keep sound and picture about this close,
 STREAM_CHANCE = 0.2  # but a stream may have any offset
 DRIFTS_S_PER_S = np.linspace(-0.002, 0.002, 17)
@@ -54,7 +54,7 @@ class Timed:
     heard: bool
 
 
-class Timekeeper:
+class LandingTimer:
     def __init__(self) -> None:
         self._belief = _prior()  # by silent share, drift and offset
         self._at_s: float | None = None  # the moment that the belief is about
@@ -134,10 +134,11 @@ def _prior() -> Array:
 def _drifted(belief: Array, passed_s: float) -> Array:
     """The belief so much later. What drifts out of range is lost."""
     moved = [
-        shift(belief[:, n], (0, drift * passed_s / STEP_S), order=1) for n, drift in enumerate(DRIFTS_S_PER_S)
+        shift(belief[:, n], (0, drift * passed_s / OFFSET_STEP_S), order=1)
+        for n, drift in enumerate(DRIFTS_S_PER_S)
     ]
     wander_s = WANDER_S_PER_ROOT_S * abs(passed_s) ** 0.5
-    later = gaussian_filter(np.stack(moved, axis=1), (0, 0, wander_s / STEP_S))
+    later = gaussian_filter(np.stack(moved, axis=1), (0, 0, wander_s / OFFSET_STEP_S))
     return np.asarray(later / later.sum())
 
 
@@ -229,5 +230,5 @@ def _told_apart(times: Sequence[Timed], chances: Array) -> list[Timed]:
     for n in sure:
         gap_s = min((abs(times[n].at_s - times[m].at_s) for m in sure if m != n), default=np.inf)
         if gap_s > MERGED_S:
-            narrowed[n] = replace(times[n], margin_s=min(times[n].margin_s, (gap_s - STEP_S) / 2))
+            narrowed[n] = replace(times[n], margin_s=min(times[n].margin_s, (gap_s - OFFSET_STEP_S) / 2))
     return narrowed

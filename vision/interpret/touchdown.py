@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision.interpret.landing_ways import WAYS, Way
+from vision.interpret.landing_models import LANDING_MODELS, LandingModel
 from vision.kinds import Array
 from vision.states import PathSample
 
@@ -26,7 +26,7 @@ UNSEEN_S = 0.045
 BEFORE_S, AFTER_S, NEAR_HANDS = 0.2, 0.17, 0.4
 SKID_S, LATE_S, GRID_S = 0.12, 0.07, 0.003
 # Back, aside and up: the tracking's noise at rest, and its growth with the way left to go.
-NOISE = np.array([(0.003, 0.03), (0.003, 0.03), (0.0015, 0.05)])
+TRACKING_NOISE = np.array([(0.003, 0.03), (0.003, 0.03), (0.0015, 0.05)])
 HIDDEN_POWER = 1.5
 DEGREES = 4.0
 MIN_DOUBT_S, HIDDEN_DOUBT_S, CLEAR_SHARE = 0.0015, 0.04, 0.6
@@ -86,7 +86,7 @@ def touchdown(path: Sequence[PathSample], pointing: Array) -> Touchdown:
     moments_s = np.arange(before_s - SKID_S, after_s + LATE_S, GRID_S)
     left_s = moments_s[:, None] - [s.at_s for s in near]
     seen, noise = _channels(near, rest, pointing)
-    fits = np.array([_evidence(way, left_s, seen, noise) for way in WAYS])
+    fits = np.array([_evidence(model, left_s, seen, noise) for model in LANDING_MODELS])
     belief = np.exp(fits - fits.max())
     landing = np.exp(fits[1:] - fits[1:].max()).sum(axis=0)
     at_s = float(np.average(moments_s, weights=landing))
@@ -106,15 +106,15 @@ def _channels(samples: Sequence[PathSample], rest: Array, pointing: Array) -> tu
         [-offsets @ pointing, offsets @ (pointing[::-1] * (-1, 1)), [s.scale - 1 for s in samples]]
     )
     hidden = (0.9 / np.array([s.share for s in samples])) ** HIDDEN_POWER
-    return seen, (NOISE[:, :1] + NOISE[:, 1:] * np.hypot(*offsets.T)) * hidden
+    return seen, (TRACKING_NOISE[:, :1] + TRACKING_NOISE[:, 1:] * np.hypot(*offsets.T)) * hidden
 
 
-def _evidence(way: Way, left_s: Array, seen: Array, noise: Array) -> Array:
+def _evidence(model: LandingModel, left_s: Array, seen: Array, noise: Array) -> Array:
     """For each moment, the log likelihood of the path, over all sizes that the curves may have."""
-    curves = way.curves(left_s)  # by moment, sample and curve
+    curves = model.curves(left_s)  # by moment, sample and curve
     columns = np.empty((len(seen), *left_s.shape, curves.shape[-1] + 1))  # by channel first
-    columns[..., :-1] = curves * way.spreads[:, None, None]
-    columns[..., -1] = seen[:, None] - (curves @ way.means.T).transpose(2, 0, 1)
+    columns[..., :-1] = curves * model.spreads[:, None, None]
+    columns[..., -1] = seen[:, None] - (curves @ model.means.T).transpose(2, 0, 1)
     columns /= noise[:, None, :, None]
     # With the misfit as a last column, one Cholesky factor gives both the determinant of the normal
     # equations and the sum of squares that their solution leaves.
@@ -122,5 +122,5 @@ def _evidence(way: Way, left_s: Array, seen: Array, noise: Array) -> Array:
     pivots = np.log(np.linalg.cholesky(columns.swapaxes(2, 3) @ columns + prior).diagonal(axis1=2, axis2=3))
     # Student's t: how noisy this hand's tracking is shows only in the fit.
     fit = -pivots[..., :-1].sum(axis=-1) - (DEGREES + seen.shape[1]) * pivots[..., -1]
-    evidence: Array = fit.sum(axis=0) + np.log(way.chance)
+    evidence: Array = fit.sum(axis=0) + np.log(model.chance)
     return evidence

@@ -15,7 +15,7 @@ from vision.states import CardState, FrameState, HandState, Layout
 TURN_S = 1.6  # from gripping the card to laying it down, at most
 CARDS_REMEMBERED = 30
 # In card widths.
-ON_CARD, NEAR_DECK, SAME_PLACE = 0.8, 3.0, 0.35
+ON_CARD, NEAR_DECK, SAME_CARD_PLACE = 0.8, 3.0, 0.35
 NEAR_EDGE = -0.2  # from the deck's middle, away from the hand
 OUT_HANDS = 0.8  # a resting hand reaches less far into the picture
 EARLY_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out already
@@ -84,7 +84,7 @@ class TurnDetector:
     def _is_deck(self, card: CardState) -> bool:
         away = self._away(card.place, self.deck)
         if card.side in (None, self._side):
-            return away < SAME_PLACE
+            return away < SAME_CARD_PLACE
         return away < ON_CARD or card.whole or self.deck is None
 
     def _is_again(self, card: CardState, last: Turn) -> bool:

@@ -7,11 +7,11 @@ from vision.observations import Notice
 from vision.states import FrameState, Layout
 
 # In token widths. A camera that only sways never settles, and needs no notice.
-MOVED, SETTLED = 0.15, 0.03
-SETTLE_S, LOST_S = 0.7, 2.0
+CAMERA_MOVED, SETTLED = 0.15, 0.03
+CAMERA_SETTLE_S, LOST_S = 0.7, 2.0
 
 
-class ViewWatch:
+class ViewMonitor:
     def __init__(self, layout: Layout) -> None:
         self._token_px = layout.token_px
         self._known_px: float | None = None
@@ -32,7 +32,8 @@ class ViewWatch:
         if abs(shift_px - self._shift_px) > SETTLED * self._token_px:
             self._shift_px, self._since_s = shift_px, state.at_s
         elif (
-            state.at_s > self._since_s + SETTLE_S and abs(shift_px - self._known_px) > MOVED * self._token_px
+            state.at_s > self._since_s + CAMERA_SETTLE_S
+            and abs(shift_px - self._known_px) > CAMERA_MOVED * self._token_px
         ):
             self._known_px = shift_px
             yield notices.camera_moved(self._since_s)

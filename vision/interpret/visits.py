@@ -25,10 +25,10 @@ TREMOR = 0.022  # a second: planted fingers are stiller, and a hand in the air i
 HIGHER = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
 # In token widths: how far from a token's centre the pads may land, and how that spreads.
 ON_TOKEN, AIM_SPREAD = 1.05, 0.35
-WANTED_ODDS = 1.8  # between two tokens, the one that the card shows is the likelier
+ON_CARD_ODDS = 1.8  # between two tokens, the one that the card shows is the likelier
 HALF_HIDDEN = 0.6  # of a hand shows
 PLANTED_ODDS = 9.0
-MIN_SHARE = 0.45
+MIN_SIZE_SHARE = 0.45
 RELEASED_S = GRIP_S = 0.6
 GLIDE_ODDS = 1.5  # there are many more ways to land than to glide, so some way fits any stop a little
 MIN_SPEEDS, SURE_SPEEDS, MOST_SPEEDS = 3, 10, 150  # measurements
@@ -102,7 +102,7 @@ class Stop:
         """How much larger the hand looked during an earlier stop, if its path goes back that far."""
         during = (s for s in self.seen.path if earlier.seen.since_s <= s.at_s <= earlier.to_s - 0.06)
         # In another pose the hand is hardly the same patch, and its size means nothing.
-        scales = [sample.scale for sample in during if sample.share > MIN_SHARE]
+        scales = [sample.scale for sample in during if sample.share > MIN_SIZE_SHARE]
         return median(scales) - 1 if scales else None
 
 
@@ -329,7 +329,7 @@ class VisitTracker:
                     away, AIM_SPREAD + math.dist(stop.pads + ahead_px * stop.pointing, place) / self._token_px
                 )
             if away < ON_TOKEN and (token.status == "covered" or visit.is_over or away < AIM_SPREAD):
-                cost = (away / AIM_SPREAD) ** 2 / 2 - WANTED_ODDS * (name in wanted)
+                cost = (away / AIM_SPREAD) ** 2 / 2 - ON_CARD_ODDS * (name in wanted)
                 costs[name] = min(cost, costs.get(name, math.inf))
         return min(costs, key=costs.__getitem__, default=None)
 

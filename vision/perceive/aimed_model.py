@@ -19,7 +19,7 @@ DETECTOR, LANDMARKER = "hand_detector.tflite", "hand_landmarks_detector.tflite"
 # How MediaPipe 0.10.33 reads the search network's output (its hand_detector_graph.cc).
 INPUT_PX = 192
 FIRST_ANCHOR_PX = 4.0
-HAND_PER_PALM = 2.6
+CROP_PER_PALM = 2.6
 UPRIGHT_RAD = 90.0  # meant as degrees there, but used as radians
 SURE_LOGIT = 20.0
 
@@ -34,7 +34,7 @@ def aimed_bundle(bundle: bytes) -> bytes:
 
 def _one_palm(boxes_shape: Any, scores_shape: Any) -> tuple[Any, Any]:
     boxes, scores = np.zeros(boxes_shape, np.float32), np.full(scores_shape, -SURE_LOGIT, np.float32)
-    side, middle = INPUT_PX / HAND_PER_PALM, INPUT_PX / 2 - FIRST_ANCHOR_PX
+    side, middle = INPUT_PX / CROP_PER_PALM, INPUT_PX / 2 - FIRST_ANCHOR_PX
     boxes[0, 0, :4] = middle, middle + side / 2, side, side
     # The wrist is keypoint 0 and the middle knuckle keypoint 2; only their direction counts.
     boxes[0, 0, 8:10] = side * math.cos(UPRIGHT_RAD), -side * math.sin(UPRIGHT_RAD)

@@ -15,14 +15,14 @@ from vision.states import PathSample
 from vision.steady import SteadyFrame
 
 # The patch is upright, fingers on top, at a fixed scale whatever the camera's.
-HAND_PX = 112
+PATCH_HAND_PX = 112
 PATCH_SIZE = (160, 208)
 TIP_AT = np.array([80.0, 40.0])
-WINDOW, LEVELS = (13, 13), 2
+WINDOW, PYRAMID_LEVELS = (13, 13), 2
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)
 MIN_POINTS = 6
 # Points agree on a motion within this, plus a share of the motion itself, which blurs them.
-AGREE_PX, AGREE_SHARE = 0.9, 0.07
+PATCH_AGREE_PX, AGREE_SHARE = 0.9, 0.07
 MAX_GROWTH = 0.25  # a hand is never a quarter of the way up to the camera
 MIN_LIKENESS = 0.25
 AROUND_POINT = (np.mgrid[-4:5:2, -4:5:2].reshape(2, -1).T).astype(np.float32)
@@ -41,7 +41,7 @@ class HandPatch:
         """`spots` are places on the hand that nothing covers."""
         self._length_px = float(np.hypot(*axis))
         self.pointing = axis / self._length_px
-        up = axis / HAND_PX
+        up = axis / PATCH_HAND_PX
         self._axes = np.array([[-up[1], -up[0]], [up[0], -up[1]]])
         self._origin = tip - self._axes @ TIP_AT
         self._points = np.linalg.solve(self._axes, (spots - self._origin).T).T.astype(np.float32)
@@ -53,15 +53,27 @@ class HandPatch:
         expected_px = expected * self._length_px
         cut = self._cut_out(frame, expected_px)
         found, tracked, _ = cv2.calcOpticalFlowPyrLK(
-            self._cut, cut, self._points, self._points.copy(), winSize=WINDOW, maxLevel=LEVELS, criteria=STOP
+            self._cut,
+            cut,
+            self._points,
+            self._points.copy(),
+            winSize=WINDOW,
+            maxLevel=PYRAMID_LEVELS,
+            criteria=STOP,
         )
         kept = tracked.ravel() > 0
         points, moves = self._points[kept], (found - self._points)[kept]
         if len(points) < MIN_POINTS:
             return None
-        reach_px = HAND_PX * np.hypot(*expected) + np.hypot(*np.median(moves, axis=0))
+        reach_px = PATCH_HAND_PX * np.hypot(*expected) + np.hypot(*np.median(moves, axis=0))
         fit, agreeing = cv2.estimateAffinePartial2D(
-            points, points + moves, None, cv2.RANSAC, AGREE_PX + AGREE_SHARE * reach_px, 60, refineIters=3
+            points,
+            points + moves,
+            None,
+            cv2.RANSAC,
+            PATCH_AGREE_PX + AGREE_SHARE * reach_px,
+            60,
+            refineIters=3,
         )
         if fit is None or agreeing.sum() < max(MIN_POINTS, MIN_SHARE * len(self._points)):
             return None

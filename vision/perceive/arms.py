@@ -10,7 +10,7 @@ from vision.perceive.segmenter import HandDetection, Segmentation
 # In hand lengths: cross-sections of the arm, from the wrist to about the middle of the upper arm.
 ALONG, ACROSS = np.arange(0, 2.3, 0.15), np.linspace(-1, 1, 21)
 SAME_ARM = 0.75  # the cosine between two forearms that cross, at most
-MIN_WIDTH, NEAR = 0.15, 0.4  # each section is looked for near the middle of the last
+MIN_WIDTH, SECTION_REACH = 0.15, 0.4  # each section is looked for near the middle of the last
 
 
 def trace_arm(hand: HandDetection, seen: Segmentation) -> tuple[Array, float]:
@@ -26,7 +26,7 @@ def trace_arm(hand: HandDetection, seen: Segmentation) -> tuple[Array, float]:
     for along, chances, moments in zip(
         ALONG.tolist(), is_arm.tolist(), (is_arm * ACROSS).tolist(), strict=True
     ):
-        near = slice(bisect(across, middle - NEAR), bisect(across, middle + NEAR))
+        near = slice(bisect(across, middle - SECTION_REACH), bisect(across, middle + SECTION_REACH))
         if (total := sum(chances[near])) * (across[1] - across[0]) > MIN_WIDTH:
             middle = sum(moments[near]) / total
             middles.append((along, middle))

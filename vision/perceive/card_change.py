@@ -15,7 +15,7 @@ from vision.table.pieces import disc
 Window = tuple[slice, slice]
 
 INK = 0.2  # a picture is darker than its paper by this share, or more
-SEAM = 0.08  # and a clear edge between two cards by this share
+CLEAR_SEAM = 0.08  # and a clear edge between two cards by this share
 MIN_CHANGE = 0.03  # of a card's area: about one small picture
 MIN_NEW_INK = 0.4  # of the ink on a new card has changed; a black picture may land on a black one
 SAME_LOOK = 0.7  # a correlation
@@ -109,7 +109,7 @@ class CardChange:
         belongs = np.maximum(self.unexplained[part], WEAK * new_paper)
         belongs = belongs - free * (WEAK * is_old + (grown(self.is_card[part], 1) == 0) + bare)
         grey = cv2.cvtColor(self._image[part], cv2.COLOR_BGR2GRAY).astype(np.float32)
-        edges = np.clip((1 - grey / (cv2.dilate(grey, np.ones((3, 3), np.uint8)) + 1)) / SEAM, 0, 1)
+        edges = np.clip((1 - grey / (cv2.dilate(grey, np.ones((3, 3), np.uint8)) + 1)) / CLEAR_SEAM, 0, 1)
         # A picture's rim is an edge too, so only faint lines and the pile's own outline count.
         on_a_picture = shrunk(self.is_card[part], 2) & grown((ink > 2 * INK).view(np.uint8), 1)
         return belongs.astype(np.float32), (edges * free * (1 - on_a_picture)).astype(np.float32)

@@ -14,7 +14,7 @@ from vision.table import CardReading, Piece, Table, read_card
 
 ALL_SHOWN = 0.97
 MOST_READINGS, READ_EVERY_S = 6, 0.2
-SURE = 0.5  # see CardPicture.sureness
+SURE_READING = 0.5  # see CardPicture.sureness
 MIN_VOTE = 0.04  # for each reading; a picture's vote is the square of its sureness
 SAME_PICTURE_PLACE = 0.25  # card radii
 
@@ -61,7 +61,7 @@ class CardFace:
         self.is_a_card = self.is_a_card or self._is_no_clump(table, seen)
         self._is_whole = bool(self.seen.sum() > ALL_SHOWN * area) and any(r.whole for r in self._readings)
         self.is_open = self._attempts < (MOST_READINGS if self._readings else MOST_READINGS // 2)
-        if reading and is_clear and reading.whole and reading.sureness > SURE:
+        if reading and is_clear and reading.whole and reading.sureness > SURE_READING:
             self._objects, self.is_open = reading.objects, False
         elif reading and is_clear and reading.side != in_play and (reading.whole or self._attempts > 1):
             self.is_open = False

@@ -10,7 +10,7 @@ from vision.kinds import Array, Mask
 from vision.table import Table
 from vision.table.pieces import OUTLINE_POINTS
 
-TURN_STEP_DEG = 6
+CARD_STEP_DEG = 6
 EDGE_WORTH = 2.5  # a pixel of the outline on a clear edge, against a changed pixel within it
 
 
@@ -27,7 +27,7 @@ class CardShape:
         self._outlines: list[Array] = []
         self._insides: list[Array] = []
         self._spectra: Array = np.zeros((2, 0, 0, 0))  # of the kernels, made when first needed
-        for degrees in range(0, 180, TURN_STEP_DEG):
+        for degrees in range(0, 180, CARD_STEP_DEG):
             turned = flat @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] @ table.tilt.squash.T
             inside = np.zeros((2 * half + 1,) * 2, np.uint8)
             cv2.fillPoly(inside, [((turned / full_per_work + half) * 8).astype(np.int32)], 1, shift=3)

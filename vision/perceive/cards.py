@@ -21,7 +21,7 @@ from vision.table.finder import find_cards
 from vision.table.pieces import outer_contours, painted
 
 CARDS_KEPT = 4
-MIN_SHOWN = 0.55  # of a card, before it is read
+MIN_CARD_SHOWN = 0.55  # of a card, before it is read
 AT_ONCE_S = 0.3  # outlines that arrive within this are of one card
 PASSING_S = 3.0  # for so long, a new card that looks different may only be in a shadow
 WITHIN_EDGE = 0.97  # the deck, which gives the outline, is a little wider than one card
@@ -108,7 +108,7 @@ class CardTracker:
             piece = self._outline(change, spot, window, frames[-1])
             inside = self._inside(piece)[window] if piece else np.zeros_like(known)
             shown = inside & change.free
-            if piece is None or shown.sum() < MIN_SHOWN * inside.sum():
+            if piece is None or shown.sum() < MIN_CARD_SHOWN * inside.sum():
                 inside |= (near := change.around(spot, 0.75 * self._card_px))
                 pending |= grown(near & (change.is_card | change.moving), 2)
             elif change.is_new_card(shown):

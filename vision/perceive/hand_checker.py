@@ -30,18 +30,18 @@ BONES = np.array(
 
 
 @dataclass(frozen=True)
-class Ration:
+class CallBudget:
     confirm_every_s: float
     search_every_s: float
     follow_every_s: float
 
 
-IN_A_GAME, THOROUGH = Ration(0.3, 2.0, 0.12), Ration(0.0, 0.12, 0.0)
+IN_A_GAME, THOROUGH = CallBudget(0.3, 2.0, 0.12), CallBudget(0.0, 0.12, 0.0)
 
 
 class HandChecker:
     def __init__(self, thorough: bool) -> None:
-        self._ration = THOROUGH if thorough else IN_A_GAME
+        self._budget = THOROUGH if thorough else IN_A_GAME
         self._finder, self._palms = HandFinder(), PalmSearch()
         self._confirmed_at_s = self._searched_at_s = self._followed_at_s = -math.inf
         self._searches = 0
@@ -68,7 +68,7 @@ class HandChecker:
 
     def confirm(self, frame: SteadyFrame, tracks: Sequence[HandTrack]) -> None:
         """Looks at the likeliest of the unconfirmed hands. Each failure makes the next look rarer."""
-        wait_s = max(self._ration.confirm_every_s, 0.03)
+        wait_s = max(self._budget.confirm_every_s, 0.03)
         due = [
             track
             for track in tracks
@@ -77,7 +77,7 @@ class HandChecker:
             and frame.at_s > track.checked_at_s + wait_s * 2 ** min(track.checks, 4)
         ]
         for track in sorted(due, key=lambda track: -track.shown):
-            if frame.at_s >= self._confirmed_at_s + self._ration.confirm_every_s:
+            if frame.at_s >= self._confirmed_at_s + self._budget.confirm_every_s:
                 self._confirmed_at_s = frame.at_s
                 self.landmarks(frame, track)
 
@@ -87,13 +87,13 @@ class HandChecker:
         """The segmenter's hands, and those that it has missed. If thorough, MediaPipe has the last word."""
         more = []
         for track in tracks:
-            if not track.is_confirmed or frame.at_s < self._followed_at_s + self._ration.follow_every_s:
+            if not track.is_confirmed or frame.at_s < self._followed_at_s + self._budget.follow_every_s:
                 continue
             is_active = track.checks == 0 and not track.is_idle
-            if self._ration is THOROUGH or (is_active and not any(_is_near(hand, track) for hand in found)):
+            if self._budget is THOROUGH or (is_active and not any(_is_near(hand, track) for hand in found)):
                 self._followed_at_s = frame.at_s
                 more += [] if (points := self.landmarks(frame, track)) is None else [_detection(points)]
-        if frame.at_s >= self._searched_at_s + self._ration.search_every_s and not frame.repeats:
+        if frame.at_s >= self._searched_at_s + self._budget.search_every_s and not frame.repeats:
             self._searched_at_s = frame.at_s
             more += self._search(frame)
         hands = list(found)
@@ -101,7 +101,7 @@ class HandChecker:
             same = [other for other in hands if _is_near(hand, other)]
             if not same:
                 hands.append(hand)
-            elif self._ration is THOROUGH and not any(other.is_confirmed for other in same):
+            elif self._budget is THOROUGH and not any(other.is_confirmed for other in same):
                 fullest = max(same, key=lambda other: other.area)
                 hands.remove(fullest)
                 hands.append(replace(hand, forearm=fullest.forearm, area=max(hand.area, fullest.area)))

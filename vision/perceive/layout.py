@@ -12,9 +12,9 @@ from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet, learn_table
-from vision.table.family import FULL_SET
 from vision.table.learning import MIN_TOKENS
 from vision.table.pieces import circle
+from vision.table.token_cluster import FULL_SET
 
 GATHER_EVERY_S = 0.25
 # Learning takes about half a second, so it waits for the tokens to lie still, but not for ever.
@@ -24,7 +24,7 @@ LAID_ANEW = 0.25  # of the tokens have moved
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
 LONGEST_RAY = 1.25  # token radii
 UNLIKELY = 0.06
-BLACK_LEVEL = 24
+BAR_LEVEL = 24
 
 
 class TableLearner:
@@ -137,7 +137,7 @@ def _is_better(new: Table, old: Table) -> bool:
 def without_bars(picture: Image) -> Box:
     """The picture within any black bars round it."""
     grey = cv2.cvtColor(picture[::2, ::2], cv2.COLOR_BGR2GRAY)
-    level = min(BLACK_LEVEL, 0.15 * float(grey.max()))
+    level = min(BAR_LEVEL, 0.15 * float(grey.max()))
     columns, rows = (np.flatnonzero((grey > level).mean(axis=axis) > 0.15) for axis in (0, 1))
     if not len(columns) or not len(rows):
         return 0, 0, picture.shape[1], picture.shape[0]

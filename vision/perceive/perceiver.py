@@ -21,13 +21,13 @@ from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # an approach, and the time to notice that it has ended
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
-LOOK_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
+SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
 FRAMES_AHEAD = 2  # are prepared on another core; each makes a live ruling one frame later
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 ASTRAY = 1 / 60  # of the picture's long side: more than a camera shakes or sways
-NEAR_TOKEN = 1.3  # token widths: a hand that stops so near one is measured closely
+MEASURED_WITHIN = 1.3  # token widths: a hand that stops so near one is measured closely
 
 Prepared = tuple[SteadyFrame, Segmentation | None]
 
@@ -51,7 +51,7 @@ class _FramePreparer:
         if not frame.repeats:
             self._segmented = None
         is_large = math.prod(input_size(frame.size_px, self._hand_px)) > LARGE_INPUT_PX
-        if frame.at_s < self._looked_at_s + LOOK_EVERY_S * (1.5 if is_large else 1):
+        if frame.at_s < self._looked_at_s + SEGMENT_EVERY_S * (1.5 if is_large else 1):
             return frame, None
         self._looked_at_s, self._segmented = frame.at_s, self._segmented or self.segment(frame)
         return frame, self._segmented
@@ -144,7 +144,7 @@ class Perceiver:
     def _is_by_a_token(self, tip: Array) -> bool:
         if (learnt := self.pieces.learnt) is None:
             return False
-        return bool(np.hypot(*(learnt.tokens.places - tip).T).min() < NEAR_TOKEN * learnt.table.token_px)
+        return bool(np.hypot(*(learnt.tokens.places - tip).T).min() < MEASURED_WITHIN * learnt.table.token_px)
 
     def _state(self, frame: SteadyFrame) -> FrameState:
         learnt = self.pieces.learnt

@@ -19,7 +19,10 @@ from vision.perceive.channels import Label
 
 HAND_PX = 62  # the length of a hand in the network's input that it was trained on most
 SIDE_MULTIPLE_PX, LONG_SIDES_PX = 32, (192, 608)
-WHITE_LEVEL, MAX_GAIN = 225, 4.0  # a dim picture is brightened until its brightest parts are near white
+INPUT_WHITE_LEVEL, MAX_INPUT_GAIN = (
+    225,
+    4.0,
+)  # a dim picture is brightened until its brightest parts are near white
 
 # Votes for one hand agree on its tip, and on its axis, within these shares of its length.
 TIP_AGREEMENT, AXIS_AGREEMENT = 0.3, 0.4
@@ -178,7 +181,9 @@ class Segmenter:
     def run(self, image: Image, full_px: Size) -> Segmentation:
         """`image` is a picture of size `full_px`, shrunk to `input_size`."""
         white = float(np.percentile(image[::8, ::8], 99.5))
-        lit = cv2.convertScaleAbs(image, alpha=float(np.clip(WHITE_LEVEL / max(white, 1), 1, MAX_GAIN)))
+        lit = cv2.convertScaleAbs(
+            image, alpha=float(np.clip(INPUT_WHITE_LEVEL / max(white, 1), 1, MAX_INPUT_GAIN))
+        )
         self._network.setInput(cv2.dnn.blobFromImage(lit, 1 / 127.5, mean=(127.5,) * 3))
         return Segmentation(self._network.forward()[0], full_px)
 

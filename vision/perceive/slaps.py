@@ -19,8 +19,8 @@ from vision.kinds import Array
 
 Band = tuple[float, float]
 
-KEPT_S = 30.0  # longer than any round
-STEP_S = 0.0005  # the energy is measured in steps this long
+SOUND_KEPT_S = 30.0  # longer than any round
+ENERGY_STEP_S = 0.0005  # the energy is measured in steps this long
 BANDS_HZ = ((1000, 2000), (2000, 4000), (4000, 8000), (8000, 11000))  # vowels and notes are mostly lower
 SILENCE = 1e-9  # the energy of the last bit of a 16-bit recording
 
@@ -30,7 +30,7 @@ APART_S = 0.007  # nearer clicks are the fingers of one hand, or two hands that 
 BLOCK_S = 0.01  # even a deep voice pulses once in this time, so the peaks of such blocks show its level
 THUMP_S = 0.02  # holds most of a slap's energy; a nail may also graze the table so long before it
 # A syllable goes on for this long. After a click this share of it is quiet, even if a rival's follows.
-AFTER_S, DIED_SHARE = 0.06, 0.25
+SYLLABLE_S, DIED_SHARE = 0.06, 0.25
 ECHO_S = 0.12  # echoes and bounces are over by then
 BACKGROUND_S = 0.25  # about a syllable: the noise in each band is measured over this
 TALK_S = 2.0  # about a phrase: the room's loudness is measured over this
@@ -51,7 +51,7 @@ class SlapDetector:
 
     def hear(self, sound: Sound) -> None:
         self._sounds.append(sound)
-        while self._sounds[0].at_s < sound.at_s - KEPT_S:
+        while self._sounds[0].at_s < sound.at_s - SOUND_KEPT_S:
             self._sounds.popleft()
 
     def news(self) -> tuple[float, ...]:
@@ -73,8 +73,8 @@ class SlapDetector:
         # Blocks lie on one grid, so that a slap has the same time whichever stretch is asked for.
         start_s = math.floor((from_s - CONTEXT_S - BACKGROUND_S) / BLOCK_S) * BLOCK_S
         end_s = math.ceil((to_s + CONTEXT_S) / BLOCK_S) * BLOCK_S
-        energy = _whitened(self._energy(start_s, end_s, STEP_S, BANDS_HZ))
-        clicks_s = (round(start_s + STEP_S * step, 4) for step in _clicks(energy))
+        energy = _whitened(self._energy(start_s, end_s, ENERGY_STEP_S, BANDS_HZ))
+        clicks_s = (round(start_s + ENERGY_STEP_S * step, 4) for step in _clicks(energy))
         return np.array([at_s for at_s in clicks_s if from_s <= at_s < to_s and not self._is_faint(at_s)])
 
     def peaks(self, from_s: float, to_s: float, step_s: float) -> tuple[float, ...]:
@@ -107,7 +107,7 @@ def _end_s(sound: Sound) -> float:
 
 
 def _steps(lasts_s: float) -> int:
-    return round(lasts_s / STEP_S)
+    return round(lasts_s / ENERGY_STEP_S)
 
 
 def _decibels(energy: Array) -> Array:
@@ -156,7 +156,7 @@ def _clicks(energy: Array) -> list[int]:
         quiet_db = _decibels(energy[onset - 1 - rise : onset - 1].mean())
         if is_echo or peak_db < quiet_db + MIN_RISE_DB:
             continue
-        before, after = level_db[peak - echo : peak], level_db[peak : peak + _steps(AFTER_S)]
+        before, after = level_db[peak - echo : peak], level_db[peak : peak + _steps(SYLLABLE_S)]
         room_db = max(np.median(_block_peaks(before)), np.quantile(_block_peaks(after), DIED_SHARE))
         if peak_db > room_db + MIN_OVER_ROOM_DB:
             peaks_db[int(onset)] = peak_db

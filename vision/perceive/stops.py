@@ -34,7 +34,7 @@ class _Position:
 
 
 @dataclass(eq=False)
-class _Watch:
+class _StopHistory:
     recent: deque[_Position] = field(default_factory=deque)
     rest: _Position | None = None
     patch: HandPatch | None = None
@@ -43,33 +43,35 @@ class _Watch:
 class StopDetector:
     def __init__(self, read_landmarks: LandmarkReader) -> None:
         self._read_landmarks = read_landmarks
-        self._watches: dict[int, _Watch] = {}
+        self._histories: dict[int, _StopHistory] = {}
 
     def update(
         self, tracks: Sequence[HandTrack], frames: Sequence[SteadyFrame], matters: Callable[[Array], bool]
     ) -> None:
         """Sets each track's `stop`. It is measured closely only where `matters` holds for the tip."""
-        self._watches = {track.id: self._watches.get(track.id) or _Watch() for track in tracks}
+        self._histories = {track.id: self._histories.get(track.id) or _StopHistory() for track in tracks}
         for track in tracks:
-            watch = self._watches[track.id]
+            history = self._histories[track.id]
             now = _Position(frames[-1].at_s, track.tip, track.travel, track.height)
-            watch.recent.append(now)
-            while len(watch.recent) > 2 and watch.recent[1].at_s <= now.at_s - SETTLE_S:
-                watch.recent.popleft()
-            if watch.rest and (_has_left(track, watch, now, frames[-1]) or _has_settled(track, watch, now)):
-                track.stop = watch.rest = watch.patch = None
-            if not watch.rest and track.shown and _is_still(track, watch.recent):
-                watch.rest, track.stop = now, HandStop(watch.recent[0].at_s, as_point(track.tip))
+            history.recent.append(now)
+            while len(history.recent) > 2 and history.recent[1].at_s <= now.at_s - SETTLE_S:
+                history.recent.popleft()
+            if history.rest and (
+                _has_left(track, history, now, frames[-1]) or _has_settled(track, history, now)
+            ):
+                track.stop = history.rest = history.patch = None
+            if not history.rest and track.shown and _is_still(track, history.recent):
+                history.rest, track.stop = now, HandStop(history.recent[0].at_s, as_point(track.tip))
                 if matters(track.tip):
-                    track.stop = self._measured(track, watch, frames)
+                    track.stop = self._measured(track, history, frames)
 
-    def _measured(self, track: HandTrack, watch: _Watch, frames: Sequence[SteadyFrame]) -> HandStop:
-        watch.patch = HandPatch(frames[-1], track.tip, track.axis, spread_over(track.cells, PATCH_POINTS))
+    def _measured(self, track: HandTrack, history: _StopHistory, frames: Sequence[SteadyFrame]) -> HandStop:
+        history.patch = HandPatch(frames[-1], track.tip, track.axis, spread_over(track.cells, PATCH_POINTS))
         landmarks = self._read_landmarks(frames[-1], track)
         return HandStop(
-            since_s=watch.recent[0].at_s,
+            since_s=history.recent[0].at_s,
             tip=as_point(track.tip),
-            path=tuple(trace_back(watch.patch, frames)),
+            path=tuple(trace_back(history.patch, frames)),
             landmarks=() if landmarks is None else tuple(map(as_point, landmarks)),
         )
 
@@ -84,9 +86,9 @@ def _is_still(track: HandTrack, recent: Sequence[_Position]) -> bool:
     return travel_px < STILL * track.length_px and abs(first.height - now.height) < GROWN / 2
 
 
-def _has_settled(track: HandTrack, watch: _Watch, now: _Position) -> bool:
-    rest, first = watch.rest, watch.recent[0]
-    if rest is None or watch.patch is None or not track.shown or first.at_s < rest.at_s:
+def _has_settled(track: HandTrack, history: _StopHistory, now: _Position) -> bool:
+    rest, first = history.rest, history.recent[0]
+    if rest is None or history.patch is None or not track.shown or first.at_s < rest.at_s:
         return False
     has_moved = (
         rest.height - now.height > SUNK or math.dist(now.travel, rest.travel) > CREPT * track.length_px
@@ -94,8 +96,8 @@ def _has_settled(track: HandTrack, watch: _Watch, now: _Position) -> bool:
     return has_moved and math.dist(now.travel, first.travel) < PLANTED * track.length_px
 
 
-def _has_left(track: HandTrack, watch: _Watch, now: _Position, frame: SteadyFrame) -> bool:
-    rest = watch.rest
+def _has_left(track: HandTrack, history: _StopHistory, now: _Position, frame: SteadyFrame) -> bool:
+    rest = history.rest
     assert rest is not None
     if (
         math.dist(now.travel, rest.travel) < SHIFTED * track.length_px
@@ -104,13 +106,13 @@ def _has_left(track: HandTrack, watch: _Watch, now: _Position, frame: SteadyFram
     ):
         return False
     # Optical flow drifts, and is dragged along by an arm that passes over. The patch does neither.
-    found = watch.patch.find(frame, np.zeros(2)) if watch.patch else None
+    found = history.patch.find(frame, np.zeros(2)) if history.patch else None
     if (
         found
         and found.share > GOOD_SHARE
         and np.hypot(*found.offset) < SHIFTED
         and abs(found.scale - 1) < GROWN
     ):
-        watch.rest = now
+        history.rest = now
         return False
     return True

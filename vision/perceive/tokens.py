@@ -18,10 +18,10 @@ from vision.steady import SteadyFrame
 from vision.table import Piece, Table
 
 # A token is sampled on rings, in token widths, so that turning it only shifts the samples round.
-ANGLES, RINGS = 32, np.array([0.07, 0.16, 0.24, 0.31, 0.38])
-_TURNS = np.arange(ANGLES) * 2 * np.pi / ANGLES
+TOKEN_ANGLES, RINGS = 32, np.array([0.07, 0.16, 0.24, 0.31, 0.38])
+_TURNS = np.arange(TOKEN_ANGLES) * 2 * np.pi / TOKEN_ANGLES
 SPOTS = (np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)[:, None] * RINGS[:, None]).reshape(-1, 2)
-SPOT_AREAS = np.tile(RINGS / RINGS.sum() / ANGLES, ANGLES).astype(np.float32)
+SPOT_AREAS = np.tile(RINGS / RINGS.sum() / TOKEN_ANGLES, TOKEN_ANGLES).astype(np.float32)
 _GRID = np.mgrid[-1:2, -1:2].reshape(2, -1).T
 CENTRE_ERROR = 0.07  # of the segmenter, in token widths
 BLUR = 0.035  # token widths: enough to bridge the gaps between the samples, and a hunting focus
@@ -34,7 +34,7 @@ ALONE = (
 LOOK_ALIKE_SLACK = 0.04  # a token out of sight may fit this much worse than one in sight, and still be it
 ELSEWHERE_DOUBT = 0.3  # taken off the correlation, for each share of the token that is hidden
 STILL_THERE = 0.35  # counts as a hidden share, for a token whose old place is merely covered
-MIN_SHOWN = 0.5  # of a token, to tell which it is
+MIN_TOKEN_SHOWN = 0.5  # of a token, to tell which it is
 COVERED = 0.12  # one fingertip hides about so much
 BARE = 0.75  # of its place shows the table, when it has gone
 ON_A_CARD = 0.4  # of its place: a card's picture looks just like its token
@@ -66,8 +66,8 @@ class TokenTracker:
             name: _Token(np.array(place), face, TokenState("visible", as_point(np.array(place))))
             for (name, place), face in zip(places.items(), faces, strict=True)
         }
-        by_angle = faces.reshape(len(faces), ANGLES, -1)
-        turned = np.stack([np.roll(by_angle, step, axis=1) for step in range(ANGLES)], axis=1)
+        by_angle = faces.reshape(len(faces), TOKEN_ANGLES, -1)
+        turned = np.stack([np.roll(by_angle, step, axis=1) for step in range(TOKEN_ANGLES)], axis=1)
         self._turned = turned.reshape(-1, len(SPOTS), 3)  # every token at every angle
         self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
         self._squares = np.square(self._turned).sum(axis=2)
@@ -94,12 +94,12 @@ class TokenTracker:
         places = np.array([token.place for token in tokens])
         shown = self._shown(seen, places)
         likeness = _correlation(self._faces(frame, places), np.array([token.face for token in tokens]), shown)
-        in_place = (likeness > IN_PLACE) & (shown.sum(axis=1) > MIN_SHOWN / 2)
+        in_place = (likeness > IN_PLACE) & (shown.sum(axis=1) > MIN_TOKEN_SHOWN / 2)
         # A sleeve that passes over a bare place may look a little like the token that lay there.
-        is_token = seen.at(seen.chances[Label.TOKEN], self._spots(places)) @ SPOT_AREAS > MIN_SHOWN
+        is_token = seen.at(seen.chances[Label.TOKEN], self._spots(places)) @ SPOT_AREAS > MIN_TOKEN_SHOWN
         in_place &= is_token | (likeness > ALONE) | [token.state.status != "not_found" for token in tokens]
         for token, is_there, share in zip(tokens, in_place, shown.sum(axis=1), strict=True):
-            if token.former and (is_there or share > MIN_SHOWN):
+            if token.former and (is_there or share > MIN_TOKEN_SHOWN):
                 kept, token.former = token if is_there else token.former, None
                 token.place, token.face, token.state = kept.place, kept.face, kept.state
         detected = np.array([piece.centre for piece in seen.tokens(self._token_px)]).reshape(-1, 2)
@@ -173,7 +173,7 @@ class TokenTracker:
         self._tried = [each for each in self._tried if each[0] > frame.at_s - RETRY_S]
         shown = self._shown(seen, place[None])[0]
         is_on_a_card = seen.at(seen.chances[Label.CARD], self._spots(place[None])).mean() > ON_A_CARD
-        if shown.sum() < MIN_SHOWN or is_on_a_card or in_place.all():
+        if shown.sum() < MIN_TOKEN_SHOWN or is_on_a_card or in_place.all():
             return False
         near = (share for _, spot, share in self._tried if math.dist(place, spot) < LYING * self._token_px)
         if shown.sum() < max(near, default=0) + COVERED:
@@ -184,7 +184,9 @@ class TokenTracker:
         clear = shown * (self._away(self._spots(place[None])[0], others) > 0.55)
         on_cards = {name for name, card in self._pictures if card.holds(as_point(place))}
         # It may lie on its neighbours, or under them.
-        for weights in [shown, clear] if MIN_SHOWN * 0.7 < clear.sum() < 0.95 * shown.sum() else [shown]:
+        for weights in (
+            [shown, clear] if MIN_TOKEN_SHOWN * 0.7 < clear.sum() < 0.95 * shown.sum() else [shown]
+        ):
             scores, centres = self._search(frame, place, weights)
             scores[[name in on_cards for name in self._tokens]] = -1
             best = self._likeliest(scores, in_place, place, float(weights.sum()))
@@ -225,13 +227,13 @@ class TokenTracker:
             centres = place + _GRID * step * self._token_px
             faces = _normalised(self._faces(frame, centres), weights) * np.sqrt(weights).repeat(3)
             scores = (self._turned.reshape(len(norms), -1) @ faces.T).T / norms
-            scores = scores.reshape(len(centres), len(self._tokens), ANGLES).max(axis=2)
+            scores = scores.reshape(len(centres), len(self._tokens), TOKEN_ANGLES).max(axis=2)
             place = centres[scores.max(axis=1).argmax()]
         return scores.max(axis=0), centres[scores.argmax(axis=0)]
 
     def _turned_like(self, index: int, face: Array, weights: Array) -> Array:
         """The token's first look, which nothing covered, at the angle at which it now lies."""
-        turned = self._turned[index * ANGLES : (index + 1) * ANGLES]
+        turned = self._turned[index * TOKEN_ANGLES : (index + 1) * TOKEN_ANGLES]
         return np.asarray(
             turned[np.argmax(_normalised(turned, weights) @ _normalised(face[None], weights)[0])]
         )

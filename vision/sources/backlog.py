@@ -8,14 +8,14 @@ from vision.kinds import Size
 from vision.observations import Notice
 from vision.sources.camera import MAX_LAG_S, Item
 
-MAX_PIXELS = 100 * 1920 * 1080  # 300 MB
+BACKLOG_PIXELS = 100 * 1920 * 1080  # 300 MB
 
 
 class Backlog:
     """`put` never waits: when analysis is too far behind, the oldest frames and sound go. Notices stay."""
 
     def __init__(self, size_px: Size) -> None:
-        self._most_frames = MAX_PIXELS // (size_px[0] * size_px[1])
+        self._most_frames = BACKLOG_PIXELS // (size_px[0] * size_px[1])
         self._items: deque[Item] = deque()
         self._overdue: deque[Notice] = deque()
         self._frames = 0

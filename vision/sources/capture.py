@@ -15,10 +15,10 @@ from vision.sources import macos
 from vision.sources.backlog import Backlog
 from vision.sources.camera import Camera, Item
 from vision.sources.clock import Anchor
-from vision.sources.decoded import DecodedFrame, Layout, fitted
+from vision.sources.decoded import DecodedFrame, Orientation, fitted
 from vision.sources.microphone import Microphone
 
-STALL_S = 2.0  # Wi-Fi hiccups are shorter, and so is any exposure
+REOPEN_AFTER_S = 2.0  # Wi-Fi hiccups are shorter, and so is any exposure
 OPENING_S = 15.0  # some drivers hang after a reconnect; after this long another attempt is made
 POLL_S = 0.25
 CLOSING_S = 1.0  # for the reader to unlock the lens and let go of the device
@@ -30,7 +30,7 @@ class Link(Protocol):
     """One connection to a camera. Opening one raises `UnusableInput`."""
 
     @property
-    def layout(self) -> Layout: ...
+    def orientation(self) -> Orientation: ...
 
     def pictures(self) -> Iterator[tuple[float | None, VideoFrame]]:
         """Each picture, after its stamp in seconds if it has one. Ends when the connection does."""
@@ -41,8 +41,8 @@ class Link(Protocol):
 class Capture(Camera):
     def __init__(self, name: str, connect: Callable[[], Link], start_s: float = 0.0) -> None:
         link = connect()
-        super().__init__(name, link.layout.size_px, start_s)
-        self._layout, self._connect = link.layout, connect
+        super().__init__(name, link.orientation.size_px, start_s)
+        self._layout, self._connect = link.orientation, connect
         self._backlog = Backlog(self.size_px)
         self._state = Lock()
         self._at_s = start_s - MIN_STEP_S
@@ -95,7 +95,7 @@ class Capture(Camera):
                 with self._state:
                     if self._closed.is_set() or attempt != self._attempt:
                         return
-                    self._deadline = now + STALL_S
+                    self._deadline = now + REOPEN_AFTER_S
                     self._see(now if stamp_s is None else anchor.moment_of(stamp_s, now), picture)
 
     def _see(self, moment: float, picture: VideoFrame) -> None:

@@ -36,7 +36,7 @@ def check_size(size_px: Size, name: str) -> None:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Orientation:
     """How stored pictures are shown: transposed first, then flipped, at `size_px`."""
 
     stored_px: Size
@@ -46,7 +46,7 @@ class Layout:
     flip_y: bool = False
 
     @classmethod
-    def of(cls, picture: VideoFrame, pixel_aspect: float | None) -> "Layout":
+    def of(cls, picture: VideoFrame, pixel_aspect: float | None) -> "Orientation":
         stored_px = picture.width, picture.height
         width, height = round(picture.width * (pixel_aspect or 1)), picture.height
         matrix = picture.side_data.get("DISPLAYMATRIX")
@@ -76,11 +76,11 @@ class DecodedFrame:
 
     at_s: float
     picture: VideoFrame
-    layout: Layout
+    orientation: Orientation
 
     @property
     def size_px(self) -> Size:
-        return self.layout.size_px
+        return self.orientation.size_px
 
     @cached_property
     def thumbnail(self) -> Image:
@@ -102,7 +102,7 @@ class DecodedFrame:
         return _colours(picture).bgr(planes)
 
     def _shown(self, plane: Image, size_px: Size) -> Image:
-        return self.layout.upright(resized(plane, self.layout.swapped(size_px)))
+        return self.orientation.upright(resized(plane, self.orientation.swapped(size_px)))
 
 
 def fitted(picture: VideoFrame, size_px: Size) -> VideoFrame:
@@ -114,7 +114,7 @@ def fitted(picture: VideoFrame, size_px: Size) -> VideoFrame:
     width, height = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
     left, top = (size_px[0] - width) // 2, (size_px[1] - height) // 2
     canvas = np.zeros((size_px[1], size_px[0], 3), np.uint8)
-    whole = DecodedFrame(0, picture, Layout(size_px, size_px))
+    whole = DecodedFrame(0, picture, Orientation(size_px, size_px))
     canvas[top : top + height, left : left + width] = whole.bgr((width, height))
     return VideoFrame.from_ndarray(canvas, "bgr24")
 

@@ -14,7 +14,7 @@ from cv2_enumerate_cameras import enumerate_cameras
 
 from vision.kinds import Image, Size, UnusableInput
 from vision.sources import macos
-from vision.sources.decoded import Layout, check_size
+from vision.sources.decoded import Orientation, check_size
 from vision.sources.lens import LensLock
 from vision.sources.opening import SIZE_LIMIT
 
@@ -71,7 +71,7 @@ class Webcam:
                 f"The camera {device.name} gives no picture. "
                 "Close other programs that use it, and allow this terminal to use cameras."
             )
-        self.layout = Layout.of(first[1], None)
+        self.orientation = Orientation.of(first[1], None)
         self._lens = LensLock(self._capture, BACKEND) if lock_lens else None
 
     def pictures(self) -> Iterator[tuple[float | None, VideoFrame]]:
@@ -173,8 +173,8 @@ def list_cameras() -> list[CameraInfo]:
 
 def _measured(device: Device, size_px: Size) -> CameraInfo:
     with closing(Webcam(device, size_px)) as webcam:
-        check_size(webcam.layout.size_px, device.name)
-        return CameraInfo(device.number, device.name, webcam.layout.size_px, _rate_hz(webcam))
+        check_size(webcam.orientation.size_px, device.name)
+        return CameraInfo(device.number, device.name, webcam.orientation.size_px, _rate_hz(webcam))
 
 
 def _rate_hz(webcam: Webcam) -> float:

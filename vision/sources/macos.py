@@ -10,7 +10,7 @@ from vision.kinds import UnusableInput
 
 NOT_ASKED, ALLOWED = 0, 3  # of AVAuthorizationStatus; the others are "restricted" and "denied"
 ANSWER_S = 120.0
-LOOK_EVERY_S = 0.1
+ASK_EVERY_S = 0.1
 
 
 def wait_for_permission() -> None:
@@ -22,7 +22,7 @@ def wait_for_permission() -> None:
         answered = threading.Event()
         device.requestAccessForMediaType_completionHandler_(video, lambda _allowed: answered.set())
         deadline = time.perf_counter() + ANSWER_S
-        while not answered.wait(LOOK_EVERY_S) and time.perf_counter() < deadline:
+        while not answered.wait(ASK_EVERY_S) and time.perf_counter() < deadline:
             turn_run_loop()
     if device.authorizationStatusForMediaType_(video) != ALLOWED:
         raise UnusableInput(

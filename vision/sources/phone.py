@@ -15,7 +15,7 @@ from vision.frames import Sound
 from vision.kinds import UnusableInput
 from vision.observations import Notice
 from vision.sources.camera import Camera, Item
-from vision.sources.decoded import DecodedFrame, Layout, check_size, fitted
+from vision.sources.decoded import DecodedFrame, Orientation, check_size, fitted
 from vision.sources.takes import Take, TakeDecoder
 
 PHONE = "phone"
@@ -29,7 +29,7 @@ POLL_S = 0.25
 MIN_STEP_S = 0.001
 BREAK_S = 0.3  # at least, between two takes: more than perception bridges, so that it knows of the break
 GAP_TOLD_S = 1.0
-# A layout's `transposed`, `flip_x` and `flip_y`, by clockwise quarter turns.
+# A orientation's `transposed`, `flip_x` and `flip_y`, by clockwise quarter turns.
 TURNED = ((False, False, False), (True, True, False), (False, True, True), (True, False, True))
 
 
@@ -147,7 +147,7 @@ class PhoneCamera(Camera):
             stamp_s, picture = item
             before_s, is_first = self._at_s, shift_s is None
             if shift_s is None:
-                layout = self._layout(picture, take.quarter_turns)
+                orientation = self._layout(picture, take.quarter_turns)
                 shift_s = self._start_of(take) - stamp_s
             at_s = 0.0 if before_s is None else max(stamp_s + shift_s, before_s + MIN_STEP_S)
             if before_s is not None and (is_first or at_s - before_s > GAP_TOLD_S):
@@ -156,7 +156,7 @@ class PhoneCamera(Camera):
                 )
                 yield Notice(at_s, "camera_back", f"The phone films again after {at_s - before_s:.1f} s.")
             self._at_s, self.problem = at_s, ""
-            yield DecodedFrame(at_s, fitted(picture, layout.stored_px), layout)
+            yield DecodedFrame(at_s, fitted(picture, orientation.stored_px), orientation)
 
     def _start_of(self, take: Take) -> float:
         if self._at_s is None:
@@ -164,13 +164,13 @@ class PhoneCamera(Camera):
             return 0.0
         return max(take.began - self._zero, self._at_s + BREAK_S)
 
-    def _layout(self, picture: VideoFrame, quarter_turns: int) -> Layout:
+    def _layout(self, picture: VideoFrame, quarter_turns: int) -> Orientation:
         """Every take is shown at the size of the first, so that the table stays where it was learnt."""
-        stated = Layout.of(picture, None)
+        stated = Orientation.of(picture, None)
         check_size(stated.size_px, "the phone")
         way = stated.transposed, stated.flip_x, stated.flip_y
         turns = (TURNED.index(way) if way in TURNED else 0) + quarter_turns
-        turned = Layout(stated.stored_px, stated.stored_px, *TURNED[turns % len(TURNED)])
+        turned = Orientation(stated.stored_px, stated.stored_px, *TURNED[turns % len(TURNED)])
         if self._at_s is None:
             self.size_px = turned.swapped(stated.stored_px)
         return replace(turned, stored_px=turned.swapped(self.size_px), size_px=self.size_px)

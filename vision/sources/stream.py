@@ -14,13 +14,13 @@ from vision.sources.track import PictureTrack
 
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "srt", "tcp", "udp")
 TIMEOUTS_S = (8.0, 3.0)  # to open, and for each picture
-OPTIONS = {
+STREAM_OPTIONS = {
     "protocol_whitelist": ",".join((*SCHEMES, "tls", "rtp", "httpproxy")),  # never local files
     "analyzeduration": "200000",  # microseconds; FFmpeg's five seconds would be missing from the game
     "fpsprobesize": "0",
 }
 # UDP loses packets on Wi-Fi, which smears the picture. Only for RTSP, since PyAV 19 warns of unused options.
-RTSP_OPTIONS = OPTIONS | {"rtsp_flags": "prefer_tcp"}
+RTSP_OPTIONS = STREAM_OPTIONS | {"rtsp_flags": "prefer_tcp"}
 # Bare pictures, for which FFmpeg makes up stamps at 25 a second.
 UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
 
@@ -54,7 +54,7 @@ class Stream:
                 raise UnusableInput(f"{name} gives a recording, not a camera. Save it, and name the file.")
             self._track = PictureTrack(self._container, name)
             opened.pop_all()
-        self.layout = self._track.layout
+        self.orientation = self._track.orientation
 
     def pictures(self) -> Iterator[tuple[float | None, av.VideoFrame]]:
         stamped = self._container.format.name not in UNSTAMPED_FORMATS
@@ -72,7 +72,7 @@ def _open(url: str, name: str) -> InputContainer:
         container: InputContainer = av.open(
             f"{scheme.lower()}://{rest}",
             options=SIZE_LIMIT,
-            container_options=RTSP_OPTIONS if scheme.lower().startswith("rtsp") else OPTIONS,
+            container_options=RTSP_OPTIONS if scheme.lower().startswith("rtsp") else STREAM_OPTIONS,
             timeout=TIMEOUTS_S,
             **ANY_METADATA,
         )

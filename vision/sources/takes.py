@@ -16,7 +16,7 @@ from vision.sources.opening import ANY_METADATA, SIZE_LIMIT, picture_track
 from vision.sources.sound import RATE_HZ
 from vision.sources.track import Packet
 
-OPTIONS = {
+TAKE_OPTIONS = {
     "format_whitelist": "matroska,webm,mov,mp4",
     "protocol_whitelist": "none",  # nothing in a take may name a file or a host
     "analyzeduration": "100000",  # microseconds; the first picture waits for it
@@ -76,7 +76,7 @@ class TakeDecoder:
         source: Any = take  # PyAV's types ask for a whole file, but it only reads
         try:
             self._container: InputContainer = av.open(
-                source, "r", options=SIZE_LIMIT, container_options=OPTIONS, **ANY_METADATA
+                source, "r", options=SIZE_LIMIT, container_options=TAKE_OPTIONS, **ANY_METADATA
             )
         except av.FFmpegError as error:
             raise UnusableInput("The phone sends something other than WebM or MP4 video.") from error

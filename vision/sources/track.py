@@ -9,7 +9,7 @@ from av.container import InputContainer
 
 from vision.kinds import UnusableInput
 from vision.sources.clock import Clock
-from vision.sources.decoded import DecodedFrame, Layout, check_size, fitted
+from vision.sources.decoded import DecodedFrame, Orientation, check_size, fitted
 from vision.sources.opening import picture_track
 
 Packet: TypeAlias = "av.Packet[Any]"  # generic only in PyAV's stubs
@@ -30,8 +30,8 @@ class PictureTrack:
         self._container = container
         self._pictures = self._decoded()
         first = self._peek(name)
-        self.layout = Layout.of(first, float(self.stream.sample_aspect_ratio or 1))
-        check_size(self.layout.size_px, name)
+        self.orientation = Orientation.of(first, float(self.stream.sample_aspect_ratio or 1))
+        check_size(self.orientation.size_px, name)
         self.origin_s = self._stamp_s(first) or 0.0
         self.clock = Clock(self.origin_s)
 
@@ -50,10 +50,10 @@ class PictureTrack:
     def __iter__(self) -> Iterator[DecodedFrame]:
         for picture in self._pictures:
             at_s = self.clock.time_of(self._stamp_s(picture))
-            if (picture.width, picture.height) != self.layout.stored_px:
+            if (picture.width, picture.height) != self.orientation.stored_px:
                 self.resized_at_s = self.resized_at_s or at_s
-                picture = fitted(picture, self.layout.stored_px)
-            yield DecodedFrame(at_s, picture, self.layout)
+                picture = fitted(picture, self.orientation.stored_px)
+            yield DecodedFrame(at_s, picture, self.orientation)
 
     def _peek(self, name: str) -> av.VideoFrame:
         head = list(islice(self._pictures, 2))

@@ -41,7 +41,7 @@ class Video:
             self._sound = SoundTrack(files.enter_context(open_file(path))) if self.has_sound else None
             self._files = files.pop_all()
         self._bytes = path.stat().st_size
-        self.size_px = self._track.layout.size_px
+        self.size_px = self._track.orientation.size_px
         self.duration_s = self._stated_duration_s()
         self.warnings: list[str] = []
         ahead = min(MOST_AHEAD, max(2, AHEAD_PIXELS // (self.size_px[0] * self.size_px[1])))

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.kinds import Image, Point, Side
-from vision.table.family import FULL_SET
 from vision.table.faults import Measures, touching
 from vision.table.finder import find_pieces
 from vision.table.learning import MIN_TOKENS, Table, numbered, table_of, twins
 from vision.table.pieces import Piece
+from vision.table.token_cluster import FULL_SET
 from vision.table.token_set import TokenSet
 
 # Each limit is a little short of where cards begin to be misread; docs/camera.md has the measurements.
-MIN_TOKEN_PX = 36
+ADVISED_TOKEN_PX = 36
 MIN_WHITE_LEVEL = 80
 BURNT_PAPER = 253
 MAX_BLUR = 0.03  # token widths
@@ -63,8 +63,8 @@ def advise(image: Image, side: Side = "colour", known: TokenSet | None = None) -
 
 
 def _on_the_camera(measures: Measures, token_px: float) -> Iterator[Note]:
-    if token_px < MIN_TOKEN_PX:
-        text = f"Too far: a token is {token_px:.0f} pixels wide and needs {MIN_TOKEN_PX}."
+    if token_px < ADVISED_TOKEN_PX:
+        text = f"Too far: a token is {token_px:.0f} pixels wide and needs {ADVISED_TOKEN_PX}."
         yield Note("too_far", f"{text} Move the camera closer, or raise its resolution.")
     if measures.white_level() < MIN_WHITE_LEVEL:
         yield Note("too_dark", "Too dark. Add light from the side, or raise the camera's exposure.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vision.table import family, outlines, paper
+from vision.table import outlines, paper, token_cluster
 from vision.table.evidence import Evidence, forgiving_shade, ramp, weigh
 from vision.table.pieces import Piece
 from vision.table.scene import Scene
@@ -36,9 +36,9 @@ def card_outlines(
     return _best(sized + _card_sized(scene, weigh(scene, more, min_edge=0), token_radius_px), deck_px)
 
 
-def cards_among(scene: Scene, seen: Evidence, core: Evidence, kin: Evidence) -> list[Piece]:
+def cards_among(scene: Scene, seen: Evidence, core: Evidence, members: Evidence) -> list[Piece]:
     """Tokens in tidy rows, or a patch of the table round one, also make a large outline with pictures."""
-    sure = kin[(kin.plain_rim > 0.75) & (family.on_paper_of(kin, core) > 0.5)]
+    sure = members[(members.plain_rim > 0.75) & (token_cluster.on_paper_of(members, core) > 0.5)]
     places = [scene.piece(outline).centre for outline in sure.outline]
     radius_px = float(np.median(core.radius_px))
     # The deck may have a paper of its own, which only the pictures on no token show.
@@ -68,7 +68,7 @@ def _card_sized(scene: Scene, seen: Evidence, token_radius_px: float) -> Evidenc
 
 def _best(seen: Evidence, deck_px: float | None) -> Evidence:
     compact = (seen.solidity > MIN_CARD_SOLIDITY) & (seen.aspect < MAX_CARD_ASPECT)
-    scores = family.form(seen) * seen.printed * compact
+    scores = token_cluster.form(seen) * seen.printed * compact
     if deck_px:
         scores *= ramp(seen.radius_px / deck_px, 0.4, 0.95) * ramp(seen.radius_px / deck_px, 1.7, 1.3)
-    return seen[family.apart(seen, scores)]
+    return seen[token_cluster.apart(seen, scores)]

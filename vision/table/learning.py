@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Image, Side
-from vision.table.family import FULL_SET
-from vision.table.finder import Layout, find_pieces
+from vision.table.finder import FoundPieces, find_pieces
 from vision.table.groups import groups_of
 from vision.table.ink import card_face, marks
 from vision.table.pictures import Picture, side_of
@@ -18,6 +17,7 @@ from vision.table.recogniser import LOOK_ALIKE, SAME_PICTURE, Gallery, Match
 from vision.table.scene import shrunk
 from vision.table.templates import templates_of
 from vision.table.tilt import Tilt
+from vision.table.token_cluster import FULL_SET
 from vision.table.token_set import TokenSet
 
 # The Moose and seven tokens to win. Fewer make no game.
@@ -63,7 +63,7 @@ def learn_table(
 
 
 def table_of(
-    image: Image, layout: Layout, side: Side = "colour", known: TokenSet | None = None
+    image: Image, layout: FoundPieces, side: Side = "colour", known: TokenSet | None = None
 ) -> Table | None:
     seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
     seen = _without_pattern(seen)
@@ -105,7 +105,7 @@ def _is_a_set(seen: dict[Piece, Picture]) -> bool:
     return large < EVEN_PRINT * small and len(twins(list(seen.values()))) <= MAX_TWIN_SHARE * len(seen)
 
 
-def _with_pictures(image: Image, layout: Layout) -> dict[Piece, Picture]:
+def _with_pictures(image: Image, layout: FoundPieces) -> dict[Piece, Picture]:
     """Leaves out the blanks: a check of the cloth, or a coaster, that has passed for a token so far."""
     seen = templates_of(image, _in_reading_order(layout.tokens))
     if not seen:

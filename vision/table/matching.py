@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.kinds import Image, Point
-from vision.table.family import FULL_SET
 from vision.table.finder import find_lone_cards, find_pieces
 from vision.table.groups import groups_of, halves_of
 from vision.table.ink import Face, card_face, differ, other_readings
 from vision.table.learning import table_of
 from vision.table.pictures import Picture, side_of
 from vision.table.recogniser import SAME_PICTURE, Gallery
+from vision.table.token_cluster import FULL_SET
 from vision.table.top_card import top_card
 
 # A part of one picture, such as a dot, often resembles a part of another. Being a part costs this much.

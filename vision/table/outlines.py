@@ -9,7 +9,7 @@ from vision.kinds import Array, Image, Mask
 from vision.table.pieces import areas, circle, resampled
 from vision.table.scene import Scene, shrunk
 
-MIN_RADIUS_PX = 5.0  # of the scene; anything smaller is grain
+MIN_OUTLINE_PX = 5.0  # of the scene; anything smaller is grain
 # Mean distance of the outline from its middle, in radii. A die-cut pencil stays below; wood grain does not.
 MAX_SPRAWL = 1.6
 # Outlines whose centres and radii agree this closely are the same one.
@@ -20,7 +20,7 @@ SLOPE_LEVELS = (2.0, 3.5, 6.0, 10.0)
 CONTRAST_LEVELS = (10, 16, 25, 40, 60)
 
 
-def contours_of(scene: Scene, masks: Iterable[Mask], min_radius_px: float = MIN_RADIUS_PX) -> Array:
+def contours_of(scene: Scene, masks: Iterable[Mask], min_radius_px: float = MIN_OUTLINE_PX) -> Array:
     """The compact blobs and holes of each mask that lie wholly in view, each only once."""
     every = (cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0] for mask in masks)
     outlines = resampled([c for contours in every for c in contours if len(c) >= 5 * min_radius_px])

@@ -11,7 +11,7 @@ import numpy as np
 
 from vision.kinds import Array, Mask
 from vision.table.evidence import BLACK_LEVEL, Evidence, colour_gap, ramp
-from vision.table.outlines import MIN_RADIUS_PX
+from vision.table.outlines import MIN_OUTLINE_PX
 from vision.table.pieces import depth, filled, labelled, outer_contours, painted, resampled, thickness_of
 from vision.table.scene import Scene
 
@@ -50,9 +50,9 @@ def papers(scene: Scene, seen: Evidence, most: int) -> Iterator[Array]:
     for _ in range(most):
         if weights.sum() < 0.5:
             return
-        kin = alike[np.argmax(alike @ weights * (weights > 0))]
-        yield _field(scene, places[kin], colours[kin], weights[kin])
-        weights = weights * ~kin
+        members = alike[np.argmax(alike @ weights * (weights > 0))]
+        yield _field(scene, places[members], colours[members], weights[members])
+        weights = weights * ~members
 
 
 def _field(scene: Scene, places: Array, colours: Array, weights: Array) -> Array:
@@ -87,12 +87,12 @@ def with_pictures(scene: Scene, mask: Mask) -> Iterator[Mask]:
     within = holes > 0
     labels = holes[within]
     sizes = np.bincount(labels, minlength=count)
-    gaps = (np.bincount(labels, common[bins[within]], count) > 0.5 * sizes) & (sizes > MIN_RADIUS_PX**2)
+    gaps = (np.bincount(labels, common[bins[within]], count) > 0.5 * sizes) & (sizes > MIN_OUTLINE_PX**2)
     if gaps.any():
         yield whole - gaps[holes].view(np.uint8)
 
 
-def thick_places(mask: Mask, min_px: float = MIN_RADIUS_PX) -> list[Array]:
+def thick_places(mask: Mask, min_px: float = MIN_OUTLINE_PX) -> list[Array]:
     """The outline of each bulge of the mask, cut off from the others at its necks."""
     thickness = thickness_of(mask)
     peaks = (thickness >= cv2.dilate(thickness, np.ones((9, 9), np.uint8))) & (thickness >= min_px)

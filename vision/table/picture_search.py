@@ -19,20 +19,20 @@ from vision.table.pieces import disc
 from vision.table.scene import sampled
 from vision.table.token_set import TokenSet
 
-SAMPLES, ANGLES = 14, 24  # of the rough search
+SAMPLES, SEARCH_ANGLES = 14, 24  # of the rough search
 SIZES = 0.5 * 1.14 ** np.arange(8)  # against the pictures on the tokens
 PLACE_STEP, MOST_PLACES = 0.3, 200  # in a picture's spread; at one size
 MOST_FITS, MIN_ROUGH_FIT = 8, 0.6
 INTRUDER = 1.4  # times the picture's darkest ink
 SHADOWED = 0.3
-MIN_SHOWN = 0.6  # of the picture and the paper round it
+MIN_PICTURE_SHOWN = 0.6  # of the picture and the paper round it
 
 _MIDDLE = (PATCH_PX - 1) / 2
 _GRID = ((np.mgrid[:SAMPLES, :SAMPLES][::-1].reshape(2, -1).T - (SAMPLES - 1) / 2) * PATCH_PX / SAMPLES) @ (
     1,
     1j,
 )
-_TURNS = np.exp(2j * np.pi * np.arange(ANGLES) / ANGLES)
+_TURNS = np.exp(2j * np.pi * np.arange(SEARCH_ANGLES) / SEARCH_ANGLES)
 _NUDGES = np.array(list(product((0, -1, 1), repeat=4)))  # of x, y, angle and size
 
 
@@ -78,7 +78,7 @@ def _bank(tokens: TokenSet, by_shape: bool) -> tuple[Array, Array]:
         supports.append(_at(support.astype(np.float32), spots))
         look = _at(cv2.GaussianBlur(layers, (0, 0), 1.0), spots)
         looks.append(_centred(look, supports[-1]) * supports[-1])
-    bank = np.vstack(looks).reshape(len(looks) * ANGLES, -1)
+    bank = np.vstack(looks).reshape(len(looks) * SEARCH_ANGLES, -1)
     return bank / (np.linalg.norm(bank, axis=1, keepdims=True) + 1e-6), np.vstack(supports)[..., 0]
 
 
@@ -109,7 +109,7 @@ def _rough_fits(
         )
         energy = np.square(seen).sum(axis=2) @ supports.T - sums.sum(axis=1) / supports.sum(axis=1)
         fits = seen.reshape(len(places), -1) @ bank.T / np.sqrt(np.maximum(energy, 1e-2))
-        for index, by_angle in enumerate(fits.reshape(len(places), -1, ANGLES).swapaxes(0, 1)):
+        for index, by_angle in enumerate(fits.reshape(len(places), -1, SEARCH_ANGLES).swapaxes(0, 1)):
             place, angle = np.unravel_index(by_angle.argmax(), by_angle.shape)
             if by_angle[place, angle] > best.get(index, (MIN_ROUGH_FIT,))[0]:
                 best[index] = float(by_angle[place, angle]), places[place], scale * _TURNS[angle]
@@ -150,7 +150,7 @@ def _refined(
         scores = np.einsum("ns,ns->n", one, other) / (
             np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1) + 1e-6
         )
-        best = int(np.argmax(scores := scores * (is_shown.mean(axis=(1, 2)) > MIN_SHOWN)))
+        best = int(np.argmax(scores := scores * (is_shown.mean(axis=(1, 2)) > MIN_PICTURE_SHOWN)))
         correlation, place, pose = float(scores[best]), places[best], poses[best]
     return correlation, place, pose
 

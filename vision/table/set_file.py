@@ -13,7 +13,7 @@ from vision.kinds import Side, UnusableInput
 from vision.table.pictures import PATCH_PX, Picture
 
 KIND = "moose token set"
-FORMAT = 1
+SET_FORMAT = 1
 MAX_BYTES = 16_000_000  # a set of 45 takes about 0.7 MB
 MAX_TOKENS = 500
 MAX_TEMPLATES = 8  # for one token
@@ -42,7 +42,7 @@ def write(contents: Contents, path: Path) -> None:
     ]
     fields = {
         "kind": KIND,
-        "format": FORMAT,
+        "format": SET_FORMAT,
         "side": contents.side,
         "moose": contents.moose,
         "tokens": tokens,
@@ -57,7 +57,7 @@ def write(contents: Contents, path: Path) -> None:
 
 def read(path: Path) -> Contents:
     fields = _fields(path)
-    if isinstance(fields.get("format"), int) and fields["format"] > FORMAT:
+    if isinstance(fields.get("format"), int) and fields["format"] > SET_FORMAT:
         raise UnusableInput(f"{path} is a token set of a newer format than this version reads. Update moose.")
     try:
         return _contents(fields)
@@ -88,7 +88,7 @@ def _fields(path: Path) -> dict[str, Any]:
 def _contents(fields: dict[str, Any]) -> Contents:
     tokens = fields["tokens"]
     if (
-        fields["format"] != FORMAT
+        fields["format"] != SET_FORMAT
         or fields["side"] not in ("colour", "dark")
         or not 0 < len(tokens) <= MAX_TOKENS
     ):

@@ -14,7 +14,7 @@ from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, Scripted
 from samples.skeleton import SKIN_TONES, Build
 from vision.interpret.game import Interpreter
 from vision.interpret.seats import Seats
-from vision.interpret.timing import Timekeeper
+from vision.interpret.timing import LandingTimer
 from vision.kinds import UnusableInput
 from vision.observations import RoundSeen
 from vision.press_form import PressModel
@@ -76,7 +76,7 @@ def test_the_trace_explains_the_presses_and_gives_them_again_without_the_video(g
     assert frames_in(tmp_path / "trace.mp4") > 0
 
     start = max(n for n, line in enumerate(lines) if isinstance(line, Layout))
-    again = Interpreter(lines[start], "colour", Seats((6, 12)), Timekeeper(), PressModel.load())
+    again = Interpreter(lines[start], "colour", Seats((6, 12)), LandingTimer(), PressModel.load())
     seen = [each for line in lines[start:] if isinstance(line, FrameState) for each in again.see(line)]
     (ruled,) = (each for each in seen + again.finish() if isinstance(each, RoundSeen))
     assert [(press.token, pytest.approx(press.at_s, abs=0.002)) for press in ruled.presses] == presses

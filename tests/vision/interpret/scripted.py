@@ -7,7 +7,7 @@ import numpy as np
 
 from vision.interpret.game import Interpreter
 from vision.interpret.seats import Seats
-from vision.interpret.timing import Timekeeper
+from vision.interpret.timing import LandingTimer
 from vision.observations import RoundSeen
 from vision.press_form import PressModel
 from vision.states import (
@@ -129,7 +129,7 @@ class Table:
                 last_s = at_s
 
     def watch(self, until_s):
-        self.game = Interpreter(self.layout, "colour", self.seats, Timekeeper(), PressModel.load())
+        self.game = Interpreter(self.layout, "colour", self.seats, LandingTimer(), PressModel.load())
         return [seen for state in self.states(until_s) for seen in self.game.see(state)] + self.game.finish()
 
     def _hands(self, at_s):

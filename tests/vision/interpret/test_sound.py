@@ -9,7 +9,7 @@ from samples.script import Look
 from samples.sound import SOUND_RATE_HZ, sound_track
 from samples.stage import Knock
 from vision.frames import Sound
-from vision.interpret.timing import Timekeeper
+from vision.interpret.timing import LandingTimer
 from vision.interpret.touchdown import UNSEEN_S, Touchdown
 from vision.perceive.slaps import SlapDetector
 
@@ -45,7 +45,7 @@ def real_slaps(name):
 
 
 def timed(touchdowns, slaps_s):
-    keeper = Timekeeper()
+    keeper = LandingTimer()
     keeper.hear(slaps_s)
     keeper.learn(touchdowns)
     return keeper, keeper.times(touchdowns)
@@ -53,7 +53,7 @@ def timed(touchdowns, slaps_s):
 
 def play(seed, on_sound_clock=lambda at_s: at_s, silent_share=0.0, clutter_hz=0.0, rounds=8):
     """A keeper after a game of five presses a round, and each press's true time with its Timed."""
-    rng, keeper, presses = np.random.default_rng(seed), Timekeeper(), []
+    rng, keeper, presses = np.random.default_rng(seed), LandingTimer(), []
     for start_s in 2 + 8.0 * np.arange(rounds):
         true_s = start_s + rng.uniform(0, 1.5, 5)
         stray_s = start_s + rng.uniform(-2, 4, rng.poisson(6 * clutter_hz))
@@ -221,7 +221,7 @@ def test_the_picture_alone_counts_while_the_offset_is_unclear(seen_s, slaps_s):
     seen = [Touchdown(at_s, 0.005) for at_s in seen_s]
     keeper, times = timed(seen, slaps_s)
     assert keeper.offset is None
-    assert times == Timekeeper().times(seen)
+    assert times == LandingTimer().times(seen)
     assert [each.at_s for each in times] == pytest.approx(seen_s, abs=0.001)
 
 

@@ -21,14 +21,14 @@ Sizes = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]  # 
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class LandingModel:
     chance: float
     curves: Callable[[Array], Array]
     means: Array  # by channel and curve
     spreads: Array
 
 
-def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = 0.06) -> Way:
+def _model(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = 0.06) -> LandingModel:
     """`sizes` are those of the approach's curves, and lastly of the skid."""
 
     def curves(left_s: Array) -> Array:
@@ -41,7 +41,7 @@ def _way(chance: float, approach: Approach, *sizes: Sizes, skid_s: float = 0.06)
     # Friction need not be even, so a skid may brake sooner or later by a share of its length.
     uneven = tuple((0.0, 0.5 * math.hypot(*size)) for size in sizes[-1])
     means, spreads = np.array([*sizes, uneven, GIVE, SWAY, ANYWHERE]).T
-    return Way(chance, curves, means, spreads)
+    return LandingModel(chance, curves, means, spreads)
 
 
 def _reach(left_s: Array) -> list[Array]:
@@ -74,14 +74,14 @@ DROPS_S = (0.06, 0.09, 0.14, 0.24)
 ENDINGS = ((0.45, GRIP, 0.06), (0.2, SKID, 0.06), (0.15, SKID, 0.1), (0.1, SLIDE, 0.11), (0.1, SLIDE, 0.17))
 
 # The first is no landing: the hand glides to a halt in the air.
-WAYS = (
-    _way(1.0, _reach, NO_STRIKE, BRAKING, EASING, GRIP),
+LANDING_MODELS = (
+    _model(1.0, _reach, NO_STRIKE, BRAKING, EASING, GRIP),
     *(
-        _way(0.6 * chance, _reach, STRIKE, BRAKING, EASING, size, skid_s=skid_s)
+        _model(0.6 * chance, _reach, STRIKE, BRAKING, EASING, size, skid_s=skid_s)
         for chance, size, skid_s in ENDINGS
     ),
     *(
-        _way(0.14 * chance, partial(_drop, drop_s), FALL, PUSH, DRIFT, size, skid_s=skid_s)
+        _model(0.14 * chance, partial(_drop, drop_s), FALL, PUSH, DRIFT, size, skid_s=skid_s)
         for drop_s in DROPS_S
         for chance, size, skid_s in ENDINGS[::2]
     ),

@@ -1,4 +1,4 @@
-"""Chooses, among all proposed outlines, the family of like-sized pieces with the best evidence."""
+"""Chooses, among all proposed outlines, the cluster of like-sized pieces with the best evidence."""
 
 import numpy as np
 
@@ -11,9 +11,9 @@ SIZE_SPREAD = 1.25, 1.7
 SIZE_STEP = 1.15
 MIN_RADIUS_PX = 8.0
 MIN_QUALITY = 0.2
-# A member's fit must be this share of its family's usual one.
+# A member's fit must be this share of its cluster's usual one.
 MIN_STANDING = 0.5
-# The usual detail of a family with bold pictures. Coins and patterned backs have half as much.
+# The usual detail of a cluster with bold pictures. Coins and patterned backs have half as much.
 BOLD_DETAIL = 0.12
 PRINTED_WORTH = 3
 DIE_CUT_SOLIDITY = 0.965  # discs and squares are convex
@@ -60,15 +60,15 @@ def size_fit(seen: Evidence, radius_px: float) -> Array:
 
 
 def core_of(seen: Evidence) -> Evidence:
-    """The surest members of the best family."""
+    """The surest members of the best cluster."""
     scores = quality(seen)
     steps = np.arange(np.log(MIN_RADIUS_PX), np.log(seen.radius_px.max(initial=1)), np.log(SIZE_STEP))
     fits = (scores * size_fit(seen, size * SIZE_STEP) for size in np.exp(steps))
-    families = [_family(seen, fit) for fit in fits if fit.max() > MIN_QUALITY]
-    return max(families, key=lambda family: family[0])[1] if families else seen[np.zeros(0, int)]
+    clusters = [_cluster(seen, fit) for fit in fits if fit.max() > MIN_QUALITY]
+    return max(clusters, key=lambda cluster: cluster[0])[1] if clusters else seen[np.zeros(0, int)]
 
 
-def _family(seen: Evidence, fit: Array) -> tuple[float, Evidence]:
+def _cluster(seen: Evidence, fit: Array) -> tuple[float, Evidence]:
     """Large pieces outweigh the more numerous pictures on them, and printed tokens a few mugs."""
     rows = apart(seen, fit, FULL_SET)
     sure = fit[rows] ** 3
@@ -84,8 +84,8 @@ def is_printed(core: Evidence) -> bool:
     return bool(np.mean(on_paper_of(core, core) > 0.5) > 0.75)
 
 
-def kin(seen: Evidence, core: Evidence) -> Evidence:
-    """The whole family, now that its size, shape and paper are known."""
+def members(seen: Evidence, core: Evidence) -> Evidence:
+    """The whole cluster, now that its size, shape and paper are known."""
     if not len(core):
         return core
     fit = _fit(seen, core)
@@ -98,12 +98,12 @@ def is_die_cut(core: Evidence) -> bool:
     return bool(np.median(core.solidity) < DIE_CUT_SOLIDITY)
 
 
-def regular(kin: Evidence, core: Evidence) -> Array:
-    """Which are about as round as the family's members usually are."""
+def regular(members: Evidence, core: Evidence) -> Array:
+    """Which are about as round as the cluster's members usually are."""
     if not len(core):
-        return np.ones(len(kin), bool)
+        return np.ones(len(members), bool)
     low, usual = np.percentile(core.roundness, (25, 50))
-    like: Array = kin.roundness > usual - 0.15 - 4 * (usual - low)
+    like: Array = members.roundness > usual - 0.15 - 4 * (usual - low)
     return like
 
 
