@@ -35,6 +35,12 @@ class EncoderSettings:
     most_kbit_s: int
     sound_bit_s: int
 
+    def size_px(self, source_px: Size) -> Size:
+        """Exactly half of the source, if that is nearly as large as allowed: halving is far the quickest."""
+        half_px = max(source_px) // 2
+        is_near = 0.75 * self.longest_side_px <= half_px <= self.longest_side_px
+        return fitted(source_px, half_px if is_near else self.longest_side_px)
+
 
 @dataclass(frozen=True)
 class _Packet:
@@ -103,7 +109,7 @@ class VideoBuffer:
         quality, self.source_px = self._quality, first.size_px
         encoder = av.CodecContext.create("libx264", "w")
         assert isinstance(encoder, VideoCodecContext)
-        encoder.width, encoder.height = fitted(first.size_px, quality.longest_side_px)
+        encoder.width, encoder.height = quality.size_px(first.size_px)
         encoder.pix_fmt, encoder.time_base, encoder.framerate = "yuv420p", Fraction(1, TICKS_HZ), Fraction(30)
         decoded = _plain_planes(first)
         encoder.colorspace, encoder.color_range = _colours(decoded) if decoded else (BT601, ColorRange.MPEG)
@@ -124,7 +130,7 @@ class VideoBuffer:
             self._packets.append(_Packet((packet.pts or 0) / TICKS_HZ, bytes(packet), packet.is_keyframe))
 
     def _write(self, file: OutputContainer, packets: list[_Packet]) -> None:
-        width, height = fitted(self.source_px, self._quality.longest_side_px)
+        width, height = self._quality.size_px(self.source_px)
         video = file.add_mux_stream("h264", width=width, height=height)
         video.time_base = Fraction(1, TICKS_HZ)
         ticks = [round((packet.at_s - packets[0].at_s) * TICKS_HZ) for packet in packets]

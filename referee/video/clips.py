@@ -30,7 +30,7 @@ FIRST_LEAD_IN_S = 6.0  # a game's first clip also shows the table as it was lear
 REPORTED_WITHIN_S = 6.0  # a card is in the record by then
 LEAD_OUT_S = 1.0  # a clip is first saved this long after the close, and again with the collecting
 LONGEST_COLLECTING_S, LONGEST_CLIP_S = 30.0, 180.0
-MOST_WAITING = 48  # frames and stretches of sound: under a second
+MOST_WAITING = 32  # frames and stretches of sound: about 0.4 s
 
 
 @dataclass(frozen=True)

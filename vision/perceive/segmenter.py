@@ -65,6 +65,7 @@ class Segmentation:
     def __init__(self, output: Array, full_px: Size) -> None:
         self.cell_px: Array = np.divide(full_px, output.shape[:0:-1])  # a cell's width and height
         self._output = output
+        self.input_px: Size = output.shape[2] * channels.STRIDE_PX, output.shape[1] * channels.STRIDE_PX
         self._to_cells = np.column_stack([np.diag(1 / self.cell_px), 0.5 / self.cell_px - 0.5])
         odds = np.exp(output[channels.LABELS] - output[channels.LABELS].max(axis=0))
         self.chances: Array = odds / odds.sum(axis=0)  # by label, row and column

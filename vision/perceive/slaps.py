@@ -54,11 +54,15 @@ class SlapDetector:
         while self._sounds[0].at_s < sound.at_s - SOUND_KEPT_S:
             self._sounds.popleft()
 
-    def news(self) -> tuple[float, ...]:
-        """The slaps since the last call, once enough sound has followed them to tell them from the room."""
+    def news(self, at_s: float) -> tuple[float, ...]:
+        """The slaps since the last call, once enough sound has followed them to tell them from the room.
+
+        Only the sound up to `at_s` counts, so the answer is the same however far the reading has run ahead.
+        """
         if not self._sounds:
             return ()
-        from_s, to_s = max(self._done_s, self._sounds[0].at_s), _end_s(self._sounds[-1]) - CONTEXT_S
+        from_s = max(self._done_s, self._sounds[0].at_s)
+        to_s = min(at_s - BLOCK_S, _end_s(self._sounds[-1])) - CONTEXT_S
         if to_s < from_s + NEWS_EVERY_S:
             return ()
         self._done_s = to_s

@@ -42,7 +42,7 @@ class Capture(Camera):
     def __init__(self, name: str, connect: Callable[[], Link], start_s: float = 0.0) -> None:
         link = connect()
         super().__init__(name, link.orientation.size_px, start_s)
-        self._layout, self._connect = link.orientation, connect
+        self._orientation, self._connect = link.orientation, connect
         self._backlog = Backlog(self.size_px)
         self._state = Lock()
         self._at_s = start_s - MIN_STEP_S
@@ -102,7 +102,7 @@ class Capture(Camera):
         if not self._started:  # pictures are read all the same, so that none goes stale in a buffer
             return
         self._at_s = max(moment - self._zero, self._at_s + MIN_STEP_S)
-        frame = DecodedFrame(self._at_s, fitted(picture, self._layout.stored_px), self._layout)
+        frame = DecodedFrame(self._at_s, fitted(picture, self._orientation.stored_px), self._orientation)
         if not self.connected:
             self.connected = True
             self._recent_s.clear()

@@ -29,7 +29,7 @@ POLL_S = 0.25
 MIN_STEP_S = 0.001
 BREAK_S = 0.3  # at least, between two takes: more than perception bridges, so that it knows of the break
 GAP_TOLD_S = 1.0
-# A orientation's `transposed`, `flip_x` and `flip_y`, by clockwise quarter turns.
+# An orientation's `transposed`, `flip_x` and `flip_y`, by clockwise quarter turns.
 TURNED = ((False, False, False), (True, True, False), (False, True, True), (True, False, True))
 
 
@@ -147,7 +147,7 @@ class PhoneCamera(Camera):
             stamp_s, picture = item
             before_s, is_first = self._at_s, shift_s is None
             if shift_s is None:
-                orientation = self._layout(picture, take.quarter_turns)
+                orientation = self._orientation(picture, take.quarter_turns)
                 shift_s = self._start_of(take) - stamp_s
             at_s = 0.0 if before_s is None else max(stamp_s + shift_s, before_s + MIN_STEP_S)
             if before_s is not None and (is_first or at_s - before_s > GAP_TOLD_S):
@@ -164,7 +164,7 @@ class PhoneCamera(Camera):
             return 0.0
         return max(take.began - self._zero, self._at_s + BREAK_S)
 
-    def _layout(self, picture: VideoFrame, quarter_turns: int) -> Orientation:
+    def _orientation(self, picture: VideoFrame, quarter_turns: int) -> Orientation:
         """Every take is shown at the size of the first, so that the table stays where it was learnt."""
         stated = Orientation.of(picture, None)
         check_size(stated.size_px, "the phone")

@@ -90,6 +90,7 @@ class Video:
                 return
             at_s = frame.at_s
             if at_s >= self._start_s:
+                _ = frame.thumbnail  # made in this thread, which has the time
                 yield [*self._sound_until(at_s), frame]
         end_s = at_s + self._track.clock.step_s
         self.warnings.extend(self._faults(end_s))

@@ -28,7 +28,7 @@ def news_of(samples, rate_hz=SOUND_RATE_HZ, chunk=1024):
     detector, news = SlapDetector(), []
     for start in range(0, len(samples), chunk):
         detector.hear(Sound(start / rate_hz, rate_hz, samples[start : start + chunk]))
-        news += [(at_s, (start + chunk) / rate_hz) for at_s in detector.news()]
+        news += [(at_s, (start + chunk) / rate_hz) for at_s in detector.news((start + chunk) / rate_hz)]
     return detector, news
 
 
