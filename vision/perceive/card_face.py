@@ -19,6 +19,12 @@ MIN_VOTE = 0.04  # for each reading; a picture's vote is the square of its suren
 SAME_PICTURE_PLACE = 0.25  # card radii
 
 
+def looks_like_a_card(piece: Piece, seen: Segmentation) -> bool:
+    """To the segmenter, and rather than like some tokens."""
+    card, token = (seen.at(seen.chances[label], piece.spots()) for label in (Label.CARD, Label.TOKEN))
+    return bool(card.sum() > token.sum())
+
+
 class CardFace:
     def __init__(self, number: int, piece: Piece, since_s: float, work_shape: tuple[int, ...]) -> None:
         self.piece = piece
@@ -68,13 +74,12 @@ class CardFace:
 
     def _is_no_clump(self, table: Table, seen: Segmentation) -> bool:
         """Either the segmenter says so, or it shows pictures of tokens that lie elsewhere."""
-        card, token = (
-            seen.at(seen.chances[label], self.piece.spots()) for label in (Label.CARD, Label.TOKEN)
-        )
         away_px = (
             math.dist(table.tokens[t].centre, self.piece.centre) for t in self._objects if t in table.tokens
         )
-        return bool(card.sum() > token.sum()) or sum(px > 1.5 * self.piece.radius_px for px in away_px) > 1
+        return (
+            looks_like_a_card(self.piece, seen) or sum(px > 1.5 * self.piece.radius_px for px in away_px) > 1
+        )
 
     def _read(self, table: Table, frame: SteadyFrame, seen: Segmentation) -> CardReading | None:
         left, top, right, bottom = box = box_around(np.array(self.piece.centre), 1.7 * self.piece.radius_px)

@@ -10,7 +10,7 @@ import numpy as np
 from vision.geometry import transformed
 from vision.kinds import Array, Image, Mask, Side, Size, box_around
 from vision.perceive.card_change import CardChange, Snapshot, Window, grown, lying_since_s, shrunk
-from vision.perceive.card_face import CardFace
+from vision.perceive.card_face import CardFace, looks_like_a_card
 from vision.perceive.card_outline import CardShape
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
@@ -112,7 +112,7 @@ class CardTracker:
                 inside |= (near := change.around(spot, 0.75 * self._card_px))
                 pending |= grown(near & (change.is_card | change.moving), 2)
             elif change.is_new_card(shown):
-                known |= self._gather(self._arrive(piece, frames), shown, window, frames[-1], seen)
+                known |= self._gather(self._arrive(piece, frames, seen), shown, window, frames[-1], seen)
             change.explain(grown(inside, 2) | change.around(spot, self._card_px / 4))
         return np.asarray(pending & (1 - known))
 
@@ -137,8 +137,9 @@ class CardTracker:
         )
         return Piece.of(transformed(corner + centre + (left, top), to_table) + WITHIN_EDGE * outline)
 
-    def _arrive(self, piece: Piece, frames: Sequence[SteadyFrame]) -> CardFace:
-        self._refresh()
+    def _arrive(self, piece: Piece, frames: Sequence[SteadyFrame], seen: Segmentation) -> CardFace:
+        if looks_like_a_card(piece, seen):
+            self._refresh()
         face = CardFace(next(self._ids), piece, lying_since_s(piece, frames), self._before.is_card.shape)
         for older in self._faces:
             # Two that came at once are two guesses at one card's outline, and either may prove right.

@@ -17,8 +17,8 @@ from vision.table.pieces import circle
 from vision.table.token_cluster import FULL_SET
 
 GATHER_EVERY_S = 0.25
-# Learning takes about half a second, so it waits for the tokens to lie still, but not for ever.
-FIRST_WAIT_S, LONGEST_WAIT_S = 0.5, 2.0
+# Learning takes up to a second, so it waits for the tokens to lie still, but not for ever.
+LYING_S, LONGEST_WAIT_S = 0.7, 2.0
 MOVED = 0.25  # token widths
 LAID_ANEW = 0.25  # of the tokens have moved
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
@@ -33,8 +33,7 @@ class TableLearner:
         self.picture: Image | None = None  # each part as it last looked with nobody over it
         self._side, self._known, self._segment = side, known, segment
         self._tokens = self._learnt_tokens = np.zeros((0, 2))  # as the segmenter finds them in that picture
-        self._gathered_at_s = self._tried_at_s = -math.inf
-        self._wait_s = FIRST_WAIT_S
+        self._gathered_at_s = self._tried_at_s = self._moved_at_s = -math.inf
 
     def look(self, frame: SteadyFrame, seen: Segmentation) -> bool:
         """Whether it has learnt a new table."""
@@ -42,8 +41,13 @@ class TableLearner:
             return False
         before, waited_s = self._tokens, frame.at_s - self._tried_at_s
         self._gather(frame, seen)
-        is_still = not self._differ(self._tokens, before) or self._tried_at_s == -math.inf
-        return waited_s > (self._wait_s if is_still else LONGEST_WAIT_S) and self.catch_up()
+        if self._differ(self._tokens, before):
+            self._moved_at_s = frame.at_s
+        # Once nearly all are out, the first card may come at any moment.
+        still_s = frame.at_s - self._moved_at_s
+        is_laid = still_s > (0 if len(self._tokens) > 0.9 * FULL_SET else LYING_S)
+        is_news = is_laid and len(self._tokens) >= MIN_TOKENS and self._moved_at_s > self._tried_at_s
+        return (is_news or waited_s > LONGEST_WAIT_S * (2 if self.table else 1)) and self.catch_up()
 
     def catch_up(self) -> bool:
         """Learns the table now, unless it lies as it was learnt."""
@@ -52,7 +56,6 @@ class TableLearner:
             return False
         self._tried_at_s, self._learnt_tokens = self._gathered_at_s, self._tokens
         table = learn_table(self.picture, self._side, self._known, self._vetted)
-        self._wait_s = FIRST_WAIT_S if table else min(LONGEST_WAIT_S, 1.5 * self._wait_s)
         if table is None or (self.table and not _is_better(table, self.table)):
             return False
         self.table = table if table.cards else replace(table, cards=self._cards_still_there())
