@@ -298,6 +298,7 @@ def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:
     # Among rivals' fingers, hands are too easily lost from sight or taken for each other.
     is_crowded = any(o.token == visit.token and o.from_s < visit.to_s < o.to_s + TOGETHER_S for o in others)
     is_plain = visit.first.was_seen_arriving and visit.was_seen_leaving and not is_crowded
+    is_plain &= visit.first.hand.shown > GLIMPSE
     return is_plain and is_early and visit.token_stayed and not presses.took_its_token(visit)
 
 

@@ -212,7 +212,10 @@ class VisitTracker:
             if not visit.is_placed and (
                 visit.is_over or state.at_s > visit.first.seen.since_s + TOKENS_SETTLE_S
             ):
-                visit.token, visit.is_placed = self._token_under(visit, state, wanted), True
+                visit.token = self._token_under(visit, state, wanted)
+                # If no token seems covered yet, the tokens' states may only be late.
+                is_late = state.at_s > visit.first.seen.since_s + 2 * TOKENS_SETTLE_S
+                visit.is_placed = bool(visit.token) or visit.is_over or is_late
                 visit.token_place = state.tokens[visit.token].place if visit.token else visit.token_place
                 visit.earliest_s = self._hidden_since(visit) if visit.token in wanted else None
             if visit.token and visit.is_over and state.at_s < visit.to_s + TOKEN_WATCH_S:

@@ -99,6 +99,6 @@ class CardFace:
         for token in sorted(votes, key=lambda token: -votes[token]):
             nearest_px = min((math.dist(places[token], places[other]) for other in chosen), default=math.inf)
             is_apart = nearest_px > SAME_PICTURE_PLACE * self.piece.radius_px
-            if is_apart and votes[token] > MIN_VOTE * len(self._readings):
+            if is_apart and votes[token] > MIN_VOTE * min(len(self._readings), MOST_READINGS * 2 / 3):
                 chosen.append(token)
         return tuple(chosen)

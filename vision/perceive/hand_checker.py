@@ -16,12 +16,13 @@ from vision.kinds import Array, box_around
 from vision.perceive.hands import WHOLE_HAND_AREA, HandTrack
 from vision.perceive.mediapipe_hands import HandFinder, PalmSearch
 from vision.perceive.segmenter import HandDetection
-from vision.states import MIDDLE_KNUCKLE, WRIST
+from vision.states import MIDDLE_KNUCKLE, PRESSING_TIPS, WRIST
 from vision.steady import SteadyFrame
 
 HAND_PER_PALM = 1.9
 DOUBTED_AFTER, INERT = 5, 0.01  # failed looks in a row, and hand lengths of travel meanwhile
 LENGTHS_KEPT = 25
+CURLED = 0.3  # see `_uneven`: flat fingers differ by half as much
 SAME_HAND = 0.5  # hand lengths between two palms
 # Between the wrist, the thumb and the knuckles, and along the fingers.
 BONES = np.array(
@@ -50,11 +51,9 @@ class HandChecker:
 
     def landmarks(self, frame: SteadyFrame, track: HandTrack) -> Array | None:
         """The 21 landmarks of that hand, in table coordinates. Finding them confirms it."""
-        left, top, _, _ = box = box_around(track.tip - track.axis / 2, 1.1 * track.length_px)
-        tip = track.tip - (left, top)
-        found = self._finder.find_at(frame.crop(box), tip, tip - track.axis)
+        points = self._find(frame, track)
         track.checked_at_s, track.checks = frame.at_s, track.checks + 1
-        if found is None or not _agrees(_detection(points := found[:, :2] + (left, top)), track):
+        if points is None:
             # A hand that has left may have handed its track on to something that never moves.
             is_inert = math.dist(track.travel, track.checked_travel) < INERT * track.length_px
             if is_inert and track.checks >= DOUBTED_AFTER:
@@ -64,7 +63,18 @@ class HandChecker:
             return None
         track.is_confirmed, track.checks = True, 0
         self._measure(points, frame)
-        return np.asarray(points)
+        return points
+
+    def pose(self, frame: SteadyFrame, track: HandTrack) -> Array | None:
+        """As `landmarks`, with a second look at a hand whose fingers seem curled.
+
+        MediaPipe now and then folds fingers that lie flat, but seldom in two different crops.
+        """
+        first = self.landmarks(frame, track)
+        if first is None or _uneven(first) < CURLED:
+            return first
+        second = self._find(frame, track, margin=0.15)
+        return first if second is None else min(first, second, key=_uneven)
 
     def confirm(self, frame: SteadyFrame, tracks: Sequence[HandTrack]) -> None:
         """Looks at the likeliest of the unconfirmed hands. Each failure makes the next look rarer."""
@@ -111,6 +121,18 @@ class HandChecker:
         self._finder.close()
         self._palms.close()
 
+    def _find(self, frame: SteadyFrame, track: HandTrack, margin: float = 0.0) -> Array | None:
+        """`margin` widens the crop at both ends, in hand lengths."""
+        left, top, _, _ = box = box_around(
+            track.tip - track.axis / 2, 1.1 * (1 + 2 * margin) * track.length_px
+        )
+        tip = track.tip - (left, top)
+        found = self._finder.find_at(
+            frame.crop(box), tip + margin * track.axis, tip - (1 + margin) * track.axis
+        )
+        points = None if found is None else found[:, :2] + (left, top)
+        return points if points is not None and _agrees(_detection(points), track) else None
+
     def _search(self, frame: SteadyFrame) -> list[HandDetection]:
         """In one square of the picture, at one quarter turn: MediaPipe finds upright, large hands best."""
         self._searches += 1
@@ -144,6 +166,12 @@ def _detection(landmarks: Array) -> HandDetection:
     cells = np.vstack([starts + share * (ends - starts) for share in (0.6, 0.9, 0.3)])
     tip = landmarks[np.argmax(landmarks @ axis)] + 0.03 * axis
     return HandDetection(tip, axis, axis / length_px, cells, WHOLE_HAND_AREA, 0.05, is_confirmed=True)
+
+
+def _uneven(landmarks: Array) -> float:
+    """How much further one of the three pressing fingers reaches than another, in palm lengths."""
+    palm = landmarks[MIDDLE_KNUCKLE] - landmarks[WRIST]
+    return float(np.ptp(landmarks[PRESSING_TIPS] @ palm) / (palm @ palm + 1e-6))
 
 
 def _agrees(hand: HandDetection, track: HandTrack) -> bool:

@@ -26,7 +26,7 @@ IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
 SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
 # While less than this many square hand lengths change by so many levels, it looks half as often.
-CALM_AREA, CHANGE_LEVELS = 0.15, 25
+CALM_AREA, CHANGE_LEVELS = 0.04, 25
 FRAMES_AHEAD = 4
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
@@ -93,7 +93,7 @@ class Perceiver:
         self.frames: deque[SteadyFrame] = deque()  # the last is the one whose state was given last
         self.pieces, self.sound = PieceTracker(tokens, cards, self._segment), SlapDetector()
         self._hands, self._checker = HandTracker(thorough), HandChecker(thorough)
-        self._stops = StopDetector(self._checker.landmarks)
+        self._stops = StopDetector(self._checker.pose)
         self._selector = FrameSelector(IDLE_STEP_S)
         # Frames are prepared on another core. The feedback on each reaches the preparer a fixed number of
         # frames later, however far ahead it happens to be, so results never depend on timing.

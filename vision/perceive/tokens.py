@@ -107,7 +107,7 @@ class TokenTracker:
         self._detected = detected
         new = self._without_scenery(frame, seen, lying[self._away(lying, places[in_place]) > NEAR])
         unexplained = [place for place in new if not self._recognise(frame, seen, place, in_place)]
-        for place in self._sweep(frame, seen, in_place):
+        for place in self._without_scenery(frame, seen, self._sweep(frame, seen, in_place)):
             self._recognise(frame, seen, place, in_place, is_a_token=False)
         # The segmenter may overlook a token that was only nudged.
         for index in np.flatnonzero(~in_place & (likeness > NUDGED) & (shown.sum(axis=1) > 1 - COVERED)):
@@ -138,17 +138,17 @@ class TokenTracker:
         is_same = _correlation(now, then, self._shown(seen, places)) > SAME_TOKEN
         return np.asarray(places[~is_same | (self._away(places, self._first_places) < NEAR)])
 
-    def _sweep(self, frame: SteadyFrame, seen: Segmentation, in_place: Array) -> list[Array]:
+    def _sweep(self, frame: SteadyFrame, seen: Segmentation, in_place: Array) -> Array:
         """While a token is lost, places where the segmenter sees a hint of one are tried now and then."""
         tokens = self._tokens.values()
         if frame.at_s < self._swept_at_s + SWEEP_EVERY_S or all(
             t.state.status != "not_found" for t in tokens
         ):
-            return []
+            return np.zeros((0, 2))
         self._swept_at_s = frame.at_s
         known = np.array([token.place for token in tokens])[in_place]
         hints = seen.token_hints()
-        return list(hints[self._away(hints, known) > 2 * NEAR][:SWEEP_PLACES])
+        return np.asarray(hints[self._away(hints, known) > 2 * NEAR][:SWEEP_PLACES])
 
     def _out_of_sight(
         self, token: _Token, covered: float, cover: Cover | None, unexplained: list[Array]
