@@ -264,19 +264,23 @@ class Interpreter:
         assert self.round is not None
         moves, self._moves, seen = self._moves, [], list[Observation]()
         for move in moves:
-            self._busy_at_s = self._now_s
+            self._busy_at_s, laid_at_s = self._now_s, self.holders.moved_at_s[move.token]
+            closed_at_s = self.round.closed_at_s or math.inf
             if move.token in self.round.objects and move.at_s > self.round.shown_at_s - TURN_S / 4:
                 presses = self.round.presses_on(move.token)
-                until_s = min(self.holders.moved_at_s[move.token], self.round.closed_at_s or math.inf)
+                until_s = min(laid_at_s, closed_at_s)
                 if presses or move.seat != self._holders_before.get(move.token):
                     seen += self._doubts.on_outcome(move.token, presses, move.seat, until_s)
                 # It may have gone out of sight just before the card showed, and been won only then.
-                is_won = self.holders.moved_at_s[move.token] > self.round.shown_at_s + TURN_S
+                is_won = laid_at_s > self.round.shown_at_s + TURN_S
                 won_at_s = max((press.at_s for press in presses), default=self.round.shown_at_s + QUICKEST_S)
                 seen.append(replace(move, at_s=max(move.at_s, won_at_s)) if is_won else move)
+            elif move.seat is None and move.at_s < self.round.shown_at_s < closed_at_s < laid_at_s:
+                # Its owner's head hid it all through the race, and only then was it put back.
+                seen.append(replace(move, at_s=closed_at_s))
             elif move.token in self._pressers:
                 seen.append(move)
-            elif move.at_s < self._gap_ended_s < self.holders.moved_at_s[move.token]:
+            elif move.at_s < self._gap_ended_s < laid_at_s:
                 seen += [move, HoldingsSeen(self._gap_ended_s, {move.token: move.seat})]
             elif move.at_s < self.round.shown_at_s - TURN_S and move.seat is not None:
                 # It was last seen in an earlier round, and may have been won in any since.

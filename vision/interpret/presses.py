@@ -77,7 +77,9 @@ def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
 
 
 def with_sound(landing: Landing, timed: Timed) -> Landing:
-    return Landing(landing.visit, landing.token, landing.odds + (SLAP_ODDS if timed.heard else NO_SLAP_ODDS))
+    """A room has many clicks, so one does not make a press of a hand that left at once."""
+    odds = SLAP_ODDS * (1 - _left_at_once(landing.visit)) if timed.heard else NO_SLAP_ODDS
+    return Landing(landing.visit, landing.token, landing.odds + odds)
 
 
 def took_its_token(visit: Visit) -> bool:

@@ -8,6 +8,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import cv2
 import numpy as np
@@ -66,15 +67,16 @@ class HandChecker:
         return points
 
     def pose(self, frame: SteadyFrame, track: HandTrack) -> Array | None:
-        """As `landmarks`, with a second look at a hand whose fingers seem curled.
+        """As `landmarks`, but fingers that seem curled count as flat if two more looks both say so.
 
-        MediaPipe now and then folds fingers that lie flat, but seldom in two different crops.
+        MediaPipe now and then folds fingers that lie flat, but seldom in another crop too.
         """
         first = self.landmarks(frame, track)
         if first is None or _uneven(first) < CURLED:
             return first
-        second = self._find(frame, track, margin=0.15)
-        return first if second is None else min(first, second, key=_uneven)
+        others = (self._find(frame, track, margin) for margin in (0.1, -0.05))
+        flat = list(takewhile(lambda points: points is not None and _uneven(points) < CURLED, others))
+        return flat[0] if len(flat) == 2 else first
 
     def confirm(self, frame: SteadyFrame, tracks: Sequence[HandTrack]) -> None:
         """Looks at the likeliest of the unconfirmed hands. Each failure makes the next look rarer."""
