@@ -233,3 +233,9 @@ def test_each_inferred_doubt_is_written_once(game):
     record = record_of(*game[:2])
     doubts: list[Doubt] = list(inferred_doubts(record))
     assert not set(doubts) & set(inferred_doubts(extended(record, *doubts)))
+
+
+@pytest.mark.parametrize(("then", "holder"), [([], "Ann"), ([take("Bob", "key")], "Bob")])
+def test_an_owner_who_is_left_with_a_doubted_token_keeps_it(then, holder):
+    ruled = last_round(collects("Ann", "key"), play("key", press("Bob", "key"), doubt("key"), then=then))
+    assert (ruled["awards"], ruled["flags"]) == ({"key": holder}, [])

@@ -205,3 +205,17 @@ def test_of_two_outlines_of_one_card_the_whole_reading_counts():
         1.1, "key", "car", "fir", place=(260.0, 435.0)
     )
     assert [card.objects for card in of_kind(CardSeen, table.watch(4))] == [("key", "car", "fir")]
+
+
+def test_a_fine_that_is_paid_from_under_a_head_belongs_to_the_round_before_it():
+    table = won_three().lean_over("fir", 5.5, 9.5).turn(6.0, "moose", "bell", "fish", by=BOB)
+    table.press(ANN, "left", "moose", 7.0, 8.0).press(BOB, "left", "moose", 7.2, 8.0)
+    paid = of_kind(TokenMoved, table.carry("fir", 9.0, PLACES["fir"]).watch(12))[-1]
+    assert (paid.token, paid.seat) == ("fir", None)
+    assert paid.at_s > 7.2
+
+
+def test_a_glimpsed_hand_is_not_said_to_have_lifted():
+    table = dealt().press(ANN, "left", "key", 2.0, 2.7, shown=0.3).press(BOB, "left", "car", 2.2, 4.0)
+    (ruled,) = of_kind(RoundSeen, table.watch(6))
+    assert [press.lifted_at_s for press in ruled.presses] == [None, None]

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.stills import CARDS
 from samples.art import DrawnArt
 from tests.vision.table.scenes import plain, shadowed, still
-from vision.table import learn_table, read_cards
+from vision.table import learn_table, read_card, read_cards
 
 SIDES = ("colour", "dark")
 
@@ -85,3 +85,19 @@ def test_a_card_with_a_picture_under_a_finger_is_never_whole():
     lacking = [each for each in readings if {scene.names(table)[t] for t in each.objects} != objects]
     assert len(lacking) >= 4
     assert not any(reading.whole for reading in lacking)
+
+
+def test_a_fingertip_that_nobody_has_noticed_is_no_picture_of_a_dark_card():
+    scene = still(cards="dark")
+    table, (objects, image) = learn_table(scene.picture()), list(scene.cards())[-1]
+    face = scene.faces(table, image)[0]
+    # The barest place on the card, as far as can be from its pictures.
+    spots = face.piece.spots()[2]
+    bare = max(spots, key=lambda spot: min(np.hypot(*(spot - each.centre)) for each in face.pictures))
+    radius_px = round(0.15 * face.piece.radius_px)
+    touched = cv2.circle(
+        image.copy(), bare.round().astype(int).tolist(), radius_px, (150, 165, 205), cv2.FILLED
+    )
+    reading = read_card(table, touched, face.piece, hidden=np.zeros(image.shape[:2], np.uint8))
+    assert set(reading.objects) == set(face.objects)
+    assert len(reading.objects) == len(objects)
