@@ -5,12 +5,12 @@ from collections import defaultdict, deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from statistics import median
 
 import numpy as np
 
-from vision.interpret.touchdown import Touchdown, arrival, touchdown
+from vision.interpret.touchdown import SKID_S, Touchdown, arrival, touchdown
 from vision.kinds import Array, Point
 from vision.states import PRESSING_TIPS, FrameState, HandState, HandStop, PathSample
 
@@ -22,6 +22,7 @@ LANDMARKS_AGREE = 0.15
 SAME_PLACE = 0.22
 UNSEEN_FINGERS = 0.7
 TREMOR = 0.022  # a second: planted fingers are stiller, and a hand in the air is not
+CREEPING = 0.3  # a second: a hand that floats down is slower, and one that skids faster
 HIGHER = 0.014  # this much larger than at rest, a hand is 1 to 2 cm in the air
 # In token widths: how far from a token's centre the pads may land, and how that spreads.
 ON_TOKEN, AIM_SPREAD = 1.05, 0.35
@@ -47,6 +48,7 @@ class Stop:
     after_s: float = -math.inf  # when the hand's last stop began: its path before that is the last stop's
     speeds: dict[float, float] = field(default_factory=dict)  # by time
     heights: dict[float, float] = field(default_factory=dict)
+    first_speeds: dict[float, float] = field(default_factory=dict)  # unsmoothed, from before it was noticed
 
     @cached_property
     def path(self) -> list[PathSample]:
@@ -90,6 +92,17 @@ class Stop:
     @cached_property
     def was_seen_arriving(self) -> bool:
         return bool(self.seen.path) and arrival(self.path) is not None
+
+    @property
+    def crept_until_s(self) -> float | None:
+        """If it crept on without a break for longer than a skid lasts, and then lay still all at once."""
+        after = [(at_s, speed) for at_s, speed in self.first_speeds.items() if at_s > self.touchdown.at_s]
+        moving = list(takewhile(lambda each: each[1] > 2 * TREMOR, after))
+        still = [speed for _, speed in after[len(moving) :][:MIN_SPEEDS]]
+        if len(moving) <= MIN_SPEEDS or len(still) < MIN_SPEEDS or max(still) > TREMOR:
+            return None
+        is_slow = max(speed for _, speed in moving[-MIN_SPEEDS - 1 :]) < CREEPING
+        return moving[-1][0] if is_slow and moving[-1][0] > self.touchdown.at_s + SKID_S + FLOATED_S else None
 
     @property
     def skid(self) -> Array:
@@ -147,6 +160,8 @@ class Visit:
         times_s, speeds = list(stop.speeds)[:MOST_SPEEDS], list(stop.speeds.values())[:MOST_SPEEDS]
         if len(speeds) <= MIN_SPEEDS or stop.touchdown.abruptness > SURE_BLOW:
             return stop.touchdown
+        if (crept_s := stop.crept_until_s) is not None:
+            return _between(stop.touchdown.at_s, crept_s)
         limit = np.clip(DRIFTING * median(speeds[len(speeds) // 2 :]), TREMOR / 2, 2 * TREMOR)
         drifted = list(accumulate(1 if speed > limit else -2 for speed in speeds))
         last = int(np.argmax(drifted))
@@ -196,12 +211,15 @@ class VisitTracker:
         self.trails: dict[int, deque[tuple[float, HandState]]] = {}
         self._token_px = token_px
         self._latest: dict[int, Visit] = {}
+        self._speeds: dict[int, deque[tuple[float, float]]] = defaultdict(lambda: deque(maxlen=MOST_SPEEDS))
         self._clear_s: dict[str, deque[float]] = defaultdict(deque)  # when each token was lately in sight
 
     def see(self, state: FrameState, wanted: Collection[str]) -> None:
         """`wanted` are the tokens that hands are expected to go for."""
         for hand in state.hands:
             self._extend_trail(hand, state.at_s)
+            if hand.speed is not None:
+                self._speeds[hand.id].append((state.at_s, hand.speed))
             if hand.stop:
                 self._note(hand, hand.stop, state.at_s)
         for name in wanted:
@@ -242,6 +260,8 @@ class VisitTracker:
             while len(times_s) > 1 and times_s[1] < before_s:
                 times_s.popleft()
         self.trails = {track: trail for track, trail in self.trails.items() if trail[-1][0] >= before_s}
+        for track in self._speeds.keys() - self.trails.keys():
+            del self._speeds[track]
 
     def trail_of(self, track: int) -> tuple[HandState, ...]:
         return tuple(hand for _, hand in self.trails.get(track, ()))
@@ -262,6 +282,8 @@ class VisitTracker:
                 {} if hand.speed is None else {at_s: hand.speed if hand.drift is None else hand.drift}
             )
             stop.heights[at_s] = hand.height
+            if at_s < seen.since_s + GRIP_S:
+                stop.first_speeds = dict(self._speeds[hand.id])
             return
         stop = Stop(seen, hand, at_s, at_s, visit.stops[-1].seen.since_s if visit else -math.inf)
         is_near = visit and math.dist(seen.tip, visit.stops[-1].seen.tip) < SAME_PLACE * stop.length_px
@@ -344,7 +366,7 @@ class VisitTracker:
         was_watched = sum(before) >= GRIP_S / TRAIL_STEP_S / 2
         clear_s = max((at_s for at_s in self._clear_s[visit.token] if at_s < landed_s), default=-math.inf)
         is_seen = was_watched or stop.touchdown.abruptness > GLIDE_ODDS or landed_s < clear_s + GRIP_S
-        if is_seen or any(math.hypot(*sample.offset) > SAME_PLACE for sample in stop.path):
+        if is_seen or any(math.hypot(*sample.offset) > 2 * SAME_PLACE for sample in stop.path):
             return None
         seen = ((at_s, math.dist(hand.tip, stop.seen.tip)) for at_s, hand in trail if hand.shown)
         elsewhere_s = (at_s for at_s, px in seen if at_s < landed_s and px > UNSEEN_FINGERS * stop.length_px)

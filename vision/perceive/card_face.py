@@ -16,6 +16,7 @@ ALL_SHOWN = 0.97
 MOST_READINGS, READ_EVERY_S = 6, 0.2
 SURE_READING = 0.5  # see CardPicture.sureness
 MIN_VOTE = 0.04  # for each reading; a picture's vote is the square of its sureness
+WIDER_LOOK = 1.08
 SAME_PICTURE_PLACE = 0.25  # card radii
 
 
@@ -85,7 +86,9 @@ class CardFace:
         left, top, right, bottom = box = box_around(np.array(self.piece.centre), 1.7 * self.piece.radius_px)
         places = np.mgrid[top:bottom, left:right][::-1].transpose(1, 2, 0)
         hidden = (seen.at(seen.people, places) > 0.5).view(np.uint8)
-        return read_card(table, frame.crop(box), Piece.of(self.piece.outline - (left, top)), hidden)
+        # An outline that is a little off cuts a picture by the edge, so every second look takes in more.
+        spokes = (self.piece.outline - self.piece.centre) * (1.0 if self._attempts % 2 else WIDER_LOOK)
+        return read_card(table, frame.crop(box), Piece.of(spokes + self.piece.centre - (left, top)), hidden)
 
     def _voted(self) -> tuple[str, ...]:
         """For each place on the card, the picture that was read there most surely and most often."""

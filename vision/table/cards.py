@@ -90,6 +90,11 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
     apart = [group for group in inner if not (group.mask & by_a_hand).any() and _is_within(face, group)]
     side = side_of([group.picture for group in (inner if hidden is None or not apart else apart)])
     chosen = _explained(table, face, ink, _guesses(table, face, groups, side), side)
+    if side == "colour" and not any(guess.score >= A_CARD for guess in chosen):
+        # One fingertip that nobody has noticed is colour enough to hide that a card is dark.
+        rest = sorted((group.picture for group in inner), key=lambda picture: picture.coloured_share)[:-1]
+        if len(rest) > 1 and (side := side_of(rest)) == "dark":
+            chosen = _explained(table, face, ink, _guesses(table, face, groups, side), side)
     if not any(guess.score >= A_CARD for guess in chosen):
         return None
     if hidden is None:

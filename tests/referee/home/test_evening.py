@@ -20,6 +20,8 @@ from tests.referee.live.tables import PATIENCE_S, eventually
 from tests.referee.phone.phones import WiFi, live_with_phone
 from tests.vision.sources.takes import recorded
 
+pytestmark = pytest.mark.slow
+
 GAME_PATIENCE_S = 10 * PATIENCE_S
 GAME_PATIENCE_MS = 1000 * GAME_PATIENCE_S
 HICCUP_MS = 10_000

@@ -67,7 +67,7 @@ class DictatedWatcher:
         batch = [] if self._sightings.empty() else self._sightings.get()
         for each in batch:
             if isinstance(each, FrameState) and self.roll_call:
-                self.roll_call.see(each, LAYOUT, np.feed(3))
+                self.roll_call.see(each, LAYOUT, np.eye(3))
             elif isinstance(each, CardSeen):
                 self.roll_call = None
         return [each for each in batch if not isinstance(each, FrameState)]

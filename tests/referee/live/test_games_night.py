@@ -31,6 +31,8 @@ from tests.referee.live.reviews import downloaded, review, tap_token
 from vision.frames import ArrayFrame, Sound
 from vision.sources.video import Video
 
+pytestmark = pytest.mark.slow
+
 LIVELY = tuple(habit for habit in HABITS if habit not in ("wide", "setup", "webcam"))
 SCRIPT = compose(7, GameSpec(2, 1, contests=0, habits=LIVELY, pace=Pace()))
 SIZE_PX = SCRIPT.look.size_px

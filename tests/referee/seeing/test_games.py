@@ -29,6 +29,8 @@ from samples.sound import SOUND_RATE_HZ
 from samples.truth import players_flag
 from vision.frames import ArrayFrame, Sound
 
+pytestmark = pytest.mark.slow
+
 SHARED = Path(__file__).parents[4] / "shared"
 PLAYERS = (
     ScriptedPlayer("Ann", 6, Build(SKIN_TONES[0], habit=1)),

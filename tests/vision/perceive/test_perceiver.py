@@ -9,6 +9,7 @@ from vision.perceive.perceiver import Perceiver
 
 def states(frames, samples, pause_s):
     perceiver, seen = Perceiver(), []
+    perceiver.pieces.learn_table(None)
     for at_s, picture in frames:
         start = round(at_s * SOUND_RATE_HZ)
         perceiver.sound.hear(Sound(at_s, SOUND_RATE_HZ, samples[start : start + SOUND_RATE_HZ // 30]))

@@ -96,7 +96,7 @@ def test_a_fingertip_that_nobody_has_noticed_is_no_picture_of_a_dark_card():
     bare = max(spots, key=lambda spot: min(np.hypot(*(spot - each.centre)) for each in face.pictures))
     radius_px = round(0.15 * face.piece.radius_px)
     touched = cv2.circle(
-        image.copy(), bare.round().astype(int).tolist(), radius_px, (150, 165, 205), cv2.FILLED
+        image.copy(), bare.round().astype(int).tolist(), radius_px, (140, 150, 175), cv2.FILLED
     )
     reading = read_card(table, touched, face.piece, hidden=np.zeros(image.shape[:2], np.uint8))
     assert set(reading.objects) == set(face.objects)
