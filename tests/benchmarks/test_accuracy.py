@@ -129,6 +129,7 @@ def test_the_races_set_has_enough_contests_of_both_kinds():
     assert 0.35 < sum(gap < 33 for gap in gaps_ms) / len(gaps_ms) < 0.65
 
 
+@pytest.mark.slow
 def test_accuracy_on_the_quick_set_is_no_lower_than_the_stored_table(tmp_path):
     stored = stored_tables()["quick"]
     assert shortfalls(measure(quick_set(), tmp_path, verbose=True), stored) == []

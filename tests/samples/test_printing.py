@@ -68,6 +68,7 @@ def test_a_card_s_back_does_not_give_its_face_away():
 
 
 @pytest.mark.parametrize(("paper", "side"), [("a4", "colour"), ("letter", "dark")])
+@pytest.mark.slow
 def test_the_printed_set_is_judged_right(scans, tmp_path, paper, side):
     look = Look(art=PrintedArt(scans(paper), paper), shape="square", surface="wood")
     spec = GameSpec(2, 2, gaps_s=(0.15,), printed_deck=True, rules=Rules(side, side), look=look)

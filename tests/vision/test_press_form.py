@@ -113,6 +113,7 @@ def lone_presses(name):
 
 
 @pytest.mark.skipif(not FOOTAGE.is_dir(), reason="the footage is not beside this checkout")
+@pytest.mark.slow
 def test_it_carries_over_to_photographed_hands():
     verdicts = []
     with closing(HandFinder()) as finder:

@@ -28,7 +28,7 @@ class Turn:
     turners: tuple[int, ...]  # the tracks of the hands that may have turned it, the likeliest first
     peeked: bool
     early_hands: tuple[HandState, ...]
-    # Pictures that one look at the whole card read, and a later look did not.
+    # Pictures that one look at the card read, and a later look did not.
     dropped: frozenset[str] = frozenset()
 
     @property
@@ -40,7 +40,7 @@ class Turn:
         known = self.sightings.get(card.id, card)
         if card.objects or not known.objects:
             self.sightings[card.id] = card
-            self.dropped = (self.dropped | set(known.objects if known.whole else ())) - set(card.objects)
+            self.dropped = (self.dropped | set(known.objects)) - set(card.objects)
 
 
 class TurnDetector:

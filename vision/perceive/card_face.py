@@ -15,7 +15,7 @@ from vision.table import CardReading, Piece, Table, read_card
 ALL_SHOWN = 0.97
 MOST_READINGS, READ_EVERY_S = 6, 0.2
 SURE_READING = 0.5  # see CardPicture.sureness
-MIN_VOTE = 0.04  # for each reading; a picture's vote is the square of its sureness
+MIN_VOTE = 0.04  # for each two readings; a picture's vote is the square of its sureness
 WIDER_LOOK = 1.08
 SAME_PICTURE_PLACE = 0.25  # card radii
 
@@ -102,6 +102,6 @@ class CardFace:
         for token in sorted(votes, key=lambda token: -votes[token]):
             nearest_px = min((math.dist(places[token], places[other]) for other in chosen), default=math.inf)
             is_apart = nearest_px > SAME_PICTURE_PLACE * self.piece.radius_px
-            if is_apart and votes[token] > MIN_VOTE * min(len(self._readings), MOST_READINGS * 2 / 3):
+            if is_apart and votes[token] > MIN_VOTE * math.ceil(len(self._readings) / 2):
                 chosen.append(token)
         return tuple(chosen)

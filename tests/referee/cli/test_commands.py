@@ -48,6 +48,7 @@ def saved(tmp_path, *rounds, **head):
     return tmp_path / "game.jsonl"
 
 
+@pytest.mark.slow
 def test_the_demo_reaches_its_winner_and_its_record_gives_the_same(moose):
     status, out, err = moose("demo", "--json")
     assert (status, json.loads(out)["winners"]) == (0, Film(SCRIPT).truth()["winners"])

@@ -21,6 +21,8 @@ from vision.press_form import PressModel
 from vision.states import FrameState, Layout, Weighed
 from vision.trace import read_trace
 
+pytestmark = pytest.mark.slow
+
 PLAYERS = (ScriptedPlayer("Ann", 6, Build(SKIN_TONES[0])), ScriptedPlayer("Bob", 12, Build(SKIN_TONES[-1])))
 ROUND = ScriptedRound(
     ("bell", "cup", "fish"), (ScriptedPress("Bob", "cup", 1.0), ScriptedPress("Ann", "fish", 1.2))

@@ -1,12 +1,15 @@
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from referee.home.camera_table import CameraTable, JoinForm
 from referee.tournament.server import TournamentServer
 from tests.referee.tournament.builders import numbered, seat, start
 from tests.vision.sources.mjpeg import MjpegServer
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_table_joins_a_tournament_by_its_link_and_leaves_it(page, home, tmp_path):

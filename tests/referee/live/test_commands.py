@@ -74,6 +74,7 @@ def judged(whole_game):
     return moose("judge", whole_game, "--out", whole_game.with_name("judged"), *PLAYERS)
 
 
+@pytest.mark.slow
 def test_a_live_game_gives_the_result_of_judge(whole_game, judged, tmp_path):
     live = moose("live", "--camera", whole_game, "--out", tmp_path, "--port", 0, "--no-browser", *PLAYERS)
     assert (len(live["rounds"]), live["winners"]) == (len(ANNS_PAIRS), ["Ann"])
@@ -81,6 +82,7 @@ def test_a_live_game_gives_the_result_of_judge(whole_game, judged, tmp_path):
     assert (tmp_path / "replay.html").exists()
 
 
+@pytest.mark.slow
 def test_killed_in_mid_round_and_resumed_the_game_ends_as_judge_says(whole_game, judged, tmp_path):
     live = ("live", "--camera", whole_game, "--out", tmp_path / "live")
     with serving(*live, *PLAYERS) as (process, page):

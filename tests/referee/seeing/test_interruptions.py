@@ -8,9 +8,10 @@ import pytest
 from referee import judge_video
 
 CLIP = Path(__file__).parents[4] / "shared" / "footage" / "easy_2p.mp4"
-pytestmark = pytest.mark.skipif(
-    not CLIP.exists(), reason="needs ../shared, which is kept outside the project"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CLIP.exists(), reason="needs ../shared, which is kept outside the project"),
+]
 
 
 @pytest.mark.parametrize(

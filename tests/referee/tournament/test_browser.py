@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from referee.tournament import players, rounds
@@ -43,6 +44,7 @@ def seat_together(page, store, names):
         press(page, "Swap seats", "changed places")
 
 
+@pytest.mark.slow
 def test_a_tournament_runs_from_roster_to_podium_with_a_judged_video(page, tmp_path):
     game = judged_game(tmp_path)
     (roster := tmp_path / "roster.csv").write_bytes(

@@ -19,6 +19,8 @@ from tests.referee.tournament.desks import PHONE, at_the_desk, new_page, press, 
 from tests.referee.tournament.workbooks import xlsx
 from tests.vision.sources.mjpeg import MjpegServer
 
+pytestmark = pytest.mark.slow
+
 FIRST_NAMES = ("Олена", "Юрій", "Марія", "Тарас", "Ірина")
 NAMES = [
     f"{first} {last}" for last in ("Коваль", "Бондар", "Мороз", "Ткач", "Лисенко") for first in FIRST_NAMES

@@ -42,6 +42,8 @@ from tests.referee.tournament.desks import (
     type_scores,
 )
 
+pytestmark = pytest.mark.slow
+
 ANN_WINS = {"Ann": 7, "Bob": 1, "Cleo": 0, "Dan": 0}
 DAN_WINS = {"Ann": 0, "Bob": 1, "Cleo": 2, "Dan": 7}
 
