@@ -91,7 +91,9 @@ function followTheRounds() {
 
 function recallOrganiser() {
   const input = document.querySelector("#organiser");
-  if (input) input.value = localStorage.organiser ?? "";
+  // On a slow connection a name can be typed before this script has loaded.
+  if (input?.value) localStorage.organiser = input.value;
+  else if (input) input.value = localStorage.organiser ?? "";
 }
 
 dialog.addEventListener("click", ({ target }) => target.matches("[data-close]") && dialog.close());
