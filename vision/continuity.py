@@ -30,7 +30,6 @@ class FrameSelector:
 
     def __init__(self, idle_step_s: float) -> None:
         """While nothing moves, one frame is selected every `idle_step_s`."""
-        self.is_idle = False
         self._idle_step_s = idle_step_s
         self._changed: Image | None = None  # the thumbnail of the last frame that was no repeat
         self._changed_at_s = self._last_s = self._selected_at_s = -math.inf
@@ -42,8 +41,8 @@ class FrameSelector:
         repeats = known is not None and cv2.norm(frame.thumbnail, known, cv2.NORM_INF) < REPEAT_LEVELS
         if not repeats:
             self._changed, self._changed_at_s = frame.thumbnail, frame.at_s
-        self.is_idle = frame.at_s > self._changed_at_s + IDLE_AFTER_S
-        if self.is_idle and frame.at_s < self._selected_at_s + self._idle_step_s:
+        is_idle = frame.at_s > self._changed_at_s + IDLE_AFTER_S
+        if is_idle and frame.at_s < self._selected_at_s + self._idle_step_s:
             return None
         self._selected_at_s = frame.at_s
         return Selected(frame, repeats, step_s)

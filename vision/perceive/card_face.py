@@ -16,12 +16,12 @@ ALL_SHOWN = 0.97
 MOST_READINGS, READ_EVERY_S = 6, 0.2
 SURE_READING = 0.5  # see CardPicture.sureness
 MIN_VOTE = 0.04  # for each two readings; a picture's vote is the square of its sureness
-WIDER_LOOK = 1.08
+WIDER_LOOK = 1.08  # times the outline: enough for its error, too little to take in an older picture
 SAME_PICTURE_PLACE = 0.25  # card radii
 
 
 def looks_like_a_card(piece: Piece, seen: Segmentation) -> bool:
-    """To the segmenter, and rather than like some tokens."""
+    """Whether the segmenter sees more card than token within that outline."""
     card, token = (seen.at(seen.chances[label], piece.spots()) for label in (Label.CARD, Label.TOKEN))
     return bool(card.sum() > token.sum())
 

@@ -27,7 +27,7 @@ SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a seco
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
 # While less than this many square hand lengths change by so many levels, it looks half as often.
 CALM_AREA, CHANGE_LEVELS = 0.04, 25
-FRAMES_AHEAD = 4
+FRAMES_AHEAD = 4  # may be prepared while the trackers are busy; each takes memory
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 ASTRAY = 1 / 60  # of the picture's long side: more than a camera shakes or sways
