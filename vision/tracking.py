@@ -15,7 +15,8 @@ from vision.perceive.perceiver import Perceiver
 from vision.states import FrameState, HandState
 
 HINDSIGHT_S = 0.7  # a hand that is confirmed within this time is reported from its first frame
-BESIDE_HANDS, PARALLEL = 0.5, 0.8  # hand lengths, and a cosine
+HAND_SPAN = 0.75  # from the thumb to the little finger, in hand lengths
+PARALLEL = 0.8  # a cosine
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ def track_hands(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[TrackedHa
 
 def _is_part(part: HandState, whole: HandState) -> bool:
     """A track with little to show, along another hand, follows that hand's fingers or what they hold."""
-    length_px = math.hypot(*whole.axis)
-    alike = np.dot(part.axis, whole.axis) / length_px / math.hypot(*part.axis)
-    is_beside = math.dist(part.tip, whole.tip) < BESIDE_HANDS * length_px
-    return bool(whole.confirmed and part.shown < whole.shown / 3 and alike > PARALLEL and is_beside)
+    lengths_px = math.hypot(*whole.axis), math.hypot(*part.axis)
+    alike = np.dot(part.axis, whole.axis) / math.prod(lengths_px)
+    is_beside = math.dist(part.tip, whole.tip) < HAND_SPAN * max(lengths_px)
+    return bool(whole.confirmed and part.shown < whole.shown / 2 and alike > PARALLEL and is_beside)
 
 
 def _is_inside(place: Point | Array, size_px: Size) -> bool:

@@ -22,6 +22,7 @@ from vision.steady import SteadyFrame
 
 HAND_PER_PALM = 1.9
 DOUBTED_AFTER, INERT = 5, 0.01  # failed looks in a row, and hand lengths of travel meanwhile
+DOUBTED_AFTER_S = 1.0  # however often it is looked at
 LENGTHS_KEPT = 25
 CURLED = 0.3  # see `_uneven`: flat fingers differ by half as much
 SAME_HAND = 0.5  # hand lengths between two palms
@@ -57,12 +58,13 @@ class HandChecker:
         if points is None:
             # A hand that has left may have handed its track on to something that never moves.
             is_inert = math.dist(track.travel, track.checked_travel) < INERT * track.length_px
-            if is_inert and track.checks >= DOUBTED_AFTER:
+            is_overdue = frame.at_s > track.confirmed_at_s + DOUBTED_AFTER_S
+            if is_inert and is_overdue and track.checks >= DOUBTED_AFTER:
                 track.is_confirmed = False
             if track.checks % DOUBTED_AFTER == 1:
                 track.checked_travel = track.travel
             return None
-        track.is_confirmed, track.checks = True, 0
+        track.is_confirmed, track.confirmed_at_s, track.checks = True, frame.at_s, 0
         self._measure(points, frame)
         return points
 

@@ -58,6 +58,7 @@ class HandTrack:
     stop: HandStop | None = None
     is_confirmed: bool = False  # by MediaPipe; until then it may be a lock of hair or a pattern on the table
     checked_at_s: float = -math.inf
+    confirmed_at_s: float = -math.inf
     checked_travel: Array = field(default_factory=lambda: np.zeros(2))
     checks: int = 0  # in vain, since the last that confirmed it
 
@@ -245,7 +246,8 @@ def _update(track: HandTrack, hand: HandDetection, skin: Array, at_s: float, see
     track.cells = _clear_cells(hand, seen)
     track.points = spread_over(track.cells, FLOW_POINTS)
     track.detections += 1
-    track.is_confirmed |= hand.is_confirmed
+    if hand.is_confirmed:
+        track.is_confirmed, track.confirmed_at_s = True, at_s
 
 
 def _clear_cells(hand: HandDetection, seen: Segmentation) -> Array:
