@@ -48,6 +48,16 @@ class TableSeen:
 
 
 @dataclass(frozen=True)
+class TokenFound:
+    """A token of this game that was hidden or overlooked as the game began. It lies in the middle."""
+
+    at_s: float
+    token: str
+    place: Point
+    jpeg: bytes
+
+
+@dataclass(frozen=True)
 class CardSeen:
     """A newly turned card. It opens a round, which a `RoundSeen` closes."""
 
@@ -139,4 +149,6 @@ class HoldingsSeen:
 
 
 Phase = Literal["looking", "ready", "racing", "collecting"]
-Observation = SeatFound | TableSeen | CardSeen | RoundSeen | TokenMoved | Notice | DoubtSeen | HoldingsSeen
+Observation = (
+    SeatFound | TableSeen | TokenFound | CardSeen | RoundSeen | TokenMoved | Notice | DoubtSeen | HoldingsSeen
+)

@@ -3,6 +3,7 @@
 frames -> steady -> perceive -> FrameState -> interpret -> observations
 """
 
+import dataclasses
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,16 @@ from vision.interpret.roll_call import CalledSeats, RollCall
 from vision.interpret.timing import LandingTimer
 from vision.interpret.turns import TURN_S
 from vision.kinds import Side
-from vision.observations import CardSeen, DoubtSeen, Observation, Phase, PressSeen, RoundSeen, TableSeen
+from vision.observations import (
+    CardSeen,
+    DoubtSeen,
+    Observation,
+    Phase,
+    PressSeen,
+    RoundSeen,
+    TableSeen,
+    TokenFound,
+)
 from vision.perceive.perceiver import Perceiver
 from vision.perceive.pieces import LearntTable
 from vision.press_form import PressModel
@@ -54,7 +64,8 @@ class Watcher:
         self._pieces = self._perceiver.pieces
         self._pieces.learn_table(setup.known)
         self._seats, self._timer = CalledSeats(setup.seats), LandingTimer()
-        self._table: Table | None = None
+        self._learnt: LearntTable | None = None
+        self._tokens: set[str] = set()  # those that have been told of
         self._game: Interpreter | None = None
         self._unreported: TableSeen | None = None
         self._recent: deque[FrameState] = deque()
@@ -68,7 +79,7 @@ class Watcher:
 
     @property
     def table(self) -> Table | None:
-        return self._table
+        return self._learnt.table if self._learnt else None
 
     @property
     def seats(self) -> tuple[float, ...]:
@@ -95,7 +106,8 @@ class Watcher:
 
     def _interpret(self, state: FrameState) -> list[Observation]:
         learnt = self._pieces.learnt
-        seen = self._begin_game(learnt, state) if learnt and learnt.table is not self._table else []
+        seen = self._begin_game(learnt, state) if learnt and learnt is not self._learnt else []
+        found = self._found_tokens(state)
         self._recent.append(state)
         while self._recent[0].at_s < state.at_s - 2 * TURN_S:
             self._recent.popleft()
@@ -126,15 +138,15 @@ class Watcher:
         if game.turn and self._evidence and state.view.table_found:
             self._evidence.see(state, self._perceiver.frames, (game.turn.card.place, game.turn.card.objects))
         if not self._pieces.is_learning and game.is_over(state, self._setup.most_returned):
-            self._pieces.learn_table(self._table.token_set if self._table else None)
-        return seen + self._reported(closing + self._with_evidence(news))
+            self._pieces.learn_table(self.table.token_set if self.table else None)
+        return seen + found + self._reported(closing + self._with_evidence(news))
 
     def _begin_game(self, learnt: LearntTable, state: FrameState) -> list[Observation]:
         seen = self._reported(self._finish(self._game)) if self._game else []
         table, picture = learnt.table, learnt.picture
         named = self._setup.moose if self._setup.moose in table.tokens else None
         layout = replace(learnt.layout, moose=named or table.moose)
-        self._table, self._evidence = table, None
+        self._learnt, self._tokens, self._evidence = learnt, set(table.tokens), None
         self._game = Interpreter(layout, self._setup.cards, self._seats, self._timer, self._press_model)
         self._trace(layout)
         # The first card may be in somebody's hand already.
@@ -152,6 +164,18 @@ class Watcher:
             picture=still(state.at_s, picture, (0, 0, *size_px)),
         )
         return seen
+
+    def _found_tokens(self, state: FrameState) -> list[Observation]:
+        """Until the table has been reported, they simply join it."""
+        new = {name: token.place for name, token in state.tokens.items() if name not in self._tokens}
+        if not new or self.table is None:
+            return []
+        self._tokens.update(new)
+        jpegs = self.table.token_set.jpegs
+        if table := self._unreported:
+            self._unreported = dataclasses.replace(table, tokens=table.tokens | new, token_jpegs=jpegs)
+            return []
+        return [TokenFound(state.at_s, name, place, jpegs[name]) for name, place in new.items()]
 
     def _finish(self, game: Interpreter) -> list[Observation]:
         seen = game.finish()

@@ -41,7 +41,7 @@ class GameSnapshot:
     @property
     def tag(self) -> str:
         """Identifies the game in URLs, so that a stale page cannot correct the next game."""
-        game = self.record.game
+        game = self.record.opening
         return f"{crc32(repr((game.id, game.players, game.tokens)).encode()):08x}"
 
     @property

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from referee.errors import quoted
 from referee.record.events import (
     MOST_PLAYERS,
+    MOST_TOKENS,
     AddPress,
     Card,
     CatchUp,
@@ -16,6 +17,7 @@ from referee.record.events import (
     Game,
     Holdings,
     NameToken,
+    NewToken,
     Press,
     Rename,
     RoundCorrection,
@@ -59,6 +61,8 @@ class LineChecker:
     def admit(self, event: Event) -> None:
         if isinstance(event, Seat):
             self._seat(event.player)
+        elif isinstance(event, NewToken):
+            self._add_token(event.token)
         self._check_names(event)
         if isinstance(event, Card):
             self._rounds, self._presses = self._rounds + 1, 0
@@ -128,6 +132,11 @@ class LineChecker:
         if len(self._players) >= MOST_PLAYERS:
             raise BadLine(f"a game takes at most {MOST_PLAYERS} players")
         self._players.add(player)
+
+    def _add_token(self, token: str) -> None:
+        if len(self._tokens | {token}) > MOST_TOKENS:
+            raise BadLine(f"a game takes at most {MOST_TOKENS:,} tokens")
+        self._tokens.add(token)
 
     def _press(self) -> None:
         self._presses += 1

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 RECORD_FORMAT = 1
 
@@ -124,6 +125,15 @@ class Seat(Line, frozen=True, tag="seat"):
 
     player: Name
     clock: Clock | None = None
+
+
+class NewToken(Line, frozen=True, tag="token"):
+    """A token that was found after the game began."""
+
+    at_s: Time = field(name="at")
+    token: Name
+    place: Place | None = None
+    colour: Name | None = None
 
 
 class NoticeLine(Line, frozen=True, tag="notice"):
@@ -280,7 +290,19 @@ class Undo(Line, frozen=True, tag="undo"):
 
 Move = TokenTaken | TokenReturned | TokenShifted
 Sighting = (
-    Card | FalseStart | Press | Lift | Close | Reopen | Move | Seat | NoticeLine | Doubt | Holdings | Control
+    Card
+    | FalseStart
+    | Press
+    | Lift
+    | Close
+    | Reopen
+    | Move
+    | Seat
+    | NewToken
+    | NoticeLine
+    | Doubt
+    | Holdings
+    | Control
 )
 RoundCorrection = (
     Ruling
@@ -300,6 +322,17 @@ Event = Sighting | Correction | Undo
 
 
 class Record(Struct, frozen=True):
-    game: Game
+    game: Game  # with the tokens that were found later
     events: tuple[Event, ...] = ()
     warnings: tuple[str, ...] = ()  # about the file, such as a half-written last line
+
+    @property
+    def opening(self) -> Game:
+        """The game without those tokens, which stays the same while the record grows."""
+        game, late = self.game, {event.token for event in self.events if isinstance(event, NewToken)}
+        return replace(
+            game,
+            tokens=tuple(token for token in game.tokens if token not in late),
+            positions={token: place for token, place in game.positions.items() if token not in late},
+            colours={token: colour for token, colour in game.colours.items() if token not in late},
+        )

@@ -2,14 +2,14 @@
 
 import codecs
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from referee.errors import BadInput
 from referee.record.checking import LineChecker
-from referee.record.events import Event, Game, NameToken, Record, Rename
+from referee.record.events import Event, Game, NameToken, NewToken, Record, Rename
 from referee.record.lines import BadLine, NewerFormat, decode, encode, from_fields, is_cut_off
 from referee.record.names import clean_name
 
@@ -75,7 +75,19 @@ def extended(record: Record, *events: Event) -> Record:
             checker.admit_new(event)
     except BadLine as error:
         raise _refused(error) from None
-    return replace(record, events=(*record.events, *events))
+    return replace(record, game=_with_new_tokens(record.game, events), events=(*record.events, *events))
+
+
+def _with_new_tokens(game: Game, events: Iterable[Event]) -> Game:
+    new = {
+        line.token: line for line in events if isinstance(line, NewToken) and line.token not in game.tokens
+    }
+    return replace(
+        game,
+        tokens=(*game.tokens, *new),
+        positions=game.positions | {token: line.place for token, line in new.items() if line.place},
+        colours=game.colours | {token: line.colour for token, line in new.items() if line.colour},
+    )
 
 
 def encoding_of(data: bytes) -> str:
@@ -113,7 +125,7 @@ def _parse_lines(lines: list[bytes], name: str) -> Record:
             raise BadInput(f"{name}, line {number}: {error}.\n{_remedy(error, reader.game)}") from None
     if reader.game is None:
         raise BadInput(f"{name} is empty. {RECORD_REMEDY}")
-    return Record(reader.game, tuple(reader.events), reader.warnings())
+    return Record(_with_new_tokens(reader.game, reader.events), tuple(reader.events), reader.warnings())
 
 
 class _Reader:

@@ -14,6 +14,7 @@ from referee.record.events import (
     Event,
     Holdings,
     Move,
+    NewToken,
     NoticeLine,
     Record,
     RoundCorrection,
@@ -79,7 +80,7 @@ def _sightings(record: Record, number: int) -> tuple[list[Event], list[Card]]:
             lines += [event] * (from_s <= event.at_s < to_s)
         elif isinstance(event, Doubt):
             lines += [replace(event, round=None)] * ((event.round or current) == number)
-        elif current == number and not isinstance(event, Correction | Undo | Seat | Control):
+        elif current == number and not isinstance(event, Correction | Undo | Seat | NewToken | Control):
             # A notice's text may name a file or a camera.
             lines.append(replace(event, text=event.kind) if isinstance(event, NoticeLine) else event)
     lines.sort(key=lambda line: not isinstance(line, Card))

@@ -19,6 +19,7 @@ from referee.record.events import (
     Holdings,
     Lift,
     Move,
+    NewToken,
     NoticeLine,
     Place,
     Press,
@@ -39,6 +40,7 @@ from vision.observations import (
     RoundSeen,
     Still,
     TableSeen,
+    TokenFound,
     TokenMoved,
 )
 from vision.table.token_cluster import FULL_SET
@@ -88,6 +90,10 @@ class ObservationConverter:
 
     def time(self, at_s: float) -> float:
         return round(float(at_s) + self.offset_s, TIME_DIGITS)
+
+    def token_line(self, seen: TokenFound) -> NewToken:
+        colours = colours_of({seen.token: seen.jpeg}) if self.game.token_side == "colour" else {}
+        return NewToken(self.time(seen.at_s), seen.token, _place(seen.place), colours.get(seen.token))
 
     def card_lines(self, seen: CardSeen) -> Iterator[Event]:
         at_s, by = self.time(seen.at_s), None if seen.by is None else self.seats[seen.by].name

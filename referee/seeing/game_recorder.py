@@ -33,6 +33,7 @@ from vision.observations import (
     RoundSeen,
     SeatFound,
     TableSeen,
+    TokenFound,
     TokenMoved,
 )
 from vision.table import TokenSet
@@ -143,10 +144,13 @@ class GameRecorder:
             self.earlier = set_aside(self.out) or self.earlier
         writer = RecordWriter.create(path, game)
         _keep(writer, self._converter(writer).table_evidence(table), 0)
+        self._keep_set(writer)
+        return writer
+
+    def _keep_set(self, writer: RecordWriter) -> None:
         if self._token_set:
             with suppress(OSError, UnusableInput):
-                self._token_set.save(path.with_name(SET))
-        return writer
+                self._token_set.save(writer.path.with_name(SET))
 
     def _game_line(self, table: TableSeen, leader: str | None) -> Game:
         drawn = None if self.records else self.options.leader
@@ -158,6 +162,11 @@ class GameRecorder:
         converter, number = self._converter(writer), sum(isinstance(e, Card) for e in writer.record.events)
         kept = EvidenceReader(evidence_folder(writer.path), converter.game.id)
         match seen:
+            case TokenFound() if seen.token not in converter.game.tokens:
+                lines: list[Event] = [converter.token_line(seen)]
+                self._keep_set(writer)
+                if table := kept.table():
+                    _keep(writer, replace(table, token_jpegs=table.token_jpegs | {seen.token: seen.jpeg}), 0)
             case CardSeen():
                 lines = self._new(converter.card_lines(seen))
                 if lines and isinstance(lines[0], Card):

@@ -44,11 +44,11 @@ def is_same_game(one: Record, other: Record) -> bool:
     """Whether they differ at most in corrections, or in how much of the game they hold."""
     seen = [[e for e in record.events if not isinstance(e, Correction | Undo)] for record in (one, other)]
     shorter, longer = sorted(seen, key=len)
-    return one.game == other.game and (one.game.id is not None or longer[: len(shorter)] == shorter)
+    return one.opening == other.opening and (one.game.id is not None or longer[: len(shorter)] == shorter)
 
 
 def adds_nothing(new: Record, old: Record) -> bool:
-    return new.game == old.game and old.events[: len(new.events)] == new.events
+    return new.opening == old.opening and old.events[: len(new.events)] == new.events
 
 
 def is_judged_again(one: Record, other: Record) -> bool:

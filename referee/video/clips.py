@@ -72,7 +72,7 @@ class ClipRecorder:
         """Call it whenever the record may have changed. `offset_s` is from the frames' clock to its own."""
         if record is self._record or not self._thread.is_alive():
             return
-        known = self._record.events if self._record and self._record.game == record.game else None
+        known = self._record.events if self._record and self._record.opening == record.opening else None
         self._record, rounds = record, _rounds(Clips(path, record.game.id), record.events, offset_s)
         # A record that is new to us may be an old one that is resumed, whose earlier rounds have their clips.
         for each in rounds[-1:] if known is None else rounds[max(0, _count_cards(known) - 1) :]:

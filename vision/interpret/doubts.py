@@ -72,7 +72,7 @@ class DoubtFinder:
 
     def on_defence(self, token: str, until_s: float) -> Iterator[DoubtSeen]:
         """For a player's token that stayed where it was, with no press seen."""
-        views = [(at_s, tokens[token]) for at_s, tokens in self._views if at_s < until_s]
+        views = self._views_of(token, until_s)
         if views and sum(is_hidden(each) for _, each in views) > len(views) / 2:
             yield from self.raise_doubt((self._shown_at_s + until_s) / 2, "hidden", token)
         # Fingers came onto it and stayed, but too little of their hand showed to call it a press.
@@ -101,9 +101,12 @@ class DoubtFinder:
                 max(press.at_s for press in presses) if presses else until_s, "hidden", token
             )
 
+    def _views_of(self, token: str, until_s: float) -> list[tuple[float, TokenState]]:
+        return [(at_s, tokens[token]) for at_s, tokens in self._views if at_s < until_s and token in tokens]
+
     def _blind_before(self, token: str, at_s: float) -> tuple[float, DoubtKind | None]:
         """Since when the token had been out of sight by then, and why, if hands alone did not cover it."""
-        views = [(time_s, tokens[token]) for time_s, tokens in self._views if time_s < at_s]
+        views = self._views_of(token, at_s)
         views = [
             view for view in views if math.dist(view[1].place, views[0][1].place) < NUDGE * self._token_px
         ]

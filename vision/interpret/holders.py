@@ -51,6 +51,7 @@ class TokenHolders:
         """A move is dated to when the token was last seen in its old place."""
         moves, self._now_s = [], state.at_s
         for name, token in state.tokens.items():
+            self.lying.setdefault(name, token.place)  # it may only just have been found
             is_away = math.dist(token.place, self.lying[name]) >= NUDGE * self._token_px
             # A glimpse of a token in a new place may have been of another, so it must stay in sight there.
             if not (is_hidden(token) if is_away else token.status == "not_found"):

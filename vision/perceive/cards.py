@@ -42,7 +42,7 @@ class CardTracker:
         self._faces: list[CardFace] = []
         self._ids = count(1)
 
-    def use(self, table: Table, deck: Piece | None) -> None:
+    def use(self, table: Table, deck: Piece | None = None) -> None:
         self._table, self._token_px = table, table.token_px / self._step
         self._shape = CardShape(table, deck.outline, self._step) if deck else self._shape
 

@@ -1,7 +1,7 @@
 """Learns the table, and learns it again whenever people have changed it, until it is told to keep it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -10,10 +10,10 @@ import numpy as np
 from vision.kinds import Array, Box, Image, Side
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
+from vision.perceive.vetting import vetted, whole_tokens
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet, learn_table
 from vision.table.learning import MIN_TOKENS
-from vision.table.pieces import circle
 from vision.table.token_cluster import FULL_SET
 
 GATHER_EVERY_S = 0.25
@@ -22,8 +22,6 @@ LYING_S, LONGEST_WAIT_S = 0.7, 2.0
 MOVED = 0.25  # token widths
 LAID_ANEW = 0.25  # of the tokens have moved
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
-LONGEST_RAY = 1.25  # token radii
-UNLIKELY = 0.06
 BAR_LEVEL = 24
 
 
@@ -70,9 +68,7 @@ class TableLearner:
             free = cv2.resize(1 - people, frame.size_px, interpolation=cv2.INTER_NEAREST)
             self.picture = cv2.copyTo(image, free, self.picture.copy())
         self._seen = self._segment(self.picture)
-        pieces = self._seen.tokens(self._token_px)
-        whole_px = 0.75 * np.median([piece.area_px for piece in pieces] or [0])
-        self._tokens = np.array([piece.centre for piece in pieces if piece.area_px > whole_px]).reshape(-1, 2)
+        self._tokens = whole_tokens(self._seen, self._token_px)
 
     @property
     def _token_px(self) -> float:
@@ -80,7 +76,10 @@ class TableLearner:
         return self.table.token_px if self.table else max(self.picture.shape) / TOKENS_ACROSS
 
     def _differ(self, now: Array, before: Array) -> bool:
-        """Whether a token lies where none did."""
+        """Whether a token lies where none did. The segmenter sees a thin one only now and then."""
+        before = np.vstack(
+            [before, *(piece.centre for piece in self.table.tokens.values())] if self.table else [before]
+        )
         gaps = np.linalg.norm(now[:, None] - before[None], axis=2).min(axis=1, initial=np.inf)
         return bool((gaps > MOVED * self._token_px).any())
 
@@ -91,36 +90,7 @@ class TableLearner:
         return tuple(card for card in cards if self._seen.at(no_card, card.spots()).mean() < 0.5)
 
     def _vetted(self, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
-        """Without the flowers of a cloth, the pictures on cards and parts of people.
-
-        The segmenter has the last word only on a set that it plainly recognises as tokens.
-        """
-        cards = self._cards_still_there()
-        pieces = tuple(piece for piece in pieces if not any(card.holds(piece.centre) for card in cards))
-        spots = np.array([(piece.outline[::4] + piece.centre) / 2 for piece in pieces])
-        chances = (
-            self._seen.at(self._seen.chances[Label.TOKEN], spots).mean(axis=1) if pieces else np.zeros(0)
-        )
-        if (chances > 0.8).sum() < max(MIN_TOKENS, len(pieces) / 2):
-            return pieces
-        # It is unsure of some true tokens, so it only weeds out the least likely, down to a full set.
-        least = max(UNLIKELY, min(0.5, np.sort(chances)[-FULL_SET:][0]) if len(pieces) > FULL_SET else 0)
-        kept = tuple(piece for piece, chance in zip(pieces, chances, strict=True) if chance >= least)
-        return kept + tuple(self._overlooked(kept, cards))[: max(0, FULL_SET - len(kept))]
-
-    def _overlooked(self, found: tuple[Piece, ...], cards: tuple[Piece, ...]) -> Iterator[Piece]:
-        """Tokens that only the segmenter sees, as on a cloth of their own colour. Outlines are rough."""
-        radius_px = float(np.median([piece.radius_px for piece in found]))
-        rays = circle((0, 0), radius_px)[:, None] * np.linspace(0, LONGEST_RAY, 16)[:, None]
-        for centre in self._tokens:
-            is_near = any(math.dist(centre, piece.centre) < 1.4 * radius_px for piece in found)
-            if not is_near and not any(card.holds(tuple(centre)) for card in cards):
-                chances = self._seen.at(self._seen.chances[Label.TOKEN], centre + rays)
-                reach = np.minimum.accumulate(chances > 0.65, axis=1).sum(axis=1) - 1
-                piece = Piece.of(centre + rays[np.arange(len(rays)), np.maximum(reach, 0)])
-                is_clear = self._seen.at(self._seen.people, centre + rays).max() < 0.5
-                if is_clear and chances[:, :6].mean() > 0.9 and abs(piece.radius_px / radius_px - 1) < MOVED:
-                    yield piece
+        return vetted(pieces, self._seen, self._cards_still_there())
 
 
 def _is_better(new: Table, old: Table) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from vision.kinds import Image, Side
 from vision.perceive.cards import CardTracker
 from vision.perceive.layout import TableLearner, without_bars
+from vision.perceive.missed_tokens import MissedTokenSearch
 from vision.perceive.segmenter import Segmentation
 from vision.perceive.tokens import TokenTracker
 from vision.states import Layout
@@ -17,9 +18,9 @@ UPDATE_EVERY_S = 0.12
 CARD_PENDING_S = 2.0  # by then the interpreter has taken a card for the first of the game, or not
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LearntTable:
-    table: Table
+    table: Table  # it gains any tokens that are found later
     picture: Image  # without people
     layout: Layout
     tokens: TokenTracker
@@ -31,6 +32,7 @@ class PieceTracker:
         self.cards: CardTracker | None = None
         self._token_side, self._card_side, self._segment = tokens, cards, segment
         self._learner: TableLearner | None = None
+        self._search: MissedTokenSearch | None = None
         self._frame: SteadyFrame | None = None
         self._updated_at_s = -math.inf
         self._known: TokenSet | None = None
@@ -51,10 +53,11 @@ class PieceTracker:
     def learn_table(self, known: TokenSet | None) -> None:
         """From now on, until `keep_table`."""
         self._learner, self.cards = TableLearner(self._token_side, known, self._segment), None
-        self._known = known
+        self._known, self._search = known, None
 
     def keep_table(self) -> None:
         self._learner, self._has_kept = None, True
+        self._search = self._search or MissedTokenSearch(self._known)
 
     def look(self, frames: Sequence[SteadyFrame], seen: Segmentation) -> None:
         frame = self._frame = frames[-1]
@@ -64,7 +67,19 @@ class PieceTracker:
             self._updated_at_s = frame.at_s
             self.learnt.tokens.update(frame, seen, self.cards.pictures if self.cards else ())
             if self.cards:
+                self._add_missed_tokens(self.learnt, self.cards, frame, seen)
                 self.cards.update(frames, seen, self.learnt.tokens.places)
+
+    def _add_missed_tokens(
+        self, learnt: LearntTable, cards: CardTracker, frame: SteadyFrame, seen: Segmentation
+    ) -> None:
+        known = learnt.table
+        learnt.table = self._search.look(frame, seen, known, learnt.tokens.places) if self._search else known
+        if new := {
+            name: piece.centre for name, piece in learnt.table.tokens.items() if name not in known.tokens
+        }:
+            learnt.tokens.add(frame, new)
+            cards.use(learnt.table)
 
     def _has_read_a_card(self, frame: SteadyFrame) -> bool:
         """Learning the table again would give the tokens other ids than that reading has."""

@@ -5,12 +5,12 @@ compared, at every angle, with all the tokens that are not in sight.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vision.kinds import Array, as_point
+from vision.kinds import Array, Point, as_point
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.states import Cover, TokenState
@@ -60,17 +60,10 @@ class TokenTracker:
         self._spots_px = _as_complex(SPOTS @ table.tilt.squash.T * table.token_px)
         sizes = [2 * piece.radius_px / table.token_px for piece in table.tokens.values()]
         self._size_by_place = np.linalg.lstsq(np.c_[list(places.values()), np.ones(len(sizes))], sizes)[0]
-        self._first_frame, self._first_places = frame, np.array(list(places.values()))
-        faces = self._faces(frame, self._first_places)
-        self._tokens = {
-            name: _Token(np.array(place), face, TokenState("visible", as_point(np.array(place))))
-            for (name, place), face in zip(places.items(), faces, strict=True)
-        }
-        by_angle = faces.reshape(len(faces), TOKEN_ANGLES, -1)
-        turned = np.stack([np.roll(by_angle, step, axis=1) for step in range(TOKEN_ANGLES)], axis=1)
-        self._turned = turned.reshape(-1, len(SPOTS), 3)  # every token at every angle
-        self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
-        self._squares = np.square(self._turned).sum(axis=2)
+        self._first_frame, self._first_places = frame, np.zeros((0, 2))
+        self._tokens: dict[str, _Token] = {}
+        self._turned: Array = np.zeros((0, len(SPOTS), 3), np.float32)  # every token at every angle
+        self.add(frame, places)
         self._detected = np.zeros((0, 2))
         self._pictures: Sequence[tuple[str, Piece]] = ()
         self._swept_at_s = -math.inf
@@ -84,6 +77,19 @@ class TokenTracker:
     @property
     def places(self) -> Array:
         return np.array([token.state.place for token in self._tokens.values()])
+
+    def add(self, frame: SteadyFrame, places: Mapping[str, Point]) -> None:
+        """Learns how these tokens look in that frame, and follows them from now on."""
+        centres = np.array(list(places.values()))
+        faces = self._faces(frame, centres)
+        for name, centre, face in zip(places, centres, faces, strict=True):
+            self._tokens[name] = _Token(centre, face, TokenState("visible", as_point(centre)))
+        self._first_places = np.vstack([self._first_places, centres])
+        by_angle = faces.reshape(len(faces), TOKEN_ANGLES, -1)
+        turned = np.stack([np.roll(by_angle, step, axis=1) for step in range(TOKEN_ANGLES)], axis=1)
+        self._turned = np.vstack([self._turned, turned.reshape(-1, len(SPOTS), 3)])
+        self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
+        self._squares = np.square(self._turned).sum(axis=2)
 
     def update(
         self, frame: SteadyFrame, seen: Segmentation, pictures: Sequence[tuple[str, Piece]] = ()

@@ -1,6 +1,6 @@
 """Learns a table from one clear view: its tokens, their pictures, the Moose and the deck."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import compress, count
 
@@ -13,7 +13,7 @@ from vision.table.groups import groups_of
 from vision.table.ink import card_face, marks
 from vision.table.pictures import Picture, side_of
 from vision.table.pieces import Piece, clipped
-from vision.table.recogniser import LOOK_ALIKE, SAME_PICTURE, Gallery, Match
+from vision.table.recogniser import LOOK_ALIKE, SAME_PICTURE, SURELY_SAME, Gallery, Match
 from vision.table.scene import shrunk
 from vision.table.templates import templates_of
 from vision.table.tilt import Tilt
@@ -35,6 +35,9 @@ EVEN_PRINT = 1.45
 PATTERN_REPEATS, PATTERN_ALIKE = 3, 0.92  # a picture with so many fellows this alike is part of a pattern
 MAX_TWIN_SHARE = 0.5  # with more look-alikes than this, the pieces are a pattern or another game's
 
+# Gets all that was taken for a token, and returns those that are.
+Vetting = Callable[[tuple[Piece, ...]], tuple[Piece, ...]]
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -51,15 +54,34 @@ def learn_table(
     image: Image,
     side: Side = "colour",
     known: TokenSet | None = None,
-    vet: Callable[[tuple[Piece, ...]], tuple[Piece, ...]] = tuple,
+    vet: Vetting = tuple,
 ) -> Table | None:
-    """None when the picture shows no set of like-sized tokens with distinct pictures.
-
-    `vet` gets all that was taken for a token, and returns those that are.
-    """
+    """None when the picture shows no set of like-sized tokens with distinct pictures."""
     layout = find_pieces(image, printed_only=True)
     table = table_of(image, replace(layout, tokens=vet(layout.tokens)), side, known)
     return table if table and (table.cards or len(table.tokens) >= MIN_WITHOUT_DECK) else None
+
+
+def with_new_tokens(
+    table: Table, image: Image, known: TokenSet | None, vet: Vetting, is_new: Callable[[Piece], bool]
+) -> Table:
+    """Adds those in a later view whose pictures the table lacks. If there are none, it is the same table."""
+    old, layout = table.token_set, find_pieces(image, printed_only=True)
+    layout = replace(layout, tokens=vet(layout.tokens))
+    seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
+    new = {piece: table.tilt.undone(picture) for piece, picture in seen.items() if is_new(piece)}
+    matches = Gallery(list(new.values()), by_shape=False).matches(old.gallery(old.side))
+    only_moved = {match.picture for match in matches if match.score > SURELY_SAME}
+    pieces = [piece for n, piece in enumerate(new) if n not in only_moved][: FULL_SET - len(table.tokens)]
+    if not pieces:
+        return table
+    tokens = dict(zip(_ids([new[piece] for piece in pieces], old.side, known, old.ids), pieces, strict=True))
+    token_set = replace(
+        old,
+        pictures=old.pictures | {token: new[piece] for token, piece in tokens.items()},
+        jpegs=old.jpegs | {token: _jpeg(image, piece) for token, piece in tokens.items()},
+    )
+    return replace(table, tokens=table.tokens | tokens, token_set=token_set)
 
 
 def table_of(
@@ -169,11 +191,13 @@ def _in_reading_order(pieces: tuple[Piece, ...]) -> list[Piece]:
     return sorted(pieces, key=lambda piece: (piece.centre[1] // row_px, piece.centre[0]))
 
 
-def _ids(pictures: list[Picture], side: Side, known: TokenSet | None) -> list[str]:
+def _ids(
+    pictures: list[Picture], side: Side, known: TokenSet | None, in_use: Collection[str] = ()
+) -> list[str]:
     taken = known.ids if known else []
-    fresh = _fresh_ids(taken)
+    fresh = _fresh_ids([*taken, *in_use])
     matches = Gallery(pictures, side != known.side).matches(known.gallery(side)) if known else []
-    chosen = _one_to_one(matches)
+    chosen = _one_to_one([match for match in matches if taken[match.template] not in in_use])
     return [taken[chosen[index]] if index in chosen else next(fresh) for index in range(len(pictures))]
 
 

@@ -12,9 +12,21 @@ from referee.record.events import Ruling, TokenReturned, TokenShifted, TokenTake
 from referee.record.evidence import EvidenceReader
 from referee.record.reading import read_record
 from referee.seeing.game_recorder import GameRecorder
+from referee.tournament.games import adds_nothing, is_same_game
 from tests.referee.lines import flags
-from tests.referee.seeing.sightings import ANN, BOB, OPTIONS, card, closed, moved, pressed, table, two_rounds
-from vision.observations import Notice, SeatFound
+from tests.referee.seeing.sightings import (
+    ANN,
+    BOB,
+    OPTIONS,
+    card,
+    closed,
+    moved,
+    pressed,
+    still,
+    table,
+    two_rounds,
+)
+from vision.observations import Notice, SeatFound, TokenFound
 
 
 def written(out, observations, options=OPTIONS):
@@ -51,6 +63,21 @@ def test_moves_are_recorded_as_seen(tmp_path):
         if isinstance(e, TokenTaken | TokenReturned | TokenShifted)
     ]
     assert moves == [TokenTaken, TokenTaken, TokenReturned, TokenShifted, TokenShifted]
+
+
+def test_a_token_that_is_found_late_is_played_like_the_rest(tmp_path):
+    recorder = GameRecorder(tmp_path, OPTIONS)
+    recorder.note(two_rounds())
+    earlier, jpeg = recorder.writer.record, still(9, (0, 0, 40, 40)).jpeg
+    press = replace(pressed(11, BOB, "key"), token="cup")
+    later = [TokenFound(9, "cup", (100, 100), jpeg), card(10, "cup"), closed(12, press)]
+    result = finished(recorder, [*later, moved(13, "cup", BOB)])
+    assert (result["rounds"][2]["awards"], flags(result["rounds"][2])) == ({"cup": "Bob"}, [])
+    assert result["tokens"]["cup"] == {"x": 100, "y": 100}
+    assert EvidenceReader(tmp_path / "game.evidence").table().token_jpegs["cup"] == jpeg
+    record = read_record(tmp_path / "game.jsonl")
+    assert record == recorder.writer.record
+    assert is_same_game(earlier, record) and adds_nothing(earlier, record)
 
 
 def test_numpy_values_and_nan_do_not_break_the_record(tmp_path):

@@ -190,6 +190,20 @@ def test_a_small_set_plays_with_a_notice(tmp_path):
     assert "few_tokens" in kinds(result)
 
 
+def test_a_token_that_was_hidden_at_the_start_joins_the_game(tmp_path):
+    film = Film(script(SECOND, THIRD))
+    truth = film.truth()
+    x, y, reach = *(round(truth["tokens"]["heart"][axis]) for axis in "xy"), round(0.6 * truth["token_px"])
+
+    def spoil(at_s, picture):
+        cloth = np.median(picture[::16, ::16].reshape(-1, 3), axis=0).tolist()
+        is_hidden = at_s < truth["rounds"][0]["closed_at"]
+        return cv2.circle(picture.copy(), (x, y), reach, cloth, cv2.FILLED) if is_hidden else picture
+
+    (result,) = judged(film, tmp_path, spoil)
+    assert mistakes(truth, result) == []
+
+
 def pumping(at_s, picture):
     return cv2.convertScaleAbs(picture, alpha=1.05 + 0.25 * np.sin(2.5 * at_s))
 
