@@ -1,13 +1,13 @@
 """What to add to a record once a round's tokens have been moved, so that it squares with the table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from referee.record.events import CatchUp, Doubt, Event, NoticeLine, Record, Ruling, TokenTaken
 from referee.rules.game import next_clockwise, rule
 from referee.rules.holdings import after_moves
 from referee.rules.outcome import Misplaced, Outcome, RuledRound
 from referee.rules.plays import Play, sort_into_rounds
-from referee.rules.round import fixed_moose
+from referee.rules.round import TOKENS_TO_WIN, fixed_moose
 
 UNSEEN_PLAY = ("missed_round", "unread_card")
 # One token in the wrong place, before a card turned out of turn, may well be two slips by players.
@@ -27,6 +27,31 @@ def reconcile(record: Record, at_s: float, next_by: str | None = None) -> Iterat
     astray = [token for token in outcome.misplaced if token.token in moved]
     if astray and _play_went_unseen(outcome, play, astray, next_by):
         yield from _catch_up(ruled, astray, at_s)
+
+
+def withdraw_win(record: Record, lying: Mapping[str, str], at_s: float) -> Iterator[Event]:
+    """Called when players turn a card though the game is won: they see fewer tokens than the score has.
+
+    A winner's tokens that lie elsewhere then count as they lie, unless a contest for them was seen or a
+    person ruled on them.
+    """
+    outcome = rule(record)
+    if not outcome.winners or len(outcome.rounds) != len(sort_into_rounds(record).rounds):
+        return
+    last_calls = {call.token: call for ruled in outcome.rounds for call in ruled.calls}
+    is_sure = {
+        token
+        for token, call in last_calls.items()
+        if call.reason == "ruled" or (call.reason == "first" and lying.get(token) in call.rivals)
+    }
+    astray = []
+    for winner in outcome.winners:
+        held = outcome.holdings[winner]
+        elsewhere = [token for token in held if lying.get(token) != winner and token not in is_sure]
+        if len(held) - len(elsewhere) >= TOKENS_TO_WIN:
+            return
+        astray += [Misplaced(token, lying.get(token), winner) for token in elsewhere]
+    yield from _catch_up(outcome.rounds[-1], astray, at_s)
 
 
 def inferred_doubts(record: Record) -> Iterator[Doubt]:
