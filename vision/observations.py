@@ -84,6 +84,7 @@ class PressSeen:
     heard: bool = False  # a slap in the sound track sharpened the time
     approach: tuple[tuple[float, float], ...] = ()  # time, and token widths left to go
     features: tuple[float, ...] = ()  # what the press classifier saw; empty without landmarks
+    in_plain_view: bool = True  # the whole hand was seen to come down and stay
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,7 @@ class DoubtSeen:
     kind: DoubtKind
     token: str | None = None
     frames: tuple[Still, ...] = ()  # of that moment
+    is_late: bool = False  # it is about the round before the last
 
 
 @dataclass(frozen=True)

@@ -192,7 +192,7 @@ class Watcher:
                 self._presses += seen.presses
                 offset = self._timer.offset
                 seen = self._evidence.with_evidence(seen, self._presses, offset.at_s if offset else 0.0)
-            elif self._evidence and isinstance(seen, DoubtSeen):
+            elif self._evidence and isinstance(seen, DoubtSeen) and not seen.is_late:
                 seen = self._evidence.with_moment(seen)
             backed.append(seen)
         return backed

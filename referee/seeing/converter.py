@@ -119,8 +119,8 @@ class ObservationConverter:
             return TokenReturned(at_s, before, seen.token, place)
         return TokenShifted(at_s, seen.token, place)
 
-    def doubt_line(self, seen: DoubtSeen) -> Doubt:
-        return Doubt(self.time(seen.at_s), seen.kind, seen.token)
+    def doubt_line(self, seen: DoubtSeen, last_round: int) -> Doubt:
+        return Doubt(self.time(seen.at_s), seen.kind, seen.token, last_round - 1 if seen.is_late else None)
 
     def holdings_line(self, seen: HoldingsSeen, lying: Mapping[str, str], is_complete: bool) -> Holdings:
         """Lists the tokens that moved. With `is_complete`, any not seen with a player is in the middle."""

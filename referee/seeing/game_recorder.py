@@ -18,7 +18,7 @@ from referee.record.reading import extended
 from referee.record.writing import RecordWriter, last_time_s
 from referee.rules.game import rule
 from referee.rules.holdings import after_moves
-from referee.rules.reconcile import inferred_doubts, reconcile
+from referee.rules.reconcile import inferred_doubts, reconcile, withdraw_win
 from referee.seats import Player, default_name, hours_apart
 from referee.seeing import resuming
 from referee.seeing.converter import ObservationConverter, game_line, table_notices
@@ -183,8 +183,8 @@ class GameRecorder:
                         converter.round_evidence(seen, kept.round(number) if seen.again else None),
                         number,
                     )
-            case DoubtSeen() if number and seen.token in (None, *converter.game.tokens):
-                lines = self._new([converter.doubt_line(seen)])
+            case DoubtSeen() if number > seen.is_late and seen.token in (None, *converter.game.tokens):
+                lines = self._new([converter.doubt_line(seen, number)])
                 if lines and seen.frames:
                     _keep(writer, converter.doubt_evidence(seen, kept.moments(number)), number)
             case HoldingsSeen():
@@ -216,7 +216,9 @@ class GameRecorder:
         record = self.writer.record
         at_s = next_card.at_s if next_card else last_time_s(record)
         lines = list(reconcile(record, at_s, next_card.by if next_card else None))
-        if next_card and rule(record).winners and not _has_notice(record, "play_after_end"):
+        if next_card and rule(record).winners:
+            lines += withdraw_win(extended(record, *lines), _lying(record), at_s)
+        if next_card and rule(extended(record, *lines)).winners and not _has_notice(record, "play_after_end"):
             text = "More cards were turned after the game was won. They change nothing."
             lines.append(events.NoticeLine(at_s, "play_after_end", text))
         if lines:

@@ -21,6 +21,10 @@ CAME_NEAR_HANDS = 0.7
 TAKING_S = 2.0  # from a press until its token's place is seen to be bare
 
 
+def _was_seen(press: PressSeen) -> bool:
+    return press.in_plain_view and press.margin_s < UNSURE_S
+
+
 class DoubtFinder:
     """For one round. It keeps how each token was seen, and raises each doubt once."""
 
@@ -62,13 +66,21 @@ class DoubtFinder:
             yield from self.raise_doubt(first_s, kind, token)
         if any(press.at_s - press.margin_s <= first_s for press in own):
             return
-        is_seen = bool(own) and all(press.margin_s < UNSURE_S for press in presses)
+        is_seen = bool(own) and all(map(_was_seen, presses))
         if not is_seen and (
             kind
+            or not all(_was_seen(press) for press in presses if press.at_s <= first_s)
+            or not all(map(_was_seen, own))
             or from_s < first_s - ARRIVING_S
             or self._came_near(taker, token, first_s + ARRIVING_S if presses else until_s)
         ):
             yield from self.raise_doubt(max(from_s, first_s - ARRIVING_S), "hidden", token)
+
+    def on_payment(self, token: str, presses: Sequence[PressSeen], payer: int | None) -> Iterator[DoubtSeen]:
+        """For a token that stays in place, where only those who put another back show who lost."""
+        first = min(presses, key=lambda press: press.at_s, default=None)
+        if first and first.seat == payer and len(presses) > 1 and not all(map(_was_seen, presses)):
+            yield from self.raise_doubt(first.at_s, "hidden", token)
 
     def on_defence(self, token: str, until_s: float) -> Iterator[DoubtSeen]:
         """For a player's token that stayed where it was, with no press seen."""

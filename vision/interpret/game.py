@@ -41,6 +41,7 @@ class Interpreter:
         self.round: Round | None = None
         self._seats, self._context = seats, RoundContext(seats, timer, model, layout.token_px)
         self._view, self._doubts = ViewMonitor(layout), DoubtFinder(0.0, layout.token_px, self._seat_of)
+        self._earlier: tuple[Round, DoubtFinder] | None = None  # of the round before, for late takes
         self._unreported: list[Observation] = []  # a card and what comes with it, while it is being read
         self._moves: list[TokenMoved] = []  # they wait until the presses before them are reported
         self._pressers: dict[str, set[int]] = defaultdict(set)  # by token: the seats that may take it home
@@ -174,6 +175,7 @@ class Interpreter:
             self._unreported.append(
                 HoldingsSeen(turn.shown_at_s - TURN_S, dict(self.holders.from_places(state)))
             )
+        self._earlier = (self.round, self._doubts) if self.round else None
         gaps, self._doubts = (
             self._doubts.gaps,
             DoubtFinder(turn.shown_at_s, self.layout.token_px, self._seat_of),
@@ -240,8 +242,21 @@ class Interpreter:
         presses = self.round.presses_on(moose)
         if moose in self.round.objects:
             yield from self._doubts.on_contest(moose, presses, len(self._seats.clocks), until_s)
+            unclaimed = [v for v in self.round.decided - self.round.reported.keys() if v.token == moose]
+            if unclaimed and len({press.seat for press in presses}) < len(self._seats.clocks):
+                yield from self._doubts.raise_doubt(min(v.from_s for v in unclaimed), "hidden", moose)
         elif presses and not self.turn.card.whole:
             yield from self._doubts.raise_doubt(presses[0].at_s, "card_unread", moose)
+
+    def _doubts_on_a_late_take(self, move: TokenMoved) -> Iterator[Observation]:
+        """For a token of the round before, which a head or an arm hid until this one had begun."""
+        if self._earlier is None:
+            return
+        earlier, doubts = self._earlier
+        if move.token in earlier.objects and move.at_s < earlier.until_s:
+            presses = earlier.presses_on(move.token)
+            for doubt in doubts.on_outcome(move.token, presses, move.seat, earlier.until_s):
+                yield replace(doubt, is_late=True)
 
     def _close_round(self, at_s: float) -> list[Observation]:
         if self.round is None:
@@ -250,6 +265,9 @@ class Interpreter:
         seen = self._report_round(at_s)
         self._moves += self._unseen_takes(at_s - TURN_S / 4)
         seen += self._report_moves()
+        if self.layout.moose in self.round.objects and not self.round.presses:
+            # Nobody went for anything, so it may have been no card.
+            seen += self._doubts.raise_doubt(self.round.shown_at_s, "card_unread", self.layout.moose)
         # An owner may have defended a token unseen, and then it does not move.
         for token in self.round.objects:
             holder, presses = self.holders.holders.get(token), self.round.presses_on(token)
@@ -260,12 +278,19 @@ class Interpreter:
         self._weighed += self.round.weighed(self.visits.visits)
         return seen
 
+    def _was_handled(self, token: str) -> bool:
+        return token == self.layout.moose or any(visit.token == token for visit in self.visits.visits)
+
     def _report_moves(self) -> list[Observation]:
         assert self.round is not None
         moves, self._moves, seen = self._moves, [], list[Observation]()
         for move in moves:
             self._busy_at_s, laid_at_s = self._now_s, self.holders.moved_at_s[move.token]
             closed_at_s = self.round.closed_at_s or math.inf
+            seen += self._doubts_on_a_late_take(move)
+            if move.seat is None and self.layout.moose in self.round.objects:
+                presses, payer = self.round.presses_on(self.layout.moose), self._holders_before.get(move.token)
+                seen += self._doubts.on_payment(self.layout.moose, presses, payer)
             if move.token in self.round.objects and move.at_s > self.round.shown_at_s - TURN_S / 4:
                 presses = self.round.presses_on(move.token)
                 until_s = min(laid_at_s, closed_at_s)
@@ -284,6 +309,9 @@ class Interpreter:
                 seen += [move, HoldingsSeen(self._gap_ended_s, {move.token: move.seat})]
             elif move.at_s < self.round.shown_at_s - TURN_S and move.seat is not None:
                 # It was last seen in an earlier round, and may have been won in any since.
+                seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
+            elif move.seat is not None and not self._was_handled(move.token):
+                # It may have been taken for another token before, or be so now.
                 seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
             else:
                 if move.seat is not None and self.turn and not self.turn.card.whole:

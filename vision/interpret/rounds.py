@@ -200,6 +200,7 @@ class Round:
             heard=timed.heard,
             approach=tuple((s.at_s, math.hypot(*s.offset) * stop.length_px / context.token_px) for s in near),
             features=pose,
+            in_plain_view=_is_plain(landing),
         )
 
 
@@ -289,6 +290,13 @@ def _earliest_s(visit: Visit, rivals: Sequence[Visit]) -> float | None:
     return min(on_top, default=None) if visit.earliest_s is None else visit.earliest_s
 
 
+def _is_plain(landing: Landing) -> bool:
+    """A hand that is half hidden, or soon gone again, may have pressed earlier and only now show or grip."""
+    visit = landing.visit
+    is_seen = visit.first.hand.shown > WHOLE_HAND and visit.first.was_seen_arriving
+    return is_seen and visit.stillness > 0 and visit.to_s - visit.from_s > TOGETHER_S
+
+
 def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:
     """It was seen to leave its token there, well before most of the others left theirs."""
     # Winners stay longer than the rest, to take hold of their tokens.
@@ -307,11 +315,11 @@ def _clear_pose(landing: Landing, others: Sequence[Visit], model: PressModel) ->
 
     Of several looks at the hand, the one that favours the player counts.
     """
-    if not landing.visit.first.was_seen_arriving:
+    if not _is_plain(landing) or any(_crowds(other, landing.visit.first) for other in others):
         return ()
     stops = [stop for stop in landing.visit.stops if stop.seen.path and stop.hand.shown > WHOLE_HAND]
     poses = [presses.pose_of(stop) for stop in stops if not any(_crowds(other, stop) for other in others)]
-    if landing.odds < SURE_ODDS or not stops or stops[0] is not landing.visit.first or not all(poses):
+    if landing.odds < SURE_ODDS or not all(poses):
         return ()
     return min(poses, key=model.is_bad_form, default=())
 

@@ -10,7 +10,7 @@ from statistics import median
 
 import numpy as np
 
-from vision.interpret.touchdown import SKID_S, Touchdown, arrival, touchdown
+from vision.interpret.touchdown import SKID_S, UNSEEN_S, Touchdown, arrival, touchdown
 from vision.kinds import Array, Point
 from vision.states import PRESSING_TIPS, FrameState, HandState, HandStop, PathSample
 
@@ -87,6 +87,8 @@ class Stop:
 
     @cached_property
     def touchdown(self) -> Touchdown:
+        if not self.path:
+            return Touchdown(self.seen.since_s, UNSEEN_S)
         return touchdown(self.path, self.pointing)
 
     @cached_property
@@ -107,6 +109,8 @@ class Stop:
     @property
     def skid(self) -> Array:
         """How far it slid after it had landed."""
+        if not self.seen.path:
+            return np.zeros(2)
         times_s, offsets = [s.at_s for s in self.seen.path], np.array([s.offset for s in self.seen.path])
         at_landing = [np.interp(self.touchdown.at_s, times_s, each) for each in offsets.T]
         return np.asarray(-self.length_px * np.array(at_landing))
@@ -221,7 +225,7 @@ class VisitTracker:
             if hand.speed is not None:
                 self._speeds[hand.id].append((state.at_s, hand.speed))
             if hand.stop:
-                self._note(hand, hand.stop, state.at_s)
+                self._note(hand, hand.stop, state.at_s, wanted)
         for name in wanted:
             if state.tokens[name].status != "not_found" and state.tokens[name].covered < HALF_HIDDEN:
                 self._clear_s[name].append(state.at_s)
@@ -238,7 +242,8 @@ class VisitTracker:
                 visit.earliest_s = self._hidden_since(visit) if visit.token in wanted else None
             if visit.token and visit.is_over and state.at_s < visit.to_s + TOKEN_WATCH_S:
                 is_gone = self._is_gone(visit, state)
-                visit.token_left_s = (visit.token_left_s or state.at_s) if is_gone else None
+                is_taken = is_gone and not self._only_passed(visit)
+                visit.token_left_s = (visit.token_left_s or state.at_s) if is_taken else None
                 is_later = state.at_s > visit.to_s + TOKENS_SETTLE_S
                 visit.token_stayed |= (
                     is_later and not is_gone and state.tokens[visit.token].status == "visible"
@@ -273,7 +278,7 @@ class VisitTracker:
         while trail[0][0] < trail[-1][0] - TRAIL_S:
             trail.popleft()
 
-    def _note(self, hand: HandState, seen: HandStop, at_s: float) -> None:
+    def _note(self, hand: HandState, seen: HandStop, at_s: float, wanted: Collection[str]) -> None:
         visit = self._latest.get(hand.id)
         if visit and visit.stops[-1].seen.since_s == seen.since_s:
             stop = visit.stops[-1]
@@ -290,7 +295,7 @@ class VisitTracker:
         came_down = bool(
             visit and not visit.is_over and not self._takes_hold(visit, at_s) and _came_down(stop, visit)
         )
-        if visit and not visit.is_over and is_near and not came_down:
+        if visit and not visit.is_over and is_near and not came_down and not _was_adrift(visit, wanted):
             visit.stops.append(stop)
             return
         self._latest[hand.id] = Visit(hand.id, [stop], (*self.trail_of(hand.id), hand))
@@ -321,6 +326,15 @@ class VisitTracker:
             for other in self.visits
         )
 
+    def _only_passed(self, visit: Visit) -> bool:
+        """Whether it came and went while another hand lay on the token, which is then the one to carry it."""
+        return visit.to_s - visit.from_s < GRIP_S and any(
+            other.token == visit.token
+            and other.from_s < visit.from_s - TOKENS_SETTLE_S
+            and other.to_s > visit.to_s + TOKENS_SETTLE_S
+            for other in self.visits
+        )
+
     def _has_left(self, visit: Visit, state: FrameState) -> bool:
         if visit.to_s == state.at_s:
             return False
@@ -329,10 +343,13 @@ class VisitTracker:
 
     def _token_under(self, visit: Visit, state: FrameState, wanted: Collection[str]) -> str | None:
         stop = visit.first
-        if not stop.seen.path:
-            return None
         # A token skids along with the first fingers on it, where it may be too hidden to be followed.
-        places = [(name, token.place) for name, token in state.tokens.items() if token.status != "not_found"]
+        places = [
+            (name, token.place)
+            for name, token in state.tokens.items()
+            if (token.status != "not_found" and stop.seen.path)
+            or (name in wanted and self._was_just_there(name, stop.seen.since_s))
+        ]
         places += [
             (other.token, tuple(other.first.seen.tip + stop.pads - stop.seen.tip))
             for other in self.visits
@@ -353,10 +370,14 @@ class VisitTracker:
                 away = min(
                     away, AIM_SPREAD + math.dist(stop.pads + ahead_px * stop.pointing, place) / self._token_px
                 )
-            if away < ON_TOKEN and (token.status == "covered" or visit.is_over or away < AIM_SPREAD):
+            if away < ON_TOKEN and (token.status != "visible" or visit.is_over or away < AIM_SPREAD):
                 cost = (away / AIM_SPREAD) ** 2 / 2 - ON_CARD_ODDS * (name in wanted)
                 costs[name] = min(cost, costs.get(name, math.inf))
         return min(costs, key=costs.__getitem__, default=None)
+
+    def _was_just_there(self, name: str, at_s: float) -> bool:
+        """Whether it lay in view a moment before. Under fingers, a token may seem to be gone."""
+        return any(abs(clear_s - at_s) < GRIP_S for clear_s in self._clear_s[name])
 
     def _hidden_since(self, visit: Visit) -> float | None:
         """For a hand that may only have come into view, on a token that it had pressed unseen."""
@@ -382,6 +403,11 @@ class VisitTracker:
 def _between(early_s: float, late_s: float) -> Touchdown:
     """With a doubt whose margin reaches both."""
     return Touchdown((early_s + late_s) / 2, max(FLOATED_S, (late_s - early_s) / 6))
+
+
+def _was_adrift(visit: Visit, wanted: Collection[str]) -> bool:
+    """Whether it has pressed nothing so far, so that its next stop may be a press, however near."""
+    return visit.is_placed and (visit.token is None or (visit.token not in wanted and visit.stillness < 0))
 
 
 def _only_took_hold(visit: Visit) -> bool:
