@@ -289,7 +289,10 @@ class Interpreter:
             closed_at_s = self.round.closed_at_s or math.inf
             seen += self._doubts_on_a_late_take(move)
             if move.seat is None and self.layout.moose in self.round.objects:
-                presses, payer = self.round.presses_on(self.layout.moose), self._holders_before.get(move.token)
+                presses, payer = (
+                    self.round.presses_on(self.layout.moose),
+                    self._holders_before.get(move.token),
+                )
                 seen += self._doubts.on_payment(self.layout.moose, presses, payer)
             if move.token in self.round.objects and move.at_s > self.round.shown_at_s - TURN_S / 4:
                 presses = self.round.presses_on(move.token)
@@ -310,11 +313,11 @@ class Interpreter:
             elif move.at_s < self.round.shown_at_s - TURN_S and move.seat is not None:
                 # It was last seen in an earlier round, and may have been won in any since.
                 seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
+            elif move.seat is not None and self.turn and not self.turn.card.whole:
+                seen += [*self._doubts.raise_doubt(move.at_s, "card_unread", move.token), move]
             elif move.seat is not None and not self._was_handled(move.token):
                 # It may have been taken for another token before, or be so now.
                 seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
             else:
-                if move.seat is not None and self.turn and not self.turn.card.whole:
-                    seen += self._doubts.raise_doubt(move.at_s, "card_unread", move.token)
                 seen.append(move)
         return seen

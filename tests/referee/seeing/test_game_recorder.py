@@ -11,6 +11,7 @@ from referee.options import Options
 from referee.record.events import Ruling, TokenReturned, TokenShifted, TokenTaken
 from referee.record.evidence import EvidenceReader
 from referee.record.reading import read_record
+from referee.rules.round import TOKENS_TO_WIN
 from referee.seeing.game_recorder import GameRecorder
 from referee.tournament.games import adds_nothing, is_same_game
 from tests.referee.lines import flags
@@ -18,6 +19,7 @@ from tests.referee.seeing.sightings import (
     ANN,
     BOB,
     OPTIONS,
+    PLACES,
     card,
     closed,
     moved,
@@ -199,3 +201,27 @@ def test_resuming_from_a_camera_voids_the_open_round_and_carries_on(tmp_path):
         (6, None, []),
     ]
     assert (result["scores"], kinds(result)) == ({"Ann": 1, "Bob": 0}, ["interrupted"])
+
+
+def won_on_paper(taker):
+    """Ann is the only one seen to press, round after round, and `taker` takes the last token home."""
+    tokens = [f"token{n}" for n in range(TOKENS_TO_WIN)]
+    places = {token: (60 + 70 * n, 300) for n, token in enumerate(tokens)}
+    game = [replace(table(), tokens=PLACES | places)]
+    for n, token in enumerate(tokens):
+        press = replace(pressed(5 * n + 2, ANN, "key"), token=token)
+        game += [card(5 * n + 1, token, by=n % 2), closed(5 * n + 3, press)]
+        game.append(moved(5 * n + 4, token, taker if token == tokens[-1] else ANN))
+    at_s = 5 * TOKENS_TO_WIN + 1
+    return [*game, card(at_s, "key", by=TOKENS_TO_WIN % 2), closed(at_s + 2, pressed(at_s + 1, BOB, "key"))]
+
+
+def test_a_win_that_the_table_does_not_bear_out_is_withdrawn_when_play_goes_on(tmp_path):
+    result = written(tmp_path, won_on_paper(taker=BOB))
+    assert (result["winners"], result["scores"]) == ([], {"Ann": TOKENS_TO_WIN - 1, "Bob": 2})
+    assert kinds(result) == ["caught_up"]
+
+
+def test_a_win_that_lies_on_the_table_stands_though_play_goes_on(tmp_path):
+    result = written(tmp_path, won_on_paper(taker=ANN))
+    assert (result["winners"], kinds(result)) == (["Ann"], ["play_after_end"])

@@ -174,7 +174,7 @@ def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time():
         RoundSeen, table.lose_hand(ANN, "left", 1.4, 3.1).carry("key", 4.0, HOMES[ANN]).watch(7)
     )
     (press,) = ruled.presses
-    assert press.at_s - press.margin_s <= 1.5 and press.at_s + press.margin_s >= 3.0
+    assert round(press.at_s - press.margin_s, 6) <= 1.5 and press.at_s + press.margin_s >= 3.0
 
 
 def test_a_hand_that_lies_underneath_may_have_been_first():
@@ -219,3 +219,24 @@ def test_a_glimpsed_hand_is_not_said_to_have_lifted():
     table = dealt().press(ANN, "left", "key", 2.0, 2.7, shown=0.3).press(BOB, "left", "car", 2.2, 4.0)
     (ruled,) = of_kind(RoundSeen, table.watch(6))
     assert [press.lifted_at_s for press in ruled.presses] == [None, None]
+
+
+def test_a_half_hidden_hand_that_takes_the_token_may_have_been_first():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", 2.3, 3.3, shown=0.5)
+    assert doubts(table.carry("key", 3.3, HOMES[BOB]).watch(6)) == [("hidden", "key")]
+
+
+@pytest.mark.parametrize(("shown", "raised"), [(1.0, []), (0.5, [("hidden", "moose")])])
+def test_a_fine_paid_by_the_first_on_the_moose_is_a_doubt_unless_all_was_seen(shown, raised):
+    table = won_three().turn(6.0, "moose", "bell", "fish", by=BOB).press(BOB, "left", "moose", 7.0, 8.0)
+    table.press(ANN, "left", "moose", 7.3, 8.0, shown=shown).carry("fir", 9.0, PLACES["fir"])
+    assert doubts(table.watch(12)) == raised
+
+
+def test_a_moose_card_that_nobody_goes_for_may_be_misread():
+    assert [token for _, token in doubts(dealt("moose", "car", "fir").watch(5))] == ["moose"]
+
+
+def test_a_token_that_nobody_touched_is_no_wrong_take():
+    seen = dealt().press(ANN, "left", "key", 2, 3).carry("owl", 3.0, HOMES[BOB]).watch(7)
+    assert [each.holders for each in of_kind(HoldingsSeen, seen)] == [{"owl": BOB}]
