@@ -73,10 +73,21 @@ class Round:
         if not new:
             return False
         waited_s = at_s - max(visit.from_s for visit in new)
+        if not is_hunting and self._is_being_collected(counted, at_s):
+            return True
         is_open = is_hunting and not set(self.objects) <= {each.token for each in counted}
         if is_open or not all(visit.is_over for visit in new):
             return waited_s > (HUNT_S if is_hunting else PATIENCE_S)
         return at_s > max(visit.to_s for visit in new) + QUIET_S
+
+    def _is_being_collected(self, counted: Sequence[Visit], at_s: float) -> bool:
+        """Whether every press was plain, and their hands have just begun to leave."""
+        leaving = [visit for visit in counted if visit.is_over and visit.to_s > at_s - TOGETHER_S]
+        # One hand that leaves alone, and without its token, may have been lifted too soon.
+        is_agreed = len(leaving) > 1 or any(map(presses.took_its_token, leaving))
+        if not is_agreed or 2 * len(leaving) < len(counted):
+            return False
+        return all(each.odds > SURE_ODDS for each in presses.landings(counted, self.objects))
 
     def report(self, visits: Sequence[Visit], at_s: float, context: RoundContext) -> RoundSeen | None:
         """The presses that were not reported yet. None if the round was reported, and nothing is new."""
@@ -238,10 +249,9 @@ def _was_released(down: Sequence[Visit], at_s: float) -> bool:
 
 def _closed_at_s(visits: Sequence[Visit], at_s: float) -> float:
     """When the last hands began to leave."""
-    if not visits or not all(visit.is_over for visit in visits):
-        return at_s
-    last_s = max(visit.to_s for visit in visits)
-    return min(visit.to_s for visit in visits if visit.to_s > last_s - TOGETHER_S)
+    last_s = max((visit.to_s for visit in visits), default=at_s)
+    left_s = (visit.to_s for visit in visits if visit.is_over and visit.to_s > last_s - TOGETHER_S)
+    return min(left_s, default=at_s)
 
 
 def _distinct(landings: Sequence[Landing], is_same: Callable[[Landing, Landing], bool]) -> list[Landing]:

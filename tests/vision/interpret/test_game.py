@@ -240,3 +240,10 @@ def test_a_moose_card_that_nobody_goes_for_may_be_misread():
 def test_a_token_that_nobody_touched_is_no_wrong_take():
     seen = dealt().press(ANN, "left", "key", 2, 3).carry("owl", 3.0, HOMES[BOB]).watch(7)
     assert [each.holders for each in of_kind(HoldingsSeen, seen)] == [{"owl": BOB}]
+
+
+def test_a_round_is_reported_as_the_losers_let_go_and_before_the_winner_does():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.9).press(BOB, "left", "key", 2.2, 3.0)
+    table.press(BOB, "right", "car", 2.3, 3.1).watch(0)
+    reported_s = [s.at_s for s in table.states(5) if of_kind(RoundSeen, table.game.see(s))]
+    assert reported_s == [pytest.approx(3.2, abs=0.1)]
