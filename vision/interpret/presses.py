@@ -25,8 +25,8 @@ ABRUPT_ODDS, STILL_ODDS, SANK_ODDS = 2.5, 3.5, 1.0
 WANTED_ODDS, UNWANTED_ODDS = 1.5, -2.0
 CARRIED_ODDS, WENT_ON_ODDS, WAS_HIGHER_ODDS = 3.0, -2.5, -6.0
 LEFT_ODDS, STAYED_ODDS = -3.0, 2.0
-UNSEEN_ODDS = -2.0  # MediaPipe never saw it as a hand, or it was not seen to come
-SLAP_ODDS, NO_SLAP_ODDS = 2.5, -1.0
+UNSEEN_ODDS = -1.0  # MediaPipe never saw it as a hand, or it was not seen to come
+SLAP_ODDS = 2.5  # silence is no sign, since many presses are soft
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
 
 def with_sound(landing: Landing, timed: Timed) -> Landing:
     """A room has many clicks, so one does not make a press of a hand that left at once."""
-    odds = SLAP_ODDS * (1 - _left_at_once(landing.visit)) if timed.heard else NO_SLAP_ODDS
+    odds = SLAP_ODDS * (1 - _left_at_once(landing.visit)) * timed.heard
     return Landing(landing.visit, landing.token, landing.odds + odds)
 
 

@@ -5,7 +5,7 @@ ends. If a later wave reaches a token that the card shows and nobody has touched
 """
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from vision.interpret import presses
@@ -26,11 +26,9 @@ MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
 LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
 CERTAIN_BAD_FORM = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
 PLANTED_STILLNESS = 0.5  # the stillness of a hand that is on a token which the card does not show
-GLIDED = -0.75  # the abruptness of one that plainly came to a halt in the air
 WHOLE_HAND, GLIMPSE = 0.7, 0.35  # of it shows
 APPROACH_S = 0.3
 CLOSE_S = 0.15  # two hands that land within this may be followed as one
-SAME_DIRECTION = 0.975  # a cosine
 
 
 @dataclass(frozen=True)
@@ -99,18 +97,15 @@ class Round:
             heard = timer.times([each.visit.touchdown for each in maybe])
             landings = list(map(presses.with_sound, maybe, heard))
         everyone = self._counted(landings)
-        counted = _distinct([each for each in everyone if self._is_proven(each, everyone)], _lie_alike)
+        counted = [each for each in everyone if self._is_proven(each, everyone)]
         context.seats.admit([presses.reach_of(each.visit) for each in counted])
         owners = dict(
             zip(
                 counted, context.seats.owners([presses.reach_of(each.visit) for each in counted]), strict=True
             )
         )
-        distinct = {
-            each: owners[each] for each in _distinct(counted, lambda a, b: owners[a].seat == owners[b].seat)
-        }
         distinct = _two_hands(
-            {each: self.reported.get(each.visit, owner) for each, owner in distinct.items()}
+            {each: self.reported.get(each.visit, owners[each]) for each in _distinct(owners)}
         )
         times = timer.times([each.visit.touchdown for each in distinct])
         new = [
@@ -151,7 +146,7 @@ class Round:
             each.visit.track == visit.track and each.visit.from_s < visit.from_s and each.odds > landing.odds
             for each in others
         )
-        is_unplanted = visit.stillness < PLANTED_STILLNESS or visit.abruptness < GLIDED
+        is_unplanted = visit.stillness < PLANTED_STILLNESS
         if visit.token not in (*self.objects, self.moose) and visit not in self.reported:
             is_pointing = self.press_model.is_bad_form(presses.pose_of(visit.first), CERTAIN_BAD_FORM)
             is_glimpsed = visit.first.hand.shown < GLIMPSE and visit.first.landmarks is None
@@ -254,11 +249,12 @@ def _closed_at_s(visits: Sequence[Visit], at_s: float) -> float:
     return min(left_s, default=at_s)
 
 
-def _distinct(landings: Sequence[Landing], is_same: Callable[[Landing, Landing], bool]) -> list[Landing]:
-    """Of several landings that are one press, the first that is not far less sure than another."""
+def _distinct(owners: dict[Landing, Owner]) -> list[Landing]:
+    """Of a player's landings on one token, the first that is not far less sure than another."""
     kept: list[Landing] = []
-    for landing in landings:
-        twin = next((each for each in kept if each.token == landing.token and is_same(each, landing)), None)
+    for landing, owner in owners.items():
+        own = (each for each in kept if owners[each].seat == owner.seat)
+        twin = next((each for each in own if each.token == landing.token), None)
         if twin is None:
             kept.append(landing)
         elif _is_much_surer(landing, twin):
@@ -272,11 +268,6 @@ def _is_much_surer(later: Landing, first: Landing) -> bool:
     if is_at_once and was_glimpsed and later.odds > first.odds:
         return True
     return later.odds > first.odds + SURE_ODDS and (first.odds < LATE_ODDS or is_at_once)
-
-
-def _lie_alike(one: Landing, other: Landing) -> bool:
-    """A hand may be followed twice over, or be lost from sight and found again as another."""
-    return bool(one.visit.first.pointing @ other.visit.first.pointing > SAME_DIRECTION)
 
 
 def _earliest_s(visit: Visit, rivals: Sequence[Visit]) -> float | None:

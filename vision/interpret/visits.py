@@ -29,7 +29,6 @@ ON_TOKEN, AIM_SPREAD = 1.05, 0.35
 ON_CARD_ODDS = 1.8  # between two tokens, the one that the card shows is the likelier
 HALF_HIDDEN = 0.6  # of a hand shows
 PLANTED_ODDS = 9.0
-MIN_SIZE_SHARE = 0.45
 RELEASED_S = GRIP_S = 0.6
 GLIDE_ODDS = 1.5  # there are many more ways to land than to glide, so some way fits any stop a little
 MIN_SPEEDS, SURE_SPEEDS, MOST_SPEEDS = 3, 10, 150  # measurements
@@ -118,8 +117,7 @@ class Stop:
     def size_during(self, earlier: "Stop") -> float | None:
         """How much larger the hand looked during an earlier stop, if its path goes back that far."""
         during = (s for s in self.seen.path if earlier.seen.since_s <= s.at_s <= earlier.to_s - 0.06)
-        # In another pose the hand is hardly the same patch, and its size means nothing.
-        scales = [sample.scale for sample in during if sample.share > MIN_SIZE_SHARE]
+        scales = [sample.scale for sample in during]
         return median(scales) - 1 if scales else None
 
 
