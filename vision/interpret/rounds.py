@@ -104,9 +104,8 @@ class Round:
                 counted, context.seats.owners([presses.reach_of(each.visit) for each in counted]), strict=True
             )
         )
-        distinct = _two_hands(
-            {each: self.reported.get(each.visit, owners[each]) for each in _distinct(owners)}
-        )
+        distinct = {each: self.reported.get(each.visit, owners[each]) for each in _distinct(owners)}
+        distinct = _two_hands(self._without_spares(distinct))
         times = timer.times([each.visit.touchdown for each in distinct])
         new = [
             (each, timed)
@@ -138,6 +137,21 @@ class Round:
             )
             for each in self._landings(visits)
         ]
+
+    def _without_spares(self, owners: dict[Landing, Owner]) -> dict[Landing, Owner]:
+        """A player has two hands. More presses than that are a foul, which must be plain to count."""
+        kept: dict[Landing, Owner] = {}
+        for landing in sorted(owners, key=lambda each: (each.visit not in self.reported, -each.odds)):
+            seat = owners[landing].seat
+            own = [each for each, owner in kept.items() if owner.seat == seat]
+            is_foul = all(_is_plain(each) and each.odds > SURE_ODDS for each in (*own, landing)) or any(
+                _was_lifted(each.visit, [other.visit for other in owners if other is not each])
+                for each in (*own, landing)
+            )
+            is_repeated = any(press.seat == seat for press in self.presses_on(landing.token))
+            if landing.visit in self.reported or (not is_repeated and (len(own) < 2 or is_foul)):
+                kept[landing] = owners[landing]
+        return {landing: owner for landing, owner in owners.items() if landing in kept}
 
     def _is_proven(self, landing: Landing, everyone: Sequence[Landing]) -> bool:
         """Nobody's hand is spent, or said to have lifted, for what may only have been a hover."""

@@ -60,7 +60,8 @@ class TurnDetector:
         while self._recent[0].at_s < state.at_s - 2 * TURN_S:
             self._recent.popleft()
         last = self._turned[-1] if self._turned else None
-        for card in state.cards:
+        # The deck comes first: its new top card says that another was dealt.
+        for card in sorted(state.cards, key=self._is_deck, reverse=True):
             if last and card.id in last.sightings:
                 last.note(card)
             elif card.id not in self._judged and (card.objects or card.final):
@@ -71,7 +72,7 @@ class TurnDetector:
                     last.note(card)
                 elif last and card.since_s < last.shown_at_s:
                     continue  # it was slow to be read, and lies under the last card or is none
-                elif self._is_new(card):
+                elif self._is_new(card, last):
                     self._turned.append(self._turn(card, visits))
                     return self._turned[-1]
                 elif not card.final:
@@ -95,9 +96,12 @@ class TurnDetector:
         was_dealt = self._dealt_at_s > max(last.shown_at_s + TURN_S, card.since_s - TURN_S)
         return bool(now) and (now == before or (not was_dealt and 2 * len(now & before) > len(now)))
 
-    def _is_new(self, card: CardState) -> bool:
+    def _is_new(self, card: CardState, last: Turn | None) -> bool:
         """Tidying the pile uncovers old cards, and anything white may pass for a card that cannot be read."""
-        was_dealt = abs(self._dealt_at_s - card.since_s) < TURN_S
+        if last and not card.whole and card.since_s < last.shown_at_s + 2 * TURN_S:
+            return False  # the hand that laid the last card has stirred the pile
+        was_laid = bool(self._turners(card.since_s, self.deck, card.place))
+        was_dealt = abs(self._dealt_at_s - card.since_s) < (TURN_S if was_laid else TURN_S / 2)
         is_known = any(set(card.objects) <= set(turn.card.objects) for turn in self._turned)
         if len(card.objects) >= 2 and card.side == self._side and not is_known:
             return card.whole or was_dealt or bool(self._turners(card.since_s, self.deck))

@@ -247,3 +247,22 @@ def test_a_round_is_reported_as_the_losers_let_go_and_before_the_winner_does():
     table.press(BOB, "right", "car", 2.3, 3.1).watch(0)
     reported_s = [s.at_s for s in table.states(5) if of_kind(RoundSeen, table.game.see(s))]
     assert reported_s == [pytest.approx(3.2, abs=0.1)]
+
+
+def test_a_card_that_shares_pictures_with_the_last_is_new_if_the_deck_changed():
+    table = dealt().turn(6.0, "key", "car", "owl", by=BOB, place=(150.0, 500.0))
+    assert [card.at_s for card in of_kind(CardSeen, table.watch(8))] == [1.0, 6.0]
+
+
+@pytest.mark.parametrize("at_s", [1.3, 2.4, 6.8], ids=["as_one_is_laid", "after_it", "before_the_next"])
+def test_part_of_an_old_card_is_no_turn(at_s):
+    table = dealt().show(at_s, "bell", "fish", place=(120.0, 430.0), whole=False)
+    seen = table.turn(8.0, "cup", "owl", "bell", by=BOB, place=(150.0, 560.0)).watch(10)
+    assert [card.at_s for card in of_kind(CardSeen, seen)] == [1.0, 8.0]
+
+
+@pytest.mark.parametrize(("shown", "tokens"), [(1.0, {"key", "car", "fir"}), (0.3, {"key", "car"})])
+def test_a_third_press_counts_only_if_it_was_plain(shown, tokens):
+    table = dealt().press(ANN, "left", "key", 2.0, 4.5).press(ANN, "right", "car", 2.1, 3.2)
+    table.carry("car", 3.2, HOMES[ANN]).press(ANN, "right", "fir", 3.6, 4.5, soft=shown < 1, shown=shown)
+    assert {token for _, token in pressed(table.watch(7))} == tokens
