@@ -157,9 +157,9 @@ def test_only_sound_events_are_taken_from_a_page(fields):
 
 def test_format_1_keeps_opening():
     record = read_record(FORMAT_1)
-    later = read_record(FORMAT_1.with_name("doubts.jsonl"))
-    latest = read_record(FORMAT_1.with_name("names.jsonl"))
-    assert {type(event) for event in (*record.events, *later.events, *latest.events)} == set(get_args(Event))
+    records = [read_record(path) for path in FORMAT_1.parent.glob("*.jsonl")]
+    assert {type(event) for each in records for event in each.events} == set(get_args(Event))
+    assert rule(read_record(FORMAT_1.with_name("late-token.jsonl"))).holdings["Player 1"] == ("late",)
     assert rule(record).holdings == {"Ann": ("duck",), "Cleo": ("bell",), "Bob": ("pear",)}
 
 
