@@ -314,9 +314,12 @@ def _is_plain(landing: Landing) -> bool:
 
 def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:
     """It was seen to leave its token there, well before most of the others left theirs."""
-    # Winners stay longer than the rest, to take hold of their tokens.
+    # Winners stay longer than the rest, to take hold. Any may be one, until its token is seen to stay.
     staying = (other for other in others if other.to_s > visit.to_s - TOGETHER_S)
-    ends_s = [other.to_s - TOGETHER_S * presses.took_its_token(other) for other in staying]
+    ends_s = [
+        other.to_s - TOGETHER_S * (presses.took_its_token(other) or not other.token_stayed)
+        for other in staying
+    ]
     is_early = bool(ends_s) and min(ends_s) > visit.to_s + TOGETHER_S
     # Among rivals' fingers, hands are too easily lost from sight or taken for each other.
     is_crowded = any(o.token == visit.token and o.from_s < visit.to_s < o.to_s + TOGETHER_S for o in others)

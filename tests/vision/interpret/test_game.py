@@ -266,3 +266,9 @@ def test_a_third_press_counts_only_if_it_was_plain(shown, tokens):
     table = dealt().press(ANN, "left", "key", 2.0, 4.5).press(ANN, "right", "car", 2.1, 3.2)
     table.carry("car", 3.2, HOMES[ANN]).press(ANN, "right", "fir", 3.6, 4.5, soft=shown < 1, shown=shown)
     assert {token for _, token in pressed(table.watch(7))} == tokens
+
+
+def test_a_loser_has_not_lifted_while_a_winner_may_only_be_taking_hold():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).press(BOB, "left", "car", 2.1, 3.5)
+    (ruled,) = of_kind(RoundSeen, table.lean_over("car", 3.4, 6).watch(6))
+    assert [press.lifted_at_s for press in ruled.presses] == [None, None]
