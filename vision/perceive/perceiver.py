@@ -1,10 +1,15 @@
-"""Runs the trackers on each frame, and sums up what they know as one `FrameState`."""
+"""Runs the trackers on each frame, and sums up what they know as one `FrameState`.
+
+A frame passes three stages, each in a thread of its own: it is steadied and segmented, its hands are
+followed, and then its tokens and cards. The last stage's feedback reaches the others a fixed number of frames
+later, however far ahead they happen to be, so results never depend on timing.
+"""
 
 import math
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -18,7 +23,7 @@ from vision.perceive.pieces import PieceTracker
 from vision.perceive.segmenter import Segmentation, Segmenter, input_size
 from vision.perceive.slaps import SlapDetector
 from vision.perceive.stops import StopDetector
-from vision.states import FrameState, ViewState
+from vision.states import FrameState, HandState, ViewState
 from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # an approach, and the time to notice that it has ended
@@ -27,7 +32,7 @@ SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a seco
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
 # While less than this many square hand lengths change by so many levels, it looks half as often.
 CALM_AREA, CHANGE_LEVELS = 0.04, 25
-FRAMES_AHEAD = 4  # may be prepared while the trackers are busy; each takes memory
+FRAMES_AHEAD = 6  # the earlier stages may run so far ahead of the last; each frame takes memory
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 ASTRAY = 1 / 60  # of the picture's long side: more than a camera shakes or sways
@@ -38,11 +43,24 @@ Prepared = tuple[SteadyFrame, Segmentation | None]
 
 @dataclass(frozen=True)
 class _Feedback:
-    """What the trackers ask of the preparer."""
+    """What the last stage asks of the earlier ones."""
 
     hand_px: float | None = None
     start_afresh: bool = False
     anchors: tuple[SteadyFrame, Array, float] | None = None  # for `Stabiliser.anchor`
+    tokens: Array = field(default_factory=lambda: np.zeros((0, 2)))  # their places
+    token_px: float = 0.0
+
+    def is_by_a_token(self, tip: Array) -> bool:
+        return bool((np.hypot(*(self.tokens - tip).T) < MEASURED_WITHIN * self.token_px).any())
+
+
+@dataclass(frozen=True)
+class _WithHands:
+    frames: tuple[SteadyFrame, ...]  # the latest without a gap, up to this one
+    segmented: Segmentation | None
+    hands: tuple[HandState, ...]
+    hand_px: float | None
 
 
 class _FramePreparer:
@@ -87,79 +105,90 @@ class _FramePreparer:
         return bool(changed * math.prod(frame.size_px) < CALM_AREA * self._hand_px**2)
 
 
+class _HandFollower:
+    def __init__(self, thorough: bool) -> None:
+        self._tracker, self._checker = HandTracker(thorough), HandChecker(thorough)
+        self._stops = StopDetector(self._checker.pose)
+        self._frames: tuple[SteadyFrame, ...] = ()
+        self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
+
+    def follow(self, prepared: Future[Prepared], feedback: _Feedback) -> _WithHands:
+        (frame, segmented), tracker = prepared.result(), self._tracker
+        if frame.missing_s or frame.is_new_reference:  # nothing can be followed across a gap
+            self._frames, tracker.tracks, self._moved = (), [], None
+        self._frames = (*(each for each in self._frames if each.at_s >= frame.at_s - HISTORY_S), frame)
+        if not frame.repeats:
+            if self._moved:
+                tracker.follow(self._moved, frame)
+            self._moved = frame
+        elif self._moved:
+            tracker.rest(frame.at_s - self._moved.at_s)
+        if segmented:
+            tracker.correct(frame, segmented, self._checker.completed(frame, tracker.tracks, segmented.hands))
+            self._checker.confirm(frame, tracker.tracks)
+        self._stops.update(tracker.tracks, self._frames, feedback.is_by_a_token)
+        hands = tuple(track.state() for track in tracker.tracks if track.detections > 1 or track.is_confirmed)
+        return _WithHands(self._frames, segmented, hands, self._checker.hand_px)
+
+    def close(self) -> None:
+        self._checker.close()
+
+
 class Perceiver:
     def __init__(self, tokens: Side = "colour", cards: Side = "colour", thorough: bool = False) -> None:
         """`thorough` asks both networks far more often, for videos of unknown scenes."""
-        self.frames: deque[SteadyFrame] = deque()  # the last is the one whose state was given last
+        self.frames: tuple[SteadyFrame, ...] = ()  # the last is the one whose state was given last
         self.pieces, self.sound = PieceTracker(tokens, cards, self._segment), SlapDetector()
-        self._hands, self._checker = HandTracker(thorough), HandChecker(thorough)
-        self._stops = StopDetector(self._checker.pose)
         self._selector = FrameSelector(IDLE_STEP_S)
-        # Frames are prepared on another core. The feedback on each reaches the preparer a fixed number of
-        # frames later, however far ahead it happens to be, so results never depend on timing.
-        self._preparer, self._worker = _FramePreparer(thorough), ThreadPoolExecutor(1, "prepare")
-        self._waiting: deque[Future[Prepared]] = deque()
+        self._preparer, self._prepare_thread = _FramePreparer(thorough), ThreadPoolExecutor(1, "prepare")
+        self._follower, self._hands_thread = _HandFollower(thorough), ThreadPoolExecutor(1, "hands")
+        self._waiting: deque[Future[_WithHands]] = deque()
         self._feedback = deque([_Feedback()] * (FRAMES_AHEAD + 1))
         self._input_px: Size = (0, 0)  # of the segmenter, at its last look
-        self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
         self._awaits_reference = False
 
     def see(self, raw: Frame) -> Iterator[FrameState]:
         """The states that are ready, which are those of earlier frames. A camera's come one frame late."""
         if selected := self._selector.select(raw):
-            self._waiting.append(
-                self._worker.submit(self._preparer.prepare, selected, self._feedback.popleft())
-            )
+            feedback = self._feedback.popleft()
+            prepared = self._prepare_thread.submit(self._preparer.prepare, selected, feedback)
+            self._waiting.append(self._hands_thread.submit(self._follower.follow, prepared, feedback))
         while self._waiting and (not self._feedback or self._waiting[0].done()):
-            yield self._perceive(*self._waiting.popleft().result())
+            yield self._perceive(self._waiting.popleft().result())
 
     def flush(self) -> Iterator[FrameState]:
         while self._waiting:
-            yield self._perceive(*self._waiting.popleft().result())
+            yield self._perceive(self._waiting.popleft().result())
 
     def close(self) -> None:
-        self._worker.shutdown()
-        self._checker.close()
+        self._prepare_thread.shutdown()
+        self._hands_thread.shutdown()
+        self._follower.close()
 
     def _segment(self, picture: Image) -> Segmentation:
-        return self._worker.submit(
+        return self._prepare_thread.submit(
             self._preparer.segment, SteadyFrame.of_picture(0, picture), self._input_px
         ).result()
 
-    def _perceive(self, frame: SteadyFrame, segmented: Segmentation | None) -> FrameState:
-        self._remember(frame)
-        if not frame.repeats:
-            if self._moved:
-                self._hands.follow(self._moved, frame)
-            self._moved = frame
-        elif self._moved:
-            self._hands.rest(frame.at_s - self._moved.at_s)
-        feedback = self._look(frame, segmented) if segmented else _Feedback()
-        self._stops.update(self._hands.tracks, list(self.frames), self._is_by_a_token)
-        self._feedback.append(replace(feedback, hand_px=self._checker.hand_px))
-        return self._state(frame)
-
-    def _remember(self, frame: SteadyFrame) -> None:
+    def _perceive(self, seen: _WithHands) -> FrameState:
+        if self.frames:
+            self.frames[-1].shrink()
+        self.frames, frame = seen.frames, seen.frames[-1]
         if frame.is_new_reference and self._awaits_reference:
             self._awaits_reference = False
             self.pieces.start_afresh()
-        if frame.missing_s or frame.is_new_reference:  # nothing can be followed across a gap
-            self.frames.clear()
-            self._hands.tracks, self._moved = [], None
-        elif self.frames:
-            self.frames[-1].shrink()
-        self.frames.append(frame)
-        while self.frames[0].at_s < frame.at_s - HISTORY_S:
-            self.frames.popleft()
+        feedback = self._look(frame, seen.segmented) if seen.segmented else _Feedback()
+        if learnt := self.pieces.learnt:
+            feedback = replace(feedback, tokens=learnt.tokens.places, token_px=learnt.table.token_px)
+        self._feedback.append(replace(feedback, hand_px=seen.hand_px))
+        return self._state(frame, seen.hands)
 
     def _look(self, frame: SteadyFrame, seen: Segmentation) -> _Feedback:
         self._input_px = seen.input_px
-        self._hands.correct(frame, seen, self._checker.completed(frame, self._hands.tracks, seen.hands))
-        self._checker.confirm(frame, self._hands.tracks)
         if self._awaits_reference:
             return _Feedback()
         before = self.pieces.learnt
-        self.pieces.look(list(self.frames), seen)
+        self.pieces.look(self.frames, seen)
         learnt = self.pieces.learnt
         is_astray = frame.shift_px > ASTRAY * max(frame.size_px)
         if is_astray and self.pieces.is_before_play and (learnt is None or learnt is not before):
@@ -170,16 +199,11 @@ class Perceiver:
             return _Feedback(anchors=(frame, learnt.tokens.places, learnt.table.token_px))
         return _Feedback()
 
-    def _is_by_a_token(self, tip: Array) -> bool:
-        if (learnt := self.pieces.learnt) is None:
-            return False
-        return bool(np.hypot(*(learnt.tokens.places - tip).T).min() < MEASURED_WITHIN * learnt.table.token_px)
-
-    def _state(self, frame: SteadyFrame) -> FrameState:
+    def _state(self, frame: SteadyFrame, hands: tuple[HandState, ...]) -> FrameState:
         learnt = self.pieces.learnt
         return FrameState(
             at_s=frame.at_s,
-            hands=tuple(t.state() for t in self._hands.tracks if t.detections > 1 or t.is_confirmed),
+            hands=hands,
             tokens=learnt.tokens.states if learnt else {},
             strangers=len(learnt.tokens.strangers) if learnt else 0,
             cards=self.pieces.cards.states if self.pieces.cards else (),
