@@ -120,7 +120,7 @@ class VideoBuffer:
             "tune": "zerolatency",
             "crf": str(quality.crf),
             "threads": "1",
-            "x264-params": f"{rate}:keyint=infinite:scenecut=0:cabac=1:deblock=0,0",
+            "x264-params": f"{rate}:keyint=infinite:scenecut=0:deblock=0,0",
             "forced-idr": "1",
         }
         return encoder

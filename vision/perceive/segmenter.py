@@ -185,7 +185,10 @@ class Segmenter:
         lit = cv2.convertScaleAbs(
             image, alpha=float(np.clip(INPUT_WHITE_LEVEL / max(white, 1), 1, MAX_INPUT_GAIN))
         )
-        self._network.setInput(cv2.dnn.blobFromImage(lit, 1 / 127.5, mean=(127.5,) * 3))
+        blob = np.array([cv2.split(lit)], np.float32)  # several times as fast as `cv2.dnn.blobFromImage`
+        blob -= 127.5
+        blob *= 1 / 127.5
+        self._network.setInput(blob)
         return Segmentation(self._network.forward()[0], full_px)
 
 
