@@ -26,6 +26,7 @@ AGREE_PX = 0.6  # of the work picture
 RENEW_BELOW = 0.6  # when fewer of the features are still found, new ones are chosen
 RENEW_EVERY_S, SEARCH_EVERY_S = 2.0, 0.3
 SEARCH_SIDE_PX = 640
+CROWDED_S = 6.0  # people may hide most of the tokens for so long
 NEGLIGIBLE_PX = 0.04  # a smaller move is the estimate's own noise
 
 
@@ -119,7 +120,7 @@ class Stabiliser:
         self._anchors: Array | None = None
         self._anchor_px = 0.0
         self._share = 1.0  # of the features that agreed in the last frame
-        self._searched_at_s = -np.inf
+        self._searched_at_s = self._registered_at_s = -np.inf
 
     def anchor(self, frame: SteadyFrame, places: Array, width_px: float) -> None:
         """From now on only things at these places count, so a still frame round the picture has no vote."""
@@ -131,17 +132,21 @@ class Stabiliser:
         steady.table_to_picture, steady.is_new_reference = self._transform, self._key is None
         if self._key is None or (len(self._features) < MIN_FEATURES and self._anchors is None):
             self._choose_features(steady)
+            self._registered_at_s = frame.at_s
             return steady
         share = self._follow(self._key, steady)
         # Without anchors nothing is lost by starting afresh, and a search is slow.
         wait_s = RENEW_EVERY_S if self._anchors is None else SEARCH_EVERY_S
         if share == 0 and frame.at_s > self._searched_at_s + wait_s:
             self._searched_at_s = frame.at_s
-            if (found := _matched(self._key, steady)) is not None:
+            found = _matched(self._key, steady)
+            if found is not None and self._is_borne_out(self._key, steady, found):
                 steady.table_to_picture = self._transform = found
                 share = 1.0
                 self._choose_features(steady)
         steady.is_registered = share > 0
+        if steady.is_registered:
+            self._registered_at_s = frame.at_s
         is_due = share < RENEW_BELOW and frame.at_s > self._key.at_s + RENEW_EVERY_S
         if is_due and (share > 0 or self._anchors is None):
             self._choose_features(steady)
@@ -163,6 +168,22 @@ class Stabiliser:
             self._transform = scaling(frame.full_per_work) @ move @ key.table_to_work
         frame.table_to_picture = self._transform
         return share
+
+    def _is_borne_out(self, key: SteadyFrame, frame: SteadyFrame, table_to_picture: Array) -> bool:
+        """Whether the tokens agree with a search, which may have matched a head that leans over them."""
+        before = transformed(self._features, frame.table_to_work @ np.linalg.inv(key.table_to_work))
+        move = scaling(1 / frame.full_per_work) @ table_to_picture @ np.linalg.inv(key.table_to_work)
+        if (
+            self._anchors is None
+            or len(before) < MIN_FEATURES
+            or frame.at_s > self._registered_at_s + CROWDED_S
+        ):
+            return True
+        if np.abs(transformed(self._features, move) - before).max() < FEATURE_PATCH_PX / 4:
+            return True  # it says that the camera has stayed
+        moved_back = _warped(frame.texture, move, key.work_px)
+        found = follow_points(key.texture, moved_back, self._features, self._features)
+        return _agreed_move(self._features, *found)[1] > 0
 
     def _choose_features(self, frame: SteadyFrame) -> None:
         where: Mask | None = None

@@ -100,3 +100,23 @@ def test_most_frames_of_a_still_table_are_left_out_and_none_once_something_moves
 def test_a_jolt_is_followed_in_the_very_next_frame():
     move = np.array([[1, 0, 22.0], [0, 1, -14.0]])
     assert error_px(started(table()), moved(table(), move), move, at_s=1 / 30) < 0.4
+
+
+def test_a_head_that_moves_over_hidden_tokens_is_not_taken_for_the_table():
+    hair = cv2.resize(np.random.default_rng(0).integers(0, 255, (40, 40, 3), np.uint8), (280, 280))
+
+    def with_head(image, left):
+        image[:280, left : left + 280] = hair
+        return ArrayFrame(left / 100, image)
+
+    stabiliser, places = Stabiliser(), np.array(list(plain()[0].places().values()))
+    stabiliser.anchor(stabiliser.register(with_head(table().copy(), 0)), places[places[:, 0] > 350], 50)
+    frame = stabiliser.register(with_head(np.full_like(table(), 120), 200))
+    assert (frame.is_registered, frame.shift_px) == (False, 0)
+
+
+def test_a_camera_that_is_knocked_in_play_is_followed():
+    move, stabiliser = cv2.getRotationMatrix2D((600, 350), 25, 0.75), Stabiliser()
+    places = np.array(list(plain()[0].places().values()))
+    stabiliser.anchor(stabiliser.register(ArrayFrame(0, table())), places, 50)
+    assert error_px(stabiliser, moved(table(), move), move) < 2
