@@ -1,5 +1,6 @@
 """What to add to a record once a round's tokens have been moved, so that it squares with the table."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from referee.record.events import CatchUp, Doubt, Event, NoticeLine, Record, Ruling, TokenTaken
@@ -30,27 +31,27 @@ def reconcile(record: Record, at_s: float, next_by: str | None = None) -> Iterat
 
 
 def withdraw_win(record: Record, lying: Mapping[str, str], at_s: float) -> Iterator[Event]:
-    """Called when players turn a card though the game is won: they see fewer tokens than the score has.
+    """Called when players turn a card. If the game is won, they see fewer tokens than the score has.
 
     A winner's tokens that lie elsewhere then count as they lie, unless a contest for them was seen or a
-    person ruled on them.
+    person ruled on them. If that leaves too many, the latest that were won unseen count as in the middle.
     """
     outcome = rule(record)
     if not outcome.winners or len(outcome.rounds) != len(sort_into_rounds(record).rounds):
         return
-    last_calls = {call.token: call for ruled in outcome.rounds for call in ruled.calls}
-    is_sure = {
-        token
-        for token, call in last_calls.items()
-        if call.reason == "ruled" or (call.reason == "first" and lying.get(token) in call.rivals)
-    }
-    astray = []
-    for winner in outcome.winners:
-        held = outcome.holdings[winner]
-        elsewhere = [token for token in held if lying.get(token) != winner and token not in is_sure]
-        if len(held) - len(elsewhere) >= TOKENS_TO_WIN:
+    sure, unseen = _sure_and_unseen(outcome, lying)
+    scored = {token: player for player, tokens in outcome.holdings.items() for token in tokens}
+    changes: dict[str, str | None] = {}
+    # A token that is counted as it lies may make a winner of somebody else.
+    while winner := _winner(owners := scored | changes):
+        held = [token for token, player in owners.items() if player == winner]
+        if elsewhere := [token for token in held if lying.get(token) != winner and token not in sure]:
+            changes |= {token: lying.get(token) for token in elsewhere}
+        elif doubted := [token for token in held if token in unseen or token in changes]:
+            changes[doubted[-1]] = None
+        else:
             return
-        astray += [Misplaced(token, lying.get(token), winner) for token in elsewhere]
+    astray = [Misplaced(token, player, scored[token]) for token, player in changes.items()]
     yield from _catch_up(outcome.rounds[-1], astray, at_s)
 
 
@@ -65,6 +66,24 @@ def inferred_doubts(record: Record) -> Iterator[Doubt]:
         for take in wrongly_taken:
             if take.token != fixed_moose(record.game) and (doubt := _doubt_about(take, play, plays)):
                 yield doubt
+
+
+def _winner(owners: Mapping[str, str | None]) -> str | None:
+    counts = Counter(filter(None, owners.values()))
+    return next((player for player, count in counts.items() if count >= TOKENS_TO_WIN), None)
+
+
+def _sure_and_unseen(outcome: Outcome, lying: Mapping[str, str]) -> tuple[set[str], set[str]]:
+    """The tokens that the table cannot overrule, and those whose last question has no answer."""
+    sure, unseen = set[str](), set[str]()
+    for ruled in outcome.rounds:
+        for call in ruled.calls:
+            sure.discard(call.token)
+            unseen.discard(call.token)
+            if call.reason == "ruled" or (call.reason == "first" and lying.get(call.token) in call.rivals):
+                sure.add(call.token)
+        unseen |= {doubt.token for doubt in ruled.doubts if doubt.token and not doubt.answered}
+    return sure, unseen - sure
 
 
 def _play_went_unseen(outcome: Outcome, play: Play, astray: list[Misplaced], next_by: str | None) -> bool:

@@ -183,7 +183,9 @@ class GameRecorder:
                         converter.round_evidence(seen, kept.round(number) if seen.again else None),
                         number,
                     )
-            case DoubtSeen() if number > seen.is_late and seen.token in (None, *converter.game.tokens):
+            case DoubtSeen() if seen.is_late and number < 2:
+                lines = []  # the record has no round before this one
+            case DoubtSeen() if number and seen.token in (None, *converter.game.tokens):
                 lines = self._new([converter.doubt_line(seen, number)])
                 if lines and seen.frames:
                     _keep(writer, converter.doubt_evidence(seen, kept.moments(number)), number)
@@ -216,9 +218,9 @@ class GameRecorder:
         record = self.writer.record
         at_s = next_card.at_s if next_card else last_time_s(record)
         lines = list(reconcile(record, at_s, next_card.by if next_card else None))
-        if next_card and rule(record).winners:
+        if next_card:
             lines += withdraw_win(extended(record, *lines), _lying(record), at_s)
-        if next_card and rule(extended(record, *lines)).winners and not _has_notice(record, "play_after_end"):
+        if next_card and not _has_notice(record, "play_after_end") and rule(extended(record, *lines)).winners:
             text = "More cards were turned after the game was won. They change nothing."
             lines.append(events.NoticeLine(at_s, "play_after_end", text))
         if lines:

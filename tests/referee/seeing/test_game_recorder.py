@@ -28,7 +28,7 @@ from tests.referee.seeing.sightings import (
     table,
     two_rounds,
 )
-from vision.observations import Notice, SeatFound, TokenFound
+from vision.observations import DoubtSeen, HoldingsSeen, Notice, SeatFound, TokenFound
 
 
 def written(out, observations, options=OPTIONS):
@@ -225,3 +225,17 @@ def test_a_win_that_the_table_does_not_bear_out_is_withdrawn_when_play_goes_on(t
 def test_a_win_that_lies_on_the_table_stands_though_play_goes_on(tmp_path):
     result = written(tmp_path, won_on_paper(taker=ANN))
     assert (result["winners"], kinds(result)) == (["Ann"], ["play_after_end"])
+
+
+def test_a_win_that_rests_on_a_doubt_is_withdrawn_when_play_goes_on(tmp_path):
+    game = won_on_paper(taker=ANN)
+    game.insert(3, DoubtSeen(2, "hidden", "token0"))
+    result = written(tmp_path, game)
+    assert (result["winners"], result["scores"]) == ([], {"Ann": TOKENS_TO_WIN - 1, "Bob": 1})
+    assert (kinds(result), len(result["rounds"])) == (["caught_up"], TOKENS_TO_WIN + 1)
+
+
+def test_a_token_that_is_found_with_a_player_is_a_question_and_no_wrong_take(tmp_path):
+    found = [HoldingsSeen(4, {"pear": BOB}), moved(3.5, "pear", BOB)]
+    (ruled,) = written(tmp_path, [table(), card(1, "key"), closed(3), *found])["rounds"]
+    assert (flags(ruled), [doubt["token"] for doubt in ruled["doubts"]]) == ([], ["pear"])
