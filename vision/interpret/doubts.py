@@ -25,6 +25,15 @@ def _was_seen(press: PressSeen) -> bool:
     return press.in_plain_view and press.margin_s < UNSURE_S
 
 
+def plainly_first(presses: Sequence[PressSeen]) -> int | None:
+    """The seat that won a token, if all of its presses were seen and the race was not close."""
+    if not presses or not all(map(_was_seen, presses)):
+        return None
+    first, *later = sorted(presses, key=lambda press: press.at_s)
+    is_clear = all(first.at_s + first.margin_s < press.at_s - press.margin_s for press in later)
+    return first.seat if is_clear else None
+
+
 class DoubtFinder:
     """For one round. It keeps how each token was seen, and raises each doubt once."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from vision.interpret import notices
-from vision.interpret.doubts import DoubtFinder
+from vision.interpret.doubts import DoubtFinder, plainly_first
 from vision.interpret.holders import TokenHolders
 from vision.interpret.rounds import QUICKEST_S, Round, RoundContext
 from vision.interpret.seats import Reach, Seats
@@ -24,6 +24,7 @@ READING_S = 2.0  # a card that is partly hidden is reported with its presses, by
 COLLECTING_S = 2.0
 LULL_S = 0.7  # a hunting hand may be drawn back, or lost from sight, for so long
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
+MOST_PLAYERS = 0.7  # so many do not all press the Moose by mistake
 VISITS_KEPT_S = 30.0  # of what hands did; no race lasts longer
 
 
@@ -70,6 +71,7 @@ class Interpreter:
         seen: list[Observation] = list(self._view.see(state))
         if turn := self.turns.see(state, self.visits.visits):
             seen += self._close_round(turn.shown_at_s)
+            seen += self._doubts_on_unexplained_fines()
             self._open_round(turn, state)
         if self.round and self.turn:
             card = self.turn.card
@@ -147,13 +149,17 @@ class Interpreter:
                 or not self.round.shown_at_s < gone_at_s < gone_before_s
             ):
                 continue
-            # Losers let go first.
-            stayed = {
-                visit.to_s: owner.seat for visit, owner in self.round.reported.items() if visit.token == token
-            }
-            taker = stayed[max(stayed)] if stayed else self._doubts.last_near(token, gone_at_s)
             self._pressers.pop(token, None)
-            yield self.holders.presume_taken(token, taker)
+            yield self.holders.presume_taken(token, self._likeliest_taker(token, gone_at_s))
+
+    def _likeliest_taker(self, token: str, gone_at_s: float) -> int | None:
+        """Nobody is presumed to have taken a token that they plainly lost."""
+        assert self.round is not None
+        if (winner := plainly_first(self.round.presses_on(token))) is not None:
+            return winner
+        # Losers let go first.
+        stayed = {v.to_s: owner.seat for v, owner in self.round.reported.items() if v.token == token}
+        return stayed[max(stayed)] if stayed else self._doubts.last_near(token, gone_at_s)
 
     def _open_round(self, turn: Turn, state: FrameState) -> None:
         expected = None if self._leader is None else self._seats.after(self._leader)
@@ -240,20 +246,34 @@ class Interpreter:
         assert self.round is not None and self.turn is not None
         moose = self.layout.moose
         presses = self.round.presses_on(moose)
+        pressers = len({press.seat for press in presses})
         if moose in self.round.objects:
             yield from self._doubts.on_contest(moose, presses, len(self._seats.clocks), until_s)
             unclaimed = [v for v in self.round.decided - self.round.reported.keys() if v.token == moose]
-            if unclaimed and len({press.seat for press in presses}) < len(self._seats.clocks):
+            if unclaimed and pressers < len(self._seats.clocks):
                 yield from self._doubts.raise_doubt(min(v.from_s for v in unclaimed), "hidden", moose)
-        elif presses and not self.turn.card.whole:
+        elif presses and (
+            not self.turn.card.whole or pressers > max(1, MOST_PLAYERS * len(self._seats.clocks))
+        ):
             yield from self._doubts.raise_doubt(presses[0].at_s, "card_unread", moose)
 
-    def _doubts_on_a_late_take(self, move: TokenMoved) -> Iterator[Observation]:
-        """For a token of the round before, which a head or an arm hid until this one had begun."""
-        if self._earlier is None:
+    def _doubts_on_unexplained_fines(self) -> Iterator[Observation]:
+        """Several players have put a token back, and play goes on: the card must have shown the Moose."""
+        moose = self.layout.moose
+        if self.round is None or moose in self.round.objects or self.round.presses_on(moose):
             return
-        earlier, doubts = self._earlier
-        if move.token in earlier.objects and move.at_s < earlier.until_s:
+        payers = {seat for token, seat in self._holders_before.items() if token not in self.holders.holders}
+        if len(payers) > 1:
+            yield from self._doubts.raise_doubt(self.round.shown_at_s, "card_unread", moose)
+
+    def _is_late_take(self, move: TokenMoved) -> bool:
+        """Whether it is a token of the round before, which a head or an arm hid until this one had begun."""
+        earlier = self._earlier[0] if self._earlier else None
+        return earlier is not None and move.token in earlier.objects and move.at_s < earlier.until_s
+
+    def _doubts_on_a_late_take(self, move: TokenMoved) -> Iterator[Observation]:
+        if self._earlier and self._is_late_take(move):
+            earlier, doubts = self._earlier
             presses = earlier.presses_on(move.token)
             for doubt in doubts.on_outcome(move.token, presses, move.seat, earlier.until_s):
                 yield replace(doubt, is_late=True)
@@ -271,53 +291,78 @@ class Interpreter:
         # An owner may have defended a token unseen, and then it does not move.
         for token in self.round.objects:
             holder, presses = self.holders.holders.get(token), self.round.presses_on(token)
-            if presses and self.holders.is_in_place(token):
+            if presses and (self.holders.is_in_place(token) or self._may_have_stayed(token)):
                 seen += self._doubts.on_outcome(token, presses, holder, at_s)
             elif not presses and holder is not None:
                 seen += self._doubts.on_defence(token, self.round.closed_at_s or at_s)
         self._weighed += self.round.weighed(self.visits.visits)
         return seen
 
+    def _may_have_stayed(self, token: str) -> bool:
+        """Whether it was a player's as the card showed, and has not been seen to leave them."""
+        holder = self._holders_before.get(token)
+        return holder is not None and holder == self.holders.holders.get(token)
+
     def _was_handled(self, token: str) -> bool:
         return token == self.layout.moose or any(visit.token == token for visit in self.visits.visits)
 
     def _report_moves(self) -> list[Observation]:
-        assert self.round is not None
         moves, self._moves, seen = self._moves, [], list[Observation]()
         for move in moves:
-            self._busy_at_s, laid_at_s = self._now_s, self.holders.moved_at_s[move.token]
-            closed_at_s = self.round.closed_at_s or math.inf
+            self._busy_at_s = self._now_s
             seen += self._doubts_on_a_late_take(move)
-            if move.seat is None and self.layout.moose in self.round.objects:
-                presses, payer = (
-                    self.round.presses_on(self.layout.moose),
-                    self._holders_before.get(move.token),
-                )
-                seen += self._doubts.on_payment(self.layout.moose, presses, payer)
-            if move.token in self.round.objects and move.at_s > self.round.shown_at_s - TURN_S / 4:
-                presses = self.round.presses_on(move.token)
-                until_s = min(laid_at_s, closed_at_s)
-                if presses or move.seat != self._holders_before.get(move.token):
-                    seen += self._doubts.on_outcome(move.token, presses, move.seat, until_s)
-                # It may have gone out of sight just before the card showed, and been won only then.
-                is_won = laid_at_s > self.round.shown_at_s + TURN_S
-                won_at_s = max((press.at_s for press in presses), default=self.round.shown_at_s + QUICKEST_S)
-                seen.append(replace(move, at_s=max(move.at_s, won_at_s)) if is_won else move)
-            elif move.seat is None and move.at_s < self.round.shown_at_s < closed_at_s < laid_at_s:
-                # Its owner's head hid it all through the race, and only then was it put back.
-                seen.append(replace(move, at_s=closed_at_s))
-            elif move.token in self._pressers:
-                seen.append(move)
-            elif move.at_s < self._gap_ended_s < laid_at_s:
-                seen += [move, HoldingsSeen(self._gap_ended_s, {move.token: move.seat})]
-            elif move.at_s < self.round.shown_at_s - TURN_S and move.seat is not None:
-                # It was last seen in an earlier round, and may have been won in any since.
-                seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
-            elif move.seat is not None and self.turn and not self.turn.card.whole:
-                seen += [*self._doubts.raise_doubt(move.at_s, "card_unread", move.token), move]
-            elif move.seat is not None and not self._was_handled(move.token):
-                # It may have been taken for another token before, or be so now.
-                seen += [move, HoldingsSeen(self._now_s, {move.token: move.seat})]
-            else:
-                seen.append(move)
+            seen += self._report_card_move(move) if self._is_of_this_card(move) else self._report_other(move)
         return seen
+
+    def _is_of_this_card(self, move: TokenMoved) -> bool:
+        """A token of the card may have gone out of sight before the card showed, and been won only then."""
+        assert self.round is not None
+        shown_at_s, laid_at_s = self.round.shown_at_s, self.holders.moved_at_s[move.token]
+        was_in_play = self._earlier is not None and move.token in self._earlier[0].objects
+        is_new = move.at_s > shown_at_s - TURN_S / 4 or (laid_at_s > shown_at_s + TURN_S and not was_in_play)
+        return move.token in self.round.objects and is_new
+
+    def _report_card_move(self, move: TokenMoved) -> Iterator[Observation]:
+        assert self.round is not None
+        presses, laid_at_s = self.round.presses_on(move.token), self.holders.moved_at_s[move.token]
+        yield from self._doubts_on_a_payment(move)
+        if presses or move.seat != self._holders_before.get(move.token):
+            until_s = min(laid_at_s, self.round.closed_at_s or math.inf)
+            yield from self._doubts.on_outcome(move.token, presses, move.seat, until_s)
+        is_won = laid_at_s > self.round.shown_at_s + TURN_S
+        won_at_s = max((press.at_s for press in presses), default=self.round.shown_at_s + QUICKEST_S)
+        yield replace(move, at_s=max(move.at_s, won_at_s)) if is_won else move
+
+    def _report_other(self, move: TokenMoved) -> list[Observation]:
+        """For a token that this card does not explain.
+
+        What was not watched counts as it lies. Its holder is told first, so that the move is no take.
+        """
+        assert self.round is not None and self.turn is not None
+        shown_at_s, laid_at_s = self.round.shown_at_s, self.holders.moved_at_s[move.token]
+        closed_at_s, paid = self.round.closed_at_s or math.inf, list(self._doubts_on_a_payment(move))
+        if move.seat is None and move.at_s < shown_at_s < closed_at_s < laid_at_s:
+            # Its owner's head hid it all through the race, and only then was it put back.
+            return [*paid, replace(move, at_s=closed_at_s)]
+        if move.token not in self._pressers and move.at_s < self._gap_ended_s < laid_at_s:
+            return [*paid, HoldingsSeen(self._gap_ended_s, {move.token: move.seat}), move]
+        if (
+            move.token in self._pressers
+            or self._is_late_take(move)
+            or move.seat in (None, self._holders_before.get(move.token))
+        ):
+            return [*paid, move]
+        # One that was last seen in an earlier round may have been won in any since.
+        is_old = move.at_s < shown_at_s - TURN_S
+        if not is_old and not self.turn.card.whole:
+            return [*self._doubts.raise_doubt(move.at_s, "card_unread", move.token), move]
+        # One that no hand was on may have been taken for another token.
+        if is_old or not self._was_handled(move.token):
+            return [HoldingsSeen(self._now_s, {move.token: move.seat}), move]
+        return [move]
+
+    def _doubts_on_a_payment(self, move: TokenMoved) -> Iterator[Observation]:
+        assert self.round is not None
+        if move.seat is None and (moose := self.layout.moose) in self.round.objects:
+            payer = self._holders_before.get(move.token)
+            yield from self._doubts.on_payment(moose, self.round.presses_on(moose), payer)

@@ -122,6 +122,8 @@ class TokenHolders:
             own = [self.lying[each] for each, holder in self.holders.items() if holder == seat]
             is_expected = (seat in pressers and nearer > NEARER) or (seat == before and nearer > -NEARER)
             doubts[seat] = self._doubt(new, edge, own, is_expected)
+            if seat == before and nearer < -NUDGE:  # its owner pushed it away, most likely to pay a fine
+                doubts[seat] *= EXPECTED
             expected |= {seat} if is_expected else set()
         # Neighbours' rows meet, so between two players it is the one who was expected to take it.
         near = (seat for seat in doubts if doubts[seat] <= 1)
@@ -138,6 +140,9 @@ class TokenHolders:
         inward = self._field.mean(axis=0) - edge
         axes = np.array([inward, (-inward[1], inward[0])]).T / np.hypot(*inward) / self._token_px
         (depth, aside), others = (place - edge) @ axes, (self._field - edge) @ axes
+        is_in_field = np.hypot(*(self._field - place).T).min() < BEYOND_FIELD * self._token_px
+        if depth > others[:, 0].mean() or (is_in_field and not is_expected):
+            return math.inf
         in_lane = others[np.abs(others[:, 1] - aside) < LANE, 0]
         field_begins = in_lane.min() if len(in_lane) else others[:, 0].min()
         deep = min(

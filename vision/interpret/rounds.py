@@ -12,7 +12,7 @@ from vision.interpret import presses
 from vision.interpret.presses import Landing
 from vision.interpret.seats import Owner, Seats
 from vision.interpret.timing import LandingTimer, Timed
-from vision.interpret.visits import Stop, Visit
+from vision.interpret.visits import SURE_BLOW, Stop, Visit
 from vision.observations import PressSeen, RoundSeen
 from vision.press_form import Features, PressModel
 from vision.states import Weighed
@@ -26,7 +26,7 @@ MAYBE_ODDS, SURE_ODDS = -presses.SLAP_ODDS, 3.0
 LATE_ODDS, LIFTED_ODDS = 2.0, 0.5
 CERTAIN_BAD_FORM = 0.985  # of a bad form, before a press is voided: one look at a small hand can mislead
 PLANTED_STILLNESS = 0.5  # the stillness of a hand that is on a token which the card does not show
-WHOLE_HAND, GLIMPSE = 0.7, 0.35  # of it shows
+EVERY_FINGER, WHOLE_HAND, GLIMPSE = 0.9, 0.7, 0.35  # of it shows
 APPROACH_S = 0.3
 CLOSE_S = 0.15  # two hands that land within this may be followed as one
 
@@ -119,7 +119,7 @@ class Round:
             return None
         self.closed_at_s = _closed_at_s([each.visit for each, _ in new], at_s)
         seen = sorted(
-            (self._press(each, timed, distinct, context) for each, timed in new), key=lambda p: p.at_s
+            (self._press(each, timed, distinct, visits, context) for each, timed in new), key=lambda p: p.at_s
         )
         self.presses += seen
         return RoundSeen(self.closed_at_s, tuple(seen), again=is_again)
@@ -197,12 +197,17 @@ class Round:
         return counted
 
     def _press(
-        self, landing: Landing, timed: Timed, all_of: dict[Landing, Owner], context: RoundContext
+        self,
+        landing: Landing,
+        timed: Timed,
+        all_of: dict[Landing, Owner],
+        visits: Sequence[Visit],
+        context: RoundContext,
     ) -> PressSeen:
         visit, owner, stop = landing.visit, all_of[landing], landing.visit.first
         others = [each.visit for each in all_of if each is not landing]
         rivals = [each.visit for each, other in all_of.items() if other.seat != owner.seat]
-        pose = _clear_pose(landing, others, context.press_model)
+        pose = _clear_pose(landing, [each for each in visits if each.track != visit.track], context)
         near = (sample for sample in stop.seen.path if abs(sample.at_s - timed.at_s) < APPROACH_S)
         if (earliest_s := _earliest_s(visit, rivals)) is not None:
             from_s = min(max(earliest_s, self.shown_at_s + QUICKEST_S), timed.at_s - timed.margin_s)
@@ -295,11 +300,13 @@ def _earliest_s(visit: Visit, rivals: Sequence[Visit]) -> float | None:
         for rival in rivals
     ):
         return hover.from_s
+    # A sharp stop well after the rival's is the hand's own.
+    close_s = CLOSE_S / 2 if visit.first.touchdown.abruptness > SURE_BLOW else CLOSE_S
     on_top = (
         rival.from_s - rival.touchdown.doubt_s
         for rival in rivals
         if rival.token == visit.token
-        and 0 < visit.from_s - rival.from_s < CLOSE_S
+        and 0 < visit.from_s - rival.from_s < close_s
         and visit.first.hand.shown < WHOLE_HAND < rival.first.hand.shown
     )
     return min(on_top, default=None) if visit.earliest_s is None else visit.earliest_s
@@ -328,18 +335,20 @@ def _was_lifted(visit: Visit, others: Sequence[Visit]) -> bool:
     return is_plain and is_early and visit.token_stayed and not presses.took_its_token(visit)
 
 
-def _clear_pose(landing: Landing, others: Sequence[Visit], model: PressModel) -> Features:
-    """Fingers under or among a rival's look like fewer than they are, so those give no pose.
+def _clear_pose(landing: Landing, others: Sequence[Visit], context: RoundContext) -> Features:
+    """Fingers among a rival's, or at the picture's edge, look like fewer than they are and give no pose.
 
     Of several looks at the hand, the one that favours the player counts.
     """
-    if not _is_plain(landing) or any(_crowds(other, landing.visit.first) for other in others):
+    first = landing.visit.first
+    is_cut_off = first.hand.shown < EVERY_FINGER or context.seats.depth_px(first.pads) < first.length_px / 4
+    if is_cut_off or not _is_plain(landing) or any(_crowds(other, first) for other in others):
         return ()
     stops = [stop for stop in landing.visit.stops if stop.seen.path and stop.hand.shown > WHOLE_HAND]
     poses = [presses.pose_of(stop) for stop in stops if not any(_crowds(other, stop) for other in others)]
     if landing.odds < SURE_ODDS or not all(poses):
         return ()
-    return min(poses, key=model.is_bad_form, default=())
+    return min(poses, key=context.press_model.is_bad_form, default=())
 
 
 def _crowds(rival: Visit, stop: Stop) -> bool:
@@ -347,9 +356,9 @@ def _crowds(rival: Visit, stop: Stop) -> bool:
     return is_there and math.dist(rival.first.pads, stop.pads) < stop.length_px / 3
 
 
-def _is_one_hand(first: Visit, second: Visit) -> bool:
-    """Both hands of a player meet at home, where their tracks may be swapped."""
-    return first.track == second.track and first.token_stayed
+def _is_one_hand(first: Landing, second: Landing) -> bool:
+    """A player's hands may be taken for each other where they meet at home, or under other people's."""
+    return first.visit.track == second.visit.track and first.visit.token_stayed and _is_plain(second)
 
 
 def _two_hands(owners: dict[Landing, Owner]) -> dict[Landing, Owner]:
@@ -360,10 +369,6 @@ def _two_hands(owners: dict[Landing, Owner]) -> dict[Landing, Owner]:
     parted = dict(owners)
     for seat in {owner.seat for owner in owners.values()}:
         own = [landing for landing, owner in owners.items() if owner.seat == seat]
-        if (
-            len(own) == 2
-            and owners[own[0]] == owners[own[1]]
-            and not _is_one_hand(own[0].visit, own[1].visit)
-        ):
+        if len(own) == 2 and owners[own[0]] == owners[own[1]] and not _is_one_hand(*own):
             parted[own[1]] = Owner(seat, "left" if owners[own[0]].hand == "right" else "right")
     return parted

@@ -224,8 +224,8 @@ class VisitTracker:
                 self._speeds[hand.id].append((state.at_s, hand.speed))
             if hand.stop:
                 self._note(hand, hand.stop, state.at_s, wanted)
-        for name in wanted:
-            if state.tokens[name].status != "not_found" and state.tokens[name].covered < HALF_HIDDEN:
+        for name, token in state.tokens.items():
+            if token.status != "not_found" and token.covered < HALF_HIDDEN:
                 self._clear_s[name].append(state.at_s)
         for visit in self.visits:
             visit.is_over = visit.is_over or visit.next is not None or self._has_left(visit, state)
@@ -237,7 +237,7 @@ class VisitTracker:
                 is_late = state.at_s > visit.first.seen.since_s + 2 * TOKENS_SETTLE_S
                 visit.is_placed = bool(visit.token) or visit.is_over or is_late
                 visit.token_place = state.tokens[visit.token].place if visit.token else visit.token_place
-                visit.earliest_s = self._hidden_since(visit) if visit.token in wanted else None
+                visit.earliest_s = self._hidden_since(visit) if visit.token else None
             if visit.token and visit.is_over and state.at_s < visit.to_s + TOKEN_WATCH_S:
                 is_gone = self._is_gone(visit, state)
                 is_taken = is_gone and not self._only_passed(visit)
@@ -380,16 +380,18 @@ class VisitTracker:
     def _hidden_since(self, visit: Visit) -> float | None:
         """For a hand that may only have come into view, on a token that it had pressed unseen."""
         assert visit.token is not None
-        stop, landed_s, trail = visit.first, visit.from_s, self.trails.get(visit.track, ())
-        before = [hand.shown > HALF_HIDDEN for at_s, hand in trail if 0 < landed_s - at_s < GRIP_S]
-        was_watched = sum(before) >= GRIP_S / TRAIL_STEP_S / 2
-        clear_s = max((at_s for at_s in self._clear_s[visit.token] if at_s < landed_s), default=-math.inf)
-        is_seen = was_watched or stop.touchdown.abruptness > GLIDE_ODDS or landed_s < clear_s + GRIP_S
-        if is_seen or any(math.hypot(*sample.offset) > 2 * SAME_PLACE for sample in stop.path):
-            return None
-        seen = ((at_s, math.dist(hand.tip, stop.seen.tip)) for at_s, hand in trail if hand.shown)
-        elsewhere_s = (at_s for at_s, px in seen if at_s < landed_s and px > UNSEEN_FINGERS * stop.length_px)
-        return max([clear_s, *elsewhere_s])
+        stop, landed_s = visit.first, visit.from_s
+        if any(math.hypot(*sample.offset) > 2 * SAME_PLACE for sample in stop.path):
+            return None  # it was followed in from afar
+        trail = [(at_s, hand) for at_s, hand in self.trails.get(visit.track, ()) if at_s < landed_s]
+        away_px = UNSEEN_FINGERS * stop.length_px
+        elsewhere_s = (at_s for at_s, h in trail if h.shown and math.dist(h.tip, stop.seen.tip) > away_px)
+        clear_s = (at_s for at_s in self._clear_s[visit.token] if at_s < landed_s)
+        free_s = max([*clear_s, *elsewhere_s], default=-math.inf)  # it had surely not pressed by then
+        watched_s = [at_s for at_s, hand in trail if at_s > free_s and hand.shown > HALF_HIDDEN]
+        gaps_s = np.diff([free_s, *watched_s, landed_s])
+        was_unwatched = gaps_s[gaps_s > 2 * TRAIL_STEP_S].sum() > GRIP_S / 2
+        return free_s if was_unwatched and free_s < landed_s - GRIP_S else None
 
     def _is_gone(self, visit: Visit, state: FrameState) -> bool:
         assert visit.token is not None

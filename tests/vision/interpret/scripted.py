@@ -56,6 +56,7 @@ class Stay:
     lands: bool = True
     blow: bool = True
     shown: float = 1.0
+    approach_s: float = 0.15  # how much of its way there was seen
 
     def state(self, at_s, track):
         if not self.from_s + NOTICED_AFTER_S <= at_s <= self.to_s:
@@ -63,7 +64,10 @@ class Stay:
         hand = hand_at(self.who, self.place, track)
         pointing, samples = np.divide(hand.axis, HAND_PX), []
         for time_s in (
-            np.arange(math.floor((self.from_s - 0.15) * FPS), (self.from_s + NOTICED_AFTER_S) * FPS + 1) / FPS
+            np.arange(
+                math.floor((self.from_s - self.approach_s) * FPS), (self.from_s + NOTICED_AFTER_S) * FPS + 1
+            )
+            / FPS
         ):
             left_s = max(self.from_s - time_s, 0)
             back, height = (0.9 * left_s + 15 * left_s**2, 0.6 * left_s) if self.blow else (15 * left_s**2, 0)
@@ -88,8 +92,9 @@ class Table:
         self._cards.append(CardState(len(self._cards) + 1, place, at_s, side, objects, whole))
         return self
 
-    def press(self, seat, hand, token, from_s, to_s, soft=False, shown=1.0):
-        self._stays.append(Stay((seat, hand), PLACES[token], from_s, to_s, blow=not soft, shown=shown))
+    def press(self, seat, hand, token, from_s, to_s, soft=False, **more):
+        """`token` is its name, or its place if it has been moved."""
+        self._stays.append(Stay((seat, hand), PLACES.get(token, token), from_s, to_s, blow=not soft, **more))
         return self
 
     def hover(self, seat, hand, token, from_s, to_s):

@@ -168,8 +168,14 @@ def test_a_token_that_is_carried_out_of_sight_goes_to_whoever_let_go_last():
     assert ([move.seat for move in of_kind(TokenMoved, seen)], doubts(seen)) == ([ANN], [])
 
 
-def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time():
-    table = dealt().lean_over("key", 1.5, 3.0).press(ANN, "left", "key", 3.0, 4.0, soft=True)
+def test_nobody_is_presumed_to_have_taken_a_token_that_they_plainly_lost():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).press(BOB, "left", "key", 2.3, 3.1).hide("key", 3.1)
+    assert [move.seat for move in of_kind(TokenMoved, table.watch(7))] == [ANN]
+
+
+@pytest.mark.parametrize("how", [{"soft": True}, {"approach_s": 0.09}], ids=["lying_there", "taking_hold"])
+def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time(how):
+    table = dealt().lean_over("key", 1.5, 3.0).press(ANN, "left", "key", 3.0, 4.0, **how)
     (ruled,) = of_kind(
         RoundSeen, table.lose_hand(ANN, "left", 1.4, 3.1).carry("key", 4.0, HOMES[ANN]).watch(7)
     )
@@ -177,11 +183,13 @@ def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time():
     assert round(press.at_s - press.margin_s, 6) <= 1.5 and press.at_s + press.margin_s >= 3.0
 
 
-def test_a_hand_that_lies_underneath_may_have_been_first():
-    table = dealt().press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", 2.1, 3.2, shown=0.45)
+@pytest.mark.parametrize(("at_s", "may_be_first"), [(2.05, True), (2.1, False)])
+def test_a_hand_that_lies_underneath_may_have_been_first_unless_its_own_blow_was_seen(at_s, may_be_first):
+    table = dealt().press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", at_s, 3.2, shown=0.45)
     (ruled,) = of_kind(RoundSeen, table.watch(5))
     (under,) = (press for press in ruled.presses if press.seat == BOB)
-    assert under.at_s - under.margin_s < 2.0 and under.at_s + under.margin_s > 2.1
+    assert (under.at_s - under.margin_s < 2.0) == may_be_first
+    assert under.at_s + under.margin_s > at_s
 
 
 def test_a_glimpse_of_a_token_in_another_place_is_no_move():
@@ -239,7 +247,8 @@ def test_a_moose_card_that_nobody_goes_for_may_be_misread():
 
 def test_a_token_that_nobody_touched_is_no_wrong_take():
     seen = dealt().press(ANN, "left", "key", 2, 3).carry("owl", 3.0, HOMES[BOB]).watch(7)
-    assert [each.holders for each in of_kind(HoldingsSeen, seen)] == [{"owl": BOB}]
+    found, move = seen[-2:]  # in this order, or the record would have it as a take
+    assert (found.holders, move.token) == ({"owl": BOB}, "owl")
 
 
 def test_a_round_is_reported_as_the_losers_let_go_and_before_the_winner_does():
@@ -272,3 +281,41 @@ def test_a_loser_has_not_lifted_while_a_winner_may_only_be_taking_hold():
     table = dealt().press(ANN, "left", "key", 2.0, 3.0).press(BOB, "left", "car", 2.1, 3.5)
     (ruled,) = of_kind(RoundSeen, table.lean_over("car", 3.4, 6).watch(6))
     assert [press.lifted_at_s for press in ruled.presses] == [None, None]
+
+
+@pytest.mark.parametrize(("seats", "raised"), [((ANN,), []), ((ANN, BOB), [("card_unread", "moose")])])
+def test_a_card_was_misread_if_everybody_presses_the_moose(seats, raised):
+    table = dealt()
+    for seat in seats:
+        table.press(seat, "left", "moose", 2.0 + 0.3 * seat, 3.2)
+    assert doubts(table.watch(6)) == raised
+
+
+def test_a_card_was_misread_if_several_players_pay_for_no_reason_that_was_seen():
+    table = won_three().turn(6.0, "bell", "fish", by=BOB)
+    table.carry("key", 8.0, PLACES["key"]).carry("fir", 8.0, PLACES["fir"])
+    assert doubts(table.watch(11)) == []  # they may be clearing the table
+    assert doubts(table.turn(12.0, "cup", "owl", place=(150.0, 500.0)).watch(14)) == [
+        ("card_unread", "moose")
+    ]
+
+
+def test_a_token_that_stays_under_its_owners_head_may_have_been_defended():
+    table = won_three().turn(6.0, "fir", "bell", by=BOB).lean_over("fir", 6.2, 99)
+    table.press(ANN, "left", HOMES[BOB], 7.5, 8.5)
+    seen = table.turn(11.0, "cup", "owl", place=(150.0, 500.0)).watch(13)
+    assert (pressed(seen)[-1], doubts(seen)) == ((ANN, "fir"), [("hidden", "fir")])
+
+
+def test_a_token_that_is_put_back_beyond_the_middle_is_not_its_losers():
+    table = dealt().press(BOB, "left", "key", 2.0, 3.0).press(ANN, "left", "key", 2.3, 3.0)
+    seen = table.carry("key", 3.0, (640, 305)).watch(6)
+    assert ANN not in [move.seat for move in of_kind(TokenMoved, seen)]
+
+
+def test_a_token_that_shows_with_a_rival_only_after_the_next_card_is_a_late_doubt():
+    table = (
+        dealt().press(ANN, "left", "key", 2.4, 3.2).lean_over("key", 1.3, 7.0).carry("key", 6.6, HOMES[BOB])
+    )
+    seen = table.turn(6.0, "cup", "owl", by=BOB, place=(150.0, 500.0)).watch(10)
+    assert [(doubt.token, doubt.is_late) for doubt in of_kind(DoubtSeen, seen)] == [("key", True)]
