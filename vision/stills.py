@@ -95,6 +95,12 @@ class EvidenceCollector:
             return replace(doubt, frames=tuple(dict.fromkeys(near)))
         return replace(doubt, frames=(self._table_picture(),)) if self._table else doubt
 
+    def moments_only(self) -> "EvidenceCollector":
+        """What a doubt that comes after the round still needs. The rest takes much memory."""
+        kept = EvidenceCollector(self._layout, self._sound)
+        kept._moments = self._moments
+        return kept
+
     def _table_picture(self) -> Still:
         frame = self._table
         assert frame is not None

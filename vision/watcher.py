@@ -70,6 +70,7 @@ class Watcher:
         self._unreported: TableSeen | None = None
         self._recent: deque[FrameState] = deque()
         self._evidence: EvidenceCollector | None = None
+        self._earlier_evidence: EvidenceCollector | None = None  # of the round before, for late doubts
         self._presses: list[PressSeen] = []
         self._games = 0
 
@@ -132,6 +133,7 @@ class Watcher:
                 len(news),
             )
             closing, news = self._with_evidence(news[:old]), news[old:]
+            self._earlier_evidence = self._evidence and self._evidence.moments_only()
             self._evidence, self._presses = EvidenceCollector(game.layout, self._perceiver.sound), []
             self._pieces.keep_table()
             self.roll_call = None
@@ -192,8 +194,9 @@ class Watcher:
                 self._presses += seen.presses
                 offset = self._timer.offset
                 seen = self._evidence.with_evidence(seen, self._presses, offset.at_s if offset else 0.0)
-            elif self._evidence and isinstance(seen, DoubtSeen) and not seen.is_late:
-                seen = self._evidence.with_moment(seen)
+            elif isinstance(seen, DoubtSeen):
+                evidence = self._earlier_evidence if seen.is_late else self._evidence
+                seen = evidence.with_moment(seen) if evidence else seen
             backed.append(seen)
         return backed
 

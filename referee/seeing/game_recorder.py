@@ -188,7 +188,8 @@ class GameRecorder:
             case DoubtSeen() if number and seen.token in (None, *converter.game.tokens):
                 lines = self._new([converter.doubt_line(seen, number)])
                 if lines and seen.frames:
-                    _keep(writer, converter.doubt_evidence(seen, kept.moments(number)), number)
+                    doubted = number - 1 if seen.is_late else number
+                    _keep(writer, converter.doubt_evidence(seen, kept.moments(doubted)), doubted)
             case HoldingsSeen():
                 lines = self._new([converter.holdings_line(seen, _lying(writer.record), self.was_away)])
             case TokenMoved() if seen.token in converter.game.tokens:

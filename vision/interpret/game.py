@@ -24,7 +24,7 @@ READING_S = 2.0  # a card that is partly hidden is reported with its presses, by
 COLLECTING_S = 2.0
 LULL_S = 0.7  # a hunting hand may be drawn back, or lost from sight, for so long
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
-MOST_PLAYERS = 0.7  # so many do not all press the Moose by mistake
+NEARLY_ALL = 0.7  # of the players: so many do not press the Moose by mistake
 VISITS_KEPT_S = 30.0  # of what hands did; no race lasts longer
 
 
@@ -253,7 +253,7 @@ class Interpreter:
             if unclaimed and pressers < len(self._seats.clocks):
                 yield from self._doubts.raise_doubt(min(v.from_s for v in unclaimed), "hidden", moose)
         elif presses and (
-            not self.turn.card.whole or pressers > max(1, MOST_PLAYERS * len(self._seats.clocks))
+            not self.turn.card.whole or pressers > max(1, NEARLY_ALL * len(self._seats.clocks))
         ):
             yield from self._doubts.raise_doubt(presses[0].at_s, "card_unread", moose)
 

@@ -239,3 +239,11 @@ def test_a_token_that_is_found_with_a_player_is_a_question_and_no_wrong_take(tmp
     found = [HoldingsSeen(4, {"pear": BOB}), moved(3.5, "pear", BOB)]
     (ruled,) = written(tmp_path, [table(), card(1, "key"), closed(3), *found])["rounds"]
     assert (flags(ruled), [doubt["token"] for doubt in ruled["doubts"]]) == ([], ["pear"])
+
+
+def test_a_late_doubt_and_its_frames_go_to_the_round_before(tmp_path):
+    late = DoubtSeen(2, "hidden", "key", frames=(still(2),), is_late=True)
+    first, second = written(tmp_path, [*two_rounds(), late])["rounds"]
+    assert ([doubt["token"] for doubt in first["doubts"]], second.get("doubts", [])) == (["key"], [])
+    evidence = EvidenceReader(tmp_path / "game.evidence")
+    assert [len(evidence.moments(number)) for number in (1, 2)] == [1, 0]
