@@ -79,7 +79,7 @@ class Round:
         return at_s > max(visit.to_s for visit in new) + QUIET_S
 
     def _is_being_collected(self, counted: Sequence[Visit], at_s: float) -> bool:
-        """Whether every press was plain, and their hands have just begun to leave."""
+        """Whether every press is sure, and their hands have just begun to leave."""
         leaving = [visit for visit in counted if visit.is_over and visit.to_s > at_s - TOGETHER_S]
         # One hand that leaves alone, and without its token, may have been lifted too soon.
         is_agreed = len(leaving) > 1 or any(map(presses.took_its_token, leaving))
