@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from vision.interpret import notices
-from vision.interpret.doubts import DoubtFinder, plainly_first
+from vision.interpret.doubts import DoubtFinder
 from vision.interpret.holders import TokenHolders
-from vision.interpret.rounds import QUICKEST_S, Round, RoundContext
+from vision.interpret.outcomes import RoundOutcome
+from vision.interpret.rounds import Round, RoundContext
 from vision.interpret.seats import Reach, Seats
 from vision.interpret.timing import LandingTimer
 from vision.interpret.turns import TURN_S, Turn, TurnDetector
@@ -24,7 +25,6 @@ READING_S = 2.0  # a card that is partly hidden is reported with its presses, by
 COLLECTING_S = 2.0
 LULL_S = 0.7  # a hunting hand may be drawn back, or lost from sight, for so long
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
-NEARLY_ALL = 0.7  # of the players: so many do not press the Moose by mistake
 VISITS_KEPT_S = 30.0  # of what hands did; no race lasts longer
 
 
@@ -42,13 +42,12 @@ class Interpreter:
         self.round: Round | None = None
         self._seats, self._context = seats, RoundContext(seats, timer, model, layout.token_px)
         self._view, self._doubts = ViewMonitor(layout), DoubtFinder(0.0, layout.token_px, self._seat_of)
-        self._earlier: tuple[Round, DoubtFinder] | None = None  # of the round before, for late takes
+        self._outcome: RoundOutcome | None = None
         self._unreported: list[Observation] = []  # a card and what comes with it, while it is being read
         self._moves: list[TokenMoved] = []  # they wait until the presses before them are reported
         self._pressers: dict[str, set[int]] = defaultdict(set)  # by token: the seats that may take it home
         self._noted: set[Visit] = set()
         self._held: Counter[int] = Counter()  # the most that each seat has had since the last card
-        self._holders_before: dict[str, int] = {}  # as the card showed
         self._reported_objects: tuple[str, ...] = ()  # a later reading of the card may lose one
         self._weighed: list[Weighed] = []
         self._leader: int | None = None
@@ -71,7 +70,7 @@ class Interpreter:
         seen: list[Observation] = list(self._view.see(state))
         if turn := self.turns.see(state, self.visits.visits):
             seen += self._close_round(turn.shown_at_s)
-            seen += self._doubts_on_unexplained_fines()
+            seen += self._outcome.doubts_on_unexplained_fines() if self._outcome else ()
             self._open_round(turn, state)
         if self.round and self.turn:
             card = self.turn.card
@@ -139,27 +138,9 @@ class Interpreter:
         return seen
 
     def _unseen_takes(self, gone_before_s: float) -> Iterator[TokenMoved]:
-        """For the card's tokens that left their place, and have not been seen since."""
-        assert self.round is not None
-        for token in self.round.objects:
-            gone_at_s = self.holders.gone_at_s.get(token, math.inf)
-            if (
-                token == self.layout.moose
-                or not self._seats.clocks
-                or not self.round.shown_at_s < gone_at_s < gone_before_s
-            ):
-                continue
-            self._pressers.pop(token, None)
-            yield self.holders.presume_taken(token, self._likeliest_taker(token, gone_at_s))
-
-    def _likeliest_taker(self, token: str, gone_at_s: float) -> int | None:
-        """Nobody is presumed to have taken a token that they plainly lost."""
-        assert self.round is not None
-        if (winner := plainly_first(self.round.presses_on(token))) is not None:
-            return winner
-        # Losers let go first.
-        stayed = {v.to_s: owner.seat for v, owner in self.round.reported.items() if v.token == token}
-        return stayed[max(stayed)] if stayed else self._doubts.last_near(token, gone_at_s)
+        for move in self._outcome.unseen_takes(gone_before_s) if self._outcome and self._seats.clocks else ():
+            self._pressers.pop(move.token, None)
+            yield move
 
     def _open_round(self, turn: Turn, state: FrameState) -> None:
         expected = None if self._leader is None else self._seats.after(self._leader)
@@ -181,7 +162,6 @@ class Interpreter:
             self._unreported.append(
                 HoldingsSeen(turn.shown_at_s - TURN_S, dict(self.holders.from_places(state)))
             )
-        self._earlier = (self.round, self._doubts) if self.round else None
         gaps, self._doubts = (
             self._doubts.gaps,
             DoubtFinder(turn.shown_at_s, self.layout.token_px, self._seat_of),
@@ -194,7 +174,11 @@ class Interpreter:
             Round(turn.shown_at_s, self.layout.moose, self._context.press_model),
             set(),
         )
-        self._holders_before, self._held = dict(self.holders.holders), Counter(self.holders.holders.values())
+        earlier = self._outcome and replace(self._outcome, earlier=None)  # or all rounds would be kept
+        self._outcome = RoundOutcome(
+            self.round, turn, self._doubts, self.holders, dict(self.holders.holders), earlier
+        )
+        self._held = Counter(self.holders.holders.values())
         self.visits.forget(turn.shown_at_s)
 
     def _early_hands(self, turn: Turn) -> tuple[tuple[int, Hand], ...]:
@@ -229,7 +213,7 @@ class Interpreter:
         return seen
 
     def _report_round(self, at_s: float) -> list[Observation]:
-        assert self.round is not None
+        assert self.round is not None and self._outcome is not None
         seen = self._report_card()
         if report := self.round.report(self.visits.visits, at_s, self._context):
             seen.append(report)
@@ -239,130 +223,27 @@ class Interpreter:
                 self._pressers[press.token].add(press.seat)
                 if self._seats.is_stranger(press.seat) and press.token in self.round.objects:
                     seen += self._doubts.raise_doubt(press.at_s, "unknown_hand", press.token)
-            seen += self._doubts_on_the_moose(report.closed_at_s)
+            seen += self._outcome.doubts_on_the_moose(len(self._seats.clocks), report.closed_at_s)
         return seen
 
-    def _doubts_on_the_moose(self, until_s: float) -> Iterator[Observation]:
-        assert self.round is not None and self.turn is not None
-        moose = self.layout.moose
-        presses = self.round.presses_on(moose)
-        pressers = len({press.seat for press in presses})
-        if moose in self.round.objects:
-            yield from self._doubts.on_contest(moose, presses, len(self._seats.clocks), until_s)
-            unclaimed = [v for v in self.round.decided - self.round.reported.keys() if v.token == moose]
-            if unclaimed and pressers < len(self._seats.clocks):
-                yield from self._doubts.raise_doubt(min(v.from_s for v in unclaimed), "hidden", moose)
-        elif presses and (
-            not self.turn.card.whole or pressers > max(1, NEARLY_ALL * len(self._seats.clocks))
-        ):
-            yield from self._doubts.raise_doubt(presses[0].at_s, "card_unread", moose)
-
-    def _doubts_on_unexplained_fines(self) -> Iterator[Observation]:
-        """Several players have put a token back, and play goes on: the card must have shown the Moose."""
-        moose = self.layout.moose
-        if self.round is None or moose in self.round.objects or self.round.presses_on(moose):
-            return
-        payers = {seat for token, seat in self._holders_before.items() if token not in self.holders.holders}
-        if len(payers) > 1:
-            yield from self._doubts.raise_doubt(self.round.shown_at_s, "card_unread", moose)
-
-    def _is_late_take(self, move: TokenMoved) -> bool:
-        """Whether it is a token of the round before, which a head or an arm hid until this one had begun."""
-        earlier = self._earlier[0] if self._earlier else None
-        return earlier is not None and move.token in earlier.objects and move.at_s < earlier.until_s
-
-    def _doubts_on_a_late_take(self, move: TokenMoved) -> Iterator[Observation]:
-        if self._earlier and self._is_late_take(move):
-            earlier, doubts = self._earlier
-            presses = earlier.presses_on(move.token)
-            for doubt in doubts.on_outcome(move.token, presses, move.seat, earlier.until_s):
-                yield replace(doubt, is_late=True)
-
     def _close_round(self, at_s: float) -> list[Observation]:
-        if self.round is None:
+        if self.round is None or self._outcome is None:
             return []
         self.round.until_s = at_s
         seen = self._report_round(at_s)
         self._moves += self._unseen_takes(at_s - TURN_S / 4)
         seen += self._report_moves()
-        if self.layout.moose in self.round.objects and not self.round.presses:
-            # Nobody went for anything, so it may have been no card.
-            seen += self._doubts.raise_doubt(self.round.shown_at_s, "card_unread", self.layout.moose)
-        # An owner may have defended a token unseen, and then it does not move.
-        for token in self.round.objects:
-            holder, presses = self.holders.holders.get(token), self.round.presses_on(token)
-            if presses and (self.holders.is_in_place(token) or self._may_have_stayed(token)):
-                seen += self._doubts.on_outcome(token, presses, holder, at_s)
-            elif not presses and holder is not None:
-                seen += self._doubts.on_defence(token, self.round.closed_at_s or at_s)
+        seen += self._outcome.doubts_on_what_stayed(at_s)
         self._weighed += self.round.weighed(self.visits.visits)
         return seen
 
-    def _may_have_stayed(self, token: str) -> bool:
-        """Whether it was a player's as the card showed, and has not been seen to leave them."""
-        holder = self._holders_before.get(token)
-        return holder is not None and holder == self.holders.holders.get(token)
-
-    def _was_handled(self, token: str) -> bool:
-        return token == self.layout.moose or any(visit.token == token for visit in self.visits.visits)
-
     def _report_moves(self) -> list[Observation]:
+        assert self._outcome is not None
         moves, self._moves, seen = self._moves, [], list[Observation]()
+        handled = {self.layout.moose, *(visit.token for visit in self.visits.visits)}
         for move in moves:
             self._busy_at_s = self._now_s
-            seen += self._doubts_on_a_late_take(move)
-            seen += self._report_card_move(move) if self._is_of_this_card(move) else self._report_other(move)
+            seen += self._outcome.report(
+                move, self._now_s, self._gap_ended_s, self._pressers, move.token in handled
+            )
         return seen
-
-    def _is_of_this_card(self, move: TokenMoved) -> bool:
-        """A token of the card may have gone out of sight before the card showed, and been won only then."""
-        assert self.round is not None
-        shown_at_s, laid_at_s = self.round.shown_at_s, self.holders.moved_at_s[move.token]
-        was_in_play = self._earlier is not None and move.token in self._earlier[0].objects
-        is_new = move.at_s > shown_at_s - TURN_S / 4 or (laid_at_s > shown_at_s + TURN_S and not was_in_play)
-        return move.token in self.round.objects and is_new
-
-    def _report_card_move(self, move: TokenMoved) -> Iterator[Observation]:
-        assert self.round is not None
-        presses, laid_at_s = self.round.presses_on(move.token), self.holders.moved_at_s[move.token]
-        yield from self._doubts_on_a_payment(move)
-        if presses or move.seat != self._holders_before.get(move.token):
-            until_s = min(laid_at_s, self.round.closed_at_s or math.inf)
-            yield from self._doubts.on_outcome(move.token, presses, move.seat, until_s)
-        is_won = laid_at_s > self.round.shown_at_s + TURN_S
-        won_at_s = max((press.at_s for press in presses), default=self.round.shown_at_s + QUICKEST_S)
-        yield replace(move, at_s=max(move.at_s, won_at_s)) if is_won else move
-
-    def _report_other(self, move: TokenMoved) -> list[Observation]:
-        """For a token that this card does not explain.
-
-        What was not watched counts as it lies. Its holder is told first, so that the move is no take.
-        """
-        assert self.round is not None and self.turn is not None
-        shown_at_s, laid_at_s = self.round.shown_at_s, self.holders.moved_at_s[move.token]
-        closed_at_s, paid = self.round.closed_at_s or math.inf, list(self._doubts_on_a_payment(move))
-        if move.seat is None and move.at_s < shown_at_s < closed_at_s < laid_at_s:
-            # Its owner's head hid it all through the race, and only then was it put back.
-            return [*paid, replace(move, at_s=closed_at_s)]
-        if move.token not in self._pressers and move.at_s < self._gap_ended_s < laid_at_s:
-            return [*paid, HoldingsSeen(self._gap_ended_s, {move.token: move.seat}), move]
-        if (
-            move.token in self._pressers
-            or self._is_late_take(move)
-            or move.seat in (None, self._holders_before.get(move.token))
-        ):
-            return [*paid, move]
-        # One that was last seen in an earlier round may have been won in any since.
-        is_old = move.at_s < shown_at_s - TURN_S
-        if not is_old and not self.turn.card.whole:
-            return [*self._doubts.raise_doubt(move.at_s, "card_unread", move.token), move]
-        # One that no hand was on may have been taken for another token.
-        if is_old or not self._was_handled(move.token):
-            return [HoldingsSeen(self._now_s, {move.token: move.seat}), move]
-        return [move]
-
-    def _doubts_on_a_payment(self, move: TokenMoved) -> Iterator[Observation]:
-        assert self.round is not None
-        if move.seat is None and (moose := self.layout.moose) in self.round.objects:
-            payer = self._holders_before.get(move.token)
-            yield from self._doubts.on_payment(moose, self.round.presses_on(moose), payer)
