@@ -6,7 +6,7 @@ from typing import Protocol
 
 import cv2
 
-from vision.kinds import Array, Image, Size
+from vision.kinds import Array, Box, Image, Size
 
 THUMBNAIL_SIZE = (256, 144)
 
@@ -25,6 +25,9 @@ class Frame(Protocol):
         """Small, grey and quick to make, to tell whether anything has moved."""
 
     def bgr(self, size_px: Size | None = None) -> Image: ...
+
+    def part(self, box: Box) -> Image:
+        """In BGR at full size. The box lies within the picture."""
 
 
 def thumbnail_of(picture: Image) -> Image:
@@ -53,6 +56,10 @@ class ArrayFrame:
         if size_px in (None, self.size_px):
             return self.image
         return cv2.resize(self.image, size_px, interpolation=cv2.INTER_AREA)
+
+    def part(self, box: Box) -> Image:
+        left, top, right, bottom = box
+        return self.image[top:bottom, left:right]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 *Table coordinates* are the pixels of one full-size reference frame. All later steps work in them.
 """
 
+from copy import copy
 from functools import cached_property
 
 import cv2
@@ -44,7 +45,8 @@ class SteadyFrame:
         self.is_new_reference = False  # table coordinates are this frame's pixels from here on
         self.repeats = False  # nothing in it differs from the frame before
         self.missing_s = 0.0  # for so long before it, frames were lost or frozen
-        self._frame, self._blurred = frame, {0.0: self.work}
+        self._frame, self._blurred = frame, dict[float, Image]()
+        self._is_faded = False
 
     @classmethod
     def of_picture(cls, at_s: float, picture: Image) -> "SteadyFrame":
@@ -75,12 +77,21 @@ class SteadyFrame:
         """Before it is kept for a while: a work picture that will do as evidence replaces the full one."""
         if self.work_px[0] > MAX_WORK_SIDE_PX * 0.9:
             self._frame = ArrayFrame(self.at_s, self.work)
-        self._blurred = {0.0: self.work}
-        self.__dict__.pop("_full", None)
+        self._blurred = {}
+
+    def faded(self) -> "SteadyFrame":
+        """A copy to be kept longer still. It has only `texture`, and colours at half size for `sample`."""
+        if self._is_faded:
+            return self
+        faded = copy(self)
+        faded.texture = self.texture
+        faded.work = resized(self.work, (self.work_px[0] // 2, self.work_px[1] // 2))
+        faded._frame, faded._blurred, faded._is_faded = ArrayFrame(self.at_s, faded.work), {}, True
+        return faded
 
     def view(self, size_px: Size) -> Image:
         """The whole table at any size."""
-        source = self._full if size_px[0] > self.work_px[0] else self.work
+        source = self._frame.bgr(self.size_px) if size_px[0] > self.work_px[0] else self.work
         if source.shape[1] > size_px[0]:
             source = resized(source, size_px)
         scale = scaling(size_px[0] / self.size_px[0])
@@ -92,22 +103,25 @@ class SteadyFrame:
         step = 1 if full_size else self.full_per_work
         size_px = round((right - left) / step), round((bottom - top) / step)
         to_table = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]) @ scaling(step)
-        if full_size:
-            return _warped(self._full, self.table_to_picture @ to_table, size_px)
-        return _warped(self.work, self.table_to_work @ to_table, size_px)
+        if not (full_size and self.has_full_size):
+            return _warped(self.work, self.table_to_work @ to_table, size_px)
+        # Only what the crop needs is converted to BGR.
+        to_picture = self.table_to_picture @ to_table
+        corners = transformed(np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * size_px, to_picture)
+        last = np.subtract(self.size_px, 1)
+        x, y = np.clip(corners.min(axis=0) - 1, 0, last).astype(int).tolist()
+        to_x, to_y = (np.clip(corners.max(axis=0) + 2, 0, last).astype(int) + 1).tolist()
+        to_part = np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]]) @ to_picture
+        return _warped(self._frame.part((x, y, to_x, to_y)), to_part, size_px)
 
     def sample(self, places: Array, blur_px: float = 0.0) -> Image:
         """The work picture's colours at places on the table, shaped (rows, columns, 2)."""
-        points = transformed(places, self.table_to_work).astype(np.float32)
-        if blur_px not in self._blurred:
+        to_work = scaling(0.5) @ self.table_to_work if self._is_faded else self.table_to_work
+        points = transformed(places, to_work).astype(np.float32)
+        if blur_px and blur_px not in self._blurred:
             self._blurred[blur_px] = cv2.GaussianBlur(self.work, (5, 5), blur_px / self.full_per_work)
-        return cv2.remap(
-            self._blurred[blur_px], points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
-
-    @cached_property
-    def _full(self) -> Image:
-        return self._frame.bgr(self.size_px)
+        source = self._blurred[blur_px] if blur_px else self.work
+        return cv2.remap(source, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 class Stabiliser:

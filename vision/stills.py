@@ -10,6 +10,7 @@ import numpy as np
 
 from vision.kinds import Box, Image, Point, Size
 from vision.observations import CardSeen, DoubtSeen, FinishSeen, PressSeen, RoundSeen, Still
+from vision.perceive.perceiver import FILM_S
 from vision.perceive.slaps import SlapDetector
 from vision.states import FrameState, Layout
 from vision.steady import SteadyFrame
@@ -18,7 +19,6 @@ WIDEST_PX = 960
 JPEG_QUALITY = 82
 CARD_REACH, FINISH_REACH = 0.85, 2.6  # each way: in card widths, and in token widths
 FINISH_BEFORE_S, FINISH_AFTER_S = 0.11, 0.07
-FILM_S = 0.45  # before a hand is known to have stopped
 MOST_FRAMES, MOST_KEPT = 24, 150  # in one photo finish, and for one token in a round
 SOUND_STEPS = 400
 MOMENT_EVERY_S, MOMENTS_KEPT = 0.25, 120  # of each of the card's tokens, in case it comes into doubt
@@ -44,7 +44,7 @@ class EvidenceCollector:
         self._most_hands = 0
         self._moments: dict[str, list[Still]] = defaultdict(list)
         self._moment_at_s = -math.inf
-        self._films: dict[str, tuple[Box, dict[float, Image]]] = {}
+        self._films: dict[str, tuple[Box, dict[float, Still]]] = {}
 
     def see(
         self, state: FrameState, frames: Sequence[SteadyFrame], card: tuple[Point, Collection[str]]
@@ -117,15 +117,13 @@ class EvidenceCollector:
         box, crops = self._films.setdefault(token, (box, {}))
         for frame in frames:
             if frame.at_s > frames[-1].at_s - FILM_S and frame.at_s not in crops and len(crops) < MOST_KEPT:
-                crops[frame.at_s] = frame.crop(box, full_size=frame.has_full_size)
+                crops[frame.at_s] = still(frame.at_s, frame.crop(box, frame.has_full_size), box)
 
     def _finish(self, token: str, landings_s: Sequence[float], sound_offset_s: float) -> FinishSeen:
         """The first two landings decide the race, so frames around those go first."""
-        box, crops = self._films[token]
+        _, crops = self._films[token]
         near = [t for at_s in landings_s for t in crops if -FINISH_BEFORE_S <= t - at_s <= FINISH_AFTER_S]
-        frames = tuple(
-            still(at_s, crops[at_s], box) for at_s in sorted(list(dict.fromkeys(near))[:MOST_FRAMES])
-        )
+        frames = tuple(crops[at_s] for at_s in sorted(list(dict.fromkeys(near))[:MOST_FRAMES]))
         from_s, to_s = landings_s[0] - 2 * FINISH_BEFORE_S, landings_s[-1] + 2 * FINISH_AFTER_S
         step_s = (to_s - from_s) / SOUND_STEPS
         peaks = self._sound.peaks(from_s + sound_offset_s, to_s + sound_offset_s, step_s)

@@ -114,6 +114,8 @@ def _suit_libraries_to_video() -> None:
     # Decoding has threads of its own, and on small pictures more would only get in its way.
     for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
+    # NumPy's huge pages stay in the heap, and make it take memory 2 MB at a time.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # With a heap for each thread, freed frames stay in one while another grows.
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         libc.mallopt(M_ARENA_MAX, 1)

@@ -30,7 +30,8 @@ FIRST_LEAD_IN_S = 6.0  # a game's first clip also shows the table as it was lear
 REPORTED_WITHIN_S = 6.0  # a card is in the record by then
 LEAD_OUT_S = 1.0  # a clip is first saved this long after the close, and again with the collecting
 LONGEST_COLLECTING_S, LONGEST_CLIP_S = 30.0, 180.0
-MOST_WAITING = 32  # frames and stretches of sound: about 0.4 s
+# Frames and stretches of sound. A camera cannot wait while a clip is saved, so it gets about 0.4 s.
+MOST_WAITING_LIVE, MOST_WAITING = 32, 12
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class ClipRecorder:
     def __init__(self, warn: Callable[[str], None], may_drop: bool = False) -> None:
         self._warn, self._may_drop = warn, may_drop
         self._record: Record | None = None
-        self._waiting: Queue[Frame | Sound | _FilmedRound | Event | None] = Queue(MOST_WAITING)
+        room = MOST_WAITING_LIVE if may_drop else MOST_WAITING
+        self._waiting: Queue[Frame | Sound | _FilmedRound | Event | None] = Queue(room)
         self._cutter: _Cutter | None = _Cutter()
         self._thread = Thread(target=self._run, name="clips", daemon=True)
         self._thread.start()

@@ -9,8 +9,8 @@ from typing import Self
 from referee.errors import BadInput
 from referee.record.names import printable
 from referee.video.errors import as_bad_input
-from vision.frames import Frame, Sound
-from vision.kinds import Image, Size
+from vision.frames import ArrayFrame, Frame, Sound
+from vision.kinds import Box, Image, Size
 from vision.sources.clock import USUAL_STEP_S
 from vision.sources.decoded import SAME_SHAPE
 from vision.sources.video import Video
@@ -39,6 +39,10 @@ class PartFrame:
 
     def bgr(self, size_px: Size | None = None) -> Image:
         return self.frame.bgr(size_px or self.size_px)
+
+    def part(self, box: Box) -> Image:
+        is_scaled = self.frame.size_px != self.size_px
+        return (ArrayFrame(self.at_s, self.bgr()) if is_scaled else self.frame).part(box)
 
 
 class JoinedVideo:

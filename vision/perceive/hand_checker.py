@@ -145,7 +145,9 @@ class HandChecker:
         left, top = corner.tolist()
         square = frame.crop((left, top, left + side, top + side), full_size=False)
         turn = cv2.getRotationMatrix2D(((len(square) - 1) / 2,) * 2, 90 * self._searches, 1)
-        hands = self._palms.find(cv2.warpAffine(square, turn, square.shape[1::-1]))
+        square = cv2.warpAffine(square, turn, square.shape[1::-1])
+        found = (self._finder.find_at(square, *ends) for ends in self._palms.find(square))
+        hands = [np.ascontiguousarray(points[:, :2]) for points in found if points is not None]
         back = cv2.invertAffineTransform(turn)
         hands = [cv2.transform(points[None], back)[0] * frame.full_per_work + corner for points in hands]
         for points in hands:

@@ -11,11 +11,10 @@ import numpy as np
 
 from vision.kinds import Array, Image
 from vision.native_log import noise_dropped
-from vision.perceive.aimed_model import aimed_bundle
+from vision.perceive.split_model import CROP_PX, landmarks_only, search_only
 
 MIN_PALM = 0.25  # the landmark network has its say on each
 MOST_PALMS = 3  # in one search
-CROP_PX = 224  # the landmark network's own size
 CROP_PER_HAND = 1.5  # the margin that the network was trained with
 MIN_PRESENCE = 0.6  # hands score over 0.9 unless they are half hidden; sleeves and tables stay below
 
@@ -46,21 +45,25 @@ class _Landmarker:
 
 
 class PalmSearch(_Landmarker):
-    """MediaPipe as it comes: it searches for palms, and then places each hand's landmarks."""
+    """The search network alone."""
 
     def __init__(self) -> None:
-        super().__init__(_bundle(), MOST_PALMS)
+        super().__init__(search_only(_bundle()), MOST_PALMS)
 
-    def find(self, square: Image) -> list[Array]:
-        """The 21 landmarks (x, y in pixels) of each hand in a square picture."""
-        return [np.ascontiguousarray(hand[:, :2]) for hand in self._detect(square)]
+    def find(self, square: Image) -> list[tuple[Array, Array]]:
+        """Roughly where the tip and the wrist of each hand in a square picture lie, for `HandFinder`."""
+        ends = []
+        for behind, ahead in (edges[:2, :2] for edges in self._detect(square)):
+            middle, half = (ahead + behind) / 2, (ahead - behind) / 2 / CROP_PER_HAND
+            ends.append((middle + half, middle - half))
+        return ends
 
 
 class HandFinder(_Landmarker):
     """The landmark network alone, which looks where it is told."""
 
     def __init__(self) -> None:
-        super().__init__(aimed_bundle(_bundle()), 1)
+        super().__init__(landmarks_only(_bundle()), 1)
 
     def find_at(self, image: Image, tip: Array, wrist: Array) -> Array | None:
         """The 21 landmarks (x, y, z in pixels) of a hand that lies roughly from `wrist` to `tip`."""

@@ -27,6 +27,7 @@ from vision.states import FrameState, HandState, ViewState
 from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # an approach, and the time to notice that it has ended
+FILM_S = 0.45  # the latest frames are kept whole, for the film of a hand that is known to have stopped
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
 SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
@@ -116,7 +117,8 @@ class _HandFollower:
         (frame, segmented), tracker = prepared.result(), self._tracker
         if frame.missing_s or frame.is_new_reference:  # nothing can be followed across a gap
             self._frames, tracker.tracks, self._moved = (), [], None
-        self._frames = (*(each for each in self._frames if each.at_s >= frame.at_s - HISTORY_S), frame)
+        kept = (each for each in self._frames if each.at_s >= frame.at_s - HISTORY_S)
+        self._frames = (*(each if each.at_s > frame.at_s - FILM_S else each.faded() for each in kept), frame)
         if not frame.repeats:
             if self._moved:
                 tracker.follow(self._moved, frame)

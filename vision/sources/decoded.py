@@ -11,7 +11,7 @@ from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange
 
 from vision.frames import thumbnail_of
-from vision.kinds import Image, Size, UnusableInput
+from vision.kinds import Box, Image, Size, UnusableInput
 from vision.sources.colour import Colours, Planes
 
 MIN_SIDE_PX = 200  # below this, 45 tokens and the players' hands leave a token under 15 pixels
@@ -90,16 +90,34 @@ class DecodedFrame:
         return thumbnail_of(_eight_bits(picture.planes[0], picture.format.components[0].bits))
 
     def bgr(self, size_px: Size | None = None) -> Image:
-        width, height = size_px = size_px or self.size_px
-        picture = self.picture
-        if not PLANAR_YUV.fullmatch(picture.format.name):
-            return self._shown(picture.to_ndarray(format="bgr24"), size_px)
-        luma, blue, red = _planes(picture)
+        size_px = size_px or self.size_px
+        if not PLANAR_YUV.fullmatch(self.picture.format.name):
+            return self._shown(self.picture.to_ndarray(format="bgr24"), size_px)
+        return _colours(self.picture).bgr(self._shown_planes(size_px))
+
+    def part(self, box: Box) -> Image:
+        left, top, right, bottom = box
+        if not PLANAR_YUV.fullmatch(self.picture.format.name):
+            return self.bgr()[top:bottom, left:right]
+        luma, blue, red = self._shown_planes(self.size_px)
+        step = len(luma) // len(blue)
+        # In chroma samples, with one to spare on each side: a pixel's colour depends on its neighbours.
+        x, y = max(0, left // step - 1), max(0, top // step - 1)
+        to_x, to_y = right // step + 2, bottom // step + 2
+        planes = (
+            luma[y * step : to_y * step, x * step : to_x * step],
+            blue[y:to_y, x:to_x],
+            red[y:to_y, x:to_x],
+        )
+        image = _colours(self.picture).bgr(planes)
+        return image[top - y * step : bottom - y * step, left - x * step : right - x * step]
+
+    def _shown_planes(self, size_px: Size) -> Planes:
+        (width, height), (luma, blue, red) = size_px, _planes(self.picture)
         # Chroma is kept at half size where the file has little more of it to give.
         halved = width % 2 == height % 2 == 0 and width * height >= 2 * blue.size
         chroma_px = (width // 2, height // 2) if halved else size_px
-        planes = self._shown(luma, size_px), self._shown(blue, chroma_px), self._shown(red, chroma_px)
-        return _colours(picture).bgr(planes)
+        return self._shown(luma, size_px), self._shown(blue, chroma_px), self._shown(red, chroma_px)
 
     def _shown(self, plane: Image, size_px: Size) -> Image:
         return self.orientation.upright(resized(plane, self.orientation.swapped(size_px)))

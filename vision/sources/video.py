@@ -15,7 +15,7 @@ from vision.sources.opening import open_file
 from vision.sources.sound import SoundTrack, sound_stream
 from vision.sources.track import PictureTrack
 
-AHEAD_PIXELS = 4 * 1920 * 1080  # 12 MB of frames: decoding goes on while a race takes long
+AHEAD_PIXELS = 2 * 1920 * 1080  # 6 MB of frames: decoding goes on while a race takes long
 MOST_AHEAD = 32
 MAX_DECODER_THREADS = 4  # each holds frames of its own, and more would outrun the analysis
 SHORT_BY_S = 1.0  # stated durations are often a little longer than the pictures last
