@@ -4,7 +4,8 @@
 
 The video is played at its true speed; without one, a game is simulated at 1080p. Delays count from the
 true close of each round if NAME.record.jsonl lies beside the video, and otherwise from the close that
-the referee saw. The status is 1 if a ruling takes over a second or the result is not `moose judge`'s.
+the referee saw. They are also given from the frame in which it knew the round to be over, after its wait
+for later presses. The status is 1 if a ruling takes over a second or the result is not `moose judge`'s.
 """
 
 import json
@@ -22,11 +23,19 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from referee.folder import RECORD, TRACE
 from referee.record.reading import read_record
 from referee.rules.game import rule
 from referee.rules.outcome import RuledRound
 from samples.demo import SCRIPT
 from samples.film import Film
+from vision.interpret.game import Interpreter
+from vision.interpret.roll_call import CalledSeats
+from vision.interpret.timing import LandingTimer
+from vision.observations import RoundSeen
+from vision.press_form import PressModel
+from vision.states import FrameState, Layout
+from vision.trace import read_trace
 
 PROMISED_RULING_S = 1.0
 LIVE_POLL_S = 0.02
@@ -81,11 +90,24 @@ def delays_s(
         yield ruled_at_s - (same.closed_at_s or ruled_at_s)
 
 
+def known_over_s(folder: Path) -> Iterator[float]:
+    """For each round of a game that was judged with --trace: the frame in which it is first reported."""
+    game, interpreter = read_record(folder / RECORD).game, None
+    seats, timer = CalledSeats(tuple(game.seats.values())), LandingTimer()
+    for line in read_trace(folder / TRACE):
+        if isinstance(line, Layout):
+            interpreter = Interpreter(line, game.card_side, seats, timer, PressModel.load(None))
+        elif isinstance(line, FrameState) and interpreter:
+            news = interpreter.see(line)
+            yield from (line.at_s for seen in news if isinstance(seen, RoundSeen) and not seen.again)
+
+
 def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     with live(video, flags, scratch / "live") as connection:
         watched = watch(connection)
     cpu_s = os.times().children_user + os.times().children_system
-    judge = [*MOOSE_COMMAND, "judge", str(video), "--out", str(scratch / "judged"), "--json", *flags]
+    judged = scratch / "judged"
+    judge = [*MOOSE_COMMAND, "judge", str(video), "--out", str(judged), "--json", "--trace", *flags]
     is_same = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout) == watched.result
     seen, truth = (
         rule(read_record(scratch / "live" / "game.jsonl")).rounds,
@@ -95,6 +117,11 @@ def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     print(f"{video.name}: {len(delays)} rounds in {watched.length_s:.0f} s, on {os.cpu_count()} cores")
     print(f"delay from the {'true' if truth.exists() else 'seen'} close: ", end="")
     print(f"median {median(delays or [0]):.2f} s, worst {max(delays, default=0):.2f} s")
+    lags = [
+        ruled_s - known_s for ruled_s, known_s in zip(watched.ruled_at_s, known_over_s(judged), strict=False)
+    ]
+    print("from the frame in which it knew: ", end="")
+    print(f"median {median(lags or [0]):.2f} s, worst {max(lags, default=0):.2f} s")
     print(f"dropped frames: {watched.dropped_frames}")
     print(f"processor time, start-up included: {cpu_s / watched.length_s:.0%} of one core")
     print(f"the result is {'the same as' if is_same else 'NOT'} that of moose judge")

@@ -1,6 +1,6 @@
 """How fast `moose judge` is beside decoding alone and MediaPipe on whole frames, and its peak memory.
 
-    python -m benchmarks.speed [VIDEO] [--runs 3] [--long] [--clips-only]
+    python -m benchmarks.speed [VIDEO] [--runs 3] [--long] [--still] [--clips-only]
 
 Each is a process of its own, start-up included, and they take turns on the same cores. Without a video,
 a game of six is simulated at 1080p. NAME.truth.json beside the video gives the flags to judge by.
@@ -18,6 +18,8 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import av
+import cv2
+import numpy as np
 import typer
 
 from samples.composing import GameSpec, compose
@@ -25,6 +27,7 @@ from samples.film import Film
 from samples.script import Look
 
 TIMES_AS_LONG = 10
+STILL_S, STILL_LOOP_S, STILL_FPS, SENSOR_NOISE_LEVELS = 600, 5, 30, 2.0
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,22 @@ def repeated(video: Path, target: Path, times: int) -> Path:
     return target
 
 
+def still_table(video: Path, scratch: Path) -> Path:
+    """Its first picture for ten minutes, with a sensor's noise and no sound."""
+    with av.open(str(video)) as source:
+        picture = next(source.decode(video=0)).to_ndarray(format="bgr24")
+    loop, random = scratch / "loop.mp4", np.random.default_rng(0)
+    with av.open(str(loop), "w") as out:
+        stream = out.add_stream("libx264", STILL_FPS, options={"preset": "veryfast", "crf": "20"})
+        stream.height, stream.width = picture.shape[:2]
+        for _ in range(STILL_LOOP_S * STILL_FPS):
+            noise = SENSOR_NOISE_LEVELS * random.standard_normal(picture.shape, np.float32)
+            noisy = np.asarray(cv2.add(picture, noise, dtype=cv2.CV_8U), np.uint8)
+            out.mux(stream.encode(av.VideoFrame.from_ndarray(noisy, "bgr24")))
+        out.mux(stream.encode())
+    return repeated(loop, scratch / "still.mp4", STILL_S // STILL_LOOP_S)
+
+
 def print_speeds(turns: list[dict[str, Run]]) -> None:
     seconds = {name: median(turn[name].wall_s for turn in turns) for name in turns[0]}
     for name, wall_s in seconds.items():
@@ -88,6 +107,7 @@ def main(
     video: Annotated[Path | None, typer.Argument()] = None,
     runs: int = 3,
     long: Annotated[bool, typer.Option(help="Also judge the video played ten times over.")] = False,
+    still: Annotated[bool, typer.Option(help="Also judge ten minutes of its first picture.")] = False,
     clips_only: Annotated[bool, typer.Option(help="Only measure what the review's clips cost.")] = False,
 ) -> None:
     with TemporaryDirectory() as scratch:
@@ -119,6 +139,14 @@ def main(
         if long:
             run = timed("referee", "judge", repeated(video, Path(scratch, "long.mp4"), TIMES_AS_LONG), *flags)
             print(f"{TIMES_AS_LONG} times as long: {run.wall_s:.1f} s, {run.peak_mb:.0f} MB")
+        if still:
+            table = still_table(video, Path(scratch))
+            bare, run = (
+                timed("benchmarks.baselines", "decode", table),
+                timed("referee", "judge", table, *flags),
+            )
+            print(f"a still table: {run.wall_s:.1f} s against {bare.wall_s:.1f} s of decoding, ", end="")
+            print(f"and {run.cpu_s:.1f} s of CPU time against {bare.cpu_s:.1f} s")
 
 
 if __name__ == "__main__":

@@ -120,3 +120,24 @@ def test_a_camera_that_is_knocked_in_play_is_followed():
     places = np.array(list(plain()[0].places().values()))
     stabiliser.anchor(stabiliser.register(ArrayFrame(0, table())), places, 50)
     assert error_px(stabiliser, moved(table(), move), move) < 2
+
+
+@settings(max_examples=25)
+@given(st.integers(-200, 1400), st.integers(-200, 800), st.floats(-20, 20))
+def test_a_crop_is_that_part_of_the_whole_view_even_past_the_edge(left, top, degrees):
+    frame = SteadyFrame.of_picture(0, table())
+    frame.table_to_picture = np.vstack([cv2.getRotationMatrix2D((600, 350), degrees, 1), (0, 0, 1)])
+    to_picture = frame.table_to_picture @ [[1, 0, left], [0, 1, top], [0, 0, 1]]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    whole = cv2.warpAffine(table(), to_picture[:2], (150, 90), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    assert cv2.absdiff(frame.crop((left, top, left + 150, top + 90)), whole).max() <= 4
+
+
+def test_a_faded_frame_is_smaller_but_has_its_texture_and_its_colours_in_their_places():
+    across, down = np.meshgrid(np.arange(1280) // 5, np.arange(720) // 3)
+    frame = SteadyFrame.of_picture(0, np.dstack([across, down, down]).astype(np.uint8))
+    faded, places = frame.faded(), CORNERS[None]
+    assert faded.work.size == frame.work.size // 4
+    assert faded.texture is frame.texture
+    assert faded.sample(places) == pytest.approx(frame.sample(places).astype(int), abs=1)
+    assert faded.faded() is faded
