@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from vision.kinds import Array, Box, Image, Side
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
-from vision.perceive.vetting import vetted, whole_tokens
+from vision.perceive.vetting import vetted, whole_tokens, without_cloth
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet, learn_table
-from vision.table.learning import MIN_TOKENS
+from vision.table.learning import MIN_TOKENS, MIN_WITHOUT_DECK
 from vision.table.token_cluster import FULL_SET
 
 GATHER_EVERY_S = 0.25
@@ -23,6 +24,7 @@ MOVED = 0.25  # token widths
 LAID_ANEW = 0.25  # of the tokens have moved
 TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
 BAR_LEVEL = 24
+AGREED = 0.7  # the share of the segmenter's tokens that a table should have
 
 
 class TableLearner:
@@ -53,11 +55,30 @@ class TableLearner:
         if self.picture is None or (is_same and self.table):
             return False
         self._tried_at_s, self._learnt_tokens = self._gathered_at_s, self._tokens
-        table = learn_table(self.picture, self._side, self._known, self._vetted)
+        table = self._learnt(self.picture)
         if table is None or (self.table and not _is_better(table, self.table)):
             return False
         self.table = table if table.cards else replace(table, cards=self._cards_still_there())
         return True
+
+    def _learnt(self, picture: Image) -> Table | None:
+        """A second try, with the cloth painted over, follows if the segmenter sees a set that was missed."""
+        table = learn_table(picture, self._side, self._known, self._vetted)
+        if len(self._tokens) < MIN_WITHOUT_DECK or self._share_in(table) >= AGREED:
+            return table
+        other = learn_table(
+            picture, self._side, self._known, self._vetted, without_cloth(picture, self._seen)
+        )
+        return other if self._share_in(other) >= AGREED else table
+
+    def _share_in(self, table: Table | None) -> float:
+        """Of the tokens that the segmenter sees."""
+        if table is None:
+            return 0.0
+        away_px = cdist(self._tokens, [piece.centre for piece in table.tokens.values()]).min(axis=1)
+        # By the gaps between the tokens, since a wrong table has a wrong size of token too.
+        apart_px = np.median(np.sort(cdist(self._tokens, self._tokens), axis=1)[:, 1])
+        return float(np.mean(away_px < MOVED * apart_px))
 
     def _gather(self, frame: SteadyFrame, seen: Segmentation) -> None:
         self._gathered_at_s, image = frame.at_s, frame.view(frame.size_px)

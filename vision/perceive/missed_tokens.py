@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from vision.kinds import Array
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
-from vision.perceive.vetting import UNLIKELY, vetted
+from vision.perceive.vetting import UNLIKELY, vetted, without_cloth
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet
 from vision.table.learning import with_new_tokens
@@ -45,7 +45,9 @@ class MissedTokenSearch:
             )
 
         image = frame.view(frame.size_px)
-        more = with_new_tokens(table, image, self._known, lambda pieces: vetted(pieces, seen), is_new)
+        # Each way of searching finds tokens that the other misses, so they take turns.
+        plain = without_cloth(image, seen) if self._in_vain % 2 else None
+        more = with_new_tokens(table, image, self._known, lambda pieces: vetted(pieces, seen), is_new, plain)
         self._in_vain += more is table
         self._due_at_s = frame.at_s + FIRST_WAIT_S * 2**self._in_vain
         return more

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import cv2
 import numpy as np
 
-from vision.kinds import Array
+from vision.kinds import Array, Image
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.table import Piece
@@ -16,6 +17,8 @@ from vision.table.token_cluster import FULL_SET
 UNLIKELY = 0.06  # the segmenter's chance of a token
 LONGEST_RAY = 1.25  # token radii
 SIZE_ERROR = 0.25
+UNPAINTED = 0.4  # from this chance of a token or a card on
+PAINT_SHADE = 0.8  # of the cloth's mean colour, so that it is darker than the paper
 
 
 def whole_tokens(seen: Segmentation, token_px: float) -> Array:
@@ -23,6 +26,16 @@ def whole_tokens(seen: Segmentation, token_px: float) -> Array:
     pieces = seen.tokens(token_px)
     whole_px = 0.75 * np.median([piece.area_px for piece in pieces] or [0])
     return np.array([piece.centre for piece in pieces if piece.area_px > whole_px]).reshape(-1, 2)
+
+
+def without_cloth(picture: Image, seen: Segmentation) -> Image:
+    """With all but the pieces painted over. The white checks of a cloth can run into the tokens' rims."""
+    size_px = picture.shape[1], picture.shape[0]
+    chances = cv2.resize(seen.chances[Label.TOKEN] + seen.chances[Label.CARD], size_px)
+    # The paint fades out, or its own edge would be taken for the outline of a token.
+    kept = np.minimum(chances / UNPAINTED, 1)
+    cloth = cv2.mean(picture, ((kept > UNLIKELY) & (kept < 0.5)).view(np.uint8))[:3]
+    return cv2.blendLinear(picture, np.full_like(picture, PAINT_SHADE * np.array(cloth)), kept, 1 - kept)
 
 
 def vetted(pieces: tuple[Piece, ...], seen: Segmentation, cards: Sequence[Piece] = ()) -> tuple[Piece, ...]:

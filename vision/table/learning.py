@@ -55,18 +55,28 @@ def learn_table(
     side: Side = "colour",
     known: TokenSet | None = None,
     vet: Vetting = tuple,
+    outlines_from: Image | None = None,
 ) -> Table | None:
-    """None when the picture shows no set of like-sized tokens with distinct pictures."""
-    layout = find_pieces(image, printed_only=True)
+    """None when the picture shows no set of like-sized tokens with distinct pictures.
+
+    `outlines_from` is a copy of the picture in which the pieces are easier to find.
+    """
+    layout = find_pieces(image if outlines_from is None else outlines_from, printed_only=True)
     table = table_of(image, replace(layout, tokens=vet(layout.tokens)), side, known)
     return table if table and (table.cards or len(table.tokens) >= MIN_WITHOUT_DECK) else None
 
 
 def with_new_tokens(
-    table: Table, image: Image, known: TokenSet | None, vet: Vetting, is_new: Callable[[Piece], bool]
+    table: Table,
+    image: Image,
+    known: TokenSet | None,
+    vet: Vetting,
+    is_new: Callable[[Piece], bool],
+    outlines_from: Image | None = None,
 ) -> Table:
     """Adds those in a later view whose pictures the table lacks. If there are none, it is the same table."""
-    old, layout = table.token_set, find_pieces(image, printed_only=True)
+    old = table.token_set
+    layout = find_pieces(image if outlines_from is None else outlines_from, printed_only=True)
     layout = replace(layout, tokens=vet(layout.tokens))
     seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
     new = {piece: table.tilt.undone(picture) for piece, picture in seen.items() if is_new(piece)}
