@@ -55,28 +55,28 @@ class TableLearner:
         if self.picture is None or (is_same and self.table):
             return False
         self._tried_at_s, self._learnt_tokens = self._gathered_at_s, self._tokens
-        table = self._learnt(self.picture)
+        table = self._table_in(self.picture)
         if table is None or (self.table and not _is_better(table, self.table)):
             return False
         self.table = table if table.cards else replace(table, cards=self._cards_still_there())
         return True
 
-    def _learnt(self, picture: Image) -> Table | None:
+    def _table_in(self, picture: Image) -> Table | None:
         """A second try, with the cloth painted over, follows if the segmenter sees a set that was missed."""
         table = learn_table(picture, self._side, self._known, self._vetted)
-        if len(self._tokens) < MIN_WITHOUT_DECK or self._share_in(table) >= AGREED:
+        if len(self._tokens) < MIN_WITHOUT_DECK or self._agreement(table) >= AGREED:
             return table
         other = learn_table(
             picture, self._side, self._known, self._vetted, without_cloth(picture, self._seen)
         )
-        return other if self._share_in(other) >= AGREED else table
+        return other if self._agreement(other) >= AGREED else table
 
-    def _share_in(self, table: Table | None) -> float:
-        """Of the tokens that the segmenter sees."""
+    def _agreement(self, table: Table | None) -> float:
+        """The share of the segmenter's tokens that the table has too."""
         if table is None:
             return 0.0
         away_px = cdist(self._tokens, [piece.centre for piece in table.tokens.values()]).min(axis=1)
-        # By the gaps between the tokens, since a wrong table has a wrong size of token too.
+        # The usual gap between neighbours stands in for a token's width, which a wrong table gets wrong.
         apart_px = np.median(np.sort(cdist(self._tokens, self._tokens), axis=1)[:, 1])
         return float(np.mean(away_px < MOVED * apart_px))
 

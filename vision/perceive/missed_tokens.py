@@ -46,8 +46,10 @@ class MissedTokenSearch:
 
         image = frame.view(frame.size_px)
         # Each way of searching finds tokens that the other misses, so they take turns.
-        plain = without_cloth(image, seen) if self._in_vain % 2 else None
-        more = with_new_tokens(table, image, self._known, lambda pieces: vetted(pieces, seen), is_new, plain)
+        painted = without_cloth(image, seen) if self._in_vain % 2 else None
+        more = with_new_tokens(
+            table, image, self._known, lambda pieces: vetted(pieces, seen), is_new, painted
+        )
         self._in_vain += more is table
         self._due_at_s = frame.at_s + FIRST_WAIT_S * 2**self._in_vain
         return more

@@ -17,7 +17,7 @@ from vision.table.token_cluster import FULL_SET
 UNLIKELY = 0.06  # the segmenter's chance of a token
 LONGEST_RAY = 1.25  # token radii
 SIZE_ERROR = 0.25
-UNPAINTED = 0.4  # from this chance of a token or a card on
+UNPAINTED = 0.4  # where a token or a card is at least this likely, the picture is left as it is
 PAINT_SHADE = 0.8  # of the cloth's mean colour, so that it is darker than the paper
 
 

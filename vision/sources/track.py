@@ -67,7 +67,7 @@ class PictureTrack:
                 f"{name} is a still picture, not a video. "
                 "Give a recording of the game, or use `moose check` for a photo of the table."
             )
-        self._pictures = chain(iter(head), self._pictures)  # `chain` would hold on to a list for good
+        self._pictures = chain(iter(head), self._pictures)  # `iter` lets these frames be freed once read
         return head[0]
 
     def _stamp_s(self, picture: av.VideoFrame) -> float | None:

@@ -61,8 +61,7 @@ def learn_table(
 
     `outlines_from` is a copy of the picture in which the pieces are easier to find.
     """
-    layout = find_pieces(image if outlines_from is None else outlines_from, printed_only=True)
-    table = table_of(image, replace(layout, tokens=vet(layout.tokens)), side, known)
+    table = table_of(image, _vetted_pieces(image, vet, outlines_from), side, known)
     return table if table and (table.cards or len(table.tokens) >= MIN_WITHOUT_DECK) else None
 
 
@@ -75,9 +74,7 @@ def with_new_tokens(
     outlines_from: Image | None = None,
 ) -> Table:
     """Adds those in a later view whose pictures the table lacks. If there are none, it is the same table."""
-    old = table.token_set
-    layout = find_pieces(image if outlines_from is None else outlines_from, printed_only=True)
-    layout = replace(layout, tokens=vet(layout.tokens))
+    old, layout = table.token_set, _vetted_pieces(image, vet, outlines_from)
     seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
     new = {piece: table.tilt.undone(picture) for piece, picture in seen.items() if is_new(piece)}
     matches = Gallery(list(new.values()), by_shape=False).matches(old.gallery(old.side))
@@ -113,6 +110,11 @@ def table_of(
     cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
     token_set = TokenSet(dict(zip(tokens, pictures, strict=True)), jpegs, side, moose)
     return Table(tokens, token_px, moose, is_clear, cards, token_set, tilt)
+
+
+def _vetted_pieces(image: Image, vet: Vetting, outlines_from: Image | None) -> FoundPieces:
+    found = find_pieces(image if outlines_from is None else outlines_from, printed_only=True)
+    return replace(found, tokens=vet(found.tokens))
 
 
 def _without_pattern(seen: dict[Piece, Picture]) -> dict[Piece, Picture]:
