@@ -16,6 +16,12 @@ TRACE, TRACE_VIDEO = "trace.jsonl.gz", "trace.mp4"
 SHARED = "moose-shared"  # videos, pictures and reports that were made from the page
 EARLIER = "earlier"
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png")
+LATER_GAME = r"game-\d+"
+CLAIM_WAIT_S = 0.2  # `is_claimed` holds the lock for a moment too
+
+
+class InUse(BadInput):
+    """A running live game or `moose judge` holds the folder."""
 
 
 def evidence_folder(record_path: Path) -> Path:
@@ -50,10 +56,20 @@ def check_writable(out: Path) -> None:
         raise BadInput(f"Cannot write into {nearest}: it is read-only. Choose another folder with --out.")
 
 
-def claimed(out: Path) -> AbstractContextManager[None]:
+def claimed(out: Path) -> AbstractContextManager[object]:
     """Locks the folder, since a second referee would move aside the game that is being judged."""
     text = f"Another live game or `moose judge` is using {out}. Give this one its own --out."
-    return locked(out, 0, BadInput(text))
+    return locked(out, CLAIM_WAIT_S, InUse(text))
+
+
+def is_claimed(folder: Path) -> bool:
+    """Whether a running live game or `moose judge` holds this game's folder, or the `--out` that it is in."""
+    try:
+        with claimed(folder):
+            is_inside = re.fullmatch(LATER_GAME, folder.name) or EARLIER in (folder.name, folder.parent.name)
+            return bool(is_inside) and is_claimed(folder.parent)
+    except InUse:
+        return True
 
 
 def set_aside(out: Path) -> Path | None:
@@ -80,5 +96,5 @@ def set_aside(out: Path) -> Path | None:
 
 def _later_games(out: Path) -> list[Path]:
     return [
-        path.parent for path in out.glob(f"game-*/{RECORD}") if re.fullmatch(r"game-\d+", path.parent.name)
+        path.parent for path in out.glob(f"game-*/{RECORD}") if re.fullmatch(LATER_GAME, path.parent.name)
     ]

@@ -1,24 +1,23 @@
-"""Locks between processes. They are SQLite's, which work on every system and end with their process."""
+"""Locks between processes. Each ends with its process."""
 
 import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager
 from hashlib import sha256
 from pathlib import Path
 from tempfile import gettempdir
 
+from filelock import FileLock, Timeout
 
-@contextmanager
-def locked(path: Path, wait_s: float, if_busy: Exception) -> Iterator[None]:
-    """Holds the lock on a file or folder, which need not exist. Nothing is written beside it."""
+from referee.errors import CannotSave
+
+
+def locked(path: Path, wait_s: float, if_busy: Exception) -> AbstractContextManager[object]:
+    """Takes the lock on a file or folder, which need not exist. Nothing is written beside it."""
     name = f"moose-{sha256(os.fsencode(path.resolve())).hexdigest()[:16]}.lock"
-    with ExitStack() as held:
-        try:
-            lock = held.enter_context(closing(sqlite3.connect(Path(gettempdir(), name), timeout=wait_s)))
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            # Any other trouble with the lock is no reason to refuse a game.
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise if_busy from None
-        yield
+    try:
+        return FileLock(Path(gettempdir(), name), thread_local=False).acquire(wait_s)
+    except Timeout:
+        raise if_busy from None
+    except OSError as error:
+        remedy = "Free some space in the temporary folder, and allow writing there."
+        raise CannotSave(f"Cannot lock {path}, so it is left alone: {error}.\n{remedy}") from None
