@@ -21,6 +21,7 @@ for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
 @pytest.fixture(scope="session", autouse=True)
 def _never_the_users_own_data(tmp_path_factory):
     os.environ["MOOSE_DATA"] = str(tmp_path_factory.mktemp("data"))
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("share"))  # which holds the bin
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,8 @@
 A *run* is the `--out` folder of one live evening or one judged recording. Rematches put several games in it.
 """
 
-import shutil
+import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,11 +16,13 @@ from typing import Literal
 
 from referee.errors import BadInput, cannot_save
 from referee.folder import EARLIER, RECORD, evidence_folder, game_folder
+from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.rules.game import rule
 
 Origin = Literal["live", "recording"]
 RECORDINGS = "recordings"  # in a run: the files that were dropped on the page
+UPLOAD_RUN = re.compile(r"\d{4}-\d\d-\d\d-\d{6}(-\d+)?-recording")  # as `Games.new_run` names it
 SUMMARIES_KEPT = 1024
 
 
@@ -29,16 +32,28 @@ class Summary:
     winners: tuple[str, ...] = ()
     rounds: int = 0
     open_questions: int = 0
+    has_rematch: bool = False  # the players left it for a new game
     problem: str = ""  # why the record cannot be read
 
 
 @dataclass(frozen=True)
 class KeptGame:
+    """A game, or an uploaded recording that has not been judged."""
+
     id: str  # its folder's path among the games
     folder: Path
     run: Path
     played: datetime
-    summary: Summary
+    summary: Summary | None  # none while there is no record
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(path.is_file() for path in self.run.rglob("*"))
+
+    @property
+    def uploads(self) -> list[Path]:
+        """Those that arrived whole. The others are hidden drafts."""
+        return [path for path in uploads_in(self.run) if not path.name.startswith(".")]
 
     @property
     def is_live(self) -> bool:
@@ -52,7 +67,8 @@ class KeptGame:
     @property
     def can_resume(self) -> bool:
         """`moose live --resume` carries on the last game of a run."""
-        is_over = self.summary.winners or self.summary.problem
+        summary = self.summary
+        is_over = summary is None or summary.winners or summary.has_rematch or summary.problem
         return self.is_live and not is_over and self.folder == _last_game(self.run)
 
 
@@ -80,30 +96,34 @@ class Games:
         """Ids are compared, never joined to a path, so none can lead out of the folder."""
         return next((game for game in self._all() if game.id == game_id), None)
 
-    def delete(self, game: KeptGame) -> None:
-        """Deletes one game but not what the run's other games share. The last game takes the run with it."""
-        try:
-            for path in list(game.folder.iterdir()):
-                is_shared = path.name in (EARLIER, RECORDINGS) or path.name.startswith(("game-", "video-"))
-                if not is_shared:
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
-            self.drop_if_gameless(game.run)
-        except OSError as error:
-            raise BadInput(f"Cannot delete {error.filename}: {error.strerror}. Close what uses it.") from None
-
-    def drop_if_gameless(self, run: Path) -> None:
-        if not any(run.rglob(RECORD)):
-            shutil.rmtree(run)
-
     def _all(self) -> Iterator[KeptGame]:
-        for record in self.folder.glob(f"*/**/{RECORD}"):
-            with suppress(OSError):  # a rematch has just moved it
-                place, facts = record.parent.relative_to(self.folder), record.stat()
-                # Corrections touch the record, but the table's picture is written once, at the first card.
-                picture = evidence_folder(record) / "table.json"
-                played = datetime.fromtimestamp((picture.stat() if picture.exists() else facts).st_mtime)
-                summary = _summary(record, facts.st_size, facts.st_mtime_ns)
-                yield KeptGame(place.as_posix(), record.parent, self.folder / place.parts[0], played, summary)
+        for run in self.folder.glob("*"):
+            records = list(run.rglob(RECORD))
+            for record in records:
+                with suppress(OSError):  # a rematch has just moved it
+                    facts = record.stat()
+                    # Corrections touch the record, but the picture is written once, at the first card.
+                    picture = evidence_folder(record) / "table.json"
+                    summary = _summary(record, facts.st_size, facts.st_mtime_ns)
+                    yield self._kept(record.parent, run, picture if picture.exists() else record, summary)
+            if not records and UPLOAD_RUN.fullmatch(run.name):
+                with suppress(OSError):
+                    yield self._kept(run, run, run, None)
+
+    def _kept(self, folder: Path, run: Path, dated: Path, summary: Summary | None) -> KeptGame:
+        played = datetime.fromtimestamp(dated.stat().st_mtime)
+        return KeptGame(as_text(folder.relative_to(self.folder)), folder, run, played, summary)
+
+
+def as_text(path: Path) -> str:
+    """A path for a page to send back. A byte that is not UTF-8 is spelt out, as in `caf\\xe9`."""
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
+
+
+def uploads_in(run: Path) -> list[Path]:
+    """The copies that the page has made of a recording's files, in the order of their arrival."""
+    files = (run / RECORDINGS).glob("*") if UPLOAD_RUN.fullmatch(run.name) else ()
+    return sorted(files, key=lambda path: (path.lstat().st_mtime_ns, path.name))
 
 
 def _last_game(run: Path) -> Path | None:
@@ -118,9 +138,10 @@ def _last_game(run: Path) -> Path | None:
 @lru_cache(SUMMARIES_KEPT)
 def _summary(record: Path, _size: int, _changed_ns: int) -> Summary:
     try:
-        outcome = rule(read_record(record))
+        outcome = rule(saved := read_record(record))
     except BadInput as error:
         return Summary(problem=str(error))
     scores = tuple(sorted(outcome.scores.items(), key=lambda entry: -entry[1]))
     questions = len(outcome.open_calls) + len(outcome.open_doubts)
-    return Summary(scores, outcome.winners, len(outcome.rounds), questions)
+    has_rematch = any(isinstance(line, Control) and line.action == "rematch" for line in saved.events)
+    return Summary(scores, outcome.winners, len(outcome.rounds), questions, has_rematch)

@@ -1,5 +1,6 @@
 """The home page's addresses. Only this computer can reach them."""
 
+import os
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
@@ -17,19 +18,20 @@ from starlette.routing import Route
 
 from referee.errors import BadInput, Refused
 from referee.folder import PAGE, RECORD
-from referee.home import cameras, tasks, uploads
+from referee.home import cameras, deleting, tasks, uploads
 from referee.home.camera_table import CameraTable, JoinForm
-from referee.home.games import Games, KeptGame
+from referee.home.games import Games, KeptGame, as_text
 from referee.home.jobs import Job, Jobs, Task
 from referee.languages import Language
 from referee.replay.page import write_replay
 from referee.seats import shown_name
-from referee.web.access import MAX_BODY_BYTES, Access, refusal
+from referee.web.access import MAX_BODY_BYTES, Access, refusal, small_body
 from referee.web.pages import Site, language_of
 
 SITE = Site("referee.home")
 SITE.templates.globals["shown_name"] = shown_name
 ACCESS = Access(max_body_bytes=uploads.LARGEST_UPLOAD_BYTES)
+SQLITE_HEADER = b"SQLite format 3\0"
 MOST_REVIEWS = 3  # each is a process; the oldest makes way
 # The titles of the commands' progress bars, and the phrases for them.
 STEPS = {"Filming the sample game": "step_filming", "Judging": "step_judging"}
@@ -81,16 +83,16 @@ class Home:
         self.games, self.jobs = Games(folder / "games"), Jobs(folder, link)
         self._folder, self._tournaments, self._stop = folder, folder / "tournaments", stop
         self._camera_table = CameraTable(folder)
-        self._arriving: dict[str, list[Path]] = {}  # by run: the files so far, in the order of play
         self._changing, self._previewing = threading.Lock(), threading.Lock()
 
     def app(self) -> Starlette:
         routes = [
             self.page("/", "home.html", lambda _: {"jobs": self._jobs_on_show()}),
             self.page("/play", "play.html", self._play_page),
-            self.page("/judge", "judge.html"),
+            self.page("/judge", "judge.html", self._judge_page),
             self.page("/games", "games.html", self._games_page),
-            self.page("/tournament", "tournament.html", lambda _: {"names": self._tournament_names()}),
+            self.page("/games/delete", "delete.html", self._delete_page),
+            self.page("/tournament", "tournament.html", lambda _: {"files": self._tournament_files()}),
             self.page("/print", "print.html"),
             self.page("/rules", "rules.html"),
             self.page("/jobs/{id}", "job.html", lambda r: {"job": self.jobs.find(r.path_params["id"])}),
@@ -119,9 +121,6 @@ class Home:
 
     def close(self) -> None:
         self.jobs.close()
-        for name in self._arriving:
-            with suppress(OSError):
-                self.games.drop_if_gameless(self.games.folder / name)
 
     def page(
         self, path: str, template: str, context: Callable[[Request], dict[str, object]] = lambda _: {}
@@ -174,30 +173,28 @@ class Home:
         with self._previewing:
             return Response(msgspec.json.encode(cameras.previews()), media_type="application/json")
 
+    def _judge_page(self, request: Request) -> dict[str, object]:
+        return {"waiting": self._linked_game(request) if "id" in request.query_params else None}
+
     def _new_recording(self, form: RecordingForm) -> str:
         if not 0 < len(form.sizes) <= uploads.MOST_UPLOADS or max(form.sizes) > uploads.LARGEST_UPLOAD_BYTES:
             raise Refused("files")
         if not uploads.has_room(self._folder, sum(form.sizes)):
             raise Refused("no_room")
-        name = self.games.new_run("recording").name
-        self._arriving[name] = []
-        return f"/api/recordings/{name}"
+        return f"/api/recordings/{self.games.new_run('recording').name}"
 
     async def _receive(self, request: Request) -> Response:
-        name = request.path_params["id"]
-        if (files := self._arriving.get(name)) is None or len(files) >= uploads.MOST_UPLOADS:
+        game = await run_in_threadpool(self.games.find, request.path_params["id"])
+        if game is None or game.summary or len(game.uploads) >= uploads.MOST_UPLOADS:
             raise HTTPException(404, "No recording waits for this file. Choose the files again.")
-        run = self.games.folder / name
-        files.append(await uploads.receive(run, request.query_params.get("name", ""), request.stream()))
-        return JSONResponse({"id": name})
+        await uploads.receive(game.run, request.query_params.get("name", ""), request.stream())
+        return JSONResponse({"id": game.id})
 
     def _judge(self, form: JudgeForm) -> str:
-        if not self._arriving.get(form.id):
+        game = self._game(form.id)
+        if game.summary or not game.uploads:
             raise Refused("files")
-        files = self._arriving.pop(form.id)
-        return self._start_with_review(
-            tasks.judge(self.games, self.games.folder / form.id, files, form.variant)
-        )
+        return self._start_with_review(tasks.judge(game.run, game.uploads, form.variant))
 
     def _games_page(self, _: Request) -> dict[str, object]:
         games = self.games.newest_first()
@@ -228,14 +225,22 @@ class Home:
         for job in self.jobs.running():
             if game.folder in (job.task.path, job.task.path.parent):
                 job.stop()
-        self.games.delete(game)
+        deleting.delete(game)
         return "/games"
 
+    def _delete_page(self, request: Request) -> dict[str, object]:
+        game = self._linked_game(request)
+        return {"game": game, "going": deleting.paths_to_delete(game)}
+
     def _replay_file(self, request: Request) -> Response:
-        if (game := self.games.find(request.query_params.get("id", ""))) is None:
-            raise HTTPException(404, SITE.words.say(language_of(request), "refused_no_game"))
+        game = self._linked_game(request)
         write_replay(game.folder / RECORD)  # a crash may have left none, or an old one
         return FileResponse(game.folder / PAGE, filename=f"moose-{game.played:%Y-%m-%d-%H%M}.html")
+
+    def _linked_game(self, request: Request) -> KeptGame:
+        if (game := self.games.find(request.query_params.get("id", ""))) is None:
+            raise HTTPException(404, SITE.words.say(language_of(request), "refused_no_game"))
+        return game
 
     def _game(self, game_id: str) -> KeptGame:
         if (game := self.games.find(game_id)) is None:
@@ -250,16 +255,17 @@ class Home:
                 return job
         return None
 
-    def _tournament_names(self) -> list[str]:
-        files = sorted(self._tournaments.glob("*.db"), key=lambda file: -file.stat().st_mtime)
-        return [file.stem for file in files]
+    def _tournament_files(self) -> dict[str, Path]:
+        """By their names, the newest first."""
+        files = [file for file in self._tournaments.glob("*") if is_tournament_file(file)]
+        return {as_text(Path(file.name)): file for file in sorted(files, key=os.path.getmtime, reverse=True)}
 
     def _tournament(self, form: TournamentForm) -> str:
         if form.new and form.name.strip():
             self._tournaments.mkdir(exist_ok=True)
-            file = uploads.unused_path(self._tournaments, f"{form.name}.db")
-        elif not form.new and form.name in self._tournament_names():
-            file = self._tournaments / f"{form.name}.db"
+            file = uploads.unused_path(self._tournaments, f"{form.name}.moose")
+        elif not form.new and form.name in self._tournament_files():
+            file = self._tournament_files()[form.name]
         else:
             raise Refused("no_name")
         for job in self.jobs.running("tournament"):
@@ -313,12 +319,16 @@ class Home:
         return ""
 
 
+def is_tournament_file(path: Path) -> bool:
+    """The commands take a tournament under any name, so its content decides."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+    return False
+
+
 async def _read(request: Request, form: type[Form]) -> Form:
     """Reads a form under the usual size limit, since this site's own limit allows for recordings."""
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > MAX_BODY_BYTES:
-            raise HTTPException(413, "The request is too large for a form.")
+    body = await small_body(request, MAX_BODY_BYTES)
     try:
         return msgspec.json.decode(body, type=form)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -3,7 +3,6 @@
 import shutil
 import socket
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -39,13 +38,12 @@ class VariantForm(Struct):
 def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str] = ()) -> Task:
     run = resumed.run if resumed else games.new_run("live")
     command = ["live", f"--camera={camera}", f"--out={run}", *_page(live.TABLE_PORT), *flags]
-    tidy = partial(games.drop_if_gameless, run)
-    return Task("play", run, [[*command, "--resume"] if resumed else command], tidy_up=tidy)
+    # `rmdir` removes only a folder in which nothing was played.
+    return Task("play", run, [[*command, "--resume"] if resumed else command], tidy_up=run.rmdir)
 
 
-def judge(games: Games, run: Path, files: Sequence[Path], variant: VariantForm) -> Task:
-    judging: list[str | Path] = ["judge", *files, f"--out={run}", *variant.flags()]
-    return Task("judge", run, [judging, _review(run)], tidy_up=partial(games.drop_if_gameless, run))
+def judge(run: Path, files: Sequence[Path], variant: VariantForm) -> Task:
+    return Task("judge", run, [["judge", *files, f"--out={run}", *variant.flags()], _review(run)])
 
 
 def review(game: KeptGame) -> Task:

@@ -68,8 +68,13 @@ def has_old_key(request: Request) -> bool:
     )
 
 
+def encodable(text: str) -> str:
+    """A file's name may hold bytes that are not UTF-8. Each becomes a question mark."""
+    return text.encode(errors="replace").decode()
+
+
 def refusal(status: int, why: str) -> Response:
-    return JSONResponse({"error": why}, status)
+    return JSONResponse({"error": encodable(why)}, status)
 
 
 async def small_body(request: Request, most_bytes: int) -> bytes:

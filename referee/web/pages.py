@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 from referee.errors import BadInput
 from referee.languages import LANGUAGES, Language, Words
 from referee.user import home_page
-from referee.web.access import Access, Guard, may_change, refusal
+from referee.web.access import Access, Guard, encodable, may_change, refusal
 from referee.web.once import SharedResponse
 
 LANGUAGE_COOKIE = "moose_lang"
@@ -43,7 +43,7 @@ class Site:
         """Templates get `t(key, **values)`, `lang`, `may_change` and `root`, the path up to `static/`."""
         shared = {"t": partial(self.words.say, language), "lang": language, "languages": LANGUAGES}
         defaults = {"may_change": False, "root": "/", "home_page": home_page()}
-        return self.templates.get_template(template).render(shared | defaults | context)
+        return encodable(self.templates.get_template(template).render(shared | defaults | context))
 
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> Response:
         language = language_of(request)

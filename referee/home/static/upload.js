@@ -39,7 +39,8 @@ function copy(address, file, onProgress) {
   });
 }
 
-async function judge() {
+/** Resolves to the id of the new recording, or to nothing once the reason is on show. */
+async function copyAll() {
   const bar = copying.querySelector("progress");
   const sizes = files.map((file) => file.size);
   const place = await ask("/api/recordings", { sizes });
@@ -49,14 +50,14 @@ async function judge() {
     copied &&= await copy(place.go, file, (sentBytes) => (bar.value = doneBytes + sentBytes));
     doneBytes += file.size;
   }
-  return copied && ask("/api/judge", { id: copied.id, variant: fieldsOf(document.getElementById("variant")) });
+  return copied?.id;
 }
 
 chooser.addEventListener("change", () => add(chooser.files));
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
   event.preventDefault();
-  if (!form.inert) add(event.dataTransfer.files);
+  if (!form.inert && !form.dataset.uploaded) add(event.dataTransfer.files);
 });
 
 list.addEventListener("click", ({ target }) => {
@@ -70,7 +71,8 @@ list.addEventListener("click", ({ target }) => {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   [form.inert, copying.hidden] = [true, false];
-  const started = await judge();
+  const id = form.dataset.uploaded || (await copyAll());
+  const started = id && (await ask("/api/judge", { id, variant: fieldsOf(document.getElementById("variant")) }));
   if (started) location.assign(started.go);
   else [form.inert, copying.hidden] = [false, true];
 });

@@ -44,14 +44,6 @@ def test_a_judged_recording_is_not_resumed(games):
     assert [game.can_resume for game in games.newest_first()] == [False]
 
 
-def test_deleting_a_game_spares_the_others_and_the_last_takes_the_folder(games, evening):
-    games.delete(games.find(evening.name))
-    assert [game.summary.rounds for game in games.newest_first()] == [3, 2]
-    for game in games.newest_first():
-        games.delete(game)
-    assert not list(games.folder.iterdir())
-
-
 def test_a_broken_record_is_listed_with_its_cause(games):
     (games.new_run("live") / "game.jsonl").write_text("not a record\n")
     (game,) = games.newest_first()

@@ -13,7 +13,7 @@ from tests.referee.live.tables import PATIENCE_S, eventually
 from tests.vision.sources.mjpeg import MjpegServer
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'{{7*7}}"
-PAGES = ("", "play", "judge", "games", "tournament", "print", "rules", "jobs/gone")
+PAGES = ("", "play", "judge", "games", "tournament", "print", "rules", "jobs/gone", "games/delete?id=a-live&")
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_every_page_fits_a_phone_in_both_languages(page, home, language):
     keep_game(home.data / "games" / "a-live", (HOSTILE, "Боб" * 30), won=3)
     page.set_viewport_size({"width": 360, "height": 740})
     for name in PAGES:
-        page.goto(f"{home.url}{name}?lang={language}")
+        page.goto(f"{home.url}{name}{'' if '?' in name else '?'}lang={language}")
         assert bool(re.search("[а-я]", page.locator("h1").inner_text())) == (language == "uk"), name
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, name
 
@@ -65,6 +65,7 @@ def test_my_games_are_listed_shared_opened_and_deleted(page, home):
     click(page, "На головну")
     click(page, "Мої ігри")
     click(page, "Видалити")
+    click(page, "Перемістити в кошик")
     expect(page.locator("main")).to_contain_text("Ігор ще немає")
     assert not run.exists()
     assert not answers(review)
@@ -94,7 +95,7 @@ def test_a_camera_is_chosen_by_its_picture_and_an_unfinished_game_resumed(page, 
     assert (home.data / "games" / "a-live" / "replay.html").exists()
 
 
-def test_a_file_that_is_no_video_gets_its_cause_and_leaves_nothing(page, home):
+def test_a_file_that_is_no_video_gets_its_cause_and_is_listed_until_it_is_deleted(page, home):
     page.goto(f"{home.url}judge")
     page.locator("[type=file]").set_input_files(
         {"name": "Гра.mp4", "mimeType": "video/mp4", "buffer": b"text"}
@@ -102,6 +103,16 @@ def test_a_file_that_is_no_video_gets_its_cause_and_leaves_nothing(page, home):
     page.get_by_role("button", name="Розсудити").click()
     expect(page.locator("main")).to_contain_text("Запис не вдалося розсудити")
     expect(page.locator(".cause")).to_contain_text("Гра.mp4 is not a video")
+    page.goto(f"{home.url}games")
+    expect(page.locator(".game")).to_contain_text("Запис, який ще не розсуджено: Гра.mp4")
+    click(page, "Розсудити")
+    expect(page.locator(".files").first).to_have_text("Гра.mp4")
+    page.get_by_role("button", name="Розсудити").click()
+    expect(page.locator(".cause")).to_contain_text("Гра.mp4 is not a video")
+    page.goto(f"{home.url}games")
+    click(page, "Видалити")
+    click(page, "Перемістити в кошик")
+    expect(page.locator("main")).to_contain_text("Ігор ще немає")
     assert not list((home.data / "games").iterdir())
 
 
@@ -128,6 +139,33 @@ def test_a_tournament_is_made_and_found_again(page, home):
     expect(page.locator("body")).to_contain_text("Кубок 5")
     page.goto(f"{home.url}tournament")
     expect(page.get_by_role("button", name="Кубок 5")).to_be_visible()
+
+
+def test_a_tournament_that_the_command_made_is_listed_and_opens(page, home, tmp_path):
+    (folder := home.data / "tournaments").mkdir(exist_ok=True)
+    (folder / "players.csv").write_text("Ann\nBob\nCleo\n")
+    command = [*MOOSE, "tournament", "new", folder / "cup.moose", "--roster", folder / "players.csv"]
+    subprocess.run(command, check=True, capture_output=True, env=environment(tmp_path))
+    page.goto(f"{home.url}tournament")
+    expect(page.get_by_role("button", name="players")).to_have_count(0)
+    page.get_by_role("checkbox").last.uncheck()
+    click(page, "cup")
+    page.wait_for_url(lambda url: not url.startswith(home.url))
+    expect(page.locator("body")).to_contain_text("cup")
+
+
+def test_a_game_that_was_left_for_a_rematch_is_not_offered_to_resume(page, home, stream):
+    keep_game(home.data / "games" / "a-live", won=3)
+    page.goto(home.outcome(home.post("play", camera=stream.url, resume="a-live"))["link"])
+    click(page, "Реванш")
+    expect(page.locator(".scores")).to_have_count(0)
+    click(page, "На головну")
+    click(page, "Зупинити")
+    expect(page.locator(".running")).to_have_count(0)
+    click(page, "Мої ігри")
+    expect(page.locator(".game")).to_contain_text("облишено заради реваншу")
+    expect(page.get_by_role("link", name="Дограти")).to_have_count(0)
+    assert home.post("play", camera=stream.url, resume="a-live").status_code == 409
 
 
 def test_a_set_is_printed(page, home):

@@ -1,0 +1,73 @@
+"""Deleting a game: only the files that the referee wrote for it go, and they go to the system's bin."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from send2trash import send2trash
+
+from referee.errors import BadInput, Refused
+from referee.folder import RECORD
+from referee.home.games import KeptGame, uploads_in
+from referee.record.locking import locked
+
+# By their paths in the game's folder.
+GAME_FILES = re.compile(
+    r"""game\.jsonl | tokens\.mooseset | trace\.(jsonl\.gz|mp4)
+    | replay(-no-moose-rule|-any-fingers|-strict)*\.html
+    | game\.evidence/(video/)?(table|recording|(card|round|doubt)-\d+)\.(json|mp4)
+    | moose-shared/moose-(video|highlights|finish|report)-[-\w]+\.(mp4|jpg|zip)
+    | moose-[-\d]+-(video|highlights)\.mp4""",
+    re.VERBOSE,
+)
+WHOLE_VIDEO = re.compile(r"video-\d{8}-\d{6}\.mp4")  # of all games of a run
+
+
+def paths_to_delete(game: KeptGame) -> list[Path]:
+    """A folder is listed in place of its files if it holds nothing else. Of a linked run, it is the link."""
+    if _is_link(game.run):
+        return [game.run]
+    own = {
+        path for path in _files(game.folder) if GAME_FILES.fullmatch(path.relative_to(game.folder).as_posix())
+    }
+    if all(record.parent == game.folder for record in game.run.rglob(RECORD)):
+        own |= {path for path in game.run.iterdir() if WHOLE_VIDEO.fullmatch(path.name)}
+        own |= set(uploads_in(game.run))
+    return [game.run] if game.is_empty else _gathered(game.run, own)
+
+
+def delete(game: KeptGame) -> None:
+    with ExitStack() as locks:
+        # A referee locks its --out, which is the game's folder or one around it.
+        for folder in (game.folder, *game.folder.parents):
+            if folder.is_relative_to(game.run):
+                locks.enter_context(locked(folder, 0, Refused("busy")))
+        try:
+            # The record goes last, so that a game that could not be deleted is still listed.
+            send2trash(sorted(paths_to_delete(game), key=lambda path: path.name == RECORD))
+        except OSError as error:
+            remedy = "Close what uses it, or delete it in a file manager."
+            raise BadInput(f"Cannot move {game.folder} to the bin: {error}. {remedy}") from None
+
+
+def _gathered(path: Path, own: set[Path]) -> list[Path]:
+    if not _is_folder(path):
+        return [path] if path in own else []
+    inside = sorted(path.iterdir())
+    going = [found for each in inside for found in _gathered(each, own)]
+    return [path] if going and going == inside else going
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir():
+        yield from _files(path) if _is_folder(path) else [path]
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not _is_link(path)
+
+
+def _is_link(path: Path) -> bool:
+    """Unlike `is_symlink`, this also knows Windows' junctions."""
+    return path.resolve() != path.parent.resolve() / path.name
