@@ -22,9 +22,9 @@ class Highlight:
 def best_first(outcome: Outcome) -> list[Highlight]:
     """The win, then the closest races and the steals by turns, or the quickest presses if those are few."""
     calls = [(ruled, call) for ruled in outcome.rounds for call in ruled.calls if call.rivals]
-    raced = sorted((each for each in calls if _is_race(each[1])), key=lambda each: each[1].gap_s or 0)
+    raced = sorted((each for each in calls if each[1].is_within(RACE_S)), key=lambda each: each[1].gap_s or 0)
     races = [_highlight("race", *each) for each in raced]
-    others = [(ruled, call) for ruled, call in calls if not _is_race(call) and call.player]
+    others = [(ruled, call) for ruled, call in calls if not call.is_within(RACE_S) and call.player]
     steals = [_highlight("steal", ruled, call) for ruled, call in reversed(others) if call.effect == "stolen"]
     won = (_highlight("quick", ruled, call) for ruled, call in others if call.effect != "stolen")
     quickest = sorted(won, key=lambda each: each.at_s - each.ruled.shown_at_s)
@@ -32,14 +32,9 @@ def best_first(outcome: Outcome) -> list[Highlight]:
     return [*_win(outcome), *by_turns, *quickest[: max(0, QUICKEST_SHOWN - len(by_turns))]]
 
 
-def _is_race(call: Call) -> bool:
-    return bool(call.tied) or (call.gap_s is not None and call.gap_s <= RACE_S)
-
-
 def _highlight(kind: Literal["win", "race", "steal", "quick"], ruled: RuledRound, call: Call) -> Highlight:
-    presses = [each.press for each in ruled.presses if each.press.token == call.token and each.void is None]
-    own = [press for press in presses if press.player == call.player and kind != "race"]
-    return Highlight(kind, ruled, call, (own or presses)[0].at_s)
+    own = [press for press in call.presses if press.player == call.player and kind != "race"]
+    return Highlight(kind, ruled, call, min(press.at_s for press in own or call.presses))
 
 
 def _win(outcome: Outcome) -> Iterator[Highlight]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import json
 
-from referee.rules.outcome import MissedRound, Outcome, Question, RuledRound
+from referee.rules.outcome import Call, MissedRound, Outcome, Question, RuledRound
 from referee.words import say
 
 Json = dict[str, Any]
@@ -44,6 +44,7 @@ def _entry(ruled: RuledRound | MissedRound, is_numbered: bool) -> Json:
         "card": list(ruled.awards),
         "presses": [],
         "awards": dict(ruled.awards),
+        "races": [],
         "too_close": [],
         "doubts": [],
         "moose_safe": [],
@@ -63,6 +64,7 @@ def round_json(ruled: RuledRound) -> Json:
         "card": list(ruled.card),
         "presses": [{"player": press.player, "token": press.token, "at": press.at_s} for press in presses],
         "awards": ruled.awards,
+        "races": [_race(call) for call in ruled.calls if call.is_contested],
         "too_close": list(ruled.too_close),
         "doubts": [_doubt(doubt) for doubt in ruled.doubts],
         "moose_safe": list(ruled.moose_safe),
@@ -71,6 +73,11 @@ def round_json(ruled: RuledRound) -> Json:
         "scores": dict(ruled.scores),
         **({"void": True} if ruled.void else {}),
     }
+
+
+def _race(call: Call) -> Json:
+    race = {"token": call.token, "first": call.rivals[0], "chance": round(call.chance, 4)}
+    return race | ({"underneath": True} if call.underneath else {})
 
 
 def _doubt(doubt: Question) -> Json:

@@ -73,6 +73,18 @@ def verdict(outcome: Outcome, language: Language = "en") -> str:
     return phrase(key, language, names=listed(winners, language), n=outcome.scores[winners[0]])
 
 
+def decided_by(call: Call, language: Language = "en") -> str:
+    """What the camera saw of a contest, in a few words: "Bob, by 40 ms"."""
+    percent, gap = min(99, round(100 * call.chance)), milliseconds(call.gap_s or 0)
+    return phrase(f"seen_{_basis(call)}", language, player=call.likeliest, gap=gap, percent=percent)
+
+
+def _basis(call: Call) -> str:
+    if call.tied:
+        return "too_close" if call.likeliest else "dead_heat"
+    return "underneath" if call.underneath else "by_gap" if call.gap_s else "narrowly"
+
+
 def noted(kind: str, english: str, language: Language) -> str:
     """A notice or a piece of advice. One of a kind that has no translation stays English."""
     return phrase(f"note_{kind}", language) if language in WORDS.phrases.get(f"note_{kind}", ()) else english
@@ -112,10 +124,12 @@ def _call(call: Call, language: Language, label: Label) -> str:
         "token": label(call.token),
         "owner": call.owner,
         "tied": listed(call.tied, language),
+        "likeliest": call.likeliest,
         "gap": milliseconds(call.gap_s or 0),
         "rival": next((rival for rival in call.rivals if rival != call.player), None),
     }
-    told = phrase(effect, language, **values) + phrase(call.reason, language, **values)
+    why = {"first": f"first_{_basis(call)}", "too_close": _basis(call)}.get(call.reason, call.reason)
+    told = phrase(effect, language, **values) + phrase(why, language, **values)
     return told if label(call.token) == call.token or call.player else _capitalised(told, label(call.token))
 
 

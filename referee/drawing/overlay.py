@@ -13,7 +13,7 @@ from PIL import Image
 from referee.drawing.layer import Layer
 from referee.labels import labeller, ruled_in
 from referee.languages import Language
-from referee.record.events import Place, Press, Record
+from referee.record.events import Place, Record
 from referee.record.files import replacing
 from referee.replay.layout import badges
 from referee.rules.outcome import Call, Outcome, RuledRound
@@ -74,16 +74,9 @@ class SlowMotionReplay:
     crops: list[tuple[float, Image.Image]] = field(default_factory=list)
 
     @property
-    def presses(self) -> list[Press]:
-        """Each rival's first valid press on the token, earliest first."""
-        judged = self.scene.ruled.presses if self.scene.ruled else ()
-        valid = [each.press for each in judged if each.press.token == self.call.token and each.void is None]
-        return [next(press for press in valid if press.player == rival) for rival in self.call.rivals]
-
-    @property
     def landings_s(self) -> list[float]:
-        """The times of the presses that decide the race."""
-        return [press.at_s for n, press in enumerate(self.presses) if n < 2 or press.player in self.call.tied]
+        """The times of the presses that decide the race, earliest first."""
+        return sorted(p.at_s for n, p in enumerate(self.call.presses) if n < 2 or p.player in self.call.tied)
 
     @property
     def longest_s(self) -> float:
@@ -286,8 +279,8 @@ def _draw_race(layer: Layer, outcome: Outcome, ruled: RuledRound, landed: int, s
 
 
 def landing_times(replay: SlowMotionReplay, up_to_s: float = math.inf) -> dict[str, str]:
-    zero_s, ms = replay.presses[0].at_s, phrase("film_ms", replay.scene.language)
-    landed = (press for press in replay.presses if press.at_s <= up_to_s)
+    zero_s, ms = replay.call.presses[0].at_s, phrase("film_ms", replay.scene.language)
+    landed = (press for press in replay.call.presses if press.at_s <= up_to_s)
     return {p.player: f"{(p.at_s - zero_s) * 1000:+.0f} ± {p.margin_s * 1000:.0f} {ms}" for p in landed}
 
 
@@ -296,13 +289,13 @@ def _draw_replay(replay: SlowMotionReplay, at_s: float, is_last: bool, size_px: 
     layer.top_bar(
         phrase("film_slowed", language, n=SLOWED_BY), landing_times(replay, math.inf if is_last else at_s)
     )
-    clock = f"{(at_s - replay.presses[0].at_s) * 1000:+.0f} {phrase('film_ms', language)}"
+    clock = f"{(at_s - replay.call.presses[0].at_s) * 1000:+.0f} {phrase('film_ms', language)}"
     layer.captions([replay.scene.say(replay.call) if is_last else clock])
     return layer.image
 
 
 def _close_up(frame: Frame, replay: SlowMotionReplay) -> Image.Image:
-    (width, height), first = frame.size_px, replay.presses[0]
+    (width, height), first = frame.size_px, replay.call.presses[0]
     x, y = first.place or replay.scene.outcome.places.at(first.token, first.at_s) or (width / 2, height / 2)
     left = round(min(max(x - width / ZOOM / 2, 0), width - width / ZOOM))
     top = round(min(max(y - height / ZOOM / 2, 0), height - height / ZOOM))

@@ -18,6 +18,7 @@ from referee.record.events import (
     Holdings,
     NameToken,
     NewToken,
+    Order,
     Press,
     Rename,
     RoundCorrection,
@@ -25,7 +26,7 @@ from referee.record.events import (
     Undo,
 )
 from referee.record.lines import BadLine
-from referee.record.naming import NameTracker, is_taken
+from referee.record.naming import PLAYER_KEYS, NameTracker, is_taken
 
 # Each correction of a press looks through its round, so the two together must be bounded.
 MOST_PRESSES_IN_A_ROUND = 1000
@@ -96,10 +97,12 @@ class LineChecker:
         players = self._players
         if isinstance(event, Correction):
             players = players.union(self._naming.players.values())
-        _known([getattr(event, "player", None), getattr(event, "by", None)], players, "player")
+        _known((getattr(event, key, None) for key in PLAYER_KEYS), players, "player")
         _known([getattr(event, "token", None)], self._tokens, "token")
         if isinstance(event, Card | FixCard):
             _known(event.objects, self._tokens, "token")
+        elif isinstance(event, Order):
+            _distinct((event.first, event.second), "player")
         elif isinstance(event, CatchUp | Holdings):
             holders = event.owners if isinstance(event, CatchUp) else event.holders
             _known(holders, self._tokens, "token")

@@ -20,6 +20,7 @@ Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Time = Annotated[float, Meta(ge=-LATEST_S, le=LATEST_S)]
 Margin = Annotated[float, Meta(ge=0, le=LATEST_S)]
 Clock = Annotated[float, Meta(ge=0, lt=13)]
+Chance = Annotated[float, Meta(ge=0.5, le=1)]
 Count = Annotated[int, Meta(ge=1)]
 Names = Annotated[tuple[Name, ...], Meta(max_length=MOST_TOKENS)]
 Place = tuple[float, float]  # x, y in pixels of the upright picture
@@ -76,6 +77,17 @@ class Press(Line, frozen=True, tag="press"):
     place: Place | None = None
     heard: bool = False
     features: tuple[float, ...] = ()
+
+
+class Order(Line, frozen=True, tag="order"):
+    """Which of two rivals the camera saw land first on a token. A later line for the pair replaces it."""
+
+    at_s: Time = field(name="at")  # of the frame that best proves it
+    token: Name
+    first: Name
+    second: Name
+    chance: Chance  # that `first` landed before `second`
+    underneath: bool = False  # told by whose fingers lie underneath, not by the times
 
 
 class Lift(Line, frozen=True, tag="lift"):
@@ -293,6 +305,7 @@ Sighting = (
     Card
     | FalseStart
     | Press
+    | Order
     | Lift
     | Close
     | Reopen

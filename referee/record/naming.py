@@ -14,6 +14,7 @@ from referee.record.events import Correction, Event, Game, NameToken, Record, Re
 from referee.record.names import is_unnamed
 
 AnyLine = TypeVar("AnyLine", bound=Game | Event)
+PLAYER_KEYS = ("player", "by", "leader", "first", "second")  # each names one player
 
 
 class NameTracker:
@@ -94,7 +95,7 @@ def with_players(line: AnyLine, other: Callable[[str], str]) -> AnyLine:
     for key in line.__struct_fields__:
         if not (value := getattr(line, key)):
             continue
-        if key in ("player", "by", "leader"):
+        if key in PLAYER_KEYS:
             changes[key] = other(value)
         elif key in ("owners", "holders", "lying"):
             changes[key] = {token: player and other(player) for token, player in value.items()}

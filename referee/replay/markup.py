@@ -12,7 +12,7 @@ from referee.labels import labeller
 from referee.languages import LANGUAGES, Language, Words
 from referee.rules.outcome import Outcome
 from referee.seats import default_number, shown_name, with_names_shown
-from referee.words import Part, listed, milliseconds, minutes, phrase, say
+from referee.words import Part, decided_by, listed, minutes, phrase, say
 
 # As many as finish.css defines. Beyond that they repeat, which is why names always stand beside them.
 COLOUR_CLASS_COUNT = 8
@@ -29,7 +29,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(t=_label, phrase=_phrase, words=WORDS, asset=asset)
-    environment.filters.update(jpeg=_jpeg_url, ms=milliseconds, minutes=minutes, initial=initial, name=_name)
+    environment.filters.update(jpeg=_jpeg_url, minutes=minutes, initial=initial, name=_name)
     return environment
 
 
@@ -80,6 +80,7 @@ def wording(outcome: Outcome) -> dict[str, object]:
     return {
         "say": said,
         "about": about,
+        "decided_by": lambda call: _in_both(lambda language: decided_by(call, language)),
         "label": lambda token: _in_both(lambda language: labels[language](token)),
         "english": labels["en"],
     }

@@ -35,18 +35,31 @@ class Call:
     reason: CallReason
     effect: Effect
     owner: str | None  # who held the token before the round
-    rivals: tuple[str, ...]  # all with a valid press on it, earliest first
-    tied: tuple[str, ...]  # those whose times cannot be told apart, even after a ruling
-    gap_s: float | None  # between the two earliest rivals
+    presses: tuple[Press, ...]  # each rival's first valid one, in the order in which they most likely landed
+    tied: tuple[str, ...]  # those who cannot be told apart, even after a ruling
+    # What the camera saw of a contest, whatever people made of it.
+    likeliest: str | None = None  # to have been first; None in a dead heat
+    chance: float = 1.0  # that the first of the rivals was first
+    underneath: bool = False  # it was decided by whose fingers lie underneath
+    gap_s: float | None = None  # between the first two rivals; None if their times contradict their order
+    proof_at_s: float | None = None  # the frame that best shows their order, if the record names one
+
+    @property
+    def rivals(self) -> tuple[str, ...]:
+        return tuple(press.player for press in self.presses)
 
     @property
     def is_contested(self) -> bool:
-        return len(self.rivals) > 1
+        return len(self.presses) > 1
 
     @property
     def is_close(self) -> bool:
         """Whether it is worth a second look."""
-        return bool(self.tied) or (self.gap_s is not None and self.gap_s < CLOSE_CALL_S)
+        return self.is_within(CLOSE_CALL_S)
+
+    def is_within(self, gap_s: float) -> bool:
+        """Whether it was a contest that close, or one that the times did not decide."""
+        return self.is_contested and (bool(self.tied) or self.underneath or (self.gap_s or 0) < gap_s)
 
     @property
     def is_open(self) -> bool:

@@ -26,6 +26,7 @@ from referee.record.events import (
     Lift,
     Move,
     NoticeLine,
+    Order,
     Press,
     PutRight,
     Record,
@@ -54,12 +55,14 @@ class Play:
     players: tuple[str, ...]
     closed_at_s: float | None = None
     presses: list[Press] = field(default_factory=list)
+    orders: dict[tuple[str, frozenset[str]], Order] = field(default_factory=dict)  # by token and pair
     lifts: list[Lift] = field(default_factory=list)
     false_starts: list[FalseStart] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
     notices: list[NoticeLine] = field(default_factory=list)
     amendments: list[Amendment] = field(default_factory=list)
     rulings: dict[str, Ruling] = field(default_factory=dict)
+    added: set[tuple[str, str]] = field(default_factory=set)  # token and player of presses that people added
     struck_out: set[Press] = field(default_factory=set)
     dismissed: set[tuple[FlagKind, str | None]] = field(default_factory=set)
     unsettled: set[str] = field(default_factory=set)  # ties whose settling at the table was undone
@@ -167,6 +170,8 @@ def _file(event: Event, rounds: list[Play]) -> None:
     match event:
         case Press():
             play.presses.append(event)
+        case Order():
+            play.orders[event.token, frozenset((event.first, event.second))] = event
         case Lift():
             play.lifts.append(event)
         case FalseStart():
@@ -279,6 +284,7 @@ def _apply(play: Play, correction: Correction) -> None:
         case AddPress(at_s=at_s, player=player, hand=hand, token=token, margin_s=margin_s):
             play.presses.append(Press(at_s, player, hand, token, margin_s=margin_s))
             play.struck_out.discard(play.presses[-1])
+            play.added.add((token, player))
         case VoidPress():
             play.struck_out.update(play.presses[index] for index in _meant(play, correction))
         case FixForm():

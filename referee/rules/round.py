@@ -1,10 +1,10 @@
 """One round: awards and steals, then penalties, then what the table made of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from referee.record.events import FlagKind, Game, Press, TokenReturned, TokenTaken
+from referee.record.events import FlagKind, Game, TokenReturned, TokenTaken
 from referee.rules import doubts
 from referee.rules import moose as moose_rule
 from referee.rules.hands import hand_flags, judge_presses
@@ -30,15 +30,14 @@ class GameState:
 def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, Owners]:
     leader = play.card.by or next(iter(before.may_lead or play.players), None)
     presses = judge_presses(game, play, leader)
-    valid = _valid_by_token(presses)
     moose = fixed_moose(game)
     in_play = () if play.void else doubts.tokens_in_play(play, before.lying)
     races = {
-        token: Race(token, valid[token], owner_of(before.owners, token), is_moose=token == moose)
+        token: _race(play, token, presses, owner_of(before.owners, token), is_moose=token == moose)
         for token in (*in_play, *(move.token for move in play.moves), *([moose] if moose else []))
     }
     calls = _object_calls(play, before.lying, [races[token] for token in in_play if token != moose])
-    awarded = _awarded(play, before.owners, calls, valid)
+    awarded = _awarded(play, before.owners, calls)
     eligible = _eligible(play, before.players, awarded)
     moose_calls, penalties = _moose(play, races[moose], eligible) if moose else ((), ())
     penalties = tuple(_with_lapsed(penalty, play, before) for penalty in penalties)
@@ -85,12 +84,13 @@ def fixed_moose(game: Game) -> str | None:
     return game.moose if game.moose_rule else None
 
 
-def _valid_by_token(presses: Iterable[JudgedPress]) -> dict[str, list[Press]]:
-    valid = defaultdict(list)
-    for judged in presses:
-        if judged.void is None:
-            valid[judged.press.token].append(judged.press)
-    return valid
+def _race(play: Play, token: str, presses: Iterable[JudgedPress], owner: str | None, is_moose: bool) -> Race:
+    """An `order` line speaks of the first presses that the camera saw, so it lapses if another one counts."""
+    on_token = [judged for judged in presses if judged.press.token == token]
+    firsts = {judged.press.player: judged for judged in reversed(on_token)}
+    as_seen = {p for p, judged in firsts.items() if judged.void is None and (token, p) not in play.added}
+    orders = {pair: order for (on, pair), order in play.orders.items() if on == token and pair <= as_seen}
+    return Race(token, [judged.press for judged in on_token if judged.void is None], orders, owner, is_moose)
 
 
 def _object_calls(play: Play, lying: Lying, races: Iterable[Race]) -> list[Call]:
@@ -109,12 +109,12 @@ def _may_settle(play: Play, call: Call) -> bool:
     return call.is_open and call.token not in play.unsettled
 
 
-def _awarded(play: Play, owners: Owners, calls: Iterable[Call], valid: Mapping[str, list[Press]]) -> Owners:
+def _awarded(play: Play, owners: Owners, calls: Iterable[Call]) -> Owners:
     """The owners after the round. A token that is defended keeps the round in which it was first won."""
     awarded = dict(owners)
     for call in calls:
         if call.player and call.effect != "defended":
-            times = (press.at_s for press in valid[call.token] if press.player == call.player)
+            times = (press.at_s for press in call.presses if press.player == call.player)
             awarded[call.token] = Win(call.player, play.number, next(times, play.card.at_s))
     return awarded
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from referee.errors import BadInput
 from referee.folder import RECORD, SET, game_folder
 from referee.options import Options
-from referee.record.events import Card, Close, Control, Event, Move, NoticeLine, Record, VoidRound
+from referee.record.events import Card, Close, Control, Event, Move, NoticeLine, Order, Record, VoidRound
 from referee.record.names import is_unnamed
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
@@ -92,4 +92,6 @@ def already_holds(record: Record, event: Event) -> bool:
 def _identity(event: Event) -> tuple[object, ...]:
     if isinstance(event, Move):
         return (event.token,)
+    if isinstance(event, Order):
+        return Order, event.token, frozenset((event.first, event.second))
     return type(event), *(getattr(event, key, None) for key in ("player", "hand", "token", "kind"))

@@ -44,6 +44,10 @@ def press(player, token, at=1.0, hand="right", **more):
     return line("press", at=at, player=player, hand=hand, token=token, **more)
 
 
+def order(first, second, token="key", chance=0.97, at=1.05, **more):
+    return line("order", at=at, token=token, first=first, second=second, chance=chance, **more)
+
+
 def lift(player, at, hand="right"):
     return line("lift", at=at, player=player, hand=hand)
 

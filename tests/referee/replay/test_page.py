@@ -58,7 +58,7 @@ def test_a_round_shows_its_pictures_presses_and_rules(tmp_path, visit):
 
 def test_a_photo_finish_steps_through_its_frames(tmp_path, visit):
     finish = visit(write_replay(judged(tmp_path).path)).locator("#round-1 .finish")
-    expect(finish.locator("strong")).to_have_text("30 ms", use_inner_text=True)
+    expect(finish.locator("strong")).to_have_text("Bob, by 30 ms", use_inner_text=True)
     expect(finish.locator(".finish-curve")).to_have_count(2)
     expect(finish.locator(".finish-wave")).to_be_visible()
     cursor = finish.locator(".finish-cursor").get_attribute("x1")

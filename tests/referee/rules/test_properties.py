@@ -1,4 +1,5 @@
 import json
+from itertools import combinations, product
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from referee import replay_record
 from referee.languages import LANGUAGES
+from referee.record.naming import PLAYER_KEYS
 from referee.words import say
 from tests.referee.lines import (
     SHARED,
@@ -14,6 +16,7 @@ from tests.referee.lines import (
     give_back,
     lift,
     needs_shared,
+    order,
     outcome_of,
     play,
     press,
@@ -53,6 +56,10 @@ def rounds(draw):
         *some(lambda p, _: lift(p, at(1), hand()), 1),
         *some(lambda p, _: false_start(p, hand()), 1),
     ]
+    for token, pair in product(card, combinations(PLAYERS, 2)):
+        if random.random() < 0.5:
+            chance, underneath = random.choice([0.5, 0.7, 0.95, 1]), random.random() < 0.5
+            during.append(order(*random.sample(pair, 2), token, chance, underneath=underneath))
     then = [*some(lambda p, t: take(p, t, at(4)), 2), *some(lambda p, t: give_back(p, t, at(4)), 2)]
     return play(" ".join(card), *during, then=then, by=random.choice(PLAYERS))
 
@@ -93,8 +100,7 @@ def test_neither_seats_nor_names_decide_anything(game, rules, seats, names):
     """All that the seats may change is whose turn it was to lead."""
     alias = dict(zip(PLAYERS, names, strict=True))
     renamed = [
-        [each | {k: alias[each[k]] for k in ("player", "by") if k in each} for each in lines]
-        for lines in game
+        [each | {k: alias[each[k]] for k in PLAYER_KEYS if k in each} for each in lines] for lines in game
     ]
 
     def decided(outcome, name):
@@ -134,4 +140,8 @@ def test_shared_records_give_their_true_results(path):
     truth = json.loads(path.with_name(path.name.replace("record.jsonl", "truth.json")).read_bytes())
     result = replay_record(path)
     assert [ruled.pop("doubts") for ruled in result["rounds"]] == [[]] * len(truth["rounds"])
+    for ruled in result["rounds"]:
+        for race in ruled.pop("races"):
+            first = ruled["moose_safe"] if race["token"] == result["moose"] else []
+            assert race["first"] in (*first, ruled["awards"].get(race["token"])) or ruled["too_close"]
     assert (result["rounds"], result["winners"]) == (truth["rounds"], truth["winners"])
