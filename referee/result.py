@@ -20,6 +20,7 @@ def result_json(outcome: Outcome) -> Json:
         "moose": game.moose,
         "rounds": [_entry(ruled, is_numbered=bool(outcome.missed_rounds)) for ruled in rounds],
         "winners": list(outcome.winners),
+        **({"unfinished": True} if outcome.is_unfinished else {}),
         "scores": outcome.scores,
         "reasons": [_reasons(ruled) for ruled in rounds],
         "corrections": [_plain(a.correction) | {"undone": a.undone} for a in outcome.amendments],

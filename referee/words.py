@@ -67,6 +67,8 @@ def phrase(key: str, language: Language = "en", **values: object) -> str:
 
 
 def verdict(outcome: Outcome, language: Language = "en") -> str:
+    if outcome.is_unfinished:
+        return phrase("unfinished", language)
     if not (winners := outcome.winners):
         return phrase("no_winner_yet" if outcome.rounds else "nothing_played", language)
     key = "game_won" if len(winners) == 1 else "game_shared"

@@ -49,6 +49,7 @@ class Game(Line, frozen=True, tag="game"):
     excuse_misplaced: bool = False  # a token that already lay in the wrong place brings no further flag
     token_names: dict[Name, Name] = {}  # from a set that was named in an earlier game
     colours: dict[Name, Name] = {}  # of each token's picture, to tell of those that have no name
+    expects_end: bool = False  # a recording is judged, and the game is unfinished until an `end` line
     # For a record that begins in the middle of a game: who holds what, in the order won, and where it lies.
     owners: dict[Name, Name] = {}
     lying: dict[Name, Name] = {}
@@ -179,6 +180,10 @@ class Control(Line, frozen=True, tag="control"):
 
     at_s: Time = field(name="at")
     action: Action
+
+
+class End(Line, frozen=True, tag="end"):
+    """The recording was judged to its end."""
 
 
 class Ruling(Line, frozen=True, tag="ruling"):
@@ -316,6 +321,7 @@ Sighting = (
     | Doubt
     | Holdings
     | Control
+    | End
 )
 RoundCorrection = (
     Ruling
@@ -338,6 +344,11 @@ class Record(Struct, frozen=True):
     game: Game  # with the tokens that were found later
     events: tuple[Event, ...] = ()
     warnings: tuple[str, ...] = ()  # about the file, such as a half-written last line
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the judging of its recording was stopped, or is still under way."""
+        return self.game.expects_end and End() not in self.events
 
     @property
     def opening(self) -> Game:

@@ -11,6 +11,7 @@ from referee.record.events import (
     Control,
     Correction,
     Doubt,
+    End,
     Event,
     Holdings,
     Move,
@@ -57,6 +58,7 @@ def excerpt(record: Record, number: int) -> Record:
         leader=next((p for p in players if (p != ruled.leader) == was_out_of_turn), None),
         id=None,
         source=None,
+        expects_end=False,
         seats={player: outcome.seats[player] for player in players if player in outcome.seats},
         open_seats=len(players) < 2,
         positions={t: at for t in called.game.tokens if (at := outcome.places.at(t, ruled.shown_at_s))},
@@ -80,7 +82,7 @@ def _sightings(record: Record, number: int) -> tuple[list[Event], list[Card]]:
             lines += [event] * (from_s <= event.at_s < to_s)
         elif isinstance(event, Doubt):
             lines += [replace(event, round=None)] * ((event.round or current) == number)
-        elif current == number and not isinstance(event, Correction | Undo | Seat | NewToken | Control):
+        elif current == number and not isinstance(event, Correction | Undo | Seat | NewToken | Control | End):
             # A notice's text may name a file or a camera.
             lines.append(replace(event, text=event.kind) if isinstance(event, NoticeLine) else event)
     lines.sort(key=lambda line: not isinstance(line, Card))

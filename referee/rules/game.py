@@ -59,6 +59,7 @@ def rule(record: Record) -> Outcome:
         missed_rounds=tuple(missed),
         token_names=plays.naming.tokens,
         recorded_as={called: player for player, called in plays.naming.players.items()},
+        is_unfinished=record.is_unfinished,
         places=TokenPlaces.of(record),
     )
 

@@ -202,6 +202,7 @@ class Outcome:
     missed_rounds: tuple[MissedRound, ...] = ()
     token_names: Mapping[str, str] = field(default_factory=dict)  # of those that have one
     recorded_as: Mapping[str, str] = field(default_factory=dict)  # each player's name before any rename
+    is_unfinished: bool = False  # its recording was not judged to the end
     places: TokenPlaces = field(default_factory=TokenPlaces)
 
     @property

@@ -49,8 +49,9 @@ class Savable(Protocol):
 class GameRecorder:
     """Writes each game's observations to a record of its own. No file is touched before a game begins."""
 
-    def __init__(self, out: Path, options: Options) -> None:
+    def __init__(self, out: Path, options: Options, expects_end: bool = False) -> None:
         self.out = out
+        self._expects_end = expects_end
         self.options = options
         self.writer: RecordWriter | None = None
         self.records: list[Path] = []
@@ -156,7 +157,8 @@ class GameRecorder:
         drawn = None if self.records else self.options.leader
         game = game_line(table, self.options, self._seats, drawn or leader)
         names = known_names(self._token_set) if isinstance(self._token_set, TokenSet) else {}
-        return replace(game, token_names={t: name for t, name in names.items() if t in game.tokens})
+        names = {token: name for token, name in names.items() if token in game.tokens}
+        return replace(game, token_names=names, expects_end=self._expects_end)
 
     def _write_play(self, seen: Observation, writer: RecordWriter) -> None:
         converter, number = self._converter(writer), sum(isinstance(e, Card) for e in writer.record.events)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from referee.console import tell
-from referee.errors import BadInput, CannotSave
+from referee.errors import BadInput
 from referee.folder import RECORD, check_writable, claimed
 from referee.options import Options
 from referee.record.clips import Clips
-from referee.record.events import Record
+from referee.record.events import End, Record
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rejudging import carry_over, is_same_game
@@ -62,14 +62,19 @@ def judge_recording(
     """Several files are one recording, in the order given."""
     check_writable(out)
     with claimed(out), JoinedVideo.of_files([files] if isinstance(files, Path) else files) as video:
-        recorder = GameRecorder(out, replace(options, source=video.name))
-        watch(video, recorder, progress, keep_clips=options.clips)
-        judged = conclude(recorder, " + ".join(str(part.path) for part in video.parts))
-        originals = [(part.path, part.starts_at_s or 0.0) for part in video.parts]
-        for game in judged.games:
-            with suppress(CannotSave, OSError):  # the clips will do without
-                Clips(game.record_path, game.record.game.id).save_originals(originals)
-    return judged
+        recorder = GameRecorder(out, replace(options, source=video.name), expects_end=True)
+        try:
+            watch(video, recorder, progress, keep_clips=options.clips)
+        except KeyboardInterrupt:
+            for path in recorder.records:
+                write_replay(path)  # it says that the game is unfinished
+            raise
+        finally:
+            originals = [(part.path, part.starts_at_s or 0.0) for part in video.parts]
+            for path in recorder.records:
+                with suppress(BadInput, OSError):  # the clips will do without
+                    Clips(path, read_record(path).game.id).save_originals(originals)
+        return conclude(recorder, " + ".join(str(part.path) for part in video.parts))
 
 
 def watch(
@@ -105,9 +110,7 @@ def conclude(recorder: GameRecorder, name: str | None = None) -> JudgedRecording
     if not recorder.records:
         raise no_table(name or recorder.options.source)
     kept, dropped, writers = 0, list[str](), [RecordWriter.open(path) for path in recorder.records]
-    for path in (
-        records_in(recorder.earlier) if recorder.earlier and (recorder.earlier / RECORD).exists() else ()
-    ):
+    for path in _judged_before(recorder.earlier):
         try:
             old = read_record(path)
         except BadInput:
@@ -118,5 +121,18 @@ def conclude(recorder: GameRecorder, name: str | None = None) -> JudgedRecording
         if writer and carried.lines:
             writer.append(*carried.lines)
         kept, dropped = kept + len(carried.lines), [*dropped, *carried.dropped]
+    for writer in writers:
+        if writer.record.is_unfinished:
+            writer.append(End())
     games = (JudgedGame(writer.record, writer.path, write_replay(writer.path)) for writer in writers)
     return JudgedRecording(tuple(games), recorder.earlier, kept, tuple(dropped))
+
+
+def _judged_before(shelf: Path | None) -> list[Path]:
+    """The last run's records. One that was stopped took over no corrections, so the run before counts too."""
+    if shelf is None or not (shelf / RECORD).exists():
+        return []
+    with suppress(BadInput):
+        if read_record(shelf / RECORD).is_unfinished:
+            return _judged_before(shelf.with_name(str(int(shelf.name) - 1))) + records_in(shelf)
+    return records_in(shelf)
