@@ -1,322 +1,164 @@
-"""What the organiser's page may ask for: one typed request for each change."""
+"""What the organiser's page may ask for, and the change that each of its buttons makes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
 import msgspec
 
-from referee.errors import BadInput
+from referee.errors import BadInput, quoted
 from referee.record.events import Side
 from referee.tournament import cameras, clocks, players, results, rounds, undoing
 from referee.tournament.names import LARGEST_ROSTER, name_key, parse_tokens, split_names
 from referee.tournament.parcel import Parcel, checked
-from referee.tournament.roster import RosterLine, names_in, roster_lines, with_repeats_marked
+from referee.tournament.roster import (
+    Roster,
+    RosterLine,
+    names_in,
+    parse_roster,
+    roster_lines,
+    with_repeats_marked,
+)
 from referee.tournament.state import Tournament, TournamentTable, Variant
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
 
 
-def _action(class_name: str) -> str:
-    return class_name.removesuffix("Request").lower()
+class DeskForm(msgspec.Struct, frozen=True):
+    """The `action` of the button that was pressed, and those of these fields that its form has."""
 
-
-class ActionRequest(msgspec.Struct, frozen=True, tag_field="action", tag=_action, kw_only=True):
-    """A form's button sends the `action`: "checkin" for a `CheckInRequest`."""
-
+    action: str
     confirmed: str = ""  # the token of the question that the organiser has said yes to
-
-
-class ConfigureRequest(ActionRequest, frozen=True):
-    title: str
-    table_size: int
-
-
-class VaryRequest(ActionRequest, frozen=True):
-    token_side: Side
-    card_side: Side
-    moose_rule: bool
-    any_fingers: bool
-    strict: bool
-
-
-class TrustRequest(ActionRequest, frozen=True):
-    auto_accept: bool
-
-
-class PreviewRequest(ActionRequest, frozen=True):
-    """It changes nothing: the answer is the list to tick."""
-
-    file: bytes = b""
-    names: str = ""
-
-
-class EnrolRequest(ActionRequest, frozen=True):
-    names: Annotated[list[str], msgspec.Meta(max_length=LARGEST_ROSTER)] = []
-
-
-class PersonRequest(ActionRequest, frozen=True):
-    name: str
+    number: int = 0  # of the action to undo
+    # Players
+    name: str = ""
+    other: str = ""
+    new: str = ""
     now: bool = False
-
-
-class JoinRequest(PersonRequest, frozen=True): ...
-
-
-class DropRequest(PersonRequest, frozen=True): ...
-
-
-class SkipRequest(PersonRequest, frozen=True): ...
-
-
-class RemoveRequest(PersonRequest, frozen=True): ...
-
-
-class CheckInRequest(PersonRequest, frozen=True): ...
-
-
-class CheckOutRequest(PersonRequest, frozen=True): ...
-
-
-class RenameRequest(ActionRequest, frozen=True):
-    name: str
-    new: str
-
-
-class SwapRequest(ActionRequest, frozen=True):
-    name: str
-    other: str
-
-
-class SeatRequest(ActionRequest, frozen=True):
-    round: int | None = None  # the one that the page offered
-
-
-class ReseatRequest(ActionRequest, frozen=True): ...
-
-
-class UnseatRequest(ActionRequest, frozen=True): ...
-
-
-class FinishRequest(ActionRequest, frozen=True): ...
-
-
-class ReopenRequest(ActionRequest, frozen=True): ...
-
-
-class CutRequest(ActionRequest, frozen=True):
-    top: int
-
-
-class ScoresRequest(ActionRequest, frozen=True):
-    round: int
-    players: list[str]
-    tokens: list[str]
-    stopped: bool = False
-
-
-class UploadRequest(ActionRequest, frozen=True):
+    # A roster or a recorded game
     file: bytes = b""
     evidence: dict[str, bytes] = {}
-    names: str = ""
-    stopped: bool = False
+    names: str = ""  # as typed
+    columns: list[str] = []
+    joined: bool = False
+    # A table and its result
     round: int | None = None  # the one on show
-
-
-class AtTableRequest(ActionRequest, frozen=True):
-    round: int
-    table: int
-
-
-class WithdrawRequest(AtTableRequest, frozen=True): ...
-
-
-class AcceptRequest(AtTableRequest, frozen=True):
+    table: int = 0
     entry: int | None = None  # the one on show
-
-
-class DismissRequest(AcceptRequest, frozen=True): ...
-
-
-class RuleRequest(AtTableRequest, frozen=True):
-    card: int
-    token: str
-    first: str  # empty for nobody
+    players: Annotated[list[str], msgspec.Meta(max_length=LARGEST_ROSTER)] = []
+    tokens: list[str] = []
+    stopped: bool = False
+    # A ruling
+    card: int | None = None
+    token: str = ""
+    first: str = ""  # empty for nobody
     kind: str | None = None
+    # Rounds and settings
+    top: int = 0
+    minutes: int = 0
+    camera: str = ""
+    title: str | None = None
+    table_size: int | None = None
+    auto_accept: bool = False
+    token_side: Side = "colour"
+    card_side: Side = "colour"
+    moose_rule: bool = True
+    any_fingers: bool = False
+    strict: bool = False
 
 
-class StandRequest(AtTableRequest, frozen=True): ...
-
-
-class CallTimeRequest(AtTableRequest, frozen=True): ...
-
-
-class StartClockRequest(ActionRequest, frozen=True):
-    minutes: int
-
-
-class PauseClockRequest(ActionRequest, frozen=True): ...
-
-
-class ResumeClockRequest(ActionRequest, frozen=True): ...
-
-
-class MoveCameraRequest(ActionRequest, frozen=True):
-    camera: str
-    table: int
-
-
-class UndoRequest(ActionRequest, frozen=True):
-    number: int
-
-
-OfPlayers = (
-    EnrolRequest
-    | JoinRequest
-    | DropRequest
-    | SkipRequest
-    | RenameRequest
-    | RemoveRequest
-    | CheckInRequest
-    | CheckOutRequest
-)
-OfRounds = (
-    ConfigureRequest
-    | VaryRequest
-    | SeatRequest
-    | ReseatRequest
-    | UnseatRequest
-    | SwapRequest
-    | CutRequest
-    | FinishRequest
-    | ReopenRequest
-)
-OfResults = (
-    ScoresRequest
-    | UploadRequest
-    | WithdrawRequest
-    | AcceptRequest
-    | DismissRequest
-    | RuleRequest
-    | StandRequest
-)
-OfHall = (
-    TrustRequest
-    | CallTimeRequest
-    | StartClockRequest
-    | PauseClockRequest
-    | ResumeClockRequest
-    | MoveCameraRequest
-)
-Changing = OfPlayers | OfRounds | OfResults | OfHall | UndoRequest
-AnyRequest = Changing | PreviewRequest
-
-# Not strict, because a form gives its numbers as text.
-_DECODER: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest, strict=False)
-
-
-def parse_request(body: bytes) -> AnyRequest:
-    try:
-        return _DECODER.decode(body)
-    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise BadInput(f"The request cannot be read: {error}. Reload the page and try again.") from None
-
-
-def previewed(tournament: Tournament, request: PreviewRequest) -> list[RosterLine]:
-    """The file's lines, and then the typed ones."""
-    lines = with_repeats_marked(
-        [*roster_lines(request.file), *roster_lines(request.names.encode(errors="replace"))]
-    )
+def previewed(tournament: Tournament, form: DeskForm) -> Roster:
+    """The file's lines, and then the typed ones. The choice of columns is for the first of the two."""
+    typed = form.names.encode(errors="replace")
+    roster = parse_roster(form.file or typed, ("+" if form.joined else ",").join(form.columns))
+    if roster.is_unclear:
+        return roster
+    lines = with_repeats_marked([*roster.lines, *(roster_lines(typed) if form.file else ())])
     if not lines:
         raise Refusal("roster_names")
     known = {name_key(player.name) for player in tournament.players}
-    return [replace(line, skipped="known") if name_key(line.name) in known else line for line in lines]
+    lines = [replace(line, skipped="known") if name_key(line.name) in known else line for line in lines]
+    return Roster(lines, roster.columns)
 
 
-def carry_out(change: Change, request: Changing) -> list[Event]:
-    if isinstance(request, UndoRequest):
-        return undoing.undo(change, request.number)
-    if isinstance(request, OfPlayers):
-        return _of_players(change, request)
-    if isinstance(request, OfHall):
-        return _of_hall(change, request)
-    return _of_rounds(change, request) if isinstance(request, OfRounds) else _of_results(change, request)
+def carry_out(change: Change, form: DeskForm) -> list[Event]:
+    if form.action not in _ACTIONS:
+        raise BadInput(f"The desk has no action {quoted(form.action)}. Reload the page and try again.")
+    return _ACTIONS[form.action](change, form)
 
 
-def _table(change: Change, request: AtTableRequest) -> TournamentTable:
-    return results.find_table(change.before, request.table, request.round)
+def _table(change: Change, form: DeskForm) -> TournamentTable:
+    return results.find_table(change.before, form.table, form.round)
 
 
-def _of_hall(change: Change, request: OfHall) -> list[Event]:
-    match request:
-        case TrustRequest(auto_accept):
-            return rounds.set_auto_accept(change, auto_accept)
-        case CallTimeRequest():
-            return clocks.call_time(change, _table(change, request))
-        case StartClockRequest(minutes):
-            return clocks.start(change, minutes)
-        case PauseClockRequest() | ResumeClockRequest():
-            return clocks.pause(change, isinstance(request, PauseClockRequest))
-        case MoveCameraRequest(camera, table):
-            return cameras.move(change, camera, table)
+def _enrol(change: Change, form: DeskForm) -> list[Event]:
+    lines = [RosterLine(at, name, name) for at, name in enumerate(form.players, start=1)]
+    return players.enrol(change, names_in(lines))
 
 
-def _of_players(change: Change, request: OfPlayers) -> list[Event]:
-    match request:
-        case EnrolRequest(names):
-            return players.enrol(
-                change, names_in([RosterLine(at, name, name) for at, name in enumerate(names, 1)])
-            )
-        case RemoveRequest(name):
-            return players.remove(change, name)
-        case CheckInRequest(name) | CheckOutRequest(name):
-            return players.check_in(change, name, isinstance(request, CheckInRequest))
-        case JoinRequest(name, now):
-            return players.join(change, name, now)
-        case DropRequest(name, now):
-            return players.drop(change, name, now)
-        case SkipRequest(name, now):
-            return players.skip(change, name, len(change.before.rounds) if now else None)
-        case RenameRequest(name, new):
-            return players.rename(change, name, new)
+def _vary(change: Change, form: DeskForm) -> list[Event]:
+    variant = Variant(form.token_side, form.card_side, form.moose_rule, form.any_fingers, form.strict)
+    return rounds.set_variant(change, variant)
 
 
-def _of_rounds(change: Change, request: OfRounds) -> list[Event]:
-    match request:
-        case ConfigureRequest(title, table_size):
-            return rounds.configure(change, title, table_size)
-        case VaryRequest(token_side, card_side, moose_rule, any_fingers, strict):
-            return rounds.set_variant(change, Variant(token_side, card_side, moose_rule, any_fingers, strict))
-        case SeatRequest(number):
-            return rounds.seat(change) if number in (None, len(change.before.rounds) + 1) else []
-        case ReseatRequest():
-            return rounds.seat_again(change)
-        case UnseatRequest():
-            return rounds.unseat(change)
-        case SwapRequest(name, other):
-            return rounds.swap(change, name, other)
-        case CutRequest(top):
-            return rounds.cut(change, top)
-        case FinishRequest() | ReopenRequest():
-            return rounds.finish(change, undo=isinstance(request, ReopenRequest))
+def _seat(change: Change, form: DeskForm) -> list[Event]:
+    """Only the round that the page offered, so that a page that is out of date seats none."""
+    return rounds.seat(change) if form.round in (None, len(change.before.rounds) + 1) else []
 
 
-def _of_results(change: Change, request: OfResults) -> list[Event]:
-    match request:
-        case ScoresRequest(number, names, tokens, stopped):
-            typed = [(name, parse_tokens(name, text)) for name, text in zip(names, tokens, strict=False)]
-            return results.report_scores(change, typed, results.ResultOptions(number, stopped))
-        case UploadRequest(file, evidence, as_names, stopped, number):
-            if not file:
-                raise Refusal("file")
-            terms = results.ResultOptions(stopped=stopped, names=split_names(as_names), likely_round=number)
-            return results.report_record(change, checked(Parcel(file, evidence)), terms)
-        case WithdrawRequest():
-            return results.withdraw(change, _table(change, request))
-        case AcceptRequest():
-            return results.accept(
-                change, _table(change, request), not isinstance(request, DismissRequest), request.entry
-            )
-        case RuleRequest(_, _, card, token, first, kind):
-            return results.rule_on(change, _table(change, request), card, token or None, first or None, kind)
-        case StandRequest():
-            return results.leave_standing(change, _table(change, request))
+def _scores(change: Change, form: DeskForm) -> list[Event]:
+    typed = [(name, parse_tokens(name, text)) for name, text in zip(form.players, form.tokens, strict=False)]
+    return results.report_scores(change, typed, results.ResultOptions(form.round, form.stopped))
+
+
+def _upload(change: Change, form: DeskForm) -> list[Event]:
+    if not form.file:
+        raise Refusal("file")
+    terms = results.ResultOptions(
+        stopped=form.stopped, names=split_names(form.names), likely_round=form.round
+    )
+    return results.report_record(change, checked(Parcel(form.file, form.evidence)), terms)
+
+
+def _rule(change: Change, form: DeskForm) -> list[Event]:
+    table = _table(change, form)
+    return results.rule_on(change, table, form.card, form.token or None, form.first or None, form.kind)
+
+
+_ACTIONS: dict[str, Callable[[Change, DeskForm], list[Event]]] = {
+    # Players
+    "enrol": _enrol,
+    "checkin": lambda change, form: players.check_in(change, form.name),
+    "checkout": lambda change, form: players.check_in(change, form.name, is_here=False),
+    "join": lambda change, form: players.join(change, form.name, form.now),
+    "skip": lambda change, form: players.skip(change, form.name, now=form.now),
+    "drop": lambda change, form: players.drop(change, form.name, form.now),
+    "rename": lambda change, form: players.rename(change, form.name, form.new),
+    "remove": lambda change, form: players.remove(change, form.name),
+    # Rounds
+    "configure": lambda change, form: rounds.configure(change, form.title, form.table_size),
+    "vary": _vary,
+    "seat": _seat,
+    "reseat": lambda change, _: rounds.seat_again(change),
+    "unseat": lambda change, _: rounds.unseat(change),
+    "swap": lambda change, form: rounds.swap(change, form.name, form.other),
+    "cut": lambda change, form: rounds.cut(change, form.top),
+    "finish": lambda change, _: rounds.finish(change),
+    "reopen": lambda change, _: rounds.finish(change, undo=True),
+    # Results
+    "scores": _scores,
+    "upload": _upload,
+    "withdraw": lambda change, form: results.withdraw(change, _table(change, form)),
+    "accept": lambda change, form: results.accept(change, _table(change, form), True, form.entry),
+    "dismiss": lambda change, form: results.accept(change, _table(change, form), False, form.entry),
+    "rule": _rule,
+    "stand": lambda change, form: results.leave_standing(change, _table(change, form)),
+    "undo": lambda change, form: undoing.undo(change, form.number),
+    # The hall
+    "trust": lambda change, form: rounds.set_auto_accept(change, form.auto_accept),
+    "calltime": lambda change, form: clocks.call_time(change, _table(change, form)),
+    "startclock": lambda change, form: clocks.start(change, form.minutes),
+    "pauseclock": lambda change, _: clocks.pause(change, True),
+    "resumeclock": lambda change, _: clocks.pause(change, False),
+    "movecamera": lambda change, form: cameras.move(change, form.camera, form.table),
+}

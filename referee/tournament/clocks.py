@@ -31,9 +31,9 @@ def pause(change: Change, paused: bool) -> list[Event]:
 
 def call_time(change: Change, table: TournamentTable) -> list[Event]:
     if table.round != _playing(change).number or table.entry:
-        raise Refusal("playing_table", round=table.round, table=table.number)
+        raise Refusal("playing_table", **table.place)
     change.db.execute("INSERT OR IGNORE INTO time_calls VALUES (?, ?)", (table.round, table.number))
-    return [change.log("time_called", round=table.round, table=table.number)]
+    return [change.log("time_called", **table.place)]
 
 
 def _playing(change: Change) -> TournamentRound:

@@ -4,14 +4,14 @@ The change is made in its transaction, and compared with the tournament as it wa
 rolled back. The yes names what was shown, so it does not hold if anything else would be replaced by then.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
 from referee.languages import Language
 from referee.tournament.loading import load
 from referee.tournament.seating import wrongly_seated
-from referee.tournament.state import GameResult, Tournament
+from referee.tournament.state import Entry, GameResult, Tournament, TournamentTable
 from referee.tournament.store import Change, Event, Store
 from referee.tournament.wording import WORDS, listed, tell
 
@@ -27,6 +27,7 @@ class Replacement:
     table: int
     old: GameResult
     new: GameResult | None
+    was_waiting: bool  # the table had sent it, and it did not count yet
 
 
 class Unconfirmed(Exception):
@@ -61,7 +62,7 @@ def make_change(
             return earlier
         events, after = step(change), load(change.db)
         events += _newly_wrong_seats(change, after)
-        replaced = _replaced(change.before, after, is_ruling=any(event.kind in RULINGS for event in events))
+        replaced = list(_replaced(change.before, after, any(event.kind in RULINGS for event in events)))
         weighty = [event for event in events if event.kind in WEIGHTY]
         question = Unconfirmed(replaced, weighty)
         if (replaced or weighty) and confirmed not in (ANYTHING, question.token):
@@ -69,17 +70,27 @@ def make_change(
     return events
 
 
-def _replaced(before: Tournament, after: Tournament, is_ruling: bool) -> list[Replacement]:
-    now = {(table.round, table.number): table.entry for table in after.tables()}
-    found = []
+def _replaced(before: Tournament, after: Tournament, is_ruling: bool) -> Iterator[Replacement]:
+    """Every result or report that is gone, unless the table still has the same scores in its place."""
+    now = {(table.round, table.number): table for table in after.tables()}
     for table in before.tables():
-        old, new = table.entry, now.get((table.round, table.number))
-        # A held game is no result yet, and settling it is what the desk was asked to do.
-        if old is None or (new and new.id == old.id) or (old.outcome.held and is_ruling):
-            continue
-        if new is None or new.outcome.scores != old.outcome.scores or new.outcome.held > old.outcome.held:
-            found.append(Replacement(table.round, table.number, old.outcome, new.outcome if new else None))
-    return found
+        later = now.get((table.round, table.number), TournamentTable(table.round, table.number, ()))
+        for old in table.entries:
+            was_waiting = old is not table.entry
+            heirs = [new for new in later.entries if was_waiting or new is later.entry]
+            # A held game is no result yet, and settling it is what the desk was asked to do.
+            if any(_keeps(new, old) for new in heirs) or (old.outcome.held and is_ruling):
+                continue
+            new = next((new for new in heirs if new not in table.entries), later.entry)
+            yield Replacement(
+                table.round, table.number, old.outcome, new.outcome if new else None, was_waiting
+            )
+
+
+def _keeps(new: Entry, old: Entry) -> bool:
+    return new.id == old.id or (
+        new.outcome.scores == old.outcome.scores and new.outcome.held <= old.outcome.held
+    )
 
 
 def _newly_wrong_seats(change: Change, after: Tournament) -> list[Event]:

@@ -10,8 +10,7 @@ from typing import IO
 
 from referee.errors import BadInput, cannot_save
 from referee.languages import LANGUAGES, Language
-from referee.tournament import parcel as parcels
-from referee.tournament.replays import replay_page
+from referee.tournament.replays import record_file, replay_page
 from referee.tournament.sheets import standings_csv, standings_json
 from referee.tournament.store import Store
 from referee.tournament.views import SITE, View
@@ -41,9 +40,7 @@ def site_files(store: Store) -> Iterator[tuple[str, bytes]]:
         if entry is table.entry:
             page = replay_page(store, view.tournament, table, entry, f"round-{table.round}.html")
             yield f"replay-{entry.id}.html", "".join(page).encode()
-            with store.reading() as db:
-                record = parcels.stored_record(db, entry.id)
-            yield f"record-{entry.id}.jsonl", record or b""
+            yield f"record-{entry.id}.jsonl", record_file(store, entry)
 
 
 def export(store: Store, folder: Path) -> Path:

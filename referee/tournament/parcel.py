@@ -46,13 +46,6 @@ def pack(path: Path) -> Parcel:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.") from None
 
 
-def unpack(data: bytes) -> Parcel:
-    try:
-        return checked(msgspec.json.decode(data, type=Parcel))
-    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise BadInput(f"This is not a game as `moose live` sends it: {error}.") from None
-
-
 def checked(parcel: Parcel) -> Parcel:
     if parcel.format > PARCEL_FORMAT:
         raise BadInput("The game comes from a newer Moose Referee. Upgrade the tournament's computer.")

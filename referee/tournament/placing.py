@@ -53,7 +53,7 @@ def tables_of(
         raise Refusal("such_round", round=round_number) if tournament.rounds else Refusal("rounds_yet")
     near = max(reversed(seated), key=lambda table: len(set(table.players) & set(names)))
     theirs = ", ".join(near.players)
-    raise Refusal("table_of", names=listed(list(names)), round=near.round, table=near.number, players=theirs)
+    raise Refusal("table_of", names=listed(list(names)), **near.place, players=theirs)
 
 
 def place(change: Change, record: Record, terms: ResultOptions) -> Placement:
@@ -65,7 +65,7 @@ def place(change: Change, record: Record, terms: ResultOptions) -> Placement:
             is_as_before = not terms.names and rule(record).players == rule(old).players
             cast = entry.outcome.cast if is_as_before else _cast(change, record, terms)
             if terms.round not in (None, table.round) or not set(table.players) <= set(cast):
-                raise Refusal("second_table", round=table.round, table=table.number)
+                raise Refusal("second_table", **table.place)
             return Placement(table, cast, None)
     cast = _cast(change, record, terms)
     tables = tables_of(change.before, cast, terms.round, _absent(change, record, cast))
@@ -78,8 +78,8 @@ def _entries_that_open_alike(change: Change, record: Record) -> list[tuple[Tourn
     return [
         (table, entry, records[entry.id])
         for table in change.before.tables()
-        for entry in (table.entry, *table.set_aside)
-        if entry and entry.id in records
+        for entry in table.entries
+        if entry.id in records
     ]
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from referee.tournament.loading import outcome_from_json, outcome_to_json
 from referee.tournament.names import LARGEST_ROSTER, checked_name, identify, name_key
-from referee.tournament.results import strike_out
-from referee.tournament.rounds import leave_table, take_a_seat
+from referee.tournament.rounds import leave_table, reseat, take_a_seat
 from referee.tournament.state import TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal
@@ -52,10 +51,10 @@ def drop(change: Change, typed: str, now: bool = False) -> list[Event]:
     ]
 
 
-def skip(change: Change, typed: str, round_number: int | None = None) -> list[Event]:
-    """Miss one round: by default the next to be seated, but the open one may be named too."""
+def skip(change: Change, typed: str, round_number: int | None = None, now: bool = False) -> list[Event]:
+    """Miss one round: by default the next to be seated, and with `now` the open one."""
     name, seated = _one(change, typed), len(change.before.rounds)
-    number = seated + 1 if round_number is None else round_number
+    number = seated if now else round_number or seated + 1
     if number < max(seated, 1):
         raise Refusal("past_round", round=number)
     change.db.execute("INSERT OR IGNORE INTO absences VALUES (?, ?)", (name, number))
@@ -88,11 +87,10 @@ def remove(change: Change, typed: str) -> list[Event]:
         if table.entry is None:
             events += leave_table(change, name)
         elif len(table.players) > 2:
-            strike_out(change, table, name)
+            events += reseat(change, [(table, [other for other in table.players if other != name])])
         else:
-            _dissolve(change, table)
-    for place in ("seats", "absences"):
-        change.db.execute(f"DELETE FROM {place} WHERE player = ?", (name,))
+            events += _dissolve(change, table)
+    change.db.execute("DELETE FROM absences WHERE player = ?", (name,))
     change.db.execute("DELETE FROM players WHERE name = ?", (name,))
     change.db.execute("INSERT OR REPLACE INTO former_names VALUES (?, NULL)", (name,))
     return events
@@ -106,16 +104,13 @@ def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
     return [change.log("checked_in" if is_here else "checked_out", name=name)]
 
 
-def _dissolve(change: Change, table: TournamentTable) -> None:
+def _dissolve(change: Change, table: TournamentTable) -> list[Event]:
     """Removes a table that has nobody to play against. Its players count as having missed that round."""
     if len(change.before.rounds[table.round - 1].tables) == 1:
         raise Refusal("only_table", round=table.round)
-    place = (table.round, table.number)
-    change.db.execute("UPDATE entries SET status = 'replaced' WHERE round = ? AND table_number = ?", place)
-    change.db.execute("DELETE FROM seats WHERE round = ? AND table_number = ?", place)
-    change.db.executemany(
-        "INSERT OR IGNORE INTO absences VALUES (?, ?)", [(p, table.round) for p in table.players]
-    )
+    rows = [(name, table.round) for name in table.players]
+    change.db.executemany("INSERT OR IGNORE INTO absences VALUES (?, ?)", rows)
+    return reseat(change, [(table, [])])
 
 
 def _add(change: Change, names: Sequence[str]) -> None:
@@ -133,6 +128,6 @@ def _one(change: Change, typed: str) -> str:
 def _still_seated(change: Change, name: str) -> list[Event]:
     playing = change.before.open_round
     table = playing.table_of(name) if playing else None
-    if table is None or table.entry:
+    if table is None or table.entries:
         return []
-    return [change.remark("still_seated", name=name, round=table.round, table=table.number)]
+    return [change.remark("still_seated", name=name, **table.place)]

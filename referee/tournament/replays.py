@@ -1,22 +1,20 @@
 """The replay of an entered game, under the roster's names and with its place in the tournament."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from msgspec.structs import replace
-
 from referee.errors import BadInput
 from referee.languages import LANGUAGES
-from referee.record.events import Record, Rename
+from referee.record.events import Record
 from referee.record.evidence import EvidenceReader
-from referee.record.naming import as_recorded
 from referee.record.reading import parse_record
 from referee.replay.page import Occasion, render_replay
 from referee.rules.game import rule
 from referee.tournament import parcel as parcels
+from referee.tournament import published
 from referee.tournament.state import Entry, Tournament, TournamentTable
 from referee.tournament.store import Store
 from referee.tournament.wording import WORDS
@@ -27,9 +25,15 @@ def replay_page(
 ) -> Iterator[str]:
     """Built here from checked data: a page that a table uploaded is never served."""
     with unpacked(store, entry.id) as (record, evidence):
-        record = _called(record, entry.outcome.cast)
+        record = published.as_shown(record, entry.outcome.cast)
         occasion = _occasion(tournament, table, entry, link, bool(rule(record).winners))
         yield from render_replay(record, evidence, occasion=occasion)
+
+
+def record_file(store: Store, entry: Entry) -> bytes:
+    with store.reading() as db:
+        record = parse_record(parcels.stored_record(db, entry.id) or b"")
+    return published.as_file(record, entry.outcome.cast)
 
 
 @contextmanager
@@ -51,17 +55,6 @@ class _LenientEvidence(EvidenceReader):
             return super()._read(*arguments, **options)
         except BadInput:
             return None
-
-
-def _called(record: Record, cast: Sequence[str]) -> Record:
-    naming, renames = as_recorded(record)[1], []
-    for recorded, name in zip(map(naming.recorded, rule(record).players), cast, strict=True):
-        if naming.players[recorded] != name:
-            renames.append((recorded, name))
-    for recorded, name in renames:
-        naming.take(line := Rename(naming.players[recorded], name))
-        record = replace(record, events=(*record.events, line))
-    return record
 
 
 def _occasion(

@@ -40,11 +40,12 @@ def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopp
     if sorted(name for name, _ in typed) != sorted(table.players):
         raise Refusal("same_players")
     _, outcome = _typed(change.before, typed, ResultOptions(table.round, stopped))
-    facts: dict[str, str | int] = {"round": table.round, "table": table.number, "scores": str(outcome)}
     if table.outcome and table.outcome.scores == outcome.scores:
-        return [_already(change, table)]
+        # The players now agree with the result, so what they sent in between no longer waits.
+        dismissed = accept(change, table, instead=False, entry=table.report.id) if table.report else []
+        return [*dismissed, _already(change, table)]
     if table.report and table.report.outcome.scores == outcome.scores:
-        return [change.remark("reported", **facts)]
+        return [change.remark("reported", **table.place, scores=str(outcome))]
     query = "SELECT count(*) FROM entries WHERE round = ? AND table_number = ? AND record IS NULL"
     if change.db.execute(query, (table.round, table.number)).fetchone()[0] >= MOST_REPORTS_A_TABLE:
         raise Refusal("more_reports")
@@ -53,7 +54,7 @@ def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopp
     if change.before.auto_accept and table.entry is None and not _is_too_early(change, table, outcome):
         return _count_typed(change, table, outcome, "table")
     _insert(change, table, outcome, "table", "set_aside")
-    return [change.log("reported", **facts)]
+    return [change.log("reported", **table.place, scores=str(outcome))]
 
 
 def report_record(change: Change, parcel: Parcel, terms: ResultOptions) -> list[Event]:
@@ -65,14 +66,14 @@ def report_record(change: Change, parcel: Parcel, terms: ResultOptions) -> list[
     if table.entry and known and is_as_before and adds_nothing(record, known):
         events = [_already(change, table), *_what_stands(change, table.entry, known.events != record.events)]
         if parcels.keep_evidence(change.db, table.entry.id, parcel):
-            events.append(change.log("pictures", round=table.round, table=table.number))
+            events.append(change.log("pictures", **table.place))
         return events
     parcel, outcome, kept = _merged(change, table, parcel, placed.cast, terms.stopped)
     events = _count_record(change, table, outcome, parcel, "organiser")
     if table.entry and known and is_as_before:
         events += _what_stands(change, table.entry, kept)
     if twin := placed.twin:
-        events.append(change.remark("looks_alike", round=twin.round, table=twin.number))
+        events.append(change.remark("looks_alike", **twin.place))
     return events + ([change.remark("other_variant")] if _is_other_variant(change, record) else [])
 
 
@@ -81,17 +82,20 @@ def receive(change: Change, parcel: Parcel) -> list[Event]:
     record = parse_record(parcel.record)
     placed = place(change, record, ResultOptions(likely_round=parcel.round))
     table = placed.table
-    if any(adds_nothing(record, old) for old in parcels.records_at(change.db, table.round, table.number)):
-        return [_already(change, table)]
+    for entry in table.entries:
+        if (older := _record_of(change, entry)) is None:
+            continue
+        if adds_nothing(record, older):
+            still_waits = change.remark("set_aside_still", **table.place)
+            return [_already(change, table) if entry is table.entry else still_waits]
+        if entry is not table.entry and is_same_game(record, older):
+            _retire(change, entry)
     parcel, outcome, _ = _merged(change, table, parcel, placed.cast, parcel.stopped, keep_typed=False)
-    for aside in table.set_aside:
-        if (older := _record_of(change, aside)) and is_same_game(record, older):
-            _retire(change, aside)
     if (objection := _objection(change, table, record, outcome)) is None:
         is_own = table.entry is None or table.entry.source == "table" or not table.entry.has_record
         return _count_record(change, table, outcome, parcel, "table" if is_own else "organiser")
     parcels.keep(change.db, _insert(change, table, outcome, "table", "set_aside"), parcel)
-    return [change.log(objection, round=table.round, table=table.number, scores=str(outcome))]
+    return [change.log(objection, **table.place, scores=str(outcome))]
 
 
 def rule_on(
@@ -113,7 +117,7 @@ def rule_on(
     if card is None or token is None:
         return leave_standing(change, table, card)
     answer = (query.answers if query else {}).get(player) or Ruling(card, printable(token), player)
-    facts: dict[str, str | int] = {"round": table.round, "table": table.number, "card": card, "token": token}
+    facts: dict[str, str | int] = {**table.place, "card": card, "token": token}
     event = change.log("ruled", name=name, **facts) if name else change.log("ruled_nobody", **facts)
     return [event, *_amend(change, table, [answer])]
 
@@ -123,8 +127,8 @@ def leave_standing(change: Change, table: TournamentTable, card: int | None = No
     ruled = rule(parse_record(_ruled_entry(change, table)[1]))
     cards = sorted({number for number, _ in ruled.open_doubts if card in (None, number)})
     if not cards:
-        raise Refusal("doubts", round=table.round, table=table.number)
-    event = change.log("left_standing", round=table.round, table=table.number, cards=listed(cards))
+        raise Refusal("doubts", **table.place)
+    event = change.log("left_standing", **table.place, cards=listed(cards))
     return [event, *_amend(change, table, [Confirm(number) for number in cards])]
 
 
@@ -134,10 +138,10 @@ def accept(
     """Count what was set aside at this table `instead` of its result, or dismiss it; by default the last."""
     aside = next((each for each in reversed(table.set_aside) if entry in (None, each.id)), None)
     if aside is None:
-        raise Refusal("set_aside" if entry is None else "such_report", round=table.round, table=table.number)
+        raise Refusal("set_aside" if entry is None else "such_report", **table.place)
     _retire(change, aside)
     if not instead:
-        return [change.log("dismissed", round=table.round, table=table.number, scores=str(aside.outcome))]
+        return [change.log("dismissed", **table.place, scores=str(aside.outcome))]
     if not aside.has_record:
         return _count_typed(change, table, aside.outcome, "organiser")
     counted, events = _count(change, table, aside.outcome, "organiser")
@@ -148,20 +152,27 @@ def accept(
 def withdraw(change: Change, table: TournamentTable) -> list[Event]:
     """Take back a table's result. It stays in the file, and in the history."""
     if table.entry is None:
-        raise Refusal("result", round=table.round, table=table.number)
+        raise Refusal("result", **table.place)
     if table.round < len(change.before.rounds):
         raise Refusal("withdrawing", round=table.round)
     _retire(change, table.entry)
-    return [change.log("withdrawn", round=table.round, table=table.number, scores=str(table.entry.outcome))]
+    return [change.log("withdrawn", **table.place, scores=str(table.entry.outcome))]
 
 
-def strike_out(change: Change, table: TournamentTable, name: str) -> None:
-    """Enter each of the table's reports again, without this player."""
-    for entry in filter(None, (table.entry, *table.set_aside)):
+def refit(change: Change, table: TournamentTable, players: Sequence[str]) -> list[Event]:
+    """Fits a table's result and reports to its new players. With a newcomer, or with nobody, they go."""
+    events = []
+    for entry in table.entries if set(players) != set(table.players) else ():
         _retire(change, entry)
-        outcome = entry.outcome.among([other for other in table.players if other != name])
-        status = "counts" if entry is table.entry else "set_aside"
-        parcels.inherit(change.db, _insert(change, table, outcome, entry.source, status), entry.id)
+        if players and set(players) < set(table.players):
+            outcome, status = entry.outcome.among(players), "counts" if entry is table.entry else "set_aside"
+            parcels.inherit(change.db, _insert(change, table, outcome, entry.source, status), entry.id)
+            events.append(
+                change.log("refitted", **table.place, scores=str(outcome), before=str(entry.outcome))
+            )
+        else:
+            events.append(change.log("discarded", **table.place, scores=str(entry.outcome)))
+    return events
 
 
 def _typed(tournament: Tournament, typed: Typed, terms: ResultOptions) -> tuple[TournamentTable, GameResult]:
@@ -232,7 +243,7 @@ def _what_stands(change: Change, entry: Entry, has_more_corrections: bool) -> li
 def _ruled_entry(change: Change, table: TournamentTable) -> tuple[Entry, bytes]:
     data = parcels.stored_record(change.db, table.entry.id) if table.entry else None
     if table.entry is None or data is None or table.entry.outcome.typed:
-        raise Refusal("record", round=table.round, table=table.number)
+        raise Refusal("record", **table.place)
     return table.entry, data
 
 
@@ -280,13 +291,13 @@ def _outcome(
 def _already(change: Change, table: TournamentTable) -> Event:
     if table.entry and table.entry.outcome.held:
         return _held(change, table, table.entry.outcome)
-    return change.remark("already", round=table.round, table=table.number)
+    return change.remark("already", **table.place)
 
 
 def _held(change: Change, table: TournamentTable, outcome: GameResult) -> Event:
     calls = [f"#{call.round} {call.token}: {' / '.join(call.players)}" for call in outcome.calls]
     doubts = [f"#{doubt.round} {doubt.token}: ?" for doubt in outcome.doubts]
-    return change.remark("needs_ruling", round=table.round, table=table.number, calls=listed(calls + doubts))
+    return change.remark("needs_ruling", **table.place, calls=listed(calls + doubts))
 
 
 def _count_typed(change: Change, table: TournamentTable, outcome: GameResult, source: Source) -> list[Event]:
@@ -321,7 +332,7 @@ def _count(
     is_corrected = table.outcome is not None and table.outcome.scores != outcome.scores
     kind = "held" if outcome.held else "corrected" if is_corrected else "entered"
     before = str(table.outcome or "")
-    events = [change.log(kind, round=table.round, table=table.number, scores=str(outcome), before=before)]
+    events = [change.log(kind, **table.place, scores=str(outcome), before=before)]
     if outcome.held:
         events.append(_held(change, table, outcome))
     if is_corrected and table.round < len(change.before.rounds):

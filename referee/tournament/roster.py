@@ -5,11 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Literal
 
 from referee.errors import BadInput
+from referee.record.names import printable
 from referee.tournament import roster_words as words
 from referee.tournament.names import LARGEST_ROSTER, checked_name, name_key
+from referee.tournament.roster_columns import (
+    LETTERS,
+    NameList,
+    chosen_lists,
+    evident_lists,
+    headed_lists,
+    letters,
+    own_part,
+)
 from referee.tournament.roster_files import (
     DELIMITERS,
     LARGEST_ROSTER_BYTES,
@@ -28,10 +39,11 @@ LONGEST_TITLE_ROWS = 3
 # A gap under the first line marks it as a title only if this many lines follow without one.
 UNBROKEN_ROWS = 3
 MOST_ROWS = 4 * LARGEST_ROSTER
+SAMPLE_ROWS = 3
+SAMPLE_LETTERS = 70
 
 Reason = Literal["title", "heading", "total", "remark", "no_name", "bad_name", "repeat", "sheet", "known"]
 
-_NAME_HEADINGS: tuple[tuple[words.Heading, ...], ...] = (("whole",), ("first", "last"))
 _LIST_MARK = re.compile(
     r"(?:[№#]\s*)?\d{1,4}\s*(?:[.)]+|[:–—-]\s)\s*(?=\D|$)|[№#]\s*\d{1,4}\s+|[-*–—]\s+|•\s*"
 )
@@ -48,27 +60,77 @@ class RosterLine:
 
 
 @dataclass(frozen=True)
-class _Header:
+class Column:
+    """What the organiser can choose to read the names from."""
+
+    letters: str
+    sample: str  # its heading and first cells
+    is_read: bool
+
+
+@dataclass(frozen=True)
+class Roster:
+    lines: Sequence[RosterLine] = ()
+    columns: Sequence[Column] = ()
+
+    @property
+    def is_unclear(self) -> bool:
+        return not self.lines and bool(self.columns)
+
+
+@dataclass(frozen=True)
+class _Sheet:
     rows: Sequence[Row]
-    at: int
-    columns: Sequence[int]
+    header_at: int | None = None
+    others: Sequence[str] = ()  # the workbook's sheets that are not read
 
 
-def read_roster(path: Path) -> list[RosterLine]:
+def read_roster(path: Path, choice: str = "") -> Sequence[RosterLine]:
     try:
         with path.open("rb") as file:
-            return roster_lines(file.read(LARGEST_ROSTER_BYTES + 1))
+            return roster_lines(file.read(LARGEST_ROSTER_BYTES + 1), choice)
     except OSError as error:
         raise BadInput(
             f"Cannot read the roster {path}: {error.strerror}. Name a text file or a workbook."
         ) from None
 
 
-def roster_lines(data: bytes) -> list[RosterLine]:
-    lines = _of_workbook(data) if is_workbook(data) else _of_text(decode(data))
+def roster_lines(data: bytes, choice: str = "") -> Sequence[RosterLine]:
+    """Refuses a roster whose columns are unclear."""
+    if (roster := parse_roster(data, choice)).is_unclear:
+        raise Refusal("roster_column", columns=listed([f"{c.letters} ({c.sample})" for c in roster.columns]))
+    return roster.lines
+
+
+def parse_roster(data: bytes, choice: str = "") -> Roster:
+    """`choice` names the columns to read. Without it, a roster whose columns are unclear has no lines."""
+    sheet = _of_workbook(data) if is_workbook(data) else _of_text(decode(data))
+    if unclosed := [row.line for row in sheet.rows if row.has_open_quote]:
+        raise Refusal("roster_quote", line=unclosed[0])
+    if not sheet.rows:
+        return Roster()
+    rows, header = sheet.rows, None if sheet.header_at is None else sheet.rows[sheet.header_at]
+    if len(rows) == 1 and header is None:
+        rows = [Row(rows[0].line, [cell], False) for cell in _with_suffixes(rows[0].filled)]
+    top = _title_rows(rows) if sheet.header_at is None else sheet.header_at
+    body = rows[top + 1 :] if header else rows[top:]
+    offered = headed_lists(header) if header else []
+    offered += [(at,) for at in _text_columns(body) if not any(at in each for each in offered)]
+    if choice:
+        lists = chosen_lists(choice, header, max(len(row.cells) for row in rows))
+    elif header:
+        lists = evident_lists(header, body)
+    else:
+        lists = [] if len(offered) > 1 else offered or [(0,)]
+    columns = [Column(letters(each), _sample(rows[top:], each), each in lists) for each in sorted(offered)]
+    if not lists:
+        return Roster((), columns)
+    lines = _lines(rows[:top], header, body, lists) + [
+        RosterLine(0, name, "", "sheet") for name in sheet.others
+    ]
     if sum(line.skipped is None for line in lines) > LARGEST_ROSTER:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
-    return with_repeats_marked([_checked(line) for line in lines])
+    return Roster(with_repeats_marked([_checked(line) for line in lines]), columns)
 
 
 def with_repeats_marked(lines: Sequence[RosterLine]) -> list[RosterLine]:
@@ -104,31 +166,27 @@ def _checked(line: RosterLine) -> RosterLine:
         return replace(line, skipped="bad_name")
 
 
-def _of_workbook(data: bytes) -> list[RosterLine]:
+def _of_workbook(data: bytes) -> _Sheet:
     """The first sheet with a heading for names is read, or else the first of all."""
     book = sheets(data)
-    if not book:
-        return []
-    chosen = next((name for name, rows in book.items() if _header([rows])), next(iter(book)))
-    if len(rows := book[chosen]) > MOST_ROWS:
+    chosen = next((name for name, rows in book.items() if _with_header([rows])), next(iter(book), ""))
+    if len(rows := book.pop(chosen, [])) > MOST_ROWS:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
-    header = _header([rows])
-    lines = _under(header) if header else _without_a_header(rows)
-    return lines + [RosterLine(0, name, "", "sheet") for name in book if name != chosen]
+    return replace(_with_header([rows]) or _Sheet(rows), others=list(book))
 
 
-def _of_text(text: str) -> list[RosterLine]:
+def _of_text(text: str) -> _Sheet:
     if len(re.findall(r"^.*\w", text, re.MULTILINE)) > MOST_ROWS:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
     splits = {
         each: text_rows(text, each) for each in (NO_DELIMITER, *DELIMITERS) if each in text + NO_DELIMITER
     }
-    if header := _header(list(splits.values())):
-        return _under(header)
+    if sheet := _with_header(list(splits.values())):
+        return sheet
     delimiter = max(splits, key=lambda each: sum(len(row.cells) > 1 for row in splits[each]))
     if delimiter == "," and _commas_are_in_names(splits[","], splits[NO_DELIMITER]):
         delimiter = NO_DELIMITER
-    return _without_a_header(splits[delimiter])
+    return _Sheet(splits[delimiter])
 
 
 def _commas_are_in_names(split: Sequence[Row], whole: Sequence[Row]) -> bool:
@@ -139,30 +197,17 @@ def _commas_are_in_names(split: Sequence[Row], whole: Sequence[Row]) -> bool:
     return 2 * len(commas) <= len(whole) or all(", " in text for text in commas)
 
 
-def _header(splits: Sequence[Sequence[Row]]) -> _Header | None:
+def _with_header(splits: Sequence[Sequence[Row]]) -> _Sheet | None:
     """A title such as "Players" can pass for a header, so the widest and most definite one wins."""
     found = []
     for rows in splits:
         for at, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
-            columns, is_definite = _name_columns(row)
-            if columns and _may_be_header(rows, at, is_definite):
+            is_definite = any(words.says_name(cell, len(row.filled) > 1) for cell in row.cells)
+            if headed_lists(row) and _may_be_header(rows, at, is_definite):
                 below = rows[at + 1 :]
                 fits = len(row.cells) == 1 or 2 * sum(len(other.cells) > 1 for other in below) >= len(below)
-                found.append(
-                    ((fits, len(row.filled), is_definite, len(row.cells)), _Header(rows, at, columns))
-                )
+                found.append(((fits, len(row.filled), is_definite, len(row.cells)), _Sheet(rows, at)))
     return max(found, key=lambda each: each[0])[1] if found else None
-
-
-def _name_columns(row: Row) -> tuple[list[int], bool]:
-    """Where the names are, and whether the heading says "name" and not only "player"."""
-    plain = [words.heading_of(cell) for cell in row.cells]
-    loose = [words.heading_of(cell, among_columns=len(row.filled) > 1) for cell in row.cells]
-    for headings in (plain, loose):
-        for kinds in _NAME_HEADINGS:
-            if columns := [headings.index(kind) for kind in kinds if kind in headings]:
-                return columns, True
-    return [plain.index("person")] if "person" in plain else [], False
 
 
 def _may_be_header(rows: Sequence[Row], at: int, is_definite: bool) -> bool:
@@ -177,25 +222,22 @@ def _may_be_header(rows: Sequence[Row], at: int, is_definite: bool) -> bool:
     return (has_title or is_set_off) and len(above) <= LONGEST_TITLE_ROWS
 
 
-def _under(header: _Header) -> list[RosterLine]:
-    top = header.rows[header.at]
-    lines = [_line(row, header.columns, "title") for row in header.rows[: header.at]]
-    body = [
-        _line(row, header.columns, "heading" if row.cells == top.cells else None)
-        for row in header.rows[header.at + 1 :]
-    ]
-    return [*lines, _line(top, header.columns, "heading"), *_without_numbers(body)]
+def _lines(
+    titles: Sequence[Row], header: Row | None, body: Sequence[Row], lists: Sequence[NameList]
+) -> list[RosterLine]:
+    lines = [_line(row, lists[0], "title") for row in titles]
+    lines += [_line(header, lists[0], "heading")] if header else []
+    for columns in lists:
+        parts = ((own_part(row, columns, lists), header and row.cells == header.cells) for row in body)
+        lines += _without_numbers(
+            [_line(part, columns, "heading" if repeats else None) for part, repeats in parts if part.filled]
+        )
+    return lines
 
 
-def _without_a_header(rows: Sequence[Row]) -> list[RosterLine]:
-    if len(rows) == 1:
-        rows = [Row(rows[0].line, [cell], False) for cell in _with_suffixes(rows[0].filled)]
-    title_rows = _title_rows(rows)
-    columns = _text_columns(rows[title_rows:])
-    if len(columns) > 1:
-        raise Refusal("roster_column")
-    lines = [_line(row, columns or [0], "title" if at < title_rows else None) for at, row in enumerate(rows)]
-    return list(_without_numbers(lines))
+def _sample(rows: Sequence[Row], columns: NameList) -> str:
+    cells = filter(None, (row.text(columns) for row in rows[:SAMPLE_ROWS]))
+    return shorten(printable(", ".join(cells)), SAMPLE_LETTERS, placeholder="…")
 
 
 def _with_suffixes(cells: Sequence[str]) -> list[str]:
@@ -207,7 +249,8 @@ def _with_suffixes(cells: Sequence[str]) -> list[str]:
 
 def _text_columns(rows: Sequence[Row]) -> list[int]:
     listing = (row for row in rows if not _reason(" ".join(row.filled)))
-    return sorted({at for row in listing for at, cell in enumerate(row.cells) if not words.is_figures(cell)})
+    cells = (each for row in listing for each in enumerate(row.cells[: len(LETTERS)]))
+    return sorted({at for at, cell in cells if not words.is_figures(cell)})
 
 
 def _title_rows(rows: Sequence[Row]) -> int:
@@ -285,5 +328,5 @@ def _without_numbers(lines: Sequence[RosterLine]) -> Iterator[RosterLine]:
             is_numbered or int(bare[1]) == place or name.count(" ") > 1
         ):
             name = name[bare.end() :]
-        is_heading = words.heading_of(name) in ("whole", "first", "last") and not name.endswith("?")
+        is_heading = words.says_name(name) and not name.endswith("?")
         yield replace(line, name=name, skipped="heading" if is_heading else None if name else "no_name")

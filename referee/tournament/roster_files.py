@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from referee.tournament.names import tidy
 from referee.tournament.wording import Refusal
@@ -33,6 +33,7 @@ class Row:
     line: int
     cells: Sequence[str]
     after_gap: bool  # an empty row stands above it
+    has_open_quote: bool = False  # so the lines below it have been read into one of its cells
 
     @property
     def filled(self) -> list[str]:
@@ -49,6 +50,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def decode(data: bytes) -> str:
+    """Not by a general detector of encodings: a short list of names is too little text for its statistics."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_wide else "utf-8-sig")
@@ -60,17 +62,29 @@ def decode(data: bytes) -> str:
 
 
 def text_rows(text: str, delimiter: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    numbered, line = [], 1
+    lines = io.StringIO(text + "\n\n").readlines()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    numbered, unclosed, start = [], set(), 0
     try:
         for raw in reader:
-            if reader.line_num - line > 1 and raw[-1].endswith("\n"):
-                raise Refusal("roster_quote", line=line)
-            numbered.append((line, raw))
-            line = reader.line_num + 1
+            if _has_open_quote(lines[start : reader.line_num], delimiter):
+                unclosed.add(start + 1)
+            numbered.append((start + 1, raw))
+            start = reader.line_num
     except csv.Error:
         raise Refusal("roster_text") from None
-    return _rows(numbered)
+    return [replace(row, has_open_quote=row.line in unclosed) for row in _rows(numbered)]
+
+
+def _has_open_quote(lines: Sequence[str], delimiter: str) -> bool:
+    """A cell may span lines if it is closed properly, and unless each line could be a row by itself."""
+    if len(lines) == 1:
+        return False
+    try:
+        (cells,) = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    except csv.Error:
+        return True
+    return all(line.count(delimiter) == len(cells) - 1 for line in lines if line.strip())
 
 
 def sheets(data: bytes) -> dict[str, list[Row]]:

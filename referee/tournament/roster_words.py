@@ -8,7 +8,7 @@ from typing import Literal
 
 from referee.tournament.names import name_key
 
-Heading = Literal["whole", "first", "last", "person"]
+Heading = Literal["whole", "first", "last", "person", "nickname"]
 
 
 def _any_of(patterns: str) -> re.Pattern[str]:
@@ -21,11 +21,12 @@ _LAST = _any_of("last family lastname surnames? прізвищ[еа] фамил�
 _WHOLE = _any_of("full fullname playername піб піп фио повне полное звати звуть зовут")
 _PERSON = _any_of(
     """players? participants? attendees? entrants? competitors? contestants? members? guests? persons? people
-    registrants? invitees? students? pupils? child children kids? nick nicknames? who
+    registrants? invitees? students? pupils? child children kids? who
     грав(?:ець|ц\\w+|чин\\w+) учасни[кц]\\w* уч(?:ень|ні|ня|нів|ениц\\w+) студент(?:и|а|ів|ка|ки)?
-    дитин[аи] діти дітей особ[аи] осіб людей чол нік нікнейм псевдонім хто
+    дитин[аи] діти дітей особ[аи] осіб людей люд(?:ин[аи]|и) чол чоловік[аи]? хто
     игрок\\w* участни[кц]\\w* человека?"""
 )
+_NICKNAME = _any_of("nick nicknames? нік нікнейм псевдонім")
 _FILLER = _any_of(
     """a an the of and or for in on is are what what's your you please enter type write here all our s
     middle patronymic initials registered confirmed preferred display as it should appear badge
@@ -36,7 +37,8 @@ _FILLER = _any_of(
 # Words for other things that have names, whose columns hold no players.
 _OTHER = _any_of(
     """teams? clubs? schools? city town country company organi[sz]ation groups? class file user event
-    parents? guardians? coach teacher captain contact emergency e?mail phone id number no age count
+    parents? mother father guardians? coach teacher captain contact emergency e?mail phone
+    id number no age count
     команд\\w* клуб\\w* школ\\w* міст[оа] груп\\w* клас\\w* батьків батька матері тренер\\w* вчител\\w*
     керівник\\w* капітан\\w* телефон\\w* пошта номер вік кількість назва"""
 )
@@ -64,8 +66,8 @@ _DATE_OR_PHONE = re.compile(r"(?:\W*\d){6,}\W*|\S+@\S+\.\S+|https?://\S+")
 def heading_of(cell: str, among_columns: bool = False) -> Heading | None:
     """What a column with this heading holds. Beside other headings, unknown words are allowed in it."""
     words = _words(re.sub(r"\(.*\)|^\d+[.)]", " ", cell))
-    known = (_NAME, _FIRST, _LAST, _WHOLE, _PERSON, _FILLER)
-    if _has(words, _OTHER) or any(word.isdigit() for word in words):
+    known = (_NAME, _FIRST, _LAST, _WHOLE, _PERSON, _NICKNAME, _FILLER)
+    if words == ["middle", "name"] or _has(words, _OTHER) or any(word.isdigit() for word in words):
         return None
     is_plain = _only(words, *known)
     if not (is_plain or among_columns or cell.rstrip(" *").endswith("?")):
@@ -78,13 +80,20 @@ def heading_of(cell: str, among_columns: bool = False) -> Heading | None:
         return "last"
     if name or (first and is_plain):
         return "first"
+    if is_plain and _has(words, _NICKNAME):
+        return "nickname"
     return "person" if is_plain and _has(words, _PERSON) else None
 
 
+def says_name(cell: str, among_columns: bool = False) -> bool:
+    """Whether a heading says "name", and not only "player"."""
+    return heading_of(cell, among_columns) in ("whole", "first", "last")
+
+
 def is_total(text: str) -> bool:
-    """As in "Total: 13", "Всього 13 гравців", "13 players"; but not "Total Recall" or "Player 13"."""
+    """As in "Total: 13", "Всього 13 душ", "13 players"; but not "Total Recall" or "Player 13"."""
     words = [word for word in _words(text) if not (word.isdigit() or _BESIDE_TOTAL.fullmatch(word))]
-    if _has(words[:1], _TOTAL) and re.search(r"[:=–—-]\s*\d", text):
+    if _has(words[:1], _TOTAL) and (re.search(r"[^\W\d].*\d", text) or _has(words, _PERSON)):
         return True
     counts = _has(words, _TOTAL) or (_has(words, _PERSON) and re.search(r"^\d+ |:\s*\d+$", text) is not None)
     return counts and _only(words, _TOTAL, _PERSON, _FILLER)

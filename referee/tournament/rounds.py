@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 
 from referee.tournament.loading import load
 from referee.tournament.names import checked_name, identify
+from referee.tournament.results import refit
 from referee.tournament.seating import RoundSeating, cut_seating, next_seating
 from referee.tournament.state import TABLE_SIZES, Tournament, TournamentRound, TournamentTable, Variant
 from referee.tournament.store import Change, Event
@@ -71,9 +72,9 @@ def unseat(change: Change) -> list[Event]:
     if latest is None or any(table.entry for table in latest.tables):
         raise Refusal("unseating")
     change.db.execute("DELETE FROM rounds WHERE number = ?", (latest.number,))
-    change.db.execute("UPDATE entries SET status = 'replaced' WHERE round = ?", (latest.number,))
     change.db.execute("UPDATE tournament SET finished = 0")
-    return [change.log("unseated", round=latest.number)]
+    event = change.log("unseated", round=latest.number)
+    return [event, *reseat(change, [(table, []) for table in latest.tables])]
 
 
 def finish(change: Change, undo: bool = False) -> list[Event]:
@@ -88,9 +89,9 @@ def swap(change: Change, first_typed: str, second_typed: str) -> list[Event]:
     one, other = identify((first_typed, second_typed), (player.name for player in change.before.players))
     tables = [_unplayed_table(change.before, name) for name in (one, other)]
     trade = {one: other, other: one}
-    _reseat(change, [(table, [trade.get(name, name) for name in table.players]) for table in tables])
     event = change.log("swapped", one=one, other=other, round=tables[0].round)
-    return [event, *_rematch_remarks(change, tables[0].round, {one, other})]
+    moves = [(table, [trade.get(name, name) for name in table.players]) for table in tables]
+    return [event, *reseat(change, moves), *_rematch_remarks(change, tables[0].round, {one, other})]
 
 
 def take_a_seat(change: Change, name: str) -> list[Event]:
@@ -103,23 +104,32 @@ def take_a_seat(change: Change, name: str) -> list[Event]:
     if (table := _smallest_unplayed(playing)) is None:
         raise Refusal("open_round")
     change.db.execute("DELETE FROM absences WHERE player = ? AND round = ?", (name, playing.number))
-    _reseat(change, [(table, [*table.players, name])])
-    return [change.log("sat_down", name=name, round=table.round, table=table.number)]
+    event = change.log("sat_down", name=name, **table.place)
+    return [event, *reseat(change, [(table, [*table.players, name])])]
 
 
 def leave_table(change: Change, name: str) -> list[Event]:
     """Other tables may be playing already, so only someone who would be left alone is moved."""
     table = _unplayed_table(change.before, name)
     rest = [other for other in table.players if other != name]
-    event = change.log("left_table", name=name, round=table.round, table=table.number)
+    event = change.log("left_table", name=name, **table.place)
     if len(rest) > 1:
-        _reseat(change, [(table, rest)])
-        return [event]
+        return [event, *reseat(change, [(table, rest)])]
     latest = change.before.rounds[-1]
     if (refuge := _smallest_unplayed(latest, other_than=table)) is None or latest.stage != "swiss":
         raise Refusal("lone_player", name=rest[0], table=table.number)
-    _reseat(change, [(table, []), (refuge, [*refuge.players, *rest])])
-    return [event, change.log("sat_down", name=rest[0], round=refuge.round, table=refuge.number)]
+    moved = change.log("sat_down", name=rest[0], **refuge.place)
+    return [event, moved, *reseat(change, [(table, []), (refuge, [*refuge.players, *rest])])]
+
+
+def reseat(change: Change, moves: Sequence[tuple[TournamentTable, Sequence[str]]]) -> list[Event]:
+    """Gives each of these tables new players, or none."""
+    moves = list({table.number: (table, players) for table, players in moves}.values())
+    for table, _ in moves:
+        change.db.execute("DELETE FROM seats WHERE round = :round AND table_number = :table", table.place)
+    for table, players in moves:
+        _insert(change, table.round, table.number, players)
+    return [event for table, players in moves for event in refit(change, table, players)]
 
 
 def _between_rounds(tournament: Tournament) -> None:
@@ -156,17 +166,6 @@ def _insert(change: Change, round_number: int, table: int, players: Sequence[str
     change.db.executemany("INSERT INTO seats VALUES (?, ?, ?, ?)", rows)
 
 
-def _reseat(change: Change, changed: Sequence[tuple[TournamentTable, Sequence[str]]]) -> None:
-    players_at = {(table.round, table.number): players for table, players in changed}
-    for place in players_at:
-        change.db.execute("DELETE FROM seats WHERE round = ? AND table_number = ?", place)
-        change.db.execute(
-            "UPDATE entries SET status = 'replaced' WHERE round = ? AND table_number = ?", place
-        )
-    for place, players in players_at.items():
-        _insert(change, *place, players)
-
-
 def _unplayed_table(tournament: Tournament, name: str) -> TournamentTable:
     table = tournament.current.table_of(name) if tournament.current else None
     if table is None or table.entry:
@@ -177,7 +176,7 @@ def _unplayed_table(tournament: Tournament, name: str) -> TournamentTable:
 def _smallest_unplayed(
     playing: TournamentRound, other_than: TournamentTable | None = None
 ) -> TournamentTable | None:
-    unplayed = [table for table in playing.tables if table.entry is None and table is not other_than]
+    unplayed = [table for table in playing.tables if not table.entries and table is not other_than]
     return min(reversed(unplayed), key=lambda table: len(table.players), default=None)
 
 

@@ -13,12 +13,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from referee.languages import Language
-from referee.tournament import parcel as parcels
 from referee.tournament import slips, undoing
 from referee.tournament.cameras import CameraMonitor, CameraSnapshot
 from referee.tournament.exhibits import Exhibits, exhibits_of
 from referee.tournament.loading import entry_at
-from referee.tournament.replays import replay_page
+from referee.tournament.replays import record_file, replay_page
 from referee.tournament.sheets import standings_csv, standings_json
 from referee.tournament.state import Entry, TournamentTable
 from referee.tournament.store import Store
@@ -33,7 +32,6 @@ REPLAYS_KEPT_BYTES = 128 * 1024**2
 GAMES_ON_THE_DESK = 64
 LATEST_ACTIONS = 3
 NOTICE_STATUSES = {"missing": 404, "private": 403, "slip_void": 410}
-NO_GAME = "There is no such game with a record."
 # These show the cameras and the clock, which change more often than the file.
 PAGES_WITH_CAMERAS = ("desk", "projector")
 
@@ -158,15 +156,9 @@ class ServedPages:
         return offline_page(await self._replays.get(key, render))
 
     async def _record(self, request: Request) -> Response:
-        def read() -> bytes:
-            with self._store.reading() as db:
-                # A longer number would overflow SQLite, and names no entry anyway.
-                if (record := parcels.stored_record(db, min(entry, 2**62))) is None:
-                    raise HTTPException(404, NO_GAME)
-            return record
-
-        entry = request.path_params["entry"]
-        record = await self._pages[False].get(("record", entry), read)
+        entry = (await run_in_threadpool(self._game, request))[2]
+        key = ("record", entry.id, entry.outcome.cast)
+        record = await self._pages[False].get(key, partial(record_file, self._store, entry))
         return SharedResponse(record, headers=download("game.jsonl"), media_type="application/jsonl")
 
     def _picture(self, request: Request) -> Response:
@@ -184,6 +176,7 @@ class ServedPages:
 
     def _game(self, request: Request) -> tuple[View, TournamentTable, Entry]:
         """Finds an entry, even one that no longer counts, as long as its table exists."""
+        # A longer number would overflow SQLite, and names no entry anyway.
         view, number = self._current(), min(request.path_params["entry"], 2**62)
         if (found := view.games.get(number)) is None:
             with self._store.reading() as db:
@@ -193,7 +186,7 @@ class ServedPages:
             )
             found = (table, entry) if table and entry and entry.has_record else None
         if found is None:
-            raise HTTPException(404, NO_GAME)
+            raise HTTPException(404, "There is no such game with a record.")
         return view, *found
 
 

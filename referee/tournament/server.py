@@ -16,10 +16,11 @@ from starlette.routing import Route
 from referee.errors import BadInput
 from referee.tournament import parcel as parcels
 from referee.tournament import slips
-from referee.tournament.actions import PreviewRequest, carry_out, parse_request, previewed
+from referee.tournament.actions import DeskForm, carry_out, previewed
 from referee.tournament.cameras import CameraMonitor
 from referee.tournament.confirming import ANYTHING, Unconfirmed, make_change
 from referee.tournament.export import export_zip
+from referee.tournament.messages import decoded
 from referee.tournament.names import checked_name
 from referee.tournament.served_pages import ServedPages, download
 from referee.tournament.store import Change, Event, Store
@@ -71,7 +72,7 @@ class TournamentServer:
             Route("/api/now", _now),
             Route("/api/desk", self._act, methods=["POST"]),
             Route(slips.SLIP_PREFIX + "{code}", self._hand_in, methods=["POST"]),
-            Route(TABLES_PREFIX + "{table:int}", tables.answer, methods=["GET", "POST", "PUT"]),
+            Route(TABLES_PREFIX + "{table:int}", tables.answer, methods=["POST", "PUT"]),
             Route("/site.zip", self._site),
             *ServedPages(self._store, self._current, self._monitor, *links, lan).routes(),
         ]
@@ -105,12 +106,13 @@ class TournamentServer:
         body = await request.body()
 
         def answer() -> Response:
-            if isinstance(asked := parse_request(body), PreviewRequest):
-                lines = previewed(self._current().tournament, asked)
-                return JSONResponse({"dialog": SITE.render("roster.html", language_of(request), lines=lines)})
-            return self._change(
-                request, _who(request), lambda change: carry_out(change, asked), asked.confirmed
-            )
+            form = decoded(body, DeskForm)
+            if form.action == "preview":
+                roster = previewed(self._current().tournament, form)
+                return JSONResponse(
+                    {"dialog": SITE.render("roster.html", language_of(request), roster=roster)}
+                )
+            return self._change(request, _who(request), partial(carry_out, form=form), form.confirmed)
 
         return await _in_the_viewers_language(request, answer)
 
@@ -121,7 +123,10 @@ class TournamentServer:
             # Before the file is locked, so that a wrong code holds up nobody.
             if (table := slips.table_with(self._current().tournament, code)) is None:
                 raise Refusal("slip")
-            who, report = f"table {table.number} (slip, {address_of(request)})", slips.parse_report(body)
+            who, report = (
+                f"table {table.number} (slip, {address_of(request)})",
+                decoded(body, slips.SlipReport),
+            )
             return self._change(request, who, lambda change: slips.hand_in(change, code, report), ANYTHING)
 
         return await _in_the_viewers_language(request, answer)

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import msgspec
 
-from referee.errors import BadInput
 from referee.record.events import MOST_PLAYERS
 from referee.tournament.names import parse_tokens
 from referee.tournament.results import report_from_slip
@@ -43,13 +42,6 @@ def table_with(tournament: Tournament, code: str) -> TournamentTable | None:
 
 def is_open(tournament: Tournament, table: TournamentTable) -> bool:
     return tournament.open_round is not None and tournament.open_round.number == table.round
-
-
-def parse_report(body: bytes) -> SlipReport:
-    try:
-        return msgspec.json.decode(body, type=SlipReport)
-    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise BadInput(f"The scores cannot be read: {error}. Reload the page and try again.") from None
 
 
 def hand_in(change: Change, code: str, report: SlipReport) -> list[Event]:

@@ -135,6 +135,11 @@ class TournamentTable:
     time_called: bool = False  # by the desk, whatever the clock says
 
     @property
+    def entries(self) -> tuple[Entry, ...]:
+        """Its result, and all that waits for the desk. A table with any of them has played."""
+        return (self.entry, *self.set_aside) if self.entry else self.set_aside
+
+    @property
     def report(self) -> Entry | None:
         """The scores from the players' phone, while they wait for the desk."""
         return next((entry for entry in self.set_aside if not entry.has_record), None)
@@ -147,6 +152,11 @@ class TournamentTable:
     @property
     def is_held(self) -> bool:
         return self.entry is not None and self.entry.outcome.held
+
+    @property
+    def place(self) -> dict[str, int]:
+        """As events and refusals name it."""
+        return {"round": self.round, "table": self.number}
 
     def __str__(self) -> str:
         return f"table {self.number} of round {self.round}"

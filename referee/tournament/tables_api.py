@@ -10,11 +10,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from referee.errors import BadInput
 from referee.tournament import cameras
 from referee.tournament.client import Assignment, Heartbeat, Receipt
-from referee.tournament.parcel import unpack
-from referee.tournament.results import find_table, receive
+from referee.tournament.confirming import ANYTHING, make_change
+from referee.tournament.messages import decoded
+from referee.tournament.parcel import Parcel, checked
+from referee.tournament.results import receive
 from referee.tournament.state import Tournament
 from referee.tournament.store import BadFile, Store
 from referee.tournament.wording import tell
@@ -31,34 +32,24 @@ class TablesApi:
     current: Callable[[], Tournament]
 
     async def answer(self, request: Request) -> Response:
-        """GET asks who plays at a table. PUT asks the same, with a camera's heartbeat. POST sends a game."""
+        """PUT is a camera's heartbeat, and asks who plays at its table. POST sends a game."""
         offered = request.headers.get("authorization", "").removeprefix("Bearer ")
         if not secrets.compare_digest(offered.encode(errors="replace"), self.key.encode()):
             return refusal(
                 403, "The key is wrong. Use the tables' link, from the desk's “Cameras at the tables”."
             )
-        table, address = request.path_params["table"], address_of(request)
+        address = address_of(request)
         try:
             if request.method == "POST":
-                who = f"table {table} ({address})"
-                return _json(await run_in_threadpool(self._store, await request.body(), who))
-            if request.method == "PUT":
-                return _json(
-                    await run_in_threadpool(self._hear, await small_body(request, MAX_BODY_BYTES), address)
-                )
-            return _json(await run_in_threadpool(self._assignment, table))
+                who = f"table {request.path_params['table']} ({address})"
+                return _json(await run_in_threadpool(self._receive, await request.body(), who))
+            body = await small_body(request, MAX_BODY_BYTES)
+            return _json(await run_in_threadpool(self._hear, body, address))
         except BadFile as error:
             return refusal(503, str(error))  # the table keeps its game and tries again
 
-    def _assignment(self, number: int) -> Assignment:
-        tournament = self.current()
-        return cameras.assignment(tournament, find_table(tournament, number).number, time.time())
-
     def _hear(self, body: bytes, address: str) -> Assignment:
-        try:
-            beat = msgspec.json.decode(body, type=Heartbeat)
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-            raise BadInput(f"This is not what `moose live` says about its table: {error}.") from None
+        beat = decoded(body, Heartbeat)
         if not cameras.is_in_place(tournament := self.current(), beat):
             with self.store.change(f"camera ({address})") as change:
                 cameras.register(change, beat)
@@ -66,10 +57,9 @@ class TablesApi:
         self.monitor.hear(beat)
         return cameras.assignment(tournament, cameras.table_of(tournament, beat.camera), time.time())
 
-    def _store(self, body: bytes, who: str) -> Receipt:
-        parcel = unpack(body)
-        with self.store.change(who) as change:
-            events = receive(change, parcel)
+    def _receive(self, body: bytes, who: str) -> Receipt:
+        parcel = checked(decoded(body, Parcel))
+        events = make_change(self.store, who, lambda change: receive(change, parcel), ANYTHING)
         kinds, message = {event.kind for event in events}, " ".join(map(tell, events))
         if any(kind.startswith("set_aside") for kind in kinds):
             return Receipt("set_aside", message)

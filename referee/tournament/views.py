@@ -91,10 +91,8 @@ class View:
     @cached_property
     def games(self) -> dict[int, tuple[TournamentTable, Entry]]:
         """The entries that have a record and that count or are set aside, by id."""
-        entries = (
-            (table, entry) for table in self.tournament.tables() for entry in (table.entry, *table.set_aside)
-        )
-        return {entry.id: (table, entry) for table, entry in entries if entry and entry.has_record}
+        tables = self.tournament.tables()
+        return {entry.id: (table, entry) for table in tables for entry in table.entries if entry.has_record}
 
     @cached_property
     def wrong_seats(self) -> list[WrongSeats]:

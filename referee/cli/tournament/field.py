@@ -20,6 +20,10 @@ _TABLE_SIZE = typer.Option(
     min=TABLE_SIZES[0], max=TABLE_SIZES[-1], metavar="N", help="Players at a full table."
 )
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The name on the pages.")]
+Columns = Annotated[
+    str,
+    typer.Option(metavar="B,D", help="The roster's columns of names. B+C joins first name and surname."),
+]
 Now = Annotated[bool, typer.Option("--now", help="In the open round too, not only from the next.")]
 
 
@@ -28,6 +32,7 @@ def new(
     roster: Annotated[
         Path, typer.Option(metavar="FILE", help="A workbook or CSV file with a name column, or just names.")
     ],
+    columns: Columns = "",
     table_size: Annotated[int, _TABLE_SIZE] = USUAL_TABLE_SIZE,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The same seed gives the same seating.")
@@ -39,7 +44,7 @@ def new(
     from referee.tournament.roster import names_in, read_roster
     from referee.tournament.terminal import say, show_roster
 
-    names = names_in(lines := read_roster(roster))
+    names = names_in(lines := read_roster(roster, columns))
     if len(names) < TABLE_SIZES[0]:
         raise BadInput(f"The roster {roster} names only one player. List at least two, one a line.")
     store = start(file, names, table_size, seed, title, by)
@@ -121,6 +126,7 @@ def join(
     file: File,
     name: Annotated[str | None, typer.Argument(help="The latecomer's name.", show_default=False)] = None,
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="Add everyone new on a roster.")] = None,
+    columns: Columns = "",
     now: Now = False,
     by: By = None,
 ) -> None:
@@ -132,7 +138,7 @@ def join(
     if name is not None and roster is None:
         make(file, by, lambda change: field.join(change, name, now))
     elif roster is not None and name is None and not now:
-        names = names_in(lines := read_roster(roster))
+        names = names_in(lines := read_roster(roster, columns))
         show_roster(lines)
         make(file, by, lambda change: field.enrol(change, names))
     else:
@@ -147,21 +153,20 @@ def skip(
         typer.Option("--round", min=1, max=LAST_ROUND, metavar="N", help="Which round; by default the next."),
     ] = None,
     now: Annotated[bool, typer.Option("--now", help="Miss the open round, leaving its table.")] = False,
+    yes: Yes = False,
     by: By = None,
 ) -> None:
     """Let a player miss one round."""
     from referee.tournament import players as field
 
-    make(
-        file, by, lambda change: field.skip(change, name, len(change.before.rounds) if now else round_number)
-    )
+    make(file, by, lambda change: field.skip(change, name, round_number, now), yes)
 
 
-def drop(file: File, name: Name, now: Now = False, by: By = None) -> None:
+def drop(file: File, name: Name, now: Now = False, yes: Yes = False, by: By = None) -> None:
     """Take a player out of all later rounds. Their results stay."""
     from referee.tournament import players as field
 
-    make(file, by, lambda change: field.drop(change, name, now))
+    make(file, by, lambda change: field.drop(change, name, now), yes)
 
 
 def rename(

@@ -46,18 +46,18 @@ def finish(
     make(file, by, lambda change: rounds.finish(change, undo))
 
 
-def swap(file: File, name: Name, other: Name, by: By = None) -> None:
+def swap(file: File, name: Name, other: Name, yes: Yes = False, by: By = None) -> None:
     """Let two players change places in the open round."""
     from referee.tournament import rounds
 
-    make(file, by, lambda change: rounds.swap(change, name, other))
+    make(file, by, lambda change: rounds.swap(change, name, other), yes)
 
 
-def unseat(file: File, by: By = None) -> None:
+def unseat(file: File, yes: Yes = False, by: By = None) -> None:
     """Take back the latest round, while it has no results."""
     from referee.tournament import rounds
 
-    make(file, by, rounds.unseat)
+    make(file, by, rounds.unseat, yes)
 
 
 def report(

@@ -28,7 +28,7 @@ RoundNumber = Annotated[
     int | None,
     typer.Option("--round", min=1, max=LAST_ROUND, metavar="N", help="Which round; by default the latest."),
 ]
-Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before a result is replaced.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first, not even before scores are replaced.")]
 TableNumber = Annotated[int, typer.Option("--table", min=1, metavar="N", help="The table's number.")]
 
 
@@ -42,7 +42,7 @@ def who(by: str | None) -> str:
 
 
 def make(
-    file: Path, by: str | None, step: "Callable[[Change], list[Event]]", aside: bool = False, yes: bool = True
+    file: Path, by: str | None, step: "Callable[[Change], list[Event]]", yes: bool = True, aside: bool = False
 ) -> None:
     """Make one change, and say what it did once it is on disk. A script is never asked first."""
     from referee.tournament.confirming import ANYTHING, Unconfirmed, make_change

@@ -7,7 +7,7 @@ const RECORD = "game.jsonl";
 const dialog = document.querySelector("#dialog");
 const roundsSeated = () => document.querySelector("#content").dataset.rounds;
 let rounds = roundsSeated();
-let previewed = null; // the roster's form, while its lines are in the dialog
+let previewed = null; // the roster's form and its request, while its lines are in the dialog
 let dialogs = Promise.resolve();
 
 function base64(file) {
@@ -61,13 +61,13 @@ async function send(form, button) {
   }
   if (answer.dialog) {
     say("");
-    previewed = form;
+    previewed = { form, ask };
     return show(answer.dialog);
   }
   if (dialog.contains(form)) {
-    if (!answer.ok) return Object.assign(form.querySelector("[role=alert]"), { textContent: answer.error, hidden: false });
+    if (!answer.ok) return refuse(answer);
     dialog.close();
-    previewed.reset();
+    previewed.form.reset();
   }
   if (answer.ok) {
     await refresh();
@@ -76,6 +76,19 @@ async function send(form, button) {
     if (button.value === "scores") document.querySelector(`#${card} ~ :not(.entered) [name=tokens]`)?.focus();
   }
   say(answer.ok ? answer.said.join("\n") : answer.error, answer.ok);
+}
+
+// Only the lines are replaced, and only by the answer to the latest choice.
+async function readColumns(form) {
+  const asked = (previewed.latest = previewed.ask(plainFields(form)));
+  const answer = await asked;
+  if (asked !== previewed.latest) return;
+  if (!answer.ok) return refuse(answer);
+  dialog.querySelector("#lines").replaceWith(new DOMParser().parseFromString(answer.dialog, "text/html").querySelector("#lines"));
+}
+
+function refuse({ error }) {
+  Object.assign(dialog.querySelector("[role=alert]"), { textContent: error, hidden: false });
 }
 
 // An earlier round's forms must not stay on show once another round is seated.
@@ -98,8 +111,9 @@ function recallOrganiser() {
 
 dialog.addEventListener("click", ({ target }) => target.matches("[data-close]") && dialog.close());
 dialog.addEventListener("input", ({ target }) => {
+  if (target.form.id === "columns") return readColumns(target.form);
   if (target.matches("[data-list]")) target.parentElement.querySelector(".tick").checked = true;
-  dialog.querySelector(".count").textContent = dialog.querySelectorAll(".tick:checked").length;
+  dialog.querySelector(".count").textContent = dialog.querySelectorAll("#lines .tick:checked").length;
 });
 document.addEventListener("input", ({ target }) => target.id === "organiser" && (localStorage.organiser = target.value));
 document.addEventListener("refreshed", recallOrganiser);

@@ -122,3 +122,9 @@ def send(store, data, round_number=None, **more):
 def first_wins(players):
     """Scores in which each player has one less than the one before."""
     return {name: 7 - at for at, name in enumerate(players)}
+
+
+def send_slip(store, scores):
+    """As the players' phone does."""
+    at = store.read().current.table_of(next(iter(scores)))
+    return do(store, results.report_from_slip, at, list(scores.items()), False)

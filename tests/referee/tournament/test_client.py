@@ -55,6 +55,14 @@ def test_a_held_game_is_settled_by_the_tables_correction(one_table, served, tmp_
     assert rows(one_table)["Bob"].wins == 1
 
 
+def test_a_game_withdrawn_at_the_desk_can_be_sent_again(one_table, served, tmp_path, tournament, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sending = ("send", served.tables_link, game_folder(tmp_path / "game", won_by("Bob", FOUR)), "--table", 1)
+    tournament(*sending)
+    tournament("withdraw", one_table.path, "--table", 1)
+    assert "entered: Bob 7" in tournament(*sending) and rows(one_table)["Bob"].wins == 1
+
+
 def test_a_game_outlasts_an_outage_and_a_restart_of_both_ends(one_table, tmp_path):
     site, said = TournamentServer(one_table, port=0), queue.Queue()
     with site.serving():

@@ -13,7 +13,10 @@ from tests.referee.tournament.builders import (
     FOUR,
     decided_by_a_close_call,
     doubt,
+    first_wins,
     random_scores,
+    send_slip,
+    table,
     wins,
     won_by,
 )
@@ -42,18 +45,18 @@ def test_37_players_from_an_untidy_csv_play_five_rounds(tmp_path, tournament):
         assert seating["round"] == number
         assert sorted(name for table in seating["tables"] for name in table) == sorted(names)
         assert {len(table) for table in seating["tables"]} == {3, 4}
-        for table in seating["tables"]:
-            scores = random_scores(table, random)
+        for seated in seating["tables"]:
+            scores = random_scores(seated, random)
             tournament("report", file, "--scores", typed(scores))
-            met.update(combinations(sorted(table), 2))
-            won.update(name for name in table if scores[name] == 7)
+            met.update(combinations(sorted(seated), 2))
+            won.update(name for name in seated if scores[name] == 7)
             tokens.update(scores)
     assert set(met.values()) == {1}
-    table = json.loads(tournament("standings", file, "--json"))["standings"]
-    assert {row["player"]: (row["games"], row["wins"], row["tokens"]) for row in table} == {
+    ranked = json.loads(tournament("standings", file, "--json"))["standings"]
+    assert {row["player"]: (row["games"], row["wins"], row["tokens"]) for row in ranked} == {
         name: (5, won[name], tokens[name]) for name in names
     }
-    assert [row["wins"] for row in table] == sorted((won[name] for name in names), reverse=True)
+    assert [row["wins"] for row in ranked] == sorted((won[name] for name in names), reverse=True)
     assert tournament("standings", file, "--csv").startswith("\ufeffrank,player,games,wins,")
 
 
@@ -151,6 +154,26 @@ def test_the_roster_is_printed_with_what_was_skipped(tmp_path, tournament):
         "[x]    3  Bob",
         "[ ]    4  skipped, a total: Всього: 2",
     ]
+
+
+def test_a_flag_picks_the_columns_of_an_unclear_roster(tmp_path, tournament):
+    (roster := tmp_path / "form.csv").write_text("Timestamp,Your name,Player name\n1,Mum,Ann\n2,Dad,Bob\n")
+    start = ("new", file := tmp_path / "cup", "--roster", roster)
+    assert "B (Your name, Mum, Dad), C (Player name, Ann, Bob)" in tournament(*start, status=2)
+    tournament(*start, "--columns", "Player name")
+    assert tournament("players", file).split()[-2:] == ["Ann", "Bob"]
+    assert "New players: 2; in already: 2" in tournament("join", file, "--roster", roster, "--columns", "B,C")
+
+
+@pytest.mark.parametrize("command", [("drop", "Dan", "--now"), ("skip", "Dan", "--now"), ("unseat",)])
+def test_a_terminal_asks_before_scores_that_a_table_sent_change(one_table, tournament, monkeypatch, command):
+    send_slip(one_table, first_wins(FOUR))
+    monkeypatch.setattr(sys, "stdin", keyboard := io.StringIO("n\n"))
+    keyboard.isatty = lambda: True
+    arguments, sent = (command[0], one_table.path, *command[1:]), "Ann 7, Bob 6, Cleo 5, Dan 4"
+    assert f"{sent} would become" in tournament(*arguments, status=2)
+    assert str(table(one_table).report.outcome) == sent
+    assert sent in tournament(*arguments, "--yes")
 
 
 @pytest.mark.parametrize(("typed", "status", "winner"), [("\n", 2, "Ann"), ("y\n", 0, "Bob")])

@@ -100,7 +100,7 @@ def test_a_code_can_do_nothing_else(hall_of_eight):
     assert web.post(own, content=b" " * 20_000).status_code == 413
     for key in (code, code.rpartition("-")[2]):
         assert web.post("/api/desk", json={"action": "unseat"}, params={"key": key}).status_code == 403
-        assert web.get("/api/table/1", headers={"authorization": f"Bearer {key}"}).status_code == 403
+        assert web.put("/api/table/1", headers={"authorization": f"Bearer {key}"}).status_code == 403
     assert store.read() == before
 
 

@@ -6,10 +6,22 @@ import zipfile
 import httpx
 import pytest
 
+from referee.record.reading import parse_record
+from referee.rules.game import rule
 from referee.tournament import players, results
 from referee.tournament.export import export
 from referee.tournament.server import TournamentServer
-from tests.referee.tournament.builders import FOUR, do, enter, rows, seat, start, won_by
+from tests.referee.tournament.builders import (
+    FOUR,
+    decided_by_a_close_call,
+    do,
+    enter,
+    rows,
+    ruling,
+    seat,
+    start,
+    won_by,
+)
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 SCORES = {"action": "scores", "round": 1, "players": FOUR, "tokens": ["7", "1", "2", "3"]}
@@ -86,7 +98,7 @@ def test_a_replay_is_built_by_the_server_and_sandboxed(served):
         replay = web.get("/replay-1")
         assert "Ann" in replay.text and HOSTILE not in replay.text
         assert replay.headers["content-security-policy"].startswith("sandbox allow-scripts;")
-        assert web.get("/record-1.jsonl").content == won_by("Ann", FOUR)
+        assert parse_record(web.get("/record-1.jsonl").content) == parse_record(won_by("Ann", FOUR))
         assert {web.get(page).status_code for page in ("/replay-2", "/replay-" + "9" * 30, "/round-2")} == {
             404
         }
@@ -110,6 +122,34 @@ def test_the_exported_site_is_whole_private_and_escaped(tmp_path):
         assert HOSTILE not in html and store.keys().organiser not in html and store.keys().tables not in html
         targets = re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', html)
         assert [target for target in targets if not (site / target).is_file()] == []
+
+
+def test_what_is_published_has_no_former_name_and_no_file_name(tmp_path):
+    store = start(tmp_path, ["Wrongname", "Bob", "Cleo"])
+    seat(store)
+    later = (
+        {"type": "rename", "player": "Firstname", "name": "Wrongname"},
+        ruling(13, "Bob"),
+        ruling(13, "Wrongname"),
+        {"type": "undo", "correction": 3},
+        {"type": "token", "at": 150, "token": "t99"},
+        {"type": "notice", "at": 200, "kind": "recording", "text": "kitchen.mov: it is cut short."},
+    )
+    enter(store, decided_by_a_close_call(["Firstname", "Bob", "Cleo"], *later, source="kitchen.mov"))
+    site = TournamentServer(store, port=0)
+    with site.serving(), client(site) as web:
+        assert "Wrongname" in web.get("/record-1.jsonl").text
+        do(store, players.rename, "Wrongname", "Ann")
+        served = [web.get(page).content for page in ("/record-1.jsonl", "/replay-1")]
+    folder = export(store, tmp_path / "site").parent
+    for content in (*served, *(path.read_bytes() for path in folder.iterdir() if path.is_file())):
+        assert not re.search(b"Firstname|Wrongname|kitchen", content)
+    ruled = rule(parse_record((folder / "record-1.jsonl").read_bytes()))
+    assert ruled.scores == {"Ann": 6, "Bob": 7, "Cleo": 0}
+    assert [(each.correction.player, each.undone) for each in ruled.amendments] == [
+        ("Bob", False),
+        ("Ann", True),
+    ]
 
 
 def test_exporting_again_replaces_only_what_the_export_wrote(one_table, tmp_path):

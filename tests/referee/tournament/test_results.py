@@ -173,6 +173,30 @@ def test_a_withdrawn_result_opens_its_table_again(one_table):
     assert wins(one_table) == {} and one_table.read().open_round
 
 
+def test_a_game_that_was_withdrawn_counts_when_it_is_sent_again(one_table):
+    send(one_table, game := won_by("Ann", FOUR, id="a"))
+    do(one_table, results.withdraw, table(one_table))
+    assert [send(one_table, game) for _ in range(2)] == [["entered"], ["already"]]
+    assert wins(one_table) == {"Ann": 1}
+
+
+def test_a_game_that_does_not_count_is_never_said_to(one_table):
+    type_in(one_table, BOB_WINS)
+    game = won_by("Ann", FOUR)
+    assert [send(one_table, game) for _ in range(2)] == [["set_aside"], ["set_aside_still"]]
+    do(one_table, results.accept, table(one_table), instead=False)
+    assert send(one_table, game) == ["set_aside"] and len(table(one_table).set_aside) == 1
+
+
+def test_a_game_that_waits_keeps_its_replay_when_an_absent_player_is_dropped(one_table):
+    send(one_table, record(FOUR, ["Cleo"]), stopped=True)
+    with pytest.raises(BadInput, match="No Swiss table is waiting to play"):
+        do(one_table, players.join, "Eve", now=True)
+    do(one_table, players.drop, "Dan", now=True)
+    do(one_table, results.accept, table(one_table))
+    assert str(table(one_table).outcome) == "Cleo 1, Ann 0, Bob 0" and table(one_table).entry.has_record
+
+
 def test_a_longer_copy_of_a_game_keeps_the_desks_ruling(one_table):
     enter(one_table, decided_by_a_close_call(FOUR))
     do(one_table, results.rule_on, table(one_table), None, None, "Bob")

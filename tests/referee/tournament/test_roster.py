@@ -73,6 +73,11 @@ def test_what_stands_above_the_names_is_skipped_and_told(top):
             "Усього учасників: 3",
             "Кількість гравців – 3",
             "3 особи",
+            "Всього 14 чоловік",
+            "14 чоловік",
+            "Разом 3 душі",
+            "Усього записалося троє учасників",
+            "Total 3 heads",
             "Загальна кількість: 3",
             "Grand total 3",
         ),
@@ -166,8 +171,87 @@ def test_every_line_is_accounted_for(typed):
     assert [(line.number, line.text) for line in lines] == [each for each in enumerate(typed, 1) if each[1]]
 
 
+def columns_of(header, *rows):
+    return "\n".join([header, *rows]).encode()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        columns_of("No,Name,No,Name", "1,Олена Коваль,3,Bob Marsh", "2,Юрій Бондар,4,"),
+        columns_of("№;ПІБ;;№;ПІБ", "1;Олена Коваль;;2;Юрій Бондар", "Всього;3;;3;Bob Marsh"),
+        columns_of("Surname,Name,Surname,Name", "Коваль,Олена,Marsh,Bob", "Бондар,Юрій"),
+        xlsx({"A": [["Cup"], ["Player", "Player", "Player"], PEOPLE]}),
+    ],
+    ids=["commas", "with a total", "in parts", "workbook"],
+)
+def test_lists_side_by_side_are_all_read(data):
+    assert parse_roster(data) == PEOPLE
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Timestamp,Your name,Player name",
+        "Timestamp,Full name,Child",
+        "Timestamp,Name,Name of the one you are signing up",
+        "Позначка часу,Ваше ім’я,ПІБ учасника",
+    ],
+)
+def test_two_columns_that_could_hold_the_players_are_left_to_the_organiser(header):
+    data = columns_of(header, *(f"01.05.2026,Parent {name[0]},{name}" for name in PEOPLE))
+    with pytest.raises(BadInput, match=r"unclear .* B \(.*\), C \("):
+        parse_roster(data)
+    for choice in ("C", "c", "3", header.rpartition(",")[2]):
+        assert names_in(roster_lines(data, choice)) == PEOPLE
+    with pytest.raises(BadInput, match="from A to C"):
+        roster_lines(data, "D")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Name,Nickname", "{0} {1},Ace {1}"),
+        ("First name,Last name,Full name", "{0},{1},{0} {1}"),
+        ("First name,Middle name,Last name", "{0},J.,{1}"),
+        ("Name,Guests,Player name", "{0} {1},2,"),
+    ],
+)
+def test_other_columns_about_the_same_person_leave_no_doubt(header, row):
+    assert parse_roster(columns_of(header, *(row.format(*name.split()) for name in PEOPLE))) == PEOPLE
+
+
+def test_chosen_columns_are_two_lists_or_two_parts_of_a_name():
+    assert names_in(roster_lines(b"1;Ann;Lee\n2;Bob;Roe", "B,C")) == ["Ann", "Bob", "Lee", "Roe"]
+    assert names_in(roster_lines(b"1;Ann;Lee\n2;Bob;Roe", "C+B")) == ["Lee Ann", "Roe Bob"]
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name\n"Ann\nBob\nCleo',
+        'Dan\n"Ann\nBob',
+        'name\n"Ann\nBob\nCleo "Ace" Roe\nDan',
+        'name,club\nAnn,"Owls\nBob,Bats\nCleo,Cats',
+        'name;club\nAnn;"\nBob;"\nCleo;Cats',
+        'name,club\n"Ann,Owls',
+    ],
+)
+def test_a_stray_quotation_mark_swallows_nobody(text, end):
+    with pytest.raises(BadInput, match="Line 2 "):
+        parse_roster((text + end).encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+@pytest.mark.parametrize("names", [["Оля", "Dan Marsh", "Tom Hill", "Eve"], ["Ян", "Bob Lee"]])
+def test_a_very_short_list_keeps_its_letters(names, encoding):
+    assert parse_roster("\n".join(names).encode(encoding)) == names
+
+
 def test_western_accents_are_not_taken_for_cyrillic():
     assert parse_roster("name\nJosé\nZoë Müller\n".encode("cp1252")) == ["José", "Zoë Müller"]
+    assert parse_roster("José\nAnn".encode("cp1252")) == ["José", "Ann"]
 
 
 def test_a_single_column_keeps_its_commas():
@@ -192,8 +276,7 @@ def test_duplicates_are_named_with_their_lines():
     [
         (b"", "no names"),
         (b"name;club\n;;\n", "no names"),
-        (b"Ann;Kyiv\nBob;Lviv\n", "several columns"),
-        (b'name\n"Ann\nBob\nCleo\n', "Line 2"),
+        (b"Ann;Kyiv\nBob;Lviv\n", r"A \(Ann, Bob\), B \(Kyiv, Lviv\). Choose with --columns"),
         (b"PK\x03\x04 and so on", "workbook"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not readable text"),
         (b"Ann\nB\x1b[2Job\n", "cannot be a name"),

@@ -17,6 +17,7 @@ from tests.referee.tournament.builders import (
     numbered,
     random_scores,
     seat,
+    send_slip,
     start,
     type_in,
     wins,
@@ -106,7 +107,7 @@ def test_a_renaming_is_undone_and_an_undone_action_is_refused(one_table):
             do(one_table, undoing.undo, refused)
 
 
-def act_at_random(store, random):
+def act_at_random(store, random, do=do):
     now = store.read()
     name, other = (player.name for player in random.sample(now.players, 2))
     actions = [(rounds.seat,), (players.join, f"New {now.revision}", random.random() < 0.3)]
@@ -133,6 +134,28 @@ def act_at_random(store, random):
     with suppress(BadInput):
         if len(now.players) > 4:
             do(store, *random.choice(actions))
+
+
+def scores_on_file(store):
+    return {(each.round, each.number, str(e.outcome)) for each in store.read().tables() for e in each.entries}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_action_takes_a_result_or_a_report_away_unasked(tmp_path, seed):
+    def asked_first(store, step, *arguments):
+        before, shown = scores_on_file(store), set()
+        try:
+            make_change(store, "tests", lambda change: step(change, *arguments))
+        except Unconfirmed as question:
+            shown = {(each.round, each.table, str(each.old)) for each in question.replaced}
+            make_change(store, "tests", lambda change: step(change, *arguments), question.token)
+        assert before - scores_on_file(store) <= shown or step is results.rule_on
+
+    store, random = start(tmp_path, numbered(12), table_size=3), Random(seed)
+    for _ in range(50):
+        if (playing := store.read().open_round) and not (first := playing.waiting[0]).report:
+            send_slip(store, random_scores(first.players, random))
+        act_at_random(store, random, asked_first)
 
 
 @pytest.mark.parametrize("seed", range(4))
