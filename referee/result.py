@@ -13,7 +13,7 @@ Json = dict[str, Any]
 def result_json(outcome: Outcome) -> Json:
     game = outcome.game
     places = {token: {"x": round(x), "y": round(y)} for token, (x, y) in game.positions.items()}
-    rounds = _in_order(outcome)
+    rounds = outcome.story
     names = {token: name for token, name in outcome.token_names.items() if name != token}
     return {
         **({"tokens": places} if places else {}),
@@ -28,11 +28,6 @@ def result_json(outcome: Outcome) -> Json:
         "misplaced": [_plain(token) for token in outcome.misplaced],
         **({"token_names": names} if names else {}),
     }
-
-
-def _in_order(outcome: Outcome) -> list[RuledRound | MissedRound]:
-    rounds: list[RuledRound | MissedRound] = [*outcome.rounds, *outcome.missed_rounds]
-    return sorted(rounds, key=lambda each: each.number if isinstance(each, RuledRound) else each.after + 0.5)
 
 
 def _entry(ruled: RuledRound | MissedRound, is_numbered: bool) -> Json:

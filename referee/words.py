@@ -48,9 +48,8 @@ def say(part: Part, language: Language = "en", label: Label = str) -> str:
             return phrase(key, language, player=part.player or "?", tokens=tokens, lapsed=lapsed)
         case Amendment():
             text = _correction(part.correction, language, label)
-            if part.undone or part.is_idle:
-                return phrase("undone" if part.undone else "idle_ruling", language, text=text)
-            return text
+            remark = "undone" if part.undone else part.outranked and f"outranked_{part.outranked}"
+            return f"{text} {phrase(remark, language)}" if remark else text
         case Misplaced():
             source, target = (who or phrase("middle", language) for who in (part.lies_with, part.belongs_to))
             return phrase("misplaced", language, token=label(part.token), source=source, target=target)

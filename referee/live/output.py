@@ -87,7 +87,7 @@ def _seen(ruled: RuledRound) -> tuple[object, object]:
 
 def _news(before: Outcome, now: Outcome) -> list[str]:
     lines, told = [], partial(say, label=labeller(now))
-    known, known_ones = len(before.rounds), {(a.number, a.undone, a.is_idle) for a in before.amendments}
+    known, known_ones = len(before.rounds), {(a.number, a.undone, a.outranked) for a in before.amendments}
     # A round is printed again if a late press or a doubt has changed it.
     changed = (new for old, new in zip(before.rounds, now.rounds, strict=False) if _seen(old) != _seen(new))
     for ruled in (*changed, *now.rounds[known:]):
@@ -96,7 +96,7 @@ def _news(before: Outcome, now: Outcome) -> list[str]:
             *(f"  {told(part)}" for part in ruled.findings),
         ]
     lines += [
-        told(each) for each in now.amendments if (each.number, each.undone, each.is_idle) not in known_ones
+        told(each) for each in now.amendments if (each.number, each.undone, each.outranked) not in known_ones
     ]
     lines += [told(notice) for notice in now.notices if notice not in before.notices]
     if now.winners and now.winners != before.winners:

@@ -12,7 +12,7 @@ from referee.rules.races import Race
 
 def table_decides(play: Play, race: Race) -> bool:
     """Whether the token is in doubt. A doubt about the whole round leaves out the contests that were seen."""
-    if play.void or race.token in play.rulings:
+    if play.void or race.token in play.rulings or race.is_corrected:
         return False
     doubted = {doubt.token for doubt in play.doubts if not _is_cleared_up(play, doubt)}
     return race.token in doubted or (None in doubted and not race.is_contested)
@@ -58,6 +58,7 @@ def unwatched_changes(play: Play, lying: Lying, owners: Owners) -> dict[str, str
         for token, found_at_s in sorted(play.unwatched.items())
         if now.get(token) != owner_of(owners, token)
         and token not in play.rulings
+        and not (token in play.objects and token in play.corrected_tokens)
         and not (
             token in play.objects and any(p.token == token and p.at_s > found_at_s for p in play.presses)
         )
@@ -76,7 +77,7 @@ def questions(play: Play, unwatched: Mapping[str, str | None]) -> Iterator[Quest
         yield Question(UNWATCHED, token, play.card.at_s, is_answered, holder, before_card=True)
     distinct = {(doubt.kind, doubt.token): doubt for doubt in play.doubts if not play.void}
     for doubt in sorted(distinct.values(), key=lambda doubt: (doubt.at_s, doubt.token or "", doubt.kind)):
-        is_ruled = doubt.token in play.rulings or doubt.token in play.caught_up
+        is_ruled = doubt.token in {*play.rulings, *play.caught_up, *play.corrected_tokens}
         is_answered = is_ruled or _is_cleared_up(play, doubt) or _is_confirmed(play, doubt.token)
         yield Question(doubt.kind, doubt.token, doubt.at_s, is_answered)
     for token, holder in unwatched.items():

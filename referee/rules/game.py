@@ -9,6 +9,7 @@ from referee.rules.doubts import opening_owners
 from referee.rules.hands import judge_presses
 from referee.rules.holdings import Owners, Win, after_moves, counted_as, held_by, owner_of
 from referee.rules.outcome import Misplaced, MissedRound, Outcome, RuledRound
+from referee.rules.outranking import with_amendments
 from referee.rules.places import TokenPlaces
 from referee.rules.plays import Play, sort_into_rounds
 from referee.rules.round import TOKENS_TO_WIN, GameState, fixed_moose, rule_round
@@ -42,7 +43,8 @@ def rule(record: Record) -> Outcome:
     follows_table = bool(game.positions) or any(
         isinstance(event, TokenTaken | Holdings) for event in record.events
     )
-    unruled = (play for play in plays.rounds[len(rounds) :] if play.is_over)
+    after_end = [_after_the_end(game, play, position) for play in plays.rounds[len(rounds) :] if play.is_over]
+    marked = {each.number: each for ruled in (*rounds, *after_end) for each in ruled.amendments}
     return Outcome(
         game=game,
         players=plays.players,
@@ -53,9 +55,9 @@ def rule(record: Record) -> Outcome:
         next_leader=None if winners else _next_leader(position, rounds),
         racing=racing,
         misplaced=tuple(_misplaced(position, rounds, racing)) if follows_table and not winners else (),
-        amendments=plays.amendments,
+        amendments=tuple(marked.get(each.number, each) for each in plays.amendments),
         notices=tuple(event for event in record.events if isinstance(event, NoticeLine)),
-        after_end=tuple(_after_the_end(game, play, position) for play in unruled),
+        after_end=tuple(after_end),
         missed_rounds=tuple(missed),
         token_names=plays.naming.tokens,
         recorded_as={called: player for player, called in plays.naming.players.items()},
@@ -65,7 +67,7 @@ def rule(record: Record) -> Outcome:
 
 
 def _after_the_end(game: Game, play: Play, position: GameState) -> RuledRound:
-    return RuledRound(
+    ruled = RuledRound(
         number=play.number,
         shown_at_s=play.card.at_s,
         closed_at_s=play.closed_at_s,
@@ -76,11 +78,11 @@ def _after_the_end(game: Game, play: Play, position: GameState) -> RuledRound:
         penalties=(),
         flags=(),
         scores=_scores(position.owners, position.players),
-        amendments=tuple(play.amendments),
         notices=tuple(play.notices),
         void=play.void,
         after_end=True,
     )
+    return with_amendments(ruled, play, fixed_moose(game))
 
 
 def _missed_rounds(

@@ -1,6 +1,7 @@
 """Which presses count, and the faults of hands."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from referee.record.events import FalseStart, Game, Hand, Lift, Press
 from referee.rules.outcome import Flag, JudgedPress, VoidReason
@@ -20,6 +21,14 @@ def judge_presses(game: Game, play: Play, leader: str | None) -> tuple[JudgedPre
             spent.add(_hand(press))
         judged.append(JudgedPress(press, press.at_s - play.card.at_s, press.token in play.objects, void))
     return tuple(judged)
+
+
+def corrected_tokens(game: Game, play: Play, leader: str | None) -> set[str]:
+    """The tokens whose presses a person has corrected, or has changed by freeing or spending a hand."""
+    as_seen = replace(play, presses=list(play.seen_presses), struck_out=set(), dismissed=set())
+    before = {judged.press for judged in judge_presses(game, as_seen, leader) if judged.void is None}
+    now = {judged.press for judged in judge_presses(game, play, leader) if judged.void is None}
+    return play.corrected_tokens | {press.token for press in before ^ now}
 
 
 def hand_flags(

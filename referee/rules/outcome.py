@@ -14,6 +14,20 @@ VoidReason = Literal["bad_form", "hand_spent", "false_start", "struck_out", "voi
 CallReason = Literal["alone", "first", "too_close", "ruled", "settled", "unrefereed"]
 Effect = Literal["won", "stolen", "defended", "safe", "stays"]
 PenaltyReason = Literal["moose_late", "moose_missed", "false_moose", "paid_unrefereed"]
+Outranked = Literal[
+    "after_end",
+    "any_fingers",
+    "false_start",
+    "hand_spent",
+    "holdings",
+    "later",
+    "no_press",
+    "not_shown",
+    "off_card",
+    "presses",
+    "ruling",
+    "void_round",
+]
 
 UNWATCHED = "unwatched"  # the kind of doubt about a token that changed hands while the referee was away
 
@@ -116,7 +130,7 @@ class Amendment:
     number: int
     correction: Correction
     undone: bool = False
-    is_idle: bool = False  # a ruling on a token that is not on its round's card
+    outranked: Outranked | None = None  # why it stands but does not count
 
 
 @dataclass(frozen=True)
@@ -131,13 +145,22 @@ class RuledRound:
     penalties: tuple[Penalty, ...]  # with those of players who have nothing to pay
     flags: tuple[Flag, ...]
     scores: Mapping[str, int]
-    amendments: tuple[Amendment, ...]
     notices: tuple[NoticeLine, ...]
     void: bool
+    amendments: tuple[Amendment, ...] = ()
     doubts: tuple[Question, ...] = ()
     after_end: bool = False  # played after the game was won, so it has presses but no calls
     owners_before: Mapping[str, str] = field(default_factory=dict)  # as its card showed, in the order won
     lying_before: Mapping[str, str] = field(default_factory=dict)
+
+    def call_on(self, token: str) -> Call | None:
+        return next((call for call in self.calls if call.token == token), None)
+
+    @property
+    def scores_before(self) -> dict[str, int]:
+        """As its card showed, with any rounds that were missed."""
+        held = list(self.owners_before.values())
+        return {player: held.count(player) for player in self.scores}
 
     @property
     def open_doubts(self) -> tuple[Question, ...]:
@@ -166,7 +189,7 @@ class RuledRound:
 
 @dataclass(frozen=True)
 class MissedRound:
-    """A round that the referee did not see, and whose outcome a person entered. It has no number."""
+    """A round that the referee did not see, and whose outcome a person entered."""
 
     after: int  # the round before it, or 0
     at_s: float  # a guess: as the round before it closed
@@ -174,6 +197,11 @@ class MissedRound:
     returned: Mapping[str, int]  # how many tokens each player put back
     scores: Mapping[str, int]
     amendment: Amendment
+
+    @property
+    def number(self) -> float:
+        """Only its place between the others, such as 2.5."""
+        return self.after + 0.5
 
 
 @dataclass(frozen=True)
@@ -209,6 +237,12 @@ class Outcome:
     def played(self) -> tuple[RuledRound, ...]:
         """Every round that is over, whether it counts or not."""
         return (*self.rounds, *self.after_end)
+
+    @property
+    def story(self) -> tuple[RuledRound | MissedRound, ...]:
+        """Every round that counts, seen or missed, in the order of play."""
+        rounds: list[RuledRound | MissedRound] = [*self.rounds, *self.missed_rounds]
+        return tuple(sorted(rounds, key=lambda each: each.number))
 
     @property
     def scores(self) -> dict[str, int]:

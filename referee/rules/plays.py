@@ -1,6 +1,6 @@
 """Sorts a record's lines into rounds, and applies people's corrections to what was seen."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -45,6 +45,8 @@ from referee.rules.holdings import after_moves
 from referee.rules.outcome import Amendment
 from referee.seats import HOURS
 
+PressCorrection = AddPress | VoidPress | FixForm
+
 
 @dataclass
 class Play:
@@ -63,6 +65,8 @@ class Play:
     amendments: list[Amendment] = field(default_factory=list)
     rulings: dict[str, Ruling] = field(default_factory=dict)
     added: set[tuple[str, str]] = field(default_factory=set)  # token and player of presses that people added
+    seen_presses: tuple[Press, ...] = ()  # before any correction
+    corrected_tokens: set[str] = field(default_factory=set)  # those whose presses a person has corrected
     struck_out: set[Press] = field(default_factory=set)
     dismissed: set[tuple[FlagKind, str | None]] = field(default_factory=set)
     unsettled: set[str] = field(default_factory=set)  # ties whose settling at the table was undone
@@ -143,17 +147,13 @@ def sort_into_rounds(record: Record) -> Plays:
     for play in rounds:
         play.is_last = play is rounds[-1]
         _drop_what_came_after_the_close(play)
+        play.seen_presses = tuple(play.presses)
         play.doubts = [doubt for doubt in play.doubts if not _has_lapsed(play, doubt)]
-    namings = []
-    for amendment in _amendments(record):
+    amendments = _amendments(record)
+    for amendment in amendments:
         if isinstance(amendment.correction, RoundCorrection):
             _amend(rounds[amendment.correction.round - 1], amendment)
-        else:
-            namings.append(amendment)
-    for play in rounds:
-        play.amendments = [_marked_if_idle(play, amendment) for amendment in play.amendments]
-    amendments = sorted((*namings, *(a for play in rounds for a in play.amendments)), key=lambda a: a.number)
-    return Plays(rounds, players, clocks, tuple(amendments), record.game, naming)
+    return Plays(rounds, players, clocks, amendments, record.game, naming)
 
 
 def _seated(players: tuple[str, ...], clocks: dict[str, float], seat: Seat) -> tuple[str, ...]:
@@ -269,14 +269,6 @@ def _amend(play: Play, amendment: Amendment) -> None:
         play.unsettled.add(correction.token)
 
 
-def _marked_if_idle(play: Play, amendment: Amendment) -> Amendment:
-    correction = amendment.correction
-    is_idle = isinstance(correction, Ruling) and not (
-        correction.token in play.objects or play.is_doubted(correction.token)
-    )
-    return Amendment(amendment.number, correction, amendment.undone, is_idle)
-
-
 def _apply(play: Play, correction: Correction) -> None:
     match correction:
         case Ruling():
@@ -285,11 +277,9 @@ def _apply(play: Play, correction: Correction) -> None:
             play.presses.append(Press(at_s, player, hand, token, margin_s=margin_s))
             play.struck_out.discard(play.presses[-1])
             play.added.add((token, player))
-        case VoidPress():
-            play.struck_out.update(play.presses[index] for index in _meant(play, correction))
-        case FixForm():
-            for index in _meant(play, correction):
-                play.presses[index] = replace(play.presses[index], three_fingers=correction.three_fingers)
+            play.corrected_tokens.add(token)
+        case VoidPress() | FixForm():
+            _correct_presses(play, correction)
         case Dismiss():
             play.dismissed.add((correction.kind, correction.player))
         case FixCard():
@@ -309,9 +299,16 @@ def _apply(play: Play, correction: Correction) -> None:
             play.confirmed.add(correction.token)
 
 
-def _meant(play: Play, correction: VoidPress | FixForm) -> Iterator[int]:
-    named = (correction.player, correction.hand, correction.token)
+def is_meant(press: Press, correction: PressCorrection) -> bool:
+    named = correction.player, correction.hand, correction.token
+    return (press.player, press.hand, press.token) == named and correction.at_s in (None, press.at_s)
+
+
+def _correct_presses(play: Play, correction: VoidPress | FixForm) -> None:
     for index, press in enumerate(play.presses):
-        is_named = (press.player, press.hand, press.token) == named and correction.at_s in (None, press.at_s)
-        if is_named and press not in play.struck_out:
-            yield index
+        if is_meant(press, correction) and press not in play.struck_out:
+            play.corrected_tokens.add(press.token)
+            if isinstance(correction, VoidPress):
+                play.struck_out.add(press)
+            else:
+                play.presses[index] = replace(press, three_fingers=correction.three_fingers)

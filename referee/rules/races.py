@@ -21,6 +21,7 @@ class Race:
     orders: Mapping[frozenset[str], Order]  # by pair of players; only the lines that speak of those presses
     owner: str | None
     is_moose: bool  # under the Moose rule
+    is_corrected: bool  # a person has corrected its presses
 
     @property
     def is_contested(self) -> bool:
@@ -31,9 +32,10 @@ class Race:
         return self._call(player, "unrefereed")
 
     def call(self, ruling: Ruling | None) -> Call | None:
-        if ruling:
+        # Corrected presses outrank a settlement at the table, unless they leave that player in a tie.
+        if ruling and not (ruling.at_table and self.is_corrected and ruling.player not in self._tied):
             return self._call(ruling.player, "settled" if ruling.at_table else "ruled")
-        if len(self._could_be_first) > 1:
+        if self._tied:
             return self._call(None, "too_close")
         if self._could_be_first:
             return self._call(self._could_be_first[0], "first" if self.is_contested else "alone")
@@ -48,7 +50,7 @@ class Race:
             effect="safe" if self.is_moose else _effect(player, self.owner),
             owner=self.owner,
             presses=tuple(self._landings[rival] for rival in ranked),
-            tied=self._could_be_first if len(self._could_be_first) > 1 else (),
+            tied=self._tied,
         )
         return self._with_evidence(call) if self.is_contested else call
 
@@ -85,6 +87,10 @@ class Race:
                 if via in ahead:
                     ahead |= ahead_of[via]
         return tuple(sorted(one for one in players if all(one in ahead_of[rival] for rival in ahead_of[one])))
+
+    @property
+    def _tied(self) -> tuple[str, ...]:
+        return self._could_be_first if len(self._could_be_first) > 1 else ()
 
     def _beats(self, one: str, other: str) -> bool:
         if order := self.orders.get(frozenset((one, other))):

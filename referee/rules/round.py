@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from referee.record.events import FlagKind, Game, TokenReturned, TokenTaken
 from referee.rules import doubts
 from referee.rules import moose as moose_rule
-from referee.rules.hands import hand_flags, judge_presses
+from referee.rules.hands import corrected_tokens, hand_flags, judge_presses
 from referee.rules.holdings import Lying, Owners, Win, counted_as, held_by, owner_of, taken
 from referee.rules.outcome import Call, Flag, JudgedPress, Penalty, RuledRound
+from referee.rules.outranking import with_amendments
 from referee.rules.plays import Play
 from referee.rules.races import Race, settled_for
 
@@ -31,6 +32,10 @@ def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, O
     leader = play.card.by or next(iter(before.may_lead or play.players), None)
     presses = judge_presses(game, play, leader)
     moose = fixed_moose(game)
+    if play.amendments:
+        play = replace(
+            play, corrected_tokens=corrected_tokens(game, play, leader) - _maybe_shown(play, moose)
+        )
     in_play = () if play.void else doubts.tokens_in_play(play, before.lying)
     races = {
         token: _race(play, token, presses, owner_of(before.owners, token), is_moose=token == moose)
@@ -69,14 +74,13 @@ def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, O
         penalties=penalties,
         flags=() if play.void else _merged(f for f in flags if not play.excused(f.kind, f.player)),
         scores=scores,
-        amendments=tuple(play.amendments),
         notices=tuple(play.notices),
         void=play.void,
         doubts=tuple(doubts.questions(play, unwatched)),
         owners_before={token: p for p in before.players for token in held_by(before.owners, p)},
         lying_before=before.lying,
     )
-    return ruled, owners
+    return with_amendments(ruled, play, moose), owners
 
 
 def fixed_moose(game: Game) -> str | None:
@@ -90,7 +94,16 @@ def _race(play: Play, token: str, presses: Iterable[JudgedPress], owner: str | N
     firsts = {judged.press.player: judged for judged in reversed(on_token)}
     as_seen = {p for p, judged in firsts.items() if judged.void is None and (token, p) not in play.added}
     orders = {pair: order for (on, pair), order in play.orders.items() if on == token and pair <= as_seen}
-    return Race(token, [judged.press for judged in on_token if judged.void is None], orders, owner, is_moose)
+    valid = [judged.press for judged in on_token if judged.void is None]
+    return Race(token, valid, orders, owner, is_moose, is_corrected=token in play.corrected_tokens)
+
+
+def _maybe_shown(play: Play, moose: str | None) -> set[str]:
+    """The Moose, while it is in doubt whether the card showed it. No correction of a press can tell that."""
+    is_unread = not play.objects or any(
+        d.kind == "card_unread" and d.token in (moose, None) for d in play.doubts
+    )
+    return {moose} if moose and moose not in play.objects and is_unread and not play.card_is_fixed else set()
 
 
 def _object_calls(play: Play, lying: Lying, races: Iterable[Race]) -> list[Call]:
@@ -132,7 +145,8 @@ def _moose(
     moose, ruling = race.token, play.rulings.get(race.token)
     is_doubted = play.is_doubted(moose)
     is_shown = moose in play.objects or bool(is_doubted and ruling and ruling.player)
-    if doubts.table_decides(play, race) or (is_doubted and not is_shown and not play.card_is_fixed):
+    is_unanswered = is_doubted and not (play.card_is_fixed or race.is_corrected)
+    if doubts.table_decides(play, race) or (is_unanswered and not is_shown):
         calls = (moose_rule.call_from_payments(race, play, eligible),) if is_shown else ()
         return calls, moose_rule.really_paid(play, play.players, eligible)
     # Of a card that could not be read, nobody knows whether it showed the Moose.
@@ -142,7 +156,7 @@ def _moose(
     if call and _may_settle(play, call):
         call = moose_rule.settle_by_paying(call, play, eligible)
     penalties = moose_rule.penalties(play, moose, call, race.presses, eligible)
-    if is_doubted and call and not ruling and not play.card_is_fixed:
+    if is_unanswered and call and not ruling:
         # The contest was seen, but those who were not seen in it are not fined.
         unseen = set(play.players).difference(call.rivals)
         seen_late = (penalty for penalty in penalties if penalty.player not in unseen)
