@@ -16,6 +16,7 @@ from typing import Literal
 
 from referee.errors import BadInput, cannot_save
 from referee.folder import EARLIER, RECORD, evidence_folder, game_folder
+from referee.questions import open_queries
 from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.rules.game import rule
@@ -142,6 +143,6 @@ def _summary(record: Path, _size: int, _changed_ns: int) -> Summary:
     except BadInput as error:
         return Summary(problem=str(error))
     scores = tuple(sorted(outcome.scores.items(), key=lambda entry: -entry[1]))
-    questions = len(outcome.open_calls) + len(outcome.open_doubts)
+    questions = len(open_queries(outcome))
     has_rematch = any(isinstance(line, Control) and line.action == "rematch" for line in saved.events)
     return Summary(scores, outcome.winners, len(outcome.rounds), questions, has_rematch)

@@ -24,12 +24,10 @@ from referee.home.games import Games, KeptGame, as_text
 from referee.home.jobs import Job, Jobs, Task
 from referee.languages import Language
 from referee.replay.page import write_replay
-from referee.seats import shown_name
 from referee.web.access import MAX_BODY_BYTES, Access, refusal, small_body
 from referee.web.pages import Site, language_of
 
 SITE = Site("referee.home")
-SITE.templates.globals["shown_name"] = shown_name
 ACCESS = Access(max_body_bytes=uploads.LARGEST_UPLOAD_BYTES)
 SQLITE_HEADER = b"SQLite format 3\0"
 MOST_REVIEWS = 3  # each is a process; the oldest makes way

@@ -13,7 +13,6 @@ from starlette.routing import Route
 
 from referee.errors import Refused
 from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm, read_form
-from referee.live.questions import doubt_frames
 from referee.live.seating import Seating
 from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
 from referee.live.video_routes import VideoRoutes, report_wording
@@ -38,7 +37,7 @@ def table_app(
 ) -> Starlette:
     """Without `live`, the page is a review of the game in the store."""
     table = _PageRoutes(store)
-    table.site.templates.globals["has_phone"] = phone is not None
+    table.site.templates.globals.update(has_phone=phone is not None, has_hall=bool(live and live.sync))
     controls = _ControlRoutes(table, live, phone).routes() if live else []
     return table.site.app(table.routes() + controls + (phone.routes() if phone else []), access)
 
@@ -169,8 +168,6 @@ def _jpeg(game: GameSnapshot, kind: str, number: int) -> bytes | None:
         return game.token_jpegs.get(tokens[number]) if number < len(tokens) else None
     if not 1 <= number <= len(game.outcome.played):  # an open round's card is on disk already
         return None
-    if kind.startswith("doubt-"):
-        return {f"doubt-{n}": frame.jpeg for n, (_, frame) in enumerate(doubt_frames(game, number))}.get(kind)
     if kind == "card":
         return card.jpeg if (card := game.evidence.card(number)) else None
     return seen.picture.jpeg if kind == "table" and (seen := game.evidence.round(number)) else None

@@ -11,6 +11,7 @@ from zlib import crc32
 from referee.errors import BadInput, Refused
 from referee.folder import evidence_folder
 from referee.live.status import Status
+from referee.questions import Query, open_queries
 from referee.record.clips import Clips
 from referee.record.events import Correction, Record, Undo
 from referee.record.evidence import EvidenceReader, TableEvidence
@@ -59,6 +60,11 @@ class GameSnapshot:
     @property
     def clips(self) -> Clips:
         return Clips(self.path, self.record.game.id)
+
+    @cached_property
+    def questions(self) -> list[Query]:
+        """Those about doubts that wait for an answer. A close call is asked with its photo finish."""
+        return [query for query in open_queries(self.outcome) if query.doubt]
 
     @cached_property
     def result(self) -> str:

@@ -7,14 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
+import msgspec
 from markupsafe import Markup
 
 from referee.languages import Language
 from referee.live.announcements import Announcer, romanised
-from referee.live.questions import next_question
 from referee.live.status import Status
 from referee.live.store import GameSnapshot, GameStore, close_calls
 from referee.live.wording import GameWording, stage_of
+from referee.questions import Query, frames_of
 from referee.record.events import LONGEST_NAME, Hand, Place
 from referee.replay.finish import render_finish
 from referee.replay.layout import Badge, badges
@@ -22,9 +23,8 @@ from referee.replay.markup import colour_classes
 from referee.rules.outcome import Call, Misplaced, Outcome, RuledRound
 from referee.rules.round import TOKENS_TO_WIN, fixed_moose
 from referee.rules.stats import player_stats
-from referee.seats import HOURS, default_number, shown_name
+from referee.seats import HOURS, default_number
 from referee.seeing.table_view import HandView, TableView
-from referee.web.names import with_shown_names
 from referee.web.pages import Site
 from referee.words import noted, phrase, why_unseen
 
@@ -54,6 +54,7 @@ SEAT_CHOICES = [half / 2 for half in range(2, 2 * HOURS + 2)]
 SLOW_HZ = 24  # cameras fall below it in dim light
 ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
 MOST_TIPS = 2  # more would hide the table
+MOST_QUESTION_FRAMES = 4  # as many as fit side by side on a phone
 KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
 
 
@@ -151,9 +152,7 @@ class Views:
 
     def hands(self, look: ViewRequest, hands: tuple[HandView, ...], status: Status) -> dict[str, Markup]:
         players = status.seating.players
-        owners = {
-            c.hand: shown_name(players[c.id].name, look.language) for c in status.seating.chairs if c.answers
-        }
+        owners = {chair.hand: players[chair.id].name for chair in status.seating.chairs if chair.answers}
         return self._parts(look, hands=hands, owners=owners, size_px=status.size_px)
 
     def _render(self, look: ViewRequest, game: GameSnapshot | None, status: Status | None) -> RenderedView:
@@ -167,12 +166,10 @@ class Views:
             "contest": _contest(ruled, look),
             "marks": video_marks(game, ruled) if game and ruled else None,
             "astray": astray,
-            "asking": next_question(game, ruled) if game and ruled else None,
+            "asking": _next_question(game, ruled) if game and ruled else None,
             "in_the_middle": _in_the_middle(game.outcome) if game else [],
         }
         parts = self._parts(look, **state, **told, **_helpers(wording))
-        players = game.outcome.players if game else [p.name for p in status.options.players] if status else ()
-        parts = {name: Markup(with_shown_names(html, players, look.language)) for name, html in parts.items()}
         latest: dict[str, str | int] = {
             "game": game.tag if game else "",
             "round": len(game.outcome.rounds) if game else 0,
@@ -232,6 +229,8 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "render_finish": render_finish,
         "player_stats": player_stats,
         "on_rim": on_rim,
+        "frames_of": partial(frames_of, most=MOST_QUESTION_FRAMES),
+        "as_line": msgspec.to_builtins,
         "goal": TOKENS_TO_WIN,
         "clocks": SEAT_CHOICES,
         "longest_name": LONGEST_NAME,
@@ -242,6 +241,11 @@ def _chosen_round(game: GameSnapshot | None, look: ViewRequest) -> RuledRound | 
     rounds = game.outcome.rounds if game else ()
     played = game.outcome.played if game else ()
     return next((ruled for ruled in played if ruled.number == look.round), rounds[-1] if rounds else None)
+
+
+def _next_question(game: GameSnapshot, shown: RuledRound) -> Query | None:
+    """The first of the round on show, or else of the latest round that has one."""
+    return min(game.questions, key=lambda query: (query.card != shown.number, -query.card), default=None)
 
 
 def _astray(outcome: Outcome, status: Status | None) -> list[Misplaced]:

@@ -12,6 +12,7 @@ from referee.live.status import Status
 from referee.live.store import GameSnapshot
 from referee.record.events import NameToken
 from referee.rules.outcome import Amendment, Call, RuledRound
+from referee.seats import shown_name
 from referee.words import Label, Part, listed, say
 
 
@@ -41,26 +42,28 @@ class GameWording:
     language: Language
     game: GameSnapshot | None
 
-    def t(self, key: str, **values: object) -> str:
-        return self.words.say(self.language, key, **values)
+    def t(self, key: str, *players: str, **values: object) -> str:
+        """The phrase's `name` is the players, as people read their names."""
+        name = listed(tuple(shown_name(player, self.language) for player in players), self.language)
+        return self.words.say(self.language, key, name=name, **values)
 
     def headline(self, stage: str, status: Status | None = None) -> str:
         outcome = self.game.outcome if self.game else None
         if stage == "first_card" and not outcome and status and (called := status.seating.called):
-            return self.t("stage_roll_call", name=called.name)
+            return self.t("stage_roll_call", called.name)
         if stage in ("ready", "collecting") and outcome and not outcome.next_leader:
             return self.t(f"stage_{stage}_unknown")
         names = (outcome.winners or (outcome.next_leader or "",)) if outcome else ()
-        return self.t(f"stage_{stage}", name=listed(names, self.language), n=len(names))
+        return self.t(f"stage_{stage}", *names, n=len(names))
 
     def verdict(self, call: Call | None) -> str:
         if call is None:
             return self.t("unpressed")
         if call.is_open:
-            return self.t("too_close_between", name=listed(call.tied, self.language))
+            return self.t("too_close_between", *call.tied)
         if call.player is None:
             return self.t("not_seen" if call.reason == "unrefereed" else "nobody")
-        return self.t(f"verdict_{call.effect}", name=call.player)
+        return self.t(f"verdict_{call.effect}", call.player)
 
     def reason(self, call: Call, ruled: RuledRound) -> Markup:
         if (call.reason, call.effect) != ("alone", "won"):
@@ -95,7 +98,7 @@ class GameWording:
 
     def _name(self, name: str) -> Markup:
         if not self.game or name in self.game.outcome.players:
-            return Markup("<bdi>{}</bdi>").format(name)
+            return Markup("<bdi>{}</bdi>").format(shown_name(name, self.language))
         if name not in self.game.token_jpegs:
             return escape(self.label(name))
         called = self.game.outcome.token_names.get(name)

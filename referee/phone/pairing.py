@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import resources
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,7 +23,6 @@ from referee.web.pages import language_of
 from referee.web.server import Server, lan_addresses, terminal_qr_code
 
 PHONE_PORT = 8738  # a phone remembers the camera's permission for one address and port
-PANEL_FILES = {"pairing.js": "text/javascript", "pairing.css": "text/css"}
 
 
 class Pairing:
@@ -42,10 +40,7 @@ class Pairing:
 
     def routes(self) -> list[Route]:
         """For the table page's site."""
-        return [
-            Route("/phone/panel", self._panel),
-            *(_file(name, kind) for name, kind in PANEL_FILES.items()),
-        ]
+        return [Route("/phone/panel", self._panel)]
 
     def _link_at(self, address: str) -> str:
         return f"https://{address}:{self._server.port}{CAMERA_PREFIX}{self._server.access.key}"
@@ -82,8 +77,3 @@ def serving_phone(
 
 def _qr_code(link: str) -> str:
     return segno.make_qr(link).svg_data_uri(light="white")
-
-
-def _file(name: str, kind: str) -> Route:
-    content = (resources.files("referee.phone") / "static" / name).read_bytes()
-    return Route(f"/phone/{name}", lambda _: Response(content, media_type=kind))

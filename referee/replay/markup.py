@@ -29,7 +29,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(t=_label, phrase=_phrase, words=WORDS, asset=asset)
-    environment.filters.update(jpeg=_jpeg_url, minutes=minutes, initial=initial, name=_name)
+    environment.filters.update(jpeg=jpeg_url, minutes=minutes, initial=initial, name=_name)
     return environment
 
 
@@ -90,5 +90,5 @@ def _phrase(key: str) -> Markup:
     return _in_both(lambda language: phrase(key, language))
 
 
-def _jpeg_url(jpeg: bytes) -> Markup:
+def jpeg_url(jpeg: bytes) -> Markup:
     return Markup(f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from referee.questions import open_queries
 from referee.record.events import Correction, Game, Press, Record, Undo
 from referee.rules.game import rule
 from referee.rules.outcome import Outcome as Ruled
 from referee.rules.stats import player_stats
-from referee.tournament.questions import open_queries
 from referee.tournament.state import Conduct, GameResult, OpenCall, Variant
 from referee.tournament.wording import Refusal
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from referee.questions import Query, queries
 from referee.record.events import Confirm, Correction, Record, Ruling
 from referee.record.names import printable
 from referee.record.reading import parse_record
@@ -15,7 +16,6 @@ from referee.tournament.loading import outcome_to_json
 from referee.tournament.names import identify
 from referee.tournament.parcel import Parcel
 from referee.tournament.placing import ResultOptions, find_table, place, tables_of
-from referee.tournament.questions import Query, queries
 from referee.tournament.state import Entry, GameResult, Source, Tournament, TournamentTable
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal, listed

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -14,6 +15,8 @@ from starlette.staticfiles import StaticFiles
 
 from referee.errors import BadInput
 from referee.languages import LANGUAGES, Language, Words
+from referee.replay.markup import jpeg_url
+from referee.seats import shown_name
 from referee.user import home_page
 from referee.web.access import Access, Guard, encodable, may_change, refusal
 from referee.web.once import SharedResponse
@@ -38,9 +41,13 @@ class Site:
         self.templates = Environment(
             loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
+        self.templates.filters.update(name=_name, jpeg=jpeg_url)
 
     def render(self, template: str, language: Language, /, **context: object) -> str:
-        """Templates get `t(key, **values)`, `lang`, `may_change` and `root`, the path up to `static/`."""
+        """Templates get `t(key, **values)`, `lang`, `may_change` and `root`, the path up to `static/`.
+
+        The filter `name` gives a player's name as people read it, with "Player 1" in the page's language.
+        """
         shared = {"t": partial(self.words.say, language), "lang": language, "languages": LANGUAGES}
         defaults = {"may_change": False, "root": "/", "home_page": home_page()}
         return encodable(self.templates.get_template(template).render(shared | defaults | context))
@@ -88,6 +95,11 @@ async def read_json(request: Request) -> dict[str, object]:
     if not isinstance(body, dict):
         raise BadInput("The request's body must be one JSON object.")
     return body
+
+
+@pass_context
+def _name(context: Context, player: str) -> str:
+    return shown_name(player, context["lang"])
 
 
 async def _explain(_request: Request, error: Exception) -> Response:

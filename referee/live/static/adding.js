@@ -74,4 +74,4 @@ part.addEventListener("submit", async (event) => {
 });
 
 box.addEventListener("frame", show);
-new MutationObserver(show).observe(part, { childList: true });
+part.addEventListener("morphed", show);

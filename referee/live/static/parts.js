@@ -1,13 +1,12 @@
 // The server renders each part of a page and sends those that changed; this puts them in place.
 
-import { keepProblem, showProblem } from "./problem.js";
+import { morph } from "./morph.js";
+import { showProblem } from "./problem.js";
 import { steadily } from "./steady.js";
 
-const FOCUSABLE = "a[href], button, input, select, summary";
-const shown = new Map();
 const newest = new Map();
 const LONGEST_TAP_MS = 700;
-let tapped = null; // the control under a finger: replacing it now would lose the tap
+let tapped = null; // the control under a finger: changing it now would lose the tap, or give it another meaning
 let tapEnd;
 let sending = Promise.resolve();
 
@@ -25,43 +24,11 @@ document.addEventListener("pointerdown", ({ target }) => {
 });
 for (const kind of ["click", "pointercancel"]) document.addEventListener(kind, () => endTapIn(0));
 
-/** Replaces an element's content, keeping what is unfolded and where the keyboard is. */
+/** Shows a part's new content, unless somebody is tapping it or has an unsent form in it. */
 export function showPart(id, html) {
   const part = document.getElementById(id);
   newest.set(id, html);
-  if (part.contains(tapped)) return;
-  if (shown.get(id) === html || (html.trim() && part.querySelector("form.edited"))) return;
-  shown.set(id, html);
-  keepProblem(part);
-  if (replaceAroundTyping(part, html)) return;
-  const unfolded = [...part.querySelectorAll("details[open]")].map((details) => details.id);
-  const focusedIn = part.contains(document.activeElement) && document.activeElement.closest(`details, #${id}`);
-  const index = focusedIn && [...focusedIn.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
-  part.innerHTML = html;
-  for (const details of part.querySelectorAll("details")) details.open = unfolded.includes(details.id);
-  if (!focusedIn) return;
-  const controls = (document.getElementById(focusedIn.id) ?? part).querySelectorAll(FOCUSABLE);
-  controls[Math.min(index, controls.length - 1)]?.focus({ preventScroll: true });
-}
-
-/** Leaves the field in which somebody is typing where it is, with its text, its caret and a phone's keyboard. */
-function replaceAroundTyping(part, html) {
-  const field = document.activeElement;
-  if (!part.contains(field) || !field.matches("input[id]") || field.type !== "text") return false;
-  const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
-  const pairs = [];
-  let [kept, twin] = [field, fresh.querySelector(`#${CSS.escape(field.id)}`)];
-  for (; twin && twin !== fresh && kept !== part; [kept, twin] = [kept.parentNode, twin.parentNode]) pairs.push([kept, twin]);
-  if (kept !== part || twin !== fresh) return false;
-  for (const [old, next] of pairs) {
-    const siblings = [...next.parentNode.childNodes];
-    for (const node of [...old.parentNode.childNodes]) if (node !== old) node.remove();
-    old.before(...siblings.slice(0, siblings.indexOf(next)));
-    old.after(...siblings.slice(siblings.indexOf(next) + 1));
-    old.className = next.className;
-  }
-  field.placeholder = pairs[0][1].placeholder;
-  return true;
+  if (!part.contains(tapped) && !(html.trim() && part.querySelector("form.edited"))) morph(part, html);
 }
 
 /** Shows what arrived for a part while a form in it was being edited. */
@@ -115,6 +82,19 @@ export function follow(path, query, onState = () => {}, onLost = () => {}, { isN
     listening.abort();
     hangUp();
   };
+}
+
+/** Fetches `path` again and again, while the tab is in view and it `isWanted`. */
+export async function poll(path, everyMs, onAnswer, isWanted = () => true) {
+  for (;;) {
+    try {
+      const answer = !document.hidden && isWanted() && (await fetch(`${path}?lang=${document.documentElement.lang}`));
+      if (answer.status === 200) await onAnswer(answer);
+    } catch {
+      // The camera or the server is away, which the banner already says.
+    }
+    await new Promise((resolve) => setTimeout(resolve, everyMs));
+  }
 }
 
 /** Asks for a change. Returns whether it was made, and shows why if it was not. */

@@ -18,10 +18,8 @@ export function showProblem(text) {
   problem.scrollIntoView({ block: "nearest" });
 }
 
-/** Keeps the message when the part that it stands in is replaced. */
-export function keepProblem(part) {
-  if (problem && part.contains(problem)) part.after(problem);
-}
+// A part that is shown anew drops the message, which then stands after it.
+document.addEventListener("morphed", ({ target }) => problem && !problem.isConnected && target.after(problem));
 
 problem?.querySelector("button").addEventListener("click", () => showProblem(""));
 document.addEventListener("keydown", ({ key }) => problem && key === "Escape" && showProblem(""));

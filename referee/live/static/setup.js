@@ -1,7 +1,7 @@
 // The set-up form, in which every change counts at once, and the live picture, which is fetched only while
 // somebody looks at it.
 
-import { post, showPart } from "./parts.js";
+import { poll, post, showPart } from "./parts.js";
 
 const PICTURE_EVERY_MS = 120;
 const MARKS_EVERY_MS = 1000;
@@ -39,40 +39,29 @@ setup.addEventListener("keydown", (event) => {
 
 setup.addEventListener("submit", (event) => event.preventDefault());
 
+// The keyboard goes to a new seat's name once its row has come.
+let newRow = -1;
 setup.addEventListener("click", ({ target }) => {
-  if (!target.closest("[data-add]")) return;
-  const names = () => setup.querySelectorAll("[name=name]");
-  const before = names().length;
-  const arrival = new MutationObserver(() => {
-    if (names().length === before) return;
-    arrival.disconnect();
-    names()[before]?.focus();
-  });
-  arrival.observe(setup, { childList: true, subtree: true });
+  if (target.closest("[data-add]")) newRow = setup.querySelectorAll("[name=name]").length;
+});
+setup.addEventListener("morphed", () => {
+  const field = setup.querySelectorAll("[name=name]")[newRow];
+  field?.focus();
+  if (field) newRow = -1;
 });
 
-async function whileSettingUp(everyMs, refresh) {
-  for (;;) {
-    // A failure means that the camera or the server is away, which the banner already says.
-    if (!document.hidden && setup.firstElementChild) await refresh().catch(() => {});
-    await new Promise((resolve) => setTimeout(resolve, everyMs));
-  }
-}
-
-async function showParts(path) {
-  const answer = await fetch(`${path}?lang=${document.documentElement.lang}`);
-  if (answer.status !== 200) return;
+async function showParts(answer) {
   for (const [id, html] of Object.entries(await answer.json())) showPart(id, html);
 }
 
-async function showPicture() {
-  const answer = await fetch("/picture.jpg");
-  if (answer.status !== 200) return;
+async function showPicture(answer) {
   const before = picture.src;
   picture.src = URL.createObjectURL(await answer.blob());
   picture.hidden = false;
   URL.revokeObjectURL(before);
 }
 
-whileSettingUp(PICTURE_EVERY_MS, () => showPicture().then(() => showParts("/hands")));
-whileSettingUp(MARKS_EVERY_MS, () => showParts("/marks"));
+const isSettingUp = () => setup.firstElementChild !== null;
+poll("/picture.jpg", PICTURE_EVERY_MS, showPicture, isSettingUp);
+poll("/hands", PICTURE_EVERY_MS, showParts, isSettingUp);
+poll("/marks", MARKS_EVERY_MS, showParts, isSettingUp);

@@ -5,6 +5,7 @@ import "./adding.js";
 import "./board.js";
 import "./exports.js";
 import "./names.js";
+import "./panels.js";
 import "./setup.js";
 
 const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };

@@ -184,5 +184,5 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-for (const id of ["drawn", "timeline"]) new MutationObserver(refresh).observe(document.getElementById(id), { childList: true });
+box.addEventListener("morphed", refresh);
 refresh();

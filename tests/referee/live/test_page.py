@@ -132,6 +132,30 @@ def test_ukrainian_is_remembered(page, table):
     assert set(re.findall("[A-Za-z]+", page.locator("main").inner_text())) <= {"Ann", "Bob", "moose", "key"}
 
 
+def test_numbered_names_are_translated_wherever_people_read_them(page, open_table):
+    def expect_no_english():
+        page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+        # The photo finish is the replay's, which has its own test.
+        page.evaluate("document.querySelector('.finish')?.remove()")
+        read_out = page.locator("main").aria_snapshot() + page.locator("main").inner_text()
+        assert "Гравець 2" in read_out
+        assert not re.findall(".*Player.*", read_out)
+
+    with open_table(players="Player 1@6,Player 2@12") as table:
+        visit(page, f"{table.url}?lang=uk")
+        expect_no_english()
+        hide_a_press(table)
+        table.play((ANN, "moose", 1.0), (BOB, "moose", 1.5), (ANN, "pear", 1.6), (BOB, "pear", 1.602))
+        table.see(TokenMoved(24.0, "cat", ANN, (9, 9)))
+        expect(page.locator("#finish")).to_contain_text("Хто раніше?")
+        expect_no_english()
+        page.locator("#finish").get_by_role("button", name="Гравець 2").click()
+        expect(page.locator("#round .amended")).to_contain_text("Гравець 2")
+        assert table.result()["corrections"][0]["player"] == "Player 2"
+        page.goto(f"{table.url}overlay")
+        expect_no_english()
+
+
 def test_a_hostile_name_stays_text_and_fits_a_phone(page, open_table):
     page.set_viewport_size(PHONE)
     with open_table(players=f"{HOSTILE}@6,{'Ж' * 100}@12") as table:
@@ -200,7 +224,7 @@ def test_questions_come_one_at_a_time_until_all_are_answered(page, table):
     )
     table.press()
     visit(page, table.url)
-    for question, answer in (("at the start", "Bob"), ("the Moose", "Leave it"), ("Is this right", "Yes")):
+    for question, answer in (("at the start", "Bob"), ("the Moose", "Leave it"), ("Who got", "Nobody")):
         expect(page.locator("#question h2")).to_contain_text(question)
         page.locator("#question").get_by_role("button", name=answer).press("Enter")
     expect(page.locator("#question")).to_be_hidden()

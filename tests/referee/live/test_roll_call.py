@@ -12,7 +12,6 @@ from playwright.sync_api import expect
 from referee.errors import Refused
 from referee.live.seating import Seating
 from referee.seats import parse_players
-from referee.web.names import with_shown_names
 from samples.film import Film
 from samples.script import Script, ScriptedPlayer
 from tests.referee.live.pages import PHONE, button, expect_scores, expect_spoken, visit
@@ -182,10 +181,3 @@ def test_advice_stands_on_the_picture_in_the_pages_language(page, tmp_path, monk
         inner, outer = tips.locator("ul").bounding_box(), page.locator("#picture").bounding_box()
         assert outer["y"] < inner["y"] < inner["y"] + inner["height"] < outer["y"] + outer["height"]
         assert not re.search("[A-Za-z]", page.locator("#advice").inner_text())
-
-
-def test_a_numbered_name_is_translated_only_where_people_read_it():
-    html = '<b title="Player 1" data-holder="Player 1">Player 1, Player 12</b><script>"Player 1"</script>'
-    shown = '<b title="Гравець 1" data-holder="Player 1">Гравець 1, Player 12</b><script>"Player 1"</script>'
-    assert with_shown_names(html, ["Player 1", "Ann"], "uk") == shown
-    assert with_shown_names(html, ["Player 1"], "en") == html

@@ -1,10 +1,11 @@
 """What a game's record leaves to a person: close calls and doubts, each with its possible answers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from referee.record.events import CatchUp, Confirm, Correction, Ruling
+from referee.record.evidence import EvidenceReader, FrameCrop
 from referee.rules.outcome import UNWATCHED, Outcome, Question, RuledRound
 from referee.rules.round import fixed_moose
 
@@ -31,6 +32,20 @@ def queries(outcome: Outcome) -> list[Query]:
 
 def open_queries(outcome: Outcome) -> list[Query]:
     return [query for query in queries(outcome) if query.is_open]
+
+
+def frames_of(query: Query, evidence: EvidenceReader, most: int) -> Sequence[FrameCrop]:
+    """The best frames available: the doubt's own, the photo finish, the round's doubt, or the whole table."""
+    seen, moments = evidence.round(query.card), evidence.moments(query.card)
+    own, general = (
+        [f for m in moments if m.token == token for f in m.frames] for token in (query.token, None)
+    )
+    finish = [f for each in (seen.finishes if seen else ()) if each.token == query.token for f in each.frames]
+    at_close = [seen.picture] if seen and seen.picture.jpeg else []
+    frames = (own or finish if query.doubt else finish or own) or general or at_close
+    if len(frames) <= most:
+        return frames
+    return [frames[step * (len(frames) - 1) // (most - 1)] for step in range(most)]
 
 
 def _of_round(outcome: Outcome, ruled: RuledRound) -> list[Query]:
