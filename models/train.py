@@ -64,13 +64,12 @@ def train(
     game: Annotated[
         list[Path] | None, typer.Option(help="A corrected game's folder or record. May be repeated.")
     ] = None,
-    more_games: Annotated[list[Path] | None, typer.Argument(hidden=True)] = None,
     out: Annotated[Path | None, typer.Option(help="For the weights; by default, the shipped file.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=100_000)] = 0,
     people: Annotated[int, typer.Option(min=4, max=MOST_PEOPLE, help="Simulated people to train on.")] = 100,
 ) -> None:
     """Train on simulated hands and any games given, then test on other hands over another table."""
-    games = [*(game or ()), *(more_games or ())]
+    games = game or []
     _check_out(out, games)
     own = [example for each in games for example in examples_from(each)]
     if games and not own:

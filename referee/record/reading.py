@@ -91,10 +91,8 @@ def _with_new_tokens(game: Game, events: Iterable[Event]) -> Game:
 
 
 def encoding_of(data: bytes) -> str:
-    """A codec that leaves a byte order mark in place. Windows' tools save UTF-16."""
-    marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-    found = marks.get(data[:2]) or json.detect_encoding(data)
-    return found if found in marks.values() else "utf-8"
+    """The codec for what follows any byte order mark. Windows' tools save UTF-16."""
+    return json.detect_encoding(data.lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16))
 
 
 def split_cut_off(data: bytes) -> tuple[bytes, bytes]:
