@@ -7,7 +7,7 @@ from rich.text import Text
 
 from referee.labels import labeller
 from referee.record.names import printable
-from referee.rules.outcome import Call, JudgedPress, Outcome, Penalty, Question, RuledRound
+from referee.rules.outcome import Call, JudgedPress, MissedRound, Outcome, Penalty, Question, RuledRound
 from referee.rules.stats import player_stats
 from referee.words import Label, listed, minutes, phrase, say, verdict
 
@@ -16,11 +16,18 @@ CALL_STYLES = {"too_close": "bold yellow", "unrefereed": "yellow"}
 
 def account(outcome: Outcome) -> Text:
     label = labeller(outcome)
-    rounds = (line for ruled in outcome.played for line in _round(ruled, outcome, label))
+    rounds = (
+        line for ruled in (*outcome.story, *outcome.after_end) for line in _round(ruled, outcome, label)
+    )
     return Text("\n").join([*rounds, *_ending(outcome, label)])
 
 
-def _round(ruled: RuledRound, outcome: Outcome, label: Label) -> Iterator[Text]:
+def _round(ruled: RuledRound | MissedRound, outcome: Outcome, label: Label) -> Iterator[Text]:
+    if isinstance(ruled, MissedRound):
+        yield _text(phrase("missed_round"), "bold")
+        yield from (_text(f"  Score: {scoreline(ruled.scores)}"), Text())
+        return
+
     def named(token: str) -> str:
         is_told = token != outcome.game.moose or label(token).casefold() in ("moose", "the moose", "лось")
         return label(token) if is_told else f"{label(token)} (Moose)"

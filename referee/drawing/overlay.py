@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -235,9 +235,10 @@ def draw_scene(
     captions: Sequence[str] | None = None,
 ) -> Image.Image:
     outcome, ruled, layer = scene.outcome, scene.ruled, Layer(size_px, scene.outcome.players)
-    told = outcome.played[: ruled.number - (not closed)] if ruled else ()
     held = list(outcome.game.owners.values())
-    scores = told[-1].scores if told else {player: held.count(player) for player in outcome.players}
+    scores: Mapping[str, int] = {player: held.count(player) for player in outcome.players}
+    if ruled:
+        scores = ruled.scores if closed or ruled.after_end else ruled.scores_before
     if ruled and closed and ruled is outcome.rounds[-1]:
         scores = outcome.scores  # with any catching up after the last round
     if ruled and not closed:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from referee.record.events import Place
@@ -59,19 +59,22 @@ class ScoreChart:
 
 
 def score_chart(outcome: Outcome, left: float, top: float, right: float, bottom: float) -> ScoreChart:
-    history = [dict.fromkeys(outcome.players, 0), *(ruled.scores for ruled in outcome.rounds)]
-    history[-1] = outcome.scores  # with any catching up after the last round
-    highest = max([TOKENS_TO_WIN, *(score for scores in history for score in scores.values())])
+    # By place in the game. Of several missed rounds in one place, the last gives the score.
+    history: dict[float, Mapping[str, int]] = {0: dict.fromkeys(outcome.players, 0)}
+    history |= {each.number: each.scores for each in outcome.story}
+    end = max(history)
+    history[end] = outcome.scores  # with any catching up after the last round
+    highest = max([TOKENS_TO_WIN, *(score for scores in history.values() for score in scores.values())])
     disc = 22
-    most_level = max(Counter(history[-1].values()).values(), default=1)
-    x = Scale(0, max(1, len(outcome.rounds)), left, right - disc * min(most_level, 8))
+    most_level = max(Counter(outcome.scores.values()).values(), default=1)
+    x = Scale(0, max(1, end), left, right - disc * min(most_level, 8))
     y = Scale(0, highest, bottom, top)
     lines, level = [], Counter[int]()
     for seat, player in enumerate(outcome.players):
         nudge = LINE_SPREAD * (seat - (len(outcome.players) - 1) / 2) * min(1, 4 / len(outcome.players))
-        points = polyline((x(n), y(scores[player]) + nudge) for n, scores in enumerate(history))
-        score = history[-1][player]
-        lines.append(ScoreLine(player, points, (x(len(history) - 1) + disc * (level[score] + 0.5), y(score))))
+        points = polyline((x(n), y(scores[player]) + nudge) for n, scores in history.items())
+        score = outcome.scores[player]
+        lines.append(ScoreLine(player, points, (x(end) + disc * (level[score] + 0.5), y(score))))
         level[score] += 1
     return ScoreChart(x, y, tuple(lines))
 

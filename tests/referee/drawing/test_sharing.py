@@ -17,7 +17,7 @@ from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
 from referee.video.buffer import fitted
-from tests.referee.lines import outcome_of, play, press, wins
+from tests.referee.lines import line, outcome_of, play, press, wins
 from tests.referee.video.filmed import SIZE_PX, film, frames_and_sounds, loud_at_s
 from vision.frames import ArrayFrame
 
@@ -141,3 +141,14 @@ def test_a_variant_never_overwrites_the_real_page(game, into_own_folder):
     assert replay(game, "--no-moose-rule", *(("--out", game) if into_own_folder else ("--page",))) == 0
     assert (game / "replay.html").read_bytes() == real
     assert "without the Moose rule" in (game / "replay-no-moose-rule.html").read_text("utf-8")
+
+
+def test_a_film_counts_a_missed_round_in_the_score_of_the_next():
+    def second_round(*game):
+        outcome = outcome_of(*game)
+        return draw_scene(RoundScene(outcome, outcome.rounds[1]), 0, False, SIZE_PX, SIZE_PX)
+
+    missed = line("catch_up", round=1, missed_round=True, owners={"pear": "Ann"})
+    drawn = second_round(wins("Ann", "key"), play("duck"), missed)
+    assert drawn == second_round(wins("Ann", "key", "pear"), play("duck"))
+    assert drawn != second_round(wins("Ann", "key"), play("duck"))

@@ -1,9 +1,11 @@
+import re
 import shutil
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from referee.account import account
 from referee.errors import BadInput
 from referee.labels import ruled_in
 from referee.record.events import CatchUp, Ruling, Undo, VoidRound
@@ -136,3 +138,20 @@ def test_numbered_players_are_translated_on_the_page_and_for_a_film(tmp_path, vi
         text = page.locator("body").inner_text()
         assert (wanted in text, unwanted in text) == (True, False)
         assert ruled_in(writer.record, language).rounds[0].awards == {"key": wanted}
+
+
+def test_a_missed_round_counts_in_the_page_and_the_account(tmp_path, visit):
+    writer = judged(tmp_path)
+    writer.append(CatchUp(1, {"duck": "Ann", "bell": "Ann"}, missed_round=True))
+    page, outcome = visit(write_replay(writer.path)), rule(writer.record)
+    expect(page.locator(".round .scores b")).to_have_text(["0", "1", "2", "1", "3", "0"])
+    expect(page.locator(".verdict")).to_contain_text("Rounds: 3")
+    chart = score_chart(outcome, 0, 0, 400, 200)
+    assert [float(point.split(",")[0]) for point in chart.lines[0].points.split()] == [
+        chart.x(number) for number in (0, 1, 1.5, 2)
+    ]
+    assert re.findall("Score: (.*)", account(outcome).plain) == [
+        "Ann 0, Bob 1",
+        "Ann 2, Bob 1",
+        "Ann 3, Bob 0",
+    ]
