@@ -1,6 +1,6 @@
 """What the overlay video draws on its frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,12 +9,14 @@ from PIL import Image, ImageDraw, ImageFont
 
 from referee.record.events import Place
 from referee.record.names import printable
+from referee.replay.hands import HandLabel
 
 # The replay page's colours.
 PLAYER_COLOURS = ("#ffc247", "#6cc4ff", "#ff8fb8", "#7fe0a3", "#c5a8ff", "#ff9d66", "#66e5e0", "#e4e08f")
 TEXT_COLOUR, DARK, CHIP_COLOUR = "#f6f3e8", "#10140f", "#0e1a16d8"
 LINES_TO_A_PICTURE = 36
 LONGEST_SHOWN_NAME = 16
+LONGEST_HAND_LABEL = 10
 
 
 @cache
@@ -53,6 +55,20 @@ class Layer:
 
     def note(self, corner: Place, text: str) -> None:
         self._chip(corner, text, TEXT_COLOUR, CHIP_COLOUR)
+
+    def hands(self, labels: Iterable[HandLabel], corner: Place, size_px: tuple[int, int]) -> None:
+        """Names each hand in a picture of that size, whose top left is at `corner`."""
+
+        def placed(share: Place) -> Place:
+            return corner[0] + share[0] * size_px[0], corner[1] + share[1] * size_px[1]
+
+        for label in labels:
+            (x, y), colour = placed(label.centre), self._colours[label.player]
+            name = label.player[:LONGEST_HAND_LABEL]
+            self._draw.line([(x, y), placed(label.points_to)], colour, width=max(2, self.text_px // 7))
+            self._chip(
+                (x - (self._width(name) + self.text_px) / 2, y - 0.8 * self.text_px), name, DARK, colour
+            )
 
     def ring(self, centre: Place, radius_px: float) -> None:
         self._draw.circle(centre, radius_px + 1, outline=DARK, width=self.text_px // 5 + 2)

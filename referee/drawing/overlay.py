@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -15,18 +16,19 @@ from referee.labels import labeller, ruled_in
 from referee.languages import Language
 from referee.record.events import Place, Record
 from referee.record.files import replacing
-from referee.replay.layout import badges
+from referee.replay.hands import hand_labels, proving_frame
+from referee.replay.layout import Box, badges
 from referee.rules.outcome import Call, Outcome, RuledRound
 from referee.video.buffer import fitted
 from referee.video.encoding import Encoder
 from referee.video.joined import JoinedVideo
-from referee.words import Part, phrase, say, verdict
+from referee.words import Part, decided_by, phrase, say, verdict
 from vision.frames import Frame, Sound
 from vision.kinds import Size
 
 LONGEST_SIDE_PX = 1280
 SLOWED_BY = 10
-# A replay shows the last of each approach and a moment of rest, then holds still for its caption to be read.
+# A replay shows the last of each approach and a moment of rest, then holds the frame that proves the call.
 BEFORE_LANDING_S, AFTER_LANDING_S, HOLD_S = 0.2, 0.1, 1.2
 LONGEST_STEP_S = 1 / 15  # a longer wait between two landings is cut
 ZOOM = 3
@@ -72,27 +74,46 @@ class SlowMotionReplay:
     scene: RoundScene
     call: Call
     crops: list[tuple[float, Image.Image]] = field(default_factory=list)
-
-    @property
-    def landings_s(self) -> list[float]:
-        """The times of the presses that decide the race, earliest first."""
-        return sorted(p.at_s for n, p in enumerate(self.call.presses) if n < 2 or p.player in self.call.tied)
+    box: Box = (0, 0, 1, 1)  # the part of the frame that the crops show
+    source_px: Size | None = None
 
     @property
     def longest_s(self) -> float:
-        first_s, *_, last_s = self.landings_s
+        first_s, *_, last_s = self.call.moments_s
         filmed_s = min(
             last_s - first_s,
-            (len(self.landings_s) - 1) * (BEFORE_LANDING_S + AFTER_LANDING_S + LONGEST_STEP_S),
+            (len(self.call.moments_s) - 1) * (BEFORE_LANDING_S + AFTER_LANDING_S + LONGEST_STEP_S),
         )
         return (BEFORE_LANDING_S + filmed_s + AFTER_LANDING_S) * SLOWED_BY + HOLD_S
 
     def see(self, frame: Frame) -> None:
         is_near = self.scene.starts_at_s - 1 < frame.at_s < self.scene.closes_at_s + 1
         if is_near and any(
-            -BEFORE_LANDING_S <= frame.at_s - at_s <= AFTER_LANDING_S for at_s in self.landings_s
+            -BEFORE_LANDING_S <= frame.at_s - at_s <= AFTER_LANDING_S for at_s in self.call.moments_s
         ):
-            self.crops.append((frame.at_s, _close_up(frame, self)))
+            self.box, self.source_px = _close_up(frame.size_px, self), frame.size_px
+            crop = _as_picture(frame, frame.size_px).crop(self.box)
+            crop.thumbnail((LONGEST_SIDE_PX // 2,) * 2)
+            self.crops.append((frame.at_s, crop))
+
+    @property
+    def proof(self) -> int:
+        """Which of the crops proves the call."""
+        return proving_frame(self.call, [at_s for at_s, _ in self.crops])
+
+    def clock(self, at_s: float) -> str:
+        return f"{(at_s - self.call.presses[0].at_s) * 1000:+.0f} {phrase('film_ms', self.scene.language)}"
+
+    def landing_times(self, up_to_s: float = math.inf) -> dict[str, str]:
+        """Of the hands that have landed by then. Times that contradict the call are left out."""
+        zero_s, ms = self.call.presses[0].at_s, phrase("film_ms", self.scene.language)
+        landed = (press for press in self.call.presses if press.at_s <= up_to_s and self.call.times_agree)
+        return {p.player: f"{(p.at_s - zero_s) * 1000:+.0f} ± {p.margin_s * 1000:.0f} {ms}" for p in landed}
+
+    def verdict(self) -> list[str]:
+        """What the camera saw, and then what came of it, unless that only says the same again."""
+        seen = decided_by(self.call, self.scene.language)
+        return [seen] if self.call.reason in ("first", "too_close") else [seen, self.scene.say(self.call)]
 
 
 def write_overlay(
@@ -195,11 +216,15 @@ class OverlayRenderer:
     def replay(self, replay: SlowMotionReplay) -> float:
         """Encodes the replay, and returns its length in seconds."""
         start_s = until_s = self._encoder.length_s
-        for number, (at_s, crop) in enumerate(replay.crops, 1):
-            is_last = number == len(replay.crops)
-            until_s += HOLD_S if is_last else min(replay.crops[number][0] - at_s, LONGEST_STEP_S) * SLOWED_BY
+        shots = [
+            (at_s, crop, min(next_s - at_s, LONGEST_STEP_S) * SLOWED_BY)
+            for (at_s, crop), (next_s, _) in pairwise(replay.crops)
+        ]
+        shots += [(math.inf, replay.crops[replay.proof][1], HOLD_S)] if replay.crops else []
+        for at_s, crop, length_s in shots:
+            until_s += length_s
             picture = crop.resize(self._size_px, Image.Resampling.BICUBIC)
-            self._show(picture, _draw_replay(replay, at_s, is_last, self._size_px), until_s - 1 / 60)
+            self._show(picture, _draw_replay(replay, at_s, self._size_px), until_s - 1 / 60)
         replay.crops.clear()
         return self._encoder.length_s - start_s
 
@@ -223,7 +248,7 @@ class OverlayRenderer:
 
 
 def _due_s(replay: SlowMotionReplay) -> float:
-    return max(replay.scene.closes_at_s, replay.landings_s[-1] + AFTER_LANDING_S)
+    return max(replay.scene.closes_at_s, replay.call.moments_s[-1] + AFTER_LANDING_S)
 
 
 def draw_scene(
@@ -279,30 +304,21 @@ def _draw_race(layer: Layer, outcome: Outcome, ruled: RuledRound, landed: int, s
             )
 
 
-def landing_times(replay: SlowMotionReplay, up_to_s: float = math.inf) -> dict[str, str]:
-    zero_s, ms = replay.call.presses[0].at_s, phrase("film_ms", replay.scene.language)
-    landed = (press for press in replay.call.presses if press.at_s <= up_to_s)
-    return {p.player: f"{(p.at_s - zero_s) * 1000:+.0f} ± {p.margin_s * 1000:.0f} {ms}" for p in landed}
-
-
-def _draw_replay(replay: SlowMotionReplay, at_s: float, is_last: bool, size_px: Size) -> Image.Image:
-    layer, language = Layer(size_px, replay.scene.outcome.players), replay.scene.language
-    layer.top_bar(
-        phrase("film_slowed", language, n=SLOWED_BY), landing_times(replay, math.inf if is_last else at_s)
-    )
-    clock = f"{(at_s - replay.call.presses[0].at_s) * 1000:+.0f} {phrase('film_ms', language)}"
-    layer.captions([replay.scene.say(replay.call) if is_last else clock])
+def _draw_replay(replay: SlowMotionReplay, at_s: float, size_px: Size) -> Image.Image:
+    """At an infinite time, it is the last picture, which gives the verdict."""
+    scene, layer = replay.scene, Layer(size_px, replay.scene.outcome.players)
+    layer.hands(hand_labels(scene.outcome, replay.call, replay.box, replay.source_px), (0, 0), size_px)
+    layer.top_bar(phrase("film_slowed", scene.language, n=SLOWED_BY), replay.landing_times(at_s))
+    layer.captions(replay.verdict() if math.isinf(at_s) else [replay.clock(at_s)])
     return layer.image
 
 
-def _close_up(frame: Frame, replay: SlowMotionReplay) -> Image.Image:
-    (width, height), first = frame.size_px, replay.call.presses[0]
-    x, y = first.place or replay.scene.outcome.places.at(first.token, first.at_s) or (width / 2, height / 2)
+def _close_up(size_px: Size, replay: SlowMotionReplay) -> Box:
+    width, height = size_px
+    x, y = replay.scene.outcome.places.of_press(replay.call.presses[0]) or (width / 2, height / 2)
     left = round(min(max(x - width / ZOOM / 2, 0), width - width / ZOOM))
     top = round(min(max(y - height / ZOOM / 2, 0), height - height / ZOOM))
-    crop = _as_picture(frame, frame.size_px).crop((left, top, left + width // ZOOM, top + height // ZOOM))
-    crop.thumbnail((LONGEST_SIDE_PX // 2,) * 2)
-    return crop
+    return left, top, left + width // ZOOM, top + height // ZOOM
 
 
 def _as_picture(frame: Frame, size_px: Size) -> Image.Image:

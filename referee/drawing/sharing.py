@@ -5,7 +5,6 @@ Each is made from the record as it now stands, so corrections and names are in i
 
 import io
 from collections import deque
-from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
@@ -17,7 +16,6 @@ from referee.drawing.overlay import (
     Progress,
     RoundScene,
     SlowMotionReplay,
-    landing_times,
     overlay_renderer,
     write_spans,
 )
@@ -29,6 +27,8 @@ from referee.languages import Language
 from referee.record.events import Record
 from referee.record.evidence import EvidenceReader
 from referee.record.files import write_whole
+from referee.replay.hands import frame_after, hand_labels
+from referee.replay.layout import Box
 from referee.rules.outcome import Call, Outcome, RuledRound
 from referee.video.kept import KeptVideo, kept_video
 from referee.words import phrase, verdict
@@ -85,10 +85,11 @@ def write_finish(
     ruled, call = _contest(outcome, number, token)
     replay = SlowMotionReplay(RoundScene(outcome, ruled, language), call)
     if path.suffix.lower() in PICTURE_SUFFIXES:
-        write_whole(path, [encoded(_strip(replay, _frames(record_path, record, replay)), path.suffix)])
+        _find_frames(record_path, record, replay)
+        write_whole(path, [encoded(_strip(replay), path.suffix)])
         return
     with kept_video(record_path, record) as kept:
-        race = Highlight("race", ruled, call, replay.landings_s[0])
+        race = Highlight("race", ruled, call, replay.call.moments_s[0])
         _check_filmed(kept, replay)
         with overlay_renderer(
             path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S
@@ -102,7 +103,7 @@ def _replay_of(scene: RoundScene, highlight: Highlight) -> SlowMotionReplay | No
 
 def _span(highlight: Highlight, replay: SlowMotionReplay | None) -> tuple[float, float]:
     return highlight.at_s - BEFORE_HIGHLIGHT_S, (
-        replay.landings_s[-1] if replay else highlight.at_s
+        replay.call.moments_s[-1] if replay else highlight.at_s
     ) + AFTER_HIGHLIGHT_S
 
 
@@ -138,60 +139,64 @@ def _contest(outcome: Outcome, number: int, token: str | None) -> tuple[RuledRou
 
 
 def _check_filmed(kept: KeptVideo, replay: SlowMotionReplay) -> None:
-    if not all(map(kept.span_at, replay.landings_s)):
+    if not all(map(kept.span_at, replay.call.moments_s)):
         raise BadInput("That race is not on the video that was kept. Choose another round.")
 
 
-def _frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> list[tuple[float, Image.Image]]:
-    """The race's frames: from the evidence, which is sharper, or from the video if that lacks a press."""
+def _find_frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> None:
+    """Gives the replay its crops: from the evidence, which is sharper, or else from the video."""
     evidence = EvidenceReader(evidence_folder(record_path), record.game.id)
     seen = evidence.round(replay.scene.ruled.number) if replay.scene.ruled else None
     finish = next((each for each in (seen.finishes if seen else ()) if each.token == replay.call.token), None)
-    if finish and finish.shows(replay.landings_s):
+    if finish and finish.shows(replay.call.moments_s):
         try:
             frames = [(f.at_s, Image.open(io.BytesIO(f.jpeg), formats=["JPEG"])) for f in finish.frames]
             if all(max(image.size) <= LARGEST_FRAME_PX for _, image in frames):
-                return [(at_s, image.convert("RGB")) for at_s, image in frames]
+                replay.crops = [(at_s, image.convert("RGB")) for at_s, image in frames]
+                replay.box = finish.frames[replay.proof].box
+                replay.source_px = table.size_px if (table := evidence.table()) else None
+                return
         except (OSError, Image.DecompressionBombError):
             pass  # the video may still have them
     with kept_video(record_path, record) as kept:
         _check_filmed(kept, replay)
-        for item in kept.video.between(replay.landings_s[0] - 1, replay.landings_s[-1] + 1):
+        for item in kept.video.between(replay.call.moments_s[0] - 1, replay.call.moments_s[-1] + 1):
             if not isinstance(item, Sound):
                 replay.see(item)
     if not replay.crops:
         raise BadInput("The video has no frame of that race. Choose another round.")
-    return replay.crops
 
 
-def _decisive_frames(replay: SlowMotionReplay, frames: list[tuple[float, Image.Image]]) -> Iterator[int]:
-    """Three indices: just before the first landing, just after it, and just after the second."""
-    first, second = (
-        next((n for n, (at_s, _) in enumerate(frames) if at_s >= landing_s), len(frames) - 1)
-        for landing_s in replay.landings_s[:2]
-    )
-    yield from (max(0, first - 1), first, min(max(second, first + 1), len(frames) - 1))
+def _decisive_frames(replay: SlowMotionReplay) -> list[int]:
+    """Before the first landing, after it and after the second. The proof replaces the nearest of these."""
+    frames_s = [at_s for at_s, _ in replay.crops]
+    first, second = sorted(frame_after(press.at_s, frames_s) for press in replay.call.presses[:2])
+    chosen = [max(0, first - 1), first, min(max(second, first + 1), len(frames_s) - 1)]
+    chosen.remove(min(chosen, key=lambda index: abs(index - replay.proof)))
+    return sorted([*chosen, replay.proof])
 
 
-def _strip(replay: SlowMotionReplay, frames: list[tuple[float, Image.Image]]) -> Image.Image:
+def _strip(replay: SlowMotionReplay) -> Image.Image:
     scene, side = replay.scene, STRIP_FRAME_PX
     size_px = 3 * side, side + 2 * STRIP_BAR_PX + 40
     picture, layer = Image.new("RGB", size_px, DARK), Layer(size_px, scene.outcome.players, text_px=22)
-    for column, index in enumerate(_decisive_frames(replay, frames)):
-        at_s, frame = frames[index]
-        left, top, width = (
-            (frame.width - min(frame.size)) // 2,
-            (frame.height - min(frame.size)) // 2,
-            min(frame.size),
-        )
-        square = frame.resize(
-            (side - 4, side), Image.Resampling.BICUBIC, (left, top, left + width, top + width)
-        )
-        picture.paste(square, (column * side + 2, STRIP_BAR_PX))
-        after = f"{(at_s - replay.landings_s[0]) * 1000:+.0f} {phrase('film_ms', scene.language)}"
-        layer.note((column * side + 12, STRIP_BAR_PX + side - 46), after)
+    labels = hand_labels(scene.outcome, replay.call, _middle_square(replay.box), replay.source_px)
+    for column, index in enumerate(_decisive_frames(replay)):
+        (at_s, frame), left = replay.crops[index], column * side + 2
+        square = frame.resize((side - 4, side), Image.Resampling.BICUBIC, _middle_square((0, 0, *frame.size)))
+        picture.paste(square, (left, STRIP_BAR_PX))
+        layer.hands(labels, (left, STRIP_BAR_PX), square.size)
+        remark = f" · {phrase('best_frame', scene.language)}" if index == replay.proof else ""
+        layer.note((left + 10, STRIP_BAR_PX + side - 46), replay.clock(at_s) + remark)
     number = scene.ruled.number if scene.ruled else 0
-    layer.top_bar(phrase("film_round", scene.language, number=number), landing_times(replay))
-    layer.captions([scene.say(replay.call)])
+    layer.top_bar(phrase("film_round", scene.language, number=number), replay.landing_times())
+    layer.captions(replay.verdict())
     picture.paste(layer.image, mask=layer.image)
     return picture
+
+
+def _middle_square(box: Box) -> Box:
+    left, top, right, bottom = box
+    side = min(right - left, bottom - top)
+    left, top = (left + right - side) // 2, (top + bottom - side) // 2
+    return left, top, left + side, top + side

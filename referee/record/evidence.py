@@ -16,6 +16,7 @@ EVIDENCE_FORMAT = 1
 # A round with twelve photo finishes comes to a few megabytes.
 LARGEST_EVIDENCE_BYTES = 64_000_000
 JUST_AFTER_S = 0.15  # two frames of the slowest camera
+ROUNDING_S = 0.001  # another line may give the same frame's time with fewer digits
 
 
 class FrameCrop(Struct, frozen=True):
@@ -40,9 +41,11 @@ class Finish(Struct, frozen=True):
     sound_step_s: float = 0.0
     sound_peaks: tuple[float, ...] = ()
 
-    def shows(self, landings_s: Sequence[float]) -> bool:
-        """Whether it has a frame just after each of these landings."""
-        return all(any(0 <= f.at_s - at_s <= JUST_AFTER_S for f in self.frames) for at_s in landings_s)
+    def shows(self, moments_s: Sequence[float]) -> bool:
+        """Whether it has a frame at or just after each of these moments."""
+        return all(
+            any(-ROUNDING_S <= f.at_s - at_s <= JUST_AFTER_S for f in self.frames) for at_s in moments_s
+        )
 
 
 class _File(Versioned, frozen=True):

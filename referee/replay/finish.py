@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from referee.record.events import Place, Press
+from referee.record.events import Press
 from referee.record.evidence import EvidenceReader, Finish, FrameCrop, RoundEvidence, TableEvidence
-from referee.replay.layout import Scale, arm_direction, polyline
+from referee.replay.hands import HandLabel, hand_labels, proving_frame
+from referee.replay.layout import Scale, polyline
 from referee.replay.markup import asset, colour_classes, templates, wording
 from referee.rules.outcome import Call, Outcome, RuledRound
 
@@ -42,13 +43,9 @@ class FinishView:
     wave: str
     wave_y: float
     height: float
-    arms: dict[str, Place]  # where in the frame each rival's arm comes from, in percent
+    labels: list[HandLabel]
+    proof: int  # the shot that is shown first
     is_cut_short: bool  # the frames do not show both hands down, as when a person added one
-
-    @property
-    def first_shot(self) -> int:
-        """The first frame that shows a hand down."""
-        return next((n for n, shot in enumerate(self.shots) if shot.after_ms >= 0), len(self.shots) - 1)
 
 
 def finish_css() -> str:
@@ -95,10 +92,11 @@ def _view(
     wave_y = lanes[-1].y + LANE_HEIGHT / 2 + SOUND_HEIGHT / 2
     wave = _wave(finish, zero_s, x, wave_y)
     height = wave_y + (SOUND_HEIGHT if wave else -SOUND_HEIGHT) / 2 + AXIS_HEIGHT
-    arms = dict(_arms(outcome, call, finish.frames[0], table)) if table and finish.frames else {}
-    landings_s = [next(p.at_s for p in presses if p.player == rival) for rival in call.rivals[:2]]
-    is_cut_short = bool(shots) and not finish.shows(landings_s)
-    return FinishView(call, x, lanes, shots, top, wave, wave_y, round(height), arms, is_cut_short)
+    proof = proving_frame(call, [frame.at_s for frame in finish.frames]) if shots else 0
+    size_px = table.size_px if table else None
+    labels = hand_labels(outcome, call, finish.frames[proof].box, size_px) if shots else []
+    is_cut_short = bool(shots) and not finish.shows(call.moments_s)
+    return FinishView(call, x, lanes, shots, top, wave, wave_y, round(height), labels, proof, is_cut_short)
 
 
 def _time_scale(presses: list[Press]) -> Scale:
@@ -134,14 +132,3 @@ def _wave(finish: Finish, zero_s: float, x: Scale, middle: float) -> str:
     swing = Scale(0, max((peak for _, peak in peaks), default=0), 0.5, SOUND_HEIGHT / 2 - 2)
     upper = [(at, middle - swing(peak)) for at, peak in peaks]
     return polyline([*upper, *((at, 2 * middle - y) for at, y in reversed(upper))])
-
-
-def _arms(
-    outcome: Outcome, call: Call, frame: FrameCrop, table: TableEvidence
-) -> Iterator[tuple[str, Place]]:
-    left, top, right, bottom = frame.box
-    for player in call.rivals:
-        if player in outcome.seats:
-            dx, dy = arm_direction(outcome.seats[player], table, ((left + right) / 2, (top + bottom) / 2))
-            to_edge = 43 / max(abs(dx), abs(dy))
-            yield player, (round(50 + dx * to_edge), round(50 + dy * to_edge))

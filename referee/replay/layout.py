@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from referee.record.events import Place
-from referee.record.evidence import TableEvidence
 from referee.rules.outcome import Outcome, RuledRound
 from referee.rules.round import TOKENS_TO_WIN
 from referee.seats import HOURS
@@ -16,6 +15,8 @@ BADGE_SHARE_OF_WIDTH = 0.021
 # Equal scores would hide one another's lines.
 LINE_SPREAD = 3.0
 MOST_TICKS = 10
+
+Box = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,9 @@ class Badge:
     radius_px: float
 
 
-def badges(outcome: Outcome, ruled: RuledRound, box: tuple[int, int, int, int]) -> list[Badge]:
+def badges(outcome: Outcome, ruled: RuledRound, box: Box) -> list[Badge]:
     radius_px = round((box[2] - box[0]) * BADGE_SHARE_OF_WIDTH, 1)
-    # A press that a person added has no place but its token's.
-    found = (p.press.place or outcome.places.at(p.press.token, p.press.at_s) for p in ruled.presses)
+    found = (outcome.places.of_press(judged.press) for judged in ruled.presses)
     places = {number: place for number, place in enumerate(found, 1) if place}
     placed: list[Badge] = []
     for number, place in places.items():
@@ -106,19 +106,9 @@ def badges(outcome: Outcome, ruled: RuledRound, box: tuple[int, int, int, int]) 
     return placed
 
 
-def arm_direction(clock: float, table: TableEvidence, towards: Place) -> Place:
-    """A unit step from a place to the seat, where the clock's hand leaves the picture."""
-    (dx, dy), (width, height) = _step(clock), table.size_px
-    reach = min(width / 2 / max(abs(dx), 1e-6), height / 2 / max(abs(dy), 1e-6))
-    angle = math.atan2(height / 2 + dy * reach - towards[1], width / 2 + dx * reach - towards[0])
-    return math.cos(angle), math.sin(angle)
-
-
-def _free_spot(
-    place: Place, clock: float, radius_px: float, taken: Sequence[Place], box: tuple[int, int, int, int]
-) -> Place:
+def _free_spot(place: Place, clock: float, radius_px: float, taken: Sequence[Place], box: Box) -> Place:
     def spot(radii: float, turn: float) -> Place:
-        dx, dy = _step(clock + turn)
+        dx, dy = clock_step(clock + turn)
         x = min(max(place[0] + dx * radii * radius_px, box[0] + radius_px), box[2] - radius_px)
         y = min(max(place[1] + dy * radii * radius_px, box[1] + radius_px), box[3] - radius_px)
         return round(x, 1), round(y, 1)
@@ -128,6 +118,6 @@ def _free_spot(
     return next(free, spots[0])
 
 
-def _step(clock: float) -> Place:
+def clock_step(clock: float) -> Place:
     angle = math.tau * clock / HOURS
     return math.sin(angle), -math.cos(angle)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from referee.record.events import Correction, FlagKind, Game, NoticeLine, Press
@@ -65,6 +66,17 @@ class Call:
     @property
     def is_contested(self) -> bool:
         return len(self.presses) > 1
+
+    @property
+    def times_agree(self) -> bool:
+        """Whether the rivals' times lie in the order that was called, so that they may be shown."""
+        return self.gap_s is not None and all(a.at_s <= b.at_s for a, b in pairwise(self.presses))
+
+    @property
+    def moments_s(self) -> list[float]:
+        """What a photo finish must show, earliest first: the landings that decide it, and the proof."""
+        landings_s = [p.at_s for n, p in enumerate(self.presses) if n < 2 or p.player in self.tied]
+        return sorted(landings_s if self.proof_at_s is None else [*landings_s, self.proof_at_s])
 
     @property
     def is_close(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from referee.record.events import Move, Place, Record
+from referee.record.events import Move, Place, Press, Record
 
 
 @dataclass(frozen=True)
@@ -26,3 +26,7 @@ class TokenPlaces:
         moves = self.moves.get(token, [])
         earlier = bisect_left(moves, at_s, key=lambda move: move[0])
         return moves[earlier - 1][1] if earlier else self.first.get(token)
+
+    def of_press(self, press: Press) -> Place | None:
+        """Its fingertips. A press that a person added has no place but its token's."""
+        return press.place or self.at(press.token, press.at_s)

@@ -5,7 +5,7 @@
     const shown = frames[finish.querySelector("input").value];
     for (const frame of frames) frame.hidden = frame !== shown;
     finish.querySelector("output").value = shown.dataset.ms;
-    for (const end of ["x1", "x2"]) finish.querySelector(".finish-cursor").setAttribute(end, shown.dataset.x);
+    for (const end of ["x1", "x2"]) finish.querySelector(".finish-cursor")?.setAttribute(end, shown.dataset.x);
   }
 
   document.addEventListener("input", ({ target }) => {

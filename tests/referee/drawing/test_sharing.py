@@ -5,20 +5,21 @@ import shutil
 import av
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 from referee.cli import main
 from referee.drawing import sharing
+from referee.drawing.layer import PLAYER_COLOURS
 from referee.drawing.overlay import RoundScene, SlowMotionReplay, draw_scene
 from referee.drawing.sharing import within_a_minute
 from referee.highlights import best_first
-from referee.record.events import AddPress, Rename
+from referee.record.events import AddPress, Order, Rename
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
 from referee.video.buffer import fitted
 from tests.referee.lines import line, outcome_of, play, press, wins
-from tests.referee.video.filmed import SIZE_PX, film, frames_and_sounds, loud_at_s
+from tests.referee.video.filmed import SIZE_PX, film, frames_and_sounds, loud_at_s, shade
 from vision.frames import ArrayFrame
 
 
@@ -152,3 +153,18 @@ def test_a_film_counts_a_missed_round_in_the_score_of_the_next():
     drawn = second_round(wins("Ann", "key"), play("duck"), missed)
     assert drawn == second_round(wins("Ann", "key", "pear"), play("duck"))
     assert drawn != second_round(wins("Ann", "key"), play("duck"))
+
+
+def test_a_saved_finish_names_each_hand_and_shows_the_proof(game, tmp_path):
+    RecordWriter.open(game / "game.jsonl").append(Order(5.9333, "moose", "Bob", "Ann", 0.97, underneath=True))
+    (game / "game.evidence" / "round-002.json").unlink()
+    record = read_record(game / "game.jsonl")
+    outcome = rule(record)
+    slowed = SlowMotionReplay(RoundScene(outcome, outcome.rounds[1]), outcome.rounds[1].call_on("moose"))
+    assert (slowed.verdict(), slowed.landing_times()) == (["Bob's fingers are underneath"], {})
+    assert replay(game, "--finish", tmp_path / "moose.png", "--round", 2) == 0
+    frames = np.asarray(Image.open(tmp_path / "moose.png"))[sharing.STRIP_BAR_PX :]
+    assert frames[5, 5].tolist() == pytest.approx([shade(5.9333)] * 3, abs=5)
+    for frame in np.split(frames, 3, axis=1):
+        anns, bobs = (np.nonzero((frame == ImageColor.getrgb(c)).all(axis=2))[0] for c in PLAYER_COLOURS[:2])
+        assert bobs.mean() < anns.mean()  # Bob sits at the top

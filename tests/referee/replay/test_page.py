@@ -1,6 +1,7 @@
 import re
 import shutil
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -8,16 +9,18 @@ from playwright.sync_api import expect
 from referee.account import account
 from referee.errors import BadInput
 from referee.labels import ruled_in
-from referee.record.events import CatchUp, Ruling, Undo, VoidRound
+from referee.record.events import CatchUp, Order, Ruling, Undo, VoidRound
 from referee.record.evidence import EvidenceReader
 from referee.replay.finish import render_finish
+from referee.replay.hands import LABEL_HEIGHT, hand_labels
 from referee.replay.layout import score_chart
 from referee.replay.page import write_replay
 from referee.rules.game import rule
 from referee.seats import Player
 from referee.seeing.game_recorder import GameRecorder
+from tests.referee.lines import outcome_of, play, press
 from tests.referee.record.test_reading import FORMAT_1
-from tests.referee.seeing.sightings import OPTIONS, two_rounds
+from tests.referee.seeing.sightings import ANN, BOB, OPTIONS, card, closed, pressed, table, two_rounds
 
 HOSTILE = "</script><img src=x onerror=\"document.title='ha'\">{{7*7}}"
 
@@ -155,3 +158,39 @@ def test_a_missed_round_counts_in_the_page_and_the_account(tmp_path, visit):
         "Ann 2, Bob 1",
         "Ann 3, Bob 0",
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "underneath", "verdict", "bars"),
+    [("Ann", "Bob", True, "Ann's fingers are underneath", 0), ("Bob", "Ann", False, "Bob, by 30 ms", 2)],
+)
+def test_a_finish_names_the_hands_and_opens_on_its_proof(
+    tmp_path, visit, first, second, underneath, verdict, bars
+):
+    recorder = GameRecorder(tmp_path, OPTIONS)
+    without_curves = (
+        replace(pressed(at_s, seat, "key"), approach=()) for at_s, seat in ((2, BOB), (2.03, ANN))
+    )
+    recorder.note([table(), card(1, "key"), closed(3, *without_curves)])
+    recorder.writer.append(Order(2.067, "key", first, second, 0.97, underneath))
+    finish = visit(write_replay(recorder.writer.path)).locator(".finish")
+    expect(finish.locator("strong")).to_have_text(verdict, use_inner_text=True)
+    expect(finish.locator("img:visible")).to_have_attribute("alt", "+67 ms")
+    expect(finish.locator(".finish-interval")).to_have_count(bars)
+    expect(finish.locator(".finish-curve")).to_have_count(0)
+    ann, bob = (
+        finish.locator(".finish-frames text", has_text=name).bounding_box() for name in ("Ann", "Bob")
+    )
+    assert bob["y"] + bob["height"] < ann["y"]  # Bob sits at the top
+    expect(finish.locator(".finish-tag")).to_be_visible()
+    finish.get_by_role("button", name="Earlier frame").click()
+    expect(finish.locator(".finish-tag")).to_be_hidden()
+
+
+def test_the_labels_of_neighbours_stay_apart_and_within_the_picture():
+    seats = {"Ann": 5.5, "Bob": 6, "Cleo": 6.5}
+    outcome = outcome_of(play("key", *(press(name, "key", place=[630, 350]) for name in seats)), seats=seats)
+    labels = hand_labels(outcome, outcome.rounds[0].calls[0], (520, 240, 640, 360), (640, 360))
+    assert [label.player for label in labels] == list(seats)
+    assert all(0.1 < share < 0.9 for label in labels for share in label.centre)
+    assert all(abs(a.centre[1] - b.centre[1]) >= LABEL_HEIGHT for a, b in combinations(labels, 2))
