@@ -16,10 +16,9 @@ CALL_STYLES = {"too_close": "bold yellow", "unrefereed": "yellow"}
 
 def account(outcome: Outcome) -> Text:
     label = labeller(outcome)
-    rounds = (
-        line for ruled in (*outcome.story, *outcome.after_end) for line in _round(ruled, outcome, label)
-    )
-    return Text("\n").join([*rounds, *_ending(outcome, label)])
+    rounds = (*outcome.story, *outcome.after_end)
+    lines = (line for ruled in rounds for line in _round(ruled, outcome, label))
+    return Text("\n").join([*lines, *_ending(outcome, label)])
 
 
 def _round(ruled: RuledRound | MissedRound, outcome: Outcome, label: Label) -> Iterator[Text]:

@@ -41,10 +41,7 @@ class LineChecker:
     def __init__(self, game: Game) -> None:
         self._players = set(game.players)
         self._tokens = set(game.tokens)
-        self._rounds = 0
         self._presses = 0  # since the last card
-        self._corrections = 0
-        self._standing: dict[int, None] = {}
         self._naming = NameTracker(game)
         self._cards_s: list[float] = []
         self._latest_s = float("-inf")
@@ -66,7 +63,7 @@ class LineChecker:
             self._add_token(event.token)
         self._check_names(event)
         if isinstance(event, Card):
-            self._rounds, self._presses = self._rounds + 1, 0
+            self._presses = 0
             self._cards_s.append(event.at_s)
         elif isinstance(event, Press):
             self._press()
@@ -126,8 +123,8 @@ class LineChecker:
             raise BadLine(f"another token is already called {quoted(line.name)}")
 
     def _check_begun(self, number: int) -> None:
-        if number > self._rounds:
-            raise BadLine(f"round {quoted(number)} has not begun; {self._rounds} have")
+        if number > len(self._cards_s):
+            raise BadLine(f"round {quoted(number)} has not begun; {len(self._cards_s)} have")
 
     def _seat(self, player: str) -> None:
         if player in self._players:
@@ -151,16 +148,13 @@ class LineChecker:
             self._check_begun(correction.round)
         else:
             self._check_name_is_free(correction)
-        if self._corrections >= MOST_CORRECTIONS:
+        if self._naming.corrections >= MOST_CORRECTIONS:
             raise BadLine(f"a record takes at most {MOST_CORRECTIONS:,} corrections")
-        self._corrections += 1
-        self._standing[self._corrections] = None
 
     def _undo(self, undo: Undo) -> None:
-        number = undo.correction or next(reversed(self._standing), 0)
-        if number not in self._standing:
+        standing = self._naming.standing
+        if not standing or (undo.correction and undo.correction not in standing):
             raise BadLine("there is no such correction left to undo")
-        del self._standing[number]
 
 
 def _known(names: Iterable[str | None], known: set[str], what: str) -> None:

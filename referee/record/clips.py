@@ -9,9 +9,8 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from referee.errors import BadInput
 from referee.folder import evidence_folder
-from referee.record.files import Versioned, write_whole
+from referee.record.files import OfGame, read_if_sound, write_whole
 
 CLIPS_FORMAT = 1
 LARGEST_INDEX_BYTES = 2_000_000
@@ -20,11 +19,7 @@ SOURCES_FILE = "recording.json"
 Side = Annotated[int, Meta(ge=1, le=8192)]
 
 
-class _OfGame(Versioned, frozen=True):
-    game: str | None  # the record's id
-
-
-class ClipIndex(_OfGame, frozen=True):
+class ClipIndex(OfGame, frozen=True):
     size_px: tuple[Side, Side]  # of the picture that the record's places are in; the clip may be smaller
     frames_s: Annotated[tuple[float, ...], Meta(min_length=1)]  # on the record's clock
 
@@ -35,11 +30,11 @@ class SourceFile(Struct, frozen=True):
     starts_at_s: float
 
 
-class Sources(_OfGame, frozen=True):
+class Sources(OfGame, frozen=True):
     files: tuple[SourceFile, ...]
 
 
-Kind = TypeVar("Kind", bound=_OfGame)
+Kind = TypeVar("Kind", bound=OfGame)
 
 
 @dataclass(frozen=True)
@@ -75,15 +70,9 @@ class Clips:
         """In a folder of their own, since a tournament is sent each JSON file of the evidence."""
         return evidence_folder(self.record_path) / "video" / name
 
-    def _write(self, name: str, content: _OfGame) -> None:
+    def _write(self, name: str, content: OfGame) -> None:
         write_whole(self._path(name), [msgspec.json.encode(content)])
 
     def _read(self, name: str, kind: type[Kind]) -> Kind | None:
-        path = self._path(name)
-        with suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError):
-            data = path.read_bytes() if path.stat().st_size <= LARGEST_INDEX_BYTES else b""
-            if msgspec.json.decode(data, type=Versioned).format > CLIPS_FORMAT:
-                raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
-            found = msgspec.json.decode(data, type=kind)
-            return found if found.game == self.game_id else None
-        return None
+        found = read_if_sound(self._path(name), kind, CLIPS_FORMAT, LARGEST_INDEX_BYTES)
+        return found if found and found.game == self.game_id else None

@@ -1,16 +1,14 @@
 """The pictures, curves and sound behind a record, in a folder beside it. No ruling depends on them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from referee.errors import BadInput
 from referee.record.events import Hand
-from referee.record.files import Versioned, write_whole
+from referee.record.files import OfGame, read_if_sound, write_whole
 
 EVIDENCE_FORMAT = 1
 # A round with twelve photo finishes comes to a few megabytes.
@@ -48,22 +46,18 @@ class Finish(Struct, frozen=True):
         )
 
 
-class _File(Versioned, frozen=True):
-    game: str | None  # the record's id
-
-
-class TableEvidence(_File, frozen=True):
+class TableEvidence(OfGame, frozen=True):
     size_px: tuple[int, int]
     token_px: float
     token_jpegs: dict[str, bytes]
     picture: FrameCrop
 
 
-class CardEvidence(_File, frozen=True):
+class CardEvidence(OfGame, frozen=True):
     picture: FrameCrop
 
 
-class RoundEvidence(_File, frozen=True):
+class RoundEvidence(OfGame, frozen=True):
     picture: FrameCrop
     finishes: tuple[Finish, ...] = ()
     approaches: tuple[Approach, ...] = ()
@@ -74,12 +68,12 @@ class Moment(Struct, frozen=True):
     frames: tuple[FrameCrop, ...]
 
 
-class DoubtEvidence(_File, frozen=True):
+class DoubtEvidence(OfGame, frozen=True):
     moments: tuple[Moment, ...]
 
 
 EvidencePart = TableEvidence | CardEvidence | RoundEvidence | DoubtEvidence
-Kind = TypeVar("Kind", bound=_File)
+Kind = TypeVar("Kind", bound=OfGame)
 
 
 class EvidenceReader:
@@ -111,19 +105,14 @@ class EvidenceReader:
         if self._folder is None:
             return None
         path = self._folder / _file_name(kind, number)
-        with suppress(OSError, msgspec.DecodeError, RecursionError, UnicodeDecodeError):
-            data = path.read_bytes() if path.stat().st_size <= LARGEST_EVIDENCE_BYTES else b""
-            if msgspec.json.decode(data, type=Versioned).format > EVIDENCE_FORMAT:
-                raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
-            found = msgspec.json.decode(data, type=kind)
-            return found if self._game_id in (None, found.game) else None
-        return None
+        found = read_if_sound(path, kind, EVIDENCE_FORMAT, LARGEST_EVIDENCE_BYTES)
+        return found if found and self._game_id in (None, found.game) else None
 
 
 def save_evidence(folder: Path, part: EvidencePart, number: int = 0) -> None:
     write_whole(folder / _file_name(type(part), number), [msgspec.json.encode(part)])
 
 
-def _file_name(kind: type[_File], number: int) -> str:
+def _file_name(kind: type[OfGame], number: int) -> str:
     stem = kind.__name__.removesuffix("Evidence").lower()
     return f"{stem}-{number:03}.json" if number else f"{stem}.json"

@@ -5,16 +5,41 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
 
-from referee.errors import cannot_save
+from referee.errors import BadInput, cannot_save
 
 
 class Versioned(Struct, frozen=True):
     """The base of a stored JSON file. Decoding this alone gives the format of a file from any version."""
 
     format: int
+
+
+class OfGame(Versioned, frozen=True):
+    """A JSON file beside a record."""
+
+    game: str | None  # the record's id
+
+
+Stored = TypeVar("Stored", bound=Versioned)
+DAMAGE = (DecodeError, RecursionError, UnicodeDecodeError)
+
+
+def decode_versioned(data: bytes, kind: type[Stored], newest_format: int, path: Path) -> Stored:
+    """Raises one of DAMAGE for a broken file."""
+    if json.decode(data, type=Versioned).format > newest_format:
+        raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
+    return json.decode(data, type=kind)
+
+
+def read_if_sound(path: Path, kind: type[Stored], newest_format: int, most_bytes: int) -> Stored | None:
+    with suppress(OSError, *DAMAGE):
+        if path.stat().st_size <= most_bytes:
+            return decode_versioned(path.read_bytes(), kind, newest_format, path)
+    return None
 
 
 @contextmanager

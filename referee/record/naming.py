@@ -18,20 +18,20 @@ PLAYER_KEYS = ("player", "by", "leader", "first", "second")  # each names one pl
 
 
 class NameTracker:
-    """Takes a record's lines in order, and knows the names so far."""
+    """Takes a record's lines in order, and knows the names so far and which corrections stand."""
 
     def __init__(self, game: Game) -> None:
         self.players = {player: player for player in game.players}  # as recorded, and as called now
         self._first_token_names = {t: t for t in game.tokens if not is_unnamed(t)} | game.token_names
         self._renames: dict[int, tuple[str, str]] = {}  # by the correction's number
-        self._token_names: dict[int, NameToken] = {}
-        self._standing: dict[int, None] = {}
-        self._corrections = 0
+        self.standing: dict[int, Correction] = {}  # by number, without those that were undone
+        self.corrections = 0
 
     @property
     def tokens(self) -> dict[str, str]:
         """The names of those that have one."""
-        names = self._first_token_names | {line.token: line.name for line in self._token_names.values()}
+        given = {line.token: line.name for line in self.standing.values() if isinstance(line, NameToken)}
+        names = self._first_token_names | given
         return {token: name for token, name in names.items() if name}
 
     def recorded(self, name: str) -> str:
@@ -43,18 +43,15 @@ class NameTracker:
             self.players[event.player] = event.player
             self._call_players()
         elif isinstance(event, Undo):
-            number = event.correction or next(reversed(self._standing))
-            del self._standing[number]
-            self._token_names.pop(number, None)
+            number = event.correction or next(reversed(self.standing))
+            del self.standing[number]
             if self._renames.pop(number, None):
                 self._call_players()
         elif isinstance(event, Correction):
-            self._corrections += 1
-            self._standing[self._corrections] = None
-            if isinstance(event, NameToken):
-                self._token_names[self._corrections] = event
-            elif isinstance(event, Rename):
-                self._renames[self._corrections] = self.recorded(event.player), event.name
+            self.corrections += 1
+            self.standing[self.corrections] = event
+            if isinstance(event, Rename):
+                self._renames[self.corrections] = self.recorded(event.player), event.name
                 self._call_players()
 
     def _call_players(self) -> None:

@@ -59,9 +59,8 @@ def finish_js() -> str:
 def render_finish(outcome: Outcome, round_number: int, token: str, evidence: EvidenceReader) -> Markup:
     """Empty unless several players pressed that token."""
     for ruled in outcome.rounds:
-        for call in ruled.calls:
-            if (ruled.number, call.token) == (round_number, token) and call.is_contested:
-                return finish_markup(outcome, ruled, call, evidence.round(round_number), evidence.table())
+        if ruled.number == round_number and (call := ruled.call_on(token)) and call.is_contested:
+            return finish_markup(outcome, ruled, call, evidence.round(round_number), evidence.table())
     return Markup()
 
 

@@ -86,8 +86,8 @@ def wording(outcome: Outcome) -> dict[str, object]:
     }
 
 
-def _phrase(key: str) -> Markup:
-    return _in_both(lambda language: phrase(key, language))
+def _phrase(key: str, **values: object) -> Markup:
+    return _in_both(lambda language: phrase(key, language, **values))
 
 
 def jpeg_url(jpeg: bytes) -> Markup:

@@ -9,13 +9,12 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, field
 
 from referee.errors import BadInput, cannot_save, quoted
 from referee.folder import RECORD, SET, TRACE
 from referee.record.events import Card, Record, Time
-from referee.record.files import Versioned, replacing
+from referee.record.files import DAMAGE, Versioned, decode_versioned, replacing
 from referee.record.reading import parse_record
 
 REPORT_FORMAT = 1
@@ -135,8 +134,6 @@ def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.Zip
 
 def _manifest(path: Path, data: bytes) -> Manifest:
     try:
-        if msgspec.json.decode(data, type=Versioned).format > REPORT_FORMAT:
-            raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
-        return msgspec.json.decode(data, type=Manifest)
-    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        return decode_versioned(data, Manifest, REPORT_FORMAT, path)
+    except DAMAGE as error:
         raise BadInput(f"{MANIFEST} in {path} is damaged: {quoted(error, 80)}. {REPORT_REMEDY}") from None

@@ -7,7 +7,7 @@ from dataclasses import replace
 from referee.record.events import CatchUp, Game, Holdings, NoticeLine, Record, TokenTaken
 from referee.rules.doubts import opening_owners
 from referee.rules.hands import judge_presses
-from referee.rules.holdings import Owners, Win, after_moves, counted_as, held_by, owner_of
+from referee.rules.holdings import Owners, Win, after_moves, counted_as, held_by, owner_of, scores_of
 from referee.rules.outcome import Misplaced, MissedRound, Outcome, RuledRound
 from referee.rules.outranking import with_amendments
 from referee.rules.places import TokenPlaces
@@ -77,7 +77,7 @@ def _after_the_end(game: Game, play: Play, position: GameState) -> RuledRound:
         calls=(),
         penalties=(),
         flags=(),
-        scores=_scores(position.owners, position.players),
+        scores=scores_of(position.owners, position.players),
         notices=tuple(play.notices),
         void=play.void,
         after_end=True,
@@ -101,11 +101,7 @@ def _missed_rounds(
         if line.missed_round:
             awards = {token: player for token, player in line.owners.items() if player and token != moose}
             returned = Counter(win.player for token, win in earlier.items() if token not in owners)
-            yield MissedRound(after, at_s, awards, dict(returned), _scores(owners, players), amendment)
-
-
-def _scores(owners: Owners, players: tuple[str, ...]) -> dict[str, int]:
-    return {player: len(held_by(owners, player)) for player in players}
+            yield MissedRound(after, at_s, awards, dict(returned), scores_of(owners, players), amendment)
 
 
 def _first_leader(game: Game) -> tuple[str, ...]:
@@ -177,7 +173,7 @@ def _with_newcomers(may_lead: tuple[str, ...], last: RuledRound, play: Play) -> 
 
 
 def _winners(position: GameState) -> tuple[str, ...]:
-    scores = _scores(position.owners, position.players)
+    scores = scores_of(position.owners, position.players)
     most = max(scores.values(), default=0)
     return tuple(sorted(p for p, score in scores.items() if score == most)) if most >= TOKENS_TO_WIN else ()
 

@@ -28,6 +28,10 @@ def held_by(owners: Owners, player: str) -> tuple[str, ...]:
     return tuple(sorted(held, key=lambda token: (owners[token].round, owners[token].at_s, token)))
 
 
+def scores_of(owners: Owners, players: Iterable[str]) -> dict[str, int]:
+    return {player: len(held_by(owners, player)) for player in players}
+
+
 def counted_as(owners: Owners, holders: Mapping[str, str | None], number: int, moose: str | None) -> Owners:
     """The owners once these tokens count as won at the end of round `number`, or as back in the middle."""
     after = dict(owners)

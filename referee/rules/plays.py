@@ -36,7 +36,6 @@ from referee.record.events import (
     Seat,
     TokenReturned,
     TokenTaken,
-    Undo,
     VoidPress,
     VoidRound,
 )
@@ -149,7 +148,8 @@ def sort_into_rounds(record: Record) -> Plays:
         _drop_what_came_after_the_close(play)
         play.seen_presses = tuple(play.presses)
         play.doubts = [doubt for doubt in play.doubts if not _has_lapsed(play, doubt)]
-    amendments = _amendments(record)
+    corrections = enumerate((event for event in record.events if isinstance(event, Correction)), 1)
+    amendments = tuple(Amendment(n, line, undone=n not in naming.standing) for n, line in corrections)
     for amendment in amendments:
         if isinstance(amendment.correction, RoundCorrection):
             _amend(rounds[amendment.correction.round - 1], amendment)
@@ -246,18 +246,6 @@ def _drop_what_came_after_the_close(play: Play) -> None:
         play.lifts = [lift for lift in play.lifts if lift.at_s < play.closed_at_s]
     # Of a take and a return at one instant, the return is taken to be the later.
     play.moves.sort(key=lambda move: (move.at_s, isinstance(move, TokenReturned), move.token, repr(move)))
-
-
-def _amendments(record: Record) -> tuple[Amendment, ...]:
-    corrections: list[Correction] = []
-    standing: dict[int, None] = {}
-    for event in record.events:
-        if isinstance(event, Correction):
-            corrections.append(event)
-            standing[len(corrections)] = None
-        elif isinstance(event, Undo):
-            del standing[event.correction or next(reversed(standing))]
-    return tuple(Amendment(n, correction, n not in standing) for n, correction in enumerate(corrections, 1))
 
 
 def _amend(play: Play, amendment: Amendment) -> None:

@@ -8,7 +8,7 @@ from referee.record.events import FlagKind, Game, TokenReturned, TokenTaken
 from referee.rules import doubts
 from referee.rules import moose as moose_rule
 from referee.rules.hands import corrected_tokens, hand_flags, judge_presses
-from referee.rules.holdings import Lying, Owners, Win, counted_as, held_by, owner_of, taken
+from referee.rules.holdings import Lying, Owners, Win, counted_as, held_by, owner_of, scores_of, taken
 from referee.rules.outcome import Call, Flag, JudgedPress, Penalty, RuledRound
 from referee.rules.outranking import with_amendments
 from referee.rules.plays import Play
@@ -52,7 +52,7 @@ def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, O
     unwatched = doubts.unwatched_changes(play, before.lying, kept)
     unwatched.pop(moose or "", None)
     owners = counted_as(kept, unwatched, play.number, moose)
-    scores = {player: len(held_by(owners, player)) for player in before.players}
+    scores = scores_of(owners, before.players)
     ends_game = max(scores.values(), default=0) >= TOKENS_TO_WIN
     flags: Iterable[Flag] = (
         *hand_flags(game, play, leader, presses),
