@@ -124,7 +124,7 @@ def _call(call: Call, language: Language, label: Label) -> str:
         "player": call.player,
         "token": label(call.token),
         "owner": call.owner,
-        "tied": listed(call.tied, language),
+        "tied": listed(call.tied or call.rivals, language),
         "likeliest": call.likeliest,
         "gap": milliseconds(call.gap_s or 0),
         "rival": next((rival for rival in call.rivals if rival != call.player), None),

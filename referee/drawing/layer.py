@@ -66,9 +66,9 @@ class Layer:
             (x, y), colour = placed(label.centre), self._colours[label.player]
             name = label.player[:LONGEST_HAND_LABEL]
             self._draw.line([(x, y), placed(label.points_to)], colour, width=max(2, self.text_px // 7))
-            self._chip(
-                (x - (self._width(name) + self.text_px) / 2, y - 0.8 * self.text_px), name, DARK, colour
-            )
+            width = self._width(name) + self.text_px
+            left = min(max(x - width / 2, corner[0]), corner[0] + size_px[0] - width)
+            self._chip((left, y - 0.8 * self.text_px), name, DARK, colour)
 
     def ring(self, centre: Place, radius_px: float) -> None:
         self._draw.circle(centre, radius_px + 1, outline=DARK, width=self.text_px // 5 + 2)

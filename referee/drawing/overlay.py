@@ -102,7 +102,8 @@ class SlowMotionReplay:
         return proving_frame(self.call, [at_s for at_s, _ in self.crops])
 
     def clock(self, at_s: float) -> str:
-        return f"{(at_s - self.call.presses[0].at_s) * 1000:+.0f} {phrase('film_ms', self.scene.language)}"
+        zero_s = min(press.at_s for press in self.call.presses)
+        return f"{(at_s - zero_s) * 1000:+.0f} {phrase('film_ms', self.scene.language)}"
 
     def landing_times(self, up_to_s: float = math.inf) -> dict[str, str]:
         """Of the hands that have landed by then. Times that contradict the call are left out."""
@@ -307,7 +308,10 @@ def _draw_race(layer: Layer, outcome: Outcome, ruled: RuledRound, landed: int, s
 def _draw_replay(replay: SlowMotionReplay, at_s: float, size_px: Size) -> Image.Image:
     """At an infinite time, it is the last picture, which gives the verdict."""
     scene, layer = replay.scene, Layer(size_px, replay.scene.outcome.players)
-    layer.hands(hand_labels(scene.outcome, replay.call, replay.box, replay.source_px), (0, 0), size_px)
+    shown_s = replay.crops[replay.proof][0] if math.isinf(at_s) else at_s
+    layer.hands(
+        hand_labels(scene.outcome, replay.call, replay.box, replay.source_px, shown_s), (0, 0), size_px
+    )
     layer.top_bar(phrase("film_slowed", scene.language, n=SLOWED_BY), replay.landing_times(at_s))
     layer.captions(replay.verdict() if math.isinf(at_s) else [replay.clock(at_s)])
     return layer.image

@@ -180,11 +180,11 @@ def _strip(replay: SlowMotionReplay) -> Image.Image:
     scene, side = replay.scene, STRIP_FRAME_PX
     size_px = 3 * side, side + 2 * STRIP_BAR_PX + 40
     picture, layer = Image.new("RGB", size_px, DARK), Layer(size_px, scene.outcome.players, text_px=22)
-    labels = hand_labels(scene.outcome, replay.call, _middle_square(replay.box), replay.source_px)
     for column, index in enumerate(_decisive_frames(replay)):
         (at_s, frame), left = replay.crops[index], column * side + 2
         square = frame.resize((side - 4, side), Image.Resampling.BICUBIC, _middle_square((0, 0, *frame.size)))
         picture.paste(square, (left, STRIP_BAR_PX))
+        labels = hand_labels(scene.outcome, replay.call, _middle_square(replay.box), replay.source_px, at_s)
         layer.hands(labels, (left, STRIP_BAR_PX), square.size)
         remark = f" · {phrase('best_frame', scene.language)}" if index == replay.proof else ""
         layer.note((left + 10, STRIP_BAR_PX + side - 46), replay.clock(at_s) + remark)

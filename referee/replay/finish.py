@@ -93,7 +93,8 @@ def _view(
     height = wave_y + (SOUND_HEIGHT if wave else -SOUND_HEIGHT) / 2 + AXIS_HEIGHT
     proof = proving_frame(call, [frame.at_s for frame in finish.frames]) if shots else 0
     size_px = table.size_px if table else None
-    labels = hand_labels(outcome, call, finish.frames[proof].box, size_px) if shots else []
+    last = finish.frames[-1] if shots else None
+    labels = hand_labels(outcome, call, last.box, size_px, last.at_s) if last else []
     is_cut_short = bool(shots) and not finish.shows(call.moments_s)
     return FinishView(call, x, lanes, shots, top, wave, wave_y, round(height), labels, proof, is_cut_short)
 

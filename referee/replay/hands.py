@@ -8,6 +8,7 @@ from referee.record.events import Place
 from referee.replay.layout import Box, clock_step
 from referee.rules.outcome import Call, Outcome
 
+IN_VIEW_BEFORE_S = 0.1  # a hand is over its token this long before it lands
 # As shares of the picture.
 LABEL_FROM_TIP = 0.3  # on the back of the hand, clear of the fingers
 LABEL_WIDTH = 0.34
@@ -35,11 +36,16 @@ def frame_after(at_s: float, frames_s: Sequence[float]) -> int:
     return next((n for n, frame_s in enumerate(frames_s) if frame_s >= at_s), len(frames_s) - 1)
 
 
-def hand_labels(outcome: Outcome, call: Call, box: Box, size_px: tuple[int, int] | None) -> list[HandLabel]:
-    """For the part `box` of a frame of that size. A hand whose player has no known seat gets no label."""
+def hand_labels(
+    outcome: Outcome, call: Call, box: Box, size_px: tuple[int, int] | None, at_s: float
+) -> list[HandLabel]:
+    """For the part `box` of a frame of that size: the first two hands, and others that have come by then."""
     left, top, right, bottom = box
     labels: list[HandLabel] = []
-    for press in (press for press in call.presses if press.player in outcome.seats):
+    in_view = (
+        press for n, press in enumerate(call.presses) if n < 2 or press.at_s - IN_VIEW_BEFORE_S <= at_s
+    )
+    for press in (press for press in in_view if press.player in outcome.seats):
         place = outcome.places.of_press(press) or ((left + right) / 2, (top + bottom) / 2)
         tip = (place[0] - left) / max(1, right - left), (place[1] - top) / max(1, bottom - top)
         dx, dy = _toward_seat(outcome.seats[press.player], place, size_px)

@@ -190,7 +190,7 @@ def test_a_finish_names_the_hands_and_opens_on_its_proof(
 def test_the_labels_of_neighbours_stay_apart_and_within_the_picture():
     seats = {"Ann": 5.5, "Bob": 6, "Cleo": 6.5}
     outcome = outcome_of(play("key", *(press(name, "key", place=[630, 350]) for name in seats)), seats=seats)
-    labels = hand_labels(outcome, outcome.rounds[0].calls[0], (520, 240, 640, 360), (640, 360))
+    labels = hand_labels(outcome, outcome.rounds[0].calls[0], (520, 240, 640, 360), (640, 360), 11)
     assert [label.player for label in labels] == list(seats)
     assert all(0.1 < share < 0.9 for label in labels for share in label.centre)
     assert all(abs(a.centre[1] - b.centre[1]) >= LABEL_HEIGHT for a, b in combinations(labels, 2))
