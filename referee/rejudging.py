@@ -94,7 +94,7 @@ class _CorrectionTransfer:
         self.record, self._before, self._now = new, rule(old), rule(new)
         self._tokens = _same_tokens(old, new)
         self._rounds = _same_rounds(self._before, self._now)
-        self._players = _same_players(self._before, self._now)
+        self._players = same_players(self._before, self._now)
         if new.game.open_seats and not old.game.open_seats:
             # The names that were given with --players last time.
             for player, found in self._players.items():
@@ -210,7 +210,7 @@ def _same_rounds(before: Outcome, now: Outcome) -> dict[int, int]:
     }
 
 
-def _same_players(before: Outcome, now: Outcome) -> dict[str, str]:
+def same_players(before: Outcome, now: Outcome) -> dict[str, str]:
     """Pairs the players' original names in the two records: by seat, or by name if seats are unknown."""
     hours = {
         (before.recorded_as[one], now.recorded_as[other]): _seat_distance(before, one, now, other)

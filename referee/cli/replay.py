@@ -1,4 +1,4 @@
-"""`moose replay` and `moose report`."""
+"""`moose replay`, `moose report` and `moose join`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -42,6 +42,7 @@ Lang = Annotated[
 def register(app: typer.Typer) -> None:
     app.command()(replay)
     app.command()(report)
+    app.command()(join)
 
 
 def replay(
@@ -138,6 +139,14 @@ def report(
     }
     for remark in (remark for remark, applies in remarks.items() if applies):
         print(phrase(f"report_{remark}"))
+
+
+def join(record: flags.Record) -> None:
+    """Let a later game, such as game-2, go on from the score of the unwon game before it."""
+    from referee.cli.terminal import print_account
+    from referee.joining import join_to_previous
+
+    print_account(join_to_previous(record_in(record)))
 
 
 def _language(text: str) -> Language:

@@ -18,6 +18,8 @@ from referee.rules.game import rule
 from referee.rules.round import TOKENS_TO_WIN
 from referee.rules.stats import player_stats
 
+ABOUT_THE_GAME = ("began_anew", "ended_unwon", "joined")  # such notices head the page too
+
 
 @dataclass(frozen=True)
 class Occasion:
@@ -46,7 +48,12 @@ def render_replay(
     """The page in pieces. Each round's pictures are read only as it is reached."""
     outcome, table = rule(record), evidence.table()
     jpegs = table.token_jpegs if table else {}
-    in_rounds = {id(notice) for ruled in outcome.played for notice in ruled.notices}
+    in_rounds = {
+        id(notice)
+        for ruled in outcome.played
+        for notice in ruled.notices
+        if notice.kind not in ABOUT_THE_GAME
+    }
     return (
         templates()
         .get_template("replay.html")

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from referee.errors import BadInput, CannotSave
 from referee.folder import RECORD, SET, evidence_folder, game_folder, set_aside
+from referee.joining import split_notices
 from referee.options import Options
 from referee.record import events
 from referee.record.events import Card, Close, Event, Game, Holdings, Move, Record, Seat
@@ -174,6 +175,7 @@ class GameRecorder:
                 if lines and isinstance(lines[0], Card):
                     self._reconcile(lines[0])
                     _keep(writer, converter.card_evidence(seen), number + 1)
+                    lines += self._tell_of_an_unwon_game(lines[0]) if number == 0 else ()
             case RoundSeen():
                 *presses, close = converter.round_lines(seen)
                 lines = self._new(presses)
@@ -206,6 +208,17 @@ class GameRecorder:
             writer.append(*lines, *inferred_doubts(extended(writer.record, *lines)))
         if isinstance(seen, HoldingsSeen | RoundSeen):
             self.was_away = False
+
+    def _tell_of_an_unwon_game(self, first_card: Card) -> list[Event]:
+        """If nobody won the game before, its record says so. Returns this game's notice of it."""
+        if len(self.records) < 2:
+            return []
+        earlier = RecordWriter(self.records[-2])
+        if not (notices := split_notices(earlier.record, self.records[-1], first_card.at_s)):
+            return []
+        if not _has_notice(earlier.record, notices[0].kind):
+            earlier.append(notices[0])
+        return [notices[1]]
 
     def _newcomers(self, record: Record) -> list[Seat]:
         """Seats not yet in the record. They wait for the next line, which may belong to a new game."""
