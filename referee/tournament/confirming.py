@@ -16,8 +16,11 @@ from referee.tournament.store import Change, Event, Store
 from referee.tournament.wording import WORDS, listed, tell
 
 ANYTHING = "anything"  # a yes given beforehand
-# Events that need a yes even where no result is replaced. Each has an `ask_` phrase.
-WEIGHTY = ("undone", "unseated", "removed", "no_shows", "looks_alike", "wrong_seats")
+# Events that need a yes even where no result is replaced.
+WEIGHTY = (
+    *("undone", "unseated", "removed", "looks_alike", "unlikely"),
+    *("no_shows", "passed_over", "drawn_by_lot", "wrong_seats"),
+)
 RULINGS = ("ruled", "ruled_nobody", "left_standing")
 
 

@@ -2,8 +2,10 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 Row = tuple[Any, ...]
@@ -27,9 +29,9 @@ _BEGIN_WITH_A_NAME = ("players", "absences", "seats")
 @dataclass(frozen=True)
 class Action:
     id: int
-    last_event: int
     rows: Difference
     undoes: tuple[int, ...]
+    renamed: Mapping[str, str]  # the name that a player had before it, by their present one
 
 
 class Journal:
@@ -61,10 +63,11 @@ class Journal:
 
 
 def actions(db: sqlite3.Connection, since: int = 0) -> list[Action]:
-    query = "SELECT id, last_event, rows, undoes FROM actions WHERE id >= ? ORDER BY id"
+    query = "SELECT id, rows, undoes FROM actions WHERE id >= ? ORDER BY id"
+    renames = _renames(db)
     return [
-        Action(id_, last_event, _from_json(rows), tuple(json.loads(undoes)))
-        for id_, last_event, rows, undoes in db.execute(query, (since,))
+        Action(id_, _from_json(rows), tuple(json.loads(undoes)), renames[id_])
+        for id_, rows, undoes in db.execute(query, (since,))
     ]
 
 
@@ -85,6 +88,21 @@ def revert(db: sqlite3.Connection, rows: Difference) -> bool:
     for column, value in rows.get("tournament", (set(), set()))[0]:
         db.execute(f"UPDATE tournament SET {SETTINGS[SETTINGS.index(column)]} = ?", (value,))
     return True
+
+
+def _renames(db: sqlite3.Connection) -> dict[int, dict[str, str]]:
+    """Each action's `renamed`, traced back through the history, since the rows have only present names."""
+    query = """
+        SELECT actions.id, details FROM history JOIN actions ON history.id BETWEEN actions.id AND last_event
+        WHERE kind = 'renamed' ORDER BY history.id DESC
+    """
+    found: dict[int, dict[str, str]] = defaultdict(dict)
+    present: dict[str, str] = {}
+    for action, details in db.execute(query):
+        old, new = itemgetter("name", "new")(json.loads(details))
+        present[old] = present.pop(new, new)
+        found[action][present[old]] = old
+    return found
 
 
 def _snapshot(db: sqlite3.Connection) -> Snapshot:

@@ -19,18 +19,19 @@ def join(change: Change, typed: str, now: bool = False) -> list[Event]:
     coming = len(change.before.rounds) + 1
     if known is None:
         _add(change, [name])
-        if any(player.checked_in for player in change.before.players):
-            change.db.execute("UPDATE players SET checked_in = 1 WHERE name = ?", (name,))
         events = [change.log("joined", name=name)]
     elif known.dropped or any(missed >= coming for missed in known.misses):
-        change.db.execute("UPDATE players SET dropped = 0 WHERE name = ?", (known.name,))
-        change.db.execute("DELETE FROM absences WHERE player = ? AND round >= ?", (known.name, coming))
-        events = [change.log("returned", name=known.name)]
+        name = known.name
+        change.db.execute("UPDATE players SET dropped = 0 WHERE name = ?", (name,))
+        change.db.execute("DELETE FROM absences WHERE player = ? AND round >= ?", (name, coming))
+        events = [change.log("returned", name=name)]
     elif now:
-        events = []
+        name, events = known.name, []
     else:
         raise Refusal("second_player", name=known.name)
-    return events + (take_a_seat(change, known.name if known else name) if now else [])
+    if any(player.is_here for player in change.before.players):
+        change.db.execute("UPDATE players SET checked_in = 1 WHERE name = ?", (name,))
+    return events + (take_a_seat(change, name) if now else [])
 
 
 def enrol(change: Change, names: Sequence[str]) -> list[Event]:
@@ -63,8 +64,13 @@ def skip(change: Change, typed: str, round_number: int | None = None, now: bool 
 
 
 def rename(change: Change, typed: str, new_text: str) -> list[Event]:
-    old, new = _one(change, typed), checked_name(new_text)
-    if any(name_key(player.name) == name_key(new) and player.name != old for player in change.before.players):
+    return set_name(change, _one(change, typed), checked_name(new_text))
+
+
+def set_name(change: Change, old: str, new: str) -> list[Event]:
+    """Everywhere in the file, so also for a player who was removed and may yet be brought back."""
+    others = (name for (name,) in change.db.execute("SELECT name FROM players WHERE name != ?", (old,)))
+    if name_key(new) in set(map(name_key, others)):
         raise Refusal("second_player", name=new)
     change.db.execute("UPDATE players SET name = ? WHERE name = ?", (new, old))
     for entry, stored in change.db.execute("SELECT id, outcome FROM entries").fetchall():
@@ -97,9 +103,13 @@ def remove(change: Change, typed: str) -> list[Event]:
 
 
 def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
+    """Whoever is checked in plays round 1, even if an earlier seating left them out."""
     name = _one(change, typed)
     if change.before.rounds:
         raise Refusal("checking_in")
+    if is_here:
+        change.db.execute("UPDATE players SET dropped = 0 WHERE name = ?", (name,))
+        change.db.execute("DELETE FROM absences WHERE player = ? AND round = 1", (name,))
     change.db.execute("UPDATE players SET checked_in = ? WHERE name = ?", (is_here, name))
     return [change.log("checked_in" if is_here else "checked_out", name=name)]
 

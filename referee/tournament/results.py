@@ -13,7 +13,7 @@ from referee.rules.round import TOKENS_TO_WIN
 from referee.tournament import parcel as parcels
 from referee.tournament.games import adds_nothing, corrections_to_keep, is_same_game, outcome_of, variant_of
 from referee.tournament.loading import outcome_to_json
-from referee.tournament.names import identify
+from referee.tournament.names import HIGHEST_SCORE, identify
 from referee.tournament.parcel import Parcel
 from referee.tournament.placing import ResultOptions, find_table, place, tables_of
 from referee.tournament.state import Entry, GameResult, Source, Tournament, TournamentTable
@@ -24,6 +24,7 @@ __all__ = ["ResultOptions", "find_table"]
 
 # Enough for honest typing mistakes, and too few to flood the history.
 MOST_REPORTS_A_TABLE = 20
+MOST_TOKENS_AT_THE_END = TOKENS_TO_WIN + 1  # one short of the win, and then a token with each hand
 
 Typed = Sequence[tuple[str, int]]
 
@@ -32,7 +33,8 @@ def report_scores(change: Change, typed: Typed, terms: ResultOptions) -> list[Ev
     table, outcome = _typed(change.before, typed, terms)
     if table.outcome and table.outcome.scores == outcome.scores:
         return [_already(change, table)]
-    return _count_typed(change, table, outcome, "organiser")
+    too_high = [change.remark("unlikely", **facts) for facts in _beyond_the_rules(outcome)]
+    return _count_typed(change, table, outcome, "organiser") + too_high
 
 
 def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopped: bool) -> list[Event]:
@@ -44,6 +46,8 @@ def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopp
         # The players now agree with the result, so what they sent in between no longer waits.
         dismissed = accept(change, table, instead=False, entry=table.report.id) if table.report else []
         return [*dismissed, _already(change, table)]
+    if too_high := _beyond_the_rules(outcome):
+        raise Refusal("such_score", **too_high[0])
     if table.report and table.report.outcome.scores == outcome.scores:
         return [change.remark("reported", **table.place, scores=str(outcome))]
     query = "SELECT count(*) FROM entries WHERE round = ? AND table_number = ? AND record IS NULL"
@@ -181,7 +185,13 @@ def _typed(tournament: Tournament, typed: Typed, terms: ResultOptions) -> tuple[
     table = tables_of(tournament, names, terms.round)[-1]
     if _was_stopped(outcome) and not terms.stopped:
         raise Refusal("winner")
+    if (total := sum(outcome.scores.values())) > HIGHEST_SCORE:
+        raise Refusal("such_scores", total=total, most=HIGHEST_SCORE)
     return table, outcome
+
+
+def _beyond_the_rules(outcome: GameResult) -> list[dict[str, str | int]]:
+    return [{"name": name, "tokens": n} for name, n in outcome.scores.items() if n > MOST_TOKENS_AT_THE_END]
 
 
 def _was_stopped(outcome: GameResult) -> bool:

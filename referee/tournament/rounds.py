@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from referee.tournament.loading import load
 from referee.tournament.names import checked_name, identify
 from referee.tournament.results import refit
-from referee.tournament.seating import RoundSeating, cut_seating, next_seating
+from referee.tournament.seating import RoundSeating, cut_seating, left_out, next_seating
 from referee.tournament.state import TABLE_SIZES, Tournament, TournamentRound, TournamentTable, Variant
 from referee.tournament.store import Change, Event
 from referee.tournament.wording import Refusal, listed
@@ -22,8 +22,8 @@ def seat(change: Change) -> list[Event]:
         raise Refusal("more_rounds")
     if change.before.open_round:
         return []
-    left_out = _leave_out_no_shows(change)
-    return _open_round(change, next_seating(load(change.db) if left_out else change.before)) + left_out
+    no_shows = _leave_out_no_shows(change)
+    return _open_round(change, next_seating(load(change.db) if no_shows else change.before)) + no_shows
 
 
 def seat_again(change: Change) -> list[Event]:
@@ -144,7 +144,7 @@ def _leave_out_no_shows(change: Change) -> list[Event]:
     """Once anyone is checked in, round 1 is only for those who are. The others may still join."""
     field = change.before.players
     no_shows = [player.name for player in field if player.plays(1) and not player.checked_in]
-    if change.before.rounds or not no_shows or not any(player.checked_in for player in field):
+    if change.before.rounds or not no_shows or not any(player.is_here for player in field):
         return []
     change.db.executemany("UPDATE players SET dropped = 1 WHERE name = ?", [(name,) for name in no_shows])
     return [change.log("no_shows", count=len(no_shows), names=listed(no_shows))]
@@ -158,7 +158,9 @@ def _open_round(change: Change, seating: RoundSeating) -> list[Event]:
         _insert(change, number, table, players)
     everyone = {name for players in seating.tables for name in players}
     event = change.log("seated", round=number, players=len(everyone), tables=len(seating.tables))
-    return [event, *(_rematch_remarks(change, number, everyone) if seating.stage == "swiss" else [])]
+    if seating.stage == "swiss":
+        return [event, *_rematch_remarks(change, number, everyone)]
+    return [event, *(change.log(kind, **facts) for kind, facts in left_out(load(change.db), number))]
 
 
 def _insert(change: Change, round_number: int, table: int, players: Sequence[str]) -> None:

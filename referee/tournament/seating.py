@@ -1,16 +1,16 @@
 """The next round's tables: Swiss, then knock-out tables, then the final. Pure, and fixed by the seed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise, permutations
 from random import Random
 
 from referee.tournament.grouping import Entrant, group, table_sizes
-from referee.tournament.standings import swiss_order
+from referee.tournament.standings import swiss_figures, swiss_order
 from referee.tournament.state import Stage, Tournament, TournamentRound
-from referee.tournament.wording import Refusal
+from referee.tournament.wording import Refusal, listed
 
 FEWEST_PLAYERS = 2
 # Among players with equal wins, the tie-breaks still pull neighbours together, but less than one win does.
@@ -78,6 +78,32 @@ def wrongly_seated(tournament: Tournament) -> list[WrongSeats]:
         if undue := sorted(seated - set(due)):
             found.append(WrongSeats(played.number, undue, [name for name in due if name not in seated]))
     return found
+
+
+def left_out(tournament: Tournament, round_number: int) -> Iterator[tuple[str, dict[str, str]]]:
+    """Why a round after the cut lacks players who did as well as its last one, as events' kinds and facts."""
+    if (played := tournament.rounds[round_number - 1]).stage == "swiss":
+        return
+    earlier, swiss, seated = (
+        tournament.rounds[round_number - 2],
+        swiss_figures(tournament),
+        set(played.players),
+    )
+    present = {player.name for player in tournament.players if player.plays(round_number)}
+    # The whole field competes for the cut, and each knock-out table for its own places.
+    contests = [{name: (0, figures) for name, figures in swiss.items()}]
+    if earlier.stage != "swiss":
+        games = filter(None, (table.outcome for table in earlier.tables))
+        contests = [{name: (-game.place(name), swiss[name]) for name in game.scores} for game in games]
+    for merit in contests:
+        if (last := min((merit[name] for name in merit if name in seated), default=None)) is None:
+            continue
+        unseated = [name for name in merit if name not in seated and merit[name] >= last]
+        if away := [name for name in unseated if name not in present]:
+            yield "passed_over", {"names": listed(away)}
+        if unlucky := [name for name in unseated if name in present and merit[name] == last]:
+            lucky = [name for name in merit if name in seated and merit[name] == last]
+            yield "drawn_by_lot", {"lucky": listed(lucky), "unlucky": listed(unlucky)}
 
 
 def _present(tournament: Tournament) -> dict[str, int]:

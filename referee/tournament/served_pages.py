@@ -127,9 +127,9 @@ class ServedPages:
     def _slip_link(self, view: View, table: TournamentTable) -> str:
         return self._public_link.rstrip("/") + slips.SLIP_PREFIX + slips.code_of(view.tournament, table)
 
-    def _steps(self, latest: int | None = None) -> list[undoing.Step]:
+    def _steps(self, latest: int | None = None, of_results: bool = False) -> list[undoing.Step]:
         with self._store.reading() as db:
-            return undoing.steps(db, latest)
+            return undoing.steps(db, latest, of_results)
 
     def _exhibits_of(self, entry: Entry) -> Exhibits:
         return self._exhibits(entry.id, entry.evidence)

@@ -75,7 +75,7 @@ class _RankKey(NamedTuple):
 
 
 def standings(tournament: Tournament) -> list[Standing]:
-    swiss = _all_swiss(tournament)
+    swiss = swiss_figures(tournament)
     merits = _merits(tournament, swiss)
     order = sorted(sorted(merits, key=str.casefold), key=merits.__getitem__, reverse=True)
     games, rated = _games(tournament.tables()), ratings(tournament)
@@ -108,7 +108,7 @@ def swiss_order(tournament: Tournament, lucky: Collection[str] = ()) -> dict[str
 
     The `lucky` have won their lots already.
     """
-    swiss = _all_swiss(tournament)
+    swiss = swiss_figures(tournament)
 
     def lot(name: str) -> tuple[bool, bytes]:
         return name in lucky, sha256(f"{tournament.seed}/{name}".encode()).digest()
@@ -125,7 +125,7 @@ def _games(tables: Iterable[TournamentTable]) -> Games:
     return games
 
 
-def _all_swiss(tournament: Tournament) -> dict[str, Swiss]:
+def swiss_figures(tournament: Tournament) -> dict[str, Swiss]:
     games = _games(tournament.tables("swiss"))
     win_rate = {name: sum(name in game.winners for game in own) / len(own) for name, own in games.items()}
     return {player.name: _swiss(player.name, games[player.name], win_rate) for player in tournament.players}

@@ -53,6 +53,11 @@ class Participant:
     def plays(self, round_number: int) -> bool:
         return not self.dropped and round_number not in self.misses
 
+    @property
+    def is_here(self) -> bool:
+        """Checked in, and due to play round 1."""
+        return self.checked_in and self.plays(1)
+
 
 @dataclass(frozen=True)
 class OpenCall:

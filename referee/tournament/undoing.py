@@ -40,10 +40,13 @@ class _Dependencies:
         )
 
 
-def steps(db: sqlite3.Connection, latest: int | None = None) -> list[Step]:
-    """The whole history, or only its `latest` actions; oldest first."""
-    query = "SELECT id, last_event, rows != '{}', undoes FROM actions ORDER BY id DESC LIMIT ?"
-    known = db.execute(query, (-1 if latest is None else latest,)).fetchall()
+def steps(db: sqlite3.Connection, latest: int | None = None, of_results: bool = False) -> list[Step]:
+    """The whole history or its `latest` actions, oldest first; `of_results`, only those that changed one."""
+    query = """
+        SELECT id, last_event, rows != '{}', undoes FROM actions
+        WHERE NOT ? OR json_extract(rows, '$.entries') LIKE '%counts%' ORDER BY id DESC LIMIT ?
+    """
+    known = db.execute(query, (of_results, -1 if latest is None else latest)).fetchall()
     found, undone = [], set()
     for id_, last_event, changed_rows, undoes in known:
         events = events_between(db, id_, last_event)
@@ -63,15 +66,17 @@ def undo(change: Change, number: int | None = None) -> list[Event]:
         number = max((step.id for step in doings), default=0)
     if number not in history or not history[number].may_undo:
         raise Refusal("undoing", number=number)
-    first = history[number].events[0]
-    if first.kind == "renamed":
-        return players.rename(change, str(first.details["new"]), str(first.details["name"]))
-    taken_back = _with_dependants(journal.actions(change.db, since=number))
+    taken_back, former_names = _with_dependants(journal.actions(change.db, since=number)), dict[str, str]()
     for action in reversed(taken_back):
         if not journal.revert(change.db, action.rows):
             raise Refusal("undoing_now", number=number)
+        former_names |= action.renamed
     change.journal.undoes += [action.id for action in taken_back]
-    return [change.log("undone", number=action.id, **_cited(history[action.id])) for action in taken_back]
+    events = [change.log("undone", number=action.id, **_cited(history[action.id])) for action in taken_back]
+    # Last, because the rows above have the present names.
+    for present, former in former_names.items():
+        events += players.set_name(change, present, former)
+    return events
 
 
 def _cited(step: Step) -> dict[str, str]:
@@ -95,7 +100,7 @@ def _with_dependants(actions: Sequence[Action]) -> list[Action]:
 
 
 def _reach(action: Action) -> _Dependencies:
-    reach = _Dependencies()
+    reach = _Dependencies(changes={("name", name) for name in action.renamed})
     for table, (went, came) in action.rows.items():
         for row in went | came:
             _add_row(reach, table, row)

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 from referee.languages import Language
 from referee.tournament.names import alphabetical_key
-from referee.tournament.seating import WrongSeats, advancing, places_that_advance, wrongly_seated
+from referee.tournament.seating import WrongSeats, advancing, left_out, places_that_advance, wrongly_seated
 from referee.tournament.standings import Standing, standings
 from referee.tournament.state import Entry, Tournament, TournamentRound, TournamentTable, Variant
 from referee.tournament.wording import explain, tell, variant_in_words
@@ -74,6 +74,12 @@ class View:
 
     def absent(self, played: TournamentRound) -> list[str]:
         return [player.name for player in self.tournament.players if played.number in player.misses]
+
+    def away(self, round_number: int) -> set[str]:
+        return {player.name for player in self.tournament.players if not player.plays(round_number)}
+
+    def left_out(self, played: TournamentRound) -> list[tuple[str, dict[str, str]]]:
+        return list(left_out(self.tournament, played.number))
 
     def tables_of(self, name: str) -> list[TournamentTable]:
         return [table for played in self.tournament.rounds if (table := played.table_of(name))]

@@ -31,14 +31,15 @@ def listed(items: list[str] | list[int]) -> str:
 
 
 def tell(event: Event, language: Language = "en", mood: str = "did") -> str:
-    """What an event did; in the mood "ask", what it would do."""
+    """What an event did; in the mood "ask", what it would do, where that is worded differently."""
     details = dict(event.details)
     if event.kind == "undone":
         cited = replace(event, kind=str(details["of"]), details=json.loads(str(details["facts"])))
         details["what"] = tell(cited, language)
     elif event.kind == "variant":
         details["variant"] = variant_in_words(details, language)
-    return WORDS.say(language, f"{mood}_{event.kind}", **details)
+    key = f"{mood}_{event.kind}"
+    return WORDS.say(language, key if key in WORDS.phrases else f"did_{event.kind}", **details)
 
 
 def variant_in_words(variant: Variant | Mapping[str, object], language: Language) -> str:

@@ -26,12 +26,13 @@ def cut(
     file: File,
     top: Annotated[int, typer.Option(metavar="N", help="How many go on. One table's worth is the final.")],
     as_json: Json = False,
+    yes: Yes = False,
     by: By = None,
 ) -> None:
     """End the Swiss rounds, and seat the best at knock-out tables."""
     from referee.tournament import rounds
 
-    make(file, by, lambda change: rounds.cut(change, top), aside=as_json)
+    make(file, by, lambda change: rounds.cut(change, top), yes, aside=as_json)
     _show(file, as_json)
 
 

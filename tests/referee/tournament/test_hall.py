@@ -107,7 +107,10 @@ def test_a_code_can_do_nothing_else(hall_of_eight):
 def test_a_table_cannot_flood_the_history(hall_of_eight, monkeypatch):
     store, _, web = hall_of_eight
     monkeypatch.setattr("referee.tournament.results.MOST_REPORTS_A_TABLE", 2)
-    sent = [web.post(slip(store), json=report(dict.fromkeys(table(store).players, n))) for n in (7, 8, 9)]
+    first = table(store).players[0]
+    sent = [
+        web.post(slip(store), json=report(first_wins(table(store).players) | {first: n})) for n in (7, 8, 7)
+    ]
     assert [answer.status_code for answer in sent] == [200, 200, 400]
 
 
@@ -189,6 +192,18 @@ def test_round_1_seats_those_who_checked_in_and_the_others_can_still_come(tmp_pa
     assert sorted(seat(store)[0]) == ["Ann", "Bob", "Eve"] and rows(store)["Dan"].dropped
     do(store, players.join, "Dan", now=True)
     assert "Dan" in table(store).players
+
+
+def test_everyone_who_counts_as_checked_in_is_seated(tmp_path):
+    store = start(tmp_path, [*FOUR, "Eve"])
+    do(store, players.skip, "Bob")
+    do(store, players.drop, "Cleo")
+    for name in ("Ann", "Bob", "Eve"):
+        do(store, players.check_in, name)
+    do(store, players.join, "Cleo")
+    do(store, players.drop, "Eve")
+    here = [player.name for player in store.read().players if player.is_here]
+    assert sorted(seat(store)[0]) == here == ["Ann", "Bob", "Cleo"]
 
 
 def test_a_replay_has_the_rosters_names_its_place_and_its_winner(one_table, served):

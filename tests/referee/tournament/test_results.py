@@ -67,6 +67,7 @@ def test_typed_scores_overrule_a_record_and_keep_its_replay(one_table):
         ({**ANN_WINS, "Zed": 1}, '"Zed" is not in'),
         ({**ANN_WINS, "ANN": 1}, "Ann is named twice"),
         ({**ANN_WINS, "Ann": 6}, "Nobody has 7"),
+        (dict.fromkeys(FOUR, 30), "add up to 120"),
     ],
 )
 def test_a_wrong_result_changes_nothing(one_table, scores, cause):

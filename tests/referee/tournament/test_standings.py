@@ -4,6 +4,7 @@ from itertools import permutations
 
 import pytest
 
+from referee.tournament import players, rounds
 from referee.tournament.ratings import ratings
 from referee.tournament.sheets import standings_csv
 from referee.tournament.standings import standings
@@ -16,7 +17,19 @@ from referee.tournament.state import (
     TournamentTable,
 )
 from referee.tournament.wording import explain
-from tests.referee.tournament.builders import FOUR, enter, rows, won_by
+from tests.referee.tournament.builders import (
+    FOUR,
+    do,
+    enter,
+    first_wins,
+    numbered,
+    rows,
+    seat,
+    start,
+    tables,
+    type_in,
+    won_by,
+)
 
 
 def played(*rounds, last_stage="swiss"):
@@ -121,3 +134,18 @@ def test_the_csv_keeps_cyrillic_and_holds_no_formula_however_it_is_split(semicol
     for delimiter in ",;":
         cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+
+
+def test_a_knockout_table_says_why_a_player_who_did_as_well_stays_behind(tmp_path):
+    store = start(tmp_path, numbered(8))
+    for seated in seat(store):
+        type_in(store, dict.fromkeys(seated, 7))
+    assert do(store, rounds.cut, 8) == ["cut", "seated"]
+    first, second = tables(store)
+    type_in(store, first_wins(first))
+    type_in(store, dict(zip(second, (7, 4, 4, 0), strict=True)))
+    do(store, players.drop, first[0])
+    assert do(store, rounds.seat) == ["seated", "passed_over", "drawn_by_lot"]
+    away, lots = (event.details for event in store.history()[-2:])
+    assert away["names"] == first[0] and {lots["lucky"], lots["unlucky"]} == set(second[1:3])
+    assert lots["lucky"] in tables(store)[0]

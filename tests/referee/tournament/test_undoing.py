@@ -107,6 +107,41 @@ def test_a_renaming_is_undone_and_an_undone_action_is_refused(one_table):
             do(one_table, undoing.undo, refused)
 
 
+def names(store):
+    return [player.name for player in store.read().players]
+
+
+def test_undoing_a_rename_asks_takes_later_ones_along_and_can_be_undone(one_table):
+    for old, new in (("Ann", "Anna"), ("Bob", "Rob"), ("Anna", "Hanna")):
+        do(one_table, players.rename, old, new)
+    type_in(one_table, first_wins(names(one_table)))
+    number = number_of(one_table, "renamed", 0)
+    with pytest.raises(Unconfirmed) as asked:
+        make_change(one_table, "tests", lambda change: undoing.undo(change, number))
+    assert [line.partition(": ")[2] for line in asked.value.lines("en")] == [
+        "Ann is now Anna.",
+        "Anna is now Hanna.",
+    ]
+    do(one_table, undoing.undo, number)
+    assert (names(one_table)[:2], wins(one_table)) == (["Ann", "Rob"], {"Ann": 1})
+    assert [step.undone for step in steps(one_table) if step.events[0].kind == "renamed"] == [
+        True,
+        False,
+        True,
+    ]
+    do(one_table, undoing.undo, number_of(one_table, "undone"))
+    assert wins(one_table) == {"Hanna": 1}
+    do(one_table, undoing.undo, number_of(one_table, "renamed"))
+    assert wins(one_table) == {"Anna": 1}
+
+
+def test_a_rename_is_not_undone_onto_another_players_name(one_table):
+    do(one_table, players.rename, "Ann", "Anna")
+    do(one_table, players.join, "Ann")
+    with pytest.raises(BadInput, match="Ann is in the tournament already"):
+        do(one_table, undoing.undo, number_of(one_table, "renamed"))
+
+
 def act_at_random(store, random, do=do):
     now = store.read()
     name, other = (player.name for player in random.sample(now.players, 2))
@@ -114,6 +149,7 @@ def act_at_random(store, random, do=do):
     actions += [(players.drop, name, random.random() < 0.5), (players.skip, name), (players.remove, name)]
     actions += [(players.check_in, name), (rounds.swap, name, other), (rounds.unseat,), (rounds.cut, 4)]
     actions += [(rounds.finish, now.finished), (rounds.set_variant, Variant(strict=random.random() < 0.5))]
+    actions += [(players.rename, name, f"Renamed {now.revision}")] * 2
     actions += [(clocks.start, 5), *[(rounds.seat,)] * 3]
     for each in (*now.tables(), *(now.current.waiting * 4 if now.current else ())):
         typed = list(random_scores(each.players, random).items())
@@ -149,7 +185,7 @@ def test_no_action_takes_a_result_or_a_report_away_unasked(tmp_path, seed):
         except Unconfirmed as question:
             shown = {(each.round, each.table, str(each.old)) for each in question.replaced}
             make_change(store, "tests", lambda change: step(change, *arguments), question.token)
-        assert before - scores_on_file(store) <= shown or step is results.rule_on
+        assert before - scores_on_file(store) <= shown or step in (results.rule_on, players.rename)
 
     store, random = start(tmp_path, numbered(12), table_size=3), Random(seed)
     for _ in range(50):
