@@ -78,7 +78,7 @@ def set_aside(out: Path) -> Path | None:
         evidence_folder(out / RECORD),
         *(out / name for name in (SET, PAGE, TRACE, TRACE_VIDEO)),
         out / SHARED,
-        *_later_games(out),
+        *(path.parent for path in out.glob(f"game-*/{RECORD}") if is_later_game(path.parent)),
         out / RECORD,
     ]
     found = [path for path in own if path.exists()]
@@ -94,7 +94,5 @@ def set_aside(out: Path) -> Path | None:
     return shelf
 
 
-def _later_games(out: Path) -> list[Path]:
-    return [
-        path.parent for path in out.glob(f"game-*/{RECORD}") if re.fullmatch(LATER_GAME, path.parent.name)
-    ]
+def is_later_game(folder: Path) -> bool:
+    return re.fullmatch(r"game-\d+", folder.name) is not None

@@ -73,22 +73,13 @@ def _of_doubt(outcome: Outcome, ruled: RuledRound, doubt: Question) -> Iterator[
         kind: Kind = "held_before" if doubt.before_card else "held"
         yield Query(number, doubt.token, kind, holders, doubt.holder, not doubt.answered, doubt)
         return
-    tokens = [doubt.token] if doubt.token else _unseen_tokens(ruled)
-    yield from (_of_token(outcome, ruled, doubt, token) for token in tokens)
-    if not tokens:
+    yield from (_of_token(outcome, ruled, doubt, token, answered) for token, answered in doubt.tokens)
+    if not doubt.tokens:
         yield Query(number, None, "round", {None: Confirm(number)}, None, not doubt.answered, doubt)
 
 
-def _unseen_tokens(ruled: RuledRound) -> list[str]:
-    """A doubt about a whole round leaves out the contests that were seen."""
-    seen = {call.token for call in ruled.calls if call.is_contested and call.reason != "unrefereed"}
-    return [t for t in dict.fromkeys((*ruled.card, *(call.token for call in ruled.calls))) if t not in seen]
-
-
-def _of_token(outcome: Outcome, ruled: RuledRound, doubt: Question, token: str) -> Query:
+def _of_token(outcome: Outcome, ruled: RuledRound, doubt: Question, token: str, is_answered: bool) -> Query:
     standing = next((call.player for call in ruled.calls if call.token == token), None)
-    said = (amendment.correction for amendment in ruled.amendments if not amendment.undone)
-    is_answered = doubt.answered or any(isinstance(c, Ruling | Confirm) and c.token == token for c in said)
     answers: dict[str | None, Correction] = {p: Ruling(ruled.number, token, p) for p in outcome.players}
     if token != fixed_moose(outcome.game):
         answers[None] = Ruling(ruled.number, token, None)

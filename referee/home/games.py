@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Literal
 
 from referee.errors import BadInput, cannot_save
-from referee.folder import EARLIER, RECORD, evidence_folder, game_folder
+from referee.folder import EARLIER, RECORD, evidence_folder, game_folder, is_later_game
 from referee.questions import open_queries
+from referee.record.clips import Clips
 from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.rules.game import rule
@@ -33,6 +34,7 @@ class Summary:
     winners: tuple[str, ...] = ()
     rounds: int = 0
     open_questions: int = 0
+    is_unfinished: bool = False  # the judging of its recording was stopped
     has_rematch: bool = False  # the players left it for a new game
     problem: str = ""  # why the record cannot be read
 
@@ -64,6 +66,21 @@ class KeptGame:
     def is_shelved(self) -> bool:
         """Whether a rematch has moved it into the folder of earlier games."""
         return self.folder.is_relative_to(self.run / EARLIER)
+
+    @property
+    def out(self) -> Path:
+        """The `--out` that it was played or judged with, unless it is shelved."""
+        return self.folder.parent if self.folder != self.run and is_later_game(self.folder) else self.folder
+
+    @property
+    def to_judge(self) -> list[Path]:
+        """The recording's files, if they are there and have not been judged to their end."""
+        if self.summary is None:
+            return self.uploads
+        if not self.summary.is_unfinished or self.is_shelved:
+            return []
+        record = self.folder / RECORD
+        return self.uploads or [path for path, _ in Clips(record, read_record(record).game.id).originals()]
 
     @property
     def can_resume(self) -> bool:
@@ -145,4 +162,4 @@ def _summary(record: Path, _size: int, _changed_ns: int) -> Summary:
     scores = tuple(sorted(outcome.scores.items(), key=lambda entry: -entry[1]))
     questions = len(open_queries(outcome))
     has_rematch = any(isinstance(line, Control) and line.action == "rematch" for line in saved.events)
-    return Summary(scores, outcome.winners, len(outcome.rounds), questions, has_rematch)
+    return Summary(scores, outcome.winners, len(outcome.story), questions, outcome.is_unfinished, has_rematch)

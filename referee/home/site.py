@@ -190,9 +190,10 @@ class Home:
 
     def _judge(self, form: JudgeForm) -> str:
         game = self._game(form.id)
-        if game.summary or not game.uploads:
+        if not game.to_judge:
             raise Refused("files")
-        return self._start_with_review(tasks.judge(game.run, game.uploads, form.variant))
+        flags = tasks.flags_of(game) if game.summary else form.variant.flags()
+        return self._start_with_review(tasks.judge(game.out, game.to_judge, flags))
 
     def _games_page(self, _: Request) -> dict[str, object]:
         games = self.games.newest_first()
@@ -249,7 +250,7 @@ class Home:
         """The job that is still playing or judging this game. Those before a rematch are left alone."""
         for job in self.jobs.running("play", "judge"):
             is_at_work = job.task.kind == "play" or job.state == "working"
-            if is_at_work and game.run == job.task.path and not game.is_shelved:
+            if is_at_work and game.out == job.task.path and not game.is_shelved:
                 return job
         return None
 
@@ -309,7 +310,7 @@ class Home:
     def _stop_job(self, form: IdForm) -> str:
         if job := self.jobs.find(form.id):
             job.stop()
-        return "/"
+        return "/games" if job and job.task.kind == "judge" else "/"
 
     def _quit(self, _: EmptyForm) -> str:
         self.jobs.close()

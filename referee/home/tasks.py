@@ -10,11 +10,12 @@ from msgspec import Struct
 
 from referee.cli import live
 from referee.cli.tournament import publish
-from referee.folder import PAGE
+from referee.folder import PAGE, RECORD
 from referee.home.games import Games, KeptGame
 from referee.home.jobs import Task
 from referee.languages import Language
 from referee.record.events import Side
+from referee.record.reading import read_record
 
 Film = Literal["highlights", "video"]
 
@@ -42,8 +43,18 @@ def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[st
     return Task("play", run, [[*command, "--resume"] if resumed else command], tidy_up=run.rmdir)
 
 
-def judge(run: Path, files: Sequence[Path], variant: VariantForm) -> Task:
-    return Task("judge", run, [["judge", *files, f"--out={run}", *variant.flags()], _review(run)])
+def judge(run: Path, files: Sequence[Path], flags: Sequence[str]) -> Task:
+    return Task("judge", run, [["judge", *files, f"--out={run}", *flags], _review(run)])
+
+
+def flags_of(game: KeptGame) -> list[str]:
+    """For judging its recording again, in the same way."""
+    saved = read_record(game.folder / RECORD).game
+    variant = VariantForm(
+        saved.token_side, saved.card_side, saved.moose_rule, saved.any_fingers, saved.strict
+    )
+    seats = ",".join(f"{player}@{clock}" for player, clock in saved.seats.items())
+    return variant.flags() + ([f"--players={seats}"] if seats and not saved.open_seats else [])
 
 
 def review(game: KeptGame) -> Task:

@@ -95,20 +95,24 @@ class Announcer:
         """The sentence for a call, or nothing if the call needs no announcement."""
         token = self._token(outcome, ruled, call.token, call.owner if call.effect == "stolen" else None)
         if call.is_open:
-            return self._say("too_close", token=token, name=call.tied)
+            likelier = self._say("likelier", name=call.likeliest) if call.likeliest else ""
+            return self._say("too_close", token=token, name=call.tied, likelier=likelier)
         is_raced = call.reason == "first"
         if call.player is None or not (is_raced or call.reason == "ruled" or call.effect == "stolen"):
             return ""
         if call.reason == "unrefereed":
             return ""
-        gap = self._gap(call.gap_s) if is_raced and call.gap_s else ""
-        key = {"stolen": "steal", "defended": "defence"}.get(call.effect, "race")
-        return self._say(key, token=token, name=call.player, owner=call.owner, gap=gap)
+        race = "underneath" if is_raced and call.underneath else "race"
+        key = {"stolen": "steal", "defended": "defence"}.get(call.effect, race)
+        how = self._what_decided(call) if is_raced else ""
+        return self._say(key, token=token, name=call.player, owner=call.owner, how=how)
 
-    def _gap(self, gap_s: float) -> str:
-        if gap_s < WHOLE_SECONDS_FROM_S:
-            return self._say("by_ms", n=max(1, round(gap_s * 1000)))
-        return self._say("by_seconds", n=round(gap_s))
+    def _what_decided(self, call: Call) -> str:
+        if call.underneath or not call.gap_s:
+            return self._say("by_fingers" if call.underneath else "narrowly")
+        if call.gap_s < WHOLE_SECONDS_FROM_S:
+            return self._say("by_ms", n=max(1, round(call.gap_s * 1000)))
+        return self._say("by_seconds", n=round(call.gap_s))
 
     def _score(self, outcome: Outcome) -> Announcement:
         ranked = sorted(outcome.scores.items(), key=lambda item: -item[1])

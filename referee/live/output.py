@@ -24,11 +24,13 @@ class OutputWorker:
     def __init__(self, send: Callable[[Path], None] | None = None) -> None:
         self._send = send
         self._worker = ThreadPoolExecutor(1, "output")
+        self._newest: GameSnapshot | None = None  # the last that was noted, which may still be queued
         self._latest: GameSnapshot | None = None
         self._filed: GameSnapshot | None = None
         self._sent: dict[Path, object] = {}
 
     def note(self, game: GameSnapshot) -> None:
+        self._newest = game
         self.later(partial(self._follow, game))
 
     def say(self, text: str) -> None:
@@ -56,13 +58,15 @@ class OutputWorker:
     def _follow(self, game: GameSnapshot) -> None:
         if self._latest and self._latest.tag != game.tag:
             self._close_game()
-        before, self._latest = self._latest, game
-        earlier = before.outcome if before else None
-        for line in _news(earlier or game.outcome, game.outcome):
+            self._filed = None
+        before, self._latest = self._latest or game, game
+        for line in _news(before.outcome, game.outcome):
             tell(line)
-        if _verdict(game.outcome) != (_verdict(earlier) if earlier else ((), ())):
+        # Of several changes that wait, only the last is filed.
+        filed = _verdict(self._filed.outcome) if self._filed else ((), ())
+        if game is self._newest and _verdict(game.outcome) != filed:
             self._file(game)
-        if earlier and before and before.tag == game.tag and earlier.token_names != game.outcome.token_names:
+        if before.tag == game.tag and before.outcome.token_names != game.outcome.token_names:
             remember(game.path.with_name(SET), game.outcome.token_names)
 
     def _close_game(self) -> None:

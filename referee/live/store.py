@@ -19,16 +19,10 @@ from referee.record.reading import parse_event
 from referee.record.writing import RecordWriter
 from referee.result import result_json
 from referee.rules.game import rule
-from referee.rules.outcome import Call, Outcome, RuledRound
+from referee.rules.outcome import Outcome
 from referee.web.events import Changes
 
 NO_GAME_YET = json.dumps({"tokens": {}, "moose": None, "rounds": [], "winners": []})
-
-
-def close_calls(ruled: RuledRound) -> list[Call]:
-    """The round's close calls: first those that await a ruling, then by the size of the gap."""
-    close = (call for call in ruled.calls if call.is_close)
-    return sorted(close, key=lambda call: (not call.is_open, call.gap_s or 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import takewhile
 
 import msgspec
 from markupsafe import Markup
@@ -13,14 +14,13 @@ from markupsafe import Markup
 from referee.languages import Language
 from referee.live.announcements import Announcer, romanised
 from referee.live.status import Status
-from referee.live.store import GameSnapshot, GameStore, close_calls
+from referee.live.store import GameSnapshot, GameStore
+from referee.live.video_marks import video_marks
 from referee.live.wording import GameWording, stage_of
 from referee.questions import Query, frames_of
-from referee.record.events import LONGEST_NAME, Hand, Place
+from referee.record.events import LONGEST_NAME, Close, Correction, NameToken, Rename
 from referee.replay.finish import render_finish
-from referee.replay.layout import Badge, badges
-from referee.replay.markup import colour_classes
-from referee.rules.outcome import Call, Misplaced, Outcome, RuledRound
+from referee.rules.outcome import Amendment, Call, Misplaced, Outcome, RuledRound
 from referee.rules.round import TOKENS_TO_WIN, fixed_moose
 from referee.rules.stats import player_stats
 from referee.seats import HOURS, default_number
@@ -32,6 +32,8 @@ TABLE_PARTS = (
     "controls",
     "banner",
     "todo",
+    "astray",
+    "undo",
     "draw",
     "setup",
     "rim",
@@ -56,40 +58,6 @@ ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
 MOST_TIPS = 2  # more would hide the table
 MOST_QUESTION_FRAMES = 4  # as many as fit side by side on a phone
 KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
-
-
-@dataclass(frozen=True)
-class VideoMarks:
-    size_px: tuple[int, int]
-    token_px: float
-    places: dict[str, Place]  # of each token as the card showed, the card's own first
-    badges: list[Badge]
-    decided: list[tuple[Call, float]]  # each call, with the time from which it is shown
-    closed_at_s: float
-    free_hands: dict[str, Hand]
-    colours: dict[str, str]
-
-
-def video_marks(game: GameSnapshot, ruled: RuledRound) -> VideoMarks | None:
-    """None for a record without pictures, which has no video either."""
-    if game.table is None:
-        return None
-    outcome, valid = game.outcome, [judged.press for judged in ruled.presses if judged.void is None]
-    closed_at_s = max([ruled.closed_at_s or ruled.shown_at_s, *(press.at_s for press in valid)])
-    tokens = dict.fromkeys((*ruled.card, *outcome.game.tokens))
-    spent = {(press.player, press.hand) for press in valid}
-    return VideoMarks(
-        size_px=game.table.size_px,
-        token_px=game.table.token_px,
-        places={token: at for token in tokens if (at := outcome.places.at(token, ruled.shown_at_s))},
-        badges=badges(outcome, ruled, (0, 0, *game.table.size_px)),
-        decided=[
-            (c, min((p.at_s for p in valid if p.token == c.token), default=closed_at_s)) for c in ruled.calls
-        ],
-        closed_at_s=closed_at_s,
-        free_hands={player: "left" if (player, "right") in spent else "right" for player in outcome.players},
-        colours=colour_classes(outcome.players),
-    )
 
 
 @dataclass(frozen=True)
@@ -159,15 +127,14 @@ class Views:
         wording, stage = GameWording(self._site.words, look.language, game), stage_of(game, status)
         ruled = _chosen_round(game, look)
         state = {"game": game, "status": status, "stage": stage, "look": look, "ruled": ruled}
-        astray = _astray(game.outcome, status) if game else []
         told: dict[str, object] = {
             "headline": wording.headline(stage, status),
             "rim": _rim(status) if status else [],
-            "contest": _contest(ruled, look),
+            "contest": _contest(ruled, look) if ruled else None,
             "marks": video_marks(game, ruled) if game and ruled else None,
-            "astray": astray,
+            "astray": _astray(game.outcome, status) if game else [],
+            "undoable": _undoable(game) if game else None,
             "asking": _next_question(game, ruled) if game and ruled else None,
-            "in_the_middle": _in_the_middle(game.outcome) if game else [],
         }
         parts = self._parts(look, **state, **told, **_helpers(wording))
         latest: dict[str, str | int] = {
@@ -229,6 +196,8 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "render_finish": render_finish,
         "player_stats": player_stats,
         "on_rim": on_rim,
+        "fixed_moose": fixed_moose,
+        "decided_by": wording.decided_by,
         "frames_of": partial(frames_of, most=MOST_QUESTION_FRAMES),
         "as_line": msgspec.to_builtins,
         "goal": TOKENS_TO_WIN,
@@ -258,16 +227,16 @@ def _astray(outcome: Outcome, status: Status | None) -> list[Misplaced]:
     return [each for each in outcome.misplaced if each not in on_their_way]
 
 
-def _in_the_middle(outcome: Outcome) -> list[str]:
-    """The tokens that could be won, and that nobody holds."""
-    held = {token for tokens in outcome.holdings.values() for token in tokens}
-    return [
-        token for token in outcome.game.tokens if token not in held and token != fixed_moose(outcome.game)
-    ]
+def _undoable(game: GameSnapshot) -> Amendment | None:
+    """The last correction that stands and may have changed the score, until another round closes."""
+    since_close = takewhile(lambda line: not isinstance(line, Close), reversed(game.record.events))
+    recent = sum(isinstance(line, Correction) for line in since_close)
+    standing = (each for each in game.outcome.amendments[::-1][:recent] if not each.undone)
+    return next((each for each in standing if not isinstance(each.correction, Rename | NameToken)), None)
 
 
-def _contest(ruled: RuledRound | None, look: ViewRequest) -> Call | None:
-    if ruled is None:
-        return None
-    asked_for = [call for call in ruled.calls if call.token == look.finish]
-    return next(iter(asked_for or close_calls(ruled)), None)
+def _contest(ruled: RuledRound, look: ViewRequest) -> Call | None:
+    """The race that was asked for, or else the closest. Settling a race does not change which that is."""
+    close = (call for call in ruled.calls if call.is_close)
+    closest = min(close, key=lambda call: (not call.tied, call.gap_s or 0), default=None)
+    return ruled.call_on(look.finish or "") or closest

@@ -1,7 +1,7 @@
 """The state of a game in words: the banner, and each call's verdict."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from markupsafe import Markup, escape
@@ -13,7 +13,7 @@ from referee.live.store import GameSnapshot
 from referee.record.events import NameToken
 from referee.rules.outcome import Amendment, Call, RuledRound
 from referee.seats import shown_name
-from referee.words import Label, Part, listed, say
+from referee.words import Label, Part, decided_by, listed, say
 
 
 def stage_of(game: GameSnapshot | None, status: Status | None) -> str:
@@ -21,6 +21,7 @@ def stage_of(game: GameSnapshot | None, status: Status | None) -> str:
     outcome = game.outcome if game else None
     latest_calls = outcome.rounds[-1].calls if outcome and outcome.rounds else ()
     stages = {
+        "unfinished": status is None and outcome and outcome.is_unfinished,
         "won": outcome and outcome.winners,
         "review": status is None,
         "ended": status and status.ended,
@@ -64,6 +65,10 @@ class GameWording:
         if call.player is None:
             return self.t("not_seen" if call.reason == "unrefereed" else "nobody")
         return self.t(f"verdict_{call.effect}", call.player)
+
+    def decided_by(self, call: Call) -> str:
+        likeliest = call.likeliest and shown_name(call.likeliest, self.language)
+        return decided_by(replace(call, likeliest=likeliest), self.language)
 
     def reason(self, call: Call, ruled: RuledRound) -> Markup:
         if (call.reason, call.effect) != ("alone", "won"):

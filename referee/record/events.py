@@ -269,6 +269,7 @@ class CatchUp(Line, frozen=True, tag="catch_up"):
     owners: dict[Name, Name | None]
     before: bool = False  # it was before this round's card
     missed_round: bool = False  # a person entered them as the outcome of a round that has no card line
+    put_right: bool = False  # they also lie so, wherever the camera last saw them
 
 
 class Confirm(Line, frozen=True, tag="confirm"):

@@ -1,6 +1,6 @@
 """What stands where the referee could not see: whatever the players did at the table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from referee.record.events import Doubt, TokenReturned
@@ -70,21 +70,30 @@ def opening_owners(play: Play, owners: Owners, moose: str | None) -> Owners:
     return counted_as(owners, play.lay_before | play.caught_up_before, play.number - 1, moose)
 
 
-def questions(play: Play, unwatched: Mapping[str, str | None]) -> Iterator[Question]:
+def questions(play: Play, unwatched: Mapping[str, str | None], calls: Sequence[Call]) -> Iterator[Question]:
     for token in play.lay_before:
         is_answered = token in play.caught_up_before or _is_confirmed(play, token)
         holder = play.caught_up_before.get(token, play.lay_before[token])
         yield Question(UNWATCHED, token, play.card.at_s, is_answered, holder, before_card=True)
+    spoken_for = {*play.rulings, *play.caught_up, *play.corrected_tokens, *play.confirmed}
     distinct = {(doubt.kind, doubt.token): doubt for doubt in play.doubts if not play.void}
     for doubt in sorted(distinct.values(), key=lambda doubt: (doubt.at_s, doubt.token or "", doubt.kind)):
-        is_ruled = doubt.token in {*play.rulings, *play.caught_up, *play.corrected_tokens}
-        is_answered = is_ruled or _is_cleared_up(play, doubt) or _is_confirmed(play, doubt.token)
-        yield Question(doubt.kind, doubt.token, doubt.at_s, is_answered)
+        is_over = _is_cleared_up(play, doubt) or _is_confirmed(play, doubt.token)
+        about = [doubt.token] if doubt.token else _unseen_tokens(play, calls)
+        tokens = {token: is_over or token in spoken_for for token in about}
+        is_answered = all(tokens.values()) if tokens else is_over
+        yield Question(doubt.kind, doubt.token, doubt.at_s, is_answered, tokens=tuple(tokens.items()))
     for token, holder in unwatched.items():
         is_answered = token in play.caught_up or _is_confirmed(play, token)
         yield Question(
             UNWATCHED, token, play.unwatched[token], is_answered, play.caught_up.get(token, holder)
         )
+
+
+def _unseen_tokens(play: Play, calls: Sequence[Call]) -> list[str]:
+    """A doubt about a whole round leaves out the contests that were seen."""
+    seen = {call.token for call in calls if call.is_contested and call.reason != "unrefereed"}
+    return [token for token in (*play.objects, *(call.token for call in calls)) if token not in seen]
 
 
 def _is_cleared_up(play: Play, doubt: Doubt) -> bool:

@@ -133,6 +133,8 @@ class Question:
     answered: bool
     holder: str | None = None  # who has a token that moved unwatched; for other doubts the call says
     before_card: bool = False  # it lay there before the round
+    # The tokens that it is about, each with whether a person has answered for it.
+    tokens: tuple[tuple[str, bool], ...] = ()
 
 
 @dataclass(frozen=True)

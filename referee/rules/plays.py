@@ -281,6 +281,7 @@ def _apply(play: Play, correction: Correction) -> None:
             play.void = True
         case CatchUp():
             (play.caught_up_before if correction.before else play.caught_up).update(correction.owners)
+            play.put_right.update(correction.owners if correction.put_right else ())
         case PutRight():
             play.put_right.add(correction.token)
         case Confirm():

@@ -76,7 +76,7 @@ def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, O
         scores=scores,
         notices=tuple(play.notices),
         void=play.void,
-        doubts=tuple(doubts.questions(play, unwatched)),
+        doubts=tuple(doubts.questions(play, unwatched, (*calls, *moose_calls))),
         owners_before={token: p for p in before.players for token in held_by(before.owners, p)},
         lying_before=before.lying,
     )

@@ -9,6 +9,7 @@ const TICK_S = 0.0001; // the record's finest step
 const box = document.getElementById("video");
 const part = document.getElementById("adding");
 const form = () => part.querySelector("form");
+const handFor = (button) => form().elements.hand.value || button.dataset.hand;
 let chosen = "";
 let chosenIn = null; // the round
 
@@ -19,7 +20,7 @@ function show() {
   form().elements.token.value = chosen;
   form().querySelector("fieldset").hidden = !chosen;
   form().querySelector("[data-too-early]").hidden = !isEarly;
-  for (const button of form().querySelectorAll("[name=player]")) button.disabled = isEarly;
+  for (const button of form().querySelectorAll("[name=player]")) button.disabled = isEarly || !handFor(button);
   for (const each of form().querySelectorAll("[data-picture]")) each.hidden = each.dataset.picture !== chosen;
   for (const spot of spots()) spot.classList.toggle("chosen", spot.dataset.spot === chosen);
 }
@@ -43,7 +44,7 @@ box.querySelector(".screen").addEventListener("click", (event) => {
 });
 
 part.addEventListener("change", ({ target }) => {
-  if (target.name !== "token") return;
+  if (target.name !== "token") return show();
   choose(target.value);
   centreOn(chosen);
 });
@@ -63,12 +64,12 @@ part.addEventListener("submit", async (event) => {
     type: "add_press",
     round: Number(target.dataset.round),
     player: submitter.value,
-    hand: target.elements.hand.value || submitter.dataset.hand,
+    hand: handFor(submitter),
     token,
     at: Number(((from + at) / 2).toFixed(4)),
     margin: Number(Math.max(0, (at - from) / 2 - 2 * TICK_S).toFixed(4)),
   };
-  choose("");
+  target.reset(); // the next press starts from the free hand again
   box.querySelector(".screen").focus({ preventScroll: true });
   if (!(await post(target.dataset.path, JSON.stringify(press)))) choose(token);
 });

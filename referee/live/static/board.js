@@ -17,7 +17,7 @@ function pick(form, token) {
 }
 
 function send(form, fields) {
-  return post(form.dataset.path, JSON.stringify({ type: "catch_up", ...fields }));
+  return post(form.dataset.path, JSON.stringify({ type: "catch_up", put_right: true, ...fields }));
 }
 
 function move(token, place) {
@@ -29,13 +29,29 @@ function move(token, place) {
     return;
   }
   place.lastElementChild.append(token);
+  noteEdit(form);
+}
+
+function noteEdit(form) {
   form.classList.add("edited");
   form.querySelector(".primary").disabled = !movedIn(form).length;
 }
 
+/** Lays the tokens out as they were held at the chosen time, except those that are `kept` where they are. */
+function layOut(form, kept = []) {
+  const owners = JSON.parse(form.elements.after.selectedOptions[0].dataset.owners ?? "null");
+  const heldBy = owners && new Map(Object.entries(owners));
+  const places = new Map([...form.querySelectorAll("[data-holder]")].map((place) => [place.dataset.holder, place]));
+  for (const token of form.querySelectorAll("[data-token]")) {
+    const home = (token.dataset.home = heldBy ? (heldBy.get(token.dataset.token) ?? "") : token.dataset.now);
+    if (!kept.includes(token) && holderOf(token) !== home) places.get(home).lastElementChild.append(token);
+  }
+  noteEdit(form);
+}
+
 function startAfresh(form) {
-  const places = [...form.querySelectorAll("[data-holder]")];
-  for (const token of movedIn(form)) move(token, places.find((place) => place.dataset.holder === token.dataset.home));
+  form.elements.after.selectedIndex = 0;
+  layOut(form);
   form.classList.remove("edited");
   form.closest("details").open = false;
   release("missed");
@@ -97,7 +113,12 @@ missed.addEventListener("submit", async (event) => {
   const form = event.target;
   const after = Number(form.elements.after.value);
   const owners = Object.fromEntries(movedIn(form).map((token) => [token.dataset.token, holderOf(token) || null]));
-  if (await send(form, { round: after || 1, before: !after, missed_round: true, owners })) startAfresh(form);
+  form.inert = true; // a second click must not add it again
+  const isAdded = await send(form, { round: after || 1, before: !after, missed_round: true, owners });
+  form.inert = false;
+  if (isAdded) startAfresh(form);
 });
+
+missed.addEventListener("change", ({ target }) => layOut(target.form, movedIn(target.form)));
 
 missed.addEventListener("reset", (event) => startAfresh(event.target));

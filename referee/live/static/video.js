@@ -103,7 +103,22 @@ function placeMarks() {
   for (const mark of box.querySelectorAll("[data-at]")) {
     mark.style.left = `${(100 * firstFrom(Number(mark.dataset.at))) / Math.max(1, times.length - 1)}%`;
   }
+  stackMarks();
   centreOn(focusToken);
+}
+
+/** A mark that would cover another goes into the first row of its lane that has room. */
+function stackMarks() {
+  for (const lane of box.querySelectorAll(".lane")) {
+    const rowEnds = [];
+    for (const mark of lane.querySelectorAll("[data-at]")) {
+      const { left, right } = mark.getBoundingClientRect();
+      const row = [...rowEnds, -Infinity].findIndex((end) => end <= left);
+      rowEnds[row] = right;
+      mark.style.setProperty("--row", row);
+    }
+    lane.style.setProperty("--rows", rowEnds.length);
+  }
 }
 
 function seek(to) {
@@ -185,4 +200,5 @@ document.addEventListener("keydown", (event) => {
 });
 
 box.addEventListener("morphed", refresh);
+addEventListener("resize", stackMarks);
 refresh();

@@ -75,6 +75,25 @@ def test_steals_and_defences():
     assert said(wins("Bob", "key"), race("key"))[0] == "key: Bob keeps it, by 40 milliseconds."
 
 
+def seen(first, chance, underneath=False):
+    """Bob's press has the earlier time, and an order line says who was first."""
+    second = "Ann" if first == "Bob" else "Bob"
+    order = line(
+        "order", at=1.1, token="key", first=first, second=second, chance=chance, underneath=underneath
+    )
+    return play("key", press("Bob", "key", margin=0.05), press("Ann", "key", 1.04, margin=0.05), order)
+
+
+def test_a_race_is_told_with_what_decided_it():
+    assert said(seen("Ann", 0.99, underneath=True))[0] == "key: Ann's fingers are underneath."
+    assert said(seen("Ann", 0.99, underneath=True), language="uk")[0] == "key: Ann, пальці знизу."
+    assert said(seen("Bob", 0.99))[0] == "key: Bob, by 40 milliseconds."
+    assert said(seen("Ann", 0.99))[0] == "key: Ann, narrowly."
+    steal = said(wins("Bob", "key"), seen("Ann", 0.99, underneath=True))[0]
+    assert steal == "key: Ann steals it from Bob, with fingers underneath."
+    assert said(seen("Ann", 0.7)) == ["key: too close between Ann and Bob. Ann is likelier. Settle it."]
+
+
 def test_fines_go_to_the_middle_of_the_table():
     late = wins("Ann", "key", "pear"), race("moose")
     assert said(*late)[1:] == ["Ann returns 1 token to the middle.", "Ann 1."]

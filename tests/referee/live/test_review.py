@@ -47,7 +47,7 @@ def test_the_video_plays_and_steps_by_frames_with_what_has_happened_drawn_on(pag
         button(page, "Ann presses moose at 1000 ms").click()
         expect_frame(page, "+1.000 s", 6)
         expect(badges).to_have_count(1)
-        expect(page.locator(".said .come")).to_have_text("Ann is safe")
+        expect(page.locator(".said .come")).to_have_text("Ann is safe · Ann, by 200 ms")
         page.keyboard.press("ArrowLeft")
         expect_frame(page, "+0.967 s", 6 - 1 / 30)
         expect(badges).to_have_count(0)

@@ -80,7 +80,8 @@ def test_a_move_spares_the_game_under_way_which_still_counts_at_its_own_table(in
     table.play((ANN, "lamp", 1.0))
     do(store, move, store.read().cameras[0].id, 2)
     eventually(lambda: "To give up this game" in strip(table))
-    table.play_to_anns_win()
+    for pair in (("key", "pear"), ("duck", "cat"), ("star", "boat")):
+        table.play((ANN, pair[0], 1.0), (ANN, pair[1], 1.5))
     eventually(lambda: wins(store) == {first[0]: 1} and seated_at(table) == set(second))
 
 
