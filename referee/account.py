@@ -9,7 +9,7 @@ from referee.labels import labeller
 from referee.record.names import printable
 from referee.rules.outcome import Call, JudgedPress, MissedRound, Outcome, Penalty, Question, RuledRound
 from referee.rules.stats import player_stats
-from referee.words import Label, listed, minutes, phrase, say, verdict
+from referee.words import Label, house_rules, listed, minutes, phrase, say, verdict
 
 CALL_STYLES = {"too_close": "bold yellow", "unrefereed": "yellow"}
 
@@ -18,7 +18,9 @@ def account(outcome: Outcome) -> Text:
     label = labeller(outcome)
     rounds = (*outcome.story, *outcome.after_end)
     lines = (line for ruled in rounds for line in _round(ruled, outcome, label))
-    return Text("\n").join([*lines, *_ending(outcome, label)])
+    rules = house_rules(outcome.game)
+    heading = [_text(f"House rules: {'; '.join(rules)}.", "bold"), Text()] if rules else []
+    return Text("\n").join([*heading, *lines, *_ending(outcome, label)])
 
 
 def _round(ruled: RuledRound | MissedRound, outcome: Outcome, label: Label) -> Iterator[Text]:
@@ -44,7 +46,7 @@ def _round(ruled: RuledRound | MissedRound, outcome: Outcome, label: Label) -> I
 
 
 def _press(judged: JudgedPress, named: Label) -> tuple[str, ...]:
-    press, remark = judged.press, say(judged) if judged.void or not judged.on_card else ""
+    press, remark = judged.press, "" if judged.is_ordinary else say(judged)
     margin = f" ±{press.margin_s:.3f}" if press.margin_s else ""
     return f"{judged.reaction_s:.3f}{margin} s", press.player, named(press.token), remark
 

@@ -2,13 +2,22 @@
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, get_args
 
 from referee.errors import BadInput, quoted
 from referee.folder import set_in
-from referee.record.events import Place, Side
+from referee.record.events import (
+    CHILD_HEAD_START_S,
+    LONGEST_HEAD_START_S,
+    TOKENS_TO_WIN,
+    CloseCalls,
+    Place,
+    Side,
+)
+from referee.record.names import clean_name
 from referee.seats import Player, parse_players
 
 
@@ -21,6 +30,8 @@ class Options:
     moose_rule: bool = True
     any_fingers: bool = False
     strict: bool = False
+    target: int = TOKENS_TO_WIN
+    close_calls: CloseCalls = "ask"
     set_path: Path | None = None
     moose: str | None = None  # a token's id or name, or "x,y" in pixels
     press_model: Path | None = None
@@ -52,18 +63,25 @@ def options_from(
     no_moose_rule: bool = False,
     any_fingers: bool = False,
     strict: bool = False,
+    target: int = TOKENS_TO_WIN,
+    head_starts: list[str] | None = None,
+    children: list[str] | None = None,
+    close_calls: str = "ask",
     set_path: Path | None = None,
     moose: str | None = None,
     press_model: Path | None = None,
 ) -> Options:
     """From the flags, as they were typed."""
+    seated = () if players is None else parse_players(players)
     return Options(
-        players=() if players is None else parse_players(players),
+        players=_with_handicaps(seated, head_starts or (), children or ()),
         token_side=side_from(tokens, "--tokens"),
         card_side=side_from(cards, "--cards"),
         moose_rule=not no_moose_rule,
         any_fingers=any_fingers,
         strict=strict,
+        target=target,
+        close_calls=_close_calls_from(close_calls),
         set_path=set_path and set_in(set_path),
         moose=(moose or "").strip() or None,
         press_model=press_model,
@@ -77,3 +95,42 @@ def side_from(text: str, flag: str) -> Side:
         case "dark":
             return "dark"
     raise BadInput(f"{flag} cannot be {quoted(text)}. Choose colour or dark.")
+
+
+def _close_calls_from(text: str) -> CloseCalls:
+    choices: tuple[CloseCalls, ...] = get_args(CloseCalls)
+    for choice in choices:
+        if choice == text.strip().lower():
+            return choice
+    raise BadInput(f"--close-calls cannot be {quoted(text)}. Choose ask, likeliest or nobody.")
+
+
+def _with_handicaps(
+    players: Sequence[Player], head_starts: Sequence[str], children: Sequence[str]
+) -> tuple[Player, ...]:
+    """Each flag may be repeated, or list several players as --players does."""
+    by_name = {player.name.casefold(): player for player in players}
+
+    def change(name: str, flag: str, **rules: Any) -> None:
+        key = clean_name(name).casefold()
+        if key not in by_name:
+            raise BadInput(
+                f"{flag}: {quoted(name.strip())} is not among the players. Name them in --players too."
+            )
+        by_name[key] = replace(by_name[key], **rules)
+
+    for name in _items(children):
+        change(name, "--child", is_child=True, head_start_s=CHILD_HEAD_START_S)
+    for text in _items(head_starts):
+        found = re.fullmatch(r"(.+)=\s*([0-9]{1,2}\.?[0-9]*|\.[0-9]+)\s*s?", text.strip())
+        if not found or float(found[2]) > LONGEST_HEAD_START_S:
+            example = f"Write it as Ann=0.3, with at most {LONGEST_HEAD_START_S} seconds."
+            raise BadInput(f"--head-start cannot be {quoted(text)}. {example}")
+        change(found[1], "--head-start", head_start_s=float(found[2]))
+    return tuple(by_name.values())
+
+
+def _items(values: Sequence[str]) -> list[str]:
+    """A comma between digits, as in Ann=0,3, is a decimal comma."""
+    texts = (re.sub(r"(=\s*[0-9]+),(?=[0-9]+\s*s?\s*(?:[,;]|$))", r"\1.", value) for value in values)
+    return [item for text in texts for item in re.split("[,;]", text)]

@@ -4,10 +4,12 @@ from typing import Any
 
 from msgspec import json
 
+from referee.record.events import Game
 from referee.rules.outcome import Call, MissedRound, Outcome, Question, RuledRound
 from referee.words import say
 
 Json = dict[str, Any]
+HOUSE_RULES = ("target", "head_starts", "children", "close_calls")
 
 
 def result_json(outcome: Outcome) -> Json:
@@ -18,6 +20,7 @@ def result_json(outcome: Outcome) -> Json:
     return {
         **({"tokens": places} if places else {}),
         "moose": game.moose,
+        **({"house_rules": rules} if (rules := _house_rules(game)) else {}),
         "rounds": [_entry(ruled, is_numbered=bool(outcome.missed_rounds)) for ruled in rounds],
         "winners": list(outcome.winners),
         **({"unfinished": True} if outcome.is_unfinished else {}),
@@ -28,6 +31,11 @@ def result_json(outcome: Outcome) -> Json:
         "misplaced": [_plain(token) for token in outcome.misplaced],
         **({"token_names": names} if names else {}),
     }
+
+
+def _house_rules(game: Game) -> Json:
+    """Those that were chosen, as the game line has them."""
+    return {key: value for key, value in _plain(game).items() if key in HOUSE_RULES}
 
 
 def _entry(ruled: RuledRound | MissedRound, is_numbered: bool) -> Json:

@@ -24,6 +24,8 @@ _CLOCK = re.compile(r"([0-9]{1,2})(?:(\.[0-9]*)|:([0-5][0-9]))?")
 class Player:
     name: str
     clock: float  # seen from the middle of the upright picture
+    head_start_s: float = 0.0
+    is_child: bool = False
 
 
 def parse_players(text: str) -> tuple[Player, ...]:

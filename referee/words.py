@@ -1,18 +1,20 @@
 """Rulings and their reasons as sentences, from the phrases in words.toml."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import asdict
 
 from referee.languages import Language, Words
 from referee.record.events import (
+    TOKENS_TO_WIN,
     CatchUp,
     Confirm,
     Correction,
     FixCard,
     FixForm,
     FixObject,
+    Game,
     NameToken,
     NoticeLine,
     Ruling,
@@ -33,6 +35,7 @@ Part = Call | Penalty | Flag | Amendment | Misplaced | JudgedPress | NoticeLine 
 Label = Callable[[str], str]  # from a token's id to what people call it
 
 WORDS = Words.of("referee")
+UNDECIDED_MOOSE = {"too_close": "tied_safe", "nobody": "all_tied_safe", "unrefereed": "unknown_safe"}
 
 
 def say(part: Part, language: Language = "en", label: Label = str) -> str:
@@ -53,6 +56,8 @@ def say(part: Part, language: Language = "en", label: Label = str) -> str:
         case Misplaced():
             source, target = (who or phrase("middle", language) for who in (part.lies_with, part.belongs_to))
             return phrase("misplaced", language, token=label(part.token), source=source, target=target)
+        case JudgedPress(void=None, on_card=True) if not part.press.three_fingers:
+            return phrase("press_any_fingers", language)
         case JudgedPress():
             return phrase(f"press_{part.void or ('on_card' if part.on_card else 'off_card')}", language)
         case NoticeLine():
@@ -77,7 +82,26 @@ def verdict(outcome: Outcome, language: Language = "en") -> str:
 def decided_by(call: Call, language: Language = "en") -> str:
     """What the camera saw of a contest, in a few words: "Bob, by 40 ms"."""
     percent, gap = min(99, round(100 * call.chance)), milliseconds(call.gap_s or 0)
-    return phrase(f"seen_{_basis(call)}", language, player=call.likeliest, gap=gap, percent=percent)
+    seen = phrase(f"seen_{_basis(call)}", language, player=call.likeliest, gap=gap, percent=percent)
+    return f"{seen} ({_head_starts(call.head_starts_s, language)})" if call.head_starts_s else seen
+
+
+def house_rules(game: Game, language: Language = "en") -> list[str]:
+    """Those that are played, in a few words each."""
+    head_starts_s = [
+        (player, game.head_start_s(player)) for player in game.players if game.head_start_s(player)
+    ]
+    rules = [phrase("rule_target", language, n=game.target)] if game.target != TOKENS_TO_WIN else []
+    rules += [_head_starts(head_starts_s, language)] if head_starts_s else []
+    rules += [phrase("rule_child", language, player=child) for child in game.children]
+    return rules + ([phrase(f"rule_{game.close_calls}", language)] if game.close_calls != "ask" else [])
+
+
+def _head_starts(head_starts_s: Sequence[tuple[str, float]], language: Language) -> str:
+    each = (
+        phrase("rule_head_start", language, player=player, seconds=f"{s:g}") for player, s in head_starts_s
+    )
+    return ", ".join(each)
 
 
 def _basis(call: Call) -> str:
@@ -119,7 +143,7 @@ def _capitalised(text: str, first_words: str) -> str:
 def _call(call: Call, language: Language, label: Label) -> str:
     effect: str = call.effect
     if effect == "safe" and call.player is None:
-        effect = {"too_close": "tied_safe", "unrefereed": "unknown_safe"}.get(call.reason, "none_safe")
+        effect = UNDECIDED_MOOSE.get(call.reason, "none_safe")
     values = {
         "player": call.player,
         "token": label(call.token),
@@ -131,6 +155,8 @@ def _call(call: Call, language: Language, label: Label) -> str:
     }
     why = {"first": f"first_{_basis(call)}", "too_close": _basis(call)}.get(call.reason, call.reason)
     told = phrase(effect, language, **values) + phrase(why, language, **values)
+    if call.head_starts_s and call.reason not in ("ruled", "unrefereed"):
+        told += f" {phrase('counting', language, rules=_head_starts(call.head_starts_s, language))}"
     return told if label(call.token) == call.token or call.player else _capitalised(told, label(call.token))
 
 
@@ -148,6 +174,7 @@ def _doubt(doubt: Question, language: Language, label: Label) -> str:
 
 def _penalty(penalty: Penalty, language: Language, label: Label) -> str:
     ending = "unpaid" if penalty.unpaid else "paid" if penalty.paid else "nothing_to_pay"
+    ending = "waived" if penalty.is_waived else ending
     offence = phrase(penalty.reason, language, player=penalty.player, fine=penalty.fine)
     paid, lapsed = (listed(tuple(map(label, each)), language) for each in (penalty.paid, penalty.lapsed))
     told = offence + phrase(ending, language, paid=paid, due=penalty.due)

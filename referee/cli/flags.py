@@ -11,6 +11,8 @@ from typer import Argument, Option
 
 from referee.options import options_from
 
+MOST_TO_WIN = 44  # a full set without the Moose
+
 Players = Annotated[
     str | None,
     Option(
@@ -25,6 +27,25 @@ Cards = Annotated[str, Option("--cards", metavar="colour|dark", help="The cards'
 NoMooseRule = Annotated[bool, Option("--no-moose-rule", help="The Moose is an ordinary token.")]
 AnyFingers = Annotated[bool, Option("--any-fingers", help="Accept presses not made with three fingers.")]
 Strict = Annotated[bool, Option("--strict", help="A hand that starts early may not press in that round.")]
+Target = Annotated[
+    int, Option("--target", min=1, max=MOST_TO_WIN, metavar="N", help="The game ends at this many tokens.")
+]
+HeadStarts = Annotated[
+    list[str] | None,
+    Option(
+        "--head-start", metavar="NAME=SECONDS", help="That player's presses count as made so much earlier."
+    ),
+]
+Children = Annotated[
+    list[str] | None,
+    Option("--child", metavar="NAME", help="A head start, any fingers and no fines for that player."),
+]
+CloseCalls = Annotated[
+    str,
+    Option(
+        "--close-calls", metavar="ask|likeliest|nobody", help="Who gets a token that is too close to call."
+    ),
+]
 Out = Annotated[
     Path | None,
     Option(
@@ -58,6 +79,10 @@ GAME_FLAGS = {
     "no_moose_rule": NoMooseRule,
     "any_fingers": AnyFingers,
     "strict": Strict,
+    "target": Target,
+    "head_starts": HeadStarts,
+    "children": Children,
+    "close_calls": CloseCalls,
     "set_path": Set,
     "moose": Moose,
     "press_model": PressModel,

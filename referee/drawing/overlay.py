@@ -107,7 +107,7 @@ class SlowMotionReplay:
 
     def landing_times(self, up_to_s: float = math.inf) -> dict[str, str]:
         """Of the hands that have landed by then. Times that contradict the call are left out."""
-        zero_s, ms = self.call.presses[0].at_s, phrase("film_ms", self.scene.language)
+        zero_s, ms = min(press.at_s for press in self.call.presses), phrase("film_ms", self.scene.language)
         landed = (press for press in self.call.presses if press.at_s <= up_to_s and self.call.times_agree)
         return {p.player: f"{(p.at_s - zero_s) * 1000:+.0f} ± {p.margin_s * 1000:.0f} {ms}" for p in landed}
 

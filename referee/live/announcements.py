@@ -97,7 +97,7 @@ class Announcer:
         if call.is_open:
             likelier = self._say("likelier", name=call.likeliest) if call.likeliest else ""
             return self._say("too_close", token=token, name=call.tied, likelier=likelier)
-        is_raced = call.reason == "first"
+        is_raced = call.reason in ("first", "likeliest")
         if call.player is None or not (is_raced or call.reason == "ruled" or call.effect == "stolen"):
             return ""
         if call.reason == "unrefereed":

@@ -249,7 +249,7 @@ class LiveGame:
             return options
         # A stranger's hand at a table of named players is no player, unless somebody has named it.
         players = tuple(
-            Player(name, clock)
+            Player(name, clock, game.outcome.game.head_start_s(name), name in game.outcome.game.children)
             for name, clock in game.outcome.seats.items()
             if game.record.game.open_seats or name in game.outcome.game.players or not default_number(name)
         )

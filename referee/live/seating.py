@@ -21,6 +21,8 @@ class Chair:
     is_placed: bool = False  # a person or a press chose the clock position, which is otherwise a guess
     answers: int = 0  # presses of the Moose
     hand: int | None = None  # the track of the hand that last pressed it
+    head_start_s: float = 0.0
+    is_child: bool = False
 
     @property
     def is_taken(self) -> bool:
@@ -36,7 +38,14 @@ class Seating:
     @classmethod
     def of(cls, players: Iterable[Player], is_placed: bool = True, is_closed: bool = False) -> "Seating":
         chairs = tuple(
-            Chair(n, player.clock, "" if default_number(player.name) else player.name, is_placed)
+            Chair(
+                n,
+                player.clock,
+                "" if default_number(player.name) else player.name,
+                is_placed,
+                head_start_s=player.head_start_s,
+                is_child=player.is_child,
+            )
             for n, player in enumerate(players)
         )
         return cls(chairs, is_closed) if chairs else cls(()).added().added()
@@ -48,7 +57,9 @@ class Seating:
         names, players = {chair.name.casefold() for chair in taken}, {}
         for number, chair in enumerate(taken, 1):
             free = (name for n in count(number) if (name := numbered_name(n)).casefold() not in names)
-            players[chair.id] = Player(chair.name or next(free), chair.clock)
+            players[chair.id] = Player(
+                chair.name or next(free), chair.clock, chair.head_start_s, chair.is_child
+            )
             names.add(players[chair.id].name.casefold())
         return players
 
@@ -102,7 +113,9 @@ class Seating:
     def called_again(self) -> "Seating":
         """The names stay, and each has to press again for a seat."""
         return replace(
-            self, chairs=tuple(Chair(c.id, c.clock, c.name) for c in self.chairs), last_answer=None
+            self,
+            chairs=tuple(replace(c, is_placed=False, answers=0, hand=None) for c in self.chairs),
+            last_answer=None,
         )
 
     def _making_room(self, chair: Chair) -> "Seating":

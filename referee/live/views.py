@@ -21,7 +21,7 @@ from referee.questions import Query, frames_of
 from referee.record.events import LONGEST_NAME, Close, Correction, NameToken, Rename
 from referee.replay.finish import render_finish
 from referee.rules.outcome import Amendment, Call, Misplaced, Outcome, RuledRound
-from referee.rules.round import TOKENS_TO_WIN, fixed_moose
+from referee.rules.round import fixed_moose
 from referee.rules.stats import player_stats
 from referee.seats import HOURS, default_number
 from referee.seeing.table_view import HandView, TableView
@@ -200,7 +200,6 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "decided_by": wording.decided_by,
         "frames_of": partial(frames_of, most=MOST_QUESTION_FRAMES),
         "as_line": msgspec.to_builtins,
-        "goal": TOKENS_TO_WIN,
         "clocks": SEAT_CHOICES,
         "longest_name": LONGEST_NAME,
     }

@@ -87,6 +87,7 @@ class LineChecker:
         _known(
             [game.leader, *game.seats, *game.owners.values(), *game.lying.values()], self._players, "player"
         )
+        _known([*game.head_starts_s, *game.children], self._players, "player")
         _known([game.moose, *game.positions, *game.owners, *game.lying], self._tokens, "token")
         _known([*game.token_names, *game.colours], self._tokens, "token")
 

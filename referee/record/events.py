@@ -6,6 +6,9 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 RECORD_FORMAT = 1
+TOKENS_TO_WIN = 7
+CHILD_HEAD_START_S = 0.3
+LONGEST_HEAD_START_S = 10
 
 # Limits far above any real game, so that a broken file is refused quickly.
 MOST_PLAYERS = 24
@@ -15,6 +18,7 @@ LONGEST_NAME = 100
 LATEST_S = 1e10
 
 Side = Literal["colour", "dark"]
+CloseCalls = Literal["ask", "likeliest", "nobody"]
 Hand = Literal["left", "right"]
 Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Time = Annotated[float, Meta(ge=-LATEST_S, le=LATEST_S)]
@@ -39,6 +43,12 @@ class Game(Line, frozen=True, tag="game"):
     leader: Name | None = None
     any_fingers: bool = False
     strict: bool = False
+    target: Annotated[int, Meta(ge=1, le=MOST_TOKENS)] = TOKENS_TO_WIN
+    head_starts_s: dict[Name, Annotated[float, Meta(ge=0, le=LONGEST_HEAD_START_S)]] = field(
+        name="head_starts", default_factory=dict
+    )
+    children: Names = ()  # each has a head start, may use any fingers, and pays no fines
+    close_calls: CloseCalls = "ask"
     token_side: Side = "colour"
     card_side: Side = "colour"
     id: Name | None = None
@@ -53,6 +63,12 @@ class Game(Line, frozen=True, tag="game"):
     # For a record that begins in the middle of a game: who holds what, in the order won, and where it lies.
     owners: dict[Name, Name] = {}
     lying: dict[Name, Name] = {}
+
+    def head_start_s(self, player: str) -> float:
+        return self.head_starts_s.get(player, CHILD_HEAD_START_S if player in self.children else 0.0)
+
+    def allows_any_fingers(self, player: str) -> bool:
+        return self.any_fingers or player in self.children
 
 
 class Card(Line, frozen=True, tag="card"):

@@ -92,7 +92,7 @@ def _tidied(fields: Mapping[str, Any]) -> dict[str, Any]:
     for key in ("type", "hand"):
         if isinstance(tidy.get(key), str):
             tidy[key] = _word(tidy[key])
-    for key in ("format", "round", "correction"):
+    for key in ("format", "round", "correction", "target"):
         if isinstance(tidy.get(key), float) and tidy[key].is_integer():
             tidy[key] = int(tidy[key])
     return tidy

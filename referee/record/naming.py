@@ -96,10 +96,10 @@ def with_players(line: AnyLine, other: Callable[[str], str]) -> AnyLine:
             changes[key] = other(value)
         elif key in ("owners", "holders", "lying"):
             changes[key] = {token: player and other(player) for token, player in value.items()}
-        elif key == "players":
+        elif key in ("players", "children"):
             changes[key] = tuple(map(other, value))
-        elif key == "seats":
-            changes[key] = {other(player): clock for player, clock in value.items()}
+        elif key in ("seats", "head_starts_s"):
+            changes[key] = {other(player): each for player, each in value.items()}
     return replace(line, **changes) if changes else line
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from referee.record.events import Place
 from referee.rules.outcome import Outcome, RuledRound
-from referee.rules.round import TOKENS_TO_WIN
 from referee.seats import HOURS
 
 # Numbers stay readable when a phone shows the whole picture.
@@ -65,7 +64,7 @@ def score_chart(outcome: Outcome, left: float, top: float, right: float, bottom:
     history |= {each.number: each.scores for each in outcome.story}
     end = max(history)
     history[end] = outcome.scores  # with any catching up after the last round
-    highest = max([TOKENS_TO_WIN, *(score for scores in history.values() for score in scores.values())])
+    highest = max([outcome.game.target, *(score for scores in history.values() for score in scores.values())])
     disc = 22
     most_level = max(Counter(outcome.scores.values()).values(), default=1)
     x = Scale(0, max(1, end), left, right - disc * min(most_level, 8))

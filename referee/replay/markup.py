@@ -12,7 +12,7 @@ from referee.labels import labeller
 from referee.languages import LANGUAGES, Language, Words
 from referee.rules.outcome import Outcome
 from referee.seats import default_number, shown_name, with_names_shown
-from referee.words import Part, decided_by, listed, minutes, phrase, say
+from referee.words import Part, decided_by, house_rules, listed, minutes, phrase, say
 
 # As many as finish.css defines. Beyond that they repeat, which is why names always stand beside them.
 COLOUR_CLASS_COUNT = 8
@@ -80,6 +80,9 @@ def wording(outcome: Outcome) -> dict[str, object]:
     return {
         "say": said,
         "about": about,
+        "house_rules": _in_both(
+            lambda language: "".join(f" · {r}" for r in house_rules(outcome.game, language))
+        ),
         "decided_by": lambda call: _in_both(lambda language: decided_by(call, language)),
         "label": lambda token: _in_both(lambda language: labels[language](token)),
         "english": labels["en"],

@@ -15,7 +15,6 @@ from referee.replay.finish import finish_markup
 from referee.replay.layout import badges, score_chart
 from referee.replay.markup import colour_classes, templates, wording
 from referee.rules.game import rule
-from referee.rules.round import TOKENS_TO_WIN
 from referee.rules.stats import player_stats
 
 ABOUT_THE_GAME = ("began_anew", "ended_unwon", "joined")  # such notices head the page too
@@ -69,7 +68,6 @@ def render_replay(
             colours=colour_classes(outcome.players),
             token_jpegs=jpegs,
             token_numbers={token: number for number, token in enumerate(jpegs)},
-            tokens_to_win=TOKENS_TO_WIN,
             score_chart=partial(score_chart, outcome),
             badges=partial(badges, outcome),
             finish=partial(finish_markup, outcome, table=table),

@@ -60,6 +60,10 @@ def excerpt(record: Record, number: int) -> Record:
         source=None,
         expects_end=False,
         seats={player: outcome.seats[player] for player in players if player in outcome.seats},
+        head_starts_s={
+            p: head_start_s for p, head_start_s in called.game.head_starts_s.items() if p in players
+        },
+        children=tuple(player for player in called.game.children if player in players),
         open_seats=len(players) < 2,
         positions={t: at for t in called.game.tokens if (at := outcome.places.at(t, ruled.shown_at_s))},
         token_names={},

@@ -12,7 +12,7 @@ from referee.rules.outcome import Misplaced, MissedRound, Outcome, RuledRound
 from referee.rules.outranking import with_amendments
 from referee.rules.places import TokenPlaces
 from referee.rules.plays import Play, sort_into_rounds
-from referee.rules.round import TOKENS_TO_WIN, GameState, fixed_moose, rule_round
+from referee.rules.round import GameState, fixed_moose, rule_round
 
 # Players have collected and paid within this time of their first move. After a win they clear the table.
 TOKENS_SETTLED_WITHIN_S = 8.0
@@ -26,7 +26,7 @@ def rule(record: Record) -> Outcome:
     rounds: list[RuledRound] = []
     missed: list[MissedRound] = []
     for play in plays.rounds:
-        if _winners(position):
+        if _winners(game, position):
             break
         missed += _missed_rounds(game, play, position.owners, plays.players, before=True)
         position = _opening(game, play, position)
@@ -38,7 +38,7 @@ def rule(record: Record) -> Outcome:
         rounds.append(ruled)
         missed += _missed_rounds(game, play, owners, plays.players, before=False)
         position = _after(game, play, position, ruled, owners)
-    winners = _winners(position)
+    winners = _winners(game, position)
     racing = not winners and len(plays.rounds) > len(rounds)
     follows_table = bool(game.positions) or any(
         isinstance(event, TokenTaken | Holdings) for event in record.events
@@ -136,7 +136,7 @@ def _rule_up_to_a_win(game: Game, play: Play, position: GameState) -> tuple[Rule
     if play.doubts and play.moves:
         early = [move for move in play.moves if move.at_s <= play.moves[0].at_s + TOKENS_SETTLED_WITHIN_S]
         ruled, owners = rule_round(game, replace(play, moves=early), position)
-        if max(ruled.scores.values(), default=0) >= TOKENS_TO_WIN:
+        if max(ruled.scores.values(), default=0) >= game.target:
             return ruled, owners
     return rule_round(game, play, position)
 
@@ -172,10 +172,10 @@ def _with_newcomers(may_lead: tuple[str, ...], last: RuledRound, play: Play) -> 
     return tuple(dict.fromkeys((*next_clockwise(last.leader, play.players), *may_lead)))
 
 
-def _winners(position: GameState) -> tuple[str, ...]:
+def _winners(game: Game, position: GameState) -> tuple[str, ...]:
     scores = scores_of(position.owners, position.players)
     most = max(scores.values(), default=0)
-    return tuple(sorted(p for p, score in scores.items() if score == most)) if most >= TOKENS_TO_WIN else ()
+    return tuple(sorted(p for p, score in scores.items() if score == most)) if most >= game.target else ()
 
 
 def _misplaced(position: GameState, rounds: list[RuledRound], racing: bool) -> Iterator[Misplaced]:

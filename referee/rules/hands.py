@@ -62,7 +62,9 @@ def _why_void(
 
 
 def _is_bad_form(game: Game, play: Play, press: Press) -> bool:
-    return not (press.three_fingers or game.any_fingers or play.excused("bad_form", press.player))
+    return not (
+        press.three_fingers or game.allows_any_fingers(press.player) or play.excused("bad_form", press.player)
+    )
 
 
 def _false_starts(play: Play, leader: str | None) -> list[FalseStart]:

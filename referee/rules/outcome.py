@@ -12,7 +12,7 @@ from referee.rules.places import TokenPlaces
 CLOSE_CALL_S = 0.1
 
 VoidReason = Literal["bad_form", "hand_spent", "false_start", "struck_out", "void_round"]
-CallReason = Literal["alone", "first", "too_close", "ruled", "settled", "unrefereed"]
+CallReason = Literal["alone", "first", "too_close", "likeliest", "nobody", "ruled", "settled", "unrefereed"]
 Effect = Literal["won", "stolen", "defended", "safe", "stays"]
 PenaltyReason = Literal["moose_late", "moose_missed", "false_moose", "paid_unrefereed"]
 Outranked = Literal[
@@ -40,6 +40,11 @@ class JudgedPress:
     on_card: bool
     void: VoidReason | None = None
 
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether there is nothing to remark on."""
+        return self.on_card and self.void is None and self.press.three_fingers
+
 
 @dataclass(frozen=True)
 class Call:
@@ -58,6 +63,7 @@ class Call:
     underneath: bool = False  # it was decided by whose fingers lie underneath
     gap_s: float | None = None  # between the first two rivals; None if their times contradict their order
     proof_at_s: float | None = None  # the frame that best shows their order, if the record names one
+    head_starts_s: tuple[tuple[str, float], ...] = ()  # if the rivals' differ; the gap then counts them
 
     @property
     def rivals(self) -> tuple[str, ...]:
@@ -69,8 +75,10 @@ class Call:
 
     @property
     def times_agree(self) -> bool:
-        """Whether the rivals' times lie in the order that was called, so that they may be shown."""
-        return self.gap_s is not None and all(a.at_s <= b.at_s for a, b in pairwise(self.presses))
+        """Whether the rivals' times bear out the order that was called, so that they may be shown."""
+        head_starts_s = dict(self.head_starts_s)
+        times_s = [press.at_s - head_starts_s.get(press.player, 0) for press in self.presses]
+        return self.gap_s is not None and all(round(b - a, 6) >= 0 for a, b in pairwise(times_s))
 
     @property
     def moments_s(self) -> list[float]:
@@ -94,8 +102,8 @@ class Call:
 
     @property
     def first(self) -> tuple[str, ...]:
-        """Who counts as first for now: all of the tied, until someone rules."""
-        if self.is_open:
+        """Who counts as first for now: all of the tied, unless it is decided between them."""
+        if self.is_open or self.reason == "nobody":
             return self.tied
         return (self.player,) if self.player else ()
 
@@ -109,6 +117,7 @@ class Penalty:
     paid: tuple[str, ...]  # seen going back
     unpaid: tuple[str, ...]  # not seen going back, and counted as returned
     lapsed: tuple[str, ...] = ()  # seen going back, but since a correction they were not this player's
+    is_waived: bool = False  # a child pays no fine
 
     @property
     def due(self) -> int:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from statistics import NormalDist
 
-from referee.record.events import Order, Press, Ruling
+from referee.record.events import Game, Order, Press, Ruling
 from referee.rules.outcome import Call, CallReason, Effect
 
 MIN_CHANCE_TO_CALL = 0.9  # an `order` line with less leaves its pair tied
@@ -16,6 +16,7 @@ SIGMAS_IN_A_MARGIN = 2.33  # a press lands within its margin 98 times in 100
 
 @dataclass(frozen=True)
 class Race:
+    game: Game
     token: str
     presses: Sequence[Press]  # the valid ones, earliest first
     orders: Mapping[frozenset[str], Order]  # by pair of players; only the lines that speak of those presses
@@ -36,10 +37,16 @@ class Race:
         if ruling and not (ruling.at_table and self.is_corrected and ruling.player not in self._tied):
             return self._call(ruling.player, "settled" if ruling.at_table else "ruled")
         if self._tied:
-            return self._call(None, "too_close")
+            return self._close_call()
         if self._could_be_first:
             return self._call(self._could_be_first[0], "first" if self.is_contested else "alone")
         return None
+
+    def _close_call(self) -> Call:
+        call = self._call(None, "too_close")
+        if self.game.close_calls == "likeliest" and call.likeliest:
+            return self._call(call.likeliest, "likeliest")
+        return self._call(None, "nobody") if self.game.close_calls == "nobody" else call
 
     def _call(self, player: str | None, reason: CallReason) -> Call:
         ranked = sorted(self._landings, key=self._rank)
@@ -56,9 +63,11 @@ class Race:
 
     def _with_evidence(self, call: Call) -> Call:
         first, second = call.rivals[:2]
-        order = self.orders.get(frozenset((first, second)))
-        gap_s = round(self._landings[second].at_s - self._landings[first].at_s, 6)
+        order = self._order(first, second)
+        gap_s = round(float(self._counts_at(second) - self._counts_at(first)), 6)
         chances = [self._chance(first, rival) for rival in call.rivals[1:]]
+        head_starts_s = {rival: self.game.head_start_s(rival) for rival in call.rivals}
+        are_level = len(set(head_starts_s.values())) == 1
         return replace(
             call,
             likeliest=None if self._rank(first) == self._rank(second) else first,
@@ -67,7 +76,20 @@ class Race:
             underneath=bool(order and order.underneath and self._beats(first, second) and not call.tied),
             gap_s=gap_s if gap_s > 0 or (gap_s == 0 and not order) else None,
             proof_at_s=order.at_s if order else None,
+            head_starts_s=() if are_level else tuple(each for each in head_starts_s.items() if each[1]),
         )
+
+    def _order(self, one: str, other: str) -> Order | None:
+        """Who really landed first tells nothing between players whose head starts differ."""
+        are_level = self.game.head_start_s(one) == self.game.head_start_s(other)
+        return self.orders.get(frozenset((one, other))) if are_level else None
+
+    def _counts_at(self, player: str) -> Decimal:
+        return self._time_of(self._landings[player])
+
+    def _time_of(self, press: Press) -> Decimal:
+        """When it counts as made."""
+        return _exact(press.at_s) - _exact(self.game.head_start_s(press.player))
 
     @cached_property
     def _landings(self) -> dict[str, Press]:
@@ -93,7 +115,7 @@ class Race:
         return self._could_be_first if len(self._could_be_first) > 1 else ()
 
     def _beats(self, one: str, other: str) -> bool:
-        if order := self.orders.get(frozenset((one, other))):
+        if order := self._order(one, other):
             return order.first == one and order.chance >= MIN_CHANCE_TO_CALL
         return self._intervals[one][1] < self._intervals[other][0]
 
@@ -102,25 +124,25 @@ class Race:
         """When each player first touched the token, with either hand: at the earliest, and at the latest."""
         intervals: dict[str, tuple[Decimal, Decimal]] = {}
         for press in self.presses:
-            at, margin = _exact(press.at_s), _exact(press.margin_s)
+            at, margin = self._time_of(press), _exact(press.margin_s)
             start, end = intervals.get(press.player, (at, at + margin))
             intervals[press.player] = min(start, at - margin), min(end, at + margin)
         return intervals
 
     def _chance(self, one: str, other: str) -> float:
         """That `one` landed before `other`."""
-        if order := self.orders.get(frozenset((one, other))):
+        if order := self._order(one, other):
             return order.chance if order.first == one else 1 - order.chance
         own, rival = self._landings[one], self._landings[other]
-        lead_s = rival.at_s - own.at_s
+        lead_s = float(self._counts_at(other) - self._counts_at(one))
         if sigma_s := math.hypot(own.margin_s, rival.margin_s) / SIGMAS_IN_A_MARGIN:
             return NormalDist().cdf(lead_s / sigma_s)
         return 0.5 if lead_s == 0 else float(lead_s > 0)
 
-    def _rank(self, player: str) -> tuple[bool, int, float]:
+    def _rank(self, player: str) -> tuple[bool, int, Decimal]:
         """Sorts the likeliest to have been first to the front."""
         likely_ahead = sum(self._chance(rival, player) > 0.5 for rival in self._landings)
-        return player not in self._could_be_first, likely_ahead, self._landings[player].at_s
+        return player not in self._could_be_first, likely_ahead, self._counts_at(player)
 
 
 def settled_for(call: Call, player: str) -> Call:

@@ -8,7 +8,7 @@ from referee.rules.game import next_clockwise, rule
 from referee.rules.holdings import after_moves
 from referee.rules.outcome import Misplaced, Outcome, RuledRound
 from referee.rules.plays import Play, sort_into_rounds
-from referee.rules.round import TOKENS_TO_WIN, fixed_moose
+from referee.rules.round import fixed_moose
 
 UNSEEN_PLAY = ("missed_round", "unread_card")
 # One token in the wrong place, before a card turned out of turn, may well be two slips by players.
@@ -43,7 +43,7 @@ def withdraw_win(record: Record, lying: Mapping[str, str], at_s: float) -> Itera
     scored = {token: player for player, tokens in outcome.holdings.items() for token in tokens}
     changes: dict[str, str | None] = {}
     # A token that is counted as it lies may make a winner of somebody else.
-    while winner := _winner(owners := scored | changes):
+    while winner := _winner(owners := scored | changes, record.game.target):
         held = [token for token, player in owners.items() if player == winner]
         if elsewhere := [token for token in held if lying.get(token) != winner and token not in sure]:
             changes |= {token: lying.get(token) for token in elsewhere}
@@ -68,9 +68,9 @@ def inferred_doubts(record: Record) -> Iterator[Doubt]:
                 yield doubt
 
 
-def _winner(owners: Mapping[str, str | None]) -> str | None:
+def _winner(owners: Mapping[str, str | None], target: int) -> str | None:
     counts = Counter(filter(None, owners.values()))
-    return next((player for player, count in counts.items() if count >= TOKENS_TO_WIN), None)
+    return next((player for player, count in counts.items() if count >= target), None)
 
 
 def _sure_and_unseen(outcome: Outcome, lying: Mapping[str, str]) -> tuple[set[str], set[str]]:
@@ -80,7 +80,8 @@ def _sure_and_unseen(outcome: Outcome, lying: Mapping[str, str]) -> tuple[set[st
         for call in ruled.calls:
             sure.discard(call.token)
             unseen.discard(call.token)
-            if call.reason == "ruled" or (call.reason == "first" and lying.get(call.token) in call.rivals):
+            is_raced = call.reason in ("first", "likeliest")
+            if call.reason == "ruled" or (is_raced and lying.get(call.token) in call.rivals):
                 sure.add(call.token)
         unseen |= {doubt.token for doubt in ruled.doubts if doubt.token and not doubt.answered}
     return sure, unseen - sure

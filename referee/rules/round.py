@@ -14,8 +14,6 @@ from referee.rules.outranking import with_amendments
 from referee.rules.plays import Play
 from referee.rules.races import Race, settled_for
 
-TOKENS_TO_WIN = 7
-
 
 @dataclass(frozen=True)
 class GameState:
@@ -38,14 +36,19 @@ def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, O
         )
     in_play = () if play.void else doubts.tokens_in_play(play, before.lying)
     races = {
-        token: _race(play, token, presses, owner_of(before.owners, token), is_moose=token == moose)
+        token: _race(game, play, token, presses, owner_of(before.owners, token))
         for token in (*in_play, *(move.token for move in play.moves), *([moose] if moose else []))
     }
     calls = _object_calls(play, before.lying, [races[token] for token in in_play if token != moose])
     awarded = _awarded(play, before.owners, calls)
-    eligible = _eligible(play, before.players, awarded)
+    eligible = _eligible(play, before.players, awarded) | dict.fromkeys(game.children, ())
     moose_calls, penalties = _moose(play, races[moose], eligible) if moose else ((), ())
-    penalties = tuple(_with_lapsed(penalty, play, before) for penalty in penalties)
+    penalties = tuple(
+        replace(penalty, is_waived=True)
+        if penalty.player in game.children
+        else _with_lapsed(penalty, play, before)
+        for penalty in penalties
+    )
     returned = {token for penalty in penalties for token in (*penalty.paid, *penalty.unpaid)}
     returned |= doubts.returns_that_stand(play, before.lying, races)
     kept = {token: win for token, win in awarded.items() if token not in returned}
@@ -53,7 +56,7 @@ def rule_round(game: Game, play: Play, before: GameState) -> tuple[RuledRound, O
     unwatched.pop(moose or "", None)
     owners = counted_as(kept, unwatched, play.number, moose)
     scores = scores_of(owners, before.players)
-    ends_game = max(scores.values(), default=0) >= TOKENS_TO_WIN
+    ends_game = max(scores.values(), default=0) >= game.target
     flags: Iterable[Flag] = (
         *hand_flags(game, play, leader, presses),
         *_card_flags(play, leader, before.may_lead),
@@ -88,14 +91,15 @@ def fixed_moose(game: Game) -> str | None:
     return game.moose if game.moose_rule else None
 
 
-def _race(play: Play, token: str, presses: Iterable[JudgedPress], owner: str | None, is_moose: bool) -> Race:
+def _race(game: Game, play: Play, token: str, presses: Iterable[JudgedPress], owner: str | None) -> Race:
     """An `order` line speaks of the first presses that the camera saw, so it lapses if another one counts."""
     on_token = [judged for judged in presses if judged.press.token == token]
     firsts = {judged.press.player: judged for judged in reversed(on_token)}
     as_seen = {p for p, judged in firsts.items() if judged.void is None and (token, p) not in play.added}
     orders = {pair: order for (on, pair), order in play.orders.items() if on == token and pair <= as_seen}
     valid = [judged.press for judged in on_token if judged.void is None]
-    return Race(token, valid, orders, owner, is_moose, is_corrected=token in play.corrected_tokens)
+    is_moose, is_corrected = token == fixed_moose(game), token in play.corrected_tokens
+    return Race(game, token, valid, orders, owner, is_moose, is_corrected)
 
 
 def _maybe_shown(play: Play, moose: str | None) -> set[str]:
@@ -132,7 +136,7 @@ def _awarded(play: Play, owners: Owners, calls: Iterable[Call]) -> Owners:
     return awarded
 
 
-def _eligible(play: Play, players: Iterable[str], awarded: Owners) -> moose_rule.Eligible:
+def _eligible(play: Play, players: Iterable[str], awarded: Owners) -> dict[str, tuple[str, ...]]:
     earlier = {token: win for token, win in awarded.items() if win.round < play.number}
     return {player: held_by(earlier, player)[::-1] for player in players}
 

@@ -42,6 +42,8 @@ def rematch_options(record: Record, options: Options) -> Options:
         moose_rule=game.moose_rule,
         any_fingers=game.any_fingers,
         strict=game.strict,
+        target=game.target,
+        close_calls=game.close_calls,
     )
 
 
@@ -50,7 +52,11 @@ def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
     outcome = rule(record)
     if any(player not in outcome.seats for player in outcome.players):
         raise BadInput("That record does not say where its players sit, so it cannot be resumed. Start anew.")
-    return tuple(Player(p if renamed else outcome.recorded_as[p], outcome.seats[p]) for p in outcome.players)
+    game, name_of = outcome.game, {p: p if renamed else outcome.recorded_as[p] for p in outcome.players}
+    return tuple(
+        Player(name_of[p], outcome.seats[p], game.head_start_s(p), p in game.children)
+        for p in outcome.players
+    )
 
 
 def resumed_options(record: Record, folder: Path, options: Options, again: bool) -> Options:

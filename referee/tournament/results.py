@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.questions import Query, queries
-from referee.record.events import Confirm, Correction, Record, Ruling
+from referee.record.events import TOKENS_TO_WIN, Confirm, Correction, Record, Ruling
 from referee.record.names import printable
 from referee.record.reading import parse_record
 from referee.rules.game import rule
-from referee.rules.round import TOKENS_TO_WIN
 from referee.tournament import parcel as parcels
 from referee.tournament.games import adds_nothing, corrections_to_keep, is_same_game, outcome_of, variant_of
 from referee.tournament.loading import outcome_to_json

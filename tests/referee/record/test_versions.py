@@ -51,3 +51,10 @@ def test_a_record_with_order_lines_keeps_its_result():
     assert first["races"] == [{"token": "key", "first": "Богдан", "chance": 0.97, "underneath": True}]
     assert (second["moose_safe"], second["too_close"]) == (["Ann", "Богдан"], ["moose"])
     assert second["races"] == [{"token": "moose", "first": "Ann", "chance": 0.7}]
+
+
+def test_a_record_with_house_rules_keeps_its_result():
+    result = replay_record(HERE / "format-1" / "house-rules.jsonl")
+    assert (result["winners"], result["rounds"][0]["awards"]) == (["Ann"], {"key": "Ann", "pear": "Ann"})
+    rules = {"target": 2, "head_starts": {"Bob": 0.1}, "children": ["Ann"], "close_calls": "likeliest"}
+    assert result["house_rules"] == rules

@@ -138,7 +138,7 @@ def counts(correction, ruled):
     is_to_count = isinstance(correction, AddPress) or getattr(correction, "three_fingers", False)
     is_from_presses = (
         call is None
-        or call.reason in ("alone", "first", "too_close")
+        or call.reason in ("alone", "first", "too_close", "likeliest", "nobody")
         or (call.reason == "settled" and call.player in call.tied)
     )
     return is_from_presses and (None in voids if is_to_count else any(voids))

@@ -65,7 +65,10 @@ def rounds(draw):
 
 
 games = st.lists(rounds(), min_size=4, max_size=25)
-house_rules = st.fixed_dictionaries(dict.fromkeys(["moose_rule", "strict", "any_fingers"], st.booleans()))
+house_rules = st.fixed_dictionaries(
+    dict.fromkeys(["moose_rule", "strict", "any_fingers"], st.booleans())
+    | {"close_calls": st.sampled_from(["ask", "likeliest", "nobody"])}
+)
 
 
 @quick

@@ -8,10 +8,9 @@ import pytest
 from referee import replay_record
 from referee.errors import BadInput, CannotSave
 from referee.options import Options
-from referee.record.events import Ruling, TokenReturned, TokenShifted, TokenTaken
+from referee.record.events import TOKENS_TO_WIN, Ruling, TokenReturned, TokenShifted, TokenTaken
 from referee.record.evidence import EvidenceReader
 from referee.record.reading import read_record
-from referee.rules.round import TOKENS_TO_WIN
 from referee.seeing.game_recorder import GameRecorder
 from referee.tournament.games import adds_nothing, is_same_game
 from tests.referee.lines import flags
