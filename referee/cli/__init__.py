@@ -128,8 +128,11 @@ def _usage_problem(error: "typer.TyperException") -> str:
 
 
 def _fail(message: str) -> NoReturn:
+    from referee.jobs.messages import Failed, send
+
     # File names may hold control characters, which a terminal would obey.
     shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in message)
+    send(Failed(shown))
     try:
         print("moose:", shown, file=sys.stderr, flush=True)
     except OSError:

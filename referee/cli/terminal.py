@@ -10,15 +10,15 @@ from rich.console import Console
 
 from referee.account import account
 from referee.console import tell as tell
+from referee.jobs import messages
 from referee.labels import labeller
 from referee.record.events import Record
 from referee.rules.game import rule
-from referee.user import home_page
 from referee.words import minutes, say
 
 # Work done, work in all if that is known, and whether the input has proved good.
 Advance = Callable[..., None]
-LOGGED_STEPS = 100 if home_page() else 4  # the home page draws its bar from these lines
+LOGGED_STEPS = 100 if messages.channel else 4  # a page draws a bar
 
 
 def print_account(record: Record) -> None:
@@ -66,5 +66,6 @@ class _ProgressLog:
         share = done / total if total else 0.0
         if is_good and self._steps < int(share * LOGGED_STEPS) < LOGGED_STEPS:
             self._steps = int(share * LOGGED_STEPS)
-            left = timedelta(seconds=round((time.monotonic() - self._started_s) * (1 - share) / share))
-            tell(f"{self._title}: {share:.0%}, {left} left")
+            left_s = round((time.monotonic() - self._started_s) * (1 - share) / share)
+            messages.send(messages.Progress(self._title, round(100 * share), left_s))
+            tell(f"{self._title}: {share:.0%}, {timedelta(seconds=left_s)} left")

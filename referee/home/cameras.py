@@ -6,7 +6,7 @@ import sys
 import msgspec
 from msgspec import Struct
 
-from referee.home.jobs import NO_CONSOLE
+from referee.jobs.job import NO_CONSOLE
 
 PREVIEW_TIMEOUT_S = 90  # macOS may be asking for permission
 

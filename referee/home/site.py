@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -16,16 +16,17 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from referee.errors import BadInput, Refused
+from referee.errors import Refused
 from referee.folder import PAGE, RECORD
 from referee.home import cameras, deleting, tasks, uploads
 from referee.home.camera_table import CameraTable, JoinForm
 from referee.home.games import Games, KeptGame, as_text
-from referee.home.jobs import Job, Jobs, Task
+from referee.jobs.job import Job, Jobs, Task
 from referee.languages import Language
 from referee.replay.page import write_replay
-from referee.web.access import MAX_BODY_BYTES, Access, refusal, small_body
-from referee.web.pages import Site, language_of
+from referee.web.access import Access
+from referee.web.pages import EmptyForm, Form, Site, action, language_of
+from referee.words import minutes
 
 SITE = Site("referee.home")
 ACCESS = Access(max_body_bytes=uploads.LARGEST_UPLOAD_BYTES)
@@ -35,11 +36,6 @@ MOST_REVIEWS = 3  # each is a process; the oldest makes way
 STEPS = {"Filming the sample game": "step_filming", "Judging": "step_judging"}
 
 Text = Annotated[str, Meta(max_length=1000)]
-Form = TypeVar("Form", bound=Struct)
-
-
-class EmptyForm(Struct):
-    pass
 
 
 class IdForm(Struct):
@@ -128,17 +124,11 @@ class Home:
     def action(self, path: str, form: type[Form], act: Callable[[Form], str]) -> Route:
         """`act` returns the address to go to next. One acts at a time."""
 
-        def alone(asked: Form) -> str:
+        def alone(asked: Form, _: Request) -> dict[str, str]:
             with self._changing:
-                return act(asked)
+                return {"go": act(asked)}
 
-        async def answer(request: Request) -> Response:
-            try:
-                return JSONResponse({"go": await run_in_threadpool(alone, await _read(request, form))})
-            except Refused as why:
-                return refusal(409, SITE.words.say(language_of(request), f"refused_{why}"))
-
-        return Route(path, answer, methods=["POST"])
+        return action(path, form, alone)
 
     def start(self, task: Task) -> str:
         return f"/jobs/{self.jobs.start(task).id}"
@@ -294,18 +284,18 @@ class Home:
     def _job_state(self, request: Request) -> Response:
         job, language = self._job(request), language_of(request)
         state: dict[str, object] = {"state": job.state, "link": job.link}
-        if job.progress:
-            title, percent, left = job.progress
-            step = SITE.words.say(language, STEPS.get(title, "step_working"))
-            text = SITE.words.say(language, "progress", step=step, percent=percent, left=left)
-            state |= {"percent": percent, "text": text}
+        if progress := job.progress:
+            step = SITE.words.say(language, STEPS.get(progress.title, "step_working"))
+            text = SITE.words.say(
+                language, "progress", step=step, percent=progress.percent, left=minutes(progress.left_s)
+            )
+            state |= {"percent": progress.percent, "text": text}
         return JSONResponse(state)
 
     def _job_file(self, request: Request) -> Response:
-        job = self._job(request)
-        if job.state != "done" or job.task.result is None or not job.task.result.exists():
+        if (file := self._job(request).file) is None:
             raise HTTPException(404, SITE.words.say(language_of(request), "job_gone"))
-        return FileResponse(job.task.result, filename=job.task.result.name)
+        return FileResponse(file, filename=file.name)
 
     def _stop_job(self, form: IdForm) -> str:
         if job := self.jobs.find(form.id):
@@ -323,12 +313,3 @@ def is_tournament_file(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
     return False
-
-
-async def _read(request: Request, form: type[Form]) -> Form:
-    """Reads a form under the usual size limit, since this site's own limit allows for recordings."""
-    body = await small_body(request, MAX_BODY_BYTES)
-    try:
-        return msgspec.json.decode(body, type=form)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise BadInput(f"The request is not understood: {error}.") from None

@@ -12,7 +12,7 @@ from referee.cli import live
 from referee.cli.tournament import publish
 from referee.folder import PAGE, RECORD
 from referee.home.games import Games, KeptGame
-from referee.home.jobs import Task
+from referee.jobs.job import Task
 from referee.languages import Language
 from referee.record.events import Side
 from referee.record.reading import read_record

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from referee.errors import BadInput, Refused
+from referee.errors import Refused
 from referee.live.seating import Seating
 from referee.options import Options
 from referee.record.events import MOST_PLAYERS, Clock, Side
@@ -71,16 +70,6 @@ class MooseForm(Struct):
 
 class PauseForm(Struct):
     paused: bool
-
-
-Form = TypeVar("Form", bound=Struct)
-
-
-def read_form(fields: dict[str, object], kind: type[Form]) -> Form:
-    try:
-        return msgspec.convert(fields, kind)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"The request is not understood: {error}.") from None
 
 
 def seat_in_order(names: Sequence[str], before: Sequence[Player]) -> tuple[Player, ...]:

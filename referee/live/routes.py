@@ -1,18 +1,15 @@
 """The addresses of the table page. docs/live.md lists them."""
 
-from collections.abc import Callable
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from referee.errors import Refused
-from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm, read_form
+from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm
 from referee.live.seating import Seating
 from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
 from referee.live.video_routes import VideoRoutes, report_wording
@@ -20,26 +17,32 @@ from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, ViewRequest, Views
 from referee.live.wording import stage_of
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
-from referee.web.access import Access, has_old_key, may_change, refusal
+from referee.web.access import Access, has_old_key, may_change
 from referee.web.once import Renderings
-from referee.web.pages import Site, language_of, offline_page, read_json
+from referee.web.pages import EmptyForm, Site, action, language_of, offline_page
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these load vision, which a review does without
     from referee.live.game import LiveGame
+    from referee.live.tournament_sync import TournamentSync
     from referee.phone.pairing import Pairing
 
-Change = Callable[[dict[str, object], Request], object]
 KEEP_FOR_A_DAY = {"cache-control": "private, max-age=86400"}
 
 
 def table_app(
-    store: GameStore, access: Access, live: "LiveGame | None" = None, phone: "Pairing | None" = None
+    store: GameStore,
+    access: Access,
+    live: "LiveGame | None" = None,
+    sync: "TournamentSync | None" = None,
+    phone: "Pairing | None" = None,
 ) -> Starlette:
     """Without `live`, the page is a review of the game in the store."""
     table = _PageRoutes(store)
-    table.site.templates.globals.update(has_phone=phone is not None, has_hall=bool(live and live.sync))
-    controls = _ControlRoutes(table, live, phone).routes() if live else []
-    return table.site.app(table.routes() + controls + (phone.routes() if phone else []), access)
+    table.site.templates.globals.update(has_phone=phone is not None, has_hall=sync is not None)
+    routes = table.routes() + (_ControlRoutes(table, live, phone).routes() if live else [])
+    if sync:
+        routes += [Route("/hall", sync.strip), action("/api/time", EmptyForm, lambda *_: sync.end_game())]
+    return table.site.app(routes + (phone.routes() if phone else []), access)
 
 
 class _PageRoutes:
@@ -52,26 +55,16 @@ class _PageRoutes:
         return [
             *self._page("/", "/events", "table.html", TABLE_PARTS),
             *self._page("/overlay", "/overlay/events", "overlay.html", OVERLAY_PARTS),
-            *VideoRoutes(self.store, self.site.words).routes(),
+            *VideoRoutes(self.store).routes(),
             Route("/api/result", self._result),
             Route("/replay", self._replay),
             Route("/pictures/{game}/{kind}/{number:int}", self._picture),
             Route("/finish.css", lambda _: Response(finish_css(), media_type="text/css")),
             Route("/finish.js", lambda _: Response(finish_js(), media_type="text/javascript")),
-            self.change("/api/correct", lambda body, r: self.store.correct(body, r.query_params.get("game"))),
+            action(
+                "/api/correct", dict, lambda line, r: self.store.correct(line, r.query_params.get("game"))
+            ),
         ]
-
-    def change(self, path: str, make: Change) -> Route:
-        async def answer(request: Request) -> Response:
-            try:
-                await run_in_threadpool(make, await read_json(request), request)
-            except Refused as why:
-                return refusal(
-                    HTTPStatus.CONFLICT, self.site.words.say(language_of(request), f"refused_{why}")
-                )
-            return JSONResponse({"ok": True})
-
-        return Route(path, answer, methods=["POST"])
 
     def _page(self, path: str, events_path: str, template: str, parts: tuple[str, ...]) -> list[Route]:
         def page(request: Request) -> Response:
@@ -108,22 +101,19 @@ class _ControlRoutes:
         self._table, self._store, self._live, self._phone = table, table.store, live, phone
 
     def routes(self) -> list[Route]:
-        live, change, sync = self._live, self._table.change, self._live.sync
+        live = self._live
         return [
             Route("/picture.jpg", self._picture),
             Route("/marks", self._marks),
             Route("/hands", self._hands),
             Route("/api/status", self._status),
-            change("/api/setup", lambda body, _: live.set_up(read_form(body, SetUpForm))),
-            change(
-                "/api/seat", lambda body, _: live.change_seating(read_form(body, SeatChangeForm).applied_to)
-            ),
-            change("/api/roll-call", lambda *_: live.change_seating(Seating.called_again)),
-            change("/api/moose", lambda body, _: live.choose_moose(read_form(body, MooseForm))),
-            change("/api/pause", lambda body, _: live.pause(read_form(body, PauseForm).paused)),
-            change("/api/draw", lambda *_: live.draw_leader()),
-            change("/api/rematch", lambda *_: live.rematch()),
-            *([Route("/hall", sync.strip), change("/api/time", lambda *_: sync.end_game())] if sync else []),
+            action("/api/setup", SetUpForm, lambda form, _: live.set_up(form)),
+            action("/api/seat", SeatChangeForm, lambda form, _: live.change_seating(form.applied_to)),
+            action("/api/roll-call", EmptyForm, lambda *_: live.change_seating(Seating.called_again)),
+            action("/api/moose", MooseForm, lambda form, _: live.before_play(lambda t: t.choose_moose(form))),
+            action("/api/draw", EmptyForm, lambda *_: live.before_play(lambda table: table.draw_leader())),
+            action("/api/pause", PauseForm, lambda form, _: live.pause(form.paused)),
+            action("/api/rematch", EmptyForm, lambda *_: live.rematch()),
         ]
 
     def _picture(self, _: Request) -> Response:
@@ -134,7 +124,7 @@ class _ControlRoutes:
         )
 
     def _marks(self, request: Request) -> Response:
-        view = None if self._store.snapshot else self._live.table_view()
+        view = None if self._store.snapshot else self._live.adviser.table_view()
         if view is None or self._store.status is None:
             return Response(status_code=HTTPStatus.NO_CONTENT)
         look = _view_request(request, ("marks", "tips", "advice"))

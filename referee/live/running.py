@@ -1,5 +1,6 @@
 """Starting and ending the two commands that serve the table page."""
 
+import threading
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,25 +37,28 @@ def run_live(source: str | None, plan: LiveOptions, page: PageOptions) -> str:
         stack.enter_context(claimed(plan.out))
         # Only now, since loading vision takes a second or two that a mistyped flag should not wait for.
         from referee.live.game import LiveGame
+        from referee.live.tournament_sync import TournamentSync
         from referee.seeing.camera import CameraFeed, PhoneCamera
 
         feed = stack.enter_context(closing(CameraFeed(source)))
         link = stack.enter_context(plan.link) if plan.link else None
         output = stack.enter_context(closing(OutputWorker(link.send if link else None)))
         game = stack.enter_context(closing(LiveGame(feed, plan, output)))
-        phone = None
+        sync, phone = TournamentSync(game, link) if link else None, None
         if isinstance(feed.camera, PhoneCamera):
             from referee.phone.pairing import serving_phone
 
-            phone = stack.enter_context(serving_phone(feed.camera, game.table_view, game.has_begun))
+            phone = stack.enter_context(serving_phone(feed.camera, game.adviser.table_view, game.has_begun))
         with (
             stop_signal() as stop,
-            server.serving(table_app(game.store, server.access, game, phone), game.store.changes),
+            server.serving(table_app(game.store, server.access, game, sync, phone), game.store.changes),
         ):
             server.announce("The table page", page.open_browser)
             if phone:
                 phone.announce()
             tell(f"Watching {feed.camera.name}. The game goes to {plan.out}. Ctrl-C stops.")
+            if sync:
+                threading.Thread(target=sync.follow, args=(stop,), daemon=True).start()
             game.run(stop)
     if game.store.snapshot is None:
         return NO_GAME_YET

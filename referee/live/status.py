@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from referee.live.seating import Seating
 from referee.options import Options
 from referee.tournament.client import TableLink
-
-if TYPE_CHECKING:
-    from referee.live.seating import Seating
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class LiveOptions:
 class Status:
     options: Options
     phase: str  # the watcher's
-    seating: "Seating"
+    seating: Seating
     size_px: tuple[int, int]  # of the picture
     drawn: str | None  # who should turn the first card
     paused: bool

@@ -5,13 +5,13 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from referee.errors import BadInput, Refused
 from referee.live.forms import SetUpForm
+from referee.live.game import LiveGame
 from referee.live.status import Status
 from referee.live.store import GameSnapshot
 from referee.tournament.client import HEARTBEAT_S, Assignment, Heartbeat, TableLink
@@ -21,15 +21,12 @@ from referee.web.access import may_change
 from referee.web.pages import Site, language_of
 from referee.words import minutes
 
-if TYPE_CHECKING:
-    from referee.live.game import LiveGame
-
 # Even a slow player presses something, rightly or not, within this many cards.
 IDLE_ROUNDS = 3
 
 
 class TournamentSync:
-    def __init__(self, game: "LiveGame", link: TableLink) -> None:
+    def __init__(self, game: LiveGame, link: TableLink) -> None:
         self._game, self._link, self._site = game, link, Site("referee.tournament")
         self._heard: tuple[float, Assignment] | None = None  # the latest assignment, with its time
         self._is_offline = False

@@ -4,34 +4,32 @@ from contextlib import suppress
 from http import HTTPStatus
 
 import msgspec
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from referee.errors import Refused
-from referee.languages import Language, Words
-from referee.live.exports import ExportJob, ExportQueue, ExportRequest
-from referee.live.forms import read_form
+from referee.jobs.job import Job
+from referee.languages import Language
+from referee.live.exports import ExportQueue, ExportRequest, as_json
 from referee.live.store import GameStore
 from referee.record.clips import ClipIndex, Clips
 from referee.reports.archive import CLIP, CONTENTS, LONGEST_NOTE, unpacked
-from referee.web.access import refusal
-from referee.web.pages import language_of, read_json
+from referee.web.pages import action, language_of
 from referee.words import phrase
 
 
 class VideoRoutes:
-    def __init__(self, store: GameStore, words: Words) -> None:
-        self._store, self._words, self._exports = store, words, ExportQueue()
+    def __init__(self, store: GameStore) -> None:
+        self._store, self._exports = store, ExportQueue()
 
     def routes(self) -> list[Route]:
         return [
             Route("/clips/{game}/{number:int}.json", self._index),
             Route("/clips/{game}/{number:int}.mp4", self._clip),
-            Route("/make", self._make, methods=["POST"]),
-            Route("/made/{id}", lambda request: JSONResponse(self._job(request).as_json())),
+            action("/make", ExportRequest, self._make),
+            Route("/made/{id}", lambda request: JSONResponse(as_json(self._job(request)))),
             Route("/made/{id}/file", self._file),
             Route("/made/{id}/clip", self._reports_clip),
         ]
@@ -58,34 +56,26 @@ class VideoRoutes:
                 )
         raise HTTPException(404, "That round has no clip.")
 
-    async def _make(self, request: Request) -> Response:
-        export, game, language = (
-            read_form(await read_json(request), ExportRequest),
-            self._store.snapshot,
-            language_of(request),
-        )
-        try:
-            if game is None or request.query_params.get("game") not in (None, game.tag):
-                raise Refused("other_game")
-            job = await run_in_threadpool(self._exports.ask, game, export, language)
-        except Refused as why:
-            return refusal(HTTPStatus.CONFLICT, self._words.say(language, f"refused_{why}"))
-        return JSONResponse(job.as_json())
+    def _make(self, export: ExportRequest, request: Request) -> dict[str, object]:
+        game = self._store.snapshot
+        if game is None or request.query_params.get("game") not in (None, game.tag):
+            raise Refused("other_game")
+        return as_json(self._exports.ask(game, export, language_of(request)))
 
-    def _job(self, request: Request) -> ExportJob:
+    def _job(self, request: Request) -> Job:
         """The job with the requested id. Ids cannot be guessed, so only whoever asked can fetch the file."""
         if (job := self._exports.find(request.path_params["id"])) is None:
             raise HTTPException(404, "No such file was asked for.")
         return job
 
     def _file(self, request: Request) -> Response:
-        if (job := self._job(request)).state != "done" or not job.path.is_file():
+        if (file := self._job(request).file) is None:
             raise HTTPException(404, "That file is not there. Ask for it again.")
-        return FileResponse(job.path, filename=job.path.name)
+        return FileResponse(file, filename=file.name)
 
     def _reports_clip(self, request: Request) -> Response:
         """The clip inside a report, so that people can watch what they are about to send."""
-        with unpacked(self._job(request).path) as report:
+        with unpacked(self._job(request).task.path) as report:
             return Response((report.folder / CLIP).read_bytes(), media_type="video/mp4")
 
 

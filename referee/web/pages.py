@@ -1,24 +1,27 @@
 """Rendering a site's templates, and putting the site together behind its guard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
+import msgspec
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, Response
-from starlette.routing import BaseRoute, Mount
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Refused
 from referee.languages import LANGUAGES, Language, Words
 from referee.replay.markup import jpeg_url
 from referee.seats import shown_name
 from referee.user import home_page
-from referee.web.access import Access, Guard, encodable, may_change, refusal
+from referee.web.access import MAX_BODY_BYTES, Access, Guard, encodable, may_change, refusal, small_body
 from referee.web.once import SharedResponse
 
 LANGUAGE_COOKIE = "moose_lang"
@@ -29,6 +32,12 @@ OFFLINE_PAGE_POLICY = (
     "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
     "img-src data:; media-src data:; frame-ancestors 'self'"
 )
+
+Form = TypeVar("Form")
+
+
+class EmptyForm(msgspec.Struct):
+    pass
 
 
 class Site:
@@ -58,13 +67,34 @@ class Site:
         return remember_language(request, HTMLResponse(html, status))
 
     def app(self, routes: Sequence[BaseRoute], access: Access) -> Starlette:
-        """In a route, `BadInput` becomes status 400 with `{"error": message}`."""
+        """In a route, `BadInput` becomes status 400 with `{"error": message}`, and `Refused` 409."""
         static = Mount("/static", StaticFiles(packages=[(name, "static") for name in self._packages]))
+        errors = BadInput, Refused, HTTPException, ClientDisconnect
         return Starlette(
             routes=[*routes, static],
             middleware=[Middleware(Guard, access)],
-            exception_handlers=dict.fromkeys((BadInput, HTTPException, ClientDisconnect), _explain),
+            exception_handlers=dict.fromkeys(errors, self._explain),
         )
+
+    async def _explain(self, request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            return refusal(error.status_code, error.detail)
+        if isinstance(error, Refused):
+            return refusal(409, self.words.say(language_of(request), f"refused_{error}"))
+        return refusal(400, str(error))
+
+
+def action(path: str, form: type[Form], act: Callable[[Form, Request], object]) -> Route:
+    """Takes a form as JSON, and acts on it in a worker thread. What `act` returns is the answer."""
+
+    async def answer(request: Request) -> Response:
+        try:
+            asked = msgspec.json.decode(await small_body(request, MAX_BODY_BYTES), type=form)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise BadInput(f"The request is not understood: {error}.") from None
+        return JSONResponse(await run_in_threadpool(act, asked, request) or {"ok": True})
+
+    return Route(path, answer, methods=["POST"])
 
 
 def language_of(request: Request) -> Language:
@@ -100,9 +130,3 @@ async def read_json(request: Request) -> dict[str, object]:
 @pass_context
 def _name(context: Context, player: str) -> str:
     return shown_name(player, context["lang"])
-
-
-async def _explain(_request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail)
-    return refusal(400, str(error))

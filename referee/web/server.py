@@ -20,6 +20,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from referee.errors import BadInput
+from referee.jobs.messages import Serving, send
 from referee.web.access import Access
 from referee.web.events import Changes
 from referee.web.windows import keep_accepting, set_file_types
@@ -81,6 +82,7 @@ class Server:
     def announce(self, title: str, open_browser: bool) -> None:
         """Print the links on standard error, with a QR code for spectators if there can be any."""
         own_link = f"{self.url}?key={self.access.key}" if self.access.lan else self.url
+        send(Serving(own_link))
         print(f"{title}: {own_link}", file=sys.stderr, flush=True)
         if self.access.lan:
             print(self._lan_links(), file=sys.stderr, flush=True)

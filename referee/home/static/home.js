@@ -1,6 +1,6 @@
 // A button or a form with data-post sends its fields, and the page goes where the answer says.
 
-import { ask, fieldsOf } from "./requests.js";
+import { ask, fieldsOf } from "./asking.js";
 
 async function act(source, button, fields = {}) {
   if (source.dataset.confirm && !confirm(source.dataset.confirm)) return;

@@ -1,6 +1,7 @@
 // Shows a job's progress, and leaves for its page as soon as it has one.
 
-import { ask } from "./requests.js";
+import { ask } from "./asking.js";
+import { pause } from "./requests.js";
 
 const LOOK_EVERY_MS = 400;
 const panel = document.getElementById("job");
@@ -16,5 +17,5 @@ while (panel) {
     panel.querySelector("progress").value = job.percent;
     document.getElementById("step").textContent = job.text;
   }
-  await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
+  await pause(LOOK_EVERY_MS);
 }

@@ -1,6 +1,6 @@
 // Collects the files of one recording, copies them into the game's folder, and starts the judging.
 
-import { ask, fieldsOf, showProblem } from "./requests.js";
+import { ask, fieldsOf, showProblem } from "./asking.js";
 
 const [form, list, template, go, copying] = ["recording", "files", "file", "go", "copying"].map((id) => document.getElementById(id));
 const chooser = form.querySelector("[type=file]");

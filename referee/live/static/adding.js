@@ -71,7 +71,7 @@ part.addEventListener("submit", async (event) => {
   };
   target.reset(); // the next press starts from the free hand again
   box.querySelector(".screen").focus({ preventScroll: true });
-  if (!(await post(target.dataset.path, JSON.stringify(press)))) choose(token);
+  if (!(await post(target.dataset.path, press))) choose(token);
 });
 
 box.addEventListener("frame", show);

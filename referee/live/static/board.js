@@ -17,7 +17,7 @@ function pick(form, token) {
 }
 
 function send(form, fields) {
-  return post(form.dataset.path, JSON.stringify({ type: "catch_up", put_right: true, ...fields }));
+  return post(form.dataset.path, { type: "catch_up", put_right: true, ...fields });
 }
 
 function move(token, place) {

@@ -1,5 +1,7 @@
 // Asking for a video, a picture or a report, and handing it over once it is made.
 
+import { pause, request } from "./requests.js";
+
 const POLL_MS = 700;
 
 const dialog = document.getElementById("export");
@@ -22,41 +24,30 @@ function open(button) {
   if (!isReport) make(asked);
 }
 
-async function answerTo(address, options) {
-  try {
-    const answer = await (await fetch(address, options)).json();
-    return answer.state ? answer : { state: "failed", error: answer.error };
-  } catch {
-    return { state: "failed", error: document.getElementById("offline").textContent };
-  }
-}
-
-async function make(request) {
+async function make(order) {
   showStep("working");
   find("progress").removeAttribute("value");
-  const body = JSON.stringify({ ...request.wish, note: find("textarea").value });
-  const headers = { "content-type": "application/json" };
-  let job = await answerTo(`${request.path}&lang=${document.documentElement.lang}`, { method: "POST", headers, body });
-  while (job.state === "working" && request === asked) {
+  let job = await request(order.path, { ...order.wish, note: find("textarea").value });
+  while (job.state === "working" && order === asked) {
     if (job.percent) find("progress").value = job.percent;
-    await new Promise((resume) => setTimeout(resume, POLL_MS));
-    job = await answerTo(`/made/${job.id}`);
+    await pause(POLL_MS);
+    job = await request(`/made/${job.id}`);
   }
-  if (request !== asked) return;
+  if (order !== asked) return;
   find("[data-step=failed] span").textContent = job.error;
-  showStep(job.state);
-  if (job.state === "done") handOver(job, request);
+  showStep(job.state ?? "failed");
+  if (job.state === "done") handOver(job, order);
 }
 
-async function handOver(job, request) {
-  const { kind } = request.wish;
+async function handOver(job, order) {
+  const { kind } = order.wish;
   const address = `/made/${job.id}/file`;
   const size = find("a small");
   find("a").href = address;
   size.textContent = `${Math.max(0.1, job.bytes / 1e6).toLocaleString(document.documentElement.lang, { maximumFractionDigits: 1 })} ${size.dataset.unit}`;
   find("[data-not-reproduced]").hidden = job.reproduced;
   const src = kind === "report" ? URL.createObjectURL(await (await fetch(`/made/${job.id}/clip`)).blob()) : address;
-  if (request !== asked) return;
+  if (order !== asked) return;
   const look = { src, alt: find("h2").textContent, controls: true, playsInline: true, preload: "metadata" };
   find(".preview").replaceChildren(Object.assign(document.createElement(kind === "picture" ? "img" : "video"), look));
 }

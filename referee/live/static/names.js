@@ -11,7 +11,7 @@ part.addEventListener("change", async ({ target }) => {
   if (correction.name === before) return;
   // A player cannot be without a name, though a token can.
   const isSent = correction.name || correction.token;
-  if (!isSent || !(await post(target.form.dataset.path, JSON.stringify(correction)))) target.value = before;
+  if (!isSent || !(await post(target.form.dataset.path, correction))) target.value = before;
 });
 
 part.addEventListener("keydown", (event) => {

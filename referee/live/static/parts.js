@@ -2,6 +2,7 @@
 
 import { morph } from "./morph.js";
 import { showProblem } from "./problem.js";
+import { pause, request } from "./requests.js";
 import { steadily } from "./steady.js";
 
 const newest = new Map();
@@ -93,26 +94,14 @@ export async function poll(path, everyMs, onAnswer, isWanted = () => true) {
     } catch {
       // The camera or the server is away, which the banner already says.
     }
-    await new Promise((resolve) => setTimeout(resolve, everyMs));
+    await pause(everyMs);
   }
 }
 
 /** Asks for a change. Returns whether it was made, and shows why if it was not. */
-export function post(path, body) {
+export async function post(path, fields) {
   // One at a time, so that a slow connection cannot change their order.
-  return (sending = sending.then(() => send(path, body)));
-}
-
-async function send(path, body) {
-  const url = new URL(path, location.href);
-  url.searchParams.set("lang", document.documentElement.lang);
-  let refusal;
-  try {
-    const answer = await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body });
-    refusal = answer.ok ? "" : (await answer.json()).error;
-  } catch {
-    refusal = document.getElementById("offline").textContent.replace("⚠ ", "");
-  }
-  showProblem(refusal);
-  return !refusal;
+  const { error } = await (sending = sending.then(() => request(path, fields)));
+  showProblem(error);
+  return !error;
 }

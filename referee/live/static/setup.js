@@ -13,7 +13,7 @@ let isSending = false;
 
 /** One request at a time, so that an earlier letter never overtakes a later one. */
 async function send(control, path, fields) {
-  unsent.set(control.id || control.name, () => post(path, JSON.stringify(fields)));
+  unsent.set(control.id || control.name, () => post(path, fields));
   if (isSending) return;
   isSending = true;
   for (const [key, request] of unsent) {

@@ -56,7 +56,7 @@ function onState(state, wasAway) {
 
 async function act(button) {
   if (button.dataset.confirm && !confirm(button.dataset.confirm)) return;
-  const made = post(button.dataset.post, button.dataset.body);
+  const made = post(button.dataset.post, JSON.parse(button.dataset.body));
   if (!button.matches(".picker *")) return;
   flip(button);
   if (!(await made)) flip(button);

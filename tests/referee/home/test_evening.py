@@ -173,6 +173,22 @@ def test_a_race_that_a_reload_hid_is_a_doubt_and_nobody_is_blamed(clip, judged, 
     assert "camera_lost" in {notice["kind"] for notice in result["notices"]}
 
 
+def test_a_cancelled_judging_is_marked_and_can_be_finished(page, home, clip, judged):
+    page.goto(f"{home.url}judge")
+    page.locator("[type=file]").set_input_files(clip)
+    page.get_by_role("button", name="Розсудити").click()
+    eventually(lambda: list(home.data.glob("games/*/game.jsonl")), GAME_PATIENCE_S)
+    click(page, "Скасувати")
+    expect(page.locator(".game")).to_contain_text("рахунок не остаточний")
+    click(page, "Завершити суддівство")
+    page.wait_for_url(lambda url: not url.startswith(home.url), timeout=GAME_PATIENCE_MS)
+    expect(page.locator("body")).to_have_attribute("data-stage", "won")
+    page.goto(f"{home.url}games")
+    expect(page.locator(".game").first.locator(".scores b")).to_have_text(["8", "2"])
+    expect(page.locator(".game").last).to_contain_text("розсуджено ще раз")
+    expect(page.get_by_role("button", name="Завершити суддівство")).to_have_count(0)
+
+
 def test_a_recording_in_two_files_is_judged_reviewed_and_shared(page, home, clip, judged, tmp_path):
     middle_s, end_s = judged["rounds"][0]["shown_at"] - 1, judged["rounds"][1]["shown_at"] - 0.7
     files = [tmp_path / "Частина 2.mp4", tmp_path / "Частина 1.mp4"]

@@ -15,6 +15,7 @@ from referee.live.game import LiveGame
 from referee.live.output import OutputWorker
 from referee.live.routes import table_app
 from referee.live.status import LiveOptions
+from referee.live.tournament_sync import TournamentSync
 from referee.options import Options
 from referee.seats import parse_players
 from referee.seeing.camera import CameraFeed
@@ -142,10 +143,12 @@ def live_table(source, out, dictate_with=None, players="Ann@6,Bob@12", lan=False
         feed = stack.enter_context(closing(CameraFeed(source)))
         output = stack.enter_context(closing(OutputWorker(plan.link.send if plan.link else None)))
         game = stack.enter_context(closing(LiveGame(feed, plan, output)))
-        stack.enter_context(server.serving(table_app(game.store, server.access, game), game.store.changes))
+        sync = TournamentSync(game, plan.link) if plan.link else None
+        app = table_app(game.store, server.access, game, sync)
+        stack.enter_context(server.serving(app, game.store.changes))
         client = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False, timeout=PATIENCE_S))
-        referee = threading.Thread(target=game.run, args=(stop,))
-        referee.start()
-        stack.callback(referee.join)
+        for work in (game.run, sync.follow) if sync else (game.run,):
+            (thread := threading.Thread(target=work, args=(stop,))).start()
+            stack.callback(thread.join)
         stack.callback(stop.set)
         yield LiveTable(game, server, client, sightings)

@@ -10,12 +10,14 @@ from playwright.sync_api import expect
 
 from referee.live.output import OutputWorker
 from referee.live.store import GameStore
+from referee.record.events import Order
 from referee.record.writing import RecordWriter
+from referee.seeing.game_recorder import GameRecorder
 from tests.referee.lines import doubt, game, line, play, press, ruling, take, text_of, wins
 from tests.referee.live.pages import PHONE, button, expect_scores, visit
 from tests.referee.live.reviews import review
 from tests.referee.live.tables import eventually
-from tests.referee.seeing.sightings import ANN, BOB, OPTIONS, card, closed, moved, pressed, table
+from tests.referee.seeing.sightings import ANN, BOB, OPTIONS, card, closed, moved, pressed, table, two_rounds
 from tests.referee.video.filmed import film
 
 TWO = {"players": ("Ann", "Bob")}
@@ -150,6 +152,33 @@ def test_settling_a_race_leaves_it_on_show_and_points_to_the_next(page, tmp_path
             expect(page.locator("#finish header")).to_have_text(f"{token} Ann takes it")
             if token == "key":
                 page.get_by_role("link", name="still has a close call").click()
+
+
+@pytest.mark.parametrize(
+    ("chance", "underneath", "told"),
+    [
+        (0.99, True, "Bob's fingers are underneath"),
+        (0.99, False, "Bob, by 30 ms"),
+        (0.7, False, "Too close to call; Bob is likelier (70%)"),
+    ],
+)
+def test_a_photo_finish_says_what_decided_names_each_hand_and_opens_on_its_proof(
+    page, tmp_path, chance, underneath, told
+):
+    recorder = GameRecorder(tmp_path, OPTIONS)
+    recorder.note(two_rounds()[:3])
+    recorder.writer.append(Order(2.067, "key", "Bob", "Ann", chance, underneath))
+    with review(tmp_path) as (url, _):
+        visit(page, url)
+        finish = page.locator("#finish")
+        expect(finish.get_by_text(told)).to_be_in_viewport()
+        expect(finish.locator(".finish-frames text")).to_have_text(["Bob", "Ann"])
+        expect(finish.locator("output")).to_have_text("+67")
+        finish.locator("[data-step='-1']").click()
+        button(page, "Ann was first").first.click()
+        expect_scores(page, 1, 0)
+        expect(finish.locator("output")).to_have_text("+67")
+        expect(finish.locator("input")).to_have_value("4")
 
 
 def test_a_spectators_phone_has_the_scores_above_a_question(page, tmp_path):

@@ -82,14 +82,14 @@ def test_no_two_players_ever_share_a_name_or_a_seat(steps):
 
 
 def test_each_press_of_the_moose_gives_a_seat_and_costs_nothing(unnamed, tmp_path):
-    watcher = unnamed.game._pipeline.watcher
+    watcher = unnamed.game._table.pipeline.watcher
     unnamed.answer(BOB)
     unnamed.answer(CLEO, "left", token="key")
     unnamed.answer(ANN)
     unnamed.answer(ANN, "left")
     assert hours(unnamed) == {"Player 1": 12, "Player 2": 6}
     assert unnamed.post("seat", id=1, name=" Оля ").is_success
-    assert (unnamed.game._pipeline.watcher, watcher.are_all, len(watcher.seats)) == (watcher, False, 2)
+    assert (unnamed.game._table.pipeline.watcher, watcher.are_all, len(watcher.seats)) == (watcher, False, 2)
     assert not list(tmp_path.iterdir())
     unnamed.play((1, "key", 1.0))
     (ruled,) = unnamed.result()["rounds"]
@@ -105,7 +105,7 @@ def test_the_roll_call_is_on_the_moose_that_was_tapped(unnamed):
 
 
 def test_while_the_first_card_is_read_a_name_still_counts_but_no_seat_moves(table):
-    watcher = table.game._pipeline.watcher
+    watcher = table.game._table.pipeline.watcher
     watcher.roll_call, watcher.phase = None, "racing"
     assert table.post("seat", id=0, name="Anna").is_success
     assert table.post("seat", id=0, clock=3).status_code == 409

@@ -1,6 +1,7 @@
-"""Runs a `moose` command for the home page, and stops it as Ctrl-C would when standard input closes.
+"""Runs a `moose` command for a page, and stops it as Ctrl-C would when standard input closes.
 
-A closed pipe works alike on every system, and also happens when the home page itself is killed.
+A closed pipe works alike on every system, and also happens when the page's own process is killed.
+Standard output carries the messages of `referee.jobs.messages`, and nothing else.
 """
 
 import os
@@ -9,6 +10,7 @@ import sys
 import threading
 
 from referee.cli import main
+from referee.jobs import messages
 
 
 def interrupt_at_end_of(descriptor: int) -> None:
@@ -22,5 +24,8 @@ if __name__ == "__main__":
     # On Windows, a library that loads while a thread waits on standard input hangs, so wait on a copy.
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    messages.channel = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.excepthook = lambda _, error, __: messages.send(messages.Failed(ascii(error)))
     threading.Thread(target=interrupt_at_end_of, args=(pipe,), daemon=True).start()
     main(sys.argv[1:])

@@ -1,8 +1,10 @@
 // Asking the home page's server for something, and showing why if it refuses.
 
+import { request } from "./requests.js";
+
 const problem = document.getElementById("problem");
 
-export function showProblem(text = problem.dataset.offline) {
+export function showProblem(text) {
   problem.textContent = text && `⚠ ${text}`;
   problem.hidden = !text;
   if (text) problem.scrollIntoView({ block: "nearest" });
@@ -10,15 +12,9 @@ export function showProblem(text = problem.dataset.offline) {
 
 /** Returns the server's answer, or null once the reason is on show. */
 export async function ask(path, fields) {
-  try {
-    const answer = await fetch(`${path}?lang=${document.documentElement.lang}`, fields && { method: "POST", body: JSON.stringify(fields) });
-    const body = await answer.json();
-    showProblem(answer.ok ? "" : body.error);
-    return answer.ok ? body : null;
-  } catch {
-    showProblem();
-    return null;
-  }
+  const answer = await request(path, fields);
+  showProblem(answer.error ?? "");
+  return answer.error ? null : answer;
 }
 
 /** The named inputs of a form or a fieldset. A checkbox gives true or false. */

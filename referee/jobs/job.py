@@ -1,31 +1,29 @@
-"""The commands that the home page has started.
+"""The commands that a page has started.
 
-Each is a process of its own: a camera's driver cannot crash the home page, a long recording cannot slow it,
+Each is a process of its own: a camera's driver cannot crash the page, a long recording cannot slow it,
 and the page can do exactly what the command line does.
 """
 
 import os
-import re
 import secrets
 import subprocess
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import msgspec
+
+from referee.jobs.messages import Failed, Message, Progress, Serving
 from referee.user import HOME_PAGE_VARIABLE
 
 Kind = Literal["play", "judge", "review", "demo", "tournament", "print", "video"]
 State = Literal["working", "serving", "done", "failed", "stopped"]
 
-OWN_LINK = re.compile(r"^[^:]+: (http://127\.0\.0\.1:\d+/\S*)$")  # as `Server.announce` prints it
-PROGRESS = re.compile(r"^(.+): (\d+)%, (\S+) left$")  # as `progress_bar` logs it
-ERROR = "moose: "
-LINES_KEPT = 6
+VIDEO_NICENESS = 10  # a live game must never wait for a video
 STOP_PATIENCE_S = 30  # a live game writes its replay page as it stops
 ENDED_JOBS_KEPT = 50
 # Ctrl-C and a closed window then reach the home page alone, and each command ends in good order after it.
@@ -42,14 +40,21 @@ class Task:
 
 
 class Job:
-    def __init__(self, task: Task, folder: Path, home_page: str) -> None:
-        self.id, self.task = secrets.token_hex(6), task
+    def __init__(
+        self,
+        task: Task,
+        folder: Path | None = None,
+        home_page: str = "",
+        turn: AbstractContextManager[object] | None = None,
+    ) -> None:
+        """It runs in `folder`. Jobs that share a lock as their `turn` run one at a time."""
+        self.id, self.task, self._turn = secrets.token_hex(12), task, turn or nullcontext()
         self.state: State = "working"
         self.link = ""  # of the page that it serves
         self.problem = ""
-        self.progress: tuple[str, int, str] | None = None  # the step's title, per cent done, the time left
+        self.progress: Progress | None = None
         self._folder, self._home_page = folder, home_page
-        self._process: subprocess.Popen[str] | None = None
+        self._process: subprocess.Popen[bytes] | None = None
         self._stopping = False
         self._lock = threading.Lock()
         self._thread = threading.Thread(target=self._run, name=f"{task.kind} job", daemon=True)
@@ -58,6 +63,15 @@ class Job:
     @property
     def is_running(self) -> bool:
         return self.state in ("working", "serving")
+
+    @property
+    def file(self) -> Path | None:
+        """Its result, once that is there to download."""
+        return (
+            self.task.result
+            if self.state == "done" and self.task.result and self.task.result.is_file()
+            else None
+        )
 
     def ask_to_stop(self) -> None:
         with self._lock:
@@ -75,7 +89,8 @@ class Job:
 
     def _run(self) -> None:
         try:
-            succeeded = all(self._succeeds(command) for command in self.task.commands)
+            with self._turn:
+                succeeded = all(self._succeeds(command) for command in self.task.commands)
         except (OSError, ValueError) as error:  # the latter for an argument that holds a null character
             succeeded, self.problem = False, str(error)
         if self.task.tidy_up:
@@ -88,34 +103,36 @@ class Job:
             if self._stopping:
                 return False
             self._process = process = subprocess.Popen(
-                [sys.executable, "-m", "referee.home.child", *command],
+                [sys.executable, "-m", "referee.jobs.child", *command],
                 stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                encoding="utf-8",
-                errors="replace",
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
                 cwd=self._folder,
                 env=os.environ | {HOME_PAGE_VARIABLE: self._home_page},
                 start_new_session=True,
                 creationflags=NO_CONSOLE,
             )
         self.progress = None
-        last_lines = deque[str](maxlen=LINES_KEPT)
+        if self.task.kind == "video" and sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, VIDEO_NICENESS)
         with process:
-            for line in process.stderr or ():
-                if not self._understands(line.strip()):
-                    last_lines.append(line.rstrip())
+            for line in process.stdout or ():
+                with suppress(msgspec.DecodeError):  # a library printed it as Python started
+                    self._hear(msgspec.json.decode(line, type=Message))
             process.wait()
         if process.returncode:
-            self.problem = "\n".join(last_lines).rpartition(ERROR)[2] or f"Exit status {process.returncode}."
+            self.problem = self.problem or f"Exit status {process.returncode}."
         return not process.returncode
 
-    def _understands(self, line: str) -> bool:
-        if found := PROGRESS.match(line):
-            self.progress = found[1], int(found[2]), found[3]
-        elif not self.link and (found := OWN_LINK.match(line)):
-            self.link, self.state = found[1], "serving"
-        return found is not None
+    def _hear(self, message: Message) -> None:
+        match message:
+            case Progress():
+                self.progress = message
+            case Serving():
+                self.link, self.state = message.link, "serving"
+            case Failed():
+                self.problem = message.problem
 
 
 class Jobs:

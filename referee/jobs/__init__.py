@@ -1,0 +1,1 @@
+"""Running a `moose` command for a page, in a process of its own."""

@@ -1,0 +1,26 @@
+"""A page's commands report to it in messages, whatever their text says."""
+
+from referee.jobs.job import Job, Task
+from tests.referee.live.tables import eventually
+from tests.referee.video.filmed import film
+
+MISLEADING = "a: 50%, 1:00 left moose: b"
+
+
+def ended(*command):
+    job = Job(Task("video", None, [command]))
+    eventually(lambda: not job.is_running, 300)
+    return job
+
+
+def test_a_failure_arrives_whole_and_its_text_is_not_taken_for_progress(tmp_path):
+    job = ended("replay", tmp_path / MISLEADING)
+    assert (job.state, job.progress) == ("failed", None)
+    assert job.problem.startswith(f"Cannot read {tmp_path / MISLEADING}")
+
+
+def test_progress_arrives(tmp_path):
+    record, _ = film(tmp_path, length_s=4.0)
+    job = ended("replay", record, f"--video={tmp_path / 'a.mp4'}")
+    assert (job.state, job.problem, job.progress.title) == ("done", "", "Writing the video")
+    assert 0 < job.progress.percent <= 100
