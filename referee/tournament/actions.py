@@ -9,7 +9,7 @@ import msgspec
 from referee.errors import BadInput, quoted
 from referee.record.events import Side
 from referee.tournament import cameras, clocks, players, results, rounds, undoing
-from referee.tournament.names import LARGEST_ROSTER, name_key, parse_tokens, split_names
+from referee.tournament.names import LARGEST_ROSTER, name_key, parse_columns, split_names
 from referee.tournament.parcel import Parcel, checked
 from referee.tournament.roster import (
     Roster,
@@ -107,7 +107,7 @@ def _seat(change: Change, form: DeskForm) -> list[Event]:
 
 
 def _scores(change: Change, form: DeskForm) -> list[Event]:
-    typed = [(name, parse_tokens(name, text)) for name, text in zip(form.players, form.tokens, strict=False)]
+    typed = parse_columns(form.players, form.tokens)
     return results.report_scores(change, typed, results.ResultOptions(form.round, form.stopped))
 
 

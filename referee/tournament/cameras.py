@@ -119,8 +119,7 @@ def move(change: Change, camera_id: str, table: int) -> list[Event]:
 
 def assignment(tournament: Tournament, number: int, now_s: float) -> Assignment:
     """What a table should play. It has no players if the round has no such table."""
-    played = tournament.current
-    table = next((table for table in played.tables if table.number == number), None) if played else None
+    played, table = tournament.current, tournament.table(len(tournament.rounds), number)
     clock = played.clock if played and table and not table.entry else None
     return Assignment(
         round=len(tournament.rounds),

@@ -8,12 +8,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from types import TracebackType
 from typing import Annotated, Literal, Self, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
+import httpx
 import msgspec
 
 from referee.errors import BadInput
@@ -32,7 +31,6 @@ CONNECT_TIMEOUT_S = 5.0
 ANSWER_TIMEOUT_S = 90.0
 LAST_TRY_S = 5.0
 HEARTBEAT_S = 2.0
-LONGEST_ANSWER_BYTES = 1024**2
 
 Status = Literal["idle", "sending", "waiting", "entered", "held", "set_aside", "refused"]
 Answer = TypeVar("Answer")
@@ -89,10 +87,15 @@ class TableLink:
     """
 
     def __init__(self, url: str, table: int, say: Callable[[str], None], outbox: Path = OUTBOX) -> None:
-        self._host, self._port, self._key = parse_link(url)
+        server, key = _parse_link(url)
+        self._http = httpx.Client(
+            base_url=server,
+            headers={"authorization": f"Bearer {key}", "connection": "close"},
+            trust_env=False,  # a proxy in the environment must not get the key
+        )
         self._table, self._say = table, say
         # By key, not address: the organiser's laptop may come back with another address.
-        self._folder = outbox / f"{sha256(self._key.encode()).hexdigest()[:12]}-table-{table}"
+        self._folder = outbox / f"{sha256(key.encode()).hexdigest()[:12]}-table-{table}"
         self._wake, self._closing = threading.Event(), False
         self._sender = threading.Thread(target=self._keep_sending, name="tournament link", daemon=True)
         self._claims, self._camera = table, ""
@@ -108,7 +111,7 @@ class TableLink:
         self._sender.start()
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._closing = True
         self._wake.set()
         self._sender.join(LAST_TRY_S)
@@ -197,38 +200,22 @@ class TableLink:
         self.status = status
         self._say(printable(message))
 
-    def _ask(self, method: str, body: bytes | None, kind: type[Answer], timeout_s: float) -> Answer:
+    def _ask(self, method: str, body: bytes, kind: type[Answer], timeout_s: float) -> Answer:
+        path = f"/api/table/{self.playing.table if self.playing else self._table}"
         try:
-            status, answer = self._request(method, body, timeout_s)
-            if status == HTTPStatus.OK:
-                return msgspec.json.decode(answer, type=kind)
-            problem = msgspec.json.decode(answer, type=_Problem).error
-        except (OSError, HTTPException, msgspec.DecodeError):
-            status, problem = HTTPStatus.SERVICE_UNAVAILABLE, self._no_answer()
+            timeout = httpx.Timeout(timeout_s, connect=CONNECT_TIMEOUT_S)
+            response = self._http.request(method, path, content=body, timeout=timeout)
+            if (status := response.status_code) == HTTPStatus.OK:
+                return msgspec.json.decode(response.content, type=kind)
+            problem = msgspec.json.decode(response.content, type=_Problem).error
+        except (httpx.HTTPError, msgspec.DecodeError):
+            raise Unreachable(
+                f"No tournament answers at {self._http.base_url.netloc.decode()}. "
+                "Check the network, and that `moose tournament serve --lan` runs there."
+            ) from None
         if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
             raise BadInput(problem)
         raise _WrongKey(problem) if status == HTTPStatus.FORBIDDEN else Unreachable(problem)
-
-    def _request(self, method: str, body: bytes | None, timeout_s: float) -> tuple[int, bytes]:
-        # Not urllib, which would hand the key to any proxy in the environment and follow redirects with it.
-        connection = HTTPConnection(self._host, self._port, timeout=CONNECT_TIMEOUT_S)
-        try:
-            connection.connect()
-            connection.sock.settimeout(timeout_s)
-            headers = {"Authorization": f"Bearer {self._key}", "Content-Type": "application/json"}
-            connection.request(
-                method, f"/api/table/{self.playing.table if self.playing else self._table}", body, headers
-            )
-            response = connection.getresponse()
-            return response.status, response.read(LONGEST_ANSWER_BYTES)
-        finally:
-            connection.close()
-
-    def _no_answer(self) -> str:
-        return (
-            f"No tournament answers at {self._host}:{self._port}. "
-            "Check the network, and that `moose tournament serve --lan` runs there."
-        )
 
     def _camera_id(self) -> str:
         """It outlasts a restart, so that the camera keeps its place at the desk."""
@@ -250,12 +237,13 @@ class TableLink:
         sync_folder(self._folder)
 
 
-def parse_link(url: str) -> tuple[str, int, str]:
-    with suppress(ValueError):
-        parts = urlsplit(url.strip())
+def _parse_link(link: str) -> tuple[httpx.URL, str]:
+    """The server's address, and the key."""
+    with suppress(ValueError, httpx.InvalidURL):
+        parts = urlsplit(link.strip())
         key = parse_qs(parts.query).get("key", [""])[0]
         if parts.scheme == "http" and parts.hostname and key.isascii() and key.isalnum():
-            return parts.hostname.encode("idna").decode(), parts.port or 80, key
+            return httpx.URL(scheme="http", host=parts.hostname.encode("idna").decode(), port=parts.port), key
     raise BadInput(
         "That is not a tournament's link for tables. "
         "Copy the whole link, with its ?key=, from `moose tournament serve`."

@@ -13,7 +13,7 @@ from referee.tournament.loading import load
 from referee.tournament.seating import wrongly_seated
 from referee.tournament.state import Entry, GameResult, Tournament, TournamentTable
 from referee.tournament.store import Change, Event, Store
-from referee.tournament.wording import WORDS, listed, tell
+from referee.tournament.wording import WORDS, tell
 
 ANYTHING = "anything"  # a yes given beforehand
 # Events that need a yes even where no result is replaced.
@@ -98,10 +98,5 @@ def _keeps(new: Entry, old: Entry) -> bool:
 
 def _newly_wrong_seats(change: Change, after: Tournament) -> list[Event]:
     known = {(each.round, len(each.seated)) for each in wrongly_seated(change.before)}
-    return [
-        change.remark(
-            "wrong_seats", round=each.round, seated=listed(each.seated), due=listed(each.due) or "–"
-        )
-        for each in wrongly_seated(after)
-        if (each.round, len(each.seated)) not in known
-    ]
+    new = (each for each in wrongly_seated(after) if (each.round, len(each.seated)) not in known)
+    return [change.remark("wrong_seats", **each.facts) for each in new]

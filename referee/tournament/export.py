@@ -1,6 +1,5 @@
 """The tournament as a static site: plain files in both languages, with no keys and no history."""
 
-import json
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +10,7 @@ from typing import IO
 from referee.errors import BadInput, cannot_save
 from referee.languages import LANGUAGES, Language
 from referee.tournament.replays import record_file, replay_page
-from referee.tournament.sheets import standings_csv, standings_json
+from referee.tournament.sheets import standings_csv
 from referee.tournament.store import Store
 from referee.tournament.views import SITE, View
 
@@ -32,12 +31,9 @@ def site_files(store: Store) -> Iterator[tuple[str, bytes]]:
     for language in LANGUAGES:
         yield from _pages(view, language)
     yield "standings.csv", standings_csv(view.standings)
-    yield (
-        "standings.json",
-        json.dumps(standings_json(view.tournament, view.standings), ensure_ascii=False).encode(),
-    )
-    for table, entry in view.games.values():
-        if entry is table.entry:
+    yield "standings.json", view.as_json().encode()
+    for table in view.tournament.tables():
+        if (entry := table.entry) and entry.has_record:
             page = replay_page(store, view.tournament, table, entry, f"round-{table.round}.html")
             yield f"replay-{entry.id}.html", "".join(page).encode()
             yield f"record-{entry.id}.jsonl", record_file(store, entry)

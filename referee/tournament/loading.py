@@ -4,13 +4,13 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import replace
+
+import msgspec
 
 from referee.tournament.state import (
-    Conduct,
     Entry,
     GameResult,
-    OpenCall,
     Participant,
     RoundClock,
     TableCamera,
@@ -43,22 +43,13 @@ def load(db: sqlite3.Connection) -> Tournament:
 
 
 def outcome_to_json(outcome: GameResult) -> str:
-    return json.dumps(asdict(outcome), ensure_ascii=False)
+    return msgspec.json.encode(outcome).decode()
 
 
 def outcome_from_json(text: str) -> GameResult:
-    stored = json.loads(text)
-    calls, doubts = (
-        tuple(OpenCall(call["round"], call["token"], tuple(call["players"])) for call in stored.get(key, ()))
-        for key in ("calls", "doubts")
-    )
-    conduct = {
-        name: Conduct(**{**figures, "reactions_s": tuple(figures["reactions_s"])})
-        for name, figures in stored["conduct"].items()
-    }
+    outcome = msgspec.json.decode(text, type=GameResult)
     # Version 1 stored no cast, but its conduct is in the record's order.
-    cast = tuple(stored.get("cast", conduct))
-    return GameResult(stored["scores"], calls, stored["held"], conduct, stored["typed"], doubts, cast)
+    return replace(outcome, cast=outcome.cast or tuple(outcome.conduct))
 
 
 def _players(db: sqlite3.Connection) -> tuple[Participant, ...]:
@@ -97,19 +88,14 @@ def _seats(db: sqlite3.Connection) -> dict[Place, list[str]]:
     return seats
 
 
-def entry_at(db: sqlite3.Connection, number: int) -> tuple[Place, Entry] | None:
-    """Any entry, also one that has been replaced."""
-    return next(_entries_where(db, "id = ?", number), None)
-
-
 def _entries(db: sqlite3.Connection, status: str) -> dict[Place, list[Entry]]:
     entries = defaultdict(list)
-    for place, entry in _entries_where(db, "status = ?", status):
+    for place, entry in entries_where(db, "status = ?", status):
         entries[place].append(entry)
     return entries
 
 
-def _entries_where(db: sqlite3.Connection, condition: str, value: object) -> Iterator[tuple[Place, Entry]]:
+def entries_where(db: sqlite3.Connection, condition: str, value: object) -> Iterator[tuple[Place, Entry]]:
     query = f"""
         SELECT id, round, table_number, source, outcome, record IS NOT NULL,
             (SELECT coalesce(max(rowid), 0) FROM evidence WHERE entry = id)

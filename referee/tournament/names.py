@@ -73,12 +73,17 @@ def parse_scores(text: str) -> list[tuple[str, int]]:
     while rest or not scores:
         if not (found := _SCORE.match(rest)):
             raise Refusal("scores", text=quoted(rest))
-        scores.append((found["name"], parse_tokens(found["name"], found["tokens"])))
+        scores.append((found["name"], _parse_tokens(found["name"], found["tokens"])))
         rest = rest[found.end() :]
     return scores
 
 
-def parse_tokens(name: str, text: str) -> int:
+def parse_columns(names: Iterable[str], tokens: Iterable[str]) -> list[tuple[str, int]]:
+    """The scores as a form sends them."""
+    return [(name, _parse_tokens(name, text)) for name, text in zip(names, tokens, strict=False)]
+
+
+def _parse_tokens(name: str, text: str) -> int:
     found = re.fullmatch(r"\+?(\d{1,4})(?:\.0+)?", text.strip())
     if not found or int(found[1]) > HIGHEST_SCORE:
         raise Refusal("score", name=quoted(name), text=quoted(text), most=HIGHEST_SCORE)

@@ -31,11 +31,10 @@ class Placement:
 
 
 def find_table(tournament: Tournament, number: int, round_number: int | None = None) -> TournamentTable:
-    wanted = (len(tournament.rounds) if round_number is None else round_number, number)
-    for table in tournament.tables():
-        if (table.round, table.number) == wanted:
-            return table
-    raise Refusal("such_table", round=wanted[0], table=number) if tournament.rounds else Refusal("rounds_yet")
+    played = len(tournament.rounds) if round_number is None else round_number
+    if table := tournament.table(played, number):
+        return table
+    raise Refusal("such_table", round=played, table=number) if tournament.rounds else Refusal("rounds_yet")
 
 
 def tables_of(

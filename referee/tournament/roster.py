@@ -5,22 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from textwrap import shorten
 from typing import Literal
 
 from referee.errors import BadInput
-from referee.record.names import printable
+from referee.tournament import roster_columns
 from referee.tournament import roster_words as words
 from referee.tournament.names import LARGEST_ROSTER, checked_name, name_key
-from referee.tournament.roster_columns import (
-    LETTERS,
-    NameList,
-    chosen_lists,
-    evident_lists,
-    headed_lists,
-    letters,
-    own_part,
-)
+from referee.tournament.roster_columns import LETTERS, Column, NameList
 from referee.tournament.roster_files import (
     DELIMITERS,
     LARGEST_ROSTER_BYTES,
@@ -39,8 +30,6 @@ LONGEST_TITLE_ROWS = 3
 # A gap under the first line marks it as a title only if this many lines follow without one.
 UNBROKEN_ROWS = 3
 MOST_ROWS = 4 * LARGEST_ROSTER
-SAMPLE_ROWS = 3
-SAMPLE_LETTERS = 70
 
 Reason = Literal["title", "heading", "total", "remark", "no_name", "bad_name", "repeat", "sheet", "known"]
 
@@ -60,15 +49,6 @@ class RosterLine:
 
 
 @dataclass(frozen=True)
-class Column:
-    """What the organiser can choose to read the names from."""
-
-    letters: str
-    sample: str  # its heading and first cells
-    is_read: bool
-
-
-@dataclass(frozen=True)
 class Roster:
     lines: Sequence[RosterLine] = ()
     columns: Sequence[Column] = ()
@@ -80,8 +60,9 @@ class Roster:
 
 @dataclass(frozen=True)
 class _Sheet:
-    rows: Sequence[Row]
-    header_at: int | None = None
+    titles: Sequence[Row]
+    header: Row | None
+    body: Sequence[Row]
     others: Sequence[str] = ()  # the workbook's sheets that are not read
 
 
@@ -105,31 +86,22 @@ def roster_lines(data: bytes, choice: str = "") -> Sequence[RosterLine]:
 def parse_roster(data: bytes, choice: str = "") -> Roster:
     """`choice` names the columns to read. Without it, a roster whose columns are unclear has no lines."""
     sheet = _of_workbook(data) if is_workbook(data) else _of_text(decode(data))
-    if unclosed := [row.line for row in sheet.rows if row.has_open_quote]:
+    header, body = sheet.header, sheet.body
+    table = [header, *body] if header else body
+    if unclosed := [row.line for row in (*sheet.titles, *table) if row.has_open_quote]:
         raise Refusal("roster_quote", line=unclosed[0])
-    if not sheet.rows:
-        return Roster()
-    rows, header = sheet.rows, None if sheet.header_at is None else sheet.rows[sheet.header_at]
-    if len(rows) == 1 and header is None:
-        rows = [Row(rows[0].line, [cell], False) for cell in _with_suffixes(rows[0].filled)]
-    top = _title_rows(rows) if sheet.header_at is None else sheet.header_at
-    body = rows[top + 1 :] if header else rows[top:]
-    offered = headed_lists(header) if header else []
+    offered = roster_columns.headed_lists(header) if header else []
     offered += [(at,) for at in _text_columns(body) if not any(at in each for each in offered)]
-    if choice:
-        lists = chosen_lists(choice, header, max(len(row.cells) for row in rows))
+    if choice and table:
+        lists = roster_columns.chosen_lists(choice, header, max(len(row.cells) for row in table))
     elif header:
-        lists = evident_lists(header, body)
+        lists = roster_columns.evident_lists(header, body)
     else:
         lists = [] if len(offered) > 1 else offered or [(0,)]
-    columns = [Column(letters(each), _sample(rows[top:], each), each in lists) for each in sorted(offered)]
-    if not lists:
-        return Roster((), columns)
-    lines = _lines(rows[:top], header, body, lists) + [
-        RosterLine(0, name, "", "sheet") for name in sheet.others
-    ]
+    lines = _lines(sheet, lists) if lists else []
     if sum(line.skipped is None for line in lines) > LARGEST_ROSTER:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
+    columns = list(roster_columns.choices(offered, lists, table))
     return Roster(with_repeats_marked([_checked(line) for line in lines]), columns)
 
 
@@ -172,7 +144,7 @@ def _of_workbook(data: bytes) -> _Sheet:
     chosen = next((name for name, rows in book.items() if _with_header([rows])), next(iter(book), ""))
     if len(rows := book.pop(chosen, [])) > MOST_ROWS:
         raise Refusal("roster_size", most=LARGEST_ROSTER)
-    return replace(_with_header([rows]) or _Sheet(rows), others=list(book))
+    return replace(_with_header([rows]) or _without_a_header(rows), others=list(book))
 
 
 def _of_text(text: str) -> _Sheet:
@@ -186,7 +158,14 @@ def _of_text(text: str) -> _Sheet:
     delimiter = max(splits, key=lambda each: sum(len(row.cells) > 1 for row in splits[each]))
     if delimiter == "," and _commas_are_in_names(splits[","], splits[NO_DELIMITER]):
         delimiter = NO_DELIMITER
-    return _Sheet(splits[delimiter])
+    return _without_a_header(splits[delimiter])
+
+
+def _without_a_header(rows: Sequence[Row]) -> _Sheet:
+    if len(rows) == 1:
+        rows = [replace(rows[0], cells=[cell], after_gap=False) for cell in _with_suffixes(rows[0].filled)]
+    titles = _title_rows(rows)
+    return _Sheet(rows[:titles], None, rows[titles:])
 
 
 def _commas_are_in_names(split: Sequence[Row], whole: Sequence[Row]) -> bool:
@@ -203,10 +182,12 @@ def _with_header(splits: Sequence[Sequence[Row]]) -> _Sheet | None:
     for rows in splits:
         for at, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
             is_definite = any(words.says_name(cell, len(row.filled) > 1) for cell in row.cells)
-            if headed_lists(row) and _may_be_header(rows, at, is_definite):
+            if roster_columns.headed_lists(row) and _may_be_header(rows, at, is_definite):
                 below = rows[at + 1 :]
                 fits = len(row.cells) == 1 or 2 * sum(len(other.cells) > 1 for other in below) >= len(below)
-                found.append(((fits, len(row.filled), is_definite, len(row.cells)), _Sheet(rows, at)))
+                found.append(
+                    ((fits, len(row.filled), is_definite, len(row.cells)), _Sheet(rows[:at], row, below))
+                )
     return max(found, key=lambda each: each[0])[1] if found else None
 
 
@@ -222,22 +203,19 @@ def _may_be_header(rows: Sequence[Row], at: int, is_definite: bool) -> bool:
     return (has_title or is_set_off) and len(above) <= LONGEST_TITLE_ROWS
 
 
-def _lines(
-    titles: Sequence[Row], header: Row | None, body: Sequence[Row], lists: Sequence[NameList]
-) -> list[RosterLine]:
-    lines = [_line(row, lists[0], "title") for row in titles]
-    lines += [_line(header, lists[0], "heading")] if header else []
+def _lines(sheet: _Sheet, lists: Sequence[NameList]) -> list[RosterLine]:
+    if len(lists) * len(sheet.body) > MOST_ROWS:
+        raise Refusal("roster_size", most=LARGEST_ROSTER)
+    lines = [_line(row, lists[0], "title") for row in sheet.titles]
+    lines += [_line(sheet.header, lists[0], "heading")] if sheet.header else []
     for columns in lists:
-        parts = ((own_part(row, columns, lists), header and row.cells == header.cells) for row in body)
-        lines += _without_numbers(
-            [_line(part, columns, "heading" if repeats else None) for part, repeats in parts if part.filled]
-        )
-    return lines
-
-
-def _sample(rows: Sequence[Row], columns: NameList) -> str:
-    cells = filter(None, (row.text(columns) for row in rows[:SAMPLE_ROWS]))
-    return shorten(printable(", ".join(cells)), SAMPLE_LETTERS, placeholder="…")
+        own = []
+        for row in sheet.body:
+            if (part := roster_columns.own_part(row, columns, lists)).filled:
+                is_heading = sheet.header is not None and row.cells == sheet.header.cells
+                own.append(_line(part, columns, "heading" if is_heading else None))
+        lines += _without_numbers(own)
+    return lines + [RosterLine(0, name, "", "sheet") for name in sheet.others]
 
 
 def _with_suffixes(cells: Sequence[str]) -> list[str]:

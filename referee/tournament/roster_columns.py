@@ -1,11 +1,14 @@
 """Which columns of a roster hold the players' names. Where its headings leave a doubt, the organiser says."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
 from string import ascii_uppercase
+from textwrap import shorten
 
 from referee.errors import quoted
+from referee.record.names import printable
 from referee.tournament import roster_words as words
 from referee.tournament.names import name_key
 from referee.tournament.roster_files import Row
@@ -15,6 +18,24 @@ from referee.tournament.wording import Refusal
 NameList = tuple[int, ...]
 
 LETTERS = ["".join(each) for count in (1, 2) for each in product(ascii_uppercase, repeat=count)]
+SAMPLE_ROWS = 3
+SAMPLE_LETTERS = 70
+
+
+@dataclass(frozen=True)
+class Column:
+    """What the organiser can choose to read the names from."""
+
+    letters: str
+    sample: str  # its heading and first cells
+    is_read: bool
+
+
+def choices(offered: Sequence[NameList], read: Sequence[NameList], rows: Sequence[Row]) -> Iterator[Column]:
+    for each in sorted(offered):
+        cells = printable(", ".join(filter(None, (row.text(each) for row in rows[:SAMPLE_ROWS]))))
+        sample = shorten(cells, SAMPLE_LETTERS, placeholder="…")
+        yield Column("+".join(LETTERS[at] for at in each), sample, each in read)
 
 
 def headed_lists(header: Row) -> list[NameList]:
@@ -29,7 +50,7 @@ def headed_lists(header: Row) -> list[NameList]:
 
 
 def evident_lists(header: Row, body: Sequence[Row]) -> list[NameList]:
-    """The only list, or several that stand side by side under the same heading. None if it is unclear."""
+    """The only list, or several that stand side by side under the same heading. Empty if it is unclear."""
     headed, lists = headed_lists(header), list[NameList]()
     for each in sorted(headed, key=lambda each: -sum(len(row.text(each)) for row in body)):
         has_text = not all(words.is_figures(row.text(each)) for row in body)
@@ -49,10 +70,6 @@ def chosen_lists(choice: str, header: Row | None, width: int) -> list[NameList]:
         return sorted({tuple(known[name_key(c)] for c in each.split("+")) for each in choice.split(",")})
     except KeyError as error:
         raise Refusal("such_column", column=quoted(error.args[0]), last=LETTERS[:width][-1]) from None
-
-
-def letters(columns: NameList) -> str:
-    return "+".join(LETTERS[at] for at in columns)
 
 
 def own_part(row: Row, columns: NameList, lists: Sequence[NameList]) -> Row:

@@ -29,6 +29,10 @@ class WrongSeats:
     seated: list[str]  # who sits there, but has not earned it by the results as they now stand
     due: list[str]  # who has, and does not
 
+    @property
+    def facts(self) -> dict[str, str | int]:
+        return {"round": self.round, "seated": listed(self.seated), "due": listed(self.due) or "–"}
+
 
 def next_seating(tournament: Tournament) -> RoundSeating:
     if tournament.current and tournament.is_cut:

@@ -1,6 +1,5 @@
 """The pages of a served tournament. Each is rendered once for each state, language and kind of viewer."""
 
-import json
 import re
 from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
@@ -12,13 +11,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from referee.languages import Language
 from referee.tournament import slips, undoing
 from referee.tournament.cameras import CameraMonitor, CameraSnapshot
 from referee.tournament.exhibits import Exhibits, exhibits_of
-from referee.tournament.loading import entry_at
+from referee.tournament.loading import entries_where
 from referee.tournament.replays import record_file, replay_page
-from referee.tournament.sheets import standings_csv, standings_json
+from referee.tournament.sheets import standings_csv
 from referee.tournament.state import Entry, TournamentTable
 from referee.tournament.store import Store
 from referee.tournament.views import SITE, Page, View
@@ -30,8 +28,9 @@ PAGES_KEPT_BYTES = 32 * 1024**2
 # After a final, a whole hall asks for the same replay. A long game's is tens of megabytes.
 REPLAYS_KEPT_BYTES = 128 * 1024**2
 GAMES_ON_THE_DESK = 64
-LATEST_ACTIONS = 3
-NOTICE_STATUSES = {"missing": 404, "private": 403, "slip_void": 410}
+# Pages that an export lacks. The organiser also has one for each table's calls.
+PUBLIC_LIVE_PAGES = ("projector", "slips")
+LIVE_PAGES = (*PUBLIC_LIVE_PAGES, "desk", "history")
 # These show the cameras and the clock, which change more often than the file.
 PAGES_WITH_CAMERAS = ("desk", "projector")
 
@@ -69,63 +68,56 @@ class ServedPages:
         view, name = await run_in_threadpool(self._current), request.path_params.get("page", "index")
         if name in view.pages:
             return await self._respond(request, view, name, (), view.pages[name])
-        snapshot = self._monitor.snapshot(view.tournament) if name in PAGES_WITH_CAMERAS else CameraSnapshot()
-        page, choices = self._special_page(request, view, name, snapshot)
-        return await self._respond(request, view, name if choices else "", (snapshot.version, *choices), page)
-
-    def _special_page(
-        self, request: Request, view: View, name: str, snapshot: CameraSnapshot
-    ) -> tuple[Page, list[Hashable]]:
-        """The page, and the values that its cache key needs. Slow work is left for the template to call."""
         tournament, asked = view.tournament, request.query_params
-        shown = next(
-            (one for one in tournament.rounds if str(one.number) == asked.get("round")), tournament.current
+        place = re.fullmatch(r"calls-(\d{1,6})-(\d{1,6})", name)
+        table = tournament.table(int(place[1]), int(place[2])) if place else None
+        if table is None and name not in LIVE_PAGES:
+            return await self._respond(request, view, "", (), ("notice.html", {"word": "missing"}), 404)
+        if name not in PUBLIC_LIVE_PAGES and not may_change(request):
+            return await self._respond(request, view, "", (), ("notice.html", {"word": "private"}), 403)
+        by_number = {str(one.number): one for one in tournament.rounds}
+        shown = by_number.get(asked.get("round", ""), tournament.current)
+        only = asked.get("show") if asked.get("show") in ("seating", "standings") else None
+        snapshot = self._monitor.snapshot(tournament) if name in PAGES_WITH_CAMERAS else CameraSnapshot()
+        own = self._tools(view) | {"shown": shown, "only": only, "snapshot": snapshot, "table": table}
+        page = "calls.html" if table else f"{name}.html", own
+        return await self._respond(
+            request, view, name, (snapshot.version, shown and shown.number, only), page
         )
-        own: dict[str, object] = {"shown": shown, "snapshot": snapshot, "lan": self._lan, "qr_code": _qr_code}
-        own |= {"public_link": self._public_link}
-        if name == "projector":
-            only = asked.get("show") if asked.get("show") in ("seating", "standings") else None
-            return ("projector.html", own | {"only": only}), [only]
-        if name == "slips":
-            return ("slips.html", own | {"slip_link": partial(self._slip_link, view)}), [
-                shown and shown.number
-            ]
-        table = _table_named(view, name)
-        if name not in ("desk", "history") and table is None:
-            return ("notice.html", {"word": "missing"}), []
-        if not may_change(request):
-            return ("notice.html", {"word": "private"}), []
-        own |= {"steps": self._steps, "exhibits": self._exhibits_of, "tables_link": self._tables_link}
-        own |= {"table": table, "latest_actions": LATEST_ACTIONS}
-        return ("calls.html" if table else f"{name}.html", own), [shown and shown.number]
+
+    def _tools(self, view: View) -> dict[str, object]:
+        """Slow work is left for the template to call, so that it is done only when a page is rendered."""
+        slip_link = self._public_link.rstrip("/") + slips.SLIP_PREFIX
+        return {
+            "lan": self._lan,
+            "public_link": self._public_link,
+            "tables_link": self._tables_link,
+            "slip_link": lambda table: slip_link + slips.code_of(view.tournament, table),
+            "qr_code": _qr_code,
+            "steps": self._steps,
+            "exhibits": self._exhibits_of,
+        }
 
     async def _slip(self, request: Request) -> Response:
         view = await run_in_threadpool(self._current)
         table = slips.table_with(view.tournament, request.path_params["code"])
-        if table is None or not slips.is_open(view.tournament, table):
-            page: Page = "slip.html", {"table": table, "word": "slip_void"}
-        else:
-            page = "slip.html", {"table": table, "word": ""}
-        return await self._respond(request, view, "slip", table and (table.round, table.number), page)
+        is_void = table is None or not slips.is_open(view.tournament, table)
+        page: Page = "slip.html", {"table": table, "is_void": is_void}
+        place = table and (table.round, table.number)
+        return await self._respond(request, view, "slip", place, page, 410 if is_void else 200)
 
     async def _respond(
-        self, request: Request, view: View, name: str, choices: Hashable, page: Page
+        self, request: Request, view: View, name: str, choices: Hashable, page: Page, status: int = 200
     ) -> Response:
         (template, own), language, is_organiser = page, language_of(request), may_change(request)
 
         def render() -> str:
-            return SITE.render(
-                template, language, here=name, may_change=is_organiser, **context(view, language), **own
-            )
+            context = view.context(language, lambda page: "/" if page == "index" else f"/{page}", served=True)
+            return SITE.render(template, language, here=name, may_change=is_organiser, **context, **own)
 
-        key = (view.tournament.revision, language, name, choices, own.get("word"))
+        key = (view.tournament.revision, language, name, choices, status)
         html = await self._pages[is_organiser].get(key, render)
-        return remember_language(
-            request, SharedResponse(html, NOTICE_STATUSES.get(str(own.get("word")), 200))
-        )
-
-    def _slip_link(self, view: View, table: TournamentTable) -> str:
-        return self._public_link.rstrip("/") + slips.SLIP_PREFIX + slips.code_of(view.tournament, table)
+        return remember_language(request, SharedResponse(html, status))
 
     def _steps(self, latest: int | None = None, of_results: bool = False) -> list[undoing.Step]:
         with self._store.reading() as db:
@@ -136,10 +128,7 @@ class ServedPages:
 
     async def _standings_json(self, _request: Request) -> Response:
         view = await run_in_threadpool(self._current)
-        sheet = await self._pages[False].get(
-            (view.tournament.revision, "json"),
-            lambda: json.dumps(standings_json(view.tournament, view.standings), ensure_ascii=False),
-        )
+        sheet = await self._pages[False].get((view.tournament.revision, "json"), view.as_json)
         return SharedResponse(sheet, media_type="application/json")
 
     async def _standings_csv(self, request: Request) -> Response:
@@ -178,32 +167,15 @@ class ServedPages:
         """Finds an entry, even one that no longer counts, as long as its table exists."""
         # A longer number would overflow SQLite, and names no entry anyway.
         view, number = self._current(), min(request.path_params["entry"], 2**62)
-        if (found := view.games.get(number)) is None:
-            with self._store.reading() as db:
-                place, entry = entry_at(db, number) or (None, None)
-            table = next(
-                (each for each in view.tournament.tables() if (each.round, each.number) == place), None
-            )
-            found = (table, entry) if table and entry and entry.has_record else None
-        if found is None:
-            raise HTTPException(404, "There is no such game with a record.")
-        return view, *found
-
-
-def context(view: View, language: Language) -> dict[str, object]:
-    return view.context(language, lambda page: "/" if page == "index" else f"/{page}", served=True)
+        with self._store.reading() as db:
+            for place, entry in entries_where(db, "id = ? AND record IS NOT NULL", number):
+                if table := view.tournament.table(*place):
+                    return view, table, entry
+        raise HTTPException(404, "There is no such game with a record.")
 
 
 def download(name: str) -> dict[str, str]:
     return {"content-disposition": f'attachment; filename="{name}"'}
-
-
-def _table_named(view: View, page: str) -> TournamentTable | None:
-    if not re.fullmatch(r"calls-\d+-\d+", page):
-        return None
-    return next(
-        (each for each in view.tournament.tables() if page == f"calls-{each.round}-{each.number}"), None
-    )
 
 
 @lru_cache(256)

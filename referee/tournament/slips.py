@@ -1,12 +1,13 @@
 """The code on a table's slip. It lets the players report that table's scores while its round is open."""
 
 import hmac
+import re
 from typing import Annotated
 
 import msgspec
 
 from referee.record.events import MOST_PLAYERS
-from referee.tournament.names import parse_tokens
+from referee.tournament.names import parse_columns
 from referee.tournament.results import report_from_slip
 from referee.tournament.state import Tournament, TournamentTable
 from referee.tournament.store import Change, Event
@@ -33,11 +34,9 @@ def code_of(tournament: Tournament, table: TournamentTable) -> str:
 
 
 def table_with(tournament: Tournament, code: str) -> TournamentTable | None:
-    for table in tournament.tables():
-        if code.startswith(f"{table.round}-{table.number}-"):
-            is_right = hmac.compare_digest(code.encode(errors="replace"), code_of(tournament, table).encode())
-            return table if is_right else None
-    return None
+    place = re.fullmatch(r"(\d{1,6})-(\d{1,6})-\w+", code, re.ASCII)
+    table = tournament.table(int(place[1]), int(place[2])) if place else None
+    return table if table and hmac.compare_digest(code, code_of(tournament, table)) else None
 
 
 def is_open(tournament: Tournament, table: TournamentTable) -> bool:
@@ -48,7 +47,4 @@ def hand_in(change: Change, code: str, report: SlipReport) -> list[Event]:
     table = table_with(change.before, code)
     if table is None or not is_open(change.before, table):
         raise Refusal("slip")
-    typed = [
-        (name, parse_tokens(name, text)) for name, text in zip(report.players, report.tokens, strict=False)
-    ]
-    return report_from_slip(change, table, typed, report.stopped)
+    return report_from_slip(change, table, parse_columns(report.players, report.tokens), report.stopped)

@@ -221,6 +221,10 @@ class Tournament:
         after_final = self.current is not None and self.current.stage == "final"
         return (self.finished or after_final) and self.open_round is None
 
+    def table(self, round_number: int, number: int) -> TournamentTable | None:
+        tables = self.rounds[round_number - 1].tables if 1 <= round_number <= len(self.rounds) else ()
+        return next((table for table in tables if table.number == number), None)
+
     def tables(self, stage: Stage | None = None) -> Iterator[TournamentTable]:
         """Every table in the order of play, or those of one stage."""
         return (table for one in self.rounds if stage in (None, one.stage) for table in one.tables)

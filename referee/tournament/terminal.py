@@ -16,7 +16,7 @@ from referee.tournament.standings import Standing
 from referee.tournament.state import Tournament, TournamentRound, TournamentTable
 from referee.tournament.store import Event
 from referee.tournament.undoing import Step
-from referee.tournament.wording import WORDS, explain, listed, tell
+from referee.tournament.wording import WORDS, explain, tell
 
 PIPE_WIDTH = 1000  # a pipe has no width, and a name cut short there could not be searched for
 
@@ -43,8 +43,7 @@ def show_standings(tournament: Tournament, standings: Sequence[Standing], explai
         if table.is_held:
             print(f"Not counted yet: {table} is held for a ruling.")
     for wrong in wrongly_seated(tournament):
-        facts = {"round": wrong.round, "seated": listed(wrong.seated), "due": listed(wrong.due) or "–"}
-        print(_printable(WORDS.say("en", "did_wrong_seats", **facts)))
+        print(_printable(WORDS.say("en", "did_wrong_seats", **wrong.facts)))
 
 
 def show_players(tournament: Tournament) -> None:

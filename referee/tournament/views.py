@@ -1,5 +1,6 @@
 """What the pages show, worked out once for each state of the file. Serving and export share it."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -7,8 +8,9 @@ from functools import cached_property, partial
 from referee.languages import Language
 from referee.tournament.names import alphabetical_key
 from referee.tournament.seating import WrongSeats, advancing, left_out, places_that_advance, wrongly_seated
+from referee.tournament.sheets import standings_json
 from referee.tournament.standings import Standing, standings
-from referee.tournament.state import Entry, Tournament, TournamentRound, TournamentTable, Variant
+from referee.tournament.state import Tournament, TournamentRound, TournamentTable, Variant
 from referee.tournament.wording import explain, tell, variant_in_words
 from referee.web.pages import Site
 
@@ -68,6 +70,9 @@ class View:
         field, size = len(self.tournament.players), self.tournament.table_size
         return next((top for top in (4 * size, 2 * size) if top <= field / 2), min(size, field))
 
+    def as_json(self) -> str:
+        return json.dumps(standings_json(self.tournament, self.standings), ensure_ascii=False)
+
     def directory(self, played: TournamentRound) -> list[tuple[str, TournamentTable]]:
         table_of = {name: table for table in played.tables for name in table.players}
         return [(name, table_of[name]) for name in self.alphabetical if name in table_of]
@@ -95,12 +100,6 @@ class View:
         return set(later[0].players if later else advancing(self.tournament, played))
 
     @cached_property
-    def games(self) -> dict[int, tuple[TournamentTable, Entry]]:
-        """The entries that have a record and that count or are set aside, by id."""
-        tables = self.tournament.tables()
-        return {entry.id: (table, entry) for table in tables for entry in table.entries if entry.has_record}
-
-    @cached_property
     def wrong_seats(self) -> list[WrongSeats]:
         return wrongly_seated(self.tournament)
 
@@ -113,12 +112,6 @@ class View:
         return max(map(len, self.page_of), default=0)
 
     def context(self, language: Language, link: Callable[[str], str], served: bool) -> dict[str, object]:
-        tellers: dict[str, Callable[..., object]] = {
-            "explain": explain,
-            "tell": tell,
-            "variant_in_words": variant_in_words,
-        }
-        helpers = {name: partial(teller, language=language) for name, teller in tellers.items()} | {
-            "link": link
-        }
-        return {"view": self, "tournament": self.tournament, "served": served, **helpers}
+        tellers: tuple[Callable[..., object], ...] = (explain, tell, variant_in_words)
+        helpers = {teller.__name__: partial(teller, language=language) for teller in tellers}
+        return {"view": self, "tournament": self.tournament, "served": served, "link": link, **helpers}

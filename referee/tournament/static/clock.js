@@ -9,7 +9,6 @@ function tick() {
   for (const clock of document.querySelectorAll(".clock")) {
     const { endsAt, left, up } = clock.dataset;
     const leftS = Math.max(0, Math.ceil(endsAt ? endsAt - (Date.now() - aheadMs) / 1000 : left));
-    // An attribute, since refresh.js must find the same children as the server sent.
     clock.dataset.shows = clock.ariaLabel = leftS ? `${Math.floor(leftS / 60)}:${String(leftS % 60).padStart(2, "0")}` : up;
     clock.toggleAttribute("data-urgent", leftS <= LAST_MINUTE_S);
   }
@@ -20,6 +19,6 @@ async function compareClocks() {
   aheadMs = Date.now() - 1000 * now_s;
 }
 
-document.addEventListener("refreshed", tick);
+document.addEventListener("morphed", tick);
 setInterval(tick, TICK_MS);
 compareClocks().then(tick, tick);

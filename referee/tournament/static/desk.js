@@ -70,8 +70,11 @@ async function send(form, button) {
     previewed.form.reset();
   }
   if (answer.ok) {
+    const typing = form.querySelector("input:focus");
+    typing?.blur(); // or the refresh would spare it
     await refresh();
     form.reset();
+    typing?.focus();
     // With a pile of slips to enter, typing goes on at the next table that waits.
     if (button.value === "scores") document.querySelector(`#${card} ~ :not(.entered) [name=tokens]`)?.focus();
   }
@@ -116,7 +119,7 @@ dialog.addEventListener("input", ({ target }) => {
   dialog.querySelector(".count").textContent = dialog.querySelectorAll("#lines .tick:checked").length;
 });
 document.addEventListener("input", ({ target }) => target.id === "organiser" && (localStorage.organiser = target.value));
-document.addEventListener("refreshed", recallOrganiser);
-document.addEventListener("refreshed", followTheRounds);
+document.addEventListener("morphed", recallOrganiser);
+document.addEventListener("morphed", followTheRounds);
 onSubmit(send);
 recallOrganiser();

@@ -10,5 +10,5 @@
   }
 
   document.addEventListener("input", (event) => event.target.id === "find" && narrow());
-  document.addEventListener("refreshed", narrow);
+  document.addEventListener("morphed", narrow);
 })();

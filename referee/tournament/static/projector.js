@@ -69,7 +69,7 @@ document.addEventListener("keydown", ({ key }) => {
   turn({ ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 }[key] ?? 0);
   keepTurning();
 });
-document.addEventListener("refreshed", layOut);
+document.addEventListener("morphed", layOut);
 window.addEventListener("resize", layOut);
 layOut();
 keepTurning();

@@ -1,4 +1,5 @@
-// Keeps a page current. Only what changed is replaced, so half-typed scores and open panels stay.
+// Keeps a page current, as the server announces changes.
+import { morph } from "./morph.js";
 
 // Results come in bursts, and a hall of phones need not fetch every step.
 const PAUSE_MS = 700;
@@ -6,14 +7,13 @@ const RETRY_MS = 2000;
 // A full hall has no room for another listener, who then asks now and then instead.
 const TURNED_AWAY_MS = 15000;
 
-let shown = document.body.cloneNode(true); // as the server sent it, whatever scripts and typing do later
 let queue = Promise.resolve();
 let source = null;
 let timer = null;
 let retry = null;
 
 export function refresh() {
-  queue = queue.then(fetchAndPatch).catch(() => refreshIn(RETRY_MS));
+  queue = queue.then(fetchAndShow).catch(() => refreshIn(RETRY_MS));
   return queue;
 }
 
@@ -24,34 +24,13 @@ function refreshIn(ms) {
   }, ms);
 }
 
-async function fetchAndPatch() {
+async function fetchAndShow() {
   const response = await fetch(location.href);
-  const next = new DOMParser().parseFromString(await response.text(), "text/html").body;
-  if (!next.querySelector("#content")) throw new Error("not a page");
-  for (const part of [".top", "#content"]) {
-    const live = document.querySelector(part);
-    if (live) patch(live, shown.querySelector(part), next.querySelector(part));
+  const next = new DOMParser().parseFromString(await response.text(), "text/html");
+  Object.assign(document.querySelector("#content").dataset, next.querySelector("#content").dataset);
+  for (const part of document.querySelectorAll(".top, #content")) {
+    morph(part, next.querySelector(part.id ? "#content" : ".top").innerHTML);
   }
-  shown = next;
-  document.dispatchEvent(new Event("refreshed"));
-}
-
-function patch(live, before, after) {
-  if (before.isEqualNode(after)) return;
-  if (!hasSameShape(before, after)) return live.replaceWith(document.importNode(after, true));
-  for (const name of new Set([...before.getAttributeNames(), ...after.getAttributeNames()])) {
-    const value = after.getAttribute(name);
-    if (value === null) live.removeAttribute(name);
-    else if (value !== before.getAttribute(name)) live.setAttribute(name, value);
-  }
-  [...live.childNodes].forEach((child, at) => patch(child, before.childNodes[at], after.childNodes[at]));
-}
-
-// Scores typed for one set of players must never stay behind under other names.
-function hasSameShape(before, after) {
-  if (!(before instanceof Element) || before.nodeName !== after.nodeName || before.matches("input")) return false;
-  const isSameThing = before.id === after.id && before.dataset.find === after.dataset.find;
-  return isSameThing && before.childNodes.length === after.childNodes.length;
 }
 
 // Browsers allow six connections to a server, so hidden tabs give theirs up.

@@ -56,14 +56,18 @@ export function plainFields(form, button) {
 
 /** Calls `handle(form, button)` for each form that is submitted, and for one submission of it at a time. */
 export function onSubmit(handle) {
+  document.body.classList.add("sends");
+  const busy = new Set(); // not told by aria-busy, which a refresh takes off
   document.addEventListener("submit", async (event) => {
     const { target: form, submitter: button } = event;
     if (form.method === "dialog") return;
     event.preventDefault();
-    if (form.ariaBusy) return;
+    if (busy.has(form)) return;
+    busy.add(form);
     form.ariaBusy = "true";
     await handle(form, button).catch((error) => say(error.message, false));
     form.ariaBusy = null;
+    busy.delete(form);
   });
 }
 

@@ -22,7 +22,7 @@ from tests.referee.tournament.builders import (
     tables,
     type_in,
 )
-from tests.referee.tournament.desks import press, tool, type_scores
+from tests.referee.tournament.desks import fill, press, tool, type_scores
 
 ROOT = Path(__file__).parents[3]
 HOSTILE = '<img src=x onerror="alert(1)">'
@@ -94,7 +94,7 @@ def test_a_held_game_is_ruled_on_at_the_desk_in_ukrainian(page, one_table, serve
     expect(page.get_by_label("Bob", exact=True)).to_have_value("")
 
 
-def test_half_typed_scores_outlast_other_tables_results_but_not_a_swap(page, tmp_path):
+def test_half_typed_scores_stay_with_their_player_until_the_table_has_a_result(page, tmp_path):
     store = start(tmp_path, numbered(8))
     first, second = seat(store)
     site = TournamentServer(store, port=0)
@@ -106,10 +106,25 @@ def test_half_typed_scores_outlast_other_tables_results_but_not_a_swap(page, tmp
         expect(typing).to_have_value("5")
         expect(typing).to_be_focused()
         do(store, rounds.swap, first[0], first[1])
-        expect(page.get_by_label(first[1])).to_have_id("score-1-1")
+        expect(page.locator(".card .name").first).to_have_text(first[1])
         expect(page.get_by_label(first[1])).to_have_value("")
+        expect(typing).to_have_value("5")
         type_scores(page, dict.fromkeys(first, 6), answer="Nobody has 7")
         expect(typing).to_have_value("6")
+        typing.focus()
+        type_in(store, dict.fromkeys(first, 7))
+        expect(typing).to_have_value("7")
+
+
+def test_what_is_sent_with_the_enter_key_stays_in_its_field(page, one_table, served):
+    page.goto(served.server.url + "desk")
+    for label, text, answer in (("Title", "Spring cup", "Settings"), ("Dan", "7", "entered")):
+        tool(page, "Settings")
+        fill(page, {"Ann": 1, "Bob": 2, "Cleo": 3})
+        (field := page.get_by_label(label, exact=True)).fill(text)
+        field.press("Enter")
+        expect(page.locator("#said")).to_contain_text(answer)
+        expect(field).to_have_value(text)
 
 
 def test_the_projector_shows_each_of_a_large_field_once_and_follows_changes(page, tmp_path):
