@@ -202,3 +202,6 @@ def test_a_file_of_schema_version_2_still_opens(tmp_path, tournament):
     assert rows(Store(path))["Богдан"].wins == 1
     tournament("undo", path)
     assert Store(path).read().current.tables[0].is_held
+    tournament("undo", path)
+    assert sorted(rows(Store(path))) == ["Ann", "Bob"]
+    assert "(undone) Bob is now Богдан" in tournament("history", path)
