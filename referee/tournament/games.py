@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from msgspec.structs import replace
 
 from referee.questions import open_queries
-from referee.record.events import Correction, Game, Press, Record, Undo
+from referee.record.events import TOKENS_TO_WIN, Correction, Game, Press, Record, Undo
 from referee.rules.game import rule
 from referee.rules.outcome import Outcome as Ruled
 from referee.rules.stats import player_stats
@@ -36,7 +36,10 @@ def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, sto
     )
 
 
-def variant_of(game: Game) -> Variant:
+def variant_of(game: Game) -> Variant | None:
+    """None for a game with house rules, which no tournament's variant has."""
+    if game.target != TOKENS_TO_WIN or game.head_starts_s or game.children or game.close_calls != "ask":
+        return None
     return Variant(game.token_side, game.card_side, game.moose_rule, game.any_fingers, game.strict)
 
 

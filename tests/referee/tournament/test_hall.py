@@ -181,6 +181,8 @@ def test_a_stopped_game_counts_only_once_time_is_called(one_table):
 def test_a_game_in_another_variant_waits_for_the_desk(one_table):
     do(one_table, rounds.set_variant, Variant(strict=True))
     assert send(one_table, won_by("Ann", FOUR, id="a")) == ["set_aside_variant"]
+    with_a_head_start = won_by("Cleo", FOUR, id="c", strict=True, head_starts={"Cleo": 0.3})
+    assert send(one_table, with_a_head_start) == ["set_aside_variant"]
     assert send(one_table, won_by("Bob", FOUR, id="b", strict=True)) == ["entered"]
 
 
