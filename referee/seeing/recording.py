@@ -59,7 +59,7 @@ class JudgedRecording:
 def judge_recording(
     files: Path | Sequence[Path], out: Path, options: Options, progress: Progress | None = None
 ) -> JudgedRecording:
-    """Several files are one recording, in the order given."""
+    """Several files are one recording, in the order of filming."""
     check_writable(out)
     with claimed(out), JoinedVideo.of_files([files] if isinstance(files, Path) else files) as video:
         recorder = GameRecorder(out, replace(options, source=video.name), expects_end=True)
@@ -101,6 +101,7 @@ def watch(
                 progress(at_s - start_s, video.duration_s, bool(recorder.records))
         pipeline.finish()
         recorder.note(Notice(at_s, "recording", warning) for warning in video.warnings)
+        recorder.note([Notice(at_s, "file_order", video.order_doubt)] if video.order_doubt else [])
         if clips and recorder.writer:
             clips.follow(recorder.writer.path, recorder.writer.record)
 

@@ -13,6 +13,7 @@ from vision.frames import ArrayFrame, Frame, Sound
 from vision.kinds import Box, Image, Size
 from vision.sources.clock import USUAL_STEP_S
 from vision.sources.decoded import SAME_SHAPE
+from vision.sources.order import filming_order
 from vision.sources.video import Video
 
 MOST_FILES = 200
@@ -52,6 +53,7 @@ class JoinedVideo:
         """Opens every file at once, so that a bad last one is refused before the first is judged."""
         self.parts = list(parts)  # reading them to their end fills in their starts
         self.warnings: list[str] = []
+        self.order_doubt = ""  # names another order, if the files hint at one
         self._open: Video | None = None
         sizes, durations_s, self.has_sound = [], [], False
         for part in parts:
@@ -65,12 +67,20 @@ class JoinedVideo:
 
     @classmethod
     def of_files(cls, paths: Sequence[Path]) -> Self:
+        """Puts them in the order of filming, where they show that the given one is wrong."""
         if not 0 < len(paths) <= MOST_FILES:
             raise BadInput(f"A recording has 1 to {MOST_FILES} files, not {len(paths)}. Judge it in parts.")
         joined = cls([VideoPart(path) for path in paths])
         for number, path in enumerate(paths):
             if any(map(path.samefile, paths[:number])):
-                raise BadInput(f"{path} is named twice. Give each file once, in the order of filming.")
+                raise BadInput(f"{path} is named twice. Give each file once.")
+        with as_bad_input():
+            order = filming_order(paths)
+        if order.paths != list(paths):
+            joined = cls([VideoPart(path) for path in order.paths])
+        if order.suspected:
+            names = printable(", ".join(path.name for path in order.suspected))
+            joined.order_doubt = f"The files are judged as given, but their order may be: {names}."
         return joined
 
     @property
