@@ -86,17 +86,20 @@ class HandFinder(_Landmarker):
 
 def _bundle() -> bytes:
     """As bytes: MediaPipe mistakes Windows paths for relative ones."""
-    with _pyplot_put_off():
+    with _unused_imports_put_off():
         import_module("mediapipe")
     return resources.files("vision").joinpath("hand_landmarker.task").read_bytes()
 
 
 @contextmanager
-def _pyplot_put_off() -> Iterator[None]:
-    """MediaPipe imports pyplot for one plotting function, and that is most of its start-up."""
-    names = () if "matplotlib" in sys.modules else ("matplotlib", "matplotlib.pyplot")
+def _unused_imports_put_off() -> Iterator[None]:
+    """MediaPipe imports pyplot for one plotting function, and that is most of its start-up. It also imports
+    sounddevice, which discards the whole process's standard error while it looks for microphones.
+    """
+    names = [] if "matplotlib" in sys.modules else ["matplotlib", "matplotlib.pyplot"]
+    names += [] if "sounddevice" in sys.modules else ["sounddevice"]
     sys.modules.update({name: _PutOff(name) for name in names})
-    if names:
+    if "matplotlib" in names:
         vars(sys.modules["matplotlib"])["pyplot"] = sys.modules["matplotlib.pyplot"]
     try:
         yield

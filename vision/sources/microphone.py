@@ -22,15 +22,15 @@ class Microphone:
         self._rate_hz = 0
         self._streams: list[Any] = []
         try:
-            import sounddevice
+            from sounddevice import InputStream, PortAudioError, query_devices
         except OSError:
             return
         try:
-            self._rate_hz = round(sounddevice.query_devices(kind="input")["default_samplerate"])
+            self._rate_hz = round(query_devices(kind="input")["default_samplerate"])
             blocksize = round(CHUNK_S * self._rate_hz)
-            stream = sounddevice.InputStream(self._rate_hz, blocksize, channels=1, callback=self._hear)
+            stream = InputStream(self._rate_hz, blocksize, channels=1, callback=self._hear)
             stream.start()
-        except (sounddevice.PortAudioError, ValueError):
+        except (PortAudioError, ValueError):
             return
         self._streams.append(stream)
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -22,3 +24,13 @@ def test_the_two_halves_find_what_the_whole_model_does():
                 gaps_px.append(min(gaps, default=np.inf))
     assert len(gaps_px) >= 3
     assert np.median(gaps_px) < 2
+
+
+def test_loading_mediapipe_looks_for_no_microphone():
+    """In a new process, since this one may have loaded both already."""
+    script = (
+        "import sys; from vision.perceive.mediapipe_hands import _bundle; _bundle();"
+        "print([name in sys.modules for name in ('mediapipe', 'sounddevice', '_sounddevice')])"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert loaded.stdout.strip() == "[True, False, False]"

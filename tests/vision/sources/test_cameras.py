@@ -161,7 +161,9 @@ def test_a_microphone_is_heard_on_the_cameras_clock(monkeypatch):
         return SimpleNamespace(start=lambda: None, close=callbacks.clear)
 
     device = {"default_samplerate": 48_000.0}
-    sounddevice = SimpleNamespace(query_devices=lambda kind: device, InputStream=input_stream)
+    sounddevice = SimpleNamespace(
+        query_devices=lambda kind: device, InputStream=input_stream, PortAudioError=OSError
+    )
     monkeypatch.setitem(sys.modules, "sounddevice", sounddevice)
     with MjpegServer() as server, watching(server.url) as (camera, items):
         time.sleep(0.1)
