@@ -12,6 +12,7 @@ from av.container import InputContainer
 
 from vision.frames import Sound
 from vision.kinds import UnusableInput
+from vision.sources.even_rate import EvenRate
 from vision.sources.opening import ANY_METADATA, SIZE_LIMIT, picture_track
 from vision.sources.sound import RATE_HZ
 from vision.sources.track import Packet
@@ -22,7 +23,7 @@ TAKE_OPTIONS = {
     "analyzeduration": "100000",  # microseconds; the first picture waits for it
     "fpsprobesize": "0",
 }
-SOUND_LATE_S = 1.5  # MP4 puts a fragment's sound after all of its pictures; later than this, none will come
+SOUND_LATE_S = 3.0  # MP4 puts a fragment's sound after all of its pictures; later than this, none will come
 LONGEST_TAKE_S = 7 * 24 * 3600  # a stamp beyond it is damage
 STAMP_JITTER_S = 0.03  # sound whose stamp is further from the end of the last has a gap before it
 
@@ -93,6 +94,12 @@ class TakeDecoder:
 
     def __iter__(self) -> Iterator[Picture | Sound]:
         """On the take's own clock. Each picture comes after the sound that starts before it."""
+        even: EvenRate[av.VideoFrame] = EvenRate()
+        for item in self._as_stamped():
+            yield from [item] if isinstance(item, Sound) else even.add(*item)
+        yield from even.flush()
+
+    def _as_stamped(self) -> Iterator[Picture | Sound]:
         held: deque[Packet] = deque()
         for packet in self._packets():
             if packet.stream is self._video:

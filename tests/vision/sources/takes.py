@@ -14,6 +14,7 @@ BROWSERS = {
     "firefox": ("webm", {"live": "1", "cluster_time_limit": "100"}, "libvpx", "libopus"),
     "safari": ("mp4", FRAGMENTS, "libx264", "aac"),
 }
+IPHONE = ("mp4", FRAGMENTS | {"frag_duration": "2200000"}, "libx264", "aac")
 QUICK = {"libx264": {"preset": "ultrafast", "tune": "zerolatency", "crf": "18"}, "libvpx": {"cpu-used": "16"}}
 
 
@@ -25,9 +26,15 @@ class _Pipe:
         self.written += data
 
 
+def on_the_sounds_grid(times_s, sound_hz=SOUND_HZ):
+    """WebKit stamps a frame with the last sound buffer's time, and a repeated stamp a little later."""
+    stamps_s = np.floor(times_s * sound_hz / 1024) * 1024 / sound_hz
+    return stamps_s + float(MS) * (np.diff(stamps_s, prepend=-1) == 0)
+
+
 def recorded(pictures, browser="chrome", click_at_s=None):
     """`pictures` are pairs of a time and an image. With `click_at_s` there is sound, silent but for that."""
-    kind, options, video_codec, audio_codec = BROWSERS[browser]
+    kind, options, video_codec, audio_codec = IPHONE if browser == "iphone" else BROWSERS[browser]
     pipe, video, heard = _Pipe(), None, 0
     with av.open(pipe, "w", kind, container_options=options) as file:
         for at_s, image in pictures:
