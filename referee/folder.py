@@ -2,7 +2,8 @@
 
 import os
 import re
-from contextlib import AbstractContextManager
+import shutil
+from contextlib import AbstractContextManager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -73,7 +74,10 @@ def is_claimed(folder: Path) -> bool:
 
 
 def set_aside(out: Path) -> Path | None:
-    """Moves an earlier run's files into a new folder under `earlier`, which it returns."""
+    """Moves an earlier run's files into a new folder under `earlier`, which it returns.
+
+    If one of them cannot be moved, all stay where they were.
+    """
     own = [
         evidence_folder(out / RECORD),
         *(out / name for name in (SET, PAGE, TRACE, TRACE_VIDEO)),
@@ -88,10 +92,31 @@ def set_aside(out: Path) -> Path | None:
     try:
         shelf.mkdir(parents=True)
         for path in found:
-            path.rename(shelf / path.name)
+            _move_or_copy(path, shelf / path.name)
     except OSError as error:
+        with suppress(OSError):
+            _move_back(found, shelf)
         raise cannot_save(shelf, error) from None
+    for copied in filter(Path.exists, found):
+        shutil.rmtree(copied, ignore_errors=True)  # all but the files that are open
     return shelf
+
+
+def _move_or_copy(path: Path, target: Path) -> None:
+    """Windows renames no folder that holds an open file, such as a video that is being exported."""
+    try:
+        path.rename(target)
+    except PermissionError:
+        if not path.is_dir():
+            raise
+        shutil.copytree(path, target)
+
+
+def _move_back(paths: list[Path], shelf: Path) -> None:
+    for path in paths:
+        if not path.exists():
+            (shelf / path.name).rename(path)
+    shutil.rmtree(shelf)  # only copies are left in it
 
 
 def is_later_game(folder: Path) -> bool:
