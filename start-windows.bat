@@ -2,6 +2,7 @@
 rem Double-click this to open Moose Referee. The first time, it installs it.
 rem It needs no Python and no administrator. uv brings Python, and all goes into the folder OWN.
 rem No block below is in brackets, since a folder's name may hold one, as in "moose (1)".
+rem A crash has a negative exit code, so codes are compared with 0.
 setlocal
 chcp 65001 >nul
 title Moose Referee
@@ -13,7 +14,7 @@ if not exist pyproject.toml goto packed
 if not exist "%PYTHON%" goto install
 if not exist vision\hand_landmarker.task goto install
 fc /b pyproject.toml "%OWN%\installed" >nul 2>&1
-if not errorlevel 1 goto run
+if %errorlevel% equ 0 goto run
 
 :install
 echo Перший запуск: встановлюю Лосиного суддю. Потрібні інтернет і кілька хвилин.
@@ -28,16 +29,16 @@ if not exist "%UV%" powershell -NoProfile -ExecutionPolicy Bypass -Command "irm 
 if not exist "%UV%" goto failed
 rem MediaPipe has no build for ARM, so such a computer emulates x86-64.
 "%UV%" venv --quiet --clear --no-project --python cpython-3.13-windows-x86_64-none "%OWN%\venv"
-if errorlevel 1 goto failed
+if %errorlevel% neq 0 goto failed
 "%UV%" pip install --compile-bytecode --python "%PYTHON%" --editable .
-if errorlevel 1 goto failed
+if %errorlevel% neq 0 goto failed
 copy /b /y pyproject.toml "%OWN%\installed" >nul
 
 :run
 rem The referee in this folder is the one that runs, also after the folder has been moved.
 set "PYTHONPATH=%CD%"
 "%PYTHON%" -m referee start %*
-if errorlevel 1 pause
+if %errorlevel% neq 0 pause
 exit /b
 
 :packed

@@ -51,6 +51,13 @@ check_libraries() {
     done
 }
 
+# uv runs a tool of Apple's that it can do without: https://github.com/astral-sh/uv/issues/14893
+warn_of_developer_tools() {
+    xcode-select -p >/dev/null 2>&1 ||
+        say "Якщо macOS запропонує встановити інструменти розробника, натисніть «Скасувати»: вони не потрібні." \
+            "If macOS offers to install the developer tools, choose Cancel: they are not needed."
+}
+
 download() {
     if command -v curl >/dev/null; then curl -fsSL -o "$2" "$1"; else wget -q -O "$2" "$1"; fi
 }
@@ -81,6 +88,7 @@ if ! is_installed; then
     [ "$(uname -s)" != Linux ] || check_libraries
     say "Перший запуск: встановлюю Лосиного суддю. Потрібні інтернет і кілька хвилин." \
         "First start: installing Moose Referee. This needs the internet and a few minutes."
+    [ "$(uname -s)" != Darwin ] || warn_of_developer_tools
     UV_PYTHON_INSTALL_DIR=$own/python UV_NO_CACHE=1
     export UV_PYTHON_INSTALL_DIR UV_NO_CACHE
     install || fail "Не вдалося встановити. Перевірте інтернет і місце на диску, тоді запустіть іще раз." \
