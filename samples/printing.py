@@ -1,11 +1,17 @@
 """The print-and-play PDF: a how-to, the tokens and a deck, as vector drawings."""
 
+import tomllib
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib import resources
 from io import BytesIO
+from pathlib import Path
 
 from reportlab.lib.colors import Color
 from reportlab.lib.units import mm
 from reportlab.lib.utils import simpleSplit
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from . import art, pictures
@@ -17,34 +23,10 @@ from .sheets import PAPERS, Paper, PrintedPage, pages
 
 __all__ = ["PAPERS", "Paper", "print_and_play"]
 
-_TITLE = "Moose Referee: print and play"
-_HOW_TO = {
-    "Make the set": (
-        "Print at actual size, on both sides, flipping on the long edge. Use stiff, matt card: glossy "
-        "paper throws glare at the camera. Try one sheet first, and hold it up to the light to see that "
-        "the marks of the two sides meet.",
-        "Cut straight across from mark to mark. The corners may be rounded off. You get "
-        f"{len(pictures.names())} tokens, {TOKEN_MM:g} mm wide, and {len(printed_deck())} cards.",
-    ),
-    "Play": (
-        "Spread the tokens out, colours up and not touching, around the Moose. Shuffle the cards and stack "
-        "them with their dark sides up.",
-        "Take turns to lead, clockwise. While the others keep their hands at the table's edge, the leader "
-        "lifts the top card by its far edge and lays it face up beside the deck.",
-        "Now race to put your index, middle and ring fingers on a token that the card shows: one token for "
-        "each hand, and no changing your mind. Whoever was first lays the token in front of them, from "
-        "where it can be stolen on a later card.",
-        "When the card shows the Moose, all must press it, and all but the first give one token back. "
-        "Pressing it at any other time costs two. The Moose itself stays where it is.",
-        f"{WINNING_TOKENS} tokens win. For a harder game, use the dark side of the tokens, cards or both.",
-    ),
-    "Let the referee watch": (
-        "Fix a camera above the table, so that it sees all tokens and everyone's hands. Run “moose live”, "
-        "or record the game and run “moose judge game.mp4”.",
-    ),
-}
+_FONT = "DejaVuSans"  # PDF's own fonts have no Cyrillic
+_BOLD_FONT = "DejaVuSans-Bold"
 _MARGIN_MM = 22.0
-_TEXT_MM = 3.8
+_TEXT_MM = 3.6
 _BLEED_MM = 1.5  # the dark side's tint runs past the cut, for printers that miss a little
 _MARK_MM = (2.0, 6.0)  # from and to, outside the grid
 _CROSS_MM = 1.2
@@ -52,16 +34,31 @@ _PRINT_COLOUR: Colour = (43, 34, 38)
 _ROUND_LINE_ENDS = 1  # PDF's number for round line ends and joins
 
 
-def print_and_play(paper: Paper) -> bytes:
+@dataclass(frozen=True)
+class _Words:
+    """One language's part of printed_words.toml."""
+
+    title: str
+    index: str
+    how_to: dict[str, list[str]]
+    names: dict[str, str] = field(default_factory=dict)
+
+
+def print_and_play(paper: Paper, language: str = "en") -> bytes:
+    words = _Words(
+        **tomllib.loads(Path(__file__).with_name("printed_words.toml").read_text("utf-8"))[language]
+    )
+    for font in (_FONT, _BOLD_FONT):
+        registerFont(TTFont(font, str(resources.files("matplotlib") / f"mpl-data/fonts/ttf/{font}.ttf")))
     size = PAPERS[paper]
     pdf = BytesIO()
-    canvas = Canvas(pdf, pagesize=(size.real * mm, size.imag * mm), invariant=True)
-    canvas.setTitle(_TITLE)
+    canvas = Canvas(pdf, pagesize=(size.real * mm, size.imag * mm), invariant=True, lang=language)
+    canvas.setTitle(words.title)
     canvas.setViewerPreference("PrintScaling", "None")
     canvas.setViewerPreference("Duplex", "DuplexFlipLongEdge")
     pen = _Pen(canvas, size)
-    _how_to(pen)
-    _index(pen)
+    _how_to(pen, words)
+    _index(pen, words)
     for page in pages(paper):
         _pieces(pen, page)
     canvas.save()
@@ -97,12 +94,10 @@ class _Pen:
 
     def label(self, text: str, centre_mm: complex) -> None:
         self._dip(_PRINT_COLOUR, 0)
-        self._canvas.setFont("Helvetica", _TEXT_MM * mm)
+        self._canvas.setFont(_FONT, _TEXT_MM * mm)
         self._canvas.drawCentredString(*self._points(centre_mm), text)
 
-    def paragraph(
-        self, text: str, top_mm: float, font: str = "Helvetica", size_mm: float = _TEXT_MM
-    ) -> float:
+    def paragraph(self, text: str, top_mm: float, font: str = _FONT, size_mm: float = _TEXT_MM) -> float:
         """Returns where the next one starts."""
         self._dip(_PRINT_COLOUR, 0)
         self._canvas.setFont(font, size_mm * mm)
@@ -128,25 +123,31 @@ def _picture(pen: _Pen, name: str, side: Side, centre_mm: complex, radius_mm: fl
     pen.draw(stroke.placed(centre_mm, radius_mm) for stroke in pictures.strokes(name, side))
 
 
-def _how_to(pen: _Pen) -> None:
+def _how_to(pen: _Pen, words: _Words) -> None:
     _picture(pen, MOOSE, "colour", complex(pen.size_mm.real - _MARGIN_MM - 16, 34), 19)
-    top_mm = pen.paragraph(_TITLE, 26, "Helvetica-Bold", 8) + 8
-    for heading, paragraphs in _HOW_TO.items():
-        top_mm = pen.paragraph(heading, top_mm + 5, "Helvetica-Bold", 5)
+    top_mm = pen.paragraph(words.title, 26, _BOLD_FONT, 6.2) + 10
+    figures = {
+        "tokens": len(pictures.names()),
+        "token_mm": TOKEN_MM,
+        "cards": len(printed_deck()),
+        "winning": WINNING_TOKENS,
+    }
+    for heading, paragraphs in words.how_to.items():
+        top_mm = pen.paragraph(heading, top_mm + 5, _BOLD_FONT, 5)
         for text in paragraphs:
-            top_mm = pen.paragraph(text, top_mm)
+            top_mm = pen.paragraph(text.format(**figures), top_mm)
     pen.turn_page()
 
 
-def _index(pen: _Pen) -> None:
-    top_mm = pen.paragraph("The pictures and their names", 14, "Helvetica-Bold", 5)
+def _index(pen: _Pen, words: _Words) -> None:
+    top_mm = pen.paragraph(words.index, 14, _BOLD_FONT, 5)
     step = complex((pen.size_mm.real - 2 * _MARGIN_MM) / 5, (pen.size_mm.imag - top_mm - _MARGIN_MM) / 9)
     for number, name in enumerate(pictures.names()):
         row, column = divmod(number, 5)
         centre = complex(_MARGIN_MM + (column + 0.5) * step.real, top_mm + (row + 0.5) * step.imag)
         _picture(pen, name, "colour", centre - 7, 7.5)
         _picture(pen, name, "dark", centre + 8, 6)
-        pen.label(name, centre + 12j)
+        pen.label(words.names.get(name, name), centre + 12j)
     pen.turn_page()
 
 

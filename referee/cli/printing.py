@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from referee.cli.replay import language_named
 from referee.errors import BadInput, quoted
 
 PAPER_NAMES = ("a4", "letter")
@@ -19,14 +20,16 @@ def print_set(
         str | None, typer.Option("--paper", metavar="a4|letter", help="By default there is a file for each.")
     ] = None,
     out: Annotated[Path, typer.Option("--out", metavar="DIR|FILE.pdf", help="Where to write.")] = Path(),
+    lang: Annotated[str, typer.Option("--lang", metavar="en|uk", help="The language of its text.")] = "en",
 ) -> None:
     """Write a print-and-play set of tokens and cards as a PDF."""
     from referee.bundled import sample_module
     from referee.record.files import write_whole
     from referee.record.names import printable
 
+    language = language_named(lang)
     for size, path in _files(paper, out).items():
-        write_whole(path, [sample_module("printing").print_and_play(size)])
+        write_whole(path, [sample_module("printing").print_and_play(size, language)])
         print(printable(f"Wrote {path}"))
     print("Print on both sides at 100%, flipping on the long edge, then cut straight from mark to mark.")
 

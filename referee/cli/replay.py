@@ -70,7 +70,7 @@ def replay(
     from referee.result import result_json
     from referee.rules.game import rule
 
-    record, language = record_in(record), _language(lang)
+    record, language = record_in(record), language_named(lang)
     played = read_record(record)
     saved = _under_house_rules(played, no_moose_rule, any_fingers, strict)
     if (finish is None) != (number is None) or (token and not finish):
@@ -149,7 +149,7 @@ def join(record: flags.Record) -> None:
     print_account(join_to_previous(record_in(record)))
 
 
-def _language(text: str) -> Language:
+def language_named(text: str) -> Language:
     code = {"ua": "uk"}.get(typed := text.strip().lower()[:2], typed)
     for language in LANGUAGES:
         if language == code:

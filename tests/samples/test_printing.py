@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from functools import cache
@@ -8,6 +9,7 @@ import pytest
 
 from benchmarks.accuracy import judge
 from benchmarks.scoring import Score
+from referee.languages import Words
 from samples import pictures
 from samples.art import DrawnArt
 from samples.cards import printed_deck
@@ -60,6 +62,24 @@ def test_a_token_s_dark_side_is_behind_its_colour_side(scans, paper):
             at = centre * DPI / 25.4
             behind = cv2.getRectSubPix(held_to_the_light, (round(45 * DPI / 25.4),) * 2, (at.real, at.imag))
             assert likeness(behind[:, ::-1], DrawnArt().token(name, "dark")) > 0.9
+
+
+def text_of(pdf):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext, from Poppler, is not installed")
+    command = ["pdftotext", "-enc", "UTF-8", "-", "-"]
+    return subprocess.run(command, input=pdf, capture_output=True, check=True).stdout.decode()
+
+
+@pytest.mark.parametrize(("language", "foreign"), [("en", "[а-яії]"), ("uk", "[a-z]")])
+def test_the_text_is_all_in_one_language_and_names_the_home_pages_buttons(language, foreign):
+    text = text_of(print_and_play("letter", language))
+    how_to, index = (" ".join(page.split()) for page in text.split("\f")[:LEADING_PAGES])
+    assert not re.search(foreign, text, re.IGNORECASE)
+    assert "moose " not in how_to  # no command
+    home = Words.of("referee.home")
+    assert re.findall("[«“](.+?)[»”]", how_to) == [home.say(language, key) for key in ("play", "judge")]
+    assert len(set(index.split())) > len(pictures.names())
 
 
 def test_a_card_s_back_does_not_give_its_face_away():

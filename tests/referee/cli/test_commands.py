@@ -167,8 +167,9 @@ def test_replay_writes_its_page_and_loads_no_vision_library(tmp_path):
 
 
 def test_print(moose):
-    assert moose("print", "--paper", "Letter")[0] == 0
-    assert Path("press-the-moose-letter.pdf").read_bytes().startswith(b"%PDF")
+    assert moose("print", "--paper", "Letter", "--lang", "uk")[0] == 0
+    assert b"/Lang (uk)" in Path("press-the-moose-letter.pdf").read_bytes()
+    assert moose("print", "--lang", "fr")[0] == 2
 
 
 def test_version_and_help(moose):
