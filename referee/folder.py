@@ -45,6 +45,14 @@ def game_folder(out: Path, number: int) -> Path:
     return out if number == 1 else out / f"game-{number}"
 
 
+def records_in(out: Path) -> list[Path]:
+    """The records of one run's games, in the order played."""
+    paths = [out / RECORD]
+    while (later := game_folder(out, len(paths) + 1) / RECORD).exists():
+        paths.append(later)
+    return paths
+
+
 def check_writable(out: Path) -> None:
     """Refuses a folder that could not be written, without making it."""
     try:

@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Refused
 from referee.record.files import write_whole
 from referee.tournament.client import OUTBOX, TableLink, Unreachable
 
@@ -42,17 +42,15 @@ class CameraTable:
         """For `moose live`, which runs in the same folder and so finds the same outbox."""
         return (f"--tournament={joined.link}",) if (joined := self.joined()) else ()
 
-    def join(self, form: JoinForm) -> str | None:
-        """Returns what is wrong, if anything, as the key of a refusal."""
+    def join(self, form: JoinForm) -> None:
         link = form.link.strip() if "://" in form.link else f"http://{form.link.strip()}"
         try:
             seated = TableLink(link, 0, print, self._folder / OUTBOX).claim(int(form.table or 0))
         except Unreachable:
-            return "no_tournament"
+            raise Refused("no_tournament") from None
         except BadInput:
-            return "tournament_link"
+            raise Refused("tournament_link") from None
         write_whole(self._file, [msgspec.json.encode(JoinedTournament(link, seated.title, time.time()))])
-        return None
 
     def leave(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Deleting a game: only the files that the referee wrote for it go, and they go to the system's bin."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,20 +21,21 @@ GAME_FILES = re.compile(
     | moose-[-\d]+-(video|highlights)\.mp4""",
     re.VERBOSE,
 )
-WHOLE_VIDEO = re.compile(r"video-\d{8}-\d{6}\.mp4")  # of all games of a run
+WHOLE_VIDEO = f"video-{'[0-9]' * 8}-{'[0-9]' * 6}.mp4"  # of all games of a run
 
 
 def paths_to_delete(game: KeptGame) -> list[Path]:
     """A folder is listed in place of its files if it holds nothing else. Of a linked run, it is the link."""
     if _is_link(game.run):
         return [game.run]
-    own = {
-        path for path in _files(game.folder) if GAME_FILES.fullmatch(path.relative_to(game.folder).as_posix())
-    }
-    if all(record.parent == game.folder for record in game.run.rglob(RECORD)):
-        own |= {path for path in game.run.iterdir() if WHOLE_VIDEO.fullmatch(path.name)}
-        own |= set(uploads_in(game.run))
-    return [game.run] if game.is_empty else _gathered(game.run, own)
+    is_last = all(record.parent == game.folder for record in game.run.rglob(RECORD))
+    shared = {*uploads_in(game.run), *game.run.glob(WHOLE_VIDEO)} if is_last else set()
+
+    def is_own(file: Path) -> bool:
+        name = file.relative_to(game.folder).as_posix() if file.is_relative_to(game.folder) else ""
+        return file in shared or GAME_FILES.fullmatch(name) is not None
+
+    return [game.run] if game.is_empty else _gathered(game.run, is_own)
 
 
 def delete(game: KeptGame) -> None:
@@ -51,21 +52,12 @@ def delete(game: KeptGame) -> None:
             raise BadInput(f"Cannot move {game.folder} to the bin: {error}. {remedy}") from None
 
 
-def _gathered(path: Path, own: set[Path]) -> list[Path]:
-    if not _is_folder(path):
-        return [path] if path in own else []
+def _gathered(path: Path, is_own: Callable[[Path], bool]) -> list[Path]:
+    if _is_link(path) or not path.is_dir():
+        return [path] if is_own(path) else []
     inside = sorted(path.iterdir())
-    going = [found for each in inside for found in _gathered(each, own)]
+    going = [found for each in inside for found in _gathered(each, is_own)]
     return [path] if going and going == inside else going
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    for path in folder.iterdir():
-        yield from _files(path) if _is_folder(path) else [path]
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not _is_link(path)
 
 
 def _is_link(path: Path) -> bool:

@@ -14,8 +14,8 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from referee.errors import BadInput, cannot_save
-from referee.folder import EARLIER, RECORD, evidence_folder, game_folder, is_later_game
+from referee.errors import BadInput
+from referee.folder import EARLIER, RECORD, evidence_folder, is_later_game, records_in
 from referee.questions import open_queries
 from referee.record.clips import Clips
 from referee.record.events import Control
@@ -87,7 +87,8 @@ class KeptGame:
         """`moose live --resume` carries on the last game of a run."""
         summary = self.summary
         is_over = summary is None or summary.winners or summary.has_rematch or summary.problem
-        return self.is_live and not is_over and self.folder == _last_game(self.run)
+        played = records_in(self.run)
+        return self.is_live and not is_over and played[0].exists() and self.folder == played[-1].parent
 
 
 class Games:
@@ -95,17 +96,10 @@ class Games:
         self.folder = folder
 
     def new_run(self, origin: Origin) -> Path:
+        """The folder is not made yet, so a live game that never begins leaves nothing."""
         stamp = f"{datetime.now():%Y-%m-%d-%H%M%S}"
         names = (f"{stamp}-{origin}" if n == 1 else f"{stamp}-{n}-{origin}" for n in count(1))
-        while True:
-            run = self.folder / next(names)
-            try:
-                self.folder.mkdir(parents=True, exist_ok=True)
-                with suppress(FileExistsError):
-                    run.mkdir()
-                    return run
-            except OSError as error:
-                raise cannot_save(run, error) from None
+        return next(run for name in names if not (run := self.folder / name).exists())
 
     def newest_first(self) -> list[KeptGame]:
         return sorted(self._all(), key=lambda game: (game.played, game.id), reverse=True)
@@ -142,15 +136,6 @@ def uploads_in(run: Path) -> list[Path]:
     """The copies that the page has made of a recording's files, in the order of their arrival."""
     files = (run / RECORDINGS).glob("*") if UPLOAD_RUN.fullmatch(run.name) else ()
     return sorted(files, key=lambda path: (path.lstat().st_mtime_ns, path.name))
-
-
-def _last_game(run: Path) -> Path | None:
-    last = None
-    for number in count(1):
-        if not (game_folder(run, number) / RECORD).exists():
-            break
-        last = game_folder(run, number)
-    return last
 
 
 @lru_cache(SUMMARIES_KEPT)

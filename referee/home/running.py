@@ -6,10 +6,9 @@ from contextlib import ExitStack, closing
 from referee.console import tell
 from referee.errors import BadInput
 from referee.home.site import ACCESS, Home
-from referee.home.tasks import is_free
 from referee.record.locking import locked
 from referee.user import DATA_VARIABLE, data_folder
-from referee.web.server import Server, stop_signal, wait_for
+from referee.web.server import Server, port_if_free, stop_signal, wait_for
 
 HOME_PORT = 8736  # just below the table page's
 
@@ -33,13 +32,14 @@ def run_home(port: int | None, open_browser: bool) -> None:
                 stack.enter_context(locked(address, 0, _AlreadyOpen()))
             except _AlreadyOpen:
                 return _show_again(address.read_text("utf-8") if address.exists() else "", open_browser)
-        usual = HOME_PORT if port is None and is_free(HOME_PORT) else 0
-        server = stack.enter_context(closing(Server(ACCESS, port or usual)))
+        server = stack.enter_context(
+            closing(Server(ACCESS, port_if_free(HOME_PORT) if port is None else port))
+        )
         if port is None:
             address.write_text(server.url, "utf-8")
         stop = stack.enter_context(stop_signal())
-        home = stack.enter_context(closing(Home(folder, server.url, stop)))
-        with server.serving(home.app()):
+        home = Home(folder, server.url, stop)
+        with closing(home.jobs), server.serving(home.app()):
             server.announce("The home page", open_browser)
             tell("Keep this window open while you play. Ctrl-C stops.")
             tell("Не закривайте це вікно, поки граєте. Ctrl-C зупиняє суддю.")

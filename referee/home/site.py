@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+from babel.dates import format_date
 from msgspec import Meta, Struct, field
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -16,19 +17,22 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from referee.errors import Refused
-from referee.folder import PAGE, RECORD
+from referee.errors import Refused, cannot_save
+from referee.folder import PAGE, RECORD, SHARED
 from referee.home import cameras, deleting, tasks, uploads
 from referee.home.camera_table import CameraTable, JoinForm
 from referee.home.games import Games, KeptGame, as_text
 from referee.jobs.job import Job, Jobs, Task
 from referee.languages import Language
+from referee.live.exports import film
 from referee.replay.page import write_replay
+from referee.tournament.state import Variant
 from referee.web.access import Access
 from referee.web.pages import EmptyForm, Form, Site, action, language_of
 from referee.words import minutes
 
 SITE = Site("referee.home")
+SITE.templates.filters["date"] = format_date
 ACCESS = Access(max_body_bytes=uploads.LARGEST_UPLOAD_BYTES)
 SQLITE_HEADER = b"SQLite format 3\0"
 MOST_REVIEWS = 3  # each is a process; the oldest makes way
@@ -53,12 +57,12 @@ class RecordingForm(Struct):
 
 class JudgeForm(Struct):
     id: Text
-    variant: tasks.VariantForm = field(default_factory=tasks.VariantForm)
+    variant: Variant = field(default_factory=Variant)
 
 
 class ShareForm(Struct):
     id: Text
-    film: tasks.Film
+    film: Literal["video", "highlights"]
     language: Language = "en"
 
 
@@ -113,9 +117,6 @@ class Home:
         ]
         return SITE.app(routes, ACCESS)
 
-    def close(self) -> None:
-        self.jobs.close()
-
     def page(
         self, path: str, template: str, context: Callable[[Request], dict[str, object]] = lambda _: {}
     ) -> Route:
@@ -133,21 +134,17 @@ class Home:
     def start(self, task: Task) -> str:
         return f"/jobs/{self.jobs.start(task).id}"
 
-    def play(self, camera: str, resumed: KeptGame | None = None, flags: tuple[str, ...] = ()) -> str:
-        """There is one table at a time. The game that was on is kept, and can be resumed."""
-        if not camera.strip():
-            raise Refused("no_camera")
-        for job in self.jobs.running("play"):
-            job.stop()
-        flags = (*flags, *self._camera_table.flags())
-        with self._previewing if camera.isdecimal() else nullcontext():  # previews hold the webcams open
-            return self.start(tasks.play(self.games, camera.strip(), resumed, flags))
-
     def _play(self, form: PlayForm) -> str:
-        resumed = self._game(form.resume) if form.resume else None
+        """There is one table at a time. The game that was on is kept, and can be resumed."""
+        camera, resumed = form.camera.strip(), self._game(form.resume) if form.resume else None
+        if not camera:
+            raise Refused("no_camera")
         if resumed and not resumed.can_resume:
             raise Refused("game_over")
-        return self.play(form.camera, resumed)
+        for job in self.jobs.running("play"):
+            job.stop()
+        with self._previewing if camera.isdecimal() else nullcontext():  # previews hold the webcams open
+            return self.start(tasks.play(self.games, camera, resumed, self._camera_table.flags()))
 
     def _play_page(self, request: Request) -> dict[str, object]:
         resumed = self.games.find(asked) if (asked := request.query_params.get("resume")) else None
@@ -162,14 +159,18 @@ class Home:
             return Response(msgspec.json.encode(cameras.previews()), media_type="application/json")
 
     def _judge_page(self, request: Request) -> dict[str, object]:
-        return {"waiting": self._linked_game(request) if "id" in request.query_params else None}
+        return {"waiting": self.games.find(request.query_params.get("id", "")), "usual": Variant()}
 
     def _new_recording(self, form: RecordingForm) -> str:
         if not 0 < len(form.sizes) <= uploads.MOST_UPLOADS or max(form.sizes) > uploads.LARGEST_UPLOAD_BYTES:
             raise Refused("files")
         if not uploads.has_room(self._folder, sum(form.sizes)):
             raise Refused("no_room")
-        return f"/api/recordings/{self.games.new_run('recording').name}"
+        try:
+            (run := self.games.new_run("recording")).mkdir(parents=True)
+        except OSError as error:
+            raise cannot_save(self.games.folder, error) from None
+        return f"/api/recordings/{run.name}"
 
     async def _receive(self, request: Request) -> Response:
         game = await run_in_threadpool(self.games.find, request.path_params["id"])
@@ -182,7 +183,7 @@ class Home:
         game = self._game(form.id)
         if not game.to_judge:
             raise Refused("files")
-        flags = tasks.flags_of(game) if game.summary else form.variant.flags()
+        flags = tasks.flags_of(game) if game.summary else tasks.variant_flags(form.variant)
         return self._start_with_review(tasks.judge(game.out, game.to_judge, flags))
 
     def _games_page(self, _: Request) -> dict[str, object]:
@@ -205,31 +206,26 @@ class Home:
         return self.start(task)
 
     def _share(self, form: ShareForm) -> str:
-        return self.start(tasks.film(self._game(form.id), form.film, form.language))
+        return self.start(film(self._game(form.id).folder / RECORD, form.film, form.language))
 
     def _delete(self, form: IdForm) -> str:
         game = self._game(form.id)
         if self._writing(game):
             raise Refused("busy")
         for job in self.jobs.running():
-            if game.folder in (job.task.path, job.task.path.parent):
+            if job.task.path == game.folder or job.task.path.parent == game.folder / SHARED:
                 job.stop()
         deleting.delete(game)
         return "/games"
 
     def _delete_page(self, request: Request) -> dict[str, object]:
-        game = self._linked_game(request)
+        game = self._game(request.query_params.get("id", ""))
         return {"game": game, "going": deleting.paths_to_delete(game)}
 
     def _replay_file(self, request: Request) -> Response:
-        game = self._linked_game(request)
+        game = self._game(request.query_params.get("id", ""))
         write_replay(game.folder / RECORD)  # a crash may have left none, or an old one
         return FileResponse(game.folder / PAGE, filename=f"moose-{game.played:%Y-%m-%d-%H%M}.html")
-
-    def _linked_game(self, request: Request) -> KeptGame:
-        if (game := self.games.find(request.query_params.get("id", ""))) is None:
-            raise HTTPException(404, SITE.words.say(language_of(request), "refused_no_game"))
-        return game
 
     def _game(self, game_id: str) -> KeptGame:
         if (game := self.games.find(game_id)) is None:
@@ -263,8 +259,7 @@ class Home:
         return self.start(tasks.tournament(file, form.lan))
 
     def _join(self, form: JoinForm) -> str:
-        if wrong := self._camera_table.join(form):
-            raise Refused(wrong)
+        self._camera_table.join(form)
         return "/play"
 
     def _leave(self, _: EmptyForm) -> str:

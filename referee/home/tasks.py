@@ -1,46 +1,33 @@
 """What each button of the home page runs."""
 
-import shutil
-import socket
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
-
-from msgspec import Struct
 
 from referee.cli import live
 from referee.cli.tournament import publish
 from referee.folder import PAGE, RECORD
 from referee.home.games import Games, KeptGame
 from referee.jobs.job import Task
-from referee.languages import Language
-from referee.record.events import Side
+from referee.record.events import Game
 from referee.record.reading import read_record
-
-Film = Literal["highlights", "video"]
-
-
-class VariantForm(Struct):
-    tokens: Side = "colour"
-    cards: Side = "colour"
-    moose_rule: bool = True
-    any_fingers: bool = False
-    strict: bool = False
-
-    def flags(self) -> list[str]:
-        switches = {
-            "--no-moose-rule": not self.moose_rule,
-            "--any-fingers": self.any_fingers,
-            "--strict": self.strict,
-        }
-        return [f"--tokens={self.tokens}", f"--cards={self.cards}", *(f for f, on in switches.items() if on)]
+from referee.tournament.state import Variant
+from referee.web.server import port_if_free
 
 
-def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str] = ()) -> Task:
+def variant_flags(variant: Variant | Game) -> list[str]:
+    switches = {
+        "--no-moose-rule": not variant.moose_rule,
+        "--any-fingers": variant.any_fingers,
+        "--strict": variant.strict,
+    }
+    sides = f"--tokens={variant.token_side}", f"--cards={variant.card_side}"
+    return [*sides, *(flag for flag, is_on in switches.items() if is_on)]
+
+
+def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str]) -> Task:
     run = resumed.run if resumed else games.new_run("live")
     command = ["live", f"--camera={camera}", f"--out={run}", *_page(live.TABLE_PORT), *flags]
-    # `rmdir` removes only a folder in which nothing was played.
-    return Task("play", run, [[*command, "--resume"] if resumed else command], tidy_up=run.rmdir)
+    return Task("play", run, [[*command, "--resume"] if resumed else command])
 
 
 def judge(run: Path, files: Sequence[Path], flags: Sequence[str]) -> Task:
@@ -50,35 +37,22 @@ def judge(run: Path, files: Sequence[Path], flags: Sequence[str]) -> Task:
 def flags_of(game: KeptGame) -> list[str]:
     """For judging its recording again, in the same way."""
     saved = read_record(game.folder / RECORD).game
-    variant = VariantForm(
-        saved.token_side, saved.card_side, saved.moose_rule, saved.any_fingers, saved.strict
-    )
-    seats = ",".join(f"{player}@{clock}" for player, clock in saved.seats.items())
-    return variant.flags() + ([f"--players={seats}"] if seats and not saved.open_seats else [])
+    flags = [*variant_flags(saved), f"--target={saved.target}", f"--close-calls={saved.close_calls}"]
+    if saved.seats and not saved.open_seats:
+        flags.append("--players=" + ",".join(f"{player}@{clock}" for player, clock in saved.seats.items()))
+    flags += [f"--child={player}" for player in saved.children]
+    return flags + [f"--head-start={player}={start_s}" for player, start_s in saved.head_starts_s.items()]
 
 
 def review(game: KeptGame) -> Task:
     return Task("review", game.folder, [_review(game.folder)])
 
 
-def film(game: KeptGame, kind: Film, language: Language) -> Task:
-    file = game.folder / f"moose-{game.played:%Y-%m-%d-%H%M}-{kind}.mp4"
-    return Task(
-        "video", file, [["replay", game.folder, f"--{kind}={file}", f"--lang={language}"]], result=file
-    )
-
-
 def demo(folder: Path) -> Task:
-    """The sample game is filmed and judged once. Its replay page is the last thing to be written."""
-    if (folder / PAGE).exists():
-        return Task("demo", folder, [_review(folder)])
-
-    def drop_if_unfinished() -> None:
-        if not (folder / PAGE).exists():
-            shutil.rmtree(folder)
-
-    making = ["demo", f"--out={folder}", "--no-browser"]
-    return Task("demo", folder, [making, _review(folder)], tidy_up=drop_if_unfinished)
+    """The sample game is filmed and judged once, unless that was stopped."""
+    is_made = (folder / PAGE).exists() and not read_record(folder / RECORD).is_unfinished
+    making = [] if is_made else [["demo", f"--out={folder}", "--no-browser"]]
+    return Task("demo", folder, [*making, _review(folder)])
 
 
 def tournament(file: Path, lan: bool) -> Task:
@@ -91,18 +65,9 @@ def print_set(folder: Path, paper: str) -> Task:
     return Task("print", file, [["print", f"--paper={paper}", f"--out={file}"]], result=file)
 
 
-def is_free(port: int) -> bool:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError:
-        return False
-    return True
-
-
 def _review(folder: Path) -> list[str | Path]:
-    return ["review", folder, *_page(0)]
+    return ["review", folder, "--port=0", "--no-browser"]
 
 
 def _page(usual_port: int) -> list[str]:
-    """The usual port where it is free, since overlays and bookmarks name it."""
-    return [f"--port={usual_port if is_free(usual_port) else 0}", "--no-browser"]
+    return [f"--port={port_if_free(usual_port)}", "--no-browser"]

@@ -9,7 +9,7 @@ import secrets
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,10 +22,11 @@ from referee.user import HOME_PAGE_VARIABLE
 
 Kind = Literal["play", "judge", "review", "demo", "tournament", "print", "video"]
 State = Literal["working", "serving", "done", "failed", "stopped"]
+Turn = AbstractContextManager[object]  # a job works only while it holds its turn
 
 VIDEO_NICENESS = 10  # a live game must never wait for a video
 STOP_PATIENCE_S = 30  # a live game writes its replay page as it stops
-ENDED_JOBS_KEPT = 50
+JOBS_KEPT = 50
 # Ctrl-C and a closed window then reach the home page alone, and each command ends in good order after it.
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
@@ -36,19 +37,12 @@ class Task:
     path: Path  # the folder or file that it works on
     commands: Sequence[Sequence[str | Path]]  # run in turn; the last may serve a page
     result: Path | None = None  # a file to download once they are done
-    tidy_up: Callable[[], None] | None = None  # called at the end, however that came
+    made_from: object = None  # if given, the result serves again for as long as this is the same
 
 
 class Job:
-    def __init__(
-        self,
-        task: Task,
-        folder: Path | None = None,
-        home_page: str = "",
-        turn: AbstractContextManager[object] | None = None,
-    ) -> None:
-        """It runs in `folder`. Jobs that share a lock as their `turn` run one at a time."""
-        self.id, self.task, self._turn = secrets.token_hex(12), task, turn or nullcontext()
+    def __init__(self, task: Task, folder: Path | None, home_page: str, turn: Turn) -> None:
+        self.id, self.task, self._turn = secrets.token_hex(12), task, turn
         self.state: State = "working"
         self.link = ""  # of the page that it serves
         self.problem = ""
@@ -93,9 +87,6 @@ class Job:
                 succeeded = all(self._succeeds(command) for command in self.task.commands)
         except (OSError, ValueError) as error:  # the latter for an argument that holds a null character
             succeeded, self.problem = False, str(error)
-        if self.task.tidy_up:
-            with suppress(OSError):
-                self.task.tidy_up()
         self.state = "stopped" if self._stopping else "done" if succeeded else "failed"
 
     def _succeeds(self, command: Sequence[str | Path]) -> bool:
@@ -136,21 +127,21 @@ class Job:
 
 
 class Jobs:
-    def __init__(self, folder: Path, home_page: str) -> None:
+    def __init__(self, folder: Path | None = None, home_page: str = "", one_at_a_time: bool = False) -> None:
         self._folder, self._home_page = folder, home_page
+        self._turn: Turn = threading.Lock() if one_at_a_time else nullcontext()
         self._jobs: list[Job] = []
         self._lock = threading.Lock()
 
     def start(self, task: Task) -> Job:
         """A second click on the same thing leads to the job that is already at it."""
         with self._lock:
-            running = self.running()
-            same = (job for job in running if (job.task.kind, job.task.path) == (task.kind, task.path))
-            if job := next(same, None):
-                return job
-            job = Job(task, self._folder, self._home_page)
-            ended = [each for each in self._jobs if each not in running]
-            self._jobs = [*ended[-ENDED_JOBS_KEPT:], *running, job]
+            same = [job for job in self._jobs if (job.task.kind, job.task.path) == (task.kind, task.path)]
+            for job in same[-1:]:
+                if job.task.made_from == task.made_from and (job.is_running or (task.made_from and job.file)):
+                    return job
+            job, recent = Job(task, self._folder, self._home_page, self._turn), self._jobs[-JOBS_KEPT:]
+            self._jobs = [*(each for each in self._jobs if each.is_running or each in recent), job]
             return job
 
     def find(self, job_id: str) -> Job | None:

@@ -5,8 +5,8 @@ import time
 
 from referee.live.table import WatchedTable
 from referee.seeing.camera import CameraFeed
-from referee.seeing.live import advice_on, with_learnt_tokens
-from referee.seeing.table_view import TableView
+from referee.seeing.live import advice_on, hands_in_view, with_learnt_tokens
+from referee.seeing.table_view import HandView, TableView
 
 # Advice takes a few tenths of a second of a core that the game may need at any moment.
 ADVICE_AGE_S = 3.0
@@ -17,6 +17,9 @@ class Adviser:
     def __init__(self, feed: CameraFeed, table: WatchedTable) -> None:
         self._feed, self._table, self._lock = feed, table, threading.Lock()
         self._last: tuple[float, object, TableView] | None = None  # its time, and the watcher of that time
+
+    def hands(self) -> tuple[HandView, ...]:
+        return hands_in_view(self._table.pipeline.watcher)
 
     def table_view(self) -> TableView | None:
         frame, options, watcher = self._feed.camera.latest, self._table.options, self._table.pipeline.watcher

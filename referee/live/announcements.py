@@ -105,9 +105,12 @@ class Announcer:
         race = "underneath" if is_raced and call.underneath else "race"
         key = {"stolen": "steal", "defended": "defence"}.get(call.effect, race)
         how = self._what_decided(call) if is_raced else ""
+        how += self._say("head_start") if is_raced and call.head_starts_s else ""
         return self._say(key, token=token, name=call.player, owner=call.owner, how=how)
 
     def _what_decided(self, call: Call) -> str:
+        if call.tied:
+            return self._say("as_likelier")
         if call.underneath or not call.gap_s:
             return self._say("by_fingers" if call.underneath else "narrowly")
         if call.gap_s < WHOLE_SECONDS_FROM_S:

@@ -7,26 +7,19 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from referee.errors import Refused
 from referee.live.seating import Seating
 from referee.options import Options
-from referee.record.events import MOST_PLAYERS, Clock, Side
+from referee.record.events import Clock, Side
 from referee.record.names import clean_name
-from referee.seats import HOURS, Player, clockwise
+from referee.seats import HOURS, Player
 
 NEAREST_SEAT = 6  # the bottom of the picture
 Pixel = Annotated[int, Meta(ge=0, lt=100_000)]
 
 
-class SeatForm(Struct):
-    name: str
-    clock: Clock
-
-
 class SetUpForm(Struct):
     """Fields that are left out keep their present values."""
 
-    players: Annotated[list[SeatForm], Meta(max_length=MOST_PLAYERS)] | None = None
     token_side: Side | None = None
     card_side: Side | None = None
     moose_rule: bool | None = None
@@ -34,15 +27,7 @@ class SetUpForm(Struct):
     strict: bool | None = None
 
     def variant_in(self, options: Options) -> Options:
-        chosen = {field: value for field, value in asdict(self).items() if value is not None}
-        return replace(options, **{field: value for field, value in chosen.items() if field != "players"})
-
-    def seating_in(self, seating: Seating) -> Seating:
-        if self.players is None:
-            return seating
-        if any(not seat.name.strip() for seat in self.players):
-            raise Refused("blank_seat")
-        return Seating.of(_seated([Player(clean_name(seat.name), seat.clock) for seat in self.players]))
+        return replace(options, **{key: value for key, value in asdict(self).items() if value is not None})
 
 
 class SeatChangeForm(Struct):
@@ -79,13 +64,3 @@ def seat_in_order(names: Sequence[str], before: Sequence[Player]) -> tuple[Playe
     even = [round((NEAREST_SEAT + HOURS * n / len(names)) % HOURS, 1) or HOURS for n in range(len(names))]
     clocks = [player.clock for player in before] if len(before) == len(names) else even
     return tuple(map(Player, names, clocks))
-
-
-def _seated(players: list[Player]) -> tuple[Player, ...]:
-    if len(players) == 1:
-        raise Refused("one_player")
-    if len({player.name.casefold() for player in players}) < len(players):
-        raise Refused("same_name")
-    if len({player.clock % HOURS for player in players}) < len(players):
-        raise Refused("same_seat")
-    return clockwise(players)

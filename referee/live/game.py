@@ -19,9 +19,7 @@ from referee.live.videos import GameVideos
 from referee.options import Options
 from referee.seats import Player, default_number
 from referee.seeing.camera import CameraFeed, Footage, Notice
-from referee.seeing.live import hands_in_view
 from referee.seeing.pipeline import no_table
-from referee.seeing.table_view import HandView
 
 IDLE_LOOK_S = 0.25  # how soon a freed disk or the tournament's answer shows once a recording has ended
 NOT_RECORDED = ("camera_rate", "camera_silent")  # notices that say nothing about what was seen
@@ -69,9 +67,6 @@ class LiveGame:
     def has_begun(self) -> bool:
         return self.store.snapshot is not None
 
-    def hands(self) -> tuple[HandView, ...]:
-        return hands_in_view(self._table.pipeline.watcher)
-
     def before_play(self, change: Callable[[WatchedTable], None]) -> None:
         """Makes a change that is allowed only before the first card."""
         with self._changing() as table:
@@ -80,7 +75,7 @@ class LiveGame:
             change(table)
 
     def set_up(self, choice: SetUpForm) -> None:
-        self.before_play(lambda t: t.arrange(choice.variant_in(t.options), choice.seating_in(t.seating)))
+        self.before_play(lambda table: table.arrange(choice.variant_in(table.options), table.seating))
 
     def change_seating(self, change: Callable[[Seating], Seating]) -> None:
         self.before_play(lambda table: table.arrange(table.options, change(table.seating)))

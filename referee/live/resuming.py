@@ -4,14 +4,14 @@ from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from referee.folder import RECORD
+from referee.folder import RECORD, records_in
 from referee.options import Options
 from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.record.writing import last_time_s
 from referee.seeing.camera import CameraFeed
 from referee.seeing.live import LiveGameRecorder
-from referee.seeing.resuming import controls_in, records_in, rematch_options
+from referee.seeing.resuming import controls_in, rematch_options
 
 
 @dataclass

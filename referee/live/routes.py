@@ -12,14 +12,16 @@ from starlette.routing import Route
 from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm
 from referee.live.seating import Seating
 from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
-from referee.live.video_routes import VideoRoutes, report_wording
-from referee.live.views import OVERLAY_PARTS, TABLE_PARTS, ViewRequest, Views
+from referee.live.video_routes import VideoRoutes
+from referee.live.views import ViewRequest, Views
 from referee.live.wording import stage_of
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
+from referee.reports.archive import CONTENTS, LONGEST_NOTE
 from referee.web.access import Access, has_old_key, may_change
 from referee.web.once import Renderings
 from referee.web.pages import EmptyForm, Site, action, language_of, offline_page
+from referee.words import phrase
 
 if TYPE_CHECKING:  # these load vision, which a review does without
     from referee.live.game import LiveGame
@@ -48,13 +50,16 @@ def table_app(
 class _PageRoutes:
     def __init__(self, store: GameStore) -> None:
         self.site, self.store = Site("referee.live"), store
+        self.site.templates.globals.update(
+            words=self.site.words, phrase=phrase, report_files=CONTENTS, longest_note=LONGEST_NOTE
+        )
         self.views = Views(self.site, store)
         self._replays = Renderings(most_bytes=0)
 
     def routes(self) -> list[Route]:
         return [
-            *self._page("/", "/events", "table.html", TABLE_PARTS),
-            *self._page("/overlay", "/overlay/events", "overlay.html", OVERLAY_PARTS),
+            *self._page("/", "/events", "table.html", "parts"),
+            *self._page("/overlay", "/overlay/events", "overlay.html", "overlay"),
             *VideoRoutes(self.store).routes(),
             Route("/api/result", self._result),
             Route("/replay", self._replay),
@@ -66,16 +71,13 @@ class _PageRoutes:
             ),
         ]
 
-    def _page(self, path: str, events_path: str, template: str, parts: tuple[str, ...]) -> list[Route]:
+    def _page(self, path: str, events_path: str, template: str, folder: str) -> list[Route]:
         def page(request: Request) -> Response:
-            now = self.views.now(_view_request(request, parts))
-            hello = self.site.words.say("en", "say_hello")
-            is_live = self.store.status is not None
-            fixed = {"is_live": is_live, "hello_in_english": hello, **report_wording(language_of(request))}
-            return self.site.page(request, template, parts=now.parts, **fixed)
+            now = self.views.now(_view_request(request, folder))
+            return self.site.page(request, template, parts=now.parts, is_live=self.store.status is not None)
 
         async def events(request: Request) -> Response:
-            return self.store.changes.stream(self.views.updates(_view_request(request, parts)))
+            return self.store.changes.stream(self.views.updates(_view_request(request, folder)))
 
         return [Route(path, page), Route(events_path, events)]
 
@@ -127,14 +129,15 @@ class _ControlRoutes:
         view = None if self._store.snapshot else self._live.adviser.table_view()
         if view is None or self._store.status is None:
             return Response(status_code=HTTPStatus.NO_CONTENT)
-        look = _view_request(request, ("marks", "tips", "advice"))
-        return JSONResponse(self._table.views.marks(look, view, self._store.status))
+        return JSONResponse(
+            self._table.views.marks(_view_request(request, "picture"), view, self._store.status)
+        )
 
     def _hands(self, request: Request) -> Response:
         if self._store.snapshot or self._store.status is None:
             return Response(status_code=HTTPStatus.NO_CONTENT)
-        look = _view_request(request, ("hands",))
-        return JSONResponse(self._table.views.hands(look, self._live.hands(), self._store.status))
+        look, hands = _view_request(request, "hands"), self._live.adviser.hands()
+        return JSONResponse(self._table.views.parts(look, hands=hands, status=self._store.status))
 
     async def _status(self, request: Request) -> Response:
         status = self._store.status
@@ -143,12 +146,12 @@ class _ControlRoutes:
         return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.feed.facts() | link})
 
 
-def _view_request(request: Request, parts: tuple[str, ...]) -> ViewRequest:
+def _view_request(request: Request, folder: str) -> ViewRequest:
     asked = request.query_params
     number = asked.get("round", "")[:6]
     chosen = int(number) if number.isdecimal() else None
     return ViewRequest(
-        parts, language_of(request), may_change(request), chosen, asked.get("finish"), has_old_key(request)
+        folder, language_of(request), may_change(request), chosen, asked.get("finish"), has_old_key(request)
     )
 
 

@@ -11,6 +11,7 @@ from referee.seats import Player, default_number, hours_apart, numbered_name
 FIRST_GUESSES = (6, 12, 3, 9, 2, 8, 4, 10, 1, 7, 5, 11)
 # A press gives a seat to within an hour. A chair that nobody has answered for may be further off.
 OWN_CHAIR_HOURS, NEAR_CHAIR_HOURS = 1.0, 2.5
+NOBODY = Player("", 0)
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,7 @@ class Chair:
     is_placed: bool = False  # a person or a press chose the clock position, which is otherwise a guess
     answers: int = 0  # presses of the Moose
     hand: int | None = None  # the track of the hand that last pressed it
-    head_start_s: float = 0.0
-    is_child: bool = False
+    given: Player = NOBODY  # as the options had them, with any head start
 
     @property
     def is_taken(self) -> bool:
@@ -38,15 +38,8 @@ class Seating:
     @classmethod
     def of(cls, players: Iterable[Player], is_placed: bool = True, is_closed: bool = False) -> "Seating":
         chairs = tuple(
-            Chair(
-                n,
-                player.clock,
-                "" if default_number(player.name) else player.name,
-                is_placed,
-                head_start_s=player.head_start_s,
-                is_child=player.is_child,
-            )
-            for n, player in enumerate(players)
+            Chair(n, p.clock, "" if default_number(p.name) else p.name, is_placed, given=p)
+            for n, p in enumerate(players)
         )
         return cls(chairs, is_closed) if chairs else cls(()).added().added()
 
@@ -57,9 +50,7 @@ class Seating:
         names, players = {chair.name.casefold() for chair in taken}, {}
         for number, chair in enumerate(taken, 1):
             free = (name for n in count(number) if (name := numbered_name(n)).casefold() not in names)
-            players[chair.id] = Player(
-                chair.name or next(free), chair.clock, chair.head_start_s, chair.is_child
-            )
+            players[chair.id] = replace(chair.given, name=chair.name or next(free), clock=chair.clock)
             names.add(players[chair.id].name.casefold())
         return players
 
@@ -112,11 +103,8 @@ class Seating:
 
     def called_again(self) -> "Seating":
         """The names stay, and each has to press again for a seat."""
-        return replace(
-            self,
-            chairs=tuple(replace(c, is_placed=False, answers=0, hand=None) for c in self.chairs),
-            last_answer=None,
-        )
+        chairs = tuple(Chair(c.id, c.clock, c.name, given=c.given) for c in self.chairs)
+        return replace(self, chairs=chairs, last_answer=None)
 
     def _making_room(self, chair: Chair) -> "Seating":
         seating = self

@@ -1,6 +1,7 @@
 """The page's addresses for each round's clip, and for the videos and reports that it has made."""
 
 from contextlib import suppress
+from dataclasses import replace
 from http import HTTPStatus
 
 import msgspec
@@ -10,19 +11,19 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from referee.errors import Refused
-from referee.jobs.job import Job
-from referee.languages import Language
-from referee.live.exports import ExportQueue, ExportRequest, as_json
+from referee.jobs.job import Job, Jobs
+from referee.live.exports import ExportRequest, as_json, task_for
 from referee.live.store import GameStore
 from referee.record.clips import ClipIndex, Clips
-from referee.reports.archive import CLIP, CONTENTS, LONGEST_NOTE, unpacked
+from referee.reports.archive import CLIP, unpacked
 from referee.web.pages import action, language_of
-from referee.words import phrase
+
+MOST_QUEUED_EXPORTS = 5
 
 
 class VideoRoutes:
     def __init__(self, store: GameStore) -> None:
-        self._store, self._exports = store, ExportQueue()
+        self._store, self._exports = store, Jobs(one_at_a_time=True)
 
     def routes(self) -> list[Route]:
         return [
@@ -60,7 +61,10 @@ class VideoRoutes:
         game = self._store.snapshot
         if game is None or request.query_params.get("game") not in (None, game.tag):
             raise Refused("other_game")
-        return as_json(self._exports.ask(game, export, language_of(request)))
+        if len(self._exports.running()) >= MOST_QUEUED_EXPORTS:
+            raise Refused("busy_making")
+        task = task_for(game, export, language_of(request))
+        return as_json(self._exports.start(replace(task, made_from=(game.tag, len(game.record.events), export))))
 
     def _job(self, request: Request) -> Job:
         """The job with the requested id. Ids cannot be guessed, so only whoever asked can fetch the file."""
@@ -77,14 +81,3 @@ class VideoRoutes:
         """The clip inside a report, so that people can watch what they are about to send."""
         with unpacked(self._job(request).task.path) as report:
             return Response((report.folder / CLIP).read_bytes(), media_type="video/mp4")
-
-
-def report_wording(language: Language) -> dict[str, object]:
-    """For the dialog that tells what a report holds, in the words of `moose report`."""
-    return {
-        "report_contents": [phrase(f"report_{name.partition('.')[0]}", language) for name in CONTENTS],
-        "report_words": {
-            key: phrase(f"report_{key}", language) for key in ("no_answer", "not_reproduced", "send")
-        },
-        "longest_note": LONGEST_NOTE,
-    }

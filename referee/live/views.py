@@ -1,4 +1,7 @@
-"""The parts of the table page, rendered once for all who look at the same thing."""
+"""The parts of the table page, rendered once for all who look at the same thing.
+
+Each template in a folder is a part, and fills the element whose id is its name.
+"""
 
 import json
 import math
@@ -7,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import takewhile
+from pathlib import PurePosixPath
 
 import msgspec
 from markupsafe import Markup
@@ -24,34 +28,10 @@ from referee.rules.outcome import Amendment, Call, Misplaced, Outcome, RuledRoun
 from referee.rules.round import fixed_moose
 from referee.rules.stats import player_stats
 from referee.seats import HOURS, default_number
-from referee.seeing.table_view import HandView, TableView
+from referee.seeing.table_view import TableView
 from referee.web.pages import Site
 from referee.words import noted, phrase, why_unseen
 
-TABLE_PARTS = (
-    "controls",
-    "banner",
-    "todo",
-    "astray",
-    "undo",
-    "draw",
-    "setup",
-    "rim",
-    "scores",
-    "history",
-    "ending",
-    "finish",
-    "round",
-    "question",
-    "holdings",
-    "missed",
-    "drawn",
-    "timeline",
-    "adding",
-    "names",
-    "share",
-)
-OVERLAY_PARTS = ("scoreboard",)
 SEAT_CHOICES = [half / 2 for half in range(2, 2 * HOURS + 2)]
 SLOW_HZ = 24  # cameras fall below it in dim light
 ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
@@ -64,7 +44,7 @@ KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
 class ViewRequest:
     """What one viewer has asked to see."""
 
-    parts: tuple[str, ...]
+    folder: str  # of the templates of its parts
     language: Language
     may_change: bool
     round: int | None = None  # by default the latest
@@ -83,6 +63,7 @@ class RenderedView:
 class Views:
     def __init__(self, site: Site, store: GameStore) -> None:
         self._site, self._store = site, store
+        self._template_names = site.templates.list_templates()
         self._remembered = lru_cache(KINDS_OF_VIEWER)(self._render)
         self._lock = threading.Lock()
 
@@ -114,14 +95,8 @@ class Views:
         }
         urgent = [kind for kind in told if kind in view.blocking or kind in ALWAYS_ON_PICTURE][:MOST_TIPS]
         remarks = [text for kind, text in told.items() if kind not in urgent]
-        return self._parts(
-            look, view=view, status=status, tips=[told[kind] for kind in urgent], remarks=remarks
-        )
-
-    def hands(self, look: ViewRequest, hands: tuple[HandView, ...], status: Status) -> dict[str, Markup]:
-        players = status.seating.players
-        owners = {chair.hand: players[chair.id].name for chair in status.seating.chairs if chair.answers}
-        return self._parts(look, hands=hands, owners=owners, size_px=status.size_px)
+        tips = [told[kind] for kind in urgent]
+        return self.parts(look, view=view, status=status, tips=tips, remarks=remarks)
 
     def _render(self, look: ViewRequest, game: GameSnapshot | None, status: Status | None) -> RenderedView:
         wording, stage = GameWording(self._site.words, look.language, game), stage_of(game, status)
@@ -136,7 +111,7 @@ class Views:
             "undoable": _undoable(game) if game else None,
             "asking": _next_question(game, ruled) if game and ruled else None,
         }
-        parts = self._parts(look, **state, **told, **_helpers(wording))
+        parts = self.parts(look, **state, **told, **_helpers(wording))
         latest: dict[str, str | int] = {
             "game": game.tag if game else "",
             "round": len(game.outcome.rounds) if game else 0,
@@ -158,9 +133,10 @@ class Views:
             vars(call) | {"english": romanised(same.text)} for call, same in zip(own, english, strict=True)
         ]
 
-    def _parts(self, look: ViewRequest, /, **context: object) -> dict[str, Markup]:
+    def parts(self, look: ViewRequest, /, **context: object) -> dict[str, Markup]:
         render = partial(self._site.render, may_change=look.may_change, **context)
-        return {name: Markup(render(f"parts/{name}.html", look.language)) for name in look.parts}
+        files = (PurePosixPath(name) for name in self._template_names if name.startswith(f"{look.folder}/"))
+        return {file.stem: Markup(render(str(file), look.language)) for file in files}
 
 
 def on_rim(clock: float, size_px: tuple[int, int]) -> tuple[int, int]:

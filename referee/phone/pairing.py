@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from referee.console import tell
-from referee.errors import BadInput, CannotSave
+from referee.errors import CannotSave
 from referee.phone.certificate import certificate_in
 from referee.phone.receiving import CAMERA_PREFIX, SITE, PhoneSite, phone_access, troubles
 from referee.seeing.camera import PhoneCamera
@@ -20,7 +20,7 @@ from referee.seeing.table_view import TableView
 from referee.user import data_folder
 from referee.web.access import may_change
 from referee.web.pages import language_of
-from referee.web.server import Server, lan_addresses, terminal_qr_code
+from referee.web.server import Server, lan_addresses, port_if_free, terminal_qr_code
 
 PHONE_PORT = 8738  # a phone remembers the camera's permission for one address and port
 
@@ -67,10 +67,7 @@ def serving_phone(
             certificate = certificate_in(data_folder())
         except CannotSave:  # the phone will warn again next time, which is no reason to refuse a game
             certificate = certificate_in(Path(scratch))
-        try:
-            server = Server(phone_access(), PHONE_PORT, certificate)
-        except BadInput:
-            server = Server(phone_access(), 0, certificate)
+        server = Server(phone_access(), port_if_free(PHONE_PORT), certificate)
         with server.serving(PhoneSite(camera, server.access, table_view, has_begun).app()):
             yield Pairing(camera, server)
 

@@ -9,7 +9,7 @@ from typing import Protocol, Self
 from msgspec.structs import replace
 
 from referee.errors import BadInput, CannotSave
-from referee.folder import RECORD, SET, evidence_folder, game_folder, set_aside
+from referee.folder import RECORD, SET, evidence_folder, game_folder, records_in, set_aside
 from referee.joining import split_notices
 from referee.options import Options
 from referee.record import events
@@ -71,7 +71,7 @@ class GameRecorder:
     @classmethod
     def resume(cls, out: Path, options: Options, again: bool = False) -> Self:
         """Carries on the game in `out`: from a camera, or by watching its whole recording `again`."""
-        paths = [out / RECORD] if again else resuming.records_in(out)
+        paths = [out / RECORD] if again else records_in(out)
         writer = RecordWriter.open(paths[-1])
         recorder = cls(out, resuming.resumed_options(writer.record, writer.path.parent, options, again))
         recorder.writer, recorder.records, recorder._resumed, recorder._again = writer, paths, True, again

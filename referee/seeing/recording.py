@@ -8,7 +8,7 @@ from pathlib import Path
 
 from referee.console import tell
 from referee.errors import BadInput
-from referee.folder import RECORD, check_writable, claimed
+from referee.folder import RECORD, check_writable, claimed, records_in
 from referee.options import Options
 from referee.record.clips import Clips
 from referee.record.events import End, Record
@@ -20,7 +20,6 @@ from referee.result import Json, result_json
 from referee.rules.game import rule
 from referee.seeing.game_recorder import GameRecorder
 from referee.seeing.pipeline import Pipeline, no_table
-from referee.seeing.resuming import records_in
 from referee.seeing.tracing import tracing
 from referee.video.clips import ClipRecorder
 from referee.video.errors import as_bad_input

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import BadInput
-from referee.folder import RECORD, SET, game_folder
+from referee.folder import SET, records_in
 from referee.options import Options
 from referee.record.events import Card, Close, Control, Event, Move, NoticeLine, Order, Record, VoidRound
 from referee.record.names import is_unnamed
@@ -15,14 +15,6 @@ from referee.seats import Player
 
 # Two viewings of a recording place one sighting much closer than this, and no hand acts twice within it.
 SAME_MOMENT_S = 0.25
-
-
-def records_in(out: Path) -> list[Path]:
-    """The records of one run's games, in the order played."""
-    paths = [out / RECORD]
-    while (later := game_folder(out, len(paths) + 1) / RECORD).exists():
-        paths.append(later)
-    return paths
 
 
 def controls_in(out: Path) -> list[Control]:

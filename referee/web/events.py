@@ -29,7 +29,7 @@ class Changes:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._viewers: set[asyncio.Event] = set()
         self._closed = False
-        self._admitted = 0
+        self.admitted = 0
         _allow_open_files()
 
     @property
@@ -49,16 +49,7 @@ class Changes:
 
     def stream(self, newest: Callable[[], str]) -> Response:
         """Send `newest()` now, and again after each change that alters it. It runs in a worker thread."""
-        return _Admission(self, StreamingResponse(self._events(newest), media_type="text/event-stream"))
-
-    async def admit(self, stream: Response, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._admitted >= MAX_VIEWERS + (KEPT_FOR_KEYS if may_change(Request(scope)) else 0):
-            return await refusal(503, "Too many viewers. Try again later.")(scope, receive, send)
-        self._admitted += 1
-        try:
-            return await stream(scope, receive, send)
-        finally:
-            self._admitted -= 1
+        return _Stream(self, self._events(newest))
 
     def _wake(self) -> None:
         for viewer in self._viewers:
@@ -81,15 +72,21 @@ class Changes:
             self._viewers.discard(changed)
 
 
-class _Admission(Response):
+class _Stream(StreamingResponse):
     """Checks the limit on viewers when the response is sent, so that simultaneous ones are all counted."""
 
-    def __init__(self, changes: Changes, stream: Response) -> None:
-        super().__init__()
-        self._changes, self._stream = changes, stream
+    def __init__(self, changes: Changes, events: AsyncIterator[str]) -> None:
+        super().__init__(events, media_type="text/event-stream")
+        self._changes = changes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._changes.admit(self._stream, scope, receive, send)
+        if self._changes.admitted >= MAX_VIEWERS + (KEPT_FOR_KEYS if may_change(Request(scope)) else 0):
+            return await refusal(503, "Too many viewers. Try again later.")(scope, receive, send)
+        self._changes.admitted += 1
+        try:
+            return await super().__call__(scope, receive, send)
+        finally:
+            self._changes.admitted -= 1
 
 
 def _allow_open_files() -> None:

@@ -116,6 +116,15 @@ def wait_for(stop: threading.Event) -> None:
         pass
 
 
+def port_if_free(usual: int) -> int:
+    """Or else 0, which is any. Bookmarks, overlays and a phone's permissions name the usual one."""
+    try:
+        socket.create_server(("127.0.0.1", usual)).close()
+    except OSError:
+        return 0
+    return usual
+
+
 def lan_addresses() -> list[str]:
     """Home networks' addresses come first, and those that containers tend to use last."""
     found = {ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)}

@@ -1,6 +1,6 @@
 // Shows each of this computer's cameras as a button with its picture.
 
-import { ask } from "./asking.js";
+import { ask } from "./requests.js";
 
 const [list, looking, none, again, template] = ["cameras", "looking", "no-cameras", "look-again", "camera"].map((id) => document.getElementById(id));
 

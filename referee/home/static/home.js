@@ -1,11 +1,11 @@
 // A button or a form with data-post sends its fields, and the page goes where the answer says.
 
-import { ask, fieldsOf } from "./asking.js";
+import { ask, fieldsOf } from "./requests.js";
 
 async function act(source, button, fields = {}) {
   if (source.dataset.confirm && !confirm(source.dataset.confirm)) return;
   button.disabled = true;
-  const answer = await ask(source.dataset.post, { ...JSON.parse(source.dataset.fields ?? "{}"), ...fields });
+  const answer = await ask(source.dataset.post, { ...JSON.parse(source.dataset.body ?? "{}"), ...fields });
   button.disabled = false;
   if (answer?.go) location.assign(answer.go);
   else if (answer) document.querySelector("main").replaceChildren(document.getElementById("goodbye").content);

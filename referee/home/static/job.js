@@ -1,7 +1,6 @@
 // Shows a job's progress, and leaves for its page as soon as it has one.
 
-import { ask } from "./asking.js";
-import { pause } from "./requests.js";
+import { ask, pause } from "./requests.js";
 
 const LOOK_EVERY_MS = 400;
 const panel = document.getElementById("job");
@@ -9,8 +8,7 @@ const panel = document.getElementById("job");
 while (panel) {
   const job = await ask(`/api/jobs/${panel.dataset.id}`);
   if (job && job.state !== "working") {
-    if (job.state === "serving") location.replace(job.link);
-    else location.reload();
+    location.replace(job.state === "serving" ? job.link : location.href);
     break;
   }
   if (job?.text) {

@@ -1,6 +1,7 @@
 // Collects the files of one recording, copies them into the game's folder, and starts the judging.
 
-import { ask, fieldsOf, showProblem } from "./asking.js";
+import { showProblem } from "./problem.js";
+import { ask, fieldsOf } from "./requests.js";
 
 const [form, list, template, go, copying] = ["recording", "files", "file", "go", "copying"].map((id) => document.getElementById(id));
 const chooser = form.querySelector("[type=file]");

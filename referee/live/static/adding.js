@@ -1,6 +1,6 @@
 // Adding a missed press: stop on its frame, tap the token, pick the player.
 
-import { post } from "./parts.js";
+import { post } from "./requests.js";
 import { centreOn, moment, shownAt, spots, stop } from "./video.js";
 
 const TAP_REACH = 1.5; // in token widths: on a phone a token is narrower than a finger

@@ -1,7 +1,8 @@
 // Moving tokens between players: drag one, or tap it and then its new holder.
 // A form with a round sends each move at once. The form for a missed round collects moves until it is submitted.
 
-import { post, release } from "./parts.js";
+import { release } from "./parts.js";
+import { post } from "./requests.js";
 
 const DRAG_FROM_PX = 8; // a tap may slip this far
 

@@ -1,13 +1,12 @@
 // Renaming players and naming tokens. A name counts as soon as its field is left.
 
-import { post } from "./parts.js";
+import { post } from "./requests.js";
 
 const part = document.getElementById("names");
 
 part.addEventListener("change", async ({ target }) => {
-  const about = target.previousElementSibling;
-  const correction = { ...JSON.parse(about.value), name: target.value.trim() };
-  const before = about.dataset.now;
+  const correction = { ...JSON.parse(target.dataset.correction), name: target.value.trim() };
+  const before = target.dataset.now;
   if (correction.name === before) return;
   // A player cannot be without a name, though a token can.
   const isSent = correction.name || correction.token;

@@ -1,6 +1,7 @@
 // The panels that come from elsewhere than the game: the phone's QR code, and a tournament's round and clock.
 
-import { poll, showPart } from "./parts.js";
+import { showPart } from "./parts.js";
+import { poll } from "./requests.js";
 
 const PHONE_EVERY_MS = 1000;
 const HALL_EVERY_MS = 500; // so that the clock skips no second

@@ -1,15 +1,12 @@
 // The server renders each part of a page and sends those that changed; this puts them in place.
 
 import { morph } from "./morph.js";
-import { showProblem } from "./problem.js";
-import { pause, request } from "./requests.js";
 import { steadily } from "./steady.js";
 
 const newest = new Map();
 const LONGEST_TAP_MS = 700;
 let tapped = null; // the control under a finger: changing it now would lose the tap, or give it another meaning
 let tapEnd;
-let sending = Promise.resolve();
 
 function endTapIn(delayMs) {
   clearTimeout(tapEnd);
@@ -83,25 +80,4 @@ export function follow(path, query, onState = () => {}, onLost = () => {}, { isN
     listening.abort();
     hangUp();
   };
-}
-
-/** Fetches `path` again and again, while the tab is in view and it `isWanted`. */
-export async function poll(path, everyMs, onAnswer, isWanted = () => true) {
-  for (;;) {
-    try {
-      const answer = !document.hidden && isWanted() && (await fetch(`${path}?lang=${document.documentElement.lang}`));
-      if (answer.status === 200) await onAnswer(answer);
-    } catch {
-      // The camera or the server is away, which the banner already says.
-    }
-    await pause(everyMs);
-  }
-}
-
-/** Asks for a change. Returns whether it was made, and shows why if it was not. */
-export async function post(path, fields) {
-  // One at a time, so that a slow connection cannot change their order.
-  const { error } = await (sending = sending.then(() => request(path, fields)));
-  showProblem(error);
-  return !error;
 }

@@ -1,33 +1,20 @@
 // The set-up form, in which every change counts at once, and the live picture, which is fetched only while
 // somebody looks at it.
 
-import { poll, post, showPart } from "./parts.js";
+import { showPart } from "./parts.js";
+import { poll, post, valueOf } from "./requests.js";
 
 const PICTURE_EVERY_MS = 120;
 const MARKS_EVERY_MS = 1000;
 
 const setup = document.getElementById("setup");
 const picture = document.getElementById("picture");
-const unsent = new Map(); // the newest change of each control
-let isSending = false;
-
-/** One request at a time, so that an earlier letter never overtakes a later one. */
-async function send(control, path, fields) {
-  unsent.set(control.id || control.name, () => post(path, fields));
-  if (isSending) return;
-  isSending = true;
-  for (const [key, request] of unsent) {
-    unsent.delete(key);
-    await request();
-  }
-  isSending = false;
-}
 
 setup.addEventListener("input", ({ target }) => {
   const id = Number(target.closest("[data-chair]")?.dataset.chair);
-  if (target.name === "name") send(target, "/api/seat", { id, name: target.value });
-  else if (target.name === "clock") send(target, "/api/seat", { id, clock: Number(target.value) });
-  else send(target, "/api/setup", { [target.name]: target.type === "checkbox" ? target.checked : target.value });
+  if (target.name === "name") post("/api/seat", { id, name: target.value });
+  else if (target.name === "clock") post("/api/seat", { id, clock: Number(target.value) });
+  else post("/api/setup", { [target.name]: valueOf(target) });
 });
 
 /** Enter goes on to the next name. */

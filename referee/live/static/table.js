@@ -1,4 +1,5 @@
-import { follow, post } from "./parts.js";
+import { follow } from "./parts.js";
+import { post } from "./requests.js";
 import { isCorrecting } from "./correcting.js";
 import { announce, isHeard } from "./voice.js";
 import "./adding.js";

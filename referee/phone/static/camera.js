@@ -1,5 +1,6 @@
 // The phone's page: films for as long as it is on the screen, and shows what the referee sees.
 
+import { poll } from "./requests.js";
 import { Outbox, Take } from "./outbox.js";
 
 const PIECE_MS = 100;
@@ -146,12 +147,5 @@ element("again").addEventListener("click", start);
 element("light").addEventListener("change", start);
 start();
 
-for (;;) {
-  try {
-    const answer = state === "filming" && (await fetch(`${address}/view?lang=${document.documentElement.lang}`));
-    if (answer?.ok && state === "filming") showView(await answer.json());
-  } catch {
-    // The outbox finds the computer away too, and says so.
-  }
-  await new Promise((resolve) => setTimeout(resolve, VIEW_EVERY_MS));
-}
+const isFilming = () => state === "filming";
+poll(`${address}/view`, VIEW_EVERY_MS, (answer) => answer.json().then((view) => isFilming() && showView(view)), isFilming);

@@ -1,13 +1,13 @@
 // Sends recordings in order, by plain POST: iOS allows no WebSocket to a self-made certificate.
 // A piece is kept until the computer says that it has it, so a hiccup of the Wi-Fi loses nothing.
 
+import { pause } from "./requests.js";
+
 const MOST_BYTES_AT_ONCE = 512 * 1024;
 const MOST_BYTES_KEPT = 200 * 1024 * 1024; // two minutes of the best picture
 const TIMEOUT_MS = 6000;
 const RETRY_MS = 300;
 const [FORBIDDEN, START_AGAIN, REPLACED, LATER] = [403, 409, 410, 429];
-
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** One unbroken recording, and what of it is still to be sent. */
 export class Take {
@@ -93,7 +93,7 @@ export class Outbox {
       for (const each of this.#takes) this.#drop(each, answer.status === REPLACED ? "replaced" : "stale");
     } else {
       if (answer.status !== LATER) this.tell("waiting", take);
-      await sleep(RETRY_MS);
+      await pause(RETRY_MS);
     }
   }
 

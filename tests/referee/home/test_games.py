@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from referee.home.cameras import read_previews
 from referee.home.games import Games
+from referee.home.tasks import demo, flags_of
 from referee.home.uploads import safe_file_name, unused_path
 from referee.seeing.previews import print_previews
 from tests.referee.home.homes import keep_game
@@ -44,15 +45,32 @@ def test_a_judged_recording_is_not_resumed(games):
     assert [game.can_resume for game in games.newest_first()] == [False]
 
 
+def test_a_stopped_judging_is_done_again_with_the_same_players_and_rules(games):
+    run = keep_game(games.new_run("recording"))
+    rules = '"format": 1, "strict": true, "target": 5, "children": ["Ann"], "head_starts": {"Bob": 0.1}'
+    (run / "game.jsonl").write_text((run / "game.jsonl").read_text().replace('"format": 1', rules))
+    assert set(flags_of(games.newest_first()[0])) >= {
+        *("--strict", "--target=5", "--players=Ann@6.0,Bob@12.0", "--child=Ann", "--head-start=Bob=0.1")
+    }
+
+
+def test_a_demo_that_was_stopped_is_made_again(tmp_path):
+    (keep_game(tmp_path) / "replay.html").touch()
+    assert [command[0] for command in demo(tmp_path).commands] == ["review"]
+    record = tmp_path / "game.jsonl"
+    record.write_text(record.read_text().replace('"format": 1', '"format": 1, "expects_end": true'))
+    assert [command[0] for command in demo(tmp_path).commands] == ["demo", "review"]
+
+
 def test_a_broken_record_is_listed_with_its_cause(games):
-    (games.new_run("live") / "game.jsonl").write_text("not a record\n")
+    (keep_game(games.new_run("live")) / "game.jsonl").write_text("not a record\n")
     (game,) = games.newest_first()
     assert "game.jsonl" in game.summary.problem
     assert not game.can_resume
 
 
 def test_runs_begun_in_one_second_get_folders_of_their_own(games):
-    assert len({games.new_run("live") for _ in range(5)}) == 5
+    assert len({keep_game(games.new_run("live")) for _ in range(5)}) == 5
 
 
 def test_an_id_cannot_lead_out_of_the_folder(games, evening, tmp_path):

@@ -113,7 +113,7 @@ def test_a_file_that_is_no_video_gets_its_cause_and_is_listed_until_it_is_delete
     click(page, "Видалити")
     click(page, "Перемістити в кошик")
     expect(page.locator("main")).to_contain_text("Ігор ще немає")
-    assert not list((home.data / "games").iterdir())
+    assert not list(home.data.glob("games/*"))
 
 
 def test_dropped_files_are_put_in_order_and_can_be_moved(page, home):
@@ -205,7 +205,7 @@ def test_a_missing_camera_is_told_and_leaves_no_game(home):
     answer = home.post("play", camera="--no such camera")
     assert home.outcome(answer)["state"] == "failed"
     assert re.search("No camera was found|There is no camera", home.http.get(answer.json()["go"]).text)
-    assert not list((home.data / "games").iterdir())
+    assert not list(home.data.glob("games/*"))
 
 
 def test_a_second_start_shows_the_first_and_quit_ends_it(page, tmp_path):

@@ -92,6 +92,9 @@ def test_a_race_is_told_with_what_decided_it():
     steal = said(wins("Bob", "key"), seen("Ann", 0.99, underneath=True))[0]
     assert steal == "key: Ann steals it from Bob, with fingers underneath."
     assert said(seen("Ann", 0.7)) == ["key: too close between Ann and Bob. Ann is likelier. Settle it."]
+    assert said(seen("Ann", 0.7), close_calls="likeliest")[0] == "key: Ann, as the likelier in a close call."
+    ahead = said(race("key"), head_starts={"Ann": 0.3})[0]
+    assert ahead == "key: Ann, by 260 milliseconds, counting the head start."
 
 
 def test_fines_go_to_the_middle_of_the_table():

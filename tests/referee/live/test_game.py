@@ -13,13 +13,6 @@ from referee.rules.game import rule
 from tests.referee.live.tables import ANN, BOB, TOKENS, eventually, live_table, table_seen
 from vision.observations import TokenMoved
 
-SET_UP = {
-    "token_side": "colour",
-    "card_side": "colour",
-    "moose_rule": True,
-    "any_fingers": False,
-    "strict": False,
-}
 ADDRESSES = ("/", "/?round=2&finish=duck", "/overlay", "/api/result", "/replay", "/marks", "/picture.jpg")
 
 
@@ -113,23 +106,13 @@ def test_the_draw_binds_only_those_who_asked_for_it(table, asked_for_a_draw):
     ] * asked_for_a_draw
 
 
-@pytest.mark.parametrize(
-    ("seats", "why"),
-    [
-        ([("Ann", 6)], "at least two"),
-        ([("Ann", 6), ("Bob", 12), (" ", 3)], "has no name"),
-        ([("Ann", 6), ("ANN", 3)], "same name"),
-        ([("A", 12), ("B", 0)], "same seat"),
-    ],
-)
-def test_impossible_seats_are_refused(table, seats, why):
-    players = [{"name": name, "clock": clock} for name, clock in seats]
-    assert why in table.post("setup", players=players, **SET_UP).json()["error"]
+def test_two_seats_cannot_have_one_name(table):
+    assert "same name" in table.post("seat", id=1, name="ANN").json()["error"]
 
 
 def test_the_set_up_is_fixed_once_play_has_begun(table):
     table.play((ANN, "key", 1.0))
-    assert "has begun" in table.post("setup", players=[], **SET_UP).json()["error"]
+    assert "has begun" in table.post("setup", strict=True).json()["error"]
 
 
 def test_a_moose_chosen_where_no_token_lies_any_more_does_not_stop_the_game(table):
