@@ -64,7 +64,9 @@ class VideoRoutes:
         if len(self._exports.running()) >= MOST_QUEUED_EXPORTS:
             raise Refused("busy_making")
         task = task_for(game, export, language_of(request))
-        return as_json(self._exports.start(replace(task, made_from=(game.tag, len(game.record.events), export))))
+        return as_json(
+            self._exports.start(replace(task, made_from=(game.tag, len(game.record.events), export)))
+        )
 
     def _job(self, request: Request) -> Job:
         """The job with the requested id. Ids cannot be guessed, so only whoever asked can fetch the file."""

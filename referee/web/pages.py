@@ -117,16 +117,6 @@ def offline_page(html: str | bytes) -> Response:
     return SharedResponse(page, headers={"content-security-policy": OFFLINE_PAGE_POLICY})
 
 
-async def read_json(request: Request) -> dict[str, object]:
-    try:
-        body = await request.json()
-    except (ValueError, RecursionError):
-        body = None
-    if not isinstance(body, dict):
-        raise BadInput("The request's body must be one JSON object.")
-    return body
-
-
 @pass_context
 def _name(context: Context, player: str) -> str:
     return shown_name(player, context["lang"])

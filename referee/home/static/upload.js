@@ -14,7 +14,7 @@ function show() {
     return row;
   });
   list.replaceChildren(...rows);
-  go.disabled = !files.length;
+  go.disabled = !files.length && !form.dataset.uploaded;
 }
 
 /** Cameras number their files, so the names give the order of play. */
@@ -54,6 +54,7 @@ async function copyAll() {
   return copied?.id;
 }
 
+show();
 chooser.addEventListener("change", () => add(chooser.files));
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {

@@ -25,7 +25,7 @@ let focusToken = null; // what the zoom centres on
 
 const drawing = () => box.querySelector("#drawn svg");
 export const spots = () => [...box.querySelectorAll("[data-spot]")];
-export const shownAt = () => Number(drawing().dataset.shown);
+export const shownAt = () => Number(drawing()?.dataset.shown);
 
 /** The time of the frame on show, and of the one before it. */
 export const moment = () => ({ at: times[frame], before: times[frame - 1] ?? times[frame] });

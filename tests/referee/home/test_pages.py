@@ -111,6 +111,7 @@ def test_a_file_that_is_no_video_gets_its_cause_and_is_listed_until_it_is_delete
     expect(page.locator(".cause")).to_contain_text("Гра.mp4 is not a video")
     page.goto(f"{home.url}games")
     click(page, "Видалити")
+    expect(page.locator("main")).to_contain_text("копія запису: Гра.mp4")
     click(page, "Перемістити в кошик")
     expect(page.locator("main")).to_contain_text("Ігор ще немає")
     assert not list(home.data.glob("games/*"))

@@ -41,7 +41,7 @@ def watched_page(browser):
             "request", lambda sent: re.match(r"http(?!://127\.0\.0\.1:)", sent.url) and faults.append(sent)
         )
         yield page
-    assert not faults
+    assert not faults, faults
 
 
 def visit(page, url):

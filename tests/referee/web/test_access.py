@@ -5,7 +5,7 @@ from starlette.routing import Route
 
 from referee.errors import BadInput
 from referee.web.access import Access, may_change
-from referee.web.pages import Site, offline_page, read_json
+from referee.web.pages import Site, action, offline_page
 from referee.web.server import Server
 
 KEY = "0123456789abcdef"
@@ -15,10 +15,6 @@ async def look(request):
     return JSONResponse({"may_change": may_change(request)})
 
 
-async def change(request):
-    return JSONResponse(await read_json(request))
-
-
 async def offline(request):
     return offline_page("<script></script>")
 
@@ -26,7 +22,7 @@ async def offline(request):
 def served(lan):
     access = Access(lan, KEY, max_body_bytes=2048, self_guarded=("/own/",))
     routes = [Route("/", look), Route("/offline", offline)]
-    routes += [Route(path, change, methods=["POST"]) for path in ("/change", "/own/change")]
+    routes += [action(path, dict, lambda fields, _: fields) for path in ("/change", "/own/change")]
     server = Server(access, 0)
     app = Site("referee.web").app(routes, access)
     with server.serving(app), httpx.Client(base_url=server.url, trust_env=False) as client:
@@ -118,7 +114,7 @@ def test_large_bodies_are_refused_with_or_without_a_stated_length(local):
 @pytest.mark.parametrize("body", [b"", b"[]", b"{", b"\xff", b"[" * 2000])
 def test_a_body_that_is_no_json_object_gets_a_message(local, body):
     answer = local.post("/change", content=body)
-    assert (answer.status_code, "JSON object" in answer.json()["error"]) == (400, True)
+    assert (answer.status_code, "not understood" in answer.json()["error"]) == (400, True)
 
 
 def test_inline_scripts_run_only_in_a_sandbox(local):
