@@ -74,6 +74,7 @@ class TournamentForm(Struct):
 
 class PrintForm(Struct):
     paper: Literal["a4", "letter"]
+    language: Language = "en"
 
 
 class Home:
@@ -110,7 +111,9 @@ class Home:
             self.action("/api/leave", EmptyForm, self._leave),
             self.action("/api/demo", EmptyForm, lambda _: self.start(tasks.demo(self._folder / "demo"))),
             self.action(
-                "/api/print", PrintForm, lambda f: self.start(tasks.print_set(self._folder, f.paper))
+                "/api/print",
+                PrintForm,
+                lambda f: self.start(tasks.print_set(self._folder, f.paper, f.language)),
             ),
             self.action("/api/stop", IdForm, self._stop_job),
             self.action("/api/quit", EmptyForm, self._quit),

@@ -8,6 +8,7 @@ from referee.cli.tournament import publish
 from referee.folder import PAGE, RECORD
 from referee.home.games import Games, KeptGame
 from referee.jobs.job import Task
+from referee.languages import Language
 from referee.record.events import Game
 from referee.record.reading import read_record
 from referee.tournament.state import Variant
@@ -60,9 +61,11 @@ def tournament(file: Path, lan: bool) -> Task:
     return Task("tournament", file, [[*command, "--lan"] if lan else command])
 
 
-def print_set(folder: Path, paper: str) -> Task:
-    file = folder / f"press-the-moose-{paper}.pdf"
-    return Task("print", file, [["print", f"--paper={paper}", f"--out={file}"]], result=file)
+def print_set(folder: Path, paper: str, language: Language) -> Task:
+    file = folder / f"press-the-moose-{paper}-{language}.pdf"
+    return Task(
+        "print", file, [["print", f"--paper={paper}", f"--lang={language}", f"--out={file}"]], result=file
+    )
 
 
 def _review(folder: Path) -> list[str | Path]:

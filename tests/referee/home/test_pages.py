@@ -174,7 +174,7 @@ def test_a_set_is_printed(page, home):
     click(page, "PDF для A4")
     with page.expect_download(timeout=5 * PATIENCE_S * 1000) as saved:
         page.get_by_role("link", name="Зберегти файл").click(timeout=5 * PATIENCE_S * 1000)
-    assert saved.value.path().read_bytes().startswith(b"%PDF")
+    assert b"/Lang (uk)" in saved.value.path().read_bytes()
 
 
 @pytest.mark.parametrize(
