@@ -13,6 +13,7 @@ let wish = localStorage.getItem("sound") ?? (localStorage.getItem("voice") === "
 let mode = "off"; // the wish, as far as this device can meet it
 let voicesAreListed = false;
 let hasTheFloor = false; // of several tabs, the one that was last looked at makes the sound
+let maySpeak = false;
 let said = null;
 let wasRacing = false;
 let queue = Promise.resolve();
@@ -62,6 +63,12 @@ function speak(call) {
   });
 }
 
+/** An iPhone drops all speech until some has been asked for during a tap. Nothing at all will do. */
+function allowSpeech() {
+  if (!maySpeak) window.speechSynthesis?.speak(new SpeechSynthesisUtterance(""));
+  maySpeak = true;
+}
+
 function play(call) {
   const turn = hushes;
   const steps = [...call.chimes.map((which) => () => chime(which)), () => speak(call)];
@@ -97,6 +104,7 @@ if (menu) {
   menu.addEventListener("change", () => choose(menu.value));
   document.addEventListener("click", ({ target }) => {
     takeTheFloor();
+    allowSpeech();
     if (mode !== "off" || target.closest("[data-chime]")) wake(showChoices);
     if (target.closest("#no-voice button")) choose(target.closest("button").value);
     if (target.closest("[data-chime]")) chime(Number(target.closest("[data-chime]").dataset.chime));

@@ -18,6 +18,7 @@ window.notes = [];
 window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
 speechSynthesis.getVoices = () => voices.map(([lang, localService]) => ({ lang, localService }));
 speechSynthesis.speak = (utterance) => {
+  if (!utterance.text) return;
   spoken.push(utterance.text);
   speakers.add(`${utterance.voice?.lang} ${utterance.voice?.localService ? "local" : "online"}`);
   utterance.onend();

@@ -8,6 +8,12 @@ from tests.referee.live.tables import ANN, BOB, eventually
 
 # As Edge on Windows: English on the device, and Ukrainian only through its maker's servers.
 WINDOWS = 'voices = [["en-US", true], ["uk-UA", false]];'
+# Speech is dropped until `speak` has been called inside a tap.
+IPHONE = """() => {
+  const speak = speechSynthesis.speak;
+  let isAllowed = false;
+  speechSynthesis.speak = (utterance) => (isAllowed ||= window.event?.type === "click") && speak(utterance);
+}"""
 FIRST_CHIME, SECOND_CHIME = [523, 784], [392, 262]
 
 
@@ -33,6 +39,14 @@ def test_a_local_ukrainian_voice_follows_the_winners_chime(page, family):
     expect_spoken(page, "key: Тарас, на 42 мілісекунди раніше.", "Тарас 1.")
     assert page.evaluate("[notes, [...speakers]]") == [SECOND_CHIME, ["uk-UA local"]]
     expect(page.locator("#no-voice")).to_be_hidden()
+
+
+def test_an_iphone_speaks_after_any_tap(page, family):
+    visit(page, family.url)
+    page.evaluate(IPHONE)
+    page.locator("h1").click()
+    race(family, "key")
+    eventually(lambda: page.evaluate("spoken.length"))
 
 
 def test_without_a_ukrainian_voice_the_page_says_so_and_chimes(page, family):
