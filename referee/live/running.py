@@ -45,14 +45,14 @@ def run_live(source: str | None, plan: LiveOptions, page: PageOptions) -> str:
         output = stack.enter_context(closing(OutputWorker(link.send if link else None)))
         game = stack.enter_context(closing(LiveGame(feed, plan, output)))
         sync, phone = TournamentSync(game, link) if link else None, None
+        stop = stack.enter_context(stop_signal())
         if isinstance(feed.camera, PhoneCamera):
             from referee.phone.pairing import serving_phone
 
-            phone = stack.enter_context(serving_phone(feed.camera, game.adviser.table_view, game.has_begun))
-        with (
-            stop_signal() as stop,
-            server.serving(table_app(game.store, server.access, game, sync, phone), game.store.changes),
-        ):
+            phone = stack.enter_context(
+                serving_phone(feed.camera, game.adviser.table_view, game.has_begun, stop)
+            )
+        with server.serving(table_app(game.store, server.access, game, sync, phone), game.store.changes):
             server.announce("The table page", page.open_browser)
             if phone:
                 phone.announce()

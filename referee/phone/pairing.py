@@ -1,14 +1,16 @@
 """The phone's server as the table page knows it: a link, and a panel with its QR code."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import segno
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from referee.console import tell
@@ -19,15 +21,16 @@ from referee.seeing.camera import PhoneCamera
 from referee.seeing.table_view import TableView
 from referee.user import data_folder
 from referee.web.access import may_change
+from referee.web.addresses import lan_addresses
 from referee.web.pages import language_of
-from referee.web.server import Server, lan_addresses, port_if_free, terminal_qr_code
+from referee.web.server import Server, port_if_free, terminal_qr_code
 
 PHONE_PORT = 8738  # a phone remembers the camera's permission for one address and port
 
 
 class Pairing:
-    def __init__(self, camera: PhoneCamera, server: Server) -> None:
-        self._camera, self._server = camera, server
+    def __init__(self, camera: PhoneCamera, server: Server, stop: threading.Event) -> None:
+        self._camera, self._server, self._stop = camera, server, stop
 
     @property
     def link(self) -> str:
@@ -40,7 +43,7 @@ class Pairing:
 
     def routes(self) -> list[Route]:
         """For the table page's site."""
-        return [Route("/phone/panel", self._panel)]
+        return [Route("/phone/panel", self._panel), Route("/phone/cancel", self._cancel, methods=["POST"])]
 
     def _link_at(self, address: str) -> str:
         return f"https://{address}:{self._server.port}{CAMERA_PREFIX}{self._server.access.key}"
@@ -55,10 +58,20 @@ class Pairing:
         facts = {"has_filmed": camera.latest is not None, "is_on_a_network": bool(addresses)}
         return SITE.page(request, "pairing.html", codes=codes, troubles=troubles(camera, language), **facts)
 
+    def _cancel(self, request: Request) -> Response:
+        """Stops the referee, unless a phone has begun to film meanwhile."""
+        if self._camera.latest is not None:
+            return RedirectResponse("/", HTTPStatus.SEE_OTHER)
+        self._stop.set()
+        return SITE.page(request, "cancelled.html")
+
 
 @contextmanager
 def serving_phone(
-    camera: PhoneCamera, table_view: Callable[[], TableView | None], has_begun: Callable[[], bool]
+    camera: PhoneCamera,
+    table_view: Callable[[], TableView | None],
+    has_begun: Callable[[], bool],
+    stop: threading.Event,
 ) -> Iterator[Pairing]:
     if sys.platform in ("win32", "darwin"):
         tell(SITE.words.say("en", "firewall"))
@@ -69,7 +82,7 @@ def serving_phone(
             certificate = certificate_in(Path(scratch))
         server = Server(phone_access(), port_if_free(PHONE_PORT), certificate)
         with server.serving(PhoneSite(camera, server.access, table_view, has_begun).app()):
-            yield Pairing(camera, server)
+            yield Pairing(camera, server, stop)
 
 
 def _qr_code(link: str) -> str:

@@ -28,9 +28,10 @@ from referee.tournament.tables_api import TABLES_PREFIX, TablesApi, address_of
 from referee.tournament.views import SITE, View
 from referee.tournament.wording import Refusal, tell
 from referee.web.access import Access, may_change, refusal, small_body
+from referee.web.addresses import lan_addresses
 from referee.web.events import Changes
 from referee.web.pages import language_of
-from referee.web.server import Server, lan_addresses
+from referee.web.server import Server
 
 # The command line changes the file from other processes, so the server looks this often.
 FILE_POLL_S = 0.5

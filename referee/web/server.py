@@ -3,7 +3,6 @@
 import asyncio
 import errno
 import io
-import ipaddress
 import logging
 import signal
 import socket
@@ -14,7 +13,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import ifaddr
 import segno
 import uvicorn
 from starlette.types import ASGIApp
@@ -22,9 +20,12 @@ from starlette.types import ASGIApp
 from referee.errors import BadInput
 from referee.jobs.messages import Serving, send
 from referee.web.access import Access
+from referee.web.addresses import lan_addresses
 from referee.web.events import Changes
 from referee.web.windows import keep_accepting, set_file_types
 
+THIS_COMPUTER = "127.0.0.1"
+ALL_NETWORKS = "0.0.0.0"
 EXIT_GRACE_S = 1  # for answers under way; a stalled viewer is cut off after it
 SIGNAL_POLL_S = 0.2  # on Windows, Ctrl-C does not interrupt an endless wait
 
@@ -35,7 +36,7 @@ class Server:
     def __init__(self, access: Access, port: int, certificate: Path | None = None) -> None:
         """With a `certificate`, a PEM file that also holds its key, it speaks HTTPS."""
         self.access, self._certificate = access, certificate
-        self._socket = _listen("0.0.0.0" if access.lan else "127.0.0.1", port)
+        self._socket = _listen(ALL_NETWORKS if access.lan else THIS_COMPUTER, port)
         self.port: int = self._socket.getsockname()[1]
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.port}/"
 
@@ -119,18 +120,10 @@ def wait_for(stop: threading.Event) -> None:
 def port_if_free(usual: int) -> int:
     """Or else 0, which is any. Bookmarks, overlays and a phone's permissions name the usual one."""
     try:
-        socket.create_server(("127.0.0.1", usual)).close()
+        _check_free(usual)
     except OSError:
         return 0
     return usual
-
-
-def lan_addresses() -> list[str]:
-    """Home networks' addresses come first, and those that containers tend to use last."""
-    found = {ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)}
-    parsed = map(ipaddress.IPv4Address, found)
-    usable = [str(address) for address in parsed if not (address.is_loopback or address.is_link_local)]
-    return sorted(usable, key=lambda text: (not text.startswith("192.168."), text.startswith("172."), text))
 
 
 def terminal_qr_code(link: str) -> str:
@@ -140,8 +133,21 @@ def terminal_qr_code(link: str) -> str:
     return drawn.getvalue()
 
 
+def _check_free(port: int) -> None:
+    """Windows and macOS give one of these addresses away while another program holds the other.
+
+    Only listening brings up the firewall's question, and binding does not.
+    """
+    for host in (THIS_COMPUTER, ALL_NETWORKS):
+        with socket.socket() as probe:
+            # Past the last run's lingering connections. On Windows it would take a port in use too.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, sys.platform != "win32")
+            probe.bind((host, port))
+
+
 def _listen(host: str, port: int) -> socket.socket:
     try:
+        _check_free(port)
         return socket.create_server((host, port))
     except OverflowError:
         raise BadInput(f"There is no port {port}. Give --port a number from 1 to 65535.") from None

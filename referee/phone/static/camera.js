@@ -3,7 +3,9 @@
 import { poll } from "./requests.js";
 import { Outbox, Take } from "./outbox.js";
 
-const PIECE_MS = 100;
+// WebKit, which every browser on an iPhone is, forces a key frame for each piece and sends no less than a second.
+const PIECE_MS = navigator.vendor.startsWith("Apple") ? 1100 : 100;
+const SETTLE_MS = 300; // for the picture to turn with the screen, or for the other track to be muted too
 const VIEW_EVERY_MS = 1500;
 const RETRY_MS = 1000;
 const BITS_A_PIXEL = 0.12;
@@ -12,7 +14,7 @@ const [LEAST_BITS_HZ, MOST_BITS_HZ] = [5e6, 12e6];
 const FORMATS = ["video/webm;codecs=h264", "video/mp4;codecs=avc1", "video/webm;codecs=vp8", "video/mp4", "video/webm"];
 // Filters for speech would take a slap for noise.
 const RAW_SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
-const NEEDS_A_TAP = ["forbidden", "no_camera", "replaced"];
+const NEEDS_A_TAP = ["interrupted", "lapsed", "forbidden", "no_camera", "replaced"];
 
 const element = (id) => document.getElementById(id);
 const video = document.querySelector("video");
@@ -23,6 +25,8 @@ let state = "asking";
 let stream = null;
 let filming = null; // the recorder and its take
 let isOpening = false;
+let wasAllowed = false; // since the last tap. An iPhone forgets it after a minute's lock, and asks only in a tap
+let settling;
 
 function show(newState) {
   document.body.dataset.state = state = newState;
@@ -56,15 +60,23 @@ async function start() {
     video.srcObject = stream = await openCamera();
     await video.play().catch(() => {}); // the picture's size is known from here on
   } catch (error) {
-    return show(error.name === "NotAllowedError" ? "forbidden" : "no_camera");
+    return show(error.name !== "NotAllowedError" ? "no_camera" : wasAllowed ? "lapsed" : "forbidden");
   } finally {
     isOpening = false;
   }
+  wasAllowed = true;
   if (document.hidden || !stream) return stop("paused");
   stream.getVideoTracks()[0].onended = () => setTimeout(start, RETRY_MS); // a call or another app took it
-  element("no-sound").hidden = stream.getAudioTracks().length > 0;
+  for (const track of stream.getTracks()) track.onmute = track.onunmute = onMuting;
   record();
   stayAwake();
+}
+
+/** A call or Siri mutes the tracks, and the recorder's clock stops with the sound. A new take gets the true time. */
+function onMuting() {
+  endTake();
+  clearTimeout(settling);
+  settling = setTimeout(record, SETTLE_MS);
 }
 
 function stop(newState) {
@@ -77,11 +89,15 @@ function stop(newState) {
 function record() {
   endTake();
   if (!stream) return;
-  const { width, height, frameRate = 30 } = stream.getVideoTracks()[0].getSettings();
+  const live = new MediaStream(stream.getTracks().filter((track) => !track.muted));
+  if (!live.getVideoTracks().length) return show("interrupted");
+  const hasSound = live.getAudioTracks().length > 0;
+  element("no-sound").hidden = hasSound;
+  const { width, height, frameRate = 30 } = live.getVideoTracks()[0].getSettings();
   const bits = Math.min(Math.max(width * height * frameRate * BITS_A_PIXEL || 0, LEAST_BITS_HZ), MOST_BITS_HZ);
   const take = new Take(quarterTurns());
   try {
-    const recorder = new MediaRecorder(stream, { mimeType: withSound(formats[0]), videoBitsPerSecond: bits, audioBitsPerSecond: 128_000 });
+    const recorder = new MediaRecorder(live, { mimeType: hasSound ? withSound(formats[0]) : formats[0], videoBitsPerSecond: bits, audioBitsPerSecond: 128_000 });
     recorder.ondataavailable = ({ data }) => outbox.add(take, data);
     recorder.onerror = () => onNews("unreadable", take);
     // A recorder also stops by itself, when its tracks end or change.
@@ -96,7 +112,7 @@ function record() {
 
 function withSound(format) {
   const both = `${format},${format.includes("webm") ? "opus" : "mp4a.40.2"}`;
-  return stream.getAudioTracks().length && format.includes("codecs") && MediaRecorder.isTypeSupported(both) ? both : format;
+  return format.includes("codecs") && MediaRecorder.isTypeSupported(both) ? both : format;
 }
 
 function endTake() {
@@ -139,11 +155,13 @@ document.addEventListener("visibilitychange", () => {
 });
 // Safari keeps the screen awake only if asked during a tap.
 document.addEventListener("click", () => stream && stayAwake());
-// The picture has turned with the screen by then.
-const onTurn = () => setTimeout(() => filming && filming.take.turns !== quarterTurns() && record(), 300);
+const onTurn = () => setTimeout(() => filming && filming.take.turns !== quarterTurns() && record(), SETTLE_MS);
 video.addEventListener("resize", onTurn);
 screen.orientation?.addEventListener("change", onTurn);
-element("again").addEventListener("click", start);
+element("again").addEventListener("click", () => {
+  wasAllowed = false;
+  start();
+});
 element("light").addEventListener("change", start);
 start();
 

@@ -89,6 +89,8 @@ def test_what_is_sent_becomes_the_camera_and_the_saved_video(live, phone):
     view = eventually(lambda: phone.get(f"{on_this_computer(live.link)}/view?lang=uk").json())
     assert (view["verdict"], view["text"]) == ("partly", "✗ Стіл видно не повністю")
     eventually(lambda: list(live.out.glob("video-*.mp4")))
+    assert live.http.post("/phone/cancel").status_code == 303  # too late
+    assert httpx.post(f"{live.url}phone/cancel", trust_env=False).status_code == 403
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
-"""Windows' two faults, each with a stand-in that behaves as Windows does."""
+"""Windows' faults, each with a stand-in that behaves as Windows does."""
 
 import asyncio
+import errno
 import mimetypes
 import selectors
 import socket
@@ -9,9 +10,10 @@ from asyncio.proactor_events import BaseProactorEventLoop
 import httpx
 import pytest
 
+from referee.errors import BadInput
 from referee.web.access import Access
 from referee.web.pages import Site
-from referee.web.server import Server
+from referee.web.server import Server, port_if_free
 from referee.web.windows import keep_accepting
 
 
@@ -27,6 +29,22 @@ def test_files_keep_their_types_whatever_the_registry_says(monkeypatch, name, ki
     with server.serving(Site("referee.home").app([], server.access)):
         answer = httpx.get(f"{server.url}static/{name}", trust_env=False)
     assert answer.headers["content-type"].startswith(kind)
+
+
+@pytest.mark.parametrize("held", ["0.0.0.0", "127.0.0.1"])
+@pytest.mark.parametrize("lan", [False, True])
+def test_a_port_is_in_use_whichever_address_another_program_holds(monkeypatch, held, lan):
+    class WindowsSocket(socket.socket):
+        def bind(self, address):
+            """Only the very same address is in the way."""
+            if address == (held, 8000):
+                raise OSError(errno.EADDRINUSE, "Only one usage of each socket address is permitted")
+            super().bind(("127.0.0.1", 0))
+
+    monkeypatch.setattr(socket, "socket", WindowsSocket)
+    assert (port_if_free(8000), port_if_free(8001)) == (0, 8001)
+    with pytest.raises(BadInput, match="already in use"):
+        Server(Access(lan), 8000)
 
 
 class FlakyProactor:
