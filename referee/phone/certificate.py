@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from referee.record.files import replacing
-from referee.web.server import lan_addresses
+from referee.web.addresses import lan_addresses
 
 FILE = "phone-certificate.pem"
 VALID = timedelta(days=365)  # browsers refuse much longer ones outright
