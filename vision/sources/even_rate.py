@@ -17,7 +17,7 @@ from vision.kinds import Array
 GRIDS_S = (1024 / 48_000, 1024 / 44_100)  # one sound buffer, at the rates that microphones have
 MIN_COHERENCE = 0.9  # it is 1 for stamps on a grid, and near 0 for true times
 JITTER_S = 0.004  # frames and sound do not reach the recorder quite evenly
-MIN_STEP_S = 1 / 130  # half a frame at the highest rate that the phone is asked for
+MIN_STEP_S = 1 / 72  # the phone films at 60 a second at most, and closer frames would be thinned out later
 FRAMES_BEFORE = 24
 FRAMES_AFTER = 6  # each frame waits for these
 # The frames before and after that a line may span, the longest first. By a lost frame, only short ones fit.

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.vision.sources.takes import on_the_sounds_grid, recorded
 from tests.vision.sources.test_phone import end_take, frames_in, marked, phone_camera, until_frames
+from vision.continuity import FASTEST_STEP_S
 from vision.frames import Sound
 from vision.sources.even_rate import FRAMES_AFTER, EvenRate
 
@@ -39,7 +40,7 @@ def test_a_break_in_the_rate_spoils_only_the_frames_beside_it(numbers):
     times_s = evened(on_the_sounds_grid(arrivals_s))
     errors_s = np.abs(times_s - true_s)
     assert np.percentile(errors_s, 85) < 0.003 and errors_s.max() < 1 / 60
-    assert np.diff(times_s).min() > 0.007
+    assert np.diff(times_s).min() > FASTEST_STEP_S
 
 
 @pytest.mark.parametrize("rate_hz", [60, 50, 30, 25, 24, 15])
