@@ -21,6 +21,7 @@ COMMAND_MODULES = (
     "judge",
     "live",
     "replay",
+    "players",
     "track",
     "photos",
     "sets",

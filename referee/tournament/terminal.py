@@ -30,14 +30,14 @@ def say(events: Iterable[Event], aside: bool = False) -> None:
 def show_round(played: TournamentRound) -> None:
     print(WORDS.say("en", f"stage_{played.stage}", round=played.number))
     rows = [(str(table.number), ", ".join(table.players), _result(table)) for table in played.tables]
-    _show(("Table", "Players, clockwise", "Result"), rows, left=(1, 2))
+    show_table(("Table", "Players, clockwise", "Result"), rows, left=(1, 2))
 
 
 def show_standings(tournament: Tournament, standings: Sequence[Standing], explained: bool) -> None:
     headings = ("#", "Player", "Games", "Wins", "Alone", "Beaten", "Strength", "Tokens", "Rating", "React")
     rows = [(*_figures(row), *(["\n".join(explain(row))] if explained else [])) for row in standings]
     print(_printable(tournament.title) + (": final standings" if tournament.is_over else ": standings"))
-    _show((*headings, "Why") if explained else headings, rows, left=(1, len(headings)))
+    show_table((*headings, "Why") if explained else headings, rows, left=(1, len(headings)))
     print(WORDS.say("en", "ranked_by") + ("" if explained else " Add --explain for each player's reason."))
     for table in tournament.tables():
         if table.is_held:
@@ -51,7 +51,7 @@ def show_players(tournament: Tournament) -> None:
         (player.name, "dropped out" if player.dropped else "", ", ".join(map(str, sorted(player.misses))))
         for player in tournament.players
     ]
-    _show(("Player", "", "Misses rounds"), rows, left=(0, 1, 2))
+    show_table(("Player", "", "Misses rounds"), rows, left=(0, 1, 2))
 
 
 def show_history(steps: Sequence[Step]) -> None:
@@ -60,7 +60,7 @@ def show_history(steps: Sequence[Step]) -> None:
         for step in steps
         for e in step.events
     ]
-    _show(("#", "When", "Who", "What"), rows, left=(1, 2, 3))
+    show_table(("#", "When", "Who", "What"), rows, left=(1, 2, 3))
 
 
 def show_roster(lines: Sequence[RosterLine]) -> None:
@@ -118,7 +118,7 @@ def _figures(row: Standing) -> tuple[str, ...]:
     )
 
 
-def _show(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int]) -> None:
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int]) -> None:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, heading in enumerate(headings):
         grid.add_column(
