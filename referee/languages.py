@@ -23,7 +23,7 @@ def plural_form(language: Language, count: int) -> int:
 class Words:
     """Every phrase in both languages, from lines such as `leads.en = "{name} leads"`."""
 
-    phrases: dict[str, dict[Language, Phrase]]
+    phrases: dict[str, dict[str, Phrase]]
 
     @classmethod
     def of(cls, *packages: str) -> "Words":

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
-from referee.errors import NO_ROOM, BadInput, cannot_save
+from referee.errors import NO_ROOM, BadInput, explained
 
 if TYPE_CHECKING:  # loaded only inside `main`, where Ctrl-C is caught
     import typer
@@ -63,7 +63,7 @@ def _run(arguments: list[str] | None) -> NoReturn:
         status = build_app()(arguments, prog_name="moose", standalone_mode=False)
         sys.stdout.flush()
     except BadInput as error:
-        _fail(str(error))
+        _fail(error)
     except typer.TyperException as error:
         _fail(_usage_problem(error))
     except typer.Abort:
@@ -72,13 +72,11 @@ def _run(arguments: list[str] | None) -> NoReturn:
         _abandon(sys.stdout)
         sys.exit(1)
     except OSError as error:
-        if error.errno in NO_ROOM:
-            if error.filename is None:
-                _abandon(sys.stdout)
-            _fail(str(cannot_save(error.filename or "the output", error)))
         if error.filename is None:
-            raise
-        _fail(f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions.")
+            if error.errno not in NO_ROOM:
+                raise
+            _abandon(sys.stdout)
+        _fail(explained(error))
     sys.exit(status if isinstance(status, int) else 0)
 
 
@@ -122,18 +120,18 @@ def _suit_libraries_to_video() -> None:
         libc.mallopt(M_ARENA_MAX, 1)
 
 
-def _usage_problem(error: "typer.TyperException") -> str:
+def _usage_problem(error: "typer.TyperException") -> BadInput:
     context = getattr(error, "ctx", None)
     command = context.command_path if context else "moose"
-    return f"{' '.join(error.format_message().split())}\nSee: {command} --help"
+    return BadInput("usage", cause=" ".join(error.format_message().split()), command=command)
 
 
-def _fail(message: str) -> NoReturn:
+def _fail(error: BadInput) -> NoReturn:
     from referee.jobs.messages import Failed, send
 
     # File names may hold control characters, which a terminal would obey.
-    shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in message)
-    send(Failed(shown))
+    shown = "".join(c if c.isprintable() or c == "\n" else "?" for c in str(error))
+    send(Failed(error.wordings() | {"terminal": shown}))
     try:
         print("moose:", shown, file=sys.stderr, flush=True)
     except OSError:

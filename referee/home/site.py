@@ -12,12 +12,11 @@ from babel.dates import format_date
 from msgspec import Meta, Struct, field
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from referee.errors import Refused, cannot_save
+from referee.errors import NotFound, Refused, cannot_save
 from referee.folder import PAGE, RECORD, SHARED
 from referee.home import cameras, deleting, tasks, uploads
 from referee.home.camera_table import CameraTable, JoinForm
@@ -178,7 +177,7 @@ class Home:
     async def _receive(self, request: Request) -> Response:
         game = await run_in_threadpool(self.games.find, request.path_params["id"])
         if game is None or game.summary or len(game.uploads) >= uploads.MOST_UPLOADS:
-            raise HTTPException(404, "No recording waits for this file. Choose the files again.")
+            raise NotFound("no_upload")
         await uploads.receive(game.run, request.query_params.get("name", ""), request.stream())
         return JSONResponse({"id": game.id})
 
@@ -255,7 +254,7 @@ class Home:
         elif not form.new and form.name in self._tournament_files():
             file = self._tournament_files()[form.name]
         else:
-            raise Refused("no_name")
+            raise Refused("no_tournament_name")
         for job in self.jobs.running("tournament"):
             if job.task.path == file and ("--lan" in job.task.commands[0]) != form.lan:
                 job.stop()
@@ -276,7 +275,7 @@ class Home:
 
     def _job(self, request: Request) -> Job:
         if (job := self.jobs.find(request.path_params["id"])) is None:
-            raise HTTPException(404, SITE.words.say(language_of(request), "job_gone"))
+            raise NotFound("job_gone")
         return job
 
     def _job_state(self, request: Request) -> Response:
@@ -292,7 +291,7 @@ class Home:
 
     def _job_file(self, request: Request) -> Response:
         if (file := self._job(request).file) is None:
-            raise HTTPException(404, SITE.words.say(language_of(request), "job_gone"))
+            raise NotFound("job_gone")
         return FileResponse(file, filename=file.name)
 
     def _stop_job(self, form: IdForm) -> str:

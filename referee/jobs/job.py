@@ -17,6 +17,8 @@ from typing import Literal
 
 import msgspec
 
+from referee.console import tell
+from referee.errors import BadInput, Wordings, explained
 from referee.jobs.messages import Failed, Message, Progress, Serving
 from referee.user import HOME_PAGE_VARIABLE
 
@@ -45,7 +47,7 @@ class Job:
         self.id, self.task, self._turn = secrets.token_hex(12), task, turn
         self.state: State = "working"
         self.link = ""  # of the page that it serves
-        self.problem = ""
+        self.problem: Wordings = {}
         self.progress: Progress | None = None
         self._folder, self._home_page = folder, home_page
         self._process: subprocess.Popen[bytes] | None = None
@@ -86,7 +88,9 @@ class Job:
             with self._turn:
                 succeeded = all(self._succeeds(command) for command in self.task.commands)
         except (OSError, ValueError) as error:  # the latter for an argument that holds a null character
-            succeeded, self.problem = False, str(error)
+            succeeded, self.problem = False, explained(error).wordings()
+        for line in () if self._stopping else self.problem.get("terminal", "").splitlines():
+            tell(line)
         self.state = "stopped" if self._stopping else "done" if succeeded else "failed"
 
     def _succeeds(self, command: Sequence[str | Path]) -> bool:
@@ -113,7 +117,7 @@ class Job:
                     self._hear(msgspec.json.decode(line, type=Message))
             process.wait()
         if process.returncode:
-            self.problem = self.problem or f"Exit status {process.returncode}."
+            self.problem = self.problem or BadInput("crashed", status=process.returncode).wordings()
         return not process.returncode
 
     def _hear(self, message: Message) -> None:

@@ -6,6 +6,8 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
+from referee.errors import Wordings
+
 
 class Progress(Struct, tag=True):
     title: str
@@ -18,7 +20,7 @@ class Serving(Struct, tag=True):
 
 
 class Failed(Struct, tag=True):
-    problem: str
+    problem: Wordings
 
 
 Message = Progress | Serving | Failed

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from referee.errors import Refused
+from referee.errors import Place, Refused
 from referee.folder import SHARED
 from referee.jobs.job import Job, Task
 from referee.languages import Language
@@ -24,9 +24,9 @@ class ExportRequest(Struct, frozen=True):
     note: Annotated[str, Meta(max_length=LONGEST_NOTE)] = ""
 
 
-def as_json(job: Job) -> dict[str, object]:
-    percent = job.progress.percent if job.progress else 0
-    facts = {"id": job.id, "state": job.state, "percent": percent, "error": job.problem, "reproduced": True}
+def as_json(job: Job, place: Place) -> dict[str, object]:
+    percent, error = job.progress.percent if job.progress else 0, job.problem.get(place, "")
+    facts = {"id": job.id, "state": job.state, "percent": percent, "error": error, "reproduced": True}
     if file := job.file:
         facts |= {"name": file.name, "bytes": file.stat().st_size}
         if file.suffix == ".zip":

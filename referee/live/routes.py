@@ -4,11 +4,11 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from referee.errors import NotFound
 from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm
 from referee.live.seating import Seating
 from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
@@ -87,14 +87,14 @@ class _PageRoutes:
 
     async def _replay(self, _: Request) -> Response:
         if (game := self.store.snapshot) is None:
-            raise HTTPException(404, "No game has begun yet.")
+            raise NotFound("no_game_yet")
         return offline_page(await self._replays.get(game, lambda: render_replay(game.record, game.evidence)))
 
     def _picture(self, request: Request) -> Response:
         game, asked = self.store.snapshot, request.path_params
         jpeg = _jpeg(game, asked["kind"], asked["number"]) if game and game.tag == asked["game"] else None
         if jpeg is None:
-            raise HTTPException(404, "There is no such picture.")
+            raise NotFound("not_found")
         return Response(jpeg, media_type="image/jpeg", headers=KEEP_FOR_A_DAY)
 
 

@@ -37,7 +37,7 @@ class TournamentSync:
     def follow(self, stop: threading.Event) -> None:
         """Runs in a thread of its own until `stop`."""
         while not stop.is_set():
-            with suppress(BadInput, Refused):  # the page shows why, and the next beat tries again
+            with suppress(BadInput):  # the page shows why, and the next beat tries again
                 self._send_if_stopped()
                 self._obey(self._beat())
             stop.wait(HEARTBEAT_S)

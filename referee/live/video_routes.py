@@ -5,18 +5,17 @@ from dataclasses import replace
 from http import HTTPStatus
 
 import msgspec
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from referee.errors import Refused
+from referee.errors import NotFound, Refused
 from referee.jobs.job import Job, Jobs
 from referee.live.exports import ExportRequest, as_json, task_for
 from referee.live.store import GameStore
 from referee.record.clips import ClipIndex, Clips
 from referee.reports.archive import CLIP, unpacked
-from referee.web.pages import action, language_of
+from referee.web.pages import action, language_of, place_of
 
 MOST_QUEUED_EXPORTS = 5
 
@@ -30,7 +29,7 @@ class VideoRoutes:
             Route("/clips/{game}/{number:int}.json", self._index),
             Route("/clips/{game}/{number:int}.mp4", self._clip),
             action("/make", ExportRequest, self._make),
-            Route("/made/{id}", lambda request: JSONResponse(as_json(self._job(request)))),
+            Route("/made/{id}", lambda request: JSONResponse(as_json(self._job(request), place_of(request)))),
             Route("/made/{id}/file", self._file),
             Route("/made/{id}/clip", self._reports_clip),
         ]
@@ -55,7 +54,7 @@ class VideoRoutes:
                 return Response(
                     found[0].video(request.path_params["number"]).read_bytes(), media_type="video/mp4"
                 )
-        raise HTTPException(404, "That round has no clip.")
+        raise NotFound("not_found")
 
     def _make(self, export: ExportRequest, request: Request) -> dict[str, object]:
         game = self._store.snapshot
@@ -64,19 +63,18 @@ class VideoRoutes:
         if len(self._exports.running()) >= MOST_QUEUED_EXPORTS:
             raise Refused("busy_making")
         task = task_for(game, export, language_of(request))
-        return as_json(
-            self._exports.start(replace(task, made_from=(game.tag, len(game.record.events), export)))
-        )
+        job = self._exports.start(replace(task, made_from=(game.tag, len(game.record.events), export)))
+        return as_json(job, place_of(request))
 
     def _job(self, request: Request) -> Job:
         """The job with the requested id. Ids cannot be guessed, so only whoever asked can fetch the file."""
         if (job := self._exports.find(request.path_params["id"])) is None:
-            raise HTTPException(404, "No such file was asked for.")
+            raise NotFound("no_file_made")
         return job
 
     def _file(self, request: Request) -> Response:
         if (file := self._job(request).file) is None:
-            raise HTTPException(404, "That file is not there. Ask for it again.")
+            raise NotFound("no_file_made")
         return FileResponse(file, filename=file.name)
 
     def _reports_clip(self, request: Request) -> Response:

@@ -11,11 +11,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Forbidden
 from referee.languages import Language
 from referee.seeing.camera import ChunkRefused, PhoneCamera
 from referee.seeing.table_view import TableView
-from referee.web.access import Access, refusal
+from referee.web.access import Access
 from referee.web.pages import Site, language_of
 from referee.words import noted
 
@@ -88,25 +88,25 @@ class PhoneSite:
 
     async def _chunk(self, request: Request) -> Response:
         if not self._has_key(request):
-            return refusal(403, SITE.words.say(language_of(request), "state_stale"))
+            raise Forbidden("stale_code")
         try:
             chunk = msgspec.convert(dict(request.query_params), ChunkQuery, strict=False)
         except msgspec.ValidationError as error:
-            raise BadInput(f"The request is not understood: {error}.") from None
+            raise BadInput("bad_request", cause=error) from None
         body = await request.body()
         try:
             if not self._limit.allows(max(len(body), LEAST_COST_BYTES)):
                 raise ChunkRefused("later")
             received = self._camera.receive(chunk.take, chunk.offset, body, chunk.age, chunk.turns)
         except ChunkRefused as why:
-            return refusal(CHUNK_STATUSES[why.reason], why.reason)
+            return JSONResponse({"error": why.reason}, CHUNK_STATUSES[why.reason])
         return JSONResponse({"received": received})
 
     def _view(self, request: Request) -> Response:
         """What the phone's screen says of the table. During a game it tells nothing about the cards."""
         language = language_of(request)
         if not self._has_key(request):
-            return refusal(403, SITE.words.say(language, "state_stale"))
+            raise Forbidden("stale_code")
         view = None if self._has_begun() else self._table_view()
         verdict = "playing" if self._has_begun() else verdict_on(view)
         notes = [noted(kind, text, language) for kind, text in view.notes] if view else []

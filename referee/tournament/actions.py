@@ -21,7 +21,6 @@ from referee.tournament.roster import (
 )
 from referee.tournament.state import Tournament, TournamentTable, Variant
 from referee.tournament.store import Change, Event
-from referee.tournament.wording import Refusal
 
 
 class DeskForm(msgspec.Struct, frozen=True):
@@ -75,7 +74,7 @@ def previewed(tournament: Tournament, form: DeskForm) -> Roster:
         return roster
     lines = with_repeats_marked([*roster.lines, *(roster_lines(typed) if form.file else ())])
     if not lines:
-        raise Refusal("roster_names")
+        raise BadInput("no_roster_names")
     known = {name_key(player.name) for player in tournament.players}
     lines = [replace(line, skipped="known") if name_key(line.name) in known else line for line in lines]
     return Roster(lines, roster.columns)
@@ -113,7 +112,7 @@ def _scores(change: Change, form: DeskForm) -> list[Event]:
 
 def _upload(change: Change, form: DeskForm) -> list[Event]:
     if not form.file:
-        raise Refusal("file")
+        raise BadInput("no_file")
     terms = results.ResultOptions(
         stopped=form.stopped, names=split_names(form.names), likely_round=form.round
     )

@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from referee.errors import BadInput
 from referee.tournament.client import HEARTBEAT_S, Assignment, Heartbeat
 from referee.tournament.names import checked_name
 from referee.tournament.state import TableCamera, Tournament, TournamentTable
 from referee.tournament.store import Change, Event
-from referee.tournament.wording import Refusal
 
 # A busy laptop or a crowded network may miss a few heartbeats.
 CAMERA_LOST_AFTER_S = 6 * HEARTBEAT_S
@@ -98,7 +98,7 @@ def register(change: Change, beat: Heartbeat) -> list[Event]:
     if is_in_place(change.before, beat):
         return []
     if len(cameras) >= MOST_CAMERAS and _camera(change.before, beat.camera) is None:
-        raise Refusal("more_cameras", most=MOST_CAMERAS)
+        raise BadInput("no_more_cameras", most=MOST_CAMERAS)
     free = min(set(range(1, len(cameras) + 2)) - {camera.table for camera in cameras})
     camera = TableCamera(beat.camera, checked_name(beat.name), beat.claims or free)
     _put(change, camera)
@@ -108,7 +108,7 @@ def register(change: Change, beat: Heartbeat) -> list[Event]:
 def move(change: Change, camera_id: str, table: int) -> list[Event]:
     """Moves a camera to a table, or to none with 0. A camera that was at that table swaps with it."""
     if (camera := _camera(change.before, camera_id)) is None:
-        raise Refusal("such_camera")
+        raise BadInput("no_such_camera")
     displaced = [other for other in change.before.cameras if other.table == table != 0 and other != camera]
     events = []
     for each, number in ((camera, table), *((other, camera.table) for other in displaced)):
@@ -146,6 +146,6 @@ def _camera(tournament: Tournament, camera_id: str) -> TableCamera | None:
 
 def _put(change: Change, camera: TableCamera) -> None:
     if not 0 <= camera.table <= LAST_TABLE:
-        raise Refusal("table_number", most=LAST_TABLE)
+        raise BadInput("no_table_number", most=LAST_TABLE)
     query = "INSERT INTO cameras VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET table_number = ?"
     change.db.execute(query, (camera.id, camera.name, camera.table, camera.table))

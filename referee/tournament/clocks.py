@@ -2,9 +2,9 @@
 
 import time
 
+from referee.errors import BadInput
 from referee.tournament.state import TournamentRound, TournamentTable
 from referee.tournament.store import Change, Event
-from referee.tournament.wording import Refusal
 
 MINUTES = range(1, 601)
 
@@ -12,7 +12,7 @@ MINUTES = range(1, 601)
 def start(change: Change, minutes: int) -> list[Event]:
     """Also sets a running clock anew. The next round is offered the same length."""
     if minutes not in MINUTES:
-        raise Refusal("minutes", least=MINUTES[0], most=MINUTES[-1])
+        raise BadInput("no_minutes", least=MINUTES[0], most=MINUTES[-1])
     playing = _playing(change)
     if playing.clock is None:
         change.db.execute("UPDATE tournament SET round_minutes = ?", (minutes,))
@@ -31,14 +31,14 @@ def pause(change: Change, paused: bool) -> list[Event]:
 
 def call_time(change: Change, table: TournamentTable) -> list[Event]:
     if table.round != _playing(change).number or table.entry:
-        raise Refusal("playing_table", **table.place)
+        raise BadInput("no_playing_table", **table.place)
     change.db.execute("INSERT OR IGNORE INTO time_calls VALUES (?, ?)", (table.round, table.number))
     return [change.log("time_called", **table.place)]
 
 
 def _playing(change: Change) -> TournamentRound:
     if (playing := change.before.open_round) is None:
-        raise Refusal("clock")
+        raise BadInput("no_clock")
     return playing
 
 

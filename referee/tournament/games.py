@@ -4,13 +4,13 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from referee.errors import BadInput
 from referee.questions import open_queries
 from referee.record.events import TOKENS_TO_WIN, Correction, Game, Press, Record, Undo
 from referee.rules.game import rule
 from referee.rules.outcome import Outcome as Ruled
 from referee.rules.stats import player_stats
 from referee.tournament.state import Conduct, GameResult, OpenCall, Variant
-from referee.tournament.wording import Refusal
 
 # The rulings on nine two-way calls, in every combination, take about a second. With more, the game is
 # held rather than guessed at.
@@ -25,7 +25,7 @@ def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, sto
     known = dict(zip(ruled.players, names, strict=True))
     held = _could_change(record, _verdict(places_matter, stopped))
     if not (ruled.winners or stopped or held):
-        raise Refusal("winner")
+        raise BadInput("no_winner")
     calls = (
         OpenCall(n, call.token, tuple(known[name] for name in call.tied)) for n, call in ruled.open_calls
     )

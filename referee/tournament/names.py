@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from referee.errors import BadInput, quoted
 from referee.record.events import LONGEST_NAME, MOST_PLAYERS
 from referee.record.names import clean_name
-from referee.tournament.wording import Refusal
 
 # Ten times the largest tournament that the seating is built for.
 LARGEST_ROSTER = 5000
@@ -31,7 +30,7 @@ def checked_name(text: str) -> str:
     try:
         return clean_name(tidy(text))
     except BadInput:
-        raise Refusal("name", name=quoted(text), most=LONGEST_NAME) from None
+        raise BadInput("no_name", name=quoted(text), most=LONGEST_NAME) from None
 
 
 def name_key(text: str) -> str:
@@ -51,7 +50,7 @@ def identify(typed: Iterable[str], roster: Iterable[str]) -> list[str]:
     names = [text if text in known else _spelt_otherwise(text, known) for text in typed]
     for at, name in enumerate(names):
         if name in names[:at]:
-            raise Refusal("twice", name=name)
+            raise BadInput("no_twice", name=name)
     return names
 
 
@@ -60,19 +59,19 @@ def _spelt_otherwise(text: str, roster: Iterable[str]) -> str:
     if name := known.get(name_key(text)):
         return name
     if near := difflib.get_close_matches(name_key(text)[:LONGEST_NAME], known, n=1):
-        raise Refusal("such_player_but", name=quoted(text), near=known[near[0]])
-    raise Refusal("such_player", name=quoted(text))
+        raise BadInput("no_such_player_but", name=quoted(text), near=known[near[0]])
+    raise BadInput("no_such_player", name=quoted(text))
 
 
 def parse_scores(text: str) -> list[tuple[str, int]]:
     """`Ann=7,Bob=3`, also with semicolons, colons, spaces or a line for each player."""
     if len(text) > LONGEST_SCORE_LINE:
-        raise Refusal("scores", text=quoted(text))
+        raise BadInput("no_scores", text=quoted(text))
     rest = tidy(text).strip(",; ")
     scores: list[tuple[str, int]] = []
     while rest or not scores:
         if not (found := _SCORE.match(rest)):
-            raise Refusal("scores", text=quoted(rest))
+            raise BadInput("no_scores", text=quoted(rest))
         scores.append((found["name"], _parse_tokens(found["name"], found["tokens"])))
         rest = rest[found.end() :]
     return scores
@@ -86,7 +85,7 @@ def parse_columns(names: Iterable[str], tokens: Iterable[str]) -> list[tuple[str
 def _parse_tokens(name: str, text: str) -> int:
     found = re.fullmatch(r"\+?(\d{1,4})(?:\.0+)?", text.strip())
     if not found or int(found[1]) > HIGHEST_SCORE:
-        raise Refusal("score", name=quoted(name), text=quoted(text), most=HIGHEST_SCORE)
+        raise BadInput("no_score", name=quoted(name), text=quoted(text), most=HIGHEST_SCORE)
     return int(found[1])
 
 

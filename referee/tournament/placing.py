@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from referee.errors import BadInput
 from referee.record.events import Record
 from referee.rules.game import rule
 from referee.tournament import parcel as parcels
@@ -10,7 +11,7 @@ from referee.tournament.games import is_judged_again, is_same_game
 from referee.tournament.names import identify, name_key
 from referee.tournament.state import Entry, Tournament, TournamentTable
 from referee.tournament.store import Change
-from referee.tournament.wording import Refusal, listed
+from referee.tournament.wording import listed
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,11 @@ def find_table(tournament: Tournament, number: int, round_number: int | None = N
     played = len(tournament.rounds) if round_number is None else round_number
     if table := tournament.table(played, number):
         return table
-    raise Refusal("such_table", round=played, table=number) if tournament.rounds else Refusal("rounds_yet")
+    raise (
+        BadInput("no_such_table", round=played, table=number)
+        if tournament.rounds
+        else BadInput("no_rounds_yet")
+    )
 
 
 def tables_of(
@@ -49,10 +54,12 @@ def tables_of(
         if found := [table for table in seated if set(table.players) == players]:
             return found
     if not seated:
-        raise Refusal("such_round", round=round_number) if tournament.rounds else Refusal("rounds_yet")
+        raise (
+            BadInput("no_such_round", round=round_number) if tournament.rounds else BadInput("no_rounds_yet")
+        )
     near = max(reversed(seated), key=lambda table: len(set(table.players) & set(names)))
     theirs = ", ".join(near.players)
-    raise Refusal("table_of", names=listed(list(names)), **near.place, players=theirs)
+    raise BadInput("no_table_of", names=listed(list(names)), **near.place, players=theirs)
 
 
 def place(change: Change, record: Record, terms: ResultOptions) -> Placement:
@@ -64,7 +71,7 @@ def place(change: Change, record: Record, terms: ResultOptions) -> Placement:
             is_as_before = not terms.names and rule(record).players == rule(old).players
             cast = entry.outcome.cast if is_as_before else _cast(change, record, terms)
             if terms.round not in (None, table.round) or not set(table.players) <= set(cast):
-                raise Refusal("second_table", **table.place)
+                raise BadInput("no_second_table", **table.place)
             return Placement(table, cast, None)
     cast = _cast(change, record, terms)
     tables = tables_of(change.before, cast, terms.round, _absent(change, record, cast))
@@ -103,7 +110,7 @@ def _likeliest(
 def _cast(change: Change, record: Record, terms: ResultOptions) -> tuple[str, ...]:
     recorded = rule(record).players
     if terms.names and len(terms.names) != len(recorded):
-        raise Refusal("names_for_record", recorded=listed(list(recorded)))
+        raise BadInput("no_names_for_record", recorded=listed(list(recorded)))
     roster = [player.name for player in change.before.players]
     present = set(map(name_key, roster))
     rows = change.db.execute("SELECT name, coalesce(player, name) FROM former_names")

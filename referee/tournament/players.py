@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from referee.errors import BadInput
 from referee.tournament.loading import outcome_from_json, outcome_to_json
 from referee.tournament.names import LARGEST_ROSTER, checked_name, identify, name_key
 from referee.tournament.rounds import leave_table, reseat, take_a_seat
 from referee.tournament.state import TournamentTable
 from referee.tournament.store import Change, Event
-from referee.tournament.wording import Refusal
 
 
 def join(change: Change, typed: str, now: bool = False) -> list[Event]:
@@ -28,7 +28,7 @@ def join(change: Change, typed: str, now: bool = False) -> list[Event]:
     elif now:
         name, events = known.name, []
     else:
-        raise Refusal("second_player", name=known.name)
+        raise BadInput("no_second_player", name=known.name)
     if any(player.is_here for player in change.before.players):
         change.db.execute("UPDATE players SET checked_in = 1 WHERE name = ?", (name,))
     return events + (take_a_seat(change, name) if now else [])
@@ -57,7 +57,7 @@ def skip(change: Change, typed: str, round_number: int | None = None, now: bool 
     name, seated = _one(change, typed), len(change.before.rounds)
     number = seated if now else round_number or seated + 1
     if number < max(seated, 1):
-        raise Refusal("past_round", round=number)
+        raise BadInput("no_past_round", round=number)
     change.db.execute("INSERT OR IGNORE INTO absences VALUES (?, ?)", (name, number))
     event = change.log("skipped", name=name, round=number)
     return [event, *(leave_table(change, name) if number == seated else _still_seated(change, name))]
@@ -71,7 +71,7 @@ def set_name(change: Change, old: str, new: str) -> list[Event]:
     """Everywhere in the file, so also for a player who was removed and may yet be brought back."""
     others = (name for (name,) in change.db.execute("SELECT name FROM players WHERE name != ?", (old,)))
     if name_key(new) in set(map(name_key, others)):
-        raise Refusal("second_player", name=new)
+        raise BadInput("no_second_player", name=new)
     change.db.execute("UPDATE players SET name = ? WHERE name = ?", (new, old))
     for entry, stored in change.db.execute("SELECT id, outcome FROM entries").fetchall():
         if old in (*(outcome := outcome_from_json(stored)).scores, *outcome.cast):
@@ -106,7 +106,7 @@ def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
     """Whoever is checked in plays round 1, even if an earlier seating left them out."""
     name = _one(change, typed)
     if change.before.rounds:
-        raise Refusal("checking_in")
+        raise BadInput("no_checking_in")
     if is_here:
         change.db.execute("UPDATE players SET dropped = 0 WHERE name = ?", (name,))
         change.db.execute("DELETE FROM absences WHERE player = ? AND round = 1", (name,))
@@ -117,7 +117,7 @@ def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
 def _dissolve(change: Change, table: TournamentTable) -> list[Event]:
     """Removes a table that has nobody to play against. Its players count as having missed that round."""
     if len(change.before.rounds[table.round - 1].tables) == 1:
-        raise Refusal("only_table", round=table.round)
+        raise BadInput("no_only_table", round=table.round)
     rows = [(name, table.round) for name in table.players]
     change.db.executemany("INSERT OR IGNORE INTO absences VALUES (?, ?)", rows)
     return reseat(change, [(table, [])])
@@ -125,9 +125,9 @@ def _dissolve(change: Change, table: TournamentTable) -> list[Event]:
 
 def _add(change: Change, names: Sequence[str]) -> None:
     if change.before.is_cut:
-        raise Refusal("joining_after_cut")
+        raise BadInput("no_joining_after_cut")
     if len(change.before.players) + len(names) > LARGEST_ROSTER:
-        raise Refusal("roster_size", most=LARGEST_ROSTER)
+        raise BadInput("no_roster_size", most=LARGEST_ROSTER)
     change.db.executemany("INSERT INTO players (name) VALUES (?)", [(name,) for name in names])
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from referee.errors import BadInput
 from referee.questions import Query, queries
 from referee.record.events import TOKENS_TO_WIN, Confirm, Correction, Record, Ruling
 from referee.record.names import printable
@@ -17,7 +18,7 @@ from referee.tournament.parcel import Parcel
 from referee.tournament.placing import ResultOptions, find_table, place, tables_of
 from referee.tournament.state import Entry, GameResult, Source, Tournament, TournamentTable
 from referee.tournament.store import Change, Event
-from referee.tournament.wording import Refusal, listed
+from referee.tournament.wording import listed
 
 __all__ = ["ResultOptions", "find_table"]
 
@@ -39,19 +40,19 @@ def report_scores(change: Change, typed: Typed, terms: ResultOptions) -> list[Ev
 def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopped: bool) -> list[Event]:
     """Enters the players' own scores. They replace no result, and count at once only with auto-accept."""
     if sorted(name for name, _ in typed) != sorted(table.players):
-        raise Refusal("same_players")
+        raise BadInput("no_same_players")
     _, outcome = _typed(change.before, typed, ResultOptions(table.round, stopped))
     if table.outcome and table.outcome.scores == outcome.scores:
         # The players now agree with the result, so what they sent in between no longer waits.
         dismissed = accept(change, table, instead=False, entry=table.report.id) if table.report else []
         return [*dismissed, _already(change, table)]
     if too_high := _beyond_the_rules(outcome):
-        raise Refusal("such_score", **too_high[0])
+        raise BadInput("no_such_score", **too_high[0])
     if table.report and table.report.outcome.scores == outcome.scores:
         return [change.remark("reported", **table.place, scores=str(outcome))]
     query = "SELECT count(*) FROM entries WHERE round = ? AND table_number = ? AND record IS NULL"
     if change.db.execute(query, (table.round, table.number)).fetchone()[0] >= MOST_REPORTS_A_TABLE:
-        raise Refusal("more_reports")
+        raise BadInput("no_more_reports")
     if table.report:
         _retire(change, table.report)
     if change.before.auto_accept and table.entry is None and not _is_too_early(change, table, outcome):
@@ -130,7 +131,7 @@ def leave_standing(change: Change, table: TournamentTable, card: int | None = No
     ruled = rule(parse_record(_ruled_entry(change, table)[1]))
     cards = sorted({number for number, _ in ruled.open_doubts if card in (None, number)})
     if not cards:
-        raise Refusal("doubts", **table.place)
+        raise BadInput("no_doubts", **table.place)
     event = change.log("left_standing", **table.place, cards=listed(cards))
     return [event, *_amend(change, table, [Confirm(number) for number in cards])]
 
@@ -141,7 +142,7 @@ def accept(
     """Count what was set aside at this table `instead` of its result, or dismiss it; by default the last."""
     aside = next((each for each in reversed(table.set_aside) if entry in (None, each.id)), None)
     if aside is None:
-        raise Refusal("set_aside" if entry is None else "such_report", **table.place)
+        raise BadInput("no_set_aside" if entry is None else "no_such_report", **table.place)
     _retire(change, aside)
     if not instead:
         return [change.log("dismissed", **table.place, scores=str(aside.outcome))]
@@ -155,9 +156,9 @@ def accept(
 def withdraw(change: Change, table: TournamentTable) -> list[Event]:
     """Take back a table's result. It stays in the file, and in the history."""
     if table.entry is None:
-        raise Refusal("result", **table.place)
+        raise BadInput("no_result", **table.place)
     if table.round < len(change.before.rounds):
-        raise Refusal("withdrawing", round=table.round)
+        raise BadInput("no_withdrawing", round=table.round)
     _retire(change, table.entry)
     return [change.log("withdrawn", **table.place, scores=str(table.entry.outcome))]
 
@@ -183,9 +184,9 @@ def _typed(tournament: Tournament, typed: Typed, terms: ResultOptions) -> tuple[
     outcome = GameResult(dict(zip(names, (tokens for _, tokens in typed), strict=True)), typed=True)
     table = tables_of(tournament, names, terms.round)[-1]
     if _was_stopped(outcome) and not terms.stopped:
-        raise Refusal("winner")
+        raise BadInput("no_winner")
     if (total := sum(outcome.scores.values())) > HIGHEST_SCORE:
-        raise Refusal("such_scores", total=total, most=HIGHEST_SCORE)
+        raise BadInput("no_such_scores", total=total, most=HIGHEST_SCORE)
     return table, outcome
 
 
@@ -252,7 +253,7 @@ def _what_stands(change: Change, entry: Entry, has_more_corrections: bool) -> li
 def _ruled_entry(change: Change, table: TournamentTable) -> tuple[Entry, bytes]:
     data = parcels.stored_record(change.db, table.entry.id) if table.entry else None
     if table.entry is None or data is None or table.entry.outcome.typed:
-        raise Refusal("record", **table.place)
+        raise BadInput("no_record", **table.place)
     return table.entry, data
 
 
@@ -267,7 +268,7 @@ def _query_meant(
     if card is not None and (token is not None or kind is not None):
         return next(iter(still_open or fitting), None)
     if len(still_open) != 1:
-        raise Refusal("single_call", count=len(still_open))
+        raise BadInput("no_single_call", count=len(still_open))
     return still_open[0]
 
 

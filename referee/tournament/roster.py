@@ -22,7 +22,7 @@ from referee.tournament.roster_files import (
     sheets,
     text_rows,
 )
-from referee.tournament.wording import Refusal, listed
+from referee.tournament.wording import listed
 
 # A title, a date and some empty rows may stand above the header, but not a page of them.
 HEADER_WITHIN_ROWS = 20
@@ -79,7 +79,9 @@ def read_roster(path: Path, choice: str = "") -> Sequence[RosterLine]:
 def roster_lines(data: bytes, choice: str = "") -> Sequence[RosterLine]:
     """Refuses a roster whose columns are unclear."""
     if (roster := parse_roster(data, choice)).is_unclear:
-        raise Refusal("roster_column", columns=listed([f"{c.letters} ({c.sample})" for c in roster.columns]))
+        raise BadInput(
+            "no_roster_column", columns=listed([f"{c.letters} ({c.sample})" for c in roster.columns])
+        )
     return roster.lines
 
 
@@ -89,7 +91,7 @@ def parse_roster(data: bytes, choice: str = "") -> Roster:
     header, body = sheet.header, sheet.body
     table = [header, *body] if header else body
     if unclosed := [row.line for row in (*sheet.titles, *table) if row.has_open_quote]:
-        raise Refusal("roster_quote", line=unclosed[0])
+        raise BadInput("no_roster_quote", line=unclosed[0])
     offered = roster_columns.headed_lists(header) if header else []
     offered += [(at,) for at in _text_columns(body) if not any(at in each for each in offered)]
     if choice and table:
@@ -100,7 +102,7 @@ def parse_roster(data: bytes, choice: str = "") -> Roster:
         lists = [] if len(offered) > 1 else offered or [(0,)]
     lines = _lines(sheet, lists) if lists else []
     if sum(line.skipped is None for line in lines) > LARGEST_ROSTER:
-        raise Refusal("roster_size", most=LARGEST_ROSTER)
+        raise BadInput("no_roster_size", most=LARGEST_ROSTER)
     columns = list(roster_columns.choices(offered, lists, table))
     return Roster(with_repeats_marked([_checked(line) for line in lines]), columns)
 
@@ -125,16 +127,16 @@ def names_in(lines: Sequence[RosterLine]) -> list[str]:
         f"{same[0].name} ({listed([line.number for line in same])})" for same in alike.values() if same[1:]
     ]
     if repeated:
-        raise Refusal("roster_duplicates", names=listed(repeated))
+        raise BadInput("no_roster_duplicates", names=listed(repeated))
     if not alike:
-        raise Refusal("roster_names")
+        raise BadInput("no_roster_names")
     return [same[0].name for same in alike.values()]
 
 
 def _checked(line: RosterLine) -> RosterLine:
     try:
         return line if line.skipped else replace(line, name=checked_name(line.name))
-    except Refusal:
+    except BadInput:
         return replace(line, skipped="bad_name")
 
 
@@ -143,13 +145,13 @@ def _of_workbook(data: bytes) -> _Sheet:
     book = sheets(data)
     chosen = next((name for name, rows in book.items() if _with_header([rows])), next(iter(book), ""))
     if len(rows := book.pop(chosen, [])) > MOST_ROWS:
-        raise Refusal("roster_size", most=LARGEST_ROSTER)
+        raise BadInput("no_roster_size", most=LARGEST_ROSTER)
     return replace(_with_header([rows]) or _without_a_header(rows), others=list(book))
 
 
 def _of_text(text: str) -> _Sheet:
     if len(re.findall(r"^.*\w", text, re.MULTILINE)) > MOST_ROWS:
-        raise Refusal("roster_size", most=LARGEST_ROSTER)
+        raise BadInput("no_roster_size", most=LARGEST_ROSTER)
     splits = {
         each: text_rows(text, each) for each in (NO_DELIMITER, *DELIMITERS) if each in text + NO_DELIMITER
     }
@@ -205,7 +207,7 @@ def _may_be_header(rows: Sequence[Row], at: int, is_definite: bool) -> bool:
 
 def _lines(sheet: _Sheet, lists: Sequence[NameList]) -> list[RosterLine]:
     if len(lists) * len(sheet.body) > MOST_ROWS:
-        raise Refusal("roster_size", most=LARGEST_ROSTER)
+        raise BadInput("no_roster_size", most=LARGEST_ROSTER)
     lines = [_line(row, lists[0], "title") for row in sheet.titles]
     lines += [_line(sheet.header, lists[0], "heading")] if sheet.header else []
     for columns in lists:

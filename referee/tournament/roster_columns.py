@@ -7,12 +7,11 @@ from itertools import product
 from string import ascii_uppercase
 from textwrap import shorten
 
-from referee.errors import quoted
+from referee.errors import BadInput, quoted
 from referee.record.names import printable
 from referee.tournament import roster_words as words
 from referee.tournament.names import name_key
 from referee.tournament.roster_files import Row
-from referee.tournament.wording import Refusal
 
 # The columns of one list of names: a single one, or the first name's and the surname's.
 NameList = tuple[int, ...]
@@ -69,7 +68,7 @@ def chosen_lists(choice: str, header: Row | None, width: int) -> list[NameList]:
     try:
         return sorted({tuple(known[name_key(c)] for c in each.split("+")) for each in choice.split(",")})
     except KeyError as error:
-        raise Refusal("such_column", column=quoted(error.args[0]), last=LETTERS[:width][-1]) from None
+        raise BadInput("no_such_column", column=quoted(error.args[0]), last=LETTERS[:width][-1]) from None
 
 
 def own_part(row: Row, columns: NameList, lists: Sequence[NameList]) -> Row:

@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from referee.errors import BadInput
 from referee.tournament.names import tidy
-from referee.tournament.wording import Refusal
 
 # Room for the largest roster with many columns beside the names.
 LARGEST_ROSTER_BYTES = 4 * 1024 * 1024
@@ -45,7 +45,7 @@ class Row:
 
 def is_workbook(data: bytes) -> bool:
     if len(data) > LARGEST_ROSTER_BYTES:
-        raise Refusal("roster_bytes", most=LARGEST_ROSTER_BYTES // 1024**2)
+        raise BadInput("no_roster_bytes", most=LARGEST_ROSTER_BYTES // 1024**2)
     return data.startswith((_ZIP_MARK, _OLD_EXCEL_MARK))
 
 
@@ -57,7 +57,7 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError:
         text = _from_windows(data)
     if "\0" in text or "\ufffd" in text:
-        raise Refusal("roster_text")
+        raise BadInput("no_roster_text")
     return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a")
 
 
@@ -72,7 +72,7 @@ def text_rows(text: str, delimiter: str) -> list[Row]:
             numbered.append((start + 1, raw))
             start = reader.line_num
     except csv.Error:
-        raise Refusal("roster_text") from None
+        raise BadInput("no_roster_text") from None
     return [replace(row, has_open_quote=row.line in unclosed) for row in _rows(numbered)]
 
 
@@ -101,7 +101,7 @@ def sheets(data: bytes) -> dict[str, list[Row]]:
                 cells = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
                 found[sheet.name] = _rows([(at, list(map(_shown, row))) for at, row in enumerate(cells, 1)])
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError, ValueError, EOFError):
-        raise Refusal("roster_workbook") from None
+        raise BadInput("no_roster_workbook") from None
     return {name: rows for name, rows in found.items() if rows}
 
 
@@ -122,13 +122,13 @@ def _shown(value: object) -> str:
 def _check_size(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED_BYTES:
-            raise Refusal("roster_sheet")
+            raise BadInput("no_roster_sheet")
         for name in archive.namelist():
             cells = _FILLED_CELL.findall(archive.read(name)) if "worksheets/" in name else []
             height = max((int(row) for _, row in cells), default=0)
             width = max((_column_number(letters) for letters, _ in cells), default=0)
             if height * width > MOST_CELLS:
-                raise Refusal("roster_sheet")
+                raise BadInput("no_roster_sheet")
 
 
 def _column_number(letters: bytes) -> int:

@@ -5,13 +5,14 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
+from referee.errors import BadInput
 from referee.tournament.loading import load
 from referee.tournament.names import checked_name, identify
 from referee.tournament.results import refit
 from referee.tournament.seating import RoundSeating, cut_seating, left_out, next_seating
 from referee.tournament.state import TABLE_SIZES, Tournament, TournamentRound, TournamentTable, Variant
 from referee.tournament.store import Change, Event
-from referee.tournament.wording import Refusal, listed
+from referee.tournament.wording import listed
 
 SECRET_BYTES = 16
 
@@ -19,7 +20,7 @@ SECRET_BYTES = 16
 def seat(change: Change) -> list[Event]:
     """Seat the next round. While one is open, nothing changes."""
     if change.before.is_over:
-        raise Refusal("more_rounds")
+        raise BadInput("no_more_rounds")
     if change.before.open_round:
         return []
     no_shows = _leave_out_no_shows(change)
@@ -50,9 +51,9 @@ def configure(change: Change, title: str | None, table_size: int | None) -> list
     title = change.before.title if title is None else checked_name(title)
     size = change.before.table_size if table_size is None else table_size
     if size not in TABLE_SIZES:
-        raise Refusal("table_size", least=TABLE_SIZES[0], most=TABLE_SIZES[-1])
+        raise BadInput("no_table_size", least=TABLE_SIZES[0], most=TABLE_SIZES[-1])
     if size != change.before.table_size and change.before.is_cut:
-        raise Refusal("resizing")
+        raise BadInput("no_resizing")
     change.db.execute("UPDATE tournament SET title = ?, table_size = ?", (title, size))
     return [change.log("configured", title=title, size=size)]
 
@@ -61,7 +62,7 @@ def cut(change: Change, top: int) -> list[Event]:
     """End the Swiss rounds, and seat the best `top` players at knock-out tables."""
     _between_rounds(change.before)
     if change.before.is_cut or change.before.is_over:
-        raise Refusal("second_cut")
+        raise BadInput("no_second_cut")
     seating = cut_seating(change.before, top)
     return [change.log("cut", top=top), *_open_round(change, seating)]
 
@@ -70,7 +71,7 @@ def unseat(change: Change) -> list[Event]:
     """Take back the latest round, and with it the cut if it was the first after it."""
     latest = change.before.current
     if latest is None or any(table.entry for table in latest.tables):
-        raise Refusal("unseating")
+        raise BadInput("no_unseating")
     change.db.execute("DELETE FROM rounds WHERE number = ?", (latest.number,))
     change.db.execute("UPDATE tournament SET finished = 0")
     event = change.log("unseated", round=latest.number)
@@ -98,11 +99,11 @@ def take_a_seat(change: Change, name: str) -> list[Event]:
     """Seat a latecomer in the open round."""
     playing = change.before.open_round
     if playing is None or playing.stage != "swiss":
-        raise Refusal("open_round")
+        raise BadInput("no_open_round")
     if table := playing.table_of(name):
-        raise Refusal("second_seat", name=name, table=table.number)
+        raise BadInput("no_second_seat", name=name, table=table.number)
     if (table := _smallest_unplayed(playing)) is None:
-        raise Refusal("open_round")
+        raise BadInput("no_open_round")
     change.db.execute("DELETE FROM absences WHERE player = ? AND round = ?", (name, playing.number))
     event = change.log("sat_down", name=name, **table.place)
     return [event, *reseat(change, [(table, [*table.players, name])])]
@@ -117,7 +118,7 @@ def leave_table(change: Change, name: str) -> list[Event]:
         return [event, *reseat(change, [(table, rest)])]
     latest = change.before.rounds[-1]
     if (refuge := _smallest_unplayed(latest, other_than=table)) is None or latest.stage != "swiss":
-        raise Refusal("lone_player", name=rest[0], table=table.number)
+        raise BadInput("no_lone_player", name=rest[0], table=table.number)
     moved = change.log("sat_down", name=rest[0], **refuge.place)
     return [event, moved, *reseat(change, [(table, []), (refuge, [*refuge.players, *rest])])]
 
@@ -135,9 +136,9 @@ def reseat(change: Change, moves: Sequence[tuple[TournamentTable, Sequence[str]]
 def _between_rounds(tournament: Tournament) -> None:
     if playing := tournament.open_round:
         waiting = listed([table.number for table in playing.waiting])
-        raise Refusal("results_yet", round=playing.number, tables=waiting)
+        raise BadInput("no_results_yet", round=playing.number, tables=waiting)
     if not tournament.rounds:
-        raise Refusal("rounds_yet")
+        raise BadInput("no_rounds_yet")
 
 
 def _leave_out_no_shows(change: Change) -> list[Event]:
@@ -171,7 +172,7 @@ def _insert(change: Change, round_number: int, table: int, players: Sequence[str
 def _unplayed_table(tournament: Tournament, name: str) -> TournamentTable:
     table = tournament.current.table_of(name) if tournament.current else None
     if table is None or table.entry:
-        raise Refusal("unplayed_table", name=name)
+        raise BadInput("no_unplayed_table", name=name)
     return table
 
 

@@ -7,10 +7,11 @@ from functools import cache
 from itertools import pairwise, permutations
 from random import Random
 
+from referee.errors import BadInput
 from referee.tournament.grouping import Entrant, group, table_sizes
 from referee.tournament.standings import swiss_figures, swiss_order
 from referee.tournament.state import Stage, Tournament, TournamentRound
-from referee.tournament.wording import Refusal, listed
+from referee.tournament.wording import listed
 
 FEWEST_PLAYERS = 2
 # Among players with equal wins, the tie-breaks still pull neighbours together, but less than one win does.
@@ -44,7 +45,7 @@ def cut_seating(tournament: Tournament, top: int) -> RoundSeating:
     """The first knock-out round, or the final at once when the best `top` fit one table."""
     ranked = _present(tournament)
     if not FEWEST_PLAYERS <= top <= len(ranked):
-        raise Refusal("cut", top=top, most=len(ranked))
+        raise BadInput("no_cut", top=top, most=len(ranked))
     return _knockout(tournament, list(ranked)[:top])
 
 
@@ -118,7 +119,7 @@ def _present(tournament: Tournament) -> dict[str, int]:
 
 def _need_a_table(players: int) -> None:
     if players < FEWEST_PLAYERS:
-        raise Refusal("players")
+        raise BadInput("no_players")
 
 
 def _swiss(tournament: Tournament) -> RoundSeating:

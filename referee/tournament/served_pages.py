@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 
 import segno
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from referee.errors import Forbidden, NotFound
 from referee.tournament import slips, undoing
 from referee.tournament.cameras import CameraMonitor, CameraSnapshot
 from referee.tournament.exhibits import Exhibits, exhibits_of
@@ -152,7 +152,7 @@ class ServedPages:
 
     def _picture(self, request: Request) -> Response:
         if not may_change(request):
-            raise HTTPException(403, "These pictures are the desk's. The game's replay has them too.")
+            raise Forbidden("organiser_only")
         asked, found = request.path_params, self._exhibits_of(self._game(request)[2]).all
         jpegs: dict[str, bytes | None] = {}
         for exhibit in found[asked["exhibit"] : asked["exhibit"] + 1]:
@@ -160,7 +160,7 @@ class ServedPages:
                 str(n): each.jpeg for n, each in enumerate(exhibit.frames)
             }
         if not (jpeg := jpegs.get(asked["frame"])):
-            raise HTTPException(404, "There is no such picture.")
+            raise NotFound("not_found")
         return Response(jpeg, media_type="image/jpeg")
 
     def _game(self, request: Request) -> tuple[View, TournamentTable, Entry]:
@@ -171,7 +171,7 @@ class ServedPages:
             for place, entry in entries_where(db, "id = ? AND record IS NOT NULL", number):
                 if table := view.tournament.table(*place):
                     return view, table, entry
-        raise HTTPException(404, "There is no such game with a record.")
+        raise NotFound("not_found")
 
 
 def download(name: str) -> dict[str, str]:

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Forbidden
 from referee.tournament import parcel as parcels
 from referee.tournament import slips
 from referee.tournament.actions import DeskForm, carry_out, previewed
@@ -26,8 +26,8 @@ from referee.tournament.served_pages import ServedPages, download
 from referee.tournament.store import Change, Event, Store
 from referee.tournament.tables_api import TABLES_PREFIX, TablesApi, address_of
 from referee.tournament.views import SITE, View
-from referee.tournament.wording import Refusal, tell
-from referee.web.access import Access, may_change, refusal, small_body
+from referee.tournament.wording import tell
+from referee.web.access import Access, may_change, small_body
 from referee.web.addresses import lan_addresses
 from referee.web.events import Changes
 from referee.web.pages import language_of
@@ -115,7 +115,7 @@ class TournamentServer:
                 )
             return self._change(request, _who(request), partial(carry_out, form=form), form.confirmed)
 
-        return await _in_the_viewers_language(request, answer)
+        return await run_in_threadpool(answer)
 
     async def _hand_in(self, request: Request) -> Response:
         code, body = request.path_params["code"], await small_body(request, slips.LARGEST_REPORT_BYTES)
@@ -123,14 +123,14 @@ class TournamentServer:
         def answer() -> Response:
             # Before the file is locked, so that a wrong code holds up nobody.
             if (table := slips.table_with(self._current().tournament, code)) is None:
-                raise Refusal("slip")
+                raise BadInput("no_slip")
             who, report = (
                 f"table {table.number} (slip, {address_of(request)})",
                 decoded(body, slips.SlipReport),
             )
             return self._change(request, who, lambda change: slips.hand_in(change, code, report), ANYTHING)
 
-        return await _in_the_viewers_language(request, answer)
+        return await run_in_threadpool(answer)
 
     def _change(
         self, request: Request, who: str, step: Callable[[Change], list[Event]], confirmed: str
@@ -150,7 +150,7 @@ class TournamentServer:
 
     def _site(self, request: Request) -> Response:
         if not may_change(request):
-            return refusal(403, "Only the organiser can download the whole site.")
+            raise Forbidden("organiser_only")
         return StreamingResponse(self._zipped(), media_type="application/zip", headers=download("site.zip"))
 
     def _zipped(self) -> Iterator[bytes]:
@@ -163,13 +163,6 @@ class TournamentServer:
 async def _now(_request: Request) -> Response:
     """The server's time. Pages count the clock down themselves, and a phone's time may be minutes off."""
     return JSONResponse({"now_s": time.time()})
-
-
-async def _in_the_viewers_language(request: Request, answer: Callable[[], Response]) -> Response:
-    try:
-        return await run_in_threadpool(answer)
-    except Refusal as error:
-        return refusal(400, error.say(language_of(request)))
 
 
 def _who(request: Request) -> str:

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import msgspec
 
+from referee.errors import BadInput
 from referee.record.events import MOST_PLAYERS
 from referee.tournament.names import parse_columns
 from referee.tournament.results import report_from_slip
 from referee.tournament.state import Tournament, TournamentTable
 from referee.tournament.store import Change, Event
-from referee.tournament.wording import Refusal
 
 SLIP_PREFIX = "/slip/"
 CODE_DIGITS = 16  # hexadecimal: too many to guess, and few enough for a QR code that old phones can read
@@ -46,5 +46,5 @@ def is_open(tournament: Tournament, table: TournamentTable) -> bool:
 def hand_in(change: Change, code: str, report: SlipReport) -> list[Event]:
     table = table_with(change.before, code)
     if table is None or not is_open(change.before, table):
-        raise Refusal("slip")
+        raise BadInput("no_slip")
     return report_from_slip(change, table, parse_columns(report.players, report.tokens), report.stopped)

@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
+from referee.errors import Forbidden, Unavailable
 from referee.tournament import cameras
 from referee.tournament.client import Assignment, Heartbeat, Receipt
 from referee.tournament.confirming import ANYTHING, make_change
@@ -19,7 +20,7 @@ from referee.tournament.results import receive
 from referee.tournament.state import Tournament
 from referee.tournament.store import BadFile, Store
 from referee.tournament.wording import tell
-from referee.web.access import MAX_BODY_BYTES, refusal, small_body
+from referee.web.access import MAX_BODY_BYTES, small_body
 
 TABLES_PREFIX = "/api/table/"
 
@@ -35,9 +36,7 @@ class TablesApi:
         """PUT is a camera's heartbeat, and asks who plays at its table. POST sends a game."""
         offered = request.headers.get("authorization", "").removeprefix("Bearer ")
         if not secrets.compare_digest(offered.encode(errors="replace"), self.key.encode()):
-            return refusal(
-                403, "The key is wrong. Use the tables' link, from the desk's “Cameras at the tables”."
-            )
+            raise Forbidden("wrong_table_key")
         address = address_of(request)
         try:
             if request.method == "POST":
@@ -45,8 +44,8 @@ class TablesApi:
                 return _json(await run_in_threadpool(self._receive, await request.body(), who))
             body = await small_body(request, MAX_BODY_BYTES)
             return _json(await run_in_threadpool(self._hear, body, address))
-        except BadFile as error:
-            return refusal(503, str(error))  # the table keeps its game and tries again
+        except BadFile as error:  # the table keeps its game and tries again
+            raise Unavailable("tournament_unavailable", cause=error) from None
 
     def _hear(self, body: bytes, address: str) -> Assignment:
         beat = decoded(body, Heartbeat)

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from referee.errors import BadInput
 from referee.tournament import journal, players
 from referee.tournament.journal import Action
 from referee.tournament.store import Change, Event, events_between
-from referee.tournament.wording import Refusal
 
 Thing = tuple[object, ...]
 
@@ -65,11 +65,11 @@ def undo(change: Change, number: int | None = None) -> list[Event]:
         doings = (step for step in history.values() if step.may_undo and step.events[0].kind != "undone")
         number = max((step.id for step in doings), default=0)
     if number not in history or not history[number].may_undo:
-        raise Refusal("undoing", number=number)
+        raise BadInput("no_undoing", number=number)
     taken_back, former_names = _with_dependants(journal.actions(change.db, since=number)), dict[str, str]()
     for action in reversed(taken_back):
         if not journal.revert(change.db, action.rows):
-            raise Refusal("undoing_now", number=number)
+            raise BadInput("no_undoing_now", number=number)
         former_names |= action.renamed
     change.journal.undoes += [action.id for action in taken_back]
     events = [change.log("undone", number=action.id, **_cited(history[action.id])) for action in taken_back]

@@ -1,10 +1,9 @@
-"""What the tournament says, in both languages: refusals, the history, and why a player stands where."""
+"""What the tournament says, in both languages: the history, and why a player stands where."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
-from referee.errors import BadInput
 from referee.languages import Language, Words
 from referee.tournament.standings import Reason, Standing
 from referee.tournament.state import Variant
@@ -12,17 +11,6 @@ from referee.tournament.store import Event
 
 WORDS = Words.of("referee.tournament")
 MOST_LISTED = 8  # a message stays a line or two, however many things are wrong
-
-
-class Refusal(BadInput):
-    """Bad input that the organiser's page can say in its own language."""
-
-    def __init__(self, key: str, /, **values: object) -> None:
-        self._key, self._values = f"no_{key}", values
-        super().__init__(self.say("en"))
-
-    def say(self, language: Language) -> str:
-        return WORDS.say(language, self._key, **self._values)
 
 
 def listed(items: list[str] | list[int]) -> str:

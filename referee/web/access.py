@@ -3,14 +3,16 @@
 import ipaddress
 import secrets
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from referee.errors import BadInput, Forbidden, TooLarge
 
 # A form or a correction is a few hundred bytes. Sites that take files raise the limit.
 MAX_BODY_BYTES = 64 * 1024
@@ -68,13 +70,13 @@ def has_old_key(request: Request) -> bool:
     )
 
 
+def opens_a_page(request: Request) -> bool:
+    return request.method == "GET" and "text/html" in request.headers.get("accept", "")
+
+
 def encodable(text: str) -> str:
     """A file's name may hold bytes that are not UTF-8. Each becomes a question mark."""
     return text.encode(errors="replace").decode()
-
-
-def refusal(status: int, why: str) -> Response:
-    return JSONResponse({"error": encodable(why)}, status)
 
 
 async def small_body(request: Request, most_bytes: int) -> bytes:
@@ -82,22 +84,25 @@ async def small_body(request: Request, most_bytes: int) -> bytes:
     body = b""
     async for chunk in request.stream():
         if len(body := body + chunk) > most_bytes:
-            raise HTTPException(413, f"The request is larger than the limit of {most_bytes // 1024} KiB.")
+            raise _too_large(most_bytes)
     return body
 
 
 class Guard:
     """ASGI middleware that applies an `Access`."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(
+        self, app: ASGIApp, access: Access, explain: Callable[[Request, BadInput], Response]
+    ) -> None:
+        self._app, self._access, self._explain = app, access, explain
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = Request(scope)
         request.state.may_change = not self._access.lan or self._has_key(request)
-        answer: ASGIApp = self._refuse(request) or self._remember_key(request) or self._app
+        error = self._refusal(request)
+        answer: ASGIApp = self._explain(request, error) if error else self._remember_key(request) or self._app
         return await answer(scope, self._limited(receive), _with_safety_headers(send))
 
     def _has_key(self, request: Request) -> bool:
@@ -108,23 +113,22 @@ class Guard:
         )
         return any(self._access.is_key(offer) for offer in offers)
 
-    def _refuse(self, request: Request) -> Response | None:
+    def _refusal(self, request: Request) -> BadInput | None:
         if not self._access.knows_host(request.headers.get("host", "")):
-            return refusal(403, "Unknown host name. Use the address that the terminal shows.")
+            return Forbidden("unknown_host")
         if _is_from_another_site(request):
-            return refusal(403, "Requests from other sites are refused.")
+            return Forbidden("other_site")
         is_self_guarded = request.scope["path"].startswith(self._access.self_guarded)
         if not (request.method in LOOKING or may_change(request) or is_self_guarded):
-            return refusal(403, "Spectators can only look. Open the referee's link, which has the key.")
+            return Forbidden("only_looking")
         length = request.headers.get("content-length", "0")
         if not length.isdecimal() or int(length) > self._access.max_body_bytes:
-            return refusal(413, self._too_large())
+            return _too_large(self._access.max_body_bytes)
         return None
 
     def _remember_key(self, request: Request) -> Response | None:
         """Move the key from the address bar, where the whole room can read it, into a cookie."""
-        opens_a_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
-        if not (opens_a_page and self._access.is_key(request.query_params.get("key", ""))):
+        if not (opens_a_page(request) and self._access.is_key(request.query_params.get("key", ""))):
             return None
         response = RedirectResponse(request.url.remove_query_params("key"), 303)
         response.set_cookie(_cookie_name(request), self._access.key, KEY_COOKIE_AGE_S, httponly=True)
@@ -139,13 +143,14 @@ class Guard:
             message = await receive()
             received += len(message.get("body", b""))
             if received > self._access.max_body_bytes:
-                raise HTTPException(413, self._too_large())
+                raise _too_large(self._access.max_body_bytes)
             return message
 
         return counted
 
-    def _too_large(self) -> str:
-        return f"The request is larger than the limit of {self._access.max_body_bytes // 1024} KiB."
+
+def _too_large(most_bytes: int) -> TooLarge:
+    return TooLarge("too_large", most_kib=most_bytes // 1024)
 
 
 def _own_names() -> set[str]:

@@ -14,7 +14,8 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from referee.web.access import may_change, refusal
+from referee.errors import Unavailable
+from referee.web.access import may_change
 
 MAX_VIEWERS = 600  # above the players of the largest tournament
 KEPT_FOR_KEYS = 100  # beyond those, so that no crowd can lock the referee out
@@ -81,7 +82,7 @@ class _Stream(StreamingResponse):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._changes.admitted >= MAX_VIEWERS + (KEPT_FOR_KEYS if may_change(Request(scope)) else 0):
-            return await refusal(503, "Too many viewers. Try again later.")(scope, receive, send)
+            raise Unavailable("too_many_viewers")
         self._changes.admitted += 1
         try:
             return await super().__call__(scope, receive, send)

@@ -16,12 +16,12 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from referee.errors import BadInput, Refused
+from referee.errors import BadInput, Place, explained
 from referee.languages import LANGUAGES, Language, Words
 from referee.replay.markup import jpeg_url
 from referee.seats import shown_name
 from referee.user import home_page
-from referee.web.access import MAX_BODY_BYTES, Access, Guard, encodable, may_change, refusal, small_body
+from referee.web.access import MAX_BODY_BYTES, Access, Guard, encodable, may_change, opens_a_page, small_body
 from referee.web.once import SharedResponse
 
 LANGUAGE_COOKIE = "moose_lang"
@@ -67,21 +67,26 @@ class Site:
         return remember_language(request, HTMLResponse(html, status))
 
     def app(self, routes: Sequence[BaseRoute], access: Access) -> Starlette:
-        """In a route, `BadInput` becomes status 400 with `{"error": message}`, and `Refused` 409."""
+        """A route refuses by raising `BadInput`. Any other exception is explained too, and also logged."""
         static = Mount("/static", StaticFiles(packages=[(name, "static") for name in self._packages]))
-        errors = BadInput, Refused, HTTPException, ClientDisconnect
+        errors = BadInput, HTTPException, ClientDisconnect, Exception
         return Starlette(
             routes=[*routes, static],
-            middleware=[Middleware(Guard, access)],
+            middleware=[Middleware(Guard, access, self._explain)],
             exception_handlers=dict.fromkeys(errors, self._explain),
         )
 
-    async def _explain(self, request: Request, error: Exception) -> Response:
-        if isinstance(error, HTTPException):
-            return refusal(error.status_code, error.detail)
-        if isinstance(error, Refused):
-            return refusal(409, self.words.say(language_of(request), f"refused_{error}"))
-        return refusal(400, str(error))
+    def _explain(self, request: Request, cause: Exception) -> Response:
+        """A page of its own for an address that was opened, and otherwise `{"error": text}`."""
+        if isinstance(cause, HTTPException):  # Starlette's, for an address or a method without a route
+            error, status = BadInput("not_found"), cause.status_code
+        else:
+            error = explained(cause)
+            status = error.status
+        if opens_a_page(request):
+            language = language_of(request)
+            return HTMLResponse(self.render("error.html", language, text=error.say(language)), status)
+        return JSONResponse({"error": encodable(error.say(place_of(request)))}, status)
 
 
 def action(path: str, form: type[Form], act: Callable[[Form, Request], object]) -> Route:
@@ -91,7 +96,7 @@ def action(path: str, form: type[Form], act: Callable[[Form, Request], object]) 
         try:
             asked = msgspec.json.decode(await small_body(request, MAX_BODY_BYTES), type=form)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise BadInput(f"The request is not understood: {error}.") from None
+            raise BadInput("bad_request", cause=error) from None
         return JSONResponse(await run_in_threadpool(act, asked, request) or {"ok": True})
 
     return Route(path, answer, methods=["POST"])
@@ -103,6 +108,12 @@ def language_of(request: Request) -> Language:
     wishes += request.headers.get("accept-language", "").split(",")
     codes = (wish.strip()[:2].lower() for wish in wishes)
     return next((language for code in codes for language in LANGUAGES if language == code), "en")
+
+
+def place_of(request: Request) -> Place:
+    """Browsers always ask for a language. A program that asks for none is told what a terminal would be."""
+    asks = "lang" in request.query_params or "accept-language" in request.headers
+    return language_of(request) if asks or LANGUAGE_COOKIE in request.cookies else "terminal"
 
 
 def remember_language(request: Request, response: Response) -> Response:

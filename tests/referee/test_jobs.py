@@ -16,13 +16,13 @@ def ended(*command):
 def test_a_failure_arrives_whole_and_its_text_is_not_taken_for_progress(tmp_path):
     job = ended("replay", tmp_path / MISLEADING)
     assert (job.state, job.progress) == ("failed", None)
-    assert job.problem.startswith(f"Cannot read {tmp_path / MISLEADING}")
+    assert job.problem["terminal"].startswith(f"Cannot read {tmp_path / MISLEADING}")
 
 
 def test_progress_arrives(tmp_path):
     record, _ = film(tmp_path, length_s=4.0)
     job = ended("replay", record, f"--video={tmp_path / 'a.mp4'}")
-    assert (job.state, job.problem, job.progress.title) == ("done", "", "Writing the video")
+    assert (job.state, job.problem, job.progress.title) == ("done", {}, "Writing the video")
     assert 0 < job.progress.percent <= 100
 
 

@@ -170,12 +170,11 @@ def _show(file: Path, as_json: bool, round_number: int | None = None) -> None:
     from referee.tournament.sheets import seating_json
     from referee.tournament.store import Store
     from referee.tournament.terminal import show_round
-    from referee.tournament.wording import Refusal
 
     rounds = Store(file).read().rounds
     number = round_number or len(rounds)
     if not 1 <= number <= len(rounds):
-        raise Refusal("such_round", round=number)
+        raise BadInput("no_such_round", round=number)
     if as_json:
         print_json(seating_json(rounds[number - 1]))
     else:

@@ -114,7 +114,7 @@ def test_large_bodies_are_refused_with_or_without_a_stated_length(local):
 @pytest.mark.parametrize("body", [b"", b"[]", b"{", b"\xff", b"[" * 2000])
 def test_a_body_that_is_no_json_object_gets_a_message(local, body):
     answer = local.post("/change", content=body)
-    assert (answer.status_code, "not understood" in answer.json()["error"]) == (400, True)
+    assert (answer.status_code, "cannot be read" in answer.json()["error"]) == (400, True)
 
 
 def test_inline_scripts_run_only_in_a_sandbox(local):
