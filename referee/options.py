@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
+import msgspec
+
 from referee.errors import BadInput, quoted
 from referee.folder import set_in
 from referee.record.events import (
@@ -14,6 +16,7 @@ from referee.record.events import (
     LONGEST_HEAD_START_S,
     TOKENS_TO_WIN,
     CloseCalls,
+    Game,
     Place,
     Side,
 )
@@ -39,6 +42,15 @@ class Options:
     source: str | None = None
     trace: bool = False  # also save what was perceived in each frame
     clips: bool = True  # keep a small video of each round of a recording, for the review
+
+    def house_rules_in(self, game: Game) -> Game:
+        return msgspec.structs.replace(
+            game,
+            target=self.target,
+            close_calls=self.close_calls,
+            head_starts_s={p.name: p.head_start_s for p in self.players if p.head_start_s or p.is_child},
+            children=tuple(player.name for player in self.players if player.is_child),
+        )
 
     @property
     def moose_place(self) -> Place | None:
@@ -81,7 +93,7 @@ def options_from(
         any_fingers=any_fingers,
         strict=strict,
         target=target,
-        close_calls=_close_calls_from(close_calls),
+        close_calls=close_calls_from(close_calls),
         set_path=set_path and set_in(set_path),
         moose=(moose or "").strip() or None,
         press_model=press_model,
@@ -97,7 +109,7 @@ def side_from(text: str, flag: str) -> Side:
     raise BadInput(f"{flag} cannot be {quoted(text)}. Choose colour or dark.")
 
 
-def _close_calls_from(text: str) -> CloseCalls:
+def close_calls_from(text: str) -> CloseCalls:
     choices: tuple[CloseCalls, ...] = get_args(CloseCalls)
     for choice in choices:
         if choice == text.strip().lower():

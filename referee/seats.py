@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, count
 
 from referee.errors import BadInput, quoted
+from referee.house_rules import Handicap
 from referee.languages import Language
 from referee.record.events import LONGEST_NAME, MOST_PLAYERS
 from referee.record.names import clean_name
@@ -26,6 +27,13 @@ class Player:
     clock: float  # seen from the middle of the upright picture
     head_start_s: float = 0.0
     is_child: bool = False
+
+    @property
+    def handicap(self) -> Handicap:
+        return Handicap(self.head_start_s, self.is_child)
+
+    def with_handicap(self, handicap: Handicap) -> "Player":
+        return Player(self.name, self.clock, handicap.head_start_s, handicap.is_child)
 
 
 def parse_players(text: str) -> tuple[Player, ...]:

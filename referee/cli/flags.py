@@ -9,9 +9,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from referee.house_rules import MOST_TO_WIN
 from referee.options import options_from
-
-MOST_TO_WIN = 44  # a full set without the Moose
 
 Players = Annotated[
     str | None,

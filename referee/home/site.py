@@ -21,6 +21,8 @@ from referee.folder import PAGE, RECORD, SHARED
 from referee.home import cameras, deleting, tasks, uploads
 from referee.home.camera_table import CameraTable, JoinForm
 from referee.home.games import Games, KeptGame, as_text
+from referee.home.judging_form import PlayerForms, player_flags, players_of
+from referee.house_rules import remember_rules, remembered_rules
 from referee.jobs.job import Job, Jobs, Task
 from referee.languages import Language
 from referee.live.exports import film
@@ -52,11 +54,13 @@ class PlayForm(Struct):
 
 class RecordingForm(Struct):
     sizes: list[Annotated[int, Meta(ge=0)]]  # of its files, in bytes
+    players: PlayerForms = []  # only to be checked, before the long copying
 
 
 class JudgeForm(Struct):
     id: Text
     variant: Variant = field(default_factory=Variant)
+    players: PlayerForms = []
 
 
 class ShareForm(Struct):
@@ -161,11 +165,13 @@ class Home:
             return Response(msgspec.json.encode(cameras.previews()), media_type="application/json")
 
     def _judge_page(self, request: Request) -> dict[str, object]:
-        return {"waiting": self.games.find(request.query_params.get("id", "")), "usual": Variant()}
+        last, waiting = remembered_rules(), self.games.find(request.query_params.get("id", ""))
+        return {"waiting": waiting, "usual": Variant(target=last.target, close_calls=last.close_calls)}
 
     def _new_recording(self, form: RecordingForm) -> str:
         if not 0 < len(form.sizes) <= uploads.MOST_UPLOADS or max(form.sizes) > uploads.LARGEST_UPLOAD_BYTES:
             raise Refused("files")
+        players_of(form.players)
         if not uploads.has_room(self._folder, sum(form.sizes)):
             raise Refused("no_room")
         try:
@@ -185,7 +191,11 @@ class Home:
         game = self._game(form.id)
         if not game.to_judge:
             raise Refused("files")
-        flags = tasks.flags_of(game) if game.summary else tasks.variant_flags(form.variant)
+        if game.summary:
+            flags = tasks.flags_of(game)
+        else:
+            flags = [*tasks.variant_flags(form.variant), *player_flags(players_of(form.players))]
+            remember_rules(form.variant.target, form.variant.close_calls)
         return self._start_with_review(tasks.judge(game.out, game.to_judge, flags))
 
     def _games_page(self, _: Request) -> dict[str, object]:

@@ -22,7 +22,8 @@ def variant_flags(variant: Variant | Game) -> list[str]:
         "--strict": variant.strict,
     }
     sides = f"--tokens={variant.token_side}", f"--cards={variant.card_side}"
-    return [*sides, *(flag for flag, is_on in switches.items() if is_on)]
+    rules = f"--target={variant.target}", f"--close-calls={variant.close_calls}"
+    return [*sides, *rules, *(flag for flag, is_on in switches.items() if is_on)]
 
 
 def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str]) -> Task:
@@ -38,7 +39,7 @@ def judge(run: Path, files: Sequence[Path], flags: Sequence[str]) -> Task:
 def flags_of(game: KeptGame) -> list[str]:
     """For judging its recording again, in the same way."""
     saved = read_record(game.folder / RECORD).game
-    flags = [*variant_flags(saved), f"--target={saved.target}", f"--close-calls={saved.close_calls}"]
+    flags = variant_flags(saved)
     if saved.seats and not saved.open_seats:
         flags.append("--players=" + ",".join(f"{player}@{clock}" for player, clock in saved.seats.items()))
     flags += [f"--child={player}" for player in saved.children]

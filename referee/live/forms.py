@@ -7,9 +7,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from referee.house_rules import Handicap, Target
 from referee.live.seating import Seating
 from referee.options import Options
-from referee.record.events import Clock, Side
+from referee.record.events import Clock, CloseCalls, Side
 from referee.record.names import clean_name
 from referee.seats import HOURS, Player
 
@@ -25,6 +26,8 @@ class SetUpForm(Struct):
     moose_rule: bool | None = None
     any_fingers: bool | None = None
     strict: bool | None = None
+    target: Target | None = None
+    close_calls: CloseCalls | None = None
 
     def variant_in(self, options: Options) -> Options:
         return replace(options, **{key: value for key, value in asdict(self).items() if value is not None})
@@ -36,6 +39,7 @@ class SeatChangeForm(Struct):
     id: int | None = None
     name: str | None = None
     clock: Clock | None = None
+    handicap: Handicap | None = None
     remove: bool = False
 
     def applied_to(self, seating: Seating) -> Seating:
@@ -45,6 +49,8 @@ class SeatChangeForm(Struct):
             seating = seating.named(self.id, clean_name(self.name) if self.name.strip() else "")
         if self.clock is not None:
             seating = seating.moved(self.id, self.clock)
+        if self.handicap is not None:
+            seating = seating.handicapped(self.id, self.handicap)
         return seating.removed(self.id) if self.remove else seating
 
 

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 
 from wakepy import keep
 
 from referee.errors import CannotSave, Refused
+from referee.house_rules import remember_rules, remembered_rules
 from referee.live.advice import Adviser
 from referee.live.forms import SetUpForm, seat_in_order
 from referee.live.output import OutputWorker
@@ -76,6 +77,19 @@ class LiveGame:
 
     def set_up(self, choice: SetUpForm) -> None:
         self.before_play(lambda table: table.arrange(choice.variant_in(table.options), table.seating))
+
+    def choose(self, choice: SetUpForm) -> None:
+        """A person's choice on the page, whose house rules are offered again next time."""
+        self.set_up(choice)
+        if choice.target or choice.close_calls:
+            remember_rules(self._table.options.target, self._table.options.close_calls)
+
+    def recall_rules(self) -> None:
+        """Takes up the house rules that were last chosen on a page, unless flags gave some."""
+        now, usual, last = self._table.options, Options(), remembered_rules()
+        if (now.target, now.close_calls) == (usual.target, usual.close_calls) and not self._plan.link:
+            with suppress(Refused):  # the first card has just been turned
+                self.set_up(SetUpForm(target=last.target, close_calls=last.close_calls))
 
     def change_seating(self, change: Callable[[Seating], Seating]) -> None:
         self.before_play(lambda table: table.arrange(table.options, change(table.seating)))
@@ -162,7 +176,10 @@ class LiveGame:
         if not assignment.players:
             self._output.say("The tournament has seated nobody at this table yet.")
             return options
-        players = seat_in_order(assignment.players, options.players)
+        players = tuple(
+            player.with_handicap(assignment.handicaps.get(player.name, player.handicap))
+            for player in seat_in_order(assignment.players, options.players)
+        )
         seats = ", ".join(f"{player.name} at {player.clock:g}" for player in players)
         self._output.say(f"Round {assignment.round}, table {assignment.table}: {seats} o'clock.")
         return replace(options, players=players, open_seats=False)

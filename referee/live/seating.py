@@ -1,17 +1,18 @@
 """Who sits where before the first card: names that were typed, and seats that the roll call has given."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 
 from referee.errors import Refused
+from referee.house_rules import Handicap
 from referee.record.events import MOST_PLAYERS
 from referee.seats import Player, default_number, hours_apart, numbered_name
 
 FIRST_GUESSES = (6, 12, 3, 9, 2, 8, 4, 10, 1, 7, 5, 11)
 # A press gives a seat to within an hour. A chair that nobody has answered for may be further off.
 OWN_CHAIR_HOURS, NEAR_CHAIR_HOURS = 1.0, 2.5
-NOBODY = Player("", 0)
+NO_HANDICAP = Handicap()
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Chair:
     is_placed: bool = False  # a person or a press chose the clock position, which is otherwise a guess
     answers: int = 0  # presses of the Moose
     hand: int | None = None  # the track of the hand that last pressed it
-    given: Player = NOBODY  # as the options had them, with any head start
+    handicap: Handicap = NO_HANDICAP
 
     @property
     def is_taken(self) -> bool:
@@ -38,7 +39,7 @@ class Seating:
     @classmethod
     def of(cls, players: Iterable[Player], is_placed: bool = True, is_closed: bool = False) -> "Seating":
         chairs = tuple(
-            Chair(n, p.clock, "" if default_number(p.name) else p.name, is_placed, given=p)
+            Chair(n, p.clock, "" if default_number(p.name) else p.name, is_placed, handicap=p.handicap)
             for n, p in enumerate(players)
         )
         return cls(chairs, is_closed) if chairs else cls(()).added().added()
@@ -50,7 +51,7 @@ class Seating:
         names, players = {chair.name.casefold() for chair in taken}, {}
         for number, chair in enumerate(taken, 1):
             free = (name for n in count(number) if (name := numbered_name(n)).casefold() not in names)
-            players[chair.id] = replace(chair.given, name=chair.name or next(free), clock=chair.clock)
+            players[chair.id] = Player(chair.name or next(free), chair.clock).with_handicap(chair.handicap)
             names.add(players[chair.id].name.casefold())
         return players
 
@@ -78,6 +79,13 @@ class Seating:
             raise Refused("same_name")
         return self._with(replace(self._chair(chair_id), name=name))
 
+    def handicapped(self, chair_id: int, handicap: Handicap) -> "Seating":
+        return self._with(replace(self._chair(chair_id), handicap=handicap))
+
+    def with_handicaps(self, by_name: Mapping[str, Handicap]) -> "Seating":
+        chairs = tuple(replace(c, handicap=by_name.get(c.name, c.handicap)) for c in self.chairs)
+        return replace(self, chairs=chairs)
+
     def moved(self, chair_id: int, clock: float) -> "Seating":
         """Whoever sat there takes this chair's old place, so that two players can swap."""
         chair = self._chair(chair_id)
@@ -103,7 +111,7 @@ class Seating:
 
     def called_again(self) -> "Seating":
         """The names stay, and each has to press again for a seat."""
-        chairs = tuple(Chair(c.id, c.clock, c.name, given=c.given) for c in self.chairs)
+        chairs = tuple(Chair(c.id, c.clock, c.name, handicap=c.handicap) for c in self.chairs)
         return replace(self, chairs=chairs, last_answer=None)
 
     def _making_room(self, chair: Chair) -> "Seating":

@@ -100,9 +100,12 @@ class TournamentSync:
             return
         if game is None and self._is_new(orders):
             self._game.reseat()
-        elif game is None and orders.variant:
-            if any(getattr(status.options, key) != value for key, value in asdict(orders.variant).items()):
-                self._game.set_up(SetUpForm(**asdict(orders.variant)))
+        elif game is None:
+            variant = asdict(orders.variant) if orders.variant else {}
+            if any(getattr(status.options, key) != value for key, value in variant.items()):
+                self._game.set_up(SetUpForm(**variant))
+            if status.seating.with_handicaps(orders.handicaps) != status.seating:
+                self._game.change_seating(lambda seating: seating.with_handicaps(orders.handicaps))
         elif self._is_new(orders) and (self._is_over(game) or (playing and playing.round < orders.round)):
             self._game.rematch()
 

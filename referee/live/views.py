@@ -166,6 +166,7 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "label": wording.label,
         "default_number": default_number,
         "verdict": wording.verdict,
+        "rules_in_words": wording.rules_in_words,
         "reason": wording.reason,
         "phrase": partial(phrase, language=wording.language),
         "why_unseen": partial(why_unseen, language=wording.language),

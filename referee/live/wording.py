@@ -10,10 +10,11 @@ from referee.labels import labeller
 from referee.languages import Language, Words
 from referee.live.status import Status
 from referee.live.store import GameSnapshot
-from referee.record.events import NameToken
+from referee.options import Options
+from referee.record.events import RECORD_FORMAT, Game, NameToken
 from referee.rules.outcome import Amendment, Call, RuledRound
-from referee.seats import shown_name
-from referee.words import Label, Part, decided_by, listed, say
+from referee.seats import shown_name, with_names_shown
+from referee.words import Label, Part, decided_by, house_rules, listed, say
 
 
 def stage_of(game: GameSnapshot | None, status: Status | None) -> str:
@@ -56,6 +57,12 @@ class GameWording:
             return self.t(f"stage_{stage}_unknown")
         names = (outcome.winners or (outcome.next_leader or "",)) if outcome else ()
         return self.t(f"stage_{stage}", *names, n=len(names))
+
+    def rules_in_words(self, of: Game | Options) -> list[str]:
+        """The house rules of a game, or those that are chosen for the next."""
+        if isinstance(of, Options):
+            of = of.house_rules_in(Game(RECORD_FORMAT, tuple(player.name for player in of.players), ()))
+        return [with_names_shown(rule, self.language) for rule in house_rules(of, self.language)]
 
     def verdict(self, call: Call | None) -> str:
         if call is None:

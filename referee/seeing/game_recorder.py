@@ -1,5 +1,6 @@
 """Writes what vision observes into records and evidence, for a recording and a camera alike."""
 
+import dataclasses
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
@@ -159,15 +160,8 @@ class GameRecorder:
         game = game_line(table, self.options, self._seats, drawn or leader)
         names = known_names(self._token_set) if isinstance(self._token_set, TokenSet) else {}
         names = {token: name for token, name in names.items() if token in game.tokens}
-        return replace(
-            game,
-            token_names=names,
-            expects_end=self._expects_end,
-            target=self.options.target,
-            close_calls=self.options.close_calls,
-            head_starts_s={p.name: p.head_start_s for p in self._seats if p.head_start_s or p.is_child},
-            children=tuple(player.name for player in self._seats if player.is_child),
-        )
+        seated = dataclasses.replace(self.options, players=tuple(self._seats))
+        return seated.house_rules_in(replace(game, token_names=names, expects_end=self._expects_end))
 
     def _write_play(self, seen: Observation, writer: RecordWriter) -> None:
         converter, number = self._converter(writer), sum(isinstance(e, Card) for e in writer.record.events)

@@ -1,13 +1,14 @@
 """What the organiser's page may ask for, and the change that each of its buttons makes."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Annotated
 
 import msgspec
 
 from referee.errors import BadInput, quoted
-from referee.record.events import Side
+from referee.house_rules import Handicap, HeadStart, Target
+from referee.record.events import TOKENS_TO_WIN, CloseCalls, Side
 from referee.tournament import cameras, clocks, players, results, rounds, undoing
 from referee.tournament.names import LARGEST_ROSTER, name_key, parse_columns, split_names
 from referee.tournament.parcel import Parcel, checked
@@ -34,6 +35,8 @@ class DeskForm(msgspec.Struct, frozen=True):
     other: str = ""
     new: str = ""
     now: bool = False
+    head_start_s: HeadStart = 0.0
+    is_child: bool = False
     # A roster or a recorded game
     file: bytes = b""
     evidence: dict[str, bytes] = {}
@@ -64,6 +67,8 @@ class DeskForm(msgspec.Struct, frozen=True):
     moose_rule: bool = True
     any_fingers: bool = False
     strict: bool = False
+    target: Target = TOKENS_TO_WIN
+    close_calls: CloseCalls = "ask"
 
 
 def previewed(tournament: Tournament, form: DeskForm) -> Roster:
@@ -96,7 +101,7 @@ def _enrol(change: Change, form: DeskForm) -> list[Event]:
 
 
 def _vary(change: Change, form: DeskForm) -> list[Event]:
-    variant = Variant(form.token_side, form.card_side, form.moose_rule, form.any_fingers, form.strict)
+    variant = Variant(**{each.name: getattr(form, each.name) for each in fields(Variant)})
     return rounds.set_variant(change, variant)
 
 
@@ -134,6 +139,9 @@ _ACTIONS: dict[str, Callable[[Change, DeskForm], list[Event]]] = {
     "drop": lambda change, form: players.drop(change, form.name, form.now),
     "rename": lambda change, form: players.rename(change, form.name, form.new),
     "remove": lambda change, form: players.remove(change, form.name),
+    "handicap": lambda change, form: players.set_handicap(
+        change, form.name, Handicap(form.head_start_s, form.is_child)
+    ),
     # Rounds
     "configure": lambda change, form: rounds.configure(change, form.title, form.table_size),
     "vary": _vary,

@@ -128,6 +128,7 @@ def assignment(tournament: Tournament, number: int, now_s: float) -> Assignment:
         title=tournament.title,
         stage=played.stage if played else "swiss",
         variant=tournament.variant,
+        handicaps=tournament.handicaps_of(table.players if table else ()),
         left_s=clock.seconds_left(now_s) if clock else None,
         clock_runs=clock is not None and clock.is_running,
         time_called=bool(played and table and not table.entry and played.time_is_called(table, now_s)),

@@ -16,6 +16,7 @@ import httpx
 import msgspec
 
 from referee.errors import BadInput
+from referee.house_rules import Handicap
 from referee.record.events import MOST_PLAYERS, Name
 from referee.record.files import sync_folder, write_whole
 from referee.record.names import printable
@@ -43,6 +44,7 @@ class Assignment(msgspec.Struct, frozen=True):
     title: str = ""
     stage: Stage = "swiss"
     variant: Variant | None = None
+    handicaps: dict[str, Handicap] = {}
     left_s: float | None = None  # on the round's clock
     clock_runs: bool = False
     time_called: bool = False

@@ -1,16 +1,18 @@
 """From a game record to the outcome that a tournament counts, and whether it must wait for a ruling."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import fields
 
 from msgspec.structs import replace
 
 from referee.errors import BadInput
+from referee.house_rules import Handicap
 from referee.questions import open_queries
-from referee.record.events import TOKENS_TO_WIN, Correction, Game, Press, Record, Undo
+from referee.record.events import Correction, Press, Record, Undo
 from referee.rules.game import rule
 from referee.rules.outcome import Outcome as Ruled
 from referee.rules.stats import player_stats
-from referee.tournament.state import Conduct, GameResult, OpenCall, Variant
+from referee.tournament.state import Conduct, GameResult, OpenCall, Tournament, Variant
 
 # The rulings on nine two-way calls, in every combination, take about a second. With more, the game is
 # held rather than guessed at.
@@ -20,12 +22,12 @@ Verdict = Callable[[Ruled], Hashable]
 
 
 def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, stopped: bool) -> GameResult:
-    """`names` are the roster's, in the record's order. In a `stopped` game most tokens win, 7 or not."""
+    """`names` are the roster's, in the record's order. In a `stopped` game the most tokens win."""
     ruled = rule(record)
     known = dict(zip(ruled.players, names, strict=True))
     held = _could_change(record, _verdict(places_matter, stopped))
     if not (ruled.winners or stopped or held):
-        raise BadInput("no_winner")
+        raise BadInput("no_winner", n=record.game.target)
     calls = (
         OpenCall(n, call.token, tuple(known[name] for name in call.tied)) for n, call in ruled.open_calls
     )
@@ -36,11 +38,15 @@ def outcome_of(record: Record, names: Sequence[str], *, places_matter: bool, sto
     )
 
 
-def variant_of(game: Game) -> Variant | None:
-    """None for a game with house rules, which no tournament's variant has."""
-    if game.target != TOKENS_TO_WIN or game.head_starts_s or game.children or game.close_calls != "ask":
-        return None
-    return Variant(game.token_side, game.card_side, game.moose_rule, game.any_fingers, game.strict)
+def follows_the_rules(tournament: Tournament, record: Record, names: Sequence[str]) -> bool:
+    """Whether it has the variant and the house rules that the desk has set. `names` are as above."""
+    ruled = rule(record)
+    game, wanted = ruled.game, tournament.handicaps_of(names)
+    variant = Variant(**{each.name: getattr(game, each.name) for each in fields(Variant)})
+    played = (Handicap(game.head_start_s(player), player in game.children) for player in ruled.players)
+    return tournament.variant in (None, variant) and all(
+        wanted.get(name, handicap) == handicap for name, handicap in zip(names, played, strict=True)
+    )
 
 
 def is_same_game(one: Record, other: Record) -> bool:

@@ -17,13 +17,14 @@ SETTINGS = ("title", "table_size", "finished", "variant", "auto_accept", "round_
 TABLES = {
     "players": (("name",), ("dropped", "checked_in")),
     "absences": (("player", "round"), ()),
+    "handicaps": (("player",), ("head_start_s", "is_child")),
     "rounds": (("number",), ("stage", "secret")),
     "seats": (("player", "round", "table_number", "seat"), ()),
     "clocks": (("round",), ("ends_at_s", "left_s")),
     "time_calls": (("round", "table_number"), ()),
     "cameras": (("id",), ("name", "table_number")),
 }
-_BEGIN_WITH_A_NAME = ("players", "absences", "seats")
+_BEGIN_WITH_A_NAME = ("players", "absences", "handicaps", "seats")
 
 
 @dataclass(frozen=True)

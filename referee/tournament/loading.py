@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import msgspec
 
+from referee.house_rules import Handicap
 from referee.tournament.state import (
     Entry,
     GameResult,
@@ -27,6 +28,7 @@ def load(db: sqlite3.Connection) -> Tournament:
     query = "SELECT title, table_size, seed, finished, variant, auto_accept, round_minutes FROM tournament"
     title, table_size, seed, finished, variant, auto_accept, round_minutes = db.execute(query).fetchone()
     cameras = db.execute("SELECT id, name, table_number FROM cameras ORDER BY rowid").fetchall()
+    handicaps = db.execute("SELECT player, head_start_s, is_child FROM handicaps ORDER BY player").fetchall()
     return Tournament(
         title=title,
         table_size=table_size,
@@ -39,6 +41,7 @@ def load(db: sqlite3.Connection) -> Tournament:
         auto_accept=bool(auto_accept),
         round_minutes=round_minutes,
         cameras=tuple(TableCamera(*row) for row in cameras),
+        handicaps={name: Handicap(start_s, bool(is_child)) for name, start_s, is_child in handicaps},
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from referee.errors import BadInput
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 
 def version_of(db: sqlite3.Connection) -> int:
@@ -22,6 +22,8 @@ def upgrade(db: sqlite3.Connection) -> None:
     if version < 2:
         _run(db, "schema_2.sql")
         _note_openings(db)
+    if version < 3:
+        _run(db, "schema_3.sql")
     db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
     db.execute("COMMIT")
 

@@ -19,7 +19,7 @@ class ResultOptions:
     """What may be said about a game beyond its scores."""
 
     round: int | None = None  # by default the latest in which these players shared a table
-    stopped: bool = False  # time was called before anyone had 7
+    stopped: bool = False  # time was called before anyone had won
     names: tuple[str, ...] = ()  # the record's players as the roster calls them, in the record's order
     likely_round: int | None = None  # unlike `round`, it gives way if these players did not meet then
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from referee.errors import BadInput
+from referee.house_rules import Handicap
 from referee.tournament.loading import outcome_from_json, outcome_to_json
 from referee.tournament.names import LARGEST_ROSTER, checked_name, identify, name_key
 from referee.tournament.rounds import leave_table, reseat, take_a_seat
@@ -112,6 +113,15 @@ def check_in(change: Change, typed: str, is_here: bool = True) -> list[Event]:
         change.db.execute("DELETE FROM absences WHERE player = ? AND round = 1", (name,))
     change.db.execute("UPDATE players SET checked_in = ? WHERE name = ?", (is_here, name))
     return [change.log("checked_in" if is_here else "checked_out", name=name)]
+
+
+def set_handicap(change: Change, typed: str, handicap: Handicap) -> list[Event]:
+    """Cameras take it up with that player's next game."""
+    name = _one(change, typed)
+    row = (name, handicap.head_start_s, handicap.is_child)
+    change.db.execute("INSERT OR REPLACE INTO handicaps VALUES (?, ?, ?)", row)
+    kind = "child" if handicap.is_child else "head_start" if handicap.head_start_s else "no_handicap"
+    return [change.log(kind, name=name, seconds=f"{handicap.head_start_s:g}")]
 
 
 def _dissolve(change: Change, table: TournamentTable) -> list[Event]:

@@ -6,12 +6,18 @@ from dataclasses import replace
 
 from referee.errors import BadInput
 from referee.questions import Query, queries
-from referee.record.events import TOKENS_TO_WIN, Confirm, Correction, Record, Ruling
+from referee.record.events import Confirm, Correction, Record, Ruling
 from referee.record.names import printable
 from referee.record.reading import parse_record
 from referee.rules.game import rule
 from referee.tournament import parcel as parcels
-from referee.tournament.games import adds_nothing, corrections_to_keep, is_same_game, outcome_of, variant_of
+from referee.tournament.games import (
+    adds_nothing,
+    corrections_to_keep,
+    follows_the_rules,
+    is_same_game,
+    outcome_of,
+)
 from referee.tournament.loading import outcome_to_json
 from referee.tournament.names import HIGHEST_SCORE, identify
 from referee.tournament.parcel import Parcel
@@ -24,7 +30,6 @@ __all__ = ["ResultOptions", "find_table"]
 
 # Enough for honest typing mistakes, and too few to flood the history.
 MOST_REPORTS_A_TABLE = 20
-MOST_TOKENS_AT_THE_END = TOKENS_TO_WIN + 1  # one short of the win, and then a token with each hand
 
 Typed = Sequence[tuple[str, int]]
 
@@ -33,7 +38,7 @@ def report_scores(change: Change, typed: Typed, terms: ResultOptions) -> list[Ev
     table, outcome = _typed(change.before, typed, terms)
     if table.outcome and table.outcome.scores == outcome.scores:
         return [_already(change, table)]
-    too_high = [change.remark("unlikely", **facts) for facts in _beyond_the_rules(outcome)]
+    too_high = [change.remark("unlikely", **facts) for facts in _beyond_the_rules(change.before, outcome)]
     return _count_typed(change, table, outcome, "organiser") + too_high
 
 
@@ -46,7 +51,7 @@ def report_from_slip(change: Change, table: TournamentTable, typed: Typed, stopp
         # The players now agree with the result, so what they sent in between no longer waits.
         dismissed = accept(change, table, instead=False, entry=table.report.id) if table.report else []
         return [*dismissed, _already(change, table)]
-    if too_high := _beyond_the_rules(outcome):
+    if too_high := _beyond_the_rules(change.before, outcome):
         raise BadInput("no_such_score", **too_high[0])
     if table.report and table.report.outcome.scores == outcome.scores:
         return [change.remark("reported", **table.place, scores=str(outcome))]
@@ -78,7 +83,8 @@ def report_record(change: Change, parcel: Parcel, terms: ResultOptions) -> list[
         events += _what_stands(change, table.entry, kept)
     if twin := placed.twin:
         events.append(change.remark("looks_alike", **twin.place))
-    return events + ([change.remark("other_variant")] if _is_other_variant(change, record) else [])
+    is_regular = follows_the_rules(change.before, record, placed.cast)
+    return events + ([] if is_regular else [change.remark("other_variant")])
 
 
 def receive(change: Change, parcel: Parcel) -> list[Event]:
@@ -183,35 +189,33 @@ def _typed(tournament: Tournament, typed: Typed, terms: ResultOptions) -> tuple[
     names = identify([name for name, _ in typed], (player.name for player in tournament.players))
     outcome = GameResult(dict(zip(names, (tokens for _, tokens in typed), strict=True)), typed=True)
     table = tables_of(tournament, names, terms.round)[-1]
-    if _was_stopped(outcome) and not terms.stopped:
-        raise BadInput("no_winner")
+    if _was_stopped(tournament, outcome) and not terms.stopped:
+        raise BadInput("no_winner", n=tournament.target)
     if (total := sum(outcome.scores.values())) > HIGHEST_SCORE:
         raise BadInput("no_such_scores", total=total, most=HIGHEST_SCORE)
     return table, outcome
 
 
-def _beyond_the_rules(outcome: GameResult) -> list[dict[str, str | int]]:
-    return [{"name": name, "tokens": n} for name, n in outcome.scores.items() if n > MOST_TOKENS_AT_THE_END]
+def _beyond_the_rules(tournament: Tournament, outcome: GameResult) -> list[dict[str, str | int]]:
+    target = tournament.target
+    most = target + 1  # one short of the win, and then a token with each hand
+    return [{"name": name, "tokens": n, "target": target} for name, n in outcome.scores.items() if n > most]
 
 
-def _was_stopped(outcome: GameResult) -> bool:
-    return max(outcome.scores.values()) < TOKENS_TO_WIN
+def _was_stopped(tournament: Tournament, outcome: GameResult) -> bool:
+    return max(outcome.scores.values()) < tournament.target
 
 
 def _is_too_early(change: Change, table: TournamentTable, outcome: GameResult) -> bool:
     """Whether the table stopped its game although time had not been called."""
     is_called = change.before.rounds[table.round - 1].time_is_called(table, time.time())
-    return _was_stopped(outcome) and not is_called
-
-
-def _is_other_variant(change: Change, record: Record) -> bool:
-    return change.before.variant not in (None, variant_of(record.game))
+    return _was_stopped(change.before, outcome) and not is_called
 
 
 def _objection(change: Change, table: TournamentTable, record: Record, outcome: GameResult) -> str | None:
     """The kind of event that says why the organiser must approve this game, if they must."""
     if table.entry is None:
-        if _is_other_variant(change, record):
+        if not follows_the_rules(change.before, record, outcome.cast):
             return "set_aside_variant"
         return "set_aside_early" if not outcome.held and _is_too_early(change, table, outcome) else None
     current, is_same = table.entry.outcome, _same_game_at(change, table, record) is not None
@@ -237,7 +241,7 @@ def _merged(
         return parcel, _outcome(change.before, table, record, cast, stopped), False
     current, kept = table.entry.outcome, corrections_to_keep(record, known)
     parcel = parcels.corrected(parcel, kept)
-    stopped = stopped or current.typed or _was_stopped(current) or bool(kept)
+    stopped = stopped or current.typed or _was_stopped(change.before, current) or bool(kept)
     outcome = _outcome(change.before, table, parse_record(parcel.record), cast, stopped)
     if current.typed and keep_typed and current.cast == outcome.cast:
         outcome = replace(current, conduct=outcome.conduct)
@@ -275,7 +279,7 @@ def _query_meant(
 def _amend(change: Change, table: TournamentTable, corrections: Sequence[Correction]) -> list[Event]:
     entry, data = _ruled_entry(change, table)
     parcel = parcels.corrected(Parcel(data), corrections)
-    # The players have left the table, so the game stands even if the ruling leaves nobody with 7.
+    # The players have left the table, so the game stands even if the ruling leaves no winner.
     outcome = _outcome(change.before, table, parse_record(parcel.record), entry.outcome.cast, stopped=True)
     return _count_record(change, table, outcome, parcel, "organiser")
 

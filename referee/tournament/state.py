@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from referee.record.events import Side
+from referee.house_rules import Handicap, Target
+from referee.record.events import TOKENS_TO_WIN, CloseCalls, Side
 
 # More than twelve people cannot reach the middle of one table.
 TABLE_SIZES = range(2, 13)
@@ -21,6 +22,8 @@ class Variant:
     moose_rule: bool = True
     any_fingers: bool = False
     strict: bool = False
+    target: Target = TOKENS_TO_WIN
+    close_calls: CloseCalls = "ask"
 
 
 @dataclass(frozen=True)
@@ -203,6 +206,15 @@ class Tournament:
     auto_accept: bool = False  # scores from a slip's code count without the desk
     round_minutes: int = 0
     cameras: tuple[TableCamera, ...] = ()
+    handicaps: Mapping[str, Handicap] = field(default_factory=dict)  # those that the desk has set
+
+    @property
+    def target(self) -> int:
+        return self.variant.target if self.variant else TOKENS_TO_WIN
+
+    def handicaps_of(self, players: Collection[str]) -> dict[str, Handicap]:
+        """Until the variant is set, a player for whom the desk has set nothing is left to their table."""
+        return {p: self.handicaps.get(p, Handicap()) for p in players if self.variant or p in self.handicaps}
 
     @property
     def current(self) -> TournamentRound | None:

@@ -129,6 +129,9 @@ def _add_row(reach: _Dependencies, table: str, row: journal.Row) -> None:
         case "absences", (name, number):
             reach.changes.add(("absence", number, name))
             reach.needs.add(("enrolled", name))
+        case "handicaps", (name, *_):
+            reach.changes.add(("handicap", name))
+            reach.needs.add(("enrolled", name))
         case (("clocks" | "time_calls"), (number, *rest)):
             reach.changes.add((table, number, *(rest if table == "time_calls" else ())))
             reach.needs.add(("round", number))

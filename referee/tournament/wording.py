@@ -8,6 +8,7 @@ from referee.languages import Language, Words
 from referee.tournament.standings import Reason, Standing
 from referee.tournament.state import Variant
 from referee.tournament.store import Event
+from referee.words import phrase
 
 WORDS = Words.of("referee.tournament")
 MOST_LISTED = 8  # a message stays a line or two, however many things are wrong
@@ -33,8 +34,16 @@ def tell(event: Event, language: Language = "en", mood: str = "did") -> str:
 def variant_in_words(variant: Variant | Mapping[str, object], language: Language) -> str:
     """How it differs from the usual game."""
     chosen = asdict(variant) if isinstance(variant, Variant) else variant
-    unusual = [key for key, usual in asdict(Variant()).items() if chosen[key] != usual] or ["usual"]
-    return ", ".join(WORDS.say(language, f"variant_{key}") for key in unusual)
+    # The history of a file from before house rules lacks their keys.
+    unusual = {
+        key: chosen[key] for key, usual in asdict(Variant()).items() if chosen.get(key, usual) != usual
+    }
+    rules = {"target": "rule_target", "close_calls": f"rule_{chosen.get('close_calls')}"}
+    told = (
+        phrase(rules[key], language, n=value) if key in rules else WORDS.say(language, f"variant_{key}")
+        for key, value in unusual.items()
+    )
+    return ", ".join(told) or WORDS.say(language, "variant_usual")
 
 
 def explain(standing: Standing, language: Language = "en") -> list[str]:

@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from referee.errors import BadInput, Place, explained
 from referee.languages import LANGUAGES, Language, Words
+from referee.record.events import CHILD_HEAD_START_S
 from referee.replay.markup import jpeg_url
 from referee.seats import shown_name
 from referee.user import home_page
@@ -51,6 +52,7 @@ class Site:
             loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
         self.templates.filters.update(name=_name, jpeg=jpeg_url)
+        self.templates.globals.update(child_head_start_s=CHILD_HEAD_START_S)
 
     def render(self, template: str, language: Language, /, **context: object) -> str:
         """Templates get `t(key, **values)`, `lang`, `may_change` and `root`, the path up to `static/`.

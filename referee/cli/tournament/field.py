@@ -9,6 +9,7 @@ import typer
 
 from referee.cli.tournament.shared import LAST_ROUND, By, File, Name, Yes, make, who
 from referee.errors import BadInput
+from referee.house_rules import MOST_TO_WIN
 from referee.tournament.state import TABLE_SIZES, USUAL_TABLE_SIZE, Variant
 
 if TYPE_CHECKING:
@@ -88,10 +89,16 @@ def settings(
         bool | None, typer.Option("--any-fingers/--three-fingers", help="At all tables.")
     ] = None,
     strict: Annotated[bool | None, typer.Option("--strict/--no-strict", help="At all tables.")] = None,
+    target: Annotated[
+        int | None, typer.Option(min=1, max=MOST_TO_WIN, metavar="N", help="The tokens that end a game.")
+    ] = None,
+    close_calls: Annotated[
+        str | None, typer.Option(metavar="ask|likeliest|nobody", help="Who wins a close call.")
+    ] = None,
     by: By = None,
 ) -> None:
-    """Change the title, the table size of the rounds to come, or the variant."""
-    from referee.options import side_from
+    """Change the title, the table size of the rounds to come, the variant or the house rules."""
+    from referee.options import close_calls_from, side_from
     from referee.tournament.rounds import configure, set_variant
 
     given: dict[str, Any] = {
@@ -100,6 +107,8 @@ def settings(
         "moose_rule": moose_rule,
         "any_fingers": any_fingers,
         "strict": strict,
+        "target": target,
+        "close_calls": None if close_calls is None else close_calls_from(close_calls),
     }
     chosen = {key: value for key, value in given.items() if value is not None}
 

@@ -2,6 +2,7 @@
 
 import { showProblem } from "./problem.js";
 import { ask, fieldsOf } from "./requests.js";
+import { players, showFirstFrame } from "./seating.js";
 
 const [form, list, template, go, copying] = ["recording", "files", "file", "go", "copying"].map((id) => document.getElementById(id));
 const chooser = form.querySelector("[type=file]");
@@ -14,6 +15,7 @@ function show() {
     return row;
   });
   list.replaceChildren(...rows);
+  showFirstFrame(files[0]);
   go.disabled = !files.length && !form.dataset.uploaded;
 }
 
@@ -44,7 +46,7 @@ function copy(address, file, onProgress) {
 async function copyAll() {
   const bar = copying.querySelector("progress");
   const sizes = files.map((file) => file.size);
-  const place = await ask("/api/recordings", { sizes });
+  const place = await ask("/api/recordings", { sizes, players: players() });
   bar.max = sizes.reduce((sum, size) => sum + size, 1);
   let [copied, doneBytes] = [place, 0];
   for (const file of files) {
@@ -74,7 +76,8 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   [form.inert, copying.hidden] = [true, false];
   const id = form.dataset.uploaded || (await copyAll());
-  const started = id && (await ask("/api/judge", { id, variant: fieldsOf(document.getElementById("variant")) }));
+  const variant = fieldsOf(document.getElementById("variant"));
+  const started = id && (await ask("/api/judge", { id, variant, players: players() }));
   if (started) location.assign(started.go);
   else [form.inert, copying.hidden] = [false, true];
 });

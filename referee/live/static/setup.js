@@ -3,6 +3,7 @@
 
 import { showPart } from "./parts.js";
 import { poll, post, valueOf } from "./requests.js";
+import "./child.js";
 
 const PICTURE_EVERY_MS = 120;
 const MARKS_EVERY_MS = 1000;
@@ -14,8 +15,14 @@ setup.addEventListener("input", ({ target }) => {
   const id = Number(target.closest("[data-chair]")?.dataset.chair);
   if (target.name === "name") post("/api/seat", { id, name: target.value });
   else if (target.name === "clock") post("/api/seat", { id, clock: Number(target.value) });
+  else if (target.closest(".handicap")) post("/api/seat", { id, handicap: handicapIn(target.closest(".handicap")) });
   else post("/api/setup", { [target.name]: valueOf(target) });
 });
+
+const handicapIn = (row) => Object.fromEntries([...row.querySelectorAll("[name]")].map((field) => [field.name, valueOf(field)]));
+
+// The house rules of last time come back only where the referee can see them, so never in a script's game.
+if (setup.querySelector("#target:enabled")) post("/api/recall-rules", {});
 
 /** Enter goes on to the next name. */
 setup.addEventListener("keydown", (event) => {

@@ -1,6 +1,7 @@
 // Sends the desk's forms as JSON, and says what came of each.
 import { refresh } from "./refresh.js";
 import { deliver, holdBack, onSubmit, plainFields, say } from "./sending.js";
+import "./child.js";
 
 const RECORD = "game.jsonl";
 

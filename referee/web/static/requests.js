@@ -50,4 +50,7 @@ export function fieldsOf(group) {
   return Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)]));
 }
 
-export const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.value);
+export function valueOf(input) {
+  if (input.type === "checkbox") return input.checked;
+  return "number" in input.dataset ? Number(input.value) : input.value;
+}

@@ -3,14 +3,15 @@ import re
 import httpx
 import pytest
 
+from referee.house_rules import Handicap
 from referee.live.forms import seat_in_order
 from referee.seats import parse_players
-from referee.tournament import clocks, rounds
+from referee.tournament import clocks, players, rounds
 from referee.tournament.cameras import move
 from referee.tournament.client import TableLink
 from referee.tournament.server import TournamentServer
 from referee.tournament.state import Variant
-from tests.referee.live.tables import ANN, TOKENS, eventually, jpeg, still
+from tests.referee.live.tables import ANN, BOB, TOKENS, eventually, jpeg, still
 from tests.referee.tournament.builders import FOUR, do, numbered, rows, seat, start, wins
 from vision.observations import DoubtSeen, TokenMoved
 
@@ -121,3 +122,17 @@ def test_a_doubt_that_decides_the_game_reaches_the_desk_with_its_token_and_frame
         answer = {"round": 1, "table": 1, "card": 1, "token": "key", "kind": "token", "first": first[ANN]}
         desk.post("/api/desk", json={"action": "rule", **answer}).raise_for_status()
     assert wins(store) == {first[ANN]: 1}
+
+
+def test_a_table_gets_its_house_rules_from_the_desk_and_its_game_counts(in_the_hall):
+    store, table = in_the_hall
+    child, rival, *_ = seat(store)[0]
+    do(store, players.set_handicap, rival, Handicap(0.5))
+    eventually(lambda: f"{rival} has a head start of 0.5 s" in table.http.get("/").text)
+    do(store, players.set_handicap, rival, Handicap())
+    do(store, rounds.set_variant, Variant(target=1, close_calls="likeliest"))
+    do(store, players.set_handicap, child, Handicap(0.3, is_child=True))
+    eventually(lambda: f"{child} plays as a child" in table.http.get("/").text)
+    assert 'name="target"' not in table.http.get("/").text
+    table.play((BOB, "key", 1.0), (ANN, "key", 1.2))
+    eventually(lambda: wins(store) == {child: 1})

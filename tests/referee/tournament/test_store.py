@@ -109,8 +109,8 @@ def test_another_kind_of_file_is_refused_and_left_alone(tmp_path, content):
 
 def test_a_newer_schema_is_refused(one_table):
     with closing(sqlite3.connect(one_table.path)) as db:
-        db.execute("PRAGMA user_version = 3")
-    with pytest.raises(BadInput, match="version 3, newer"):
+        db.execute("PRAGMA user_version = 4")
+    with pytest.raises(BadInput, match="version 4, newer"):
         one_table.read()
 
 
