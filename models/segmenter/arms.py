@@ -13,7 +13,7 @@ from samples.kinds import Array, Sprite
 from samples.skeleton import Pose, Stance, skeleton
 
 SPRITE_HAND_PX = 100.0
-_SPRITE_PX_PER_MM = SPRITE_HAND_PX / 185
+SPRITE_PX_PER_MM = SPRITE_HAND_PX / 185
 _SPRITE_SHAPE = (440, 240)
 _WRIST_PX = np.array([120.0, 118.0])
 _BELOW_ALL = -500.0
@@ -31,9 +31,17 @@ class ArmSprite:
 
 
 def random_arm(rng: Generator) -> ArmSprite:
-    joints = _joints_px(rng)
+    return painted_arm(rng, _joints_px(rng))
+
+
+def in_sprite(joints_mm: Array) -> Array:
+    """From the skeleton's frame to the sprite's pixels."""
+    return np.asarray(joints_mm * (1, -1, 1) * SPRITE_PX_PER_MM + np.append(_WRIST_PX, 0))
+
+
+def painted_arm(rng: Generator, joints: Array) -> ArmSprite:
     height = np.full(_SPRITE_SHAPE, _BELOW_ALL, np.float32)
-    finger_px = rng.uniform(7.5, 11.5) * _SPRITE_PX_PER_MM
+    finger_px = rng.uniform(7.5, 11.5) * SPRITE_PX_PER_MM
     _add_hand(height, joints, finger_px)
     spine, radii_px = _arm_spine(rng)
     for (start, end), ends in zip(pairwise(spine), pairwise(radii_px), strict=True):
@@ -61,8 +69,9 @@ def _joints_px(rng: Generator) -> Array:
     for digit in np.flatnonzero(rng.random(5) < (0.04 if is_flat else 0.2)):
         joints[1 + 4 * digit : 5 + 4 * digit] = posed(get_args(Pose))[1 + 4 * digit : 5 + 4 * digit]
     roll, pitch = rng.normal(0, (0.15, 0.12) if is_flat else (0.8, 0.4))
-    joints = joints @ cv2.Rodrigues(np.array([pitch, roll, 0.0]))[0] * (rng.uniform(0.82, 1.15), -1, 1)
-    return np.asarray(joints * _SPRITE_PX_PER_MM + np.append(_WRIST_PX, 0))
+    return in_sprite(
+        joints @ cv2.Rodrigues(np.array([pitch, roll, 0.0]))[0] * (rng.uniform(0.82, 1.15), 1, 1)
+    )
 
 
 def _add_capsule(height: Array, start: Array, end: Array, radii_px: tuple[float, float]) -> None:
@@ -98,7 +107,7 @@ def _arm_spine(rng: Generator) -> tuple[Array, Array]:
     elbow = wrist + rng.uniform(1.2, 1.7) * SPRITE_HAND_PX * np.array([np.sin(at_wrist), np.cos(at_wrist), 0])
     shoulder = elbow + 2.4 * SPRITE_HAND_PX * np.array([np.sin(at_elbow), np.cos(at_elbow), 0])
     radii_mm = np.array([28, rng.uniform(32, 46), rng.uniform(42, 56)]) * rng.uniform(0.85, 1.15)
-    return np.array([wrist, elbow, shoulder]), radii_mm * _SPRITE_PX_PER_MM
+    return np.array([wrist, elbow, shoulder]), radii_mm * SPRITE_PX_PER_MM
 
 
 def _shade(rng: Generator, height: Array) -> Array:

@@ -1,0 +1,97 @@
+"""The painted hands, tokens and tables that close-ups are put together from."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from models.segmenter import arms
+from models.segmenter.textures import any_colour, fabric, noise, scatter_shapes, skin_colour
+from samples import art, pictures, skin
+from samples.closeup import random_build
+from samples.kinds import Array, Image, Side, Sprite, Surface, TokenShape
+from samples.skeleton import Pose, Stance, skeleton
+from samples.surfaces import table_top
+
+TABLE_PX = 200
+_HAND_PX_PER_MM = 0.62
+_HANDS, _TOKENS, _TABLES = 40, 60, 40
+_SHAPES: tuple[TokenShape, ...] = ("round", "round", "square", "die_cut")
+_SURFACES: tuple[Surface, ...] = ("wood", "cloth", "wood", "checked")
+_PRESSES: dict[Pose, float] = {"three_fingers": 0.8, "one_finger": 0.1, "open": 0.06, "fist": 0.04}
+
+
+@dataclass(frozen=True, eq=False)
+class HandSprite:
+    """A right hand, fingers up."""
+
+    sprite: Sprite
+    pads_px: complex  # the part that it presses with
+    px_per_mm: float
+
+
+class Stock:
+    def __init__(self, rng: Generator) -> None:
+        self.hands = [_poses_of_one_hand(rng) for _ in range(_HANDS)]
+        self.tokens = [_token(rng) for _ in range(_TOKENS)]
+        self.tables = [_table(rng) for _ in range(_TABLES)]
+
+
+def _poses_of_one_hand(rng: Generator) -> list[HandSprite]:
+    """As it reaches, presses and grips."""
+    press = list(_PRESSES)[rng.choice(len(_PRESSES), p=list(_PRESSES.values()))]
+    stances = (
+        Stance("open", press, rng.uniform(0, 0.9)),
+        Stance(press, "open" if rng.random() < 0.6 else "carrying", 0.45 * rng.random() ** 2),
+        Stance(press, "carrying", rng.uniform(0.2, 1)),
+    )
+    seed, paint = int(rng.integers(10**6)), _smooth_hand if rng.random() < 0.4 else _rough_hand
+    return [_weathered(np.random.default_rng(seed), paint(seed, stance)) for stance in stances]
+
+
+def _smooth_hand(seed: int, stance: Stance) -> HandSprite:
+    """As the simulator of whole games paints it."""
+    blue, green, red = skin_colour(np.random.default_rng(seed)).astype(int).tolist()
+    build = replace(random_build(seed), skin=(blue, green, red))
+    x, y, _ = skeleton(stance, build.tucks, build.habit).touch_mm
+    pads_px = complex(x - skin.LEFT_MM, skin.TOP_MM - y) * _HAND_PX_PER_MM
+    return HandSprite(skin.arm_sprite(build, stance, _HAND_PX_PER_MM)[:400], pads_px, _HAND_PX_PER_MM)
+
+
+def _rough_hand(seed: int, stance: Stance) -> HandSprite:
+    """As the segmenter's scenes paint it: in any light, with dark gaps between the fingers."""
+    rng = np.random.default_rng(seed)
+    bones = skeleton(stance, rng.random() < 0.3, seed)
+    points = arms.in_sprite(np.vstack([bones.joints_mm, bones.touch_mm]) * (rng.uniform(0.85, 1.1), 1, 1))
+    sprite = arms.painted_arm(rng, points[:-1]).sprite
+    return HandSprite(sprite, complex(*points[-1, :2]), arms.SPRITE_PX_PER_MM)
+
+
+def _weathered(rng: Generator, hand: HandSprite) -> HandSprite:
+    """With wrinkles, blotches and more or less contrast."""
+    colour, cover = hand.sprite[..., :3].astype(np.float32), hand.sprite[..., 3:]
+    marks = sum(rng.uniform(0, 0.07) * noise(rng, cover.shape, *cell) for cell in ((6, 2), (3, 8), (12, 12)))
+    mean = colour.sum(axis=(0, 1)) / cover.sum() * cover
+    colour = (mean + (colour - mean) * rng.uniform(0.7, 1.5)) * (1 + np.asarray(marks)[..., None])
+    return replace(hand, sprite=np.dstack([np.clip(colour, 0, cover), cover]).astype(np.uint8))
+
+
+def _token(rng: Generator) -> Sprite:
+    side: Side = "colour" if rng.random() < 0.75 else "dark"
+    shape = _SHAPES[rng.integers(len(_SHAPES))]
+    sprite = art.token_sprite(art.DrawnArt(), str(rng.choice(pictures.names())), side, shape, 0.5)
+    face = np.ascontiguousarray(sprite[..., rng.permutation(3)])
+    scatter_shapes(rng, face[7:-7, 7:-7], int(rng.integers(4)), 5)
+    paper: Array = any_colour(rng) / 255 if rng.random() < 0.15 else rng.uniform(0.85, 1, 3)
+    return np.dstack([np.minimum(face * paper, sprite[..., 3:]), sprite[..., 3]]).astype(np.uint8)
+
+
+def _table(rng: Generator) -> Image:
+    if rng.random() < 0.45:
+        surface = _SURFACES[rng.integers(len(_SURFACES))]
+        return table_top(surface, int(rng.integers(10**6)), (TABLE_PX, TABLE_PX), 0.5)
+    base = skin_colour(rng) if rng.random() < 0.35 else any_colour(rng)
+    table = cv2.convertScaleAbs(fabric(rng, (TABLE_PX, TABLE_PX), base))
+    scatter_shapes(rng, table, rng.choice([0, 0, 3, 10]), 25)
+    return table

@@ -1,0 +1,55 @@
+"""The close-ups that the contact network learns from, and what the shipped weights make of new ones."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.contacts.examples import examples_of
+from models.contacts.measure import answers_on
+from models.contacts.motion import TIMES_S, random_play
+from models.contacts.ranges import CALIBRATION, TRAINING, UNSEEN
+from models.contacts.scenes import random_scene
+from models.contacts.stock import Stock
+from vision.perceive import contact_view as view
+from vision.perceive.contact_network import ContactNetwork
+
+
+@pytest.fixture(scope="module")
+def scenes():
+    rng = np.random.default_rng(CALIBRATION.first_seed + 999)
+    stock = Stock(rng)
+    return [random_scene(rng, CALIBRATION, stock) for _ in range(80)]
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(0, 10**6), st.sampled_from([TRAINING, UNSEEN]))
+def test_a_hand_is_at_its_lowest_as_it_lands_and_lies_under_those_that_land_on_it(seed, ranges):
+    play = random_play(np.random.default_rng(seed), ranges, 45)
+    pressers = [hand for hand in play.hands if np.isfinite(hand.lands_s)]
+    for number, hand in enumerate(pressers):
+        before, at = np.interp((hand.lands_s - 0.05, hand.lands_s), TIMES_S, hand.height_mm)
+        assert at == pytest.approx(hand.floor_mm, abs=1.5)
+        assert before > at or hand.floor_mm
+        assert hand.lands_s < hand.leaves_s
+        assert all(earlier.layer < hand.layer for earlier in pressers[:number] if hand.floor_mm)
+
+
+def test_the_answers_put_the_landing_between_the_frames(scenes):
+    examples = [
+        each for scene in scenes for each in examples_of(np.random.default_rng(0), scene) if each.hand
+    ]
+    landing = [e for e in examples if e.times_s[0] < e.hand.lands_s < e.times_s[-1] < e.hand.leaves_s]
+    assert len(landing) > 20
+    for each in landing:
+        down_s = each.answers[:, view.DOWN].mean(axis=1) @ np.diff(each.times_s)
+        assert each.times_s[-1] - down_s == pytest.approx(each.hand.lands_s, abs=1e-4)
+
+
+def test_the_shipped_network_finds_times_and_orders_new_landings(scenes):
+    answers = answers_on(scenes, ContactNetwork())
+    chances, truths = np.array(answers.contacts).T
+    assert np.mean((chances > 0.5) == truths) > 0.8
+    assert np.median(np.abs(np.array(answers.landings)[:, 0])) < 0.02
+    odds = np.array(answers.races)[:, -1]
+    assert len(odds) > 15 and np.mean(odds > 0) > 0.8

@@ -1,0 +1,89 @@
+"""Runs the contact network, and reads landings from its answers. models/README.md is its card."""
+
+import math
+from dataclasses import dataclass
+from importlib import resources
+
+import cv2
+import numpy as np
+from scipy.special import expit, logit
+
+from vision.kinds import Array, Image
+from vision.landings import Landing, time_odds
+from vision.perceive import contact_view as view
+
+HELD_S = 0.15  # a contact's chance is the network's highest, averaged over so long
+NEARLY_PEAK = 1.0  # log odds below that chance: from there on the hand counts as down
+CERTAIN = 0.995  # a higher chance says no more
+# Fitted on the calibration set by `python -m models.contacts.measure`.
+SIGMA_SCALE = 1.0
+LEAD_WEIGHT = 0.8
+TIME_WEIGHT = 0.6
+_QUANTILES = np.array([0.05, 0.16, 0.5, 0.84, 0.95])
+
+
+class ContactNetwork:
+    def __init__(self) -> None:
+        self._encoder, self._reader = (_load(f"contact_{part}.onnx") for part in ("encoder", "reader"))
+
+    def features(self, now: Image, before: Image, step_s: float) -> Array:
+        """Of one view, given the one before it."""
+        scale = 1 / (sum(cv2.mean(now)) / 3 + view.DARK_LEVELS)
+        for name, crop in (("now", now), ("before", before)):
+            self._encoder.setInput(np.array([cv2.split(crop)], np.float32) * np.float32(scale), name)
+        step = min(step_s, view.LONGEST_STEP_S) / view.USUAL_STEP_S
+        return np.append(self._encoder.forward().ravel(), (step - 1, 1)).astype(np.float32)
+
+    def outputs(self, features: Array) -> Array:
+        """By frame, for the features of one window's frames."""
+        self._reader.setInput(np.ascontiguousarray(features.T[None, :, None]))
+        return np.array(self._reader.forward()[0, : view.OUTPUTS, 0].T)
+
+
+def _load(name: str) -> cv2.dnn.Net:
+    model = resources.files("vision.perceive").joinpath(name).read_bytes()
+    return cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The network's outputs for one hand at one token, over a run of frames."""
+
+    times_s: Array
+    outputs: Array
+
+    def mean(self, output: int | slice, from_s: float, to_s: float) -> Array:
+        """Over the frames of that time, or at the nearest one."""
+        away_s = np.maximum(np.maximum(from_s - self.times_s, self.times_s - to_s), 0)
+        return np.asarray(self.outputs[away_s == away_s.min()][:, output].mean(axis=0))
+
+    def touch(self) -> tuple[float, Landing, bool]:
+        """The chance that the hand came down, when it did, and whether it was up in the first frame."""
+        count = len(self.times_s)
+        known_s = np.append(2 * self.times_s[0] - self.times_s[1], self.times_s)
+        middles = (np.arange(count * view.DOWN_STEPS) + 0.5) / view.DOWN_STEPS
+        times_s, down = (
+            np.interp(middles, np.arange(count + 1), known_s),
+            expit(self.outputs[:, view.DOWN]).ravel(),
+        )
+        span = min(len(down), math.ceil(HELD_S / np.diff(times_s).mean()))
+        held = np.convolve(down, np.ones(span) / span, "valid")
+        start = int(np.argmax(held >= expit(logit(min(held.max(), CERTAIN)) - NEARLY_PEAK)))
+        end = start + int(down[start : start + span].argmax()) + 1
+        # Whoever is down stays down, so a later "no" outweighs an earlier "maybe".
+        landed_by = np.minimum.accumulate(down[:end][::-1])[::-1] / down[end - 1]
+        first_s, early_s, at_s, late_s, last_s = np.interp(_QUANTILES, landed_by, times_s[:end]).tolist()
+        sigma_s = SIGMA_SCALE * max((late_s - early_s) / 2, (last_s - first_s) / 5)
+        return float(held.max()), Landing(at_s, sigma_s), bool(landed_by[0] < _QUANTILES[1])
+
+
+def lead_of(one: Reading, other: Reading, landings: tuple[Landing, Landing]) -> float:
+    """The network's own log odds that the first of two hands on a token landed first."""
+    (first_s, second_s), (before_s, after_s) = sorted(each.at_s for each in landings), view.LEAD_SPAN_S
+    span_s = max(first_s - before_s, one.times_s[0], other.times_s[0]), second_s + after_s
+    return float(one.mean(view.LEAD, *span_s) - other.mean(view.LEAD, *span_s))
+
+
+def order_odds(lead: float, landings: tuple[Landing, Landing]) -> float:
+    """The same, together with what the two landing times say."""
+    return LEAD_WEIGHT * lead + TIME_WEIGHT * time_odds(*landings)
