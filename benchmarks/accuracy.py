@@ -26,6 +26,7 @@ from benchmarks.games import (
     hard_set,
     hidden_set,
     lively_set,
+    quick_lively_set,
     quick_set,
     races_set,
     unseen_pace_set,
@@ -35,8 +36,8 @@ from benchmarks.scoring import CLOSE_MS, Json, Score, score_game
 from samples.film import Film
 from samples.script import Script
 
-SetName = Literal["quick", "races", "hard", "lively", "unseen-pace", "hidden", "habits"]
-SETS = {"quick": quick_set, "races": races_set, "hard": hard_set}
+SetName = Literal["quick", "quick-lively", "races", "hard", "lively", "unseen-pace", "hidden", "habits"]
+SETS = {"quick": quick_set, "quick-lively": quick_lively_set, "races": races_set, "hard": hard_set}
 # These can be made from any seeds.
 SEEDED_SETS = {
     "lively": lively_set,
@@ -52,6 +53,7 @@ _VERDICTS = ("right", "too close", "wrong", "missed", "invented")
 # millisecond or two, and a single margin by far more, so the comparison with the stored table has slack.
 _SLACK_MS, _SLACK_SHARE = 2.0, 0.25  # a median may grow by the larger of the two
 _SLACK_CASES = {"margins that cover": 1, "awards": 1, "final scores": 1}
+_LIVELY_SLACK = 1  # more cases of every kind, since a half-hidden hand can tip either way
 _CLOSE_CONTESTS = f"contests under {CLOSE_MS} ms"
 
 
@@ -101,26 +103,26 @@ def _scored(name: str, script: Script, folder: Path) -> Score:
     return score
 
 
-def shortfalls(table: Json, stored: Json) -> list[str]:
+def shortfalls(table: Json, stored: Json, which: str = "quick") -> list[str]:
     """How the table is worse than the stored one."""
-    found = []
+    found, spare = [], _LIVELY_SLACK * (which == "quick-lively")
     for kind in sorted({*stored["counts"], *table["counts"]}):
         now, before = (each["counts"].get(kind, {}) for each in (table, stored))
-        found += (f"{kind}: {loss}" for loss in _losses(kind, Counter(now), Counter(before)))
+        found += (f"{kind}: {loss}" for loss in _losses(kind, Counter(now), Counter(before), spare))
     for name, before_ms in stored["median_ms"].items():
         if (now_ms := table["median_ms"].get(name, 0)) > before_ms + max(_SLACK_MS, _SLACK_SHARE * before_ms):
             found.append(f"median {name}: {now_ms} ms, up from {before_ms}")
     return found
 
 
-def _losses(kind: str, now: Counter[str], before: Counter[str]) -> Iterator[str]:
+def _losses(kind: str, now: Counter[str], before: Counter[str], spare: int) -> Iterator[str]:
     is_contest = kind.startswith("contests")
     slack = _flips_allowed(kind, before.total()) if is_contest else _SLACK_CASES.get(kind, 0)
-    if now["right"] < before["right"] - slack:
+    if now["right"] < before["right"] - slack - spare:
         yield f"{now['right']} right, down from {before['right']}"
     # A contest's slack is only for "too close". Giving it to the wrong player, or to nobody, has none.
     for verdict in ("wrong", "missed", "invented") if is_contest else ("invented",):
-        if now[verdict] > before[verdict]:
+        if now[verdict] > before[verdict] + spare * (verdict != "wrong"):
             yield f"{now[verdict]} {verdict}, up from {before[verdict]}"
 
 
@@ -181,7 +183,7 @@ def main(
     tables = stored_tables()
     if store:
         STORED.write_text(json.dumps(tables | {which: table}, indent=2) + "\n", encoding="utf-8")
-    elif worse := shortfalls(table, tables.get(which, table)):
+    elif worse := shortfalls(table, tables.get(which, table), which):
         print("Below the stored table:", *worse, sep="\n  ")
         raise typer.Exit(1)
 

@@ -74,6 +74,16 @@ def quick_set() -> dict[str, Script]:
     return {name: compose(_FIRST_SEED + n, _in_view(each)) for n, (name, each) in enumerate(spec.items())}
 
 
+def quick_lively_set() -> dict[str, Script]:
+    """Three rounds each with nearly all habits and many races. One is silent, and one seen from the side."""
+    habits = tuple(habit for habit in HABITS if habit not in ("wide", "setup"))
+    looks = {"silent": Look(surface="wood", sound="none"), "tilted": Look(tilt_deg=30, sound_offset_s=0.04)}
+    return {
+        name: compose(seed, GameSpec(3, 3, contests=0.8, look=look, habits=habits, pace=Pace()))
+        for seed, (name, look) in enumerate(looks.items(), 8 * _FIRST_SEED)
+    }
+
+
 def races_set() -> dict[str, Script]:
     """Contests at tables that are set up as the guide says: 2 to 4 players, good light, and sound."""
     return {f"races-{n:02}": compose(3 * _FIRST_SEED + n, _in_view(_races(n))) for n in range(_RACE_GAMES)}

@@ -11,6 +11,7 @@ Colour = tuple[int, int, int]
 WHITE, GREY, YELLOW, BLACK = (255, 255, 255), (170, 170, 170), (0, 230, 255), (0, 0, 0)
 TOKEN_COLOURS = {"visible": (80, 220, 80), "covered": (0, 165, 255), "not_found": (60, 60, 255)}
 CARD_COLOUR = (255, 140, 40)
+CONTACT_COLOUR = (255, 80, 255)
 
 
 def draw_state(image: Image, state: FrameState, token_px: float, scale: float = 1.0) -> Image:
@@ -25,6 +26,10 @@ def draw_state(image: Image, state: FrameState, token_px: float, scale: float = 
         label(image, " ".join(card.objects) or "?", _pixel(card.place, scale), CARD_COLOUR)
     for hand in state.hands:
         _draw_hand(image, hand, scale)
+    for contact in state.contacts:
+        place = _pixel(contact.place, scale)
+        cv2.drawMarker(image, place, CONTACT_COLOUR, cv2.MARKER_DIAMOND, 12, 2)
+        label(image, f"{contact.chance:.0%}", (place[0] + 8, place[1] + 16), CONTACT_COLOUR)
     label(image, f"{state.at_s:.2f} s", (8, 20), WHITE)
     return image
 
@@ -48,7 +53,7 @@ def label(image: Image, text: str, place: tuple[int, int], colour: Colour) -> No
 def _draw_hand(image: Image, hand: HandState, scale: float) -> None:
     wrist = np.subtract(hand.tip, hand.axis)
     elbow = wrist + np.multiply(hand.arm, hand.arm_px)
-    colour = GREY if not hand.shown else YELLOW if hand.stop else WHITE
+    colour = GREY if not hand.shown else YELLOW if hand.resting else WHITE
     draw_arm(
         image,
         f"{hand.id}{'' if hand.confirmed else '?'}",

@@ -82,9 +82,20 @@ class PressSeen:
     place: Point
     lifted_at_s: float | None = None
     heard: bool = False  # a slap in the sound track sharpened the time
-    approach: tuple[tuple[float, float], ...] = ()  # time, and token widths left to go
     features: tuple[float, ...] = ()  # what the press classifier saw; empty without landmarks
-    in_plain_view: bool = True  # the whole hand was seen to come down and stay
+    in_plain_view: bool = True  # most of the hand showed as it landed
+
+
+@dataclass(frozen=True)
+class OrderSeen:
+    """Which of two seats was first on a token. `at_s` is the moment that shows it best."""
+
+    at_s: float
+    token: str
+    first: int
+    second: int
+    chance: float
+    underneath: bool  # the first's fingers lie under the second's, and the times alone would not tell
 
 
 @dataclass(frozen=True)
@@ -107,6 +118,7 @@ class RoundSeen:
     finishes: tuple[FinishSeen, ...] = ()
     picture: Still = NO_PICTURE
     again: bool = False  # these came late, after the round had been reported
+    orders: tuple[OrderSeen, ...] = ()
 
 
 @dataclass(frozen=True)

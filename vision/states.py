@@ -15,28 +15,12 @@ Cover = Literal["hand", "body", "piece"]
 # Among MediaPipe's landmarks.
 WRIST, THUMB_JOINT, MIDDLE_KNUCKLE, MIDDLE_TIP, LITTLE_KNUCKLE = 0, 3, 9, 12, 17
 PRESSING_TIPS = [8, 12, 16]  # index, middle, ring
+PADS_BEHIND_TIP = 0.06  # hand lengths
+USUAL_HAND = 4.0  # token widths
 
 
 class State(Struct, frozen=True, omit_defaults=True):
     pass
-
-
-class PathSample(State, frozen=True, array_like=True):
-    """Where a hand was in one frame, against where it then stopped."""
-
-    at_s: float
-    offset: Point  # in hand lengths
-    scale: float  # above 1 while it is higher, and so nearer the camera
-    share: float  # of its tracked points that agree; low when it is blurred or partly hidden
-
-
-class HandStop(State, frozen=True):
-    """A hand that keeps its place, on the table or in the air."""
-
-    since_s: float
-    tip: Point
-    path: tuple[PathSample, ...] = ()  # how it came there, frame by frame
-    landmarks: tuple[Point, ...] = ()  # MediaPipe's 21, where it could see the hand
 
 
 class HandState(State, frozen=True):
@@ -49,9 +33,37 @@ class HandState(State, frozen=True):
     skin: tuple[float, float, float] = (0.0, 0.0, 0.0)  # blue, green and red, in the light of the first view
     shown: float = 1.0  # the share of it that is in view; 0 while it is only remembered
     speed: float | None = None  # of its fingers, in hand lengths a second; None where optical flow failed
-    drift: float | None = None  # the same over the last moment, in which the camera's noise averages out
-    height: float = 0.0  # how much it has grown since it was found, as a logarithm
-    stop: HandStop | None = None
+    resting: bool = False  # it keeps its place, on the table or in the air
+    landmarks: tuple[Point, ...] = ()  # MediaPipe's 21, read as it came to rest by a token
+
+
+class Rivalry(State, frozen=True):
+    """How one contact stands to another on the same token."""
+
+    contact: int  # the other's id
+    odds: float  # log odds that this one was first, by the picture alone
+    under: float  # the chance that a rival's fingers lie on this one's
+
+
+class Contact(State, frozen=True):
+    """Fingers on a token. It is reported in each frame until it is over, ever more exactly."""
+
+    id: int
+    track: int  # the id of the hand that it was noticed by; below 0 for fingers that have no track
+    token: str
+    pointing: Point  # unit vector from the wrist to the fingers
+    place: Point  # of the fingertips
+    chance: float  # that they are on this token, and not above it or on another
+    landed_s: float
+    sigma_s: float
+    seen: float  # the share of the hand that showed as it landed; 0 if it was down when first watched
+    until_s: float  # the last frame in which it was down
+    is_over: bool = False
+    rivals: tuple[Rivalry, ...] = ()
+
+    @property
+    def is_tracked(self) -> bool:
+        return self.track >= 0
 
 
 class TokenState(State, frozen=True):
@@ -83,6 +95,7 @@ class FrameState(State, frozen=True, tag="frame"):
     at_s: float
     hands: tuple[HandState, ...] = ()
     tokens: dict[str, TokenState] = {}
+    contacts: tuple[Contact, ...] = ()
     strangers: int = 0  # tokens in plain view that are none of the set
     cards: tuple[CardState, ...] = ()  # the latest few; of two that overlap, the later lies on top
     view: ViewState = ViewState()
@@ -101,13 +114,3 @@ class Layout(State, frozen=True, tag="layout"):
     deck: Point | None = None
     deck_side: Side | None = None
     has_turned_cards: bool = False  # so play had begun before
-
-
-class Weighed(State, frozen=True, tag="weighed"):
-    """For the trace: why a hand's stay over a token was, or was not, taken for a press."""
-
-    at_s: float
-    hand: int
-    token: str
-    signs: dict[str, float]  # log odds for a press
-    is_press: bool

@@ -17,6 +17,7 @@ from vision.sources.decoded import resized
 MAX_WORK_SIDE_PX = 1000  # pictures are halved until they are this small: a finger is then 10 pixels wide
 SHADING_PX = 15  # brightness that varies more slowly than this is light and shadow, not the thing itself
 DARK_LEVELS = 8  # keeps the noise in black parts from being amplified
+MAX_UNFILTERED_SHRINK = 1.6  # more would skip pixels
 
 FEATURES, MIN_FEATURES = 64, 12
 FLOW_WINDOW, FLOW_LEVELS = (11, 11), 2
@@ -113,6 +114,14 @@ class SteadyFrame:
         to_x, to_y = (np.clip(corners.max(axis=0) + 2, 0, last).astype(int) + 1).tolist()
         to_part = np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]]) @ to_picture
         return _warped(self._frame.part((x, y, to_x, to_y)), to_part, size_px)
+
+    def patch(self, to_table: Array, size_px: Size) -> Image:
+        """A small part of the work picture at any angle. `to_table` takes its pixels to the table's."""
+        to_work = self.table_to_work @ to_table
+        if np.hypot(*to_work[0, :2]) < MAX_UNFILTERED_SHRINK:
+            return _warped(self.work, to_work, size_px)
+        doubled = _warped(self.work, to_work @ scaling(0.5), (2 * size_px[0], 2 * size_px[1]))
+        return cv2.resize(doubled, size_px, interpolation=cv2.INTER_AREA)
 
     def sample(self, places: Array, blur_px: float = 0.0) -> Image:
         """The work picture's colours at places on the table, shaped (rows, columns, 2)."""

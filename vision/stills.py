@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from vision.kinds import Box, Image, Point, Size
-from vision.observations import CardSeen, DoubtSeen, FinishSeen, PressSeen, RoundSeen, Still
-from vision.perceive.perceiver import FILM_S
+from vision.observations import CardSeen, DoubtSeen, FinishSeen, OrderSeen, PressSeen, RoundSeen, Still
+from vision.perceive.contacts import LOOK_BACK_S
 from vision.perceive.slaps import SlapDetector
 from vision.states import FrameState, Layout
 from vision.steady import SteadyFrame
@@ -18,7 +18,7 @@ from vision.steady import SteadyFrame
 WIDEST_PX = 960
 JPEG_QUALITY = 82
 CARD_REACH, FINISH_REACH = 0.85, 2.6  # each way: in card widths, and in token widths
-FINISH_BEFORE_S, FINISH_AFTER_S = 0.11, 0.07
+FINISH_BEFORE_S, FINISH_AFTER_S = 0.11, 0.14
 MOST_FRAMES, MOST_KEPT = 24, 150  # in one photo finish, and for one token in a round
 SOUND_STEPS = 400
 MOMENT_EVERY_S, MOMENTS_KEPT = 0.25, 120  # of each of the card's tokens, in case it comes into doubt
@@ -58,15 +58,10 @@ class EvidenceCollector:
             self._moment_at_s = state.at_s
             for token in {*objects, self._layout.moose}:
                 self._keep_moment(self._moments[token], state.tokens[token].place, frame)
-        hands = 0
-        for stop in (hand.stop for hand in state.hands if hand.stop and hand.stop.path):
-            near = (
-                t for t in objects if math.dist(state.tokens[t].place, stop.tip) < 1.5 * self._layout.token_px
-            )
-            for token in near:
-                hands += 1
-                if stop.path[-1].at_s == state.at_s:
-                    self._film(token, state.tokens[token].place, frames)
+        hands = sum(contact.token in objects for contact in state.contacts)
+        for contact in state.contacts:
+            if contact.token in objects and state.at_s < contact.landed_s + LOOK_BACK_S:
+                self._film(contact.token, state.tokens[contact.token].place, frames)
         if self._table is None or hands > self._most_hands:
             self._table, self._most_hands = frame, hands
 
@@ -82,9 +77,9 @@ class EvidenceCollector:
             for token in self._films
             if (on_token := [p for p in presses if p.token == token]) and len({p.seat for p in on_token}) > 1
         )
-        return replace(
-            seen, finishes=finishes, picture=self._table_picture() if self._table else seen.picture
-        )
+        picture = self._table_picture() if self._table else seen.picture
+        orders = tuple(_on_a_frame(order, finishes) for order in seen.orders)
+        return replace(seen, orders=orders, finishes=finishes, picture=picture)
 
     def with_moment(self, doubt: DoubtSeen) -> DoubtSeen:
         """A doubt about the whole round shows the table, and one about a token shows that token's place."""
@@ -116,7 +111,11 @@ class EvidenceCollector:
         box = _box(place, FINISH_REACH * self._layout.token_px, frames[-1].size_px)
         box, crops = self._films.setdefault(token, (box, {}))
         for frame in frames:
-            if frame.at_s > frames[-1].at_s - FILM_S and frame.at_s not in crops and len(crops) < MOST_KEPT:
+            if (
+                frame.at_s > frames[-1].at_s - LOOK_BACK_S
+                and frame.at_s not in crops
+                and len(crops) < MOST_KEPT
+            ):
                 crops[frame.at_s] = still(frame.at_s, frame.crop(box, frame.has_full_size), box)
 
     def _finish(self, token: str, landings_s: Sequence[float], sound_offset_s: float) -> FinishSeen:
@@ -128,6 +127,12 @@ class EvidenceCollector:
         step_s = (to_s - from_s) / SOUND_STEPS
         peaks = self._sound.peaks(from_s + sound_offset_s, to_s + sound_offset_s, step_s)
         return FinishSeen(token, frames, from_s, step_s, peaks)
+
+
+def _on_a_frame(order: OrderSeen, finishes: Sequence[FinishSeen]) -> OrderSeen:
+    """Dated to the frame of its photo finish that is nearest to the moment that proves it."""
+    times_s = (frame.at_s for finish in finishes if finish.token == order.token for frame in finish.frames)
+    return replace(order, at_s=min(times_s, key=lambda at_s: abs(at_s - order.at_s), default=order.at_s))
 
 
 def _box(centre: Point, reach_px: float, size_px: Size) -> Box:

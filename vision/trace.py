@@ -3,15 +3,26 @@
 import gzip
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from vision.kinds import UnusableInput
-from vision.states import FrameState, Layout, State, Weighed
+from vision.states import FrameState, Layout, State
 
-TRACE_FORMAT = 1
+TRACE_FORMAT = 2
 
-Line = Layout | FrameState | Weighed
+Line = Layout | FrameState
+
+
+class Weighed(State, frozen=True, tag="weighed"):
+    """Only in format 1: why a hand's stay over a token was, or was not, taken for a press."""
+
+    at_s: float
+    hand: int
+    token: str
+    signs: dict[str, float]  # log odds for a press
+    is_press: bool
 
 
 class _Head(State, frozen=True, tag="trace"):
@@ -30,11 +41,21 @@ class TraceWriter:
         self._file.close()
 
 
-def read_trace(path: Path) -> Iterator[Line]:
+def read_trace(path: Path) -> Iterator[Line | Weighed]:
     try:
         with gzip.open(path, "rb") as file:
             if msgspec.json.decode(file.readline(), type=_Head).format > TRACE_FORMAT:
                 raise UnusableInput(f"The trace {path} has a newer format. Update Moose Referee.")
-            yield from map(msgspec.json.Decoder(Line).decode, file)
+            yield from (
+                msgspec.convert(_migrated(msgspec.json.decode(line)), Line | Weighed) for line in file
+            )
     except (OSError, EOFError, msgspec.DecodeError) as error:
         raise UnusableInput(f"{path} is not a whole trace. Write one with `moose judge --trace`.") from error
+
+
+def _migrated(line: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 gave a resting hand a `stop`, which held its landmarks."""
+    for hand in line.get("hands", ()):
+        if stop := hand.get("stop"):
+            hand |= {"resting": True, "landmarks": stop.get("landmarks", ())}
+    return line

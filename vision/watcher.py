@@ -31,7 +31,7 @@ from vision.observations import (
 from vision.perceive.perceiver import Perceiver
 from vision.perceive.pieces import LearntTable
 from vision.press_form import PressModel
-from vision.states import FrameState, Layout, Weighed
+from vision.states import FrameState, Layout
 from vision.steady import SteadyFrame
 from vision.stills import EvidenceCollector, still
 from vision.table import Table, TokenSet
@@ -49,7 +49,7 @@ class Setup:
 
 
 class Tracer(Protocol):
-    def note(self, line: Layout | FrameState | Weighed, frame: SteadyFrame) -> None: ...
+    def note(self, line: Layout | FrameState, frame: SteadyFrame) -> None: ...
 
 
 class Watcher:
@@ -100,7 +100,7 @@ class Watcher:
         seen = [seen for state in self._perceiver.flush() for seen in self._interpret(state)]
         if self._game is None:
             return seen
-        return seen + self._reported(self._finish(self._game), ending=not self._games)
+        return seen + self._reported(self._with_evidence(self._game.finish()), ending=not self._games)
 
     def close(self) -> None:
         self._perceiver.close()
@@ -119,8 +119,6 @@ class Watcher:
         if (game := self._game) is None:
             return []
         turn, news = game.turn, game.see(state)
-        for weighed in game.take_weighed():
-            self._trace(weighed)
         closing: list[Observation] = []
         if game.turn and game.turn is not turn:
             # What closes the last round comes before the new card, and needs that round's pictures.
@@ -139,12 +137,12 @@ class Watcher:
             self.roll_call = None
         if game.turn and self._evidence and state.view.table_found:
             self._evidence.see(state, self._perceiver.frames, (game.turn.card.place, game.turn.card.objects))
-        if not self._pieces.is_learning and game.is_over(state, self._setup.most_returned):
+        if not self._pieces.is_learning and game.is_over(self._setup.most_returned):
             self._pieces.learn_table(self.table.token_set if self.table else None)
         return seen + found + self._reported(closing + self._with_evidence(news))
 
     def _begin_game(self, learnt: LearntTable, state: FrameState) -> list[Observation]:
-        seen = self._reported(self._finish(self._game)) if self._game else []
+        seen = self._reported(self._with_evidence(self._game.finish())) if self._game else []
         table, picture = learnt.table, learnt.picture
         named = self._setup.moose if self._setup.moose in table.tokens else None
         layout = replace(learnt.layout, moose=named or table.moose)
@@ -179,12 +177,6 @@ class Watcher:
             return []
         return [TokenFound(state.at_s, name, place, jpegs[name]) for name, place in new.items()]
 
-    def _finish(self, game: Interpreter) -> list[Observation]:
-        seen = game.finish()
-        for weighed in game.take_weighed():
-            self._trace(weighed)
-        return self._with_evidence(seen)
-
     def _with_evidence(self, observations: list[Observation]) -> list[Observation]:
         backed: list[Observation] = []
         for seen in observations:
@@ -211,6 +203,6 @@ class Watcher:
             self._unreported, self._games = None, self._games + 1
         return [*self._seats.news(), *seen]
 
-    def _trace(self, line: Layout | FrameState | Weighed) -> None:
+    def _trace(self, line: Layout | FrameState) -> None:
         if self.tracer:
             self.tracer.note(line, self._perceiver.frames[-1])

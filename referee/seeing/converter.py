@@ -21,6 +21,7 @@ from referee.record.events import (
     Move,
     NewToken,
     NoticeLine,
+    Order,
     Place,
     Press,
     Reopen,
@@ -47,6 +48,7 @@ from vision.table.token_cluster import FULL_SET
 
 # Tenths of a millisecond: finer than any margin.
 TIME_DIGITS = 4
+CHANCE_DIGITS = 3
 
 
 def game_line(table: TableSeen, options: Options, players: Sequence[Player], leader: str | None) -> Game:
@@ -107,6 +109,11 @@ class ObservationConverter:
         for press in sorted(seen.presses, key=lambda press: press.at_s):
             if press.token in self.game.tokens:
                 yield from self._press_lines(press)
+        for order in seen.orders:
+            if order.token in self.game.tokens:
+                first, second = self.seats[order.first].name, self.seats[order.second].name
+                chance = round(float(order.chance), CHANCE_DIGITS)
+                yield Order(self.time(order.at_s), order.token, first, second, chance, bool(order.underneath))
         # A press after the close would not count.
         yield Close(self.time(max([seen.closed_at_s, *(press.at_s for press in seen.presses)])))
 
@@ -149,12 +156,11 @@ class ObservationConverter:
         """Late presses add to the `earlier` evidence of their round."""
         finishes = {finish.token: finish for finish in (earlier.finishes if earlier else ())}
         finishes |= {f.token: self._finish(f) for f in seen.finishes if f.frames or f.token not in finishes}
-        approaches = (self._approach(press) for press in seen.presses if press.approach)
         return evidence.RoundEvidence(
             *self._head,
             earlier.picture if earlier and earlier.picture.jpeg else self._picture(seen.picture),
             tuple(finishes.values()),
-            tuple(dict.fromkeys((*(earlier.approaches if earlier else ()), *approaches))),
+            earlier.approaches if earlier else (),
         )
 
     def doubt_evidence(self, seen: DoubtSeen, earlier: Iterable[evidence.Moment]) -> evidence.DoubtEvidence:
@@ -194,12 +200,6 @@ class ObservationConverter:
             float(seen.sound_step_s),
             _rounded(seen.sound_peaks),
         )
-
-    def _approach(self, seen: PressSeen) -> evidence.Approach:
-        points = tuple(
-            (self.time(t), round(float(left), 3)) for t, left in seen.approach if math.isfinite(left)
-        )
-        return evidence.Approach(self.seats[seen.seat].name, seen.hand, seen.token, points)
 
 
 def _moose(table: TableSeen, options: Options) -> str:

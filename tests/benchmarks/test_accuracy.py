@@ -2,8 +2,8 @@ import copy
 
 import pytest
 
-from benchmarks.accuracy import clip, measure, shortfalls, stored_tables
-from benchmarks.games import quick_set, races_set
+from benchmarks.accuracy import SETS, clip, measure, shortfalls, stored_tables
+from benchmarks.games import races_set
 from benchmarks.scoring import Score, score_game
 from samples import demo
 from samples.composing import GameSpec, compose
@@ -101,6 +101,11 @@ def test_a_real_loss_is_a_shortfall(kind, counts, loss):
     assert shortfalls(made_up({kind: counts}), made_up()) == [f"{kind}: {loss}"]
 
 
+def test_lively_games_may_lose_one_more_case_but_no_contest_to_the_wrong_player():
+    table = made_up({"presses": {"right": 58, "missed": 1}, CLOSE: {"right": 8, "wrong": 1}})
+    assert shortfalls(table, made_up(), "quick-lively") == [f"{CLOSE}: 1 wrong, up from 0"]
+
+
 def test_medians_past_their_slack_are_shortfalls():
     assert shortfalls(made_up(error_ms=3.8, margin_ms=15.1), made_up()) == [
         "median landing error: 3.8 ms, up from 1.7",
@@ -130,6 +135,6 @@ def test_the_races_set_has_enough_contests_of_both_kinds():
 
 
 @pytest.mark.slow
-def test_accuracy_on_the_quick_set_is_no_lower_than_the_stored_table(tmp_path):
-    stored = stored_tables()["quick"]
-    assert shortfalls(measure(quick_set(), tmp_path, verbose=True), stored) == []
+@pytest.mark.parametrize("name", ["quick", "quick-lively"])
+def test_accuracy_on_the_quick_sets_is_no_lower_than_the_stored_tables(tmp_path, name):
+    assert shortfalls(measure(SETS[name](), tmp_path, verbose=True), stored_tables()[name], name) == []

@@ -10,13 +10,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 
 from vision.interpret.holders import NUDGE, is_hidden
-from vision.observations import DoubtKind, DoubtSeen, PressSeen
+from vision.observations import DoubtKind, DoubtSeen, OrderSeen, PressSeen
 from vision.states import FrameState, TokenState
 
 STALE_S = 0.2  # the tokens' states may be this old, so just after a gap they say nothing
 ARRIVING_S = 0.45  # a hand that comes down, or hovers briefly, hides the token for about this long
 UNDER_BODY_S = 0.25  # an arm that only sweeps over it hides no press
 UNSURE_S = 0.09  # a landing with a wider margin was not really seen
+PLAIN_CHANCE = 0.9  # of an order
 CAME_NEAR_HANDS = 0.7
 TAKING_S = 2.0  # from a press until its token's place is seen to be bare
 
@@ -25,13 +26,13 @@ def _was_seen(press: PressSeen) -> bool:
     return press.in_plain_view and press.margin_s < UNSURE_S
 
 
-def plainly_first(presses: Sequence[PressSeen]) -> int | None:
+def plainly_first(presses: Sequence[PressSeen], orders: Sequence[OrderSeen]) -> int | None:
     """The seat that won a token, if all of its presses were seen and the race was not close."""
     if not presses or not all(map(_was_seen, presses)):
         return None
-    first, *later = sorted(presses, key=lambda press: press.at_s)
-    is_clear = all(first.at_s + first.margin_s < press.at_s - press.margin_s for press in later)
-    return first.seat if is_clear else None
+    beaten = {(o.first, o.second) for o in orders if o.token == presses[0].token and o.chance > PLAIN_CHANCE}
+    seats = {press.seat for press in presses}
+    return next((seat for seat in seats if all((seat, other) in beaten for other in seats - {seat})), None)
 
 
 class DoubtFinder:

@@ -9,23 +9,25 @@ from vision.interpret import notices
 from vision.interpret.doubts import DoubtFinder
 from vision.interpret.holders import TokenHolders
 from vision.interpret.outcomes import RoundOutcome
+from vision.interpret.presses import is_sure
 from vision.interpret.rounds import Round, RoundContext
 from vision.interpret.seats import Reach, Seats
 from vision.interpret.timing import LandingTimer
+from vision.interpret.touches import Touch, TouchTracker
 from vision.interpret.turns import TURN_S, Turn, TurnDetector
 from vision.interpret.view import ViewMonitor
-from vision.interpret.visits import Visit, VisitTracker
 from vision.kinds import Hand, Side
 from vision.observations import CardSeen, HoldingsSeen, Observation, Phase, TokenMoved
 from vision.press_form import PressModel
-from vision.states import FrameState, Layout, Weighed
+from vision.states import FrameState, Layout
 
 DECIDE_EVERY_S = 0.1
 READING_S = 2.0  # a card that is partly hidden is reported with its presses, by when more may have shown
 COLLECTING_S = 2.0
 LULL_S = 0.7  # a hunting hand may be drawn back, or lost from sight, for so long
 LEFT_OVER = 0.25  # of the won tokens: one that is put back near a player can seem to be theirs
-VISITS_KEPT_S = 30.0  # of what hands did; no race lasts longer
+OTHER_SET_S = 2.0  # unknown tokens must stay so long, since a knocked camera shows them for a moment
+TOUCHES_KEPT_S = 30.0  # of what hands did; no race lasts longer
 
 
 class Interpreter:
@@ -37,7 +39,7 @@ class Interpreter:
         seats.use(layout)
         self.layout = layout
         self.turns, self.holders = TurnDetector(layout, cards), TokenHolders(layout, seats)
-        self.visits = VisitTracker(layout.token_px)
+        self.touches = TouchTracker(layout.token_px)
         self.turn: Turn | None = None
         self.round: Round | None = None
         self._seats, self._context = seats, RoundContext(seats, timer, model, layout.token_px)
@@ -46,10 +48,12 @@ class Interpreter:
         self._unreported: list[Observation] = []  # a card and what comes with it, while it is being read
         self._moves: list[TokenMoved] = []  # they wait until the presses before them are reported
         self._pressers: dict[str, set[int]] = defaultdict(set)  # by token: the seats that may take it home
-        self._noted: set[Visit] = set()
+        self._noted: set[Touch] = set()
         self._held: Counter[int] = Counter()  # the most that each seat has had since the last card
         self._reported_objects: tuple[str, ...] = ()  # a later reading of the card may lose one
-        self._weighed: list[Weighed] = []
+        self._won: set[str] = set()  # carried off after a card showed them, whether to a holder or not
+        self._most_won = 0  # since the last card
+        self._own_set_at_s = 0.0  # when the tokens in view were last mostly this game's
         self._leader: int | None = None
         self._now_s = self._decided_at_s = self._busy_at_s = self._gap_ended_s = self._hunted_at_s = -math.inf
 
@@ -65,17 +69,20 @@ class Interpreter:
             self._gap_ended_s = state.at_s
         self._context.timer.hear(state.slaps_s)
         objects = self.round.objects if self.round else ()
-        self.visits.see(state, objects)
+        self.touches.see(state)
         self._doubts.see(state, objects)
         seen: list[Observation] = list(self._view.see(state))
-        if turn := self.turns.see(state, self.visits.visits):
+        if state.strangers <= len(state.tokens) / 2 or not state.view.table_found:
+            self._own_set_at_s = state.at_s
+        if turn := self.turns.see(state) or self.turns.unseen_turn(self._unexplained(), state.at_s):
             seen += self._close_round(turn.shown_at_s)
             seen += self._outcome.doubts_on_unexplained_fines() if self._outcome else ()
             self._open_round(turn, state)
         if self.round and self.turn:
             card = self.turn.card
             # Where the looks disagree, a picture counts if a player presses its token.
-            kept = self.round.pressed_among(self.turn.dropped, self.visits.visits)
+            touches = self.round.during(self.touches.touches)
+            kept = (touch.token for touch in touches if touch.token in self.turn.dropped and is_sure(touch))
             self.round.objects = tuple(dict.fromkeys((*self._reported_objects, *card.objects, *kept)))
             has_waited = state.at_s > card.since_s + READING_S
             is_read = (card.final or card.whole) if has_waited else (card.final and card.whole)
@@ -89,36 +96,40 @@ class Interpreter:
     def finish(self) -> list[Observation]:
         return self._close_round(self._now_s)
 
-    def take_weighed(self) -> list[Weighed]:
-        weighed, self._weighed = self._weighed, []
-        return weighed
-
-    def is_over(self, state: FrameState, most_returned: int) -> bool:
+    def is_over(self, most_returned: int) -> bool:
         """Whether the won tokens were seen back in the middle, or other tokens have taken the set's place.
 
-        After the Moose, each player may put `most_returned` back with the game going on.
+        After the Moose, each player may put `most_returned` back with the game going on, even a round late.
         """
-        if self.round is None or self.phase == "racing":
+        if self._outcome is None or self.phase == "racing":
             return False
-        if state.strangers > len(state.tokens) / 2:
+        if self._now_s > self._own_set_at_s + OTHER_SET_S:
             return True
-        pressed = {press.token for press in self.round.presses}
-        allowed = most_returned * (self.layout.moose in {*self.round.objects, *pressed})
+        latest = (each.round for each in (self._outcome, self._outcome.earlier) if each)
+        allowed = most_returned * any(each.may_bring_fines for each in latest)
         were_many = self._held.total() >= 2 and max(self._held.values()) > allowed
-        return were_many and len(self.holders.holders) < LEFT_OVER * self._held.total()
+        return were_many and len(self._won | self.holders.holders.keys()) < LEFT_OVER * self._most_won
+
+    def _unexplained(self) -> list[Touch]:
+        """The touches that came after the round had closed, and are not its own."""
+        if self.round is None or (closed_at_s := self.round.closed_at_s) is None:
+            return []
+        return [
+            t for t in self.touches.touches if t.from_s > closed_at_s and t.token not in self.round.objects
+        ]
 
     def _decide(self, state: FrameState) -> list[Observation]:
-        self.visits.forget(state.at_s - VISITS_KEPT_S)
+        self.touches.forget(state.at_s - TOUCHES_KEPT_S)
         if self.round is None:
             self._doubts = DoubtFinder(state.at_s, self.layout.token_px, self._seat_of)
             return []
-        counted, seen = self.round.counted(self.visits.visits), list[Observation]()
-        for visit in counted:
-            if visit.token and visit.token_left_s is not None and visit not in self._noted:
-                self._noted.add(visit)
-                self._seats.admit([Reach(visit.trail)])
-                self._pressers[visit.token].add(self._seats.owners([Reach(visit.trail)])[0].seat)
-        spent = {visit.track for visit in counted}
+        counted, seen = self.round.counted(self.touches.touches), list[Observation]()
+        for touch in counted:
+            if touch.took_token and touch not in self._noted:
+                self._noted.add(touch)
+                self._seats.admit([Reach(touch.trail)])
+                self._pressers[touch.token].add(self._seats.owners([Reach(touch.trail)])[0].seat)
+        spent = {touch.contact.track for touch in counted}
         if any(hand.id not in spent and self.turns.is_out(hand) for hand in state.hands):
             self._hunted_at_s = state.at_s
         is_hunting = state.at_s < self._hunted_at_s + LULL_S
@@ -132,7 +143,7 @@ class Interpreter:
         )
         if self.round.is_due(counted, state.at_s, is_hunting) or (is_left and self.phase == "racing"):
             seen += self._report_round(state.at_s)
-        is_waiting = any(visit not in self.round.decided for visit in counted)
+        is_waiting = any(touch not in self.round.decided for touch in counted)
         if self.phase != "racing" and not is_waiting:
             seen += self._report_moves()
         return seen
@@ -149,7 +160,7 @@ class Interpreter:
             track for track in turn.turners if expected is not None and self._seat_of(track) == expected
         ]
         turner = next(iter(in_turn or turn.turners), None)
-        trail = () if turner is None else self.visits.trail_of(turner)
+        trail = () if turner is None else self.touches.trail_of(turner)
         self._leader = self._seats.likeliest(Reach(trail), expected) if trail else expected
         self._pressers = defaultdict(
             set, {t: s for t, s in self._pressers.items() if self._is_under_way(t, turn, state)}
@@ -171,7 +182,7 @@ class Interpreter:
             self._unreported += self._doubts.raise_doubt(turn.shown_at_s, "frames_missing", None)
         self.turn, self.round, self._noted = (
             turn,
-            Round(turn.shown_at_s, self.layout.moose, self._context.press_model),
+            Round(turn.shown_at_s, self.layout.moose, self._context),
             set(),
         )
         earlier = self._outcome and replace(self._outcome, earlier=None)  # or all rounds would be kept
@@ -179,12 +190,13 @@ class Interpreter:
             self.round, turn, self._doubts, self.holders, dict(self.holders.holders), earlier
         )
         self._held = Counter(self.holders.holders.values())
-        self.visits.forget(turn.shown_at_s)
+        self._most_won = len(self._won | self.holders.holders.keys())
+        self.touches.forget(turn.shown_at_s)
 
     def _early_hands(self, turn: Turn) -> tuple[tuple[int, Hand], ...]:
         """But for the turner's, and those of players who are still laying down a token that they won."""
         excused = {self._leader, *(seat for seats in self._pressers.values() for seat in seats)}
-        reaches = [Reach(self.visits.trail_of(hand.id) or (hand,)) for hand in turn.early_hands]
+        reaches = [Reach(self.touches.trail_of(hand.id) or (hand,)) for hand in turn.early_hands]
         self._seats.admit(reaches)
         owners = self._seats.owners(reaches)
         return tuple(dict.fromkeys((owner.seat, owner.hand) for owner in owners if owner.seat not in excused))
@@ -197,7 +209,7 @@ class Interpreter:
         return name != self.layout.moose and (was_just_laid or is_unsettled or is_in_hand)
 
     def _seat_of(self, track: int) -> int | None:
-        trail = self.visits.trail_of(track)
+        trail = self.touches.trail_of(track)
         return self._seats.owners([Reach(trail)])[0].seat if trail else None
 
     def _report_card(self) -> list[Observation]:
@@ -215,10 +227,10 @@ class Interpreter:
     def _report_round(self, at_s: float) -> list[Observation]:
         assert self.round is not None and self._outcome is not None
         seen = self._report_card()
-        if report := self.round.report(self.visits.visits, at_s, self._context):
+        if report := self.round.report(self.touches.touches, at_s):
             seen.append(report)
             self._busy_at_s = at_s
-            self._doubts.pressed = {visit.track: visit.token for visit in self.round.reported}
+            self._doubts.pressed = {touch.contact.track: touch.token for touch in self.round.reported}
             for press in report.presses:
                 self._pressers[press.token].add(press.seat)
                 if self._seats.is_stranger(press.seat) and press.token in self.round.objects:
@@ -232,17 +244,22 @@ class Interpreter:
         self.round.until_s = at_s
         seen = self._report_round(at_s)
         self._moves += self._unseen_takes(at_s - TURN_S / 4)
+        self._moves += self._outcome.unseen_returns()
         seen += self._report_moves()
         seen += self._outcome.doubts_on_what_stayed(at_s)
-        self._weighed += self.round.weighed(self.visits.visits)
         return seen
 
     def _report_moves(self) -> list[Observation]:
         assert self._outcome is not None
         moves, self._moves, seen = self._moves, [], list[Observation]()
-        handled = {self.layout.moose, *(visit.token for visit in self.visits.visits)}
+        handled = {self.layout.moose, *(touch.token for touch in self.touches.touches)}
         for move in moves:
             self._busy_at_s = self._now_s
+            if move.seat is None and move.token in self._won:
+                self._won.remove(move.token)
+            elif move.token in self._outcome.round.objects:
+                self._won.add(move.token)
+            self._most_won = max(self._most_won, len(self._won | self.holders.holders.keys()))
             seen += self._outcome.report(
                 move, self._now_s, self._gap_ended_s, self._pressers, move.token in handled
             )

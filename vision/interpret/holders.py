@@ -87,6 +87,13 @@ class TokenHolders:
         place = as_point(self._seats.edge(self._seats.clocks[seat]))
         return TokenMoved(self.gone_at_s.pop(token), token, seat, place)
 
+    def presume_returned(self, token: str) -> TokenMoved:
+        """For a player's token that left its place when fines were due, and was not seen since."""
+        self._presumed[token] = None
+        del self.holders[token]
+        self.moved_at_s[token] = self._seen_at_s[token] = self._now_s
+        return TokenMoved(self.gone_at_s.pop(token), token, None, as_point(self._field.mean(axis=0)))
+
     def is_in_place(self, token: str) -> bool:
         """Whether it was in sight, where it last came to rest, a moment ago."""
         return self._seen_at_s.get(token, -math.inf) > self._now_s - 2 * LAID_S
@@ -112,8 +119,8 @@ class TokenHolders:
     def _hand_over(self, token: str, place: Point, pressers: Collection[int]) -> int | None:
         """The seat that has the token now, or None for the middle."""
         before, old, new = self.holders.pop(token, None), np.array(self.lying[token]), np.array(place)
-        if token in self._presumed and before is not None:
-            pressers, before = {*pressers, before}, self._presumed.pop(token)
+        if token in self._presumed:
+            pressers, before = pressers if before is None else {*pressers, before}, self._presumed.pop(token)
         self.lying[token] = place
         doubts, expected = {}, set()
         for seat, clock in enumerate(self._seats.clocks):

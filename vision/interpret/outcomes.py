@@ -29,6 +29,15 @@ class RoundOutcome:
             if token != self.round.moose and self.round.shown_at_s < gone_at_s < gone_before_s:
                 yield self.holders.presume_taken(token, self._likeliest_taker(token, gone_at_s))
 
+    def unseen_returns(self) -> Iterator[TokenMoved]:
+        """At the round's end. Nobody is blamed for an unpaid fine because the token was put out of sight."""
+        paid = {seat for token, seat in self.holders_before.items() if token not in self.holders.holders}
+        for token, seat in self.holders_before.items() if self.round.may_bring_fines else ():
+            is_gone = self.round.shown_at_s < self.holders.gone_at_s.get(token, -math.inf)
+            is_own = self.holders.holders.get(token) == seat and token not in self.round.objects
+            if is_gone and is_own and seat not in paid:
+                yield self.holders.presume_returned(token)
+
     def report(
         self, move: TokenMoved, now_s: float, gap_ended_s: float, pressed: Collection[str], is_handled: bool
     ) -> Iterator[Observation]:
@@ -79,7 +88,7 @@ class RoundOutcome:
 
     def _likeliest_taker(self, token: str, gone_at_s: float) -> int | None:
         """Nobody is presumed to have taken a token that they plainly lost."""
-        if (winner := plainly_first(self.round.presses_on(token))) is not None:
+        if (winner := plainly_first(self.round.presses_on(token), self.round.orders)) is not None:
             return winner
         # Losers let go first.
         stayed = {v.to_s: owner.seat for v, owner in self.round.reported.items() if v.token == token}

@@ -1,122 +1,143 @@
-"""Tells presses from hovers by adding up the evidence, as log odds, and times them.
+"""Which touches of a round are its presses. Hands also collect, pay and tidy once the race is over.
 
-No one sign decides. A long pause alone is none, since people hover for as long as they hunt.
+Presses come in waves: a wave lasts while any of its fingers are down.
 """
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
-import numpy as np
+from vision.interpret.seats import Owner
+from vision.interpret.touches import SAME_WAY, Touch
 
-from vision.interpret.seats import Reach
-from vision.interpret.timing import Timed
-from vision.interpret.visits import HALF_HIDDEN, MIN_SPEEDS, Stop, Visit
-from vision.kinds import Hand
-from vision.press_form import AT_REST, Features, features
-from vision.states import LITTLE_KNUCKLE, THUMB_JOINT
-
-SANK = 0.02  # of its size: a hand that came down from 2 cm or more
-SHORTEST_S = 0.2  # less is a hand that only turned round
-MIN_THUMB_ASIDE = 0.1  # hand lengths
-
-# What each sign is worth, at most.
-ABRUPT_ODDS, STILL_ODDS, SANK_ODDS = 2.5, 3.5, 1.0
-WANTED_ODDS, UNWANTED_ODDS = 1.5, -2.0
-CARRIED_ODDS, WENT_ON_ODDS, WAS_HIGHER_ODDS = 3.0, -2.5, -6.0
-LEFT_ODDS, STAYED_ODDS = -3.0, 2.0
-UNSEEN_ODDS = -1.0  # MediaPipe never saw it as a hand, or it was not seen to come
-SLAP_ODDS = 2.5  # silence is no sign, since many presses are soft
+LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
+SURE = 0.9  # and on any other, where it would use up a hand or bring a fine
+SURE_SIGMA_S = 0.05  # a hand that only drifts to a halt has no such sharp landing
+BRIEFEST_S = 0.15  # less is a brush
+HELD_S = 0.35  # a hand that stays so long meant to
+TOGETHER_S = 0.35  # hands that mean to leave together do so within this
+SAME_FINGERS = 0.7  # token widths between two contacts of one hand
+TRACKED_CHANCE = 0.15  # of two such contacts, one with a track is the likelier by so much
+ON_CARD_CHANCE = 0.3  # and so is one on a token that the card shows
 
 
-@dataclass(frozen=True, eq=False)
-class Landing:
-    visit: Visit
-    token: str
-    odds: float  # that it was a press
+def is_sure(touch: Touch) -> bool:
+    return touch.contact.chance >= SURE and touch.contact.sigma_s < SURE_SIGMA_S and _was_held(touch)
 
 
-def landings(visits: Sequence[Visit], wanted: Collection[str]) -> list[Landing]:
-    """By the picture alone, in time order. `wanted` are the tokens that hands are expected to go for."""
-    found: dict[Visit, Landing] = {}
-    for visit in reversed(visits):
-        if visit.token and (visit.to_s - visit.from_s > SHORTEST_S or not visit.is_over):
-            odds = sum(signs(visit, wanted).values())
-            # A hand presses once, so whatever it did on the way to a press was most likely a hover.
-            later = [
-                each
-                for each in found.values()
-                if each.visit.track == visit.track and _went_on(visit, each.visit)
-            ]
-            is_brief = visit.to_s - visit.from_s < 3 * SHORTEST_S
-            odds += WENT_ON_ODDS * any(each.odds > 0 or is_brief for each in later)
-            found[visit] = Landing(visit, visit.token, odds)
-    return sorted(found.values(), key=lambda landing: landing.visit.from_s)
+def _was_held(touch: Touch) -> bool:
+    return touch.to_s - touch.from_s > HELD_S
 
 
-def signs(visit: Visit, wanted: Collection[str]) -> dict[str, float]:
-    """Each sign's log odds for a press, by its name."""
-    stop = visit.first
-    above = [sample.scale - 1 for sample in stop.seen.path if 0.03 < visit.from_s - sample.at_s < 0.25]
-    # Hair or a pattern that is taken for a hand lies perfectly still too.
-    is_a_hand = stop.hand.confirmed or stop.was_seen_arriving
-    stillness = visit.stillness if is_a_hand else min(0.0, visit.stillness)
-    return {
-        "abrupt": ABRUPT_ODDS * visit.abruptness,
-        "still": STILL_ODDS * stillness * visit.watched,
-        "sank": SANK_ODDS * math.tanh(max(above) / SANK - 1) if above else 0.0,
-        "wanted": WANTED_ODDS if visit.token in wanted else UNWANTED_ODDS,
-        "carried": CARRIED_ODDS * took_its_token(visit) * (1 if visit.token in wanted else 0.5),
-        "unconfirmed": UNSEEN_ODDS * (not stop.hand.confirmed),
-        "glimpsed": UNSEEN_ODDS * max(0.0, 1 - 1.5 * stop.hand.shown) * (stop.landmarks is None),
-        "appeared": UNSEEN_ODDS * (not stop.was_seen_arriving),
-        "left": LEFT_ODDS * _left_at_once(visit),
-        "stayed": STAYED_ODDS * max(0.0, stillness) * min(1.0, max(0.0, visit.to_s - visit.from_s - 1)),
-        "higher": WAS_HIGHER_ODDS * visit.was_higher,
-    }
+def presses_among(
+    touches: Sequence[Touch], objects: Collection[str], moose: str, token_px: float
+) -> list[Touch]:
+    """`objects` are the card's. If it could not be read, any token may be one."""
+    likely = [
+        touch
+        for touch in touches
+        if is_sure(touch)
+        or (
+            touch.token in objects
+            and touch.contact.chance >= LIKELY
+            and touch.to_s - touch.from_s > BRIEFEST_S
+        )
+    ]
+    counted: list[Touch] = []
+    for wave in _waves(_one_for_each_hand(likely, objects, token_px)):
+        if not any(touch.token in objects or not objects for touch in counted):
+            counted += wave
+            continue
+        # A later wave is still play only if it goes for something that nobody has had.
+        had = {touch.token for touch in counted} - {moose}
+        wave = [touch for touch in wave if touch.token not in had and _was_held(touch)]
+        is_open = all(touch.took_token for touch in counted)
+        if any(touch.token in objects or (touch.token == moose and is_open) for touch in wave):
+            counted += wave
+    return counted
 
 
-def with_sound(landing: Landing, timed: Timed) -> Landing:
-    """A room has many clicks, so one does not make a press of a hand that left at once."""
-    odds = SLAP_ODDS * (1 - _left_at_once(landing.visit)) * timed.heard
-    return Landing(landing.visit, landing.token, landing.odds + odds)
+def _one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token_px: float) -> list[Touch]:
+    """Fingers between two tokens are seen from both, and a hand may be watched from two directions."""
+    kept: list[Touch] = []
+
+    def rank(touch: Touch) -> float:
+        return (
+            touch.contact.chance
+            + ON_CARD_CHANCE * (touch.token in objects)
+            + TRACKED_CHANCE * touch.contact.is_tracked
+        )
+
+    for touch in sorted(touches, key=rank, reverse=True):
+        if not any(_is_same_hand(touch, other, token_px) for other in kept):
+            kept.append(touch)
+    return [touch for touch in touches if touch in kept]
 
 
-def took_its_token(visit: Visit) -> bool:
-    return visit.token_left_s is not None and not visit.was_higher
+def _is_same_hand(one: Touch, other: Touch, token_px: float) -> bool:
+    a, b = one.contact, other.contact
+    is_parallel = a.pointing[0] * b.pointing[0] + a.pointing[1] * b.pointing[1] > SAME_WAY
+    is_there = math.dist(a.place, b.place) < SAME_FINGERS * token_px
+    if a.track == b.track:
+        return one.overlaps(other) and (is_parallel or not a.is_tracked)
+    is_one_landing = a.token != b.token or abs(a.landed_s - b.landed_s) < 2 * (a.sigma_s + b.sigma_s)
+    return one.overlaps(other) and is_parallel and is_there and is_one_landing
 
 
-def _left_at_once(visit: Visit) -> float:
-    """From 0 to 1: whether it went away without its token, so soon that it can hardly have meant to stay."""
-    is_unwatched = sum(len(stop.speeds) for stop in visit.stops) <= MIN_SPEEDS
-    if not visit.is_over or took_its_token(visit) or not (visit.was_seen_leaving or is_unwatched):
-        return 0.0
-    return float(np.interp(visit.to_s - visit.from_s, (1.5 * SHORTEST_S, 3 * SHORTEST_S), (1, 0)))
+def _waves(touches: Sequence[Touch]) -> list[list[Touch]]:
+    waves: list[list[Touch]] = []
+    for touch in touches:
+        down = waves[-1] if waves else []
+        is_held = any(not each.contact.is_over or each.to_s > touch.from_s for each in down)
+        if is_held and not _was_released(down, touch.from_s):
+            down.append(touch)
+        else:
+            waves.append([touch])
+    return waves
 
 
-def _went_on(visit: Visit, later: Visit) -> bool:
-    """Whether it went on to another token, and did not just take hold of this one to carry it."""
-    is_elsewhere = later.token != visit.token or later.stillness < 0
-    return is_elsewhere and not took_its_token(visit) and later.from_s < visit.to_s + 4
-
-
-def reach_of(visit: Visit) -> Reach:
-    token = visit.token if visit.first.hand.shown > HALF_HIDDEN else None
-    return Reach(
-        visit.trail, _thumb(visit.first), visit.from_s, visit.stops[-1].seen_until_s, visit.track, token
+def _was_released(down: Sequence[Touch], at_s: float) -> bool:
+    """Whether most of these hands had let go together by then, leaving their tokens."""
+    left_s = [each.to_s for each in down if each.contact.is_over and each.to_s < at_s and not each.took_token]
+    together = max(
+        (sum(first_s <= to_s < first_s + TOGETHER_S for to_s in left_s) for first_s in left_s), default=0
     )
+    return together >= max(2, len(down) / 2)
 
 
-def pose_of(stop: Stop) -> Features:
-    return () if stop.landmarks is None else features(stop.landmarks, AT_REST)
+def was_lifted(touch: Touch, others: Sequence[Touch]) -> bool:
+    """It was seen to leave its token there, well before the others left theirs."""
+    # Winners stay longer than the rest, to take hold. Any may be one, until its token is seen to stay.
+    ends_s = [o.to_s - TOGETHER_S * (not o.left_token) for o in others if o.to_s > touch.to_s - TOGETHER_S]
+    is_early = bool(ends_s) and min(ends_s) > touch.to_s + TOGETHER_S
+    return is_early and touch.was_seen and touch.left_token and not touch.took_token
 
 
-def _thumb(stop: Stop) -> Hand | None:
-    """By geometry, for a hand seen from the back; MediaPipe's own label is unstable."""
-    if stop.landmarks is None:
-        return None
-    x, y = stop.pointing
-    across = float((stop.landmarks[THUMB_JOINT] - stop.landmarks[LITTLE_KNUCKLE]) @ (-y, x))
-    if abs(across) < MIN_THUMB_ASIDE * stop.length_px:
-        return None
-    return "left" if across > 0 else "right"
+def two_for_each_player(owners: dict[Touch, Owner], settled: Collection[Touch]) -> dict[Touch, Owner]:
+    """A player presses a token once, and has two hands. More is a foul, which must be plain to count.
+
+    The `settled` presses have been reported, and stay.
+    """
+    kept = {touch: owner for touch, owner in owners.items() if touch in settled}
+    firsts: dict[tuple[int, str], Touch] = {}
+    for touch, owner in owners.items():
+        firsts.setdefault((owner.seat, touch.token), touch)
+    for touch in sorted(firsts.values(), key=lambda touch: -touch.contact.chance):
+        own = [each for each, owner in kept.items() if owner.seat == owners[touch].seat]
+        is_foul = all(is_sure(each) and each.was_seen for each in (*own, touch))
+        if all(each.token != touch.token for each in own) and (len(own) < 2 or is_foul):
+            kept[touch] = owners[touch]
+    return _with_both_hands({touch: kept[touch] for touch in owners if touch in kept})
+
+
+def _with_both_hands(owners: dict[Touch, Owner]) -> dict[Touch, Owner]:
+    """Left and right are easily confused, and a hand's second press is void.
+
+    So two presses count as one hand's only if that hand was followed from the first to the second.
+    """
+    for seat in {owner.seat for owner in owners.values()}:
+        own = [touch for touch, owner in owners.items() if owner.seat == seat]
+        if len(own) == 2 and owners[own[0]] == owners[own[1]]:
+            first, second = own
+            if not (first.contact.track == second.contact.track and first.left_token and second.was_seen):
+                owners[second] = Owner(seat, "left" if owners[first].hand == "right" else "right")
+    return owners

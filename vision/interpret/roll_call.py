@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from vision.geometry import transformed
-from vision.interpret import presses
+from vision.interpret.presses import SURE
 from vision.interpret.seats import Seats
-from vision.interpret.visits import Visit, VisitTracker
+from vision.interpret.touches import Touch, TouchTracker
 from vision.kinds import Array, Point, as_point
 from vision.states import FrameState, HandState, Layout
 
@@ -56,7 +56,7 @@ class RollCall:
         self.hides_tokens = False  # a hand is out over them
         self.layout: Layout | None = None
         self._answers: list[Answer] = []
-        self._answered: set[Visit] = set()
+        self._answered: set[Touch] = set()
         self._laid_at_s = -math.inf
 
     def see(self, state: FrameState, layout: Layout | None, table_to_picture: Array) -> None:
@@ -70,13 +70,13 @@ class RollCall:
         if state.strangers > MOST_STRANGERS:
             self._laid_at_s = state.at_s
         self.hides_tokens = any(_is_near(hand.tip, layout) for hand in hands)
-        self._visits.see(state, (layout.moose,))
-        self._visits.forget(state.at_s - ANSWERS_KEPT_S)
-        self._answered &= set(self._visits.visits)
-        for visit in self._visits.visits:
-            if visit.token and visit not in self._answered and self._is_press(visit, visit.token):
-                self._answered.add(visit)
-                self._answers.append(Answer(visit.track, visit.token, _clock_of(visit, layout)))
+        self._touches.see(state)
+        self._touches.forget(state.at_s - ANSWERS_KEPT_S)
+        self._answered &= set(self._touches.touches)
+        for touch in self._touches.touches:
+            if touch not in self._answered and self._is_press(touch):
+                self._answered.add(touch)
+                self._answers.append(Answer(touch.contact.track, touch.token, _clock_of(touch, layout)))
 
     def take_answers(self) -> list[Answer]:
         answers, self._answers = self._answers, []
@@ -86,23 +86,21 @@ class RollCall:
         """The table is learnt again whenever people have changed it."""
         if self.layout and not all(_is_near(place, self.layout) for place in layout.tokens.values()):
             self._laid_at_s = at_s
-        self.layout, self._visits = layout, VisitTracker(layout.token_px)
+        self.layout, self._touches = layout, TouchTracker(layout.token_px)
 
-    def _is_press(self, visit: Visit, token: str) -> bool:
-        held_s = visit.to_s - max(visit.from_s, self._laid_at_s + LAID_OUT_S)
-        if held_s < HELD_S or presses.took_its_token(visit):
-            return False
-        return sum(presses.signs(visit, (token,)).values()) > 0
+    def _is_press(self, touch: Touch) -> bool:
+        held_s = touch.to_s - max(touch.from_s, self._laid_at_s + LAID_OUT_S)
+        return held_s > HELD_S and touch.contact.chance >= SURE and not touch.took_token
 
 
 def _is_near(place: Point, layout: Layout) -> bool:
     return any(math.dist(place, token) < NEAR_TOKEN * layout.token_px for token in layout.tokens.values())
 
 
-def _clock_of(visit: Visit, layout: Layout) -> float:
+def _clock_of(touch: Touch, layout: Layout) -> float:
     seats = Seats(())
     seats.use(layout)
-    seats.admit([presses.reach_of(visit)])
+    seats.admit([touch.reach])
     return seats.clocks[0]
 
 

@@ -13,8 +13,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import gaussian_filter, shift
 
-from vision.interpret.touchdown import UNSEEN_S, Touchdown
 from vision.kinds import Array
+from vision.landings import TAIL_DEGREES, Landing
 
 # What the filter tells apart, and how likely each is before any press.
 OFFSET_STEP_S = 0.001
@@ -34,17 +34,17 @@ MIN_OFFSET_SHARE, OFFSET_WITHIN_S = 0.9, 0.03
 # Clutter is the slaps that no press explains. It comes in bursts, so it is measured around the presses.
 USUAL_CLUTTER_HZ, USUAL_CLUTTER_FOR_S = 0.5, 1.0  # counts as if it had been measured for so long
 
-SLAP_DOUBT_S = 0.001  # fingers do not land quite together, and a table is 3 ms of sound across
+SLAP_SIGMA_S = 0.001  # fingers do not land quite together, and a table is 3 ms of sound across
 MERGED_S = 0.007  # two landings this near sound as one
-PICTURE_BIAS_S = 0.0013  # what all of a game's touchdowns may share, and the offset then takes up
-TAIL_DEGREES, TAIL_PEAK = 4, 0.375  # Student's t and its height: a tracked path is now and then well off
-FAR_OFF_S, FAR_OFF_CHANCE = 0.45, 0.2  # a hand that was not seen arriving may have lain under a rival's
+PICTURE_BIAS_S = 0.0013  # what all of a game's landings may share, and the offset then takes up
+TAIL_PEAK = 0.375  # the height of Student's t with `TAIL_DEGREES`
 COVERAGE = 0.98  # of the belief lies within the margin
+MARGIN_SIGMAS = 3.75  # which is so many sigmas of that t
 
 # These only bound the work.
 OFFSETS_TRIED, PLANS_KEPT, SLAPS_KEPT = 100, 32, 500
 FINE_STEP_S = 0.00025
-TIMES_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S, FINE_STEP_S)  # around a touchdown
+TIMES_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S, FINE_STEP_S)  # around a landing
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,10 @@ class Timed:
     at_s: float
     margin_s: float
     heard: bool
+
+    @property
+    def landing(self) -> Landing:
+        return Landing(self.at_s, self.margin_s / MARGIN_SIGMAS)
 
 
 class LandingTimer:
@@ -64,7 +68,7 @@ class LandingTimer:
         self._slaps_s.extend(slaps_s)
 
     @property
-    def offset(self) -> Touchdown | None:
+    def offset(self) -> Landing | None:
         """How much later the sound was than the picture at the last presses. None while that is unclear."""
         belief = self._belief[:-1].sum(axis=(0, 1))
         near = np.abs(OFFSETS_S - OFFSETS_S[belief.argmax()]) < OFFSET_WITHIN_S
@@ -72,53 +76,53 @@ class LandingTimer:
             return None
         mean_s = float(np.average(OFFSETS_S[near], weights=belief[near]))
         variance = float(np.average((OFFSETS_S[near] - mean_s) ** 2, weights=belief[near]))
-        return Touchdown(mean_s, (variance + PICTURE_BIAS_S**2) ** 0.5)
+        return Landing(mean_s, (variance + PICTURE_BIAS_S**2) ** 0.5)
 
-    def learn(self, touchdowns: Sequence[Touchdown]) -> None:
+    def learn(self, landings: Sequence[Landing]) -> None:
         """Takes in new presses. Each press may be given only once."""
-        if not touchdowns:
+        if not landings:
             return
-        belief, at_s = self._belief_at(touchdowns)
+        belief, at_s = self._belief_at(landings)
         belief = (1 - RESTART_CHANCE) * belief + RESTART_CHANCE * _prior()
-        slaps_s, clutter_hz = self._sound_around(touchdowns)
-        # Within one batch the sound drifts too, but by little beside the picture's doubt.
-        belief *= _fit_of_offsets(touchdowns, slaps_s, clutter_hz)[:, None, :]
+        slaps_s, clutter_hz = self._sound_around(landings)
+        # Within one batch the sound drifts too, but by little beside the picture's error.
+        belief *= _fit_of_offsets(landings, slaps_s, clutter_hz)[:, None, :]
         self._belief, self._at_s = belief / belief.sum(), at_s
 
-    def times(self, touchdowns: Sequence[Touchdown]) -> list[Timed]:
+    def times(self, landings: Sequence[Landing]) -> list[Timed]:
         """Give all the presses of a round together, because they compete for its slaps."""
-        if not touchdowns or self.offset is None:
-            return [_timed(seen, _density(seen.at_s + TIMES_S, seen), heard=False) for seen in touchdowns]
-        slaps_s, clutter_hz = self._sound_around(touchdowns)
-        clock_belief, at_s = self._belief_at(touchdowns)
+        if not landings or self.offset is None:
+            return [_timed(seen, _density(seen.at_s + TIMES_S, seen), heard=False) for seen in landings]
+        slaps_s, clutter_hz = self._sound_around(landings)
+        clock_belief, at_s = self._belief_at(landings)
         silent, drifts, offsets_s = _draws(clock_belief)
         # Where each slap lies on the picture's clock, by draw and slap.
         landed_s = at_s + (slaps_s - offsets_s[:, None] - at_s) / (1 + drifts[:, None])
-        own, merged = _whose_slaps(touchdowns, landed_s, silent, clutter_hz)
+        own, merged = _whose_slaps(landings, landed_s, silent, clutter_hz)
         times = []
-        for seen, own_chances, merged_chances in zip(touchdowns, own, merged, strict=True):
+        for seen, own_chances, merged_chances in zip(landings, own, merged, strict=True):
             heard_chance = own_chances.sum() + merged_chances.sum()
             belief = (
                 max(0.0, 1 - heard_chance) * _density(seen.at_s + TIMES_S, seen)
-                + _blurred(landed_s - seen.at_s, own_chances, SLAP_DOUBT_S)
+                + _blurred(landed_s - seen.at_s, own_chances, SLAP_SIGMA_S)
                 + _blurred(landed_s - seen.at_s, merged_chances, MERGED_S / 2)
             )
             times.append(_timed(seen, belief, heard=bool(heard_chance > 0.5)))
         return _told_apart(times, own.sum(axis=1))
 
-    def _belief_at(self, touchdowns: Sequence[Touchdown]) -> tuple[Array, float]:
+    def _belief_at(self, landings: Sequence[Landing]) -> tuple[Array, float]:
         """The belief as it is in the middle of these presses, and that moment."""
-        at_s = float(np.mean([seen.at_s for seen in touchdowns]))
+        at_s = float(np.mean([seen.at_s for seen in landings]))
         return _drifted(self._belief, 0.0 if self._at_s is None else at_s - self._at_s), at_s
 
-    def _sound_around(self, touchdowns: Sequence[Touchdown]) -> tuple[Array, float]:
+    def _sound_around(self, landings: Sequence[Landing]) -> tuple[Array, float]:
         """The slaps that these presses may have made, and the rate of those that they cannot explain."""
         offset = self.offset
-        seen_s = np.sort([seen.at_s for seen in touchdowns]) + (offset.at_s if offset else 0.0)
+        seen_s = np.sort([seen.at_s for seen in landings]) + (offset.at_s if offset else 0.0)
         slaps_s = np.array(self._slaps_s)
         slaps_s = slaps_s[np.abs(slaps_s[:, None] - seen_s).min(axis=1) < MAX_OFFSET_S]
         listened_s = 2 * MAX_OFFSET_S + np.minimum(np.diff(seen_s), 2 * MAX_OFFSET_S).sum()
-        heard = len(touchdowns) * (1 - SILENT_SHARES @ self._belief.sum(axis=(1, 2)))
+        heard = len(landings) * (1 - SILENT_SHARES @ self._belief.sum(axis=(1, 2)))
         unexplained = max(0.0, len(slaps_s) - heard) + USUAL_CLUTTER_HZ * USUAL_CLUTTER_FOR_S
         return slaps_s, float(unexplained / (listened_s + USUAL_CLUTTER_FOR_S))
 
@@ -142,23 +146,20 @@ def _drifted(belief: Array, passed_s: float) -> Array:
     return np.asarray(later / later.sum())
 
 
-def _density(times_s: Array, seen: Touchdown) -> Array:
+def _density(times_s: Array, seen: Landing) -> Array:
     """How likely it is, per second, that the hand landed at these times, by the picture alone."""
-    doubt_s = np.hypot(seen.doubt_s, SLAP_DOUBT_S)
+    sigma_s = np.hypot(seen.sigma_s, SLAP_SIGMA_S)
     late_s = times_s - seen.at_s
-    squares = 1 + (late_s / doubt_s) ** 2 / TAIL_DEGREES
-    density: Array = TAIL_PEAK / doubt_s * squares ** (-(TAIL_DEGREES + 1) / 2)
-    if seen.doubt_s >= UNSEEN_S:
-        density += FAR_OFF_CHANCE * (((late_s < 0) & (late_s > -FAR_OFF_S)) / FAR_OFF_S - density)
-    return density
+    squares = 1 + (late_s / sigma_s) ** 2 / TAIL_DEGREES
+    return np.asarray(TAIL_PEAK / sigma_s * squares ** (-(TAIL_DEGREES + 1) / 2))
 
 
-def _fit_of_offsets(touchdowns: Sequence[Touchdown], slaps_s: Array, clutter_hz: float) -> Array:
+def _fit_of_offsets(landings: Sequence[Landing], slaps_s: Array, clutter_hz: float) -> Array:
     """The likelihood of the slaps, by silent share and offset, against their all being clutter."""
     silent = SILENT_SHARES[:, None]
     fits = np.ones((len(SILENT_SHARES), len(OFFSETS_S)))
     free = np.ones((len(slaps_s), *fits.shape))  # the chance that no earlier press took the slap
-    for seen in sorted(touchdowns, key=lambda seen: seen.doubt_s):
+    for seen in sorted(landings, key=lambda seen: seen.sigma_s):
         density = _density(slaps_s[:, None, None] - OFFSETS_S, seen)
         takes = (1 - silent) * density * free / clutter_hz
         merges = 2 * MERGED_S * density * (1 - free)
@@ -177,7 +178,7 @@ def _draws(belief: Array) -> tuple[Array, Array, Array]:
 
 
 def _whose_slaps(
-    touchdowns: Sequence[Touchdown], landed_s: Array, silent: Array, clutter_hz: float
+    landings: Sequence[Landing], landed_s: Array, silent: Array, clutter_hz: float
 ) -> tuple[Array, Array]:
     """By press, draw and slap: the chance that the slap is the press's own, and that it is shared.
 
@@ -186,7 +187,7 @@ def _whose_slaps(
     draws, slaps = landed_s.shape
     rows, options = np.arange(draws)[:, None], np.arange(slaps + 1)  # the last option is no slap
     weights, plans = np.ones((draws, 1)), np.zeros((draws, 1, 0), int)
-    for seen in touchdowns:
+    for seen in landings:
         is_taken = (plans[..., None] == options[:-1]).any(axis=2)
         odds = np.where(is_taken, 2 * MERGED_S, (1 - silent[:, None, None]) / clutter_hz)
         takes = weights[..., None] * odds * _density(landed_s, seen)[:, None]
@@ -202,14 +203,14 @@ def _whose_slaps(
     return own, merged
 
 
-def _blurred(times_s: Array, chances: Array, doubt_s: float) -> Array:
-    """The density over TIMES_S of times that have these chances and this doubt."""
+def _blurred(times_s: Array, chances: Array, sigma_s: float) -> Array:
+    """The density over TIMES_S of times that have these chances and this spread."""
     edges_s = np.append(TIMES_S, TIMES_S[-1] + FINE_STEP_S) - FINE_STEP_S / 2
     density = np.histogram(times_s, edges_s, weights=chances)[0].clip(0) / FINE_STEP_S
-    return np.asarray(gaussian_filter(density, np.hypot(doubt_s, PICTURE_BIAS_S) / FINE_STEP_S))
+    return np.asarray(gaussian_filter(density, np.hypot(sigma_s, PICTURE_BIAS_S) / FINE_STEP_S))
 
 
-def _timed(seen: Touchdown, belief: Array, heard: bool) -> Timed:
+def _timed(seen: Landing, belief: Array, heard: bool) -> Timed:
     """The shortest interval that holds nearly all of the belief."""
     below = np.cumsum(belief) / belief.sum()
     ends = np.searchsorted(below, below + COVERAGE)
@@ -223,7 +224,7 @@ def _timed(seen: Touchdown, belief: Array, heard: bool) -> Timed:
 def _told_apart(times: Sequence[Timed], chances: Array) -> list[Timed]:
     """Keeps the margins of presses from overlapping if each surely has a slap of its own.
 
-    What is left of their margins is mostly the offset's doubt, which moves them alike and keeps their order.
+    What is left of their margins is mostly the offset's error, which moves them alike and keeps their order.
     """
     sure = [n for n in range(len(times)) if chances[n].max(initial=0) > COVERAGE]
     narrowed = list(times)

@@ -4,20 +4,24 @@ import math
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import cv2
 import numpy as np
 
-from vision.interpret.visits import Visit
+from vision.interpret.presses import is_sure
+from vision.interpret.touches import SAME_WAY, Touch
 from vision.kinds import Point, Side
-from vision.states import CardState, FrameState, HandState, Layout
+from vision.states import PADS_BEHIND_TIP, CardState, FrameState, HandState, Layout
 
 TURN_S = 1.6  # from gripping the card to laying it down, at most
 CARDS_REMEMBERED = 30
+UNSEEN_CARD = 0  # the id of one that only the play proves
 # In card widths.
 ON_CARD, NEAR_DECK, SAME_CARD_PLACE = 0.8, 3.0, 0.35
 NEAR_EDGE = -0.2  # from the deck's middle, away from the hand
 OUT_HANDS = 0.8  # a resting hand reaches less far into the picture
+RACE_GAP_S = 0.6  # two hands that land on one token within this are racing
 EARLY_S = 0.1  # nobody reacts sooner, so a hand that is out by then was out already
 
 
@@ -53,8 +57,11 @@ class TurnDetector:
         self._judged: set[int] = set()
         self._turned: deque[Turn] = deque(maxlen=CARDS_REMEMBERED)
         self._dealt_at_s = -math.inf  # when the deck last showed a new top card
+        self._top: CardState | None = None  # that card
+        self._is_deal_due = False  # the deck has not been seen to change since the last turn
+        self._spare_deal_s: float | None = None  # a change of the deck that no turn explains
 
-    def see(self, state: FrameState, visits: Sequence[Visit]) -> Turn | None:
+    def see(self, state: FrameState) -> Turn | None:
         """A new turn. Its `card` is kept up to date while more of it is read."""
         self._recent.append(state)
         while self._recent[0].at_s < state.at_s - 2 * TURN_S:
@@ -67,17 +74,41 @@ class TurnDetector:
             elif card.id not in self._judged and (card.objects or card.final):
                 self._judged.add(card.id)
                 if self._is_deck(card):
-                    self.deck, self._dealt_at_s = card.place, card.since_s
+                    self._note_deck(card)
                 elif last and self._is_again(card, last):
                     last.note(card)
                 elif last and card.since_s < last.shown_at_s:
                     continue  # it was slow to be read, and lies under the last card or is none
                 elif self._is_new(card, last):
-                    self._turned.append(self._turn(card, visits))
-                    return self._turned[-1]
-                elif not card.final:
-                    self._judged.discard(card.id)
+                    return self._turn(card)
+                elif not card.final or state.at_s < card.since_s + TURN_S:
+                    self._judged.discard(card.id)  # more of it may show, or the deck's change be noticed
+                elif card.whole and card.side != self._side:
+                    self.deck = card.place  # it was carried there
         return None
+
+    def unseen_turn(self, touches: Sequence[Touch], at_s: float) -> Turn | None:
+        """A turn whose card was missed. A press after the deck has changed proves one, and so does a race.
+
+        `touches` are those that the last card does not explain.
+        """
+        sure = [touch for touch in touches if is_sure(touch) and touch.was_seen]
+        shown_at_s = self._spare_deal_s
+        if shown_at_s is None or all(touch.from_s < shown_at_s for touch in sure):
+            raced_s = (one.from_s for one, other in combinations(sure, 2) if _is_a_race(one, other))
+            shown_at_s = min(raced_s, default=math.inf) - TURN_S / 2
+        if not self._turned or not self._turned[-1].shown_at_s + TURN_S < shown_at_s < at_s - TURN_S:
+            return None
+        place = self._turned[-1].card.place
+        return self._turn(CardState(UNSEEN_CARD, place, shown_at_s, None, (), whole=False))
+
+    def _note_deck(self, card: CardState) -> None:
+        before, now = set(self._top.objects if self._top else ()), set(card.objects)
+        self.deck, self._dealt_at_s = card.place, card.since_s
+        if len(now) > 1 and card.side != self._side:
+            if 2 * len(now & before) < len(now):
+                self._spare_deal_s, self._is_deal_due = None if self._is_deal_due else card.since_s, False
+            self._top = card
 
     def _away(self, one: Point, other: Point | None) -> float:
         return math.inf if other is None else math.dist(one, other) / self._layout.card_px
@@ -86,7 +117,7 @@ class TurnDetector:
         away = self._away(card.place, self.deck)
         if card.side in (None, self._side):
             return away < SAME_CARD_PLACE
-        return away < ON_CARD or card.whole or self.deck is None
+        return away < ON_CARD or self.deck is None
 
     def _is_again(self, card: CardState, last: Turn) -> bool:
         """The last card, after it was nudged, or after a shadow or a blur made it look new."""
@@ -94,6 +125,8 @@ class TurnDetector:
         if card.since_s < last.shown_at_s + TURN_S and self._away(card.place, last.card.place) < ON_CARD:
             return True
         was_dealt = self._dealt_at_s > max(last.shown_at_s + TURN_S, card.since_s - TURN_S)
+        if UNSEEN_CARD in last.sightings and not before:
+            return len(now) > 1 and card.side == self._side and not was_dealt  # it has come into view at last
         return bool(now) and (now == before or (not was_dealt and 2 * len(now & before) > len(now)))
 
     def _is_new(self, card: CardState, last: Turn | None) -> bool:
@@ -105,22 +138,31 @@ class TurnDetector:
         is_known = any(set(card.objects) <= set(turn.card.objects) for turn in self._turned)
         if len(card.objects) >= 2 and card.side == self._side and not is_known:
             return card.whole or was_dealt or bool(self._turners(card.since_s, self.deck))
-        return was_dealt and card.side in (None, self._side) and self._away(card.place, self.deck) < NEAR_DECK
+        # Grey pictures, or a finger, can make a card seem to show its other side.
+        return was_dealt and self._away(card.place, self.deck) < NEAR_DECK
 
-    def _turn(self, card: CardState, visits: Sequence[Visit]) -> Turn:
+    def _turn(self, card: CardState) -> Turn:
         turners = self._turners(card.since_s, self.deck, card.place)
         turner = next(iter(turners), None)
         grips = (
-            v.first for v in visits if v.track == turner and 0 < card.since_s - v.first.seen.since_s < TURN_S
+            hand
+            for state in self._recent
+            if 0 < card.since_s - state.at_s < TURN_S
+            for hand in state.hands
+            if hand.id == turner and hand.resting and self._away(hand.tip, self.deck) < ON_CARD
         )
-        grip = next((stop for stop in grips if self._away(tuple(stop.pads), self.deck) < ON_CARD), None)
         # A card that is lifted by its near edge shows its face to whoever turns it first.
-        peeked = (
-            grip is not None and (grip.pads - self.deck) @ grip.pointing < NEAR_EDGE * self._layout.card_px
-        )
-        return Turn(
-            {card.id: card}, card.since_s, turners, bool(peeked), self._hands_out(card.since_s, turner)
-        )
+        peeked = (grip := next(grips, None)) is not None and self._ahead_of_deck(grip) < NEAR_EDGE
+        self._is_deal_due = abs(self._dealt_at_s - card.since_s) > TURN_S
+        self._spare_deal_s = None
+        early_hands = self._hands_out(card.since_s, turner) if card.id != UNSEEN_CARD else ()
+        self._turned.append(Turn({card.id: card}, card.since_s, turners, peeked, early_hands))
+        return self._turned[-1]
+
+    def _ahead_of_deck(self, hand: HandState) -> float:
+        """How far the fingers' pads reach beyond its middle, in card widths."""
+        pads = np.subtract(hand.tip, self.deck or hand.tip) - PADS_BEHIND_TIP * np.array(hand.axis)
+        return float(pads @ hand.axis) / math.hypot(*hand.axis) / self._layout.card_px
 
     def _turners(self, shown_at_s: float, *places: Point | None) -> tuple[int, ...]:
         """The hands whose fingers were longest on the deck and the card, just before it showed."""
@@ -151,3 +193,9 @@ class TurnDetector:
             and hand.shown > 0.5
             and cv2.pointPolygonTest(self._field, hand.tip, True) > self._layout.token_px / 2
         )
+
+
+def _is_a_race(one: Touch, other: Touch) -> bool:
+    is_parallel = np.dot(one.contact.pointing, other.contact.pointing) > SAME_WAY
+    is_close = abs(one.from_s - other.from_s) < RACE_GAP_S
+    return one.token == other.token and is_close and one.overlaps(other) and not is_parallel

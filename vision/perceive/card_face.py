@@ -98,10 +98,15 @@ class CardFace:
         votes, places = defaultdict[str, float](float), {each.token: each.centre for each in pictures}
         for picture in pictures:
             votes[picture.token] += picture.sureness**2
+        # However poorly a picture fits its token, it is there if every full look at the card finds it.
+        whole = [set(reading.objects) for reading in self._readings if reading.whole]
+        constant = set.intersection(*whole) if len(whole) > 1 else set()
         chosen: list[str] = []
         for token in sorted(votes, key=lambda token: -votes[token]):
             nearest_px = min((math.dist(places[token], places[other]) for other in chosen), default=math.inf)
             is_apart = nearest_px > SAME_PICTURE_PLACE * self.piece.radius_px
-            if is_apart and votes[token] > MIN_VOTE * math.ceil(len(self._readings) / 2):
+            if is_apart and (
+                token in constant or votes[token] > MIN_VOTE * math.ceil(len(self._readings) / 2)
+            ):
                 chosen.append(token)
         return tuple(chosen)

@@ -7,11 +7,29 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Mask
-from vision.table import Table
+from vision.table import Piece, Table
 from vision.table.pieces import OUTLINE_POINTS
 
 CARD_STEP_DEG = 6
+SIZE_STEP = 0.05  # between the sizes that are told apart, as a logarithm
 EDGE_WORTH = 2.5  # a pixel of the outline on a clear edge, against a changed pixel within it
+
+
+class CardShapes:
+    """The outline that a card has at each place. Under a tilted camera it is smaller further away."""
+
+    def __init__(self, table: Table, card: Piece, full_per_work: float) -> None:
+        self._table, self._card, self._full_per_work = table, card, full_per_work
+        self._shapes: dict[int, CardShape] = {}
+        self.width_px = self.at(np.array(card.centre)).width_px
+
+    def at(self, place: Array) -> "CardShape":
+        size = self._table.size_at(place) / self._table.size_at(np.array(self._card.centre))
+        steps = round(float(np.log(size)) / SIZE_STEP)
+        if steps not in self._shapes:
+            outline = self._card.outline * np.exp(steps * SIZE_STEP)
+            self._shapes[steps] = CardShape(self._table, outline, self._full_per_work)
+        return self._shapes[steps]
 
 
 class CardShape:

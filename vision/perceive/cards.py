@@ -11,7 +11,7 @@ from vision.geometry import transformed
 from vision.kinds import Array, Image, Mask, Side, Size, box_around
 from vision.perceive.card_change import CardChange, Snapshot, Window, grown, lying_since_s, shrunk
 from vision.perceive.card_face import CardFace, looks_like_a_card
-from vision.perceive.card_outline import CardShape
+from vision.perceive.card_outline import CardShapes
 from vision.perceive.channels import Label
 from vision.perceive.segmenter import Segmentation
 from vision.states import CardState
@@ -38,13 +38,13 @@ class CardTracker:
         image = cv2.resize(picture, frame.work_px, interpolation=cv2.INTER_AREA)
         self._before = Snapshot(image, np.ones(image.shape[:2], np.uint8))
         self._last = Snapshot(image.copy(), self._before.is_card)
-        self._shape: CardShape | None = None
+        self._shapes: CardShapes | None = None
         self._faces: list[CardFace] = []
         self._ids = count(1)
 
     def use(self, table: Table, deck: Piece | None = None) -> None:
         self._table, self._token_px = table, table.token_px / self._step
-        self._shape = CardShape(table, deck.outline, self._step) if deck else self._shape
+        self._shapes = CardShapes(table, deck, self._step) if deck else self._shapes
 
     @property
     def states(self) -> tuple[CardState, ...]:
@@ -72,7 +72,7 @@ class CardTracker:
     @property
     def _card_px(self) -> int:
         """A card's width in the work picture."""
-        return round(self._shape.width_px / self._step if self._shape else USUAL_WIDTH * self._token_px)
+        return round(self._shapes.width_px / self._step if self._shapes else USUAL_WIDTH * self._token_px)
 
     def _paper(self, seen: Segmentation, tokens: Array) -> Array:
         """The chance of a card in each cell. The segmenter may take part of a small card for a token."""
@@ -122,19 +122,17 @@ class CardTracker:
         if not change.is_ready(spot, self._card_px):
             return None
         corner, to_table = np.array([window[1].start, window[0].start]), scaling(self._step)
-        if self._shape is None:
-            crop = frame.crop(
-                box_around(transformed(corner + spot, to_table), 1.5 * self._card_px * self._step)
-            )
+        place = transformed(corner + spot, to_table)
+        if self._shapes is None:
+            crop = frame.crop(box := box_around(place, 1.5 * self._card_px * self._step))
             if not (pieces := find_cards(crop, (0, 0, crop.shape[1], crop.shape[0]), self._table.token_px)):
                 return None
-            self._shape = CardShape(self._table, pieces[0].outline, self._step)
-        reach = round(1.6 * self._shape.reach_px / self._step)
+            self._shapes = CardShapes(self._table, Piece.of(pieces[0].outline + box[:2]), self._step)
+        shape = self._shapes.at(place)
+        reach = round(1.6 * shape.reach_px / self._step)
         left, top = np.maximum(np.subtract(spot, reach), 0)
         part = np.s_[top : spot[1] + reach, left : spot[0] + reach]
-        centre, outline = self._shape.fit(
-            *change.evidence(part), change.around(spot, 0.4 * self._card_px)[part]
-        )
+        centre, outline = shape.fit(*change.evidence(part), change.around(spot, 0.4 * self._card_px)[part])
         return Piece.of(transformed(corner + centre + (left, top), to_table) + WITHIN_EDGE * outline)
 
     def _arrive(self, piece: Piece, frames: Sequence[SteadyFrame], seen: Segmentation) -> CardFace:

@@ -1,7 +1,6 @@
 """Follows hands from frame to frame: the segmenter finds them, and optical flow carries them between."""
 
 import math
-from collections import deque
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -14,7 +13,7 @@ from vision.geometry import transformed
 from vision.kinds import Array, as_point
 from vision.perceive.arms import trace_arm
 from vision.perceive.segmenter import HandDetection, Segmentation
-from vision.states import HandState, HandStop
+from vision.states import HandState
 from vision.steady import SteadyFrame, follow_points
 
 WHOLE_HAND_AREA = 0.33  # in square hand lengths
@@ -32,7 +31,9 @@ LOST_AFTER_S, HIDDEN_FOR_S = 0.25, 6.0  # a hand that is covered where it lay is
 REPEATED_S = 0.11
 FLOW_ONLY_S, MAYBE_A_PERSON = 1.5, 0.2
 FINGERS = 0.3  # hand lengths behind the tip
-DRIFT_S = 0.13
+REST_S = 0.09  # a hand that keeps its place for so long is at rest, on the table or in the air
+REST_FLOW = 0.02  # hand lengths that optical flow may show meanwhile
+REST_TIP = 0.08  # hand lengths: the detections are noisier
 ARM_EVERY = 4  # detections: an arm at rest need not be traced each time
 
 
@@ -51,11 +52,12 @@ class HandTrack:
     arm_px: float = 0.0
     shown: float = 0.0
     speed: float | None = None
-    height: float = 0.0
     detections: int = 0
     travel: Array = field(default_factory=lambda: np.zeros(2))  # the sum of its moves by optical flow
-    travels: deque[tuple[float, Array]] = field(default_factory=deque)  # the latest, without a break
-    stop: HandStop | None = None
+    kept_place: tuple[float, Array, Array] | None = None  # since when, with its tip and travel then
+    is_resting: bool = False
+    is_idle: bool = False  # it rests away from the tokens, so detections are enough to notice when it leaves
+    pose: Array | None = None  # MediaPipe's landmarks, read as it came to rest by a token
     is_confirmed: bool = False  # by MediaPipe; until then it may be a lock of hair or a pattern on the table
     checked_at_s: float = -math.inf
     confirmed_at_s: float = -math.inf
@@ -66,17 +68,18 @@ class HandTrack:
     def length_px(self) -> float:
         return max(1.0, math.hypot(*self.axis.tolist()))
 
-    @property
-    def is_idle(self) -> bool:
-        """It rests away from the tokens, so the detections are enough to notice when it leaves."""
-        return self.stop is not None and not self.stop.path
-
-    @property
-    def drift(self) -> float | None:
-        if self.speed is None or not self.travels or self.travels[-1][0] - self.travels[0][0] < DRIFT_S:
-            return self.speed
-        (from_s, start), (to_s, end) = self.travels[0], self.travels[-1]
-        return min(self.speed, math.dist(start, end) / (to_s - from_s) / self.length_px)
+    def settle(self, at_s: float) -> bool:
+        """Notes whether it keeps its place. True if it has just come to rest."""
+        since_s, tip, travel = self.kept_place = self.kept_place or (at_s, self.tip, self.travel)
+        leeway_px = self.length_px * (2 if self.is_resting else 1)
+        moved = max(math.dist(travel, self.travel) / REST_FLOW, math.dist(tip, self.tip) / REST_TIP)
+        if moved > leeway_px:
+            self.kept_place, self.pose = (at_s, self.tip, self.travel), None
+            self.is_resting = self.is_idle = False
+        elif not self.is_resting and self.shown and self.detections > 1 and at_s >= since_s + REST_S:
+            self.is_resting = True
+            return True
+        return False
 
     def state(self) -> HandState:
         blue, green, red = self.skin.round(1).tolist()
@@ -90,9 +93,8 @@ class HandTrack:
             skin=(blue, green, red),
             shown=round(self.shown, 2),
             speed=None if self.speed is None else round(self.speed, 3),
-            drift=None if (drift := self.drift) is None else round(drift, 3),
-            height=round(self.height, 4),
-            stop=self.stop,
+            resting=self.is_resting,
+            landmarks=() if self.pose is None else tuple(map(as_point, self.pose)),
         )
 
 
@@ -124,11 +126,6 @@ class HandTracker:
         ends = np.cumsum([len(track.points) for track in tracks])[:-1]
         for track, now, kept in zip(tracks, np.split(found, ends), np.split(is_found, ends), strict=True):
             _move(track, _flow(track.points, now, kept, frame.full_per_work), step_s)
-            if track.speed is None:
-                track.travels.clear()
-            track.travels.append((frame.at_s, track.travel))
-            while len(track.travels) > 2 and track.travels[1][0] <= frame.at_s - DRIFT_S:
-                track.travels.popleft()
 
     def rest(self, for_s: float) -> None:
         """Nothing in the picture has moved for so long. One such frame may be a copy, and says nothing."""
@@ -178,7 +175,6 @@ def _move(track: HandTrack, flow: Array | None, step_s: float) -> None:
     track.points, track.tip, track.axis = points, transformed(track.tip, flow), flow[:2, :2] @ track.axis
     track.velocity, track.travel = shift / step_s, track.travel + shift
     track.speed = float(np.hypot(*track.velocity)) / track.length_px
-    track.height += math.log(np.hypot(*flow[0, :2]))
 
 
 def _without_fragments(detections: list[HandDetection]) -> list[HandDetection]:
@@ -240,7 +236,7 @@ def _update(track: HandTrack, hand: HandDetection, skin: Array, at_s: float, see
     trust = 0.3 if is_followed else 1.0
     track.tip, track.axis = track.tip + trust * miss, track.axis + trust * (hand.axis - track.axis)
     track.skin = track.skin + 0.3 * (skin - track.skin)
-    if track.stop is None or track.detections % ARM_EVERY == 0:
+    if not track.is_resting or track.detections % ARM_EVERY == 0:
         track.arm, track.arm_px = trace_arm(hand, seen)
     track.seen, track.seen_at_s, track.shown = hand, at_s, min(1.0, hand.area / WHOLE_HAND_AREA)
     track.cells = _clear_cells(hand, seen)
@@ -269,7 +265,7 @@ def _lingers(track: HandTrack, frame: SteadyFrame, seen: Segmentation) -> bool:
     """Whether a track that has no detection in this frame is kept."""
     unseen_s = frame.at_s - track.seen_at_s
     back = track.tip - np.linspace(0.05, 0.7, 6)[None, :, None] * track.axis
-    is_covered = track.stop is not None and seen.at(seen.people, back).mean() > 0.7
+    is_covered = track.is_resting and seen.at(seen.people, back).mean() > 0.7
     if track.is_confirmed and track.speed is not None and not is_covered and unseen_s < FLOW_ONLY_S:
         # In a pose that neither network knows, optical flow carries it for as long as its skin is there.
         skin = np.median(frame.sample(track.points[None])[0], axis=0)

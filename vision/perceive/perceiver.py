@@ -1,8 +1,8 @@
 """Runs the trackers on each frame, and sums up what they know as one `FrameState`.
 
 A frame passes three stages, each in a thread of its own: it is steadied and segmented, its hands are
-followed, and then its tokens and cards. The last stage's feedback reaches the others a fixed number of frames
-later, however far ahead they happen to be, so results never depend on timing.
+followed, and then its tokens, cards and contacts. The last stage's feedback reaches the others a fixed number
+of frames later, however far ahead they happen to be, so results never depend on timing.
 """
 
 import math
@@ -17,17 +17,17 @@ import numpy as np
 from vision.continuity import FrameSelector, GapDetector, Selected
 from vision.frames import Frame
 from vision.kinds import Array, Image, Side, Size
+from vision.perceive.contact_network import ContactNetwork
+from vision.perceive.contacts import LOOK_BACK_S, ContactTracker
 from vision.perceive.hand_checker import HandChecker
 from vision.perceive.hands import HandTracker
-from vision.perceive.pieces import PieceTracker
+from vision.perceive.pieces import LearntTable, PieceTracker
 from vision.perceive.segmenter import Segmentation, Segmenter, input_size
 from vision.perceive.slaps import SlapDetector
-from vision.perceive.stops import StopDetector
 from vision.states import FrameState, HandState, ViewState
 from vision.steady import Stabiliser, SteadyFrame
 
-HISTORY_S = 0.9  # an approach, and the time to notice that it has ended
-FILM_S = 0.45  # the latest frames are kept whole, for the film of a hand that is known to have stopped
+HISTORY_S = 0.9  # of frames, to find when a card arrived. Those that contacts look back on are kept whole
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
 SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
@@ -37,7 +37,7 @@ FRAMES_AHEAD = 6  # the earlier stages may run so far ahead of the last; each fr
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 ASTRAY = 1 / 60  # of the picture's long side: more than a camera shakes or sways
-MEASURED_WITHIN = 1.3  # token widths: a hand that stops so near one is measured closely
+POSE_WITHIN = 1.3  # token widths: a hand that comes to rest so near one has its pose read
 
 Prepared = tuple[SteadyFrame, Segmentation | None]
 
@@ -53,7 +53,7 @@ class _Feedback:
     token_px: float = 0.0
 
     def is_by_a_token(self, tip: Array) -> bool:
-        return bool((np.hypot(*(self.tokens - tip).T) < MEASURED_WITHIN * self.token_px).any())
+        return bool((np.hypot(*(self.tokens - tip).T) < POSE_WITHIN * self.token_px).any())
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,6 @@ class _FramePreparer:
 class _HandFollower:
     def __init__(self, thorough: bool) -> None:
         self._tracker, self._checker = HandTracker(thorough), HandChecker(thorough)
-        self._stops = StopDetector(self._checker.pose)
         self._frames: tuple[SteadyFrame, ...] = ()
         self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
 
@@ -118,7 +117,10 @@ class _HandFollower:
         if frame.missing_s or frame.is_new_reference:  # nothing can be followed across a gap
             self._frames, tracker.tracks, self._moved = (), [], None
         kept = (each for each in self._frames if each.at_s >= frame.at_s - HISTORY_S)
-        self._frames = (*(each if each.at_s > frame.at_s - FILM_S else each.faded() for each in kept), frame)
+        self._frames = (
+            *(each if each.at_s > frame.at_s - LOOK_BACK_S else each.faded() for each in kept),
+            frame,
+        )
         if not frame.repeats:
             if self._moved:
                 tracker.follow(self._moved, frame)
@@ -128,7 +130,10 @@ class _HandFollower:
         if segmented:
             tracker.correct(frame, segmented, self._checker.completed(frame, tracker.tracks, segmented.hands))
             self._checker.confirm(frame, tracker.tracks)
-        self._stops.update(tracker.tracks, self._frames, feedback.is_by_a_token)
+        for track in tracker.tracks:
+            if track.settle(frame.at_s):
+                track.is_idle = not feedback.is_by_a_token(track.tip)
+                track.pose = None if track.is_idle else self._checker.pose(frame, track)
         hands = tuple(track.state() for track in tracker.tracks if track.detections > 1 or track.is_confirmed)
         return _WithHands(self._frames, segmented, hands, self._checker.hand_px)
 
@@ -148,6 +153,8 @@ class Perceiver:
         self._feedback = deque([_Feedback()] * (FRAMES_AHEAD + 1))
         self._input_px: Size = (0, 0)  # of the segmenter, at its last look
         self._awaits_reference = False
+        self._network = ContactNetwork()
+        self._contacts: tuple[LearntTable, ContactTracker] | None = None
 
     def see(self, raw: Frame) -> Iterator[FrameState]:
         """The states that are ready, which are those of earlier frames. A camera's come one frame late."""
@@ -203,10 +210,14 @@ class Perceiver:
 
     def _state(self, frame: SteadyFrame, hands: tuple[HandState, ...]) -> FrameState:
         learnt = self.pieces.learnt
+        tokens = learnt.tokens.states if learnt else {}
+        if learnt and (self._contacts is None or self._contacts[0] is not learnt):
+            self._contacts = learnt, ContactTracker(learnt.table.token_px, self._network)
         return FrameState(
             at_s=frame.at_s,
             hands=hands,
-            tokens=learnt.tokens.states if learnt else {},
+            tokens=tokens,
+            contacts=self._contacts[1].see(self.frames, hands, tokens) if self._contacts and learnt else (),
             strangers=len(learnt.tokens.strangers) if learnt else 0,
             cards=self.pieces.cards.states if self.pieces.cards else (),
             slaps_s=self.sound.news(frame.at_s),

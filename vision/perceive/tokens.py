@@ -58,8 +58,7 @@ class TokenTracker:
         places = {name: piece.centre for name, piece in table.tokens.items()}
         # Under a tilted camera tokens are squashed, and those further away are smaller.
         self._spots_px = _as_complex(SPOTS @ table.tilt.squash.T * table.token_px)
-        sizes = [2 * piece.radius_px / table.token_px for piece in table.tokens.values()]
-        self._size_by_place = np.linalg.lstsq(np.c_[list(places.values()), np.ones(len(sizes))], sizes)[0]
+        self._size_at = table.size_at
         self._first_frame, self._first_places = frame, np.zeros((0, 2))
         self._tokens: dict[str, _Token] = {}
         self._turned: Array = np.zeros((0, len(SPOTS), 3), np.float32)  # every token at every angle
@@ -245,7 +244,7 @@ class TokenTracker:
         )
 
     def _spots(self, places: Array) -> Array:
-        sizes = (places @ self._size_by_place[:2] + self._size_by_place[2]).clip(0.7, 1.4)
+        sizes = self._size_at(places)
         # As complex numbers, since NumPy is slow along an axis of two.
         spots = _as_complex(places)[:, None] + sizes[:, None] * self._spots_px
         return np.asarray(spots.astype(np.complex64).view(np.float32).reshape(len(places), len(SPOTS), 2))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress, count
 
 import cv2
@@ -48,6 +49,16 @@ class Table:
     cards: tuple[Piece, ...]  # the deck, and any turned cards
     token_set: TokenSet
     tilt: Tilt
+
+    def size_at(self, places: Array) -> Array:
+        """How large a token looks there, against the usual. A tilted camera shows far ones smaller."""
+        return np.asarray((places @ self._size_by_place[:2] + self._size_by_place[2]).clip(0.7, 1.4))
+
+    @cached_property
+    def _size_by_place(self) -> Array:
+        places = [(*piece.centre, 1) for piece in self.tokens.values()]
+        sizes = [2 * piece.radius_px / self.token_px for piece in self.tokens.values()]
+        return np.linalg.lstsq(places, sizes)[0]
 
 
 def learn_table(

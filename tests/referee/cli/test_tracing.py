@@ -18,7 +18,7 @@ from vision.interpret.timing import LandingTimer
 from vision.kinds import UnusableInput
 from vision.observations import RoundSeen
 from vision.press_form import PressModel
-from vision.states import FrameState, Layout, Weighed
+from vision.states import FrameState, Layout
 from vision.trace import read_trace
 
 pytestmark = pytest.mark.slow
@@ -72,9 +72,8 @@ def test_the_trace_explains_the_presses_and_gives_them_again_without_the_video(g
     lines = list(read_trace(tmp_path / "trace.jsonl.gz"))
     presses = [(press["token"], press["at"]) for press in result["rounds"][0]["presses"]]
     assert len(presses) == 2
-    assert [w.token for w in lines if isinstance(w, Weighed) and w.is_press] == [
-        token for token, _ in presses
-    ]
+    contacts = [contact for line in lines if isinstance(line, FrameState) for contact in line.contacts]
+    assert {contact.token for contact in contacts if contact.chance > 0.9} >= {token for token, _ in presses}
     assert frames_in(tmp_path / "trace.mp4") > 0
 
     start = max(n for n, line in enumerate(lines) if isinstance(line, Layout))

@@ -64,7 +64,6 @@ def test_a_round_shows_its_pictures_presses_and_rules(tmp_path, visit):
 def test_a_photo_finish_steps_through_its_frames(tmp_path, visit):
     finish = visit(write_replay(judged(tmp_path).path)).locator("#round-1 .finish")
     expect(finish.locator("strong")).to_have_text("Bob, by 30 ms", use_inner_text=True)
-    expect(finish.locator(".finish-curve")).to_have_count(2)
     expect(finish.locator(".finish-wave")).to_be_visible()
     cursor = finish.locator(".finish-cursor").get_attribute("x1")
     finish.get_by_role("button", name="Later frame").click()
@@ -168,10 +167,8 @@ def test_a_finish_names_the_hands_and_opens_on_its_proof(
     tmp_path, visit, first, second, underneath, verdict, bars
 ):
     recorder = GameRecorder(tmp_path, OPTIONS)
-    without_curves = (
-        replace(pressed(at_s, seat, "key"), approach=()) for at_s, seat in ((2, BOB), (2.03, ANN))
-    )
-    recorder.note([table(), card(1, "key"), closed(3, *without_curves)])
+    presses = (pressed(at_s, seat, "key") for at_s, seat in ((2, BOB), (2.03, ANN)))
+    recorder.note([table(), card(1, "key"), closed(3, *presses)])
     recorder.writer.append(Order(2.067, "key", first, second, 0.97, underneath))
     finish = visit(write_replay(recorder.writer.path)).locator(".finish")
     expect(finish.locator("strong")).to_have_text(verdict, use_inner_text=True)

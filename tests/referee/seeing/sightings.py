@@ -29,8 +29,7 @@ def card(at_s, objects, by=ANN, early_hands=()):
 
 
 def pressed(at_s, seat, token, hand="right", **more):
-    approach = tuple((at_s - n / 30, n * n / 10) for n in range(5, -1, -1))
-    return PressSeen(at_s, 0.008, seat, hand, token, True, PLACES[token], approach=approach, **more)
+    return PressSeen(at_s, 0.008, seat, hand, token, True, PLACES[token], **more)
 
 
 def closed(at_s, *presses):

@@ -55,7 +55,7 @@ def test_a_late_press_counts_and_the_rounds_evidence_is_kept(tmp_path):
     (ruled,) = written(tmp_path, LATE_PRESS)["rounds"]
     assert (ruled["awards"], ruled["flags"]) == ({"key": "Bob", "duck": "Ann"}, [])
     seen = EvidenceReader(tmp_path / "game.evidence").round(1)
-    assert ([finish.token for finish in seen.finishes], len(seen.approaches)) == (["key"], 3)
+    assert [finish.token for finish in seen.finishes] == ["key"]
 
 
 def test_a_press_that_is_reported_after_its_take_leaves_no_doubt(tmp_path):

@@ -8,18 +8,10 @@ import numpy as np
 from vision.interpret.game import Interpreter
 from vision.interpret.seats import Seats
 from vision.interpret.timing import LandingTimer
+from vision.landings import Landing, time_odds
 from vision.observations import RoundSeen
 from vision.press_form import PressModel
-from vision.states import (
-    CardState,
-    FrameState,
-    HandState,
-    HandStop,
-    Layout,
-    PathSample,
-    TokenState,
-    ViewState,
-)
+from vision.states import CardState, Contact, FrameState, HandState, Layout, Rivalry, TokenState, ViewState
 
 FPS, TOKEN_PX, HAND_PX = 30, 50, 200
 ANN, BOB = 0, 1
@@ -35,7 +27,7 @@ NAMES = ("key", "car", "fir", "cup", "moose", "owl", "pear", "bell", "fish")
 PLACES = {name: (440.0 + 200 * (n % 3), 240.0 + 120 * (n // 3)) for n, name in enumerate(NAMES)}
 DECK, PILE = (250.0, 300.0), (250.0, 430.0)
 LAYOUT = Layout((0, 0, 1280, 720), (640, 360), TOKEN_PX, 100, PLACES, "moose", DECK, "dark")
-NOTICED_AFTER_S = 0.1
+NOTICED_AFTER_S, OVER_AFTER_S = 0.1, 0.2
 
 
 def hand_at(who, tip, track=1, **more):
@@ -45,60 +37,55 @@ def hand_at(who, tip, track=1, **more):
     )
 
 
-@dataclass
+@dataclass(eq=False)
 class Stay:
-    """A hand at a place. It strikes the table, or glides to a halt in the air and drifts there."""
+    """A hand at a place, on the table or in the air."""
 
     who: tuple
     place: tuple
     from_s: float
     to_s: float
-    lands: bool = True
-    blow: bool = True
+    chance: float = 1.0  # that it is down, as the contact network would say
+    sigma_s: float = 0.005
     shown: float = 1.0
-    approach_s: float = 0.15  # how much of its way there was seen
+    lead: float = 0.0  # for a hand that lies under its rivals
 
     def state(self, at_s, track):
         if not self.from_s + NOTICED_AFTER_S <= at_s <= self.to_s:
             return None
-        hand = hand_at(self.who, self.place, track)
-        pointing, samples = np.divide(hand.axis, HAND_PX), []
-        for time_s in (
-            np.arange(
-                math.floor((self.from_s - self.approach_s) * FPS), (self.from_s + NOTICED_AFTER_S) * FPS + 1
-            )
-            / FPS
-        ):
-            left_s = max(self.from_s - time_s, 0)
-            back, height = (0.9 * left_s + 15 * left_s**2, 0.6 * left_s) if self.blow else (15 * left_s**2, 0)
-            samples.append(PathSample(float(time_s), tuple((-back * pointing).tolist()), 1 + height, 0.9))
-        speed = 0.005 if self.lands else 0.07
-        stop = HandStop(self.from_s, hand.tip, tuple(samples))
-        return hand_at(self.who, self.place, track, speed=speed, drift=speed, stop=stop, shown=self.shown)
+        return hand_at(self.who, self.place, track, resting=True, shown=max(self.shown, 0.3))
+
+    def odds_against(self, other):
+        return self.lead - other.lead + time_odds(*(Landing(s.from_s, s.sigma_s) for s in (self, other)))
 
 
 class Table:
     def __init__(self, clocks=(6, 12), layout=LAYOUT):
         self.seats, self.layout = Seats(clocks), layout
         self._stays, self._cards, self._moves, self._covers, self._gaps = [], [], [], [], []
-        self._hidden_from_s, self._lost_hands = {}, []
+        self._hidden_from_s, self._lost_hands, self._deals = {}, [], 0
 
     def turn(self, at_s, *objects, by=ANN, place=PILE, whole=True):
         self._stays.append(Stay((by, "left"), DECK, at_s - 0.8, at_s - 0.1))
         self.show(at_s, *objects, place=place, whole=whole)
-        return self.show(at_s, "owl", "pear", place=DECK, side="dark")
+        return self.deal(at_s)
+
+    def deal(self, at_s):
+        """The deck shows a new top card."""
+        self._deals += 1
+        return self.show(at_s, *(NAMES[(2 * self._deals + n) % 9] for n in (0, 1)), place=DECK, side="dark")
 
     def show(self, at_s, *objects, place=PILE, side="colour", whole=True):
         self._cards.append(CardState(len(self._cards) + 1, place, at_s, side, objects, whole))
         return self
 
-    def press(self, seat, hand, token, from_s, to_s, soft=False, **more):
+    def press(self, seat, hand, token, from_s, to_s, **more):
         """`token` is its name, or its place if it has been moved."""
-        self._stays.append(Stay((seat, hand), PLACES.get(token, token), from_s, to_s, blow=not soft, **more))
+        self._stays.append(Stay((seat, hand), PLACES.get(token, token), from_s, to_s, **more))
         return self
 
     def hover(self, seat, hand, token, from_s, to_s):
-        self._stays.append(Stay((seat, hand), PLACES[token], from_s, to_s, lands=False, blow=False))
+        self._stays.append(Stay((seat, hand), PLACES[token], from_s, to_s, chance=0))
         return self
 
     def carry(self, token, from_s, to):
@@ -130,7 +117,8 @@ class Table:
                 view = ViewState(missing_s=at_s - last_s if at_s - last_s > 0.25 else 0.0)
                 cards = tuple(card for card in self._cards if card.since_s + 0.2 <= at_s)[-4:]
                 tokens = {name: self._token(name, at_s) for name in self.layout.tokens}
-                yield FrameState(at_s, tuple(self._hands(at_s)), tokens, cards=cards, view=view)
+                contacts = tuple(self._contacts(at_s))
+                yield FrameState(at_s, tuple(self._hands(at_s)), tokens, contacts, cards=cards, view=view)
                 last_s = at_s
 
     def watch(self, until_s):
@@ -143,6 +131,37 @@ class Table:
             state = next(filter(None, (stay.state(at_s, track) for stay in own)), None)
             if own and not any(lost == who and a < at_s < b for lost, a, b in self._lost_hands):
                 yield state or hand_at(who, np.clip(SHOULDERS[who], 50, (1230, 670)), track)
+
+    def _contacts(self, at_s):
+        down = {
+            number: stay
+            for number, stay in enumerate(self._stays)
+            if stay.chance and stay.from_s + NOTICED_AFTER_S <= at_s <= stay.to_s + OVER_AFTER_S + 2 / FPS
+        }
+        for number, stay in down.items():
+            under = (
+                name for name in self.layout.tokens if self._token(name, stay.from_s).place == stay.place
+            )
+            rivals = (
+                Rivalry(n, stay.odds_against(other), float(stay.lead > other.lead))
+                for n, other in enumerate(self._stays)
+                if other is not stay and other.chance and other.place == stay.place and other.from_s < at_s
+            )
+            if token := next(under, None):
+                yield Contact(
+                    id=number,
+                    track=list(SHOULDERS).index(stay.who) + 1,
+                    token=token,
+                    pointing=tuple(np.divide(hand_at(stay.who, stay.place).axis, HAND_PX).tolist()),
+                    place=stay.place,
+                    chance=stay.chance,
+                    landed_s=stay.from_s,
+                    sigma_s=stay.sigma_s,
+                    seen=stay.shown,
+                    until_s=min(at_s, stay.to_s),
+                    is_over=at_s > stay.to_s + OVER_AFTER_S,
+                    rivals=tuple(rivals),
+                )
 
     def _token(self, name, at_s):
         place = self.layout.tokens[name]

@@ -42,8 +42,17 @@ def test_a_hand_that_hovers_until_the_round_is_over_has_not_pressed():
     assert pressed(table.watch(5)) == [(BOB, "key")]
 
 
-def test_a_soft_press_is_one():
-    assert pressed(dealt().press(ANN, "left", "key", 2.0, 3.2, soft=True).watch(5)) == [(ANN, "key")]
+@pytest.mark.parametrize(("token", "counts"), [("key", True), ("bell", False)])
+def test_a_press_that_is_only_likely_counts_only_where_it_cannot_harm_its_player(token, counts):
+    assert (
+        pressed(dealt().press(ANN, "left", token, 2.0, 3.2, chance=0.7).watch(5)) == [(ANN, token)] * counts
+    )
+
+
+def test_fingers_between_two_tokens_press_the_one_that_the_card_shows():
+    layout = replace(LAYOUT, tokens=PLACES | {"bell": (470.0, 240.0)})
+    table = Table(layout=layout).turn(1.0, "key", "car").press(ANN, "left", "key", 2.0, 3.0, chance=0.8)
+    assert pressed(table.press(ANN, "left", (470.0, 240.0), 2.0, 3.0, chance=0.95).watch(5)) == [(ANN, "key")]
 
 
 def test_a_token_taken_home_is_no_lift_and_the_round_goes_on():
@@ -103,7 +112,7 @@ def test_a_game_is_over_only_when_won_tokens_are_seen_back_in_the_middle(are_bac
     for token in ("key", "car", "fir"):
         table.carry(token, 5.0, PLACES[token]) if are_back else table.lean_over(token, 5.0, 99)
     table.watch(8)
-    assert table.game.is_over(list(table.states(8))[-1], most_returned=2) == are_back
+    assert table.game.is_over(most_returned=2) == are_back
 
 
 def test_what_was_seen_raises_no_doubt_even_if_the_loser_takes_the_token():
@@ -173,9 +182,8 @@ def test_nobody_is_presumed_to_have_taken_a_token_that_they_plainly_lost():
     assert [move.seat for move in of_kind(TokenMoved, table.watch(7))] == [ANN]
 
 
-@pytest.mark.parametrize("how", [{"soft": True}, {"approach_s": 0.09}], ids=["lying_there", "taking_hold"])
-def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time(how):
-    table = dealt().lean_over("key", 1.5, 3.0).press(ANN, "left", "key", 3.0, 4.0, **how)
+def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time():
+    table = dealt().lean_over("key", 1.5, 3.0).press(ANN, "left", "key", 3.0, 4.0, shown=0)
     (ruled,) = of_kind(
         RoundSeen, table.lose_hand(ANN, "left", 1.4, 3.1).carry("key", 4.0, HOMES[ANN]).watch(7)
     )
@@ -183,13 +191,33 @@ def test_a_hand_that_comes_out_from_under_a_head_may_have_pressed_at_any_time(ho
     assert round(press.at_s - press.margin_s, 6) <= 1.5 and press.at_s + press.margin_s >= 3.0
 
 
-@pytest.mark.parametrize(("at_s", "may_be_first"), [(2.05, True), (2.1, False)])
-def test_a_hand_that_lies_underneath_may_have_been_first_unless_its_own_blow_was_seen(at_s, may_be_first):
-    table = dealt().press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", at_s, 3.2, shown=0.45)
+def order_of(table):
     (ruled,) = of_kind(RoundSeen, table.watch(5))
-    (under,) = (press for press in ruled.presses if press.seat == BOB)
-    assert (under.at_s - under.margin_s < 2.0) == may_be_first
-    assert under.at_s + under.margin_s > at_s
+    (order,) = ruled.orders
+    return order
+
+
+def test_the_hand_that_lies_underneath_was_first_however_near_the_times():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", 2.002, 3.2, lead=5)
+    order = order_of(table)
+    assert (order.first, order.second, order.underneath) == (BOB, ANN, True)
+    assert order.chance > 0.95 and order.at_s > 2.002
+
+
+def test_times_that_lie_well_apart_decide_a_race_by_themselves():
+    order = order_of(dealt().press(ANN, "left", "key", 2.0, 3.2, lead=5).press(BOB, "left", "key", 2.1, 3.2))
+    assert (order.first, order.underneath) == (ANN, False)
+    assert 2.0 < order.at_s < 2.1
+
+
+@settings(max_examples=15, derandomize=True)
+@given(st.floats(0.001, 0.2), st.floats(-4, 4))
+def test_an_order_does_not_depend_on_the_seats(gap_s, lead):
+    one, other = (
+        order_of(dealt().press(a, "left", "key", 2.0, 3.2, lead=lead).press(b, "left", "key", 2 + gap_s, 3.2))
+        for a, b in ((ANN, BOB), (BOB, ANN))
+    )
+    assert (one.first, one.chance) == (other.second, pytest.approx(other.chance))
 
 
 def test_a_glimpse_of_a_token_in_another_place_is_no_move():
@@ -255,7 +283,7 @@ def test_a_round_is_reported_as_the_losers_let_go_and_before_the_winner_does():
     table = dealt().press(ANN, "left", "key", 2.0, 3.9).press(BOB, "left", "key", 2.2, 3.0)
     table.press(BOB, "right", "car", 2.3, 3.1).watch(0)
     reported_s = [s.at_s for s in table.states(5) if of_kind(RoundSeen, table.game.see(s))]
-    assert reported_s == [pytest.approx(3.2, abs=0.1)]
+    assert reported_s == [pytest.approx(3.35, abs=0.1)]
 
 
 def test_a_card_that_shares_pictures_with_the_last_is_new_if_the_deck_changed():
@@ -273,7 +301,7 @@ def test_part_of_an_old_card_is_no_turn(at_s):
 @pytest.mark.parametrize(("shown", "tokens"), [(1.0, {"key", "car", "fir"}), (0.3, {"key", "car"})])
 def test_a_third_press_counts_only_if_it_was_plain(shown, tokens):
     table = dealt().press(ANN, "left", "key", 2.0, 4.5).press(ANN, "right", "car", 2.1, 3.2)
-    table.carry("car", 3.2, HOMES[ANN]).press(ANN, "right", "fir", 3.6, 4.5, soft=shown < 1, shown=shown)
+    table.carry("car", 3.2, HOMES[ANN]).press(ANN, "right", "fir", 3.6, 4.5, shown=shown)
     assert {token for _, token in pressed(table.watch(7))} == tokens
 
 
@@ -319,3 +347,57 @@ def test_a_token_that_shows_with_a_rival_only_after_the_next_card_is_a_late_doub
     )
     seen = table.turn(6.0, "cup", "owl", by=BOB, place=(150.0, 500.0)).watch(10)
     assert [(doubt.token, doubt.is_late) for doubt in of_kind(DoubtSeen, seen)] == [("key", True)]
+
+
+def one_round_played():
+    return dealt().press(ANN, "left", "key", 2.0, 3.0).carry("key", 3.0, HOMES[ANN])
+
+
+def cards(seen):
+    return [(round(card.at_s), card.objects) for card in of_kind(CardSeen, seen)]
+
+
+@pytest.mark.parametrize("whole", [True, False], ids=["grey_pictures", "a_finger_on_it"])
+def test_a_card_that_seems_to_show_its_other_side_is_a_turn_if_the_deck_changed(whole):
+    table = one_round_played().show(6.0, "cup", "owl", side="dark", whole=whole).deal(6.3)
+    seen = table.turn(11.0, "bell", "fish").watch(13)
+    assert cards(seen)[1:] == [(6, ("cup", "owl")), (11, ("bell", "fish"))]
+
+
+def test_a_press_after_the_deck_has_changed_proves_a_round():
+    seen = one_round_played().deal(6.0).press(BOB, "left", "cup", 7.5, 8.5).watch(11)
+    assert (cards(seen)[1:], doubts(seen)) == ([(6, ())], [("card_unread", None)])
+    assert pressed(of_kind(RoundSeen, seen)[1:]) == [(BOB, "cup")]
+
+
+def test_a_race_proves_a_round():
+    seen = (
+        one_round_played().press(BOB, "left", "cup", 7.5, 8.5).press(ANN, "left", "cup", 7.6, 8.5).watch(11)
+    )
+    assert (cards(seen)[1:], doubts(seen)) == ([(7, ())], [("card_unread", None)])
+    assert pressed(of_kind(RoundSeen, seen)[1:]) == [(BOB, "cup"), (ANN, "cup")]
+
+
+def test_a_card_that_comes_into_view_late_belongs_to_the_round_that_the_play_proved():
+    table = one_round_played().deal(6.0).press(BOB, "left", "cup", 7.0, 10.0).show(8.5, "cup", "owl")
+    assert cards(table.watch(12))[1:] == [(6, ("cup", "owl"))]
+
+
+def test_a_change_of_the_deck_that_is_noticed_late_is_no_round():
+    table = Table().show(1.0, "key", "car").press(ANN, "left", "key", 2.0, 3.0).deal(5.0)
+    assert len(cards(table.press(BOB, "left", "cup", 6.0, 7.0).watch(10))) == 1
+
+
+def test_fines_end_no_game_while_won_tokens_lie_where_they_were_put_however_near_the_rest():
+    table = dealt("key", "car", "fir", "cup", "owl")
+    for token, to in {"key": HOMES[ANN], "car": HOMES[BOB], "fir": (740, 300), "cup": (540, 420)}.items():
+        table.carry(token, 3.0, to)
+    table.press(ANN, "left", "key", 2.0, 3.0).turn(6.0, "bell", "fish").press(BOB, "left", "bell", 7.0, 8.0)
+    table.carry("key", 9.0, PLACES["key"]).carry("car", 9.0, PLACES["car"]).watch(13)
+    assert not table.game.holders.holders and not table.game.is_over(most_returned=2)
+
+
+@pytest.mark.parametrize(("card", "seats"), [(("moose", "bell"), [BOB, None]), (("owl", "bell"), [BOB])])
+def test_a_token_that_its_owner_puts_out_of_sight_counts_as_returned_only_after_the_moose(card, seats):
+    table = won_three().turn(6.0, *card, by=BOB).press(ANN, "left", card[0], 7.0, 8.0).hide("fir", 9.0)
+    assert [move.seat for move in of_kind(TokenMoved, table.watch(12)) if move.token == "fir"] == seats

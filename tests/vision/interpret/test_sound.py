@@ -10,7 +10,7 @@ from samples.sound import SOUND_RATE_HZ, sound_track
 from samples.stage import Knock
 from vision.frames import Sound
 from vision.interpret.timing import LandingTimer
-from vision.interpret.touchdown import UNSEEN_S, Touchdown
+from vision.landings import Landing
 from vision.perceive.slaps import SlapDetector
 
 LANDINGS_S = [1.0, 1.012, 1.3, 1.55, 1.9, 2.2]
@@ -44,11 +44,11 @@ def real_slaps(name):
     return np.array(slaps_in(samples)), len(samples) / SOUND_RATE_HZ
 
 
-def timed(touchdowns, slaps_s):
+def timed(landings, slaps_s):
     keeper = LandingTimer()
     keeper.hear(slaps_s)
-    keeper.learn(touchdowns)
-    return keeper, keeper.times(touchdowns)
+    keeper.learn(landings)
+    return keeper, keeper.times(landings)
 
 
 def play(seed, on_sound_clock=lambda at_s: at_s, silent_share=0.0, clutter_hz=0.0, rounds=8):
@@ -60,7 +60,7 @@ def play(seed, on_sound_clock=lambda at_s: at_s, silent_share=0.0, clutter_hz=0.
         heard_s = true_s[rng.random(5) >= silent_share]
         keeper.hear(sorted(on_sound_clock(at_s) for at_s in (*heard_s, *stray_s)))
         doubts_s = rng.uniform(0.005, 0.02, 5)
-        seen = list(map(Touchdown, rng.normal(true_s, doubts_s), doubts_s))
+        seen = list(map(Landing, rng.normal(true_s, doubts_s), doubts_s))
         keeper.learn(seen)
         presses += zip(true_s, keeper.times(seen), strict=True)
     return keeper, presses
@@ -132,7 +132,7 @@ def test_a_real_room_passes_for_a_slap_less_than_forty_times_a_minute(name):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_talk_and_laughter_reverse_no_race(seed):
-    seen = [Touchdown(at_s, 0.004) for at_s in LANDINGS_S]
+    seen = [Landing(at_s, 0.004) for at_s in LANDINGS_S]
     _, times = timed(seen, slaps_in(track_of(LANDINGS_S, "chatter", 0.03, seed)))
     assert share_held(zip(LANDINGS_S, times, strict=True)) == 1
     assert times[0].at_s < times[1].at_s
@@ -141,7 +141,7 @@ def test_talk_and_laughter_reverse_no_race(seed):
 @pytest.mark.parametrize("offset_s", [-0.35, -0.06, 0.0, 0.11, 0.35])
 def test_the_first_round_gives_the_offset_and_the_sound_narrows_the_margins(offset_s):
     errors_s = [0.002, -0.002, 0.004, -0.005, 0.003, -0.002]
-    seen = [Touchdown(at_s + error_s, 0.004) for at_s, error_s in zip(LANDINGS_S, errors_s, strict=True)]
+    seen = [Landing(at_s + error_s, 0.004) for at_s, error_s in zip(LANDINGS_S, errors_s, strict=True)]
     keeper, heard = timed(seen, slaps_in(track_of(LANDINGS_S, offset_s=offset_s)))
     _, unheard = timed(seen, [])
     assert keeper.offset.at_s == pytest.approx(offset_s, abs=0.002)
@@ -183,14 +183,14 @@ def test_a_slap_proves_less_where_presses_are_often_silent_or_clicks_are_many(ro
     def margin_s(clutter_hz=0.0, **game):
         keeper, _ = play(0, clutter_hz=clutter_hz, **game)
         keeper.hear([66.0, *([65.5, 65.6, 65.7, 66.3, 66.4, 66.5] if clutter_hz else [])])
-        (only,) = keeper.times([Touchdown(66.03, 0.015)])
+        (only,) = keeper.times([Landing(66.03, 0.015)])
         return only.margin_s
 
     assert margin_s(**room) > 1.5 * margin_s()
 
 
 def test_a_slap_does_not_say_whose_it_is():
-    seen = [Touchdown(1.006, 0.01), Touchdown(1.006, 0.01), *(Touchdown(t, 0.003) for t in LANDINGS_S[2:])]
+    seen = [Landing(1.006, 0.01), Landing(1.006, 0.01), *(Landing(t, 0.003) for t in LANDINGS_S[2:])]
     _, (one, other, *_) = timed(seen, LANDINGS_S)
     assert overlap(one, other)
 
@@ -198,14 +198,14 @@ def test_a_slap_does_not_say_whose_it_is():
 def test_a_silent_press_does_not_take_a_rivals_slap():
     keeper, _ = play(0)
     keeper.hear([66.0])
-    rival, silent = keeper.times([Touchdown(66.001, 0.004), Touchdown(66.06, 0.015)])
+    rival, silent = keeper.times([Landing(66.001, 0.004), Landing(66.06, 0.015)])
     assert rival.heard and not silent.heard
     assert abs(silent.at_s - 66.076) <= silent.margin_s
 
 
 def test_doubt_about_the_offset_does_not_make_two_heard_presses_too_close():
     true_s = [1.0, 1.009, 1.4, 1.8]
-    _, times = timed([Touchdown(at_s, 0.002) for at_s in true_s], true_s)
+    _, times = timed([Landing(at_s, 0.002) for at_s in true_s], true_s)
     assert not any(overlap(*pair) for pair in combinations(times, 2))
     assert times[0].margin_s < times[-1].margin_s
 
@@ -218,26 +218,24 @@ def test_doubt_about_the_offset_does_not_make_two_heard_presses_too_close():
     ],
 )
 def test_the_picture_alone_counts_while_the_offset_is_unclear(seen_s, slaps_s):
-    seen = [Touchdown(at_s, 0.005) for at_s in seen_s]
+    seen = [Landing(at_s, 0.005) for at_s in seen_s]
     keeper, times = timed(seen, slaps_s)
     assert keeper.offset is None
     assert times == LandingTimer().times(seen)
     assert [each.at_s for each in times] == pytest.approx(seen_s, abs=0.001)
 
 
-def test_only_a_hand_that_was_not_seen_arriving_may_be_far_off():
+def test_a_click_long_before_a_soft_press_is_not_its_own():
     keeper, _ = play(0, silent_share=0.3)
     keeper.hear([65.7])
-    (soft,) = keeper.times([Touchdown(66.0, 0.02)])
-    (unseen,) = keeper.times([Touchdown(66.0, UNSEEN_S)])
+    (soft,) = keeper.times([Landing(66.0, 0.02)])
     assert soft.margin_s < 0.1
-    assert abs(unseen.at_s - 65.7) <= unseen.margin_s
 
 
 def test_no_presses_a_long_pause_and_no_slaps_do_no_harm():
     keeper, _ = play(0, rounds=2)
     keeper.learn([])
     assert keeper.times([]) == []
-    (much_later,) = keeper.times([Touchdown(4000.0, 0.01)])
+    (much_later,) = keeper.times([Landing(4000.0, 0.01)])
     assert much_later.at_s == pytest.approx(4000.0, abs=0.001)
     assert not much_later.heard

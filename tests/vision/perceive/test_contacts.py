@@ -1,0 +1,66 @@
+"""How landings are read from the network's outputs, and the real network on a filmed race."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import logit
+
+from samples.film import Film
+from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound
+from samples.skeleton import SKIN_TONES, Build
+from vision.perceive import contact_view as view
+from vision.perceive.contact_network import ContactNetwork, Reading
+from vision.perceive.contacts import ContactTracker
+from vision.states import HandState, TokenState
+from vision.steady import SteadyFrame
+
+
+def reading_of(down_at, times_s):
+    outputs = np.zeros((len(times_s) - 1, view.OUTPUTS))
+    edges_s = np.linspace(times_s[:-1], times_s[1:], view.DOWN_STEPS + 1, axis=1)
+    outputs[:, view.DOWN] = logit(np.clip(down_at(edges_s[:, :-1], edges_s[:, 1:]), 0.001, 0.999))
+    return Reading(times_s[1:], outputs)
+
+
+@settings(max_examples=30, derandomize=True)
+@given(st.floats(0.3, 0.6), st.floats(15, 60), st.integers(0, 99))
+def test_a_landing_is_timed_between_uneven_frames(at_s, fps, seed):
+    times_s = np.cumsum(np.random.default_rng(seed).uniform(0.8, 1.2, math.ceil(1.2 * fps))) / fps
+    chance, landing, was_up = reading_of(lambda a, b: (b - at_s) / (b - a), times_s).touch()
+    assert chance > 0.99 and was_up
+    assert abs(landing.at_s - at_s) < min(0.1 / fps, 2 * landing.sigma_s)
+
+
+def test_a_pause_that_may_have_been_a_press_is_outweighed_by_a_later_rise():
+    def down_at(_, at_s):
+        return np.select([at_s < 0.2, at_s < 0.7, at_s < 0.8], [0, 0.7, 0], 1)
+
+    _, landing, _ = reading_of(down_at, np.arange(40) / 30).touch()
+    assert landing.at_s == pytest.approx(0.8, abs=0.01)
+
+
+def test_a_hand_that_is_down_from_the_first_frame_was_not_seen_to_land():
+    assert not reading_of(lambda a, _: np.ones_like(a), np.arange(20) / 30).touch()[2]
+
+
+@pytest.mark.parametrize("order", [("Ann", "Bob"), ("Bob", "Ann")])
+def test_the_fingers_underneath_decide_a_race_within_one_frame_even_if_their_hand_is_then_lost(order):
+    players = ScriptedPlayer("Ann", 6, Build(SKIN_TONES[1])), ScriptedPlayer("Bob", 9, Build(SKIN_TONES[4]))
+    presses = (ScriptedPress(order[0], "moose", 1.0), ScriptedPress(order[1], "moose", 1.012))
+    film = Film(Script(players, (ScriptedRound(("moose", "key"), presses),), seed=2, look=Look(sound="none")))
+    truth = film.truth()
+    at_s, token_px = truth["rounds"][0]["presses"][0]["at"], truth["token_px"]
+    place = truth["tokens"]["moose"]["x"], truth["tokens"]["moose"]["y"]
+    axes = {"Ann": (0, -4 * token_px), "Bob": (4 * token_px, 0)}
+    hands = [HandState(n, place, axes[name], (0, 0)) for n, name in enumerate(order)]
+    tracker, frames = ContactTracker(token_px, ContactNetwork()), []
+    for now_s in np.arange(at_s - 0.41, at_s + 0.5, 1 / 30).tolist():
+        frames.append(SteadyFrame.of_picture(now_s, film.picture(now_s)))
+        contacts = tracker.see(frames, hands[now_s > at_s :], {"moose": TokenState("covered", place)})
+    first, second = sorted(contacts, key=lambda contact: contact.track)
+    assert min(first.chance, second.chance) > 0.9
+    assert first.landed_s == pytest.approx(at_s, abs=0.03)
+    assert first.rivals[0].odds == -second.rivals[0].odds > 1

@@ -1,0 +1,38 @@
+"""Who was first in a race: by the picture, and by the sound as far as that does not contradict it."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from scipy.special import expit
+
+from vision.interpret.timing import Timed
+from vision.interpret.touches import Touch
+from vision.landings import time_odds
+from vision.observations import OrderSeen
+
+CLEAR_ODDS = 2.2  # the picture's log odds, beyond which sound can only add to them
+UNDERNEATH = 0.5  # the first hand is so much likelier than the second to have fingers on it
+SETTLED_S = 0.07  # after the second landing, both hands lie still enough to see which is underneath
+SURE_TIMES_ODDS = 3.0  # with these, the times prove the order and the fingers need not
+
+
+def orders(
+    seats: Mapping[Touch, int], times: Mapping[Touch, Timed]
+) -> Iterator[tuple[Touch, Touch, OrderSeen]]:
+    """For each pair of rivals that the network has compared: the first, the second and their order."""
+    for one, other in combinations(seats, 2):
+        own, rivals = one.rivalry(other), other.rivalry(one)
+        if own is None or rivals is None or seats[one] == seats[other] or one.is_untimed or other.is_untimed:
+            continue
+        odds, under = own.odds, own.under - rivals.under
+        by_times = time_odds(one.landing, other.landing)
+        if times[one].heard and times[other].heard:
+            with_sound = time_odds(times[one].landing, times[other].landing)
+            gain, by_times = with_sound - by_times, with_sound
+            odds += 0 if abs(odds) > CLEAR_ODDS and gain * odds < 0 else gain
+        sign, (first, second) = (1, (one, other)) if odds >= 0 else (-1, (other, one))
+        is_underneath = sign * under > UNDERNEATH and sign * by_times < SURE_TIMES_ODDS
+        first_s, second_s = times[first].at_s, times[second].at_s
+        proof_s = max(first_s, second_s) + SETTLED_S if is_underneath else (first_s + second_s) / 2
+        chance = float(expit(abs(odds)))
+        yield first, second, OrderSeen(proof_s, one.token, seats[first], seats[second], chance, is_underneath)

@@ -1,0 +1,239 @@
+"""Watches each token that a hand slows down by, on every frame, and says which hands are down on it.
+
+A watch needs the hand's track only to begin. It then keeps its own view, so it goes on when the track is lost
+under a rival's hand.
+"""
+
+import cmath
+import math
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, permutations
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import expit
+
+from vision.kinds import Array, Image, Size
+from vision.landings import Landing
+from vision.perceive import contact_view as view
+from vision.perceive.contact_network import ContactNetwork, Reading, lead_of, order_odds
+from vision.states import PADS_BEHIND_TIP, USUAL_HAND, Contact, HandState, Rivalry, TokenState
+from vision.steady import SteadyFrame
+
+LOOK_BACK_S = 0.45  # a new watch first catches up on the frames of so long
+READ_EVERY_S = 0.09
+KEPT_S = 3.0  # of a watch's outputs
+CONTEXT_FRAMES = 10  # a frame is read again for as long as the window holds so many before it
+DOUBLED_S = 0.06  # a frame that repeats the last one sooner than this is only a copy of it
+
+HIDDEN_FINGERS = 0.5  # hand lengths by which a hidden hand may reach further than it seems to
+NEAR_TOKEN = 1.15  # token widths
+TOKENS_FOR_A_HAND = 2
+SLOW = 1.0  # hand lengths a second
+SAME_HAND_RAD = 0.4  # between the directions of a hand and a watch
+SAME_PLACE = 0.5  # token widths between a token and a watch
+GRACE_S = 0.5  # for so long a watch outlives its hand, and a token that seems gone is still watched
+EDGE_DEPTH = 2.5  # token widths. So near the picture's edge, too little of a hand may show for a track
+EDGE_TURNS_RAD = (0.0, -0.45, 0.45)  # from straight in, at which such fingers are looked for
+
+MIN_CHANCE = 0.3  # less is not reported
+LIFTED_CHANCE = 0.25
+LIFTED_S = 0.2  # a contact ends when the hand has been seen to be up for so long
+MIN_SEEN = 0.3  # with less of the hand in view, it is taken to lie as it did
+HIDDEN_FOR_S = 6.0
+SETTLED_S = 0.8  # after a landing, by when the network has said all that it can about it
+
+
+class _Watch:
+    """One token, seen from the side of one hand. It ends with its contact."""
+
+    def __init__(self, number: int, token: str, place: complex, hand: HandState, token_px: float) -> None:
+        self.number, self.token, self.place, self.track = number, token, place, hand.id
+        self.pointing = _pointing(hand)
+        self.wanted_at_s = -math.inf  # when a hand was last by it
+        self.contact: Contact | None = None
+        self._token_px = token_px
+        self._before: tuple[float, Image] | None = None
+        self._features: deque[Array] = deque(maxlen=view.WINDOW_FRAMES)
+        self._times_s: list[float] = []
+        self._outputs = np.zeros((0, view.OUTPUTS), np.float32)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(np.array(self._times_s[: len(self._outputs)]), self._outputs)
+
+    def look(self, frame: SteadyFrame, network: ContactNetwork) -> None:
+        if self._before and frame.repeats and frame.at_s < self._before[0] + DOUBLED_S:
+            return
+        crop = frame.patch(view.view_to_picture(self.place, self.pointing, self._token_px), view.VIEW_SIZE_PX)
+        if self._before:
+            self._features.append(network.features(crop, self._before[1], frame.at_s - self._before[0]))
+            self._times_s.append(frame.at_s)
+        self._before = frame.at_s, crop
+
+    def read(self, network: ContactNetwork) -> None:
+        if len(self._times_s) <= max(len(self._outputs), 1):
+            return
+        earlier = len(self._times_s) - len(self._features)
+        kept = min(len(self._outputs), earlier + CONTEXT_FRAMES) if earlier else 0
+        outputs = network.outputs(np.array(self._features))
+        self._outputs = np.vstack([self._outputs[:kept], outputs[kept - earlier :]])
+        old = min(earlier, int(np.searchsorted(self._times_s, self._times_s[-1] - KEPT_S)))
+        self._times_s, self._outputs = self._times_s[old:], self._outputs[old:]
+        reading, known = self.reading, self.contact
+        landed = self._landed(reading)
+        # A landing that has left the outputs stands, unless the hand turns out to have been hovering.
+        is_past = known and old and known.landed_s < self._times_s[0] + SETTLED_S
+        if not is_past or (landed and landed.seen):
+            self.contact = landed
+        if self.contact:
+            self.contact = self._followed(self.contact, reading)
+
+    def _landed(self, reading: Reading) -> Contact | None:
+        chance, landing, was_up = reading.touch()
+        if chance < MIN_CHANCE and self.contact is None:
+            return None
+        across, back = reading.mean(view.PADS, landing.at_s, landing.at_s + view.LEAD_SPAN_S[1]).tolist()
+        pads = self.place + complex(across, back) * 1j * self.pointing * self._token_px
+        seen = expit(reading.mean(view.SEEN, landing.at_s - view.LEAD_SPAN_S[0], landing.at_s))
+        return Contact(
+            id=self.number,
+            track=self.track,
+            token=self.token,
+            pointing=(round(self.pointing.real, 3), round(self.pointing.imag, 3)),
+            place=(round(pads.real, 1), round(pads.imag, 1)),
+            chance=round(chance, 3),
+            landed_s=round(landing.at_s, 4),
+            sigma_s=round(landing.sigma_s, 4),
+            seen=round(float(seen), 2) * was_up,
+            until_s=self.contact.until_s if self.contact else round(landing.at_s, 4),
+            rivals=self.contact.rivals if self.contact else (),
+        )
+
+    def _followed(self, contact: Contact, reading: Reading) -> Contact:
+        down, now_s = expit(reading.outputs[:, view.DOWN]).mean(axis=1), reading.times_s[-1]
+        until_s = float(reading.times_s[down > contact.chance / 2].max(initial=contact.landed_s))
+        is_up = (down < LIFTED_CHANCE) & (expit(reading.outputs[:, view.SEEN]) > MIN_SEEN)
+        until_s = max(until_s, contact.until_s if contact.until_s < reading.times_s[0] else until_s)
+        has_left = is_up[reading.times_s > now_s - LIFTED_S].all() or now_s > until_s + HIDDEN_FOR_S
+        return replace(contact, until_s=round(until_s, 4), is_over=bool(has_left))
+
+
+class ContactTracker:
+    def __init__(self, token_px: float, network: ContactNetwork) -> None:
+        self._token_px, self._network = token_px, network
+        self._watches: list[_Watch] = []
+        self._numbers = count(1)
+        self._tips: dict[int, tuple[float, complex]] = {}  # by hand: when and where it last was
+        self._found_at_s: dict[str, float] = {}  # by token
+        self._ended_at_s: dict[tuple[str, int], float] = {}  # by token and hand: its last contact
+        self._touched: set[str] = set()  # the tokens that a hand covered in the last frame
+        self._read_at_s = -math.inf
+
+    def see(
+        self, frames: Sequence[SteadyFrame], hands: Sequence[HandState], tokens: Mapping[str, TokenState]
+    ) -> tuple[Contact, ...]:
+        """The contacts that are under way or have just ended. `frames` are the latest without a gap."""
+        at_s = frames[-1].at_s
+        if len(frames) == 1 or not frames[-1].is_registered:
+            ended = tuple(replace(watch.contact, is_over=True) for watch in self._watches if watch.contact)
+            self._watches = []
+            return ended
+        for watch in self._watches:
+            watch.look(frames[-1], self._network)
+        self._found_at_s |= {name: at_s for name, token in tokens.items() if token.status != "not_found"}
+        places = {
+            n: complex(*t.place) for n, t in tokens.items() if self._found_at_s.get(n, 0) > at_s - GRACE_S
+        }
+        for hand in sorted(hands, key=lambda hand: hand.shown):
+            for name in self._tokens_by(hand, places, at_s):
+                self._keep_watch(name, places[name], hand, frames)
+        for name, hand in self._hands_at_the_edge(tokens, frames[-1].size_px):
+            self._keep_watch(name, complex(*hand.tip), hand, frames)
+        self._touched = {name for name, token in tokens.items() if token.cover == "hand"}
+        self._tips = {hand.id: (at_s, complex(*hand.tip)) for hand in hands}
+        if at_s >= self._read_at_s + READ_EVERY_S:
+            self._read_at_s = at_s
+            self._read(at_s)
+        contacts = tuple(watch.contact for watch in self._watches if watch.contact)
+        self._ended_at_s = {key: s for key, s in self._ended_at_s.items() if s > at_s - LOOK_BACK_S}
+        self._ended_at_s |= {(each.token, each.track): each.until_s for each in contacts if each.is_over}
+        self._watches = [
+            watch
+            for watch in self._watches
+            if (not watch.contact.is_over if watch.contact else at_s < watch.wanted_at_s + GRACE_S)
+        ]
+        return contacts
+
+    def _tokens_by(self, hand: HandState, places: Mapping[str, complex], at_s: float) -> list[str]:
+        tip, axis = complex(*hand.tip), complex(*hand.axis)
+        before_s, before = self._tips.get(hand.id, (-math.inf, tip))
+        if hand.shown and abs(tip - before) > SLOW * abs(axis) * (at_s - before_s):
+            return []
+        # In hand lengths: ahead of the fingers' pads, and aside.
+        offsets = (np.array(list(places.values())) - tip) / axis + PADS_BEHIND_TIP
+        offsets -= offsets.real.clip(0, HIDDEN_FINGERS * (1 - hand.shown))
+        away, names = np.abs(offsets) * abs(axis) / self._token_px, list(places)
+        return [names[n] for n in np.argsort(away)[:TOKENS_FOR_A_HAND] if away[n] < NEAR_TOKEN]
+
+    def _hands_at_the_edge(
+        self, tokens: Mapping[str, TokenState], size_px: Size
+    ) -> Iterator[tuple[str, HandState]]:
+        """Hands that may be there: owners defend their tokens from outside the picture."""
+        for number, (name, token) in enumerate(tokens.items(), 1):
+            if token.cover != "hand" or name in self._touched:
+                continue
+            (x, y), (width, height) = token.place, size_px
+            edges = {1: x, 1j: y, -1: width - x, -1j: height - y}  # the way in from each, and how far it is
+            inward = min(edges, key=edges.__getitem__)
+            for turn_rad in EDGE_TURNS_RAD if edges[inward] < EDGE_DEPTH * self._token_px else ():
+                axis = inward * cmath.rect(USUAL_HAND * self._token_px, turn_rad)
+                yield name, HandState(-number, token.place, (axis.real, axis.imag), (0, 0))
+
+    def _keep_watch(self, token: str, place: complex, hand: HandState, frames: Sequence[SteadyFrame]) -> None:
+        watch = next(self._watches_for(token, place, hand), None)
+        if watch is None:
+            watch = _Watch(next(self._numbers), token, place, hand, self._token_px)
+            self._watches.append(watch)
+            from_s = max(frames[-1].at_s - LOOK_BACK_S, self._ended_at_s.get((token, hand.id), -math.inf))
+            for frame in (frame for frame in frames if frame.at_s > from_s):
+                watch.look(frame, self._network)
+        watch.wanted_at_s = frames[-1].at_s
+        if hand.id >= 0 and (watch.track not in self._tips or watch.contact is None):
+            watch.track = hand.id
+
+    def _watches_for(self, token: str, place: complex, hand: HandState) -> Iterator[_Watch]:
+        for watch in self._watches:
+            is_there = watch.contact or abs(watch.place - place) < SAME_PLACE * self._token_px
+            if (
+                watch.token == token
+                and is_there
+                and abs(np.angle(_pointing(hand) / watch.pointing)) < SAME_HAND_RAD
+            ):
+                yield watch
+
+    def _read(self, at_s: float) -> None:
+        for watch in self._watches:
+            watch.read(self._network)
+        for one, other in permutations(self._watches, 2):
+            own, rival = one.contact, other.contact
+            if own and rival and own.token == rival.token:
+                is_known = any(each.contact == rival.id for each in own.rivals)
+                if not is_known or at_s < max(own.landed_s, rival.landed_s) + SETTLED_S:
+                    others = tuple(each for each in own.rivals if each.contact != rival.id)
+                    one.contact = replace(
+                        own, rivals=(*others, _rivalry(own, rival, one.reading, other.reading))
+                    )
+
+
+def _rivalry(own: Contact, rival: Contact, reading: Reading, rival_reading: Reading) -> Rivalry:
+    landings = Landing(own.landed_s, own.sigma_s), Landing(rival.landed_s, rival.sigma_s)
+    odds = order_odds(lead_of(reading, rival_reading, landings), landings)
+    both_s = max(own.landed_s, rival.landed_s)
+    under = expit(reading.mean(view.UNDER, both_s, both_s + view.LEAD_SPAN_S[1]))
+    return Rivalry(rival.id, round(odds, 2), round(float(under), 2))
+
+
+def _pointing(hand: HandState) -> complex:
+    return complex(*hand.axis) / math.hypot(*hand.axis)
