@@ -93,7 +93,10 @@ def _check_out(out: Path | None, games: Sequence[Path]) -> None:
     elif not out.parent.is_dir():
         raise UnusableInput(f"The folder {out.parent} does not exist. Make it, or change --out.")
     elif out.exists():
-        PressModel.load(out)  # only a model may be overwritten
+        try:
+            PressModel.load(out)
+        except UnusableInput:
+            raise UnusableInput(f"{out} is not a press model that may be replaced. Change --out.") from None
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from referee.options import Options
 from referee.result import Json
 from referee.rules.game import rule
 from referee.seeing.recording import JudgedRecording, judge_recording
-from referee.words import say, verdict
+from referee.words import labelled, say, verdict
 
 VIDEO_SUFFIXES = {
     ".3gp",
@@ -63,7 +63,7 @@ class BatchResult:
             yield f"  {verdict(outcome)} {scoreline(outcome.scores)}"
             yield from (f"  Round {number}: {told(call)}" for number, call in outcome.open_calls)
             yield from (f"  Round {number}: {told(doubt)}" for number, doubt in outcome.open_doubts)
-            yield from (f"  Notice: {told(notice)}" for notice in outcome.notices)
+            yield from (f"  Notice: {labelled(notice.text, labeller(outcome))}" for notice in outcome.notices)
             yield f"  Replay: {game.page_path}"
 
 
@@ -72,9 +72,9 @@ def jobs_in(folder: Path, out: Path) -> list[BatchJob]:
         # macOS leaves a hidden twin beside each file on a memory card.
         found = sorted(p for p in folder.iterdir() if p.suffix.lower() in VIDEO_SUFFIXES and p.name[0] != ".")
     except OSError as error:
-        raise BadInput(f"Cannot read the folder {folder}: {error.strerror}. Check its permissions.") from None
+        raise BadInput("folder_unreadable", folder=folder, cause=error.strerror) from None
     if not found:
-        raise BadInput(f"{folder} is a folder with no video in it. Name a recording, or a folder of them.")
+        raise BadInput("folder_without_video", folder=folder)
     stems = Counter(path.stem.casefold() for path in found)
     return [
         BatchJob(p, out / (p.stem if stems[p.stem.casefold()] == 1 else f"{p.stem}-{p.suffix[1:]}"))

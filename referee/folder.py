@@ -60,15 +60,14 @@ def check_writable(out: Path) -> None:
     except OSError as error:
         raise cannot_save(out, error) from None
     if not nearest.is_dir():
-        raise BadInput(f"Cannot write into {out}: {nearest} is a file. Choose a folder with --out.")
+        raise BadInput("out_is_file", out=out, nearest=nearest)
     if not os.access(nearest, os.W_OK):
-        raise BadInput(f"Cannot write into {nearest}: it is read-only. Choose another folder with --out.")
+        raise BadInput("out_read_only", nearest=nearest)
 
 
 def claimed(out: Path) -> AbstractContextManager[object]:
     """Locks the folder, since a second referee would move aside the game that is being judged."""
-    text = f"Another live game or `moose judge` is using {out}. Give this one its own --out."
-    return locked(out, CLAIM_WAIT_S, InUse(text))
+    return locked(out, CLAIM_WAIT_S, InUse("out_in_use", out=out))
 
 
 def is_claimed(folder: Path) -> bool:

@@ -40,7 +40,7 @@ def join_to_previous(path: Path) -> Record:
 def _previous(path: Path) -> Path:
     folder = path.resolve().parent
     if not re.fullmatch(LATER_GAME, folder.name):
-        raise BadInput(f"No game came before {path}. Name the later game's folder, such as game-2.")
+        raise BadInput("no_earlier_game", path=path)
     return game_folder(folder.parent, int(folder.name.removeprefix("game-")) - 1) / RECORD
 
 
@@ -48,17 +48,17 @@ def _lines_that_join(earlier: Record, later: Record) -> list[Event]:
     """Within one run, a token that is seen again keeps its id."""
     before, now = rule(earlier), rule(later)
     if before.winners:
-        raise BadInput("The game before that one was won, so the two stay apart.")
+        raise BadInput("earlier_game_won")
     if not now.rounds:
-        raise BadInput("The later game has no whole round yet. Join the two after its first.")
+        raise BadInput("later_game_empty")
     if 2 * len({*earlier.game.tokens} & {*later.game.tokens}) < len(later.game.tokens):
-        raise BadInput("The two games have different tokens. Set who holds what in `moose review` instead.")
+        raise BadInput("join_other_tokens")
     called = {recorded: name for name, recorded in now.recorded_as.items()}
     same = same_players(before, now)
     owners: dict[str, str | None] = dict.fromkeys(now.rounds[0].owners_before)
     for player, tokens in before.holdings.items():
         if tokens and before.recorded_as[player] not in same:
-            raise BadInput(f"{player} has no seat in the later game. Set who holds what in `moose review`.")
+            raise BadInput("join_no_seat", player=player)
         owners |= dict.fromkeys(tokens, called[same[before.recorded_as[player]]])
     at_s = now.rounds[0].shown_at_s
     unseen = [NewToken(at_s, token) for token in owners if token not in later.game.tokens]

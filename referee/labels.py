@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from referee.languages import Language
-from referee.record.events import Game, Place, Record, Rename
+from referee.languages import Language, Place, language_at
+from referee.record import events
+from referee.record.events import Game, Record, Rename
 from referee.record.names import is_unnamed
 from referee.rules.game import rule
 from referee.rules.outcome import Outcome
@@ -16,12 +17,20 @@ from referee.words import WORDS, Label, phrase
 ROWS, COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
 
-def labeller(outcome: Outcome, language: Language = "en") -> Label:
+def labeller(outcome: Outcome, place: Place = "terminal") -> Label:
     """For `referee.words.say`. No two tokens get the same words."""
+    language = language_at(place)
     labels = _descriptions(outcome.game, language) | dict(outcome.token_names)
     if (moose := outcome.game.moose) and moose not in outcome.token_names:
         labels[moose] = phrase("the_moose", language)
-    return lambda token: labels.get(token, token)
+    return lambda token: labels.get(token) or undescribed(token, place)
+
+
+def undescribed(token: str, place: Place) -> str:
+    """For a token whose record tells nothing but its id. The commands take that id, and pages do not."""
+    if place == "terminal" or not is_unnamed(token):
+        return token
+    return phrase("token_numbered", place, number=token.removeprefix("t"))
 
 
 def ruled_in(record: Record, language: Language) -> Outcome:
@@ -48,7 +57,7 @@ def _descriptions(game: Game, language: Language) -> dict[str, str]:
     return {token: words for token, words in described.items() if is_unnamed(token)}
 
 
-def _region(place: Place, places: Mapping[str, Place]) -> str:
+def _region(place: events.Place, places: Mapping[str, events.Place]) -> str:
     def third(axis: int) -> int:
         low, high = (extreme(each[axis] for each in places.values()) for extreme in (min, max))
         return min(2, int(3 * (place[axis] - low) / (high - low))) if high > low else 1

@@ -106,7 +106,7 @@ def side_from(text: str, flag: str) -> Side:
             return "colour"
         case "dark":
             return "dark"
-    raise BadInput(f"{flag} cannot be {quoted(text)}. Choose colour or dark.")
+    raise BadInput("flag_side", flag=flag, text=quoted(text))
 
 
 def close_calls_from(text: str) -> CloseCalls:
@@ -114,7 +114,7 @@ def close_calls_from(text: str) -> CloseCalls:
     for choice in choices:
         if choice == text.strip().lower():
             return choice
-    raise BadInput(f"--close-calls cannot be {quoted(text)}. Choose ask, likeliest or nobody.")
+    raise BadInput("flag_close_calls", text=quoted(text))
 
 
 def _with_handicaps(
@@ -126,9 +126,7 @@ def _with_handicaps(
     def change(name: str, flag: str, **rules: Any) -> None:
         key = clean_name(name).casefold()
         if key not in by_name:
-            raise BadInput(
-                f"{flag}: {quoted(name.strip())} is not among the players. Name them in --players too."
-            )
+            raise BadInput("flag_unknown_player", flag=flag, name=quoted(name.strip()))
         by_name[key] = replace(by_name[key], **rules)
 
     for name in _items(children):
@@ -136,8 +134,7 @@ def _with_handicaps(
     for text in _items(head_starts):
         found = re.fullmatch(r"(.+)=\s*([0-9]{1,2}\.?[0-9]*|\.[0-9]+)\s*s?", text.strip())
         if not found or float(found[2]) > LONGEST_HEAD_START_S:
-            example = f"Write it as Ann=0.3, with at most {LONGEST_HEAD_START_S} seconds."
-            raise BadInput(f"--head-start cannot be {quoted(text)}. {example}")
+            raise BadInput("flag_head_start", text=quoted(text), most=LONGEST_HEAD_START_S)
         change(found[1], "--head-start", head_start_s=float(found[2]))
     return tuple(by_name.values())
 

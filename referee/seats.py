@@ -12,7 +12,6 @@ from referee.record.events import LONGEST_NAME, MOST_PLAYERS
 from referee.record.names import clean_name
 
 HOURS = 12
-EXAMPLE = "Write it as Ann@6,Bob@10,Cleo@2, where 12 is the top of the picture and 3 its right."
 NUMBERED: dict[Language, str] = {"en": "Player {}", "uk": "Гравець {}"}
 LONGEST_TEXT = MOST_PLAYERS * (LONGEST_NAME + 20)
 
@@ -39,7 +38,7 @@ class Player:
 def parse_players(text: str) -> tuple[Player, ...]:
     """The players in clockwise order, starting with the one named first."""
     if len(text) > LONGEST_TEXT:
-        raise BadInput(f"--players is too long. Name at most {MOST_PLAYERS} players.")
+        raise BadInput("players_too_long", most=MOST_PLAYERS)
     # cmd.exe passes single quotes on.
     bare = re.sub(r"^(['\"])(.*)\1$", r"\2", text.strip())
     parts = re.split(r"[,;\r\n]", _DECIMAL_COMMA.sub(r"\1.\2", bare))
@@ -85,7 +84,7 @@ def with_names_shown(sentence: str, language: Language) -> str:
 def _player(part: str) -> Player:
     name, _, seat = part.rpartition("@")
     if not name.strip() or re.search(r"@\s*[0-9.]+\s|@\s*[0-9.]*$", name):
-        raise BadInput(f"--players: {quoted(part.strip())} is not one name and one seat. {EXAMPLE}")
+        raise BadInput("players_part", part=quoted(part.strip()))
     return Player(clean_name(name), _clock(seat.strip()))
 
 
@@ -93,18 +92,17 @@ def _clock(text: str) -> float:
     found = _CLOCK.fullmatch(text)
     clock = float(found[1] + (found[2] or "")) + int(found[3] or 0) / 60 if found else None
     if clock is None or clock >= HOURS + 1:
-        raise BadInput(f"--players: the seat {quoted(text)} is not a clock position. {EXAMPLE}")
+        raise BadInput("players_seat", text=quoted(text))
     return clock
 
 
 def _check(players: list[Player]) -> None:
     if not 2 <= len(players) <= MOST_PLAYERS:
-        raise BadInput(f"--players names {len(players)}, but a game takes 2 to {MOST_PLAYERS}. {EXAMPLE}")
+        raise BadInput("player_count", count=len(players), most=MOST_PLAYERS)
     for one, other in combinations(players, 2):
         if one.name.casefold() == other.name.casefold():
-            raise BadInput(f"--players names {quoted(one.name)} twice. Give each player a name of their own.")
+            raise BadInput("players_twice", name=quoted(one.name))
         if round(one.clock % HOURS, 6) == round(other.clock % HOURS, 6):
             raise BadInput(
-                f"--players seats both {quoted(one.name)} and {quoted(other.name)} at {one.clock:g}. "
-                "Give each their own seat; 7.5 lies between 7 and 8."
+                "players_same_seat", name=quoted(one.name), other=quoted(other.name), clock=one.clock
             )

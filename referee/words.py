@@ -61,7 +61,7 @@ def say(part: Part, language: Language = "en", label: Label = str) -> str:
         case JudgedPress():
             return phrase(f"press_{part.void or ('on_card' if part.on_card else 'off_card')}", language)
         case NoticeLine():
-            return re.sub(r"\bt\d+\b", lambda found: label(found[0]), noted(part.kind, part.text, language))
+            return labelled(noted(part.kind, part.text, language), label)
         case Question():
             return _doubt(part, language, label)
 
@@ -111,8 +111,14 @@ def _basis(call: Call) -> str:
 
 
 def noted(kind: str, english: str, language: Language) -> str:
-    """A notice or a piece of advice. One of a kind that has no translation stays English."""
-    return phrase(f"note_{kind}", language) if language in WORDS.phrases.get(f"note_{kind}", ()) else english
+    """A notice or a piece of advice, for a page. Its own text is the terminal's, and may name flags."""
+    if language in WORDS.phrases.get(f"note_{kind}", ()):
+        return phrase(f"note_{kind}", language)
+    return english if language == "en" else phrase("note_other", language)
+
+
+def labelled(text: str, label: Label) -> str:
+    return re.sub(r"\bt\d+\b", lambda found: label(found[0]), text)
 
 
 def why_unseen(doubt: Question, language: Language = "en") -> str:

@@ -18,7 +18,14 @@ Hand = Literal["left", "right"]
 
 
 class UnusableInput(Exception):
-    """Input that cannot be judged. The message names the cause and the remedy."""
+    """Input that cannot be judged: a key of `referee/errors/words.toml`, and values for its blanks."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self.key, self.values = key, values
+
+    def __str__(self) -> str:
+        return f"{self.key} {self.values}" if self.values else self.key
 
 
 def as_point(values: Array, digits: int = 1) -> Point:

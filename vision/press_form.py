@@ -78,17 +78,16 @@ class PressModel:
     def load(cls, path: Path | None = None) -> "PressModel":
         """The shipped model, or one that `python -m models.train` wrote."""
         source = path or resources.files("vision").joinpath("press_form.json")
-        remedy = "Give a file that `python -m models.train --out FILE` wrote."
         try:
             with source.open("rb") as file:
                 stored = json.loads(file.read(MAX_FILE_BYTES))
             if stored["format"] > PRESS_MODEL_FORMAT:
-                raise UnusableInput(f"The press model {source} has a newer format. Update Moose Referee.")
+                raise UnusableInput("model_newer", path=source)
             return cls(_checked(stored["layers"]))
         except OSError as error:
-            raise UnusableInput(f"{source} cannot be read: {error.strerror}. {remedy}") from error
+            raise UnusableInput("model_unreadable", path=source, cause=error.strerror) from error
         except (ValueError, LookupError, TypeError, RecursionError, OverflowError) as error:
-            raise UnusableInput(f"{source} is not a press model. {remedy}") from error
+            raise UnusableInput("not_a_model", path=source) from error
 
     def to_json(self) -> str:
         layers = [{"weights": w.round(4).tolist(), "biases": b.round(4).tolist()} for w, b in self.layers]

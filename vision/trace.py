@@ -45,12 +45,12 @@ def read_trace(path: Path) -> Iterator[Line | Weighed]:
     try:
         with gzip.open(path, "rb") as file:
             if msgspec.json.decode(file.readline(), type=_Head).format > TRACE_FORMAT:
-                raise UnusableInput(f"The trace {path} has a newer format. Update Moose Referee.")
+                raise UnusableInput("trace_newer", path=path)
             yield from (
                 msgspec.convert(_migrated(msgspec.json.decode(line)), Line | Weighed) for line in file
             )
     except (OSError, EOFError, msgspec.DecodeError) as error:
-        raise UnusableInput(f"{path} is not a whole trace. Write one with `moose judge --trace`.") from error
+        raise UnusableInput("not_a_trace", path=path) from error
 
 
 def _migrated(line: dict[str, Any]) -> dict[str, Any]:

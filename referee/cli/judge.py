@@ -115,7 +115,7 @@ def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overla
     from referee.seeing.reporting import judge_report
 
     if replace(options, press_model=None, trace=False, clips=True) != Options():
-        raise BadInput("A report has its own players, set and variant. Leave out those flags.")
+        raise BadInput("report_with_flags")
     with progress_bar("Judging") as advance:
         again = judge_report(path, out, options, advance)
     _report(again.judged, as_json, again.as_json())
@@ -157,7 +157,7 @@ def _judge_folder(folder: Path, out: Path, options: Options, as_json: bool, over
     _report_folder(finished, as_json)
     if failed := [done for done in finished if done.judged is None]:
         first = " ".join(failed[0].problem.splitlines())
-        raise BadInput(f"{len(failed)} of {len(jobs)} recordings could not be judged. The first:\n{first}")
+        raise BadInput("batch_failed", failed=len(failed), count=len(jobs), first=first)
 
 
 def _report_folder(finished: list["BatchResult"], as_json: bool) -> None:
@@ -179,10 +179,10 @@ def check_overlay(overlay: Path | None, video: Path) -> None:
 def check_output(path: Path, flag: str, suffixes: Sequence[str], recordings: Sequence[Path] = ()) -> None:
     if path.suffix.lower() not in suffixes or path.is_dir():
         endings = " or ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
-        raise BadInput(f"{flag} cannot write {path}. Name a file that ends in {endings}.")
+        raise BadInput("flag_ending", flag=flag, path=path, endings=endings)
     for recording in recordings:
         if path.exists() and recording.exists() and path.samefile(recording):
-            raise BadInput(f"{flag} would overwrite the recording {recording}. Name another file.")
+            raise BadInput("flag_overwrites_recording", flag=flag, recording=recording)
     check_writable(path.parent)
 
 

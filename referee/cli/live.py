@@ -63,9 +63,7 @@ def live(
     from referee.tournament.client import TableLink
 
     if tournament is None and table is not None:
-        raise BadInput(
-            "--tournament and --table go together. Give the tournament's link and this table's number."
-        )
+        raise BadInput("table_without_tournament")
     link = TableLink(tournament, table or 0, tell) if tournament is not None else None
     plan = LiveOptions(out or OUT, options, resume, save_video, link, stays_up=not as_json)
     result = run_live(camera, plan, PageOptions(port, lan, not no_browser))

@@ -65,10 +65,10 @@ def picture_path(out: Path | None, command: str, *sources: Path) -> Path:
     if out is None:
         return Path(f"moose-{command}", name)
     if out.suffix.lower() in OTHER_PICTURE_SUFFIXES:
-        raise BadInput(f"--out cannot write {out}. Name a folder, or a file that ends in .jpg or .png.")
+        raise BadInput("out_no_picture", out=out)
     path = out if out.suffix.lower() in PICTURE_SUFFIXES else out / name
     if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
-        raise BadInput(f"--out would overwrite {path}, which is being read. Name another file.")
+        raise BadInput("out_overwrites_photo", path=path)
     check_writable(path.parent)
     return path
 

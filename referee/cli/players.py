@@ -44,11 +44,11 @@ def players(
     from referee.season.people import Season, games_folder
 
     if as_json and (as_csv or semicolons):
-        raise BadInput("Choose one of --json and --csv.")
+        raise BadInput("json_or_csv")
     if folder and not folder.is_dir():
-        raise BadInput(f"{folder} is not a folder. Name the one that holds the games' folders.")
+        raise BadInput("no_games_folder", path=folder)
     if first and last and first > last:
-        raise BadInput("The day of --from is after that of --to. Swap them.")
+        raise BadInput("period_reversed")
     season = Season.of(folder or games_folder())
     table = careers(season.games, first.date() if first else None, last.date() if last else None)
     if as_json:

@@ -37,7 +37,7 @@ def print_set(
 def _files(paper: str | None, out: Path) -> dict[str, Path]:
     papers = PAPER_NAMES if paper is None else (paper.strip().lower(),)
     if papers[0] not in PAPER_NAMES:
-        raise BadInput(f"--paper cannot be {quoted(paper)}. Choose a4 or letter.")
+        raise BadInput("flag_paper", paper=quoted(paper))
     if out.suffix.lower() == ".pdf":
         return {papers[0]: out}
     return {size: out / f"press-the-moose-{size}.pdf" for size in papers}

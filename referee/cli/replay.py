@@ -74,7 +74,7 @@ def replay(
     played = read_record(record)
     saved = _under_house_rules(played, no_moose_rule, any_fingers, strict)
     if (finish is None) != (number is None) or (token and not finish):
-        raise BadInput("--finish and --round go together, as in --finish race.jpg --round 3.")
+        raise BadInput("finish_without_round")
     _check_films(record, played, {"--video": video, "--highlights": highlights, "--finish": finish})
     if page or out:
         from referee.replay.page import write_replay
@@ -154,7 +154,7 @@ def language_named(text: str) -> Language:
     for language in LANGUAGES:
         if language == code:
             return language
-    raise BadInput(f"--lang cannot be {quoted(text)}. Choose en or uk.")
+    raise BadInput("flag_language", text=quoted(text))
 
 
 def _check_films(record_path: Path, record: Record, outputs: dict[str, Path | None]) -> None:
@@ -162,13 +162,13 @@ def _check_films(record_path: Path, record: Record, outputs: dict[str, Path | No
 
     paths = {flag: path for flag, path in outputs.items() if path}
     if len({path.resolve() for path in paths.values()}) < len(paths):
-        raise BadInput(f"{' and '.join(paths)} name the same file. Give each its own.")
+        raise BadInput("flags_same_file", flags=" and ".join(paths))
     clips = Clips(record_path, record.game.id)
     for flag, path in paths.items():
         pictures = PICTURE_SUFFIXES if flag == "--finish" else ()
         check_output(path, flag, (*OVERLAY_SUFFIXES, *pictures), [file for file, _ in clips.originals()])
         if path.resolve().parent == clips.video(1).resolve().parent:
-            raise BadInput(f"{flag} cannot write among the game's evidence. Name a file in another folder.")
+            raise BadInput("flag_among_evidence", flag=flag)
 
 
 def _page_path(record_path: Path, out: Path | None, played: Record, shown: Record) -> Path:

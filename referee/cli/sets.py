@@ -49,7 +49,7 @@ def learn(
     options = options_from(tokens=tokens, set_path=set_path, moose=moose)
     path = out / SET if out.is_dir() else out
     if os.path.lexists(path):
-        raise BadInput(f"{path} exists already. Name a new file with --out, or delete it first.")
+        raise BadInput("set_exists", path=path)
     check_writable(path.parent)
     learnt, warnings = learn_set(photo, path, options)
     for warning in warnings:
@@ -80,7 +80,7 @@ def name(
     from referee.seeing.sets import SavedSet
 
     if not names and moose is None:
-        raise BadInput("No names were given. Add some, such as t17=pear; `moose set show` has the ids.")
+        raise BadInput("set_no_names")
     named = SavedSet.load(file).named(names or [], moose)
     named.save()
     with suppress(CannotSave):  # the file itself is saved, and works with --set

@@ -14,7 +14,7 @@ from referee.jobs import messages
 from referee.labels import labeller
 from referee.record.events import Record
 from referee.rules.game import rule
-from referee.words import minutes, say
+from referee.words import labelled, minutes
 
 # Work done, work in all if that is known, and whether the input has proved good.
 Advance = Callable[..., None]
@@ -31,7 +31,7 @@ def tell_warnings(record: Record, may_end_open: bool = False) -> None:
         tell(f"Warning: {warning}")
     for notice in outcome.notices:
         label = "Warning" if notice.kind == "recording" else "Notice"
-        tell(f"{label} at {minutes(notice.at_s)}: {say(notice, label=labeller(outcome))}")
+        tell(f"{label} at {minutes(notice.at_s)}: {labelled(notice.text, labeller(outcome))}")
     if outcome.racing and not may_end_open:
         tell(f"Warning: round {len(outcome.rounds) + 1} has no close line, so it is not ruled on.")
 

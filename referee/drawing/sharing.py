@@ -55,9 +55,7 @@ def write_highlights(
     with kept_video(record_path, record) as kept:
         chosen = within_a_minute(outcome, [each for each in best_first(outcome) if kept.span_at(each.at_s)])
         if not chosen:
-            raise BadInput(
-                "That game has no press on video, so it has no highlights. --video writes all of it."
-            )
+            raise BadInput("no_highlights")
         with overlay_renderer(
             path, kept.video, [outcome], language, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S
         ) as renderer:
@@ -126,21 +124,21 @@ def _film(renderer: OverlayRenderer, kept: KeptVideo, highlight: Highlight, scen
 
 def _contest(outcome: Outcome, number: int, token: str | None) -> tuple[RuledRound, Call]:
     if not 1 <= number <= len(outcome.rounds):
-        raise BadInput(f"That game has no round {number}. Give --round from 1 to {len(outcome.rounds)}.")
+        raise BadInput("round_missing", number=number, count=len(outcome.rounds))
     ruled, label = outcome.rounds[number - 1], labeller(outcome)
     contests = sorted((call for call in ruled.calls if call.is_contested), key=lambda call: call.gap_s or 0)
     if not contests:
-        raise BadInput(f"No token was raced for in round {number}. Choose a round with a photo finish.")
+        raise BadInput("round_without_race", number=number)
     for call in contests:
         if token is None or token.strip().casefold() in (call.token.casefold(), label(call.token).casefold()):
             return ruled, call
     raced = ", ".join(quoted(label(call.token), 60) for call in contests)
-    raise BadInput(f"Round {number} has no race for {quoted(token)}. Give --token one of: {raced}.")
+    raise BadInput("token_without_race", number=number, token=quoted(token), raced=raced)
 
 
 def _check_filmed(kept: KeptVideo, replay: SlowMotionReplay) -> None:
     if not all(map(kept.span_at, replay.call.moments_s)):
-        raise BadInput("That race is not on the video that was kept. Choose another round.")
+        raise BadInput("race_not_kept")
 
 
 def _find_frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> None:
@@ -164,7 +162,7 @@ def _find_frames(record_path: Path, record: Record, replay: SlowMotionReplay) ->
             if not isinstance(item, Sound):
                 replay.see(item)
     if not replay.crops:
-        raise BadInput("The video has no frame of that race. Choose another round.")
+        raise BadInput("race_without_frames")
 
 
 def _decisive_frames(replay: SlowMotionReplay) -> list[int]:

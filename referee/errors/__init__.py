@@ -8,11 +8,10 @@ import errno
 from functools import cache
 from http import HTTPStatus
 from pathlib import PurePath
-from typing import Literal
+from typing import Self
 
-from referee.languages import LANGUAGES, Language, Words
+from referee.languages import LANGUAGES, Place, Words
 
-Place = Language | Literal["terminal"]  # a language stands for the pages in it
 Wordings = dict[Place, str]
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -35,12 +34,23 @@ class BadInput(Exception):
         """A value may be another error. A key that has no words is itself the terminal's text."""
         words, key = error_words(), self.key
         values = {name: _shown(value, place) for name, value in self.values.items()}
-        if place != "terminal":
-            key = str(words.phrases[key].get("page", key)) if key in words.phrases else "unforeseen"
-            return words.say(place, key, **values)
         if key not in words.phrases:
-            return key
-        return str(words.phrases[key].get("terminal") or words.phrases[key]["en"]).format(**values)
+            return key if place == "terminal" else words.say(place, "unforeseen")
+        if place != "terminal":
+            key = str(words.phrases[key].get("page", key))
+        return words.say(place, key, **values)
+
+    def with_path(self, used: PurePath, known: PurePath) -> Self:
+        """The same error, naming the path that people know in place of a temporary one."""
+
+        def moved(value: object) -> object:
+            if isinstance(value, BadInput):
+                return value.with_path(used, known)
+            if isinstance(value, PurePath) and value.is_relative_to(used):
+                return known / value.relative_to(used)
+            return value.replace(str(used), str(known)) if isinstance(value, str) else value
+
+        return type(self)(self.key, **{name: moved(value) for name, value in self.values.items()})
 
     def wordings(self) -> Wordings:
         """Plain data, for an error that is kept or sent on before anyone knows where it will be shown."""

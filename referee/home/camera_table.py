@@ -8,9 +8,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from referee.errors import BadInput, Refused
 from referee.record.files import write_whole
-from referee.tournament.client import OUTBOX, TableLink, Unreachable
+from referee.tournament.client import OUTBOX, TableLink
 
 # A tournament lasts a day, and next week's family game must not be sent to it.
 JOINED_FOR_S = 24 * 3600
@@ -44,12 +43,7 @@ class CameraTable:
 
     def join(self, form: JoinForm) -> None:
         link = form.link.strip() if "://" in form.link else f"http://{form.link.strip()}"
-        try:
-            seated = TableLink(link, 0, print, self._folder / OUTBOX).claim(int(form.table or 0))
-        except Unreachable:
-            raise Refused("no_tournament") from None
-        except BadInput:
-            raise Refused("tournament_link") from None
+        seated = TableLink(link, 0, print, self._folder / OUTBOX).claim(int(form.table or 0))
         write_whole(self._file, [msgspec.json.encode(JoinedTournament(link, seated.title, time.time()))])
 
     def leave(self) -> None:

@@ -48,8 +48,7 @@ def delete(game: KeptGame) -> None:
             # The record goes last, so that a game that could not be deleted is still listed.
             send2trash(sorted(paths_to_delete(game), key=lambda path: path.name == RECORD))
         except OSError as error:
-            remedy = "Close what uses it, or delete it in a file manager."
-            raise BadInput(f"Cannot move {game.folder} to the bin: {error}. {remedy}") from None
+            raise BadInput("cannot_delete", folder=game.folder, cause=error) from None
 
 
 def _gathered(path: Path, is_own: Callable[[Path], bool]) -> list[Path]:

@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from referee.errors import BadInput
+from referee.errors import BadInput, Wordings
 from referee.folder import EARLIER, RECORD, evidence_folder, is_later_game, records_in
 from referee.questions import open_queries
 from referee.record.clips import Clips
@@ -36,7 +36,7 @@ class Summary:
     open_questions: int = 0
     is_unfinished: bool = False  # the judging of its recording was stopped
     has_rematch: bool = False  # the players left it for a new game
-    problem: str = ""  # why the record cannot be read
+    problem: Wordings | None = None  # why the record cannot be read
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def _summary(record: Path, _size: int, _changed_ns: int) -> Summary:
     try:
         outcome = rule(saved := read_record(record))
     except BadInput as error:
-        return Summary(problem=str(error))
+        return Summary(problem=error.wordings())
     scores = tuple(sorted(outcome.scores.items(), key=lambda entry: -entry[1]))
     questions = len(open_queries(outcome))
     has_rematch = any(isinstance(line, Control) and line.action == "rematch" for line in saved.events)

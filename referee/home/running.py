@@ -23,8 +23,7 @@ def run_home(port: int | None, open_browser: bool) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        cause = f"Cannot keep games in {folder}: {error.strerror}."
-        raise BadInput(f"{cause} Set {DATA_VARIABLE} to another folder.") from None
+        raise BadInput("data_folder", folder=folder, cause=error.strerror, variable=DATA_VARIABLE) from None
     address = folder / "home-page.txt"
     with ExitStack() as stack:
         if port is None:
@@ -41,6 +40,7 @@ def run_home(port: int | None, open_browser: bool) -> None:
         home = Home(folder, server.url, stop)
         with closing(home.jobs), server.serving(home.app()):
             server.announce("The home page", open_browser)
+            tell(f"Games are kept in {home.games.folder}")
             tell("Keep this window open while you play. Ctrl-C stops.")
             tell("Не закривайте це вікно, поки граєте. Ctrl-C зупиняє суддю.")
             wait_for(stop)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
+import typer
 from babel.dates import format_date
 from msgspec import Meta, Struct, field
 from starlette.applications import Starlette
@@ -107,6 +108,7 @@ class Home:
             self.action("/api/recordings", RecordingForm, self._new_recording),
             self.action("/api/judge", JudgeForm, self._judge),
             self.action("/api/open", IdForm, self._open),
+            self.action("/api/folder", EmptyForm, self._show_folder),
             self.action("/api/share", ShareForm, self._share),
             self.action("/api/delete", IdForm, self._delete),
             self.action("/api/tournament", TournamentForm, self._tournament),
@@ -201,13 +203,18 @@ class Home:
     def _games_page(self, _: Request) -> dict[str, object]:
         games = self.games.newest_first()
         busy = {game.id: job for game in games if (job := self._writing(game))}
-        return {"games": games, "busy": busy, "folder": self.games.folder}
+        return {"games": games, "busy": busy}
 
     def _open(self, form: IdForm) -> str:
         game = self._game(form.id)
         if same := next((job for job in self._reviews() if job.task.path == game.folder), None):
             return f"/jobs/{same.id}"
         return self._start_with_review(tasks.review(game))
+
+    def _show_folder(self, _: EmptyForm) -> str:
+        if typer.launch(str(self.games.folder)):
+            raise Refused("no_file_manager")
+        return "/games"
 
     def _reviews(self) -> list[Job]:
         return [job for job in self.jobs.running("review", "judge") if job.state == "serving"]

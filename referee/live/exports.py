@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from referee.errors import Place, Refused
+from referee.errors import Refused
 from referee.folder import SHARED
 from referee.jobs.job import Job, Task
-from referee.languages import Language
+from referee.languages import Language, Place
 from referee.live.store import GameSnapshot
 from referee.record.events import Count, Name
 from referee.reports.archive import LONGEST_NOTE, unpacked

@@ -63,7 +63,7 @@ class LiveGame:
             self._videos.close(self.store.snapshot)
             self._table.pipeline.close()
         if self._table.recorder.trouble:
-            raise CannotSave(f"The last events could not be saved. {self._table.recorder.trouble}")
+            raise CannotSave("last_events_unsaved", why=self._table.recorder.trouble)
 
     def has_begun(self) -> bool:
         return self.store.snapshot is not None
@@ -154,7 +154,7 @@ class LiveGame:
         try:
             finish()
         except CannotSave as error:
-            self._table.recorder.trouble = str(error)
+            self._table.recorder.trouble = error
 
     def _as_played(self, options: Options) -> Options:
         """The options with the players who were found during the game, under their present names."""
@@ -190,7 +190,7 @@ class LiveGame:
         self.store.follow(self._table.recorder.writer)
         status = self._status()
         if status.trouble and not (self.store.status and self.store.status.trouble):
-            self._output.say(f"{status.trouble} Rulings wait until they can be saved.")
+            self._output.say(f"{status.trouble['terminal']} Rulings wait until they can be saved.")
         self.store.report(status)
 
     def _status(self) -> Status:
@@ -209,6 +209,6 @@ class LiveGame:
             lagging=feed.lagging,
             rate_hz=feed.rate_hz,
             close_call_ms=feed.close_call_ms,
-            trouble=recorder.trouble,
+            trouble=recorder.trouble.wordings() if recorder.trouble else None,
             tournament=link.status if link and link.status != "idle" else "",
         )

@@ -15,7 +15,7 @@ from referee.live.store import GameSnapshot
 from referee.named_sets import remember
 from referee.replay.page import write_replay
 from referee.rules.outcome import Outcome, RuledRound
-from referee.words import listed, say
+from referee.words import labelled, listed, say
 
 
 class OutputWorker:
@@ -102,7 +102,7 @@ def _news(before: Outcome, now: Outcome) -> list[str]:
     lines += [
         told(each) for each in now.amendments if (each.number, each.undone, each.outranked) not in known_ones
     ]
-    lines += [told(notice) for notice in now.notices if notice not in before.notices]
+    lines += [labelled(notice.text, labeller(now)) for notice in now.notices if notice not in before.notices]
     if now.winners and now.winners != before.winners:
         lines.append(f"Won by {listed(now.winners)}.")
     return lines

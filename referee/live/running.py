@@ -83,6 +83,4 @@ def run_review(path: Path, page: PageOptions) -> None:
 def _check(plan: LiveOptions) -> None:
     check_writable(plan.out)
     if plan.resume and not (plan.out / RECORD).is_file():
-        raise BadInput(
-            f"There is no game to resume in {plan.out}. Give its folder with --out, or drop --resume."
-        )
+        raise BadInput("nothing_to_resume", out=plan.out)

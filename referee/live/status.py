@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from referee.errors import Wordings
 from referee.live.seating import Seating
 from referee.options import Options
 from referee.tournament.client import TableLink
@@ -33,5 +34,5 @@ class Status:
     lagging: bool
     rate_hz: int
     close_call_ms: int
-    trouble: str  # why the record cannot be written
+    trouble: Wordings | None  # why the record cannot be written
     tournament: str  # how far the game has got on its way there

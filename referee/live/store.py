@@ -105,7 +105,7 @@ class GameStore:
     def correct(self, fields: dict[str, object], game_tag: str | None = None) -> None:
         event = parse_event(fields)
         if not isinstance(event, Correction | Undo):
-            raise BadInput("Only corrections can be added here, such as a ruling or an undo.")
+            raise BadInput("not_a_correction")
         with self._lock:
             if not (self._writer and self.snapshot) or game_tag not in (None, self.snapshot.tag):
                 raise Refused("other_game")

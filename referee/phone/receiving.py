@@ -15,6 +15,7 @@ from referee.errors import BadInput, Forbidden
 from referee.languages import Language
 from referee.seeing.camera import ChunkRefused, PhoneCamera
 from referee.seeing.table_view import TableView
+from referee.video.errors import bad_input
 from referee.web.access import Access
 from referee.web.pages import Site, language_of
 from referee.words import noted
@@ -130,7 +131,7 @@ def verdict_on(view: TableView | None) -> str:
 
 
 def troubles(camera: PhoneCamera, language: Language) -> list[str]:
-    found = [f"{SITE.words.say(language, 'unreadable')} {camera.problem}"] if camera.problem else []
+    found = [bad_input(camera.problem).say(language)] if camera.problem else []
     if camera.behind_s > BEHIND_TOLD_S:
         found.append(SITE.words.say(language, "behind", seconds=round(camera.behind_s)))
     return found

@@ -81,9 +81,9 @@ class LineChecker:
         _distinct(game.players, "player")
         _distinct(game.tokens, "token")
         if len(game.players) < 2 and not game.open_seats:
-            raise BadLine("a game needs at least two players")
+            raise BadLine("line_few_players")
         if game.moose_rule and game.moose is None:
-            raise BadLine('it lacks the key "moose", which the Moose rule needs')
+            raise BadLine("line_without_moose")
         _known(
             [game.leader, *game.seats, *game.owners.values(), *game.lying.values()], self._players, "player"
         )
@@ -111,38 +111,35 @@ class LineChecker:
         to_s = later[0] if later and later[0] > from_s else self._latest_s + LAST_ROUND_LINGERS_S
         if not from_s <= press.at_s <= to_s or press.margin_s > to_s - from_s:
             when = f"{press.at_s:g} ± {press.margin_s:g}" if press.margin_s else f"{press.at_s:g}"
-            raise BadLine(
-                f"a press at {when} s is outside the round: "
-                f"round {press.round} lasts from {from_s:.2f} to {to_s:.2f} s"
-            )
+            raise BadLine("press_outside_round", when=when, round=press.round, from_s=from_s, to_s=to_s)
 
     def _check_name_is_free(self, line: Rename | NameToken) -> None:
         naming = self._naming
         if isinstance(line, Rename) and is_taken(line.name, naming.players, naming.recorded(line.player)):
-            raise BadLine(f"another player is already called {quoted(line.name)}")
+            raise BadLine("player_name_taken", name=quoted(line.name))
         if isinstance(line, NameToken) and is_taken(line.name, naming.tokens, line.token):
-            raise BadLine(f"another token is already called {quoted(line.name)}")
+            raise BadLine("token_name_taken", name=quoted(line.name))
 
     def _check_begun(self, number: int) -> None:
         if number > len(self._cards_s):
-            raise BadLine(f"round {quoted(number)} has not begun; {len(self._cards_s)} have")
+            raise BadLine("round_not_begun", number=quoted(number), count=len(self._cards_s))
 
     def _seat(self, player: str) -> None:
         if player in self._players:
-            raise BadLine(f"the player {quoted(player)} already has a seat")
+            raise BadLine("player_seated", player=quoted(player))
         if len(self._players) >= MOST_PLAYERS:
-            raise BadLine(f"a game takes at most {MOST_PLAYERS} players")
+            raise BadLine("line_many_players", most=MOST_PLAYERS)
         self._players.add(player)
 
     def _add_token(self, token: str) -> None:
         if len(self._tokens | {token}) > MOST_TOKENS:
-            raise BadLine(f"a game takes at most {MOST_TOKENS:,} tokens")
+            raise BadLine("line_many_tokens", most=MOST_TOKENS)
         self._tokens.add(token)
 
     def _press(self) -> None:
         self._presses += 1
         if self._presses > MOST_PRESSES_IN_A_ROUND:
-            raise BadLine(f"a round takes at most {MOST_PRESSES_IN_A_ROUND:,} presses")
+            raise BadLine("line_many_presses", most=MOST_PRESSES_IN_A_ROUND)
 
     def _correct(self, correction: Correction) -> None:
         if isinstance(correction, RoundCorrection):
@@ -150,21 +147,21 @@ class LineChecker:
         else:
             self._check_name_is_free(correction)
         if self._naming.corrections >= MOST_CORRECTIONS:
-            raise BadLine(f"a record takes at most {MOST_CORRECTIONS:,} corrections")
+            raise BadLine("record_full", most=MOST_CORRECTIONS)
 
     def _undo(self, undo: Undo) -> None:
         standing = self._naming.standing
         if not standing or (undo.correction and undo.correction not in standing):
-            raise BadLine("there is no such correction left to undo")
+            raise BadLine("nothing_to_undo")
 
 
 def _known(names: Iterable[str | None], known: set[str], what: str) -> None:
     for name in names:
         if name is not None and name not in known:
-            raise BadLine(f"the {what} {quoted(name)} is not among the game's {what}s")
+            raise BadLine("line_unknown_name", what=what, name=quoted(name))
 
 
 def _distinct(names: Iterable[str], what: str) -> None:
     for name, times in Counter(names).items():
         if times > 1:
-            raise BadLine(f"the {what} {quoted(name)} is listed twice")
+            raise BadLine("line_name_twice", what=what, name=quoted(name))

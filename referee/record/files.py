@@ -31,7 +31,7 @@ DAMAGE = (DecodeError, RecursionError, UnicodeDecodeError)
 def decode_versioned(data: bytes, kind: type[Stored], newest_format: int, path: Path) -> Stored:
     """Raises one of DAMAGE for a broken file."""
     if json.decode(data, type=Versioned).format > newest_format:
-        raise BadInput(f"{path} is of a newer format than this version reads. Upgrade Moose Referee.")
+        raise BadInput("newer_file", path=path)
     return json.decode(data, type=kind)
 
 

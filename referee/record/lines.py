@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from referee.errors import quoted
+from referee.errors import BadInput, quoted
 from referee.record.events import RECORD_FORMAT, Event, Game
 
 LONGEST_LINE_BYTES = 1_000_000
@@ -33,7 +33,7 @@ _PLAIN_WORDS = {
 }
 
 
-class BadLine(Exception):
+class BadLine(BadInput):
     """The message is the cause alone: whoever catches it knows the file and the line."""
 
 
@@ -48,21 +48,21 @@ def encode(line: Game | Event) -> bytes:
 def decode(text: bytes) -> Game | Event | None:
     """None for a type of line that this version does not know."""
     if len(text) > LONGEST_LINE_BYTES:
-        raise BadLine(f"it is longer than {LONGEST_LINE_BYTES:,} bytes")
+        raise BadLine("line_too_long", most=LONGEST_LINE_BYTES)
     if max(_depths(text), default=0) > DEEPEST_NESTING:
-        raise BadLine(f"it is nested more than {DEEPEST_NESTING} deep")
+        raise BadLine("line_too_deep", most=DEEPEST_NESTING)
     try:
         return from_fields(msgspec.json.decode(text.decode()))
     except UnicodeDecodeError:
-        raise BadLine("it was not saved as UTF-8 text") from None
+        raise BadLine("line_not_utf8") from None
     except msgspec.DecodeError as error:
-        raise BadLine(f"it is not one JSON object ({_json_problem(text, error)})") from None
+        raise BadLine("line_not_json", cause=_json_problem(text, error)) from None
 
 
 def from_fields(fields: Any) -> Game | Event | None:
     fields = _tidied(fields) if isinstance(fields, Mapping) else {}
     if not isinstance(fields.get("type"), str) or not fields["type"]:
-        raise BadLine('it is not a JSON object with a "type"')
+        raise BadLine("line_without_type")
     if fields["type"] == "game":
         _check_format(fields.get("format"))
     if fields["type"] not in _TYPES:
@@ -70,7 +70,7 @@ def from_fields(fields: Any) -> Game | Event | None:
     try:
         return msgspec.convert(fields, _TYPES[fields["type"]])
     except msgspec.ValidationError as error:
-        raise BadLine(_plainly(str(error))) from None
+        raise BadLine("line_malformed", cause=_plainly(str(error))) from None
 
 
 def is_cut_off(text: bytes) -> bool:
@@ -105,11 +105,9 @@ def _word(text: str) -> str:
 
 def _check_format(number: object) -> None:
     if isinstance(number, int | float) and number > RECORD_FORMAT:
-        raise NewerFormat(
-            f"its format is {quoted(number, 10)}, newer than format {RECORD_FORMAT}, which this version reads"
-        )
+        raise NewerFormat("line_format_newer", number=quoted(number, 10), format=RECORD_FORMAT)
     if number != RECORD_FORMAT:
-        raise BadLine(f'the game line needs "format": {RECORD_FORMAT}')
+        raise BadLine("line_without_format", format=RECORD_FORMAT)
 
 
 def _depths(text: bytes) -> list[int]:

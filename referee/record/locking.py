@@ -19,5 +19,4 @@ def locked(path: Path, wait_s: float, if_busy: Exception) -> AbstractContextMana
     except Timeout:
         raise if_busy from None
     except OSError as error:
-        remedy = "Free some space in the temporary folder, and allow writing there."
-        raise CannotSave(f"Cannot lock {path}, so it is left alone: {error}.\n{remedy}") from None
+        raise CannotSave("cannot_lock", path=path, cause=error) from None

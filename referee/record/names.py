@@ -14,11 +14,11 @@ def clean_name(text: str) -> str:
     """One spelling for a name, whichever keyboard it came from."""
     name = " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
     if not name:
-        raise BadInput("A name is empty. Give every player a name.")
+        raise BadInput("name_empty")
     if len(name) > LONGEST_NAME:
-        raise BadInput(f"The name {quoted(name)} is over {LONGEST_NAME} characters long. Shorten it.")
+        raise BadInput("name_too_long", name=quoted(name), most=LONGEST_NAME)
     if name != printable(name):
-        raise BadInput(f"The name {quoted(name)} holds a character that cannot be shown. Type it again.")
+        raise BadInput("name_unprintable", name=quoted(name))
     return name
 
 

@@ -17,8 +17,6 @@ from referee.record.names import clean_name
 LARGEST_RECORD_BYTES = 32_000_000
 MOST_LINES = 100_000
 
-RECORD_REMEDY = "A record is the game.jsonl that `moose judge` or `moose live` writes."
-
 
 def read_record(path: Path) -> Record:
     return parse_record(read_bytes(path), str(path))
@@ -27,12 +25,12 @@ def read_record(path: Path) -> Record:
 def read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():
-            raise BadInput(f"{path} is a folder, not a game record. {RECORD_REMEDY}")
+            raise BadInput("record_is_folder", path=path)
         _check_size(path.stat().st_size, str(path))
         with path.open("rb") as file:
             return file.read(LARGEST_RECORD_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}. {RECORD_REMEDY}") from None
+        raise BadInput("record_unreadable", path=path, cause=error.strerror) from None
 
 
 def parse_record(data: bytes, name: str = "the record") -> Record:
@@ -40,7 +38,7 @@ def parse_record(data: bytes, name: str = "the record") -> Record:
     whole, fragment = split_cut_off(data)
     text = _as_utf8(whole)
     if max(text.count(b"\n"), text.count(b"\r")) > MOST_LINES:
-        raise BadInput(f"{name} has over {MOST_LINES:,} lines. Keep one game to a record.")
+        raise BadInput("record_many_lines", name=name, most=MOST_LINES)
     lines = text.splitlines()
     record = _parse_lines(lines, name)
     if not fragment:
@@ -54,7 +52,7 @@ def parse_event(fields: Mapping[str, object]) -> Event:
     try:
         event = from_fields(fields)
         if event is None or isinstance(event, Game):
-            raise BadLine("its type is not one that can be added")
+            raise BadLine("line_not_addable")
     except BadLine as error:
         raise _refused(error) from None
     if isinstance(event, NameToken) and not event.name.strip():
@@ -120,9 +118,13 @@ def _parse_lines(lines: list[bytes], name: str) -> Record:
             # Old Windows tools end a file with Ctrl-Z.
             reader.take(number, line.removeprefix(codecs.BOM_UTF8).strip(b" \t\x1a"))
         except BadLine as error:
-            raise BadInput(f"{name}, line {number}: {error}.\n{_remedy(error, reader.game)}") from None
+            if isinstance(error, NewerFormat):
+                raise BadInput("line_newer", name=name, number=number, why=error) from None
+            raise BadInput(
+                "line_bad" if reader.game else "first_line_bad", name=name, number=number, why=error
+            ) from None
     if reader.game is None:
-        raise BadInput(f"{name} is empty. {RECORD_REMEDY}")
+        raise BadInput("not_a_record", name=name)
     return Record(_with_new_tokens(reader.game, reader.events), tuple(reader.events), reader.warnings())
 
 
@@ -139,10 +141,10 @@ class _Reader:
         line = decode(text)
         if self._checker is None:
             if not isinstance(line, Game):
-                raise BadLine('a record starts with a line of type "game"')
+                raise BadLine("line_not_game")
             self.game, self._checker = line, LineChecker(line)
         elif isinstance(line, Game):
-            raise BadLine("a second game starts here, but a record holds one")
+            raise BadLine("line_second_game")
         elif line is None:
             self._unknown.append(number)
         else:
@@ -156,18 +158,10 @@ class _Reader:
         return (f"Line {self._unknown[0]}{more} is of an unknown type, and is passed over.",)
 
 
-def _remedy(error: BadLine, game: Game | None) -> str:
-    if isinstance(error, NewerFormat):
-        return "Upgrade Moose Referee to open it."
-    return "Mend or remove that line." if game else f"Mend that line. {RECORD_REMEDY}"
-
-
 def _check_size(size_bytes: int, name: str) -> None:
     if size_bytes > LARGEST_RECORD_BYTES:
-        raise BadInput(
-            f"{name} is over {LARGEST_RECORD_BYTES // 10**6} MB, too large for a record. {RECORD_REMEDY}"
-        )
+        raise BadInput("record_too_large", name=name, most=LARGEST_RECORD_BYTES // 10**6)
 
 
 def _refused(error: BadLine) -> BadInput:
-    return BadInput(f"That cannot be added to the record: {error}.")
+    return BadInput("cannot_add", why=error)

@@ -27,9 +27,7 @@ class RecordWriter:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        busy = CannotSave(
-            f"Another program has been writing {self.path} for too long. Stop it and try again."
-        )
+        busy = CannotSave("record_locked", path=self.path)
         with self._lock, locked(self.path, LOCK_TIMEOUT_S, busy):
             yield
 
@@ -37,7 +35,7 @@ class RecordWriter:
         stamp, data = _stamp(self.path), read_bytes(self.path)
         record = parse_record(data, str(self.path))
         if game is not None and record.game.id != game.id:
-            raise CannotSave(f"{self.path} now holds another game. Look for this one under earlier/.")
+            raise CannotSave("record_replaced", path=self.path)
         self.record = record
         whole, fragment = split_cut_off(data)
         self._encoding = encoding_of(data)
@@ -52,7 +50,7 @@ class RecordWriter:
     @classmethod
     def create(cls, path: Path, game: Game) -> "RecordWriter":
         if path.exists():
-            raise BadInput(f"{path} already holds a game. Choose another folder with --out.")
+            raise BadInput("record_exists", path=path)
         line = encode(game)
         parse_record(line, "The new record")
         write_whole(path, [line])

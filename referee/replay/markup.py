@@ -28,7 +28,7 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(t=_label, phrase=_phrase, words=WORDS, asset=asset)
+    environment.globals.update(t=_label, phrase=_phrase, words=WORDS, asset=asset, shown_name=shown_name)
     environment.filters.update(jpeg=jpeg_url, minutes=minutes, initial=initial, name=_name)
     return environment
 
@@ -85,7 +85,7 @@ def wording(outcome: Outcome) -> dict[str, object]:
         ),
         "decided_by": lambda call: _in_both(lambda language: decided_by(call, language)),
         "label": lambda token: _in_both(lambda language: labels[language](token)),
-        "english": labels["en"],
+        "labels": labels,
     }
 
 

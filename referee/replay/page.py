@@ -63,7 +63,7 @@ def render_replay(
             occasion=occasion,
             variants=list(_variants(record.game)),
             notices=[notice for notice in outcome.notices if id(notice) not in in_rounds],
-            warnings=record.warnings,
+            has_warnings=bool(record.warnings),
             stats=player_stats(outcome),
             colours=colour_classes(outcome.players),
             token_jpegs=jpegs,

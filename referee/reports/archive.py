@@ -25,7 +25,6 @@ LONGEST_NOTE = 2000
 # Only these are ever unpacked, and under these names, so no entry can choose where it goes.
 LARGEST_BYTES = {MANIFEST: 1_000_000, RECORD: 2_000_000, SET: 16_000_000, CLIP: LARGEST_ZIP_BYTES}
 CONTENTS = (CLIP, SET, RECORD, TRACE, MANIFEST)
-REPORT_REMEDY = "A report is the zip that `moose report` writes."
 
 Side = Annotated[int, Meta(ge=200, le=8192)]
 
@@ -74,28 +73,26 @@ def unpacked(path: Path) -> Iterator[Report]:
         if not any(isinstance(event, Card) for event in record.events) or game.seats.keys() != {
             *game.players
         }:
-            raise BadInput(f"The record in {path} lacks its round or its seats. {REPORT_REMEDY}")
+            raise BadInput("report_lacks_round", path=path)
         try:
             yield Report(manifest, record, folder)
         except BadInput as error:
-            raise type(error)(str(error).replace(str(folder), str(path))) from None
+            raise error.with_path(folder, path) from None
 
 
 def _needed_files(path: Path) -> dict[str, bytes]:
     try:
         if not path.is_file():
-            raise BadInput(f"The file {path} does not exist. Check its name and folder.")
+            raise BadInput("report_missing", path=path)
         if path.stat().st_size > LARGEST_ZIP_BYTES:
-            raise BadInput(
-                f"{path} is over {LARGEST_ZIP_BYTES // 10**6} MB, too large for a report. {REPORT_REMEDY}"
-            )
+            raise BadInput("report_too_large", path=path, most=LARGEST_ZIP_BYTES // 10**6)
         with zipfile.ZipFile(path) as archive:
             entries = _entries(path, archive.infolist())
             return {name: _read(archive, entry) for name, entry in entries.items()}
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror or error}. Fetch it again.") from None
+        raise BadInput("report_unreadable", path=path, cause=error.strerror or error) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
-        raise BadInput(f"{path} is not a whole zip file. Fetch it again. {REPORT_REMEDY}") from None
+        raise BadInput("report_cut_off", path=path) from None
 
 
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
@@ -107,28 +104,24 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
     """By their last names, since a report that was unpacked and zipped again has gained a folder."""
     if len(listed) > MOST_ENTRIES:
-        raise BadInput(f"{path} holds over {MOST_ENTRIES} files. {REPORT_REMEDY}")
+        raise BadInput("report_many_files", path=path, most=MOST_ENTRIES)
     found = {}
     for entry in listed:
         place = PurePosixPath(entry.filename.replace("\\", "/"))
         if place.is_absolute() or ".." in place.parts or ":" in entry.filename:
-            raise BadInput(
-                f"{path} names a file outside its folder, {quoted(entry.filename)}. {REPORT_REMEDY}"
-            )
+            raise BadInput("report_escapes", path=path, filename=quoted(entry.filename))
         if place.name in LARGEST_BYTES and not entry.is_dir():
             found[place.name] = entry
     for name, most_bytes in LARGEST_BYTES.items():
         if name not in found:
-            raise BadInput(f"{path} is not a report: it has no {name}. {REPORT_REMEDY}")
+            raise BadInput("not_a_report", path=path, name=name)
         if found[name].file_size > most_bytes:
-            raise BadInput(f"{name} in {path} is over {most_bytes // 10**6} MB, too large. {REPORT_REMEDY}")
+            raise BadInput("report_part_too_large", name=name, path=path, most=most_bytes // 10**6)
         if found[name].flag_bits & 1 or found[name].compress_type not in (
             zipfile.ZIP_STORED,
             zipfile.ZIP_DEFLATED,
         ):
-            raise BadInput(
-                f"{path} has a password or an unusual compression. Ask for the zip as it was written."
-            )
+            raise BadInput("report_locked", path=path)
     return found
 
 
@@ -136,4 +129,4 @@ def _manifest(path: Path, data: bytes) -> Manifest:
     try:
         return decode_versioned(data, Manifest, REPORT_FORMAT, path)
     except DAMAGE as error:
-        raise BadInput(f"{MANIFEST} in {path} is damaged: {quoted(error, 80)}. {REPORT_REMEDY}") from None
+        raise BadInput("report_damaged", name=MANIFEST, path=path, cause=quoted(error, 80)) from None

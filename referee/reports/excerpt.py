@@ -34,10 +34,11 @@ def excerpt(record: Record, number: int) -> Record:
     """It begins with what each player then held, and ends with the round's corrections and the next card."""
     outcome, called = rule(record), as_called_now(record)[0]
     if len(outcome.rounds) < number <= len(outcome.played):
-        raise BadInput(f"Round {number} came after the win, so it has no ruling. Report an earlier round.")
+        raise BadInput("round_after_win", number=number)
+    if not outcome.rounds:
+        raise BadInput("none_played", number=number)
     if not 1 <= number <= len(outcome.rounds):
-        rounds = f"Give --round from 1 to {len(outcome.rounds)}." if outcome.rounds else "None was played."
-        raise BadInput(f"That game has no round {number}. {rounds}")
+        raise BadInput("round_missing", number=number, count=len(outcome.rounds))
     ruled, play = outcome.rounds[number - 1], sort_into_rounds(record).rounds[number - 1]
     seen, following = _sightings(called, number)
     corrections = _corrections(ruled)

@@ -57,7 +57,7 @@ class Season:
     def with_merged(self, spelling: str, into: str) -> Spellings:
         one, other = self.person(spelling), self.person(into)
         if one is None or other is None or one == other:
-            raise Refused("no_player")
+            raise Refused("no_such_person")
         if any(one in game.showings and other in game.showings for game in self.games):
             raise Refused("two_people")
         return self.spellings.with_merged(one, other)

@@ -25,7 +25,7 @@ class Spellings(Versioned, frozen=True):
         except (FileNotFoundError, NotADirectoryError):
             return cls(SPELLINGS_FORMAT, {})
         except (OSError, *DAMAGE):
-            raise BadInput(f"Cannot read {path}. Delete it, and merge the spellings again.") from None
+            raise BadInput("spellings_broken", path=path) from None
 
     def save(self, folder: Path) -> None:
         write_whole(folder / SPELLINGS_FILE, [msgspec.json.format(msgspec.json.encode(self))])

@@ -103,7 +103,7 @@ class CameraFeed:
 def measured_cameras() -> list[dict[str, str | int]]:
     found = devices.list_cameras()
     if not found:
-        raise BadInput(devices.NO_CAMERA)
+        raise BadInput("camera_none")
     return [
         {
             "number": each.number,

@@ -87,7 +87,7 @@ def _chosen_moose(table: Table, options: Options) -> str:
     centres = {token: piece.centre for token, piece in table.tokens.items()}
     if moose := options.moose_among(centres, table.token_px):
         return moose
-    raise BadInput(f"--moose: {quoted(options.moose)} is no token here. Give an id, a name or x,y in pixels.")
+    raise BadInput("moose_not_here", moose=quoted(options.moose))
 
 
 def _place(point: Point) -> dict[str, float]:

@@ -208,10 +208,8 @@ def _moose(table: TableSeen, options: Options) -> str:
     if moose := options.moose_among(table.tokens, table.token_px):
         return moose
     if options.moose_place:
-        raise BadInput(f"--moose: no token lies at {options.moose}. Give its x,y in pixels of the picture.")
-    raise BadInput(
-        f"--moose: no token is called {quoted(options.moose)}. Give an id, a name from --set, or x,y."
-    )
+        raise BadInput("moose_not_there", moose=options.moose)
+    raise BadInput("moose_not_named", moose=quoted(options.moose))
 
 
 def _place(point: Place) -> Place:

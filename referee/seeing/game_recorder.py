@@ -271,4 +271,4 @@ def _has_notice(record: Record, kind: str) -> bool:
 
 def _check_same_set(record: Record, table: TableSeen) -> None:
     if 2 * len(table.tokens.keys() & set(record.game.tokens)) < len(table.tokens):
-        raise BadInput("These are not the tokens of the game to resume. Give the same --set, or start anew.")
+        raise BadInput("resume_other_tokens")

@@ -22,7 +22,7 @@ class LiveGameRecorder(GameRecorder):
     def __init__(self, out: Path, options: Options) -> None:
         super().__init__(out, options)
         self.paused = False
-        self.trouble = ""  # why what was seen is still waiting to be written
+        self.trouble: CannotSave | None = None  # why what was seen is still waiting to be written
         self._skipping_round = False
         self._controls: list[Control] = []  # they wait for the game to begin, or for room on the disk
 
@@ -48,9 +48,9 @@ class LiveGameRecorder(GameRecorder):
             if self.writer and self._controls:
                 self.writer.append(*self._controls)
                 self._controls.clear()
-            self.trouble = ""
+            self.trouble = None
         except CannotSave as error:
-            self.trouble = str(error)
+            self.trouble = error
 
     def _new_table(self, table: TableSeen) -> None:
         """Players who lay the table out again keep the names that they were given during the last game."""

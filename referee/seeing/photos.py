@@ -22,18 +22,18 @@ TABLE_GREY = (128, 128, 128, 255)  # behind transparent parts
 def read_photo(path: Path) -> Image:
     """Upright by its EXIF tag, as BGR."""
     if path.is_fifo() or path.is_char_device():
-        raise BadInput(f"{path} is a pipe or a device. Save the photo as a file, and name that.")
+        raise BadInput("photo_is_pipe", path=path)
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             return _pixels(path, Pillow.open(file, formats=_readable_formats()))
     except Pillow.DecompressionBombError:
         raise _too_large(path) from None
     except UnidentifiedImageError:
-        raise BadInput(_not_a_photo(path)) from None
+        raise _not_a_photo(path) from None
     except FileNotFoundError:
-        raise BadInput(f"There is no file {path}. Check the path.") from None
+        raise BadInput("photo_missing", path=path) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise BadInput(_unreadable(path, error)) from None
+        raise _unreadable(path, error) from None
 
 
 def _readable_formats() -> list[str]:
@@ -56,19 +56,18 @@ def _pixels(path: Path, photo: Pillow.Image) -> Image:
 
 
 def _too_large(path: Path) -> BadInput:
-    limits = f"{MAX_PHOTO_PIXELS // 1_000_000} megapixels or {MAX_PHOTO_SIDE_PX:,} pixels a side"
-    return BadInput(f"{path} is too large: over {limits}. Save a smaller copy.")
+    return BadInput("photo_too_large", path=path, most=MAX_PHOTO_PIXELS // 1000000, most_px=MAX_PHOTO_SIDE_PX)
 
 
-def _not_a_photo(path: Path) -> str:
+def _not_a_photo(path: Path) -> BadInput:
     if path.stat().st_size == 0:
-        return f"{path} is empty. Copy the photo again."
-    return f"{path} is not a photo. Give a JPEG, HEIC, PNG or WebP file; videos go to `moose judge`."
+        return BadInput("photo_empty", path=path)
+    return BadInput("not_a_photo", path=path)
 
 
-def _unreadable(path: Path, error: Exception) -> str:
+def _unreadable(path: Path, error: Exception) -> BadInput:
     if path.is_dir():
-        return f"{path} is a folder. Name one photo in it."
+        return BadInput("photo_is_folder", path=path)
     if isinstance(error, OSError) and error.strerror:
-        return f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
-    return f"{path} is damaged or cut short. Copy the photo again."
+        return BadInput("photo_unreadable", path=path, cause=error.strerror)
+    return BadInput("photo_damaged", path=path)

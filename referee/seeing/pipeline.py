@@ -51,7 +51,4 @@ def watcher_setup(options: Options) -> Setup:
 
 
 def no_table(name: object) -> BadInput:
-    return BadInput(
-        f"There is no table of tokens in {name}.\n"
-        "Film from above, with all tokens in view before the first card; `moose check` tests a photo."
-    )
+    return BadInput("no_table", name=name)

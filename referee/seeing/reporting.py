@@ -71,10 +71,10 @@ def write_report(
     record, set_path = read_record(record_path), record_path.with_name(SET)
     cut = excerpt(record, number)
     if len(note) > LONGEST_NOTE:
-        raise BadInput(f"The note is over {LONGEST_NOTE:,} characters long. Shorten it.")
+        raise BadInput("note_too_long", most=LONGEST_NOTE)
     with kept_video(record_path, record) as kept, TemporaryDirectory(prefix="moose-report-") as scratch:
         if not set_path.is_file() or len(cut.game.seats) < len(cut.game.players):
-            raise BadInput(f"{set_path} or the players' seats are missing. Judge the recording again.")
+            raise BadInput("report_lacks_set", set_path=set_path)
         attempts = []
         for attempt, cut_clip in enumerate(clip_cutters(record, number, kept)):
             folder = Path(scratch, str(attempt))

@@ -43,7 +43,7 @@ def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
     """The players with their seats. Unless `renamed`, they have their original names."""
     outcome = rule(record)
     if any(player not in outcome.seats for player in outcome.players):
-        raise BadInput("That record does not say where its players sit, so it cannot be resumed. Start anew.")
+        raise BadInput("resume_no_seats")
     game, name_of = outcome.game, {p: p if renamed else outcome.recorded_as[p] for p in outcome.players}
     return tuple(
         Player(name_of[p], outcome.seats[p], game.head_start_s(p), p in game.children)
@@ -57,7 +57,7 @@ def resumed_options(record: Record, folder: Path, options: Options, again: bool)
     saved_set = folder / SET if (folder / SET).exists() else None
     if not (again or saved_set or options.set_path) and all(map(is_unnamed, game.tokens)):
         # Learnt anew, the tokens would be numbered by where they lie now, and so swap owners.
-        raise BadInput(f"{folder / SET} is missing, so that game's tokens cannot be told apart. Start anew.")
+        raise BadInput("resume_no_set", path=folder / SET)
     return replace(
         rematch_options(record, options),
         players=() if again and game.open_seats else seated_players(record),

@@ -38,10 +38,10 @@ class SavedSet:
         """Applies all names at once, so that two tokens can swap. `moose` refers to the new names."""
         pairs = [(_find(self.tokens, token), name) for text in typed for token, name in _pairs(text)]
         if token := _repeated([token for token, _ in pairs]):
-            raise BadInput(f"{quoted(token)} is named twice. Give each token one name.")
+            raise BadInput("set_token_twice", token=quoted(token))
         names = dict(pairs)
         if name := _repeated([names.get(token, token) for token in self.tokens.ids]):
-            raise BadInput(f"Two tokens would be called {quoted(name)}. Give each a name of its own.")
+            raise BadInput("set_name_twice", name=quoted(name))
         tokens = self.tokens.renamed(names)
         return SavedSet(self.path, tokens if moose is None else replace(tokens, moose=_find(tokens, moose)))
 
@@ -62,7 +62,7 @@ def learn_set(photo: Path, path: Path, options: Options) -> tuple[SavedSet, list
     """Learns and saves a set. Returns it with warnings about the photo."""
     advice = check_photo(photo, options).advice
     if advice.table is None:
-        raise BadInput(f"There is no set of tokens in {photo}. `moose check` says what to change.")
+        raise BadInput("photo_without_set", photo=photo)
     learnt = SavedSet(path, advice.table.token_set)
     learnt.save()
     return learnt, [note.text for note in advice.notes if note.kind != "no_deck"]
@@ -73,9 +73,9 @@ def _pairs(text: str) -> Iterator[tuple[str, str]]:
     for pair in [part for part in re.split("[,;\r\n]", text) if part.strip()] or [text]:
         token, _, name = map(_tidy, pair.partition("="))
         if not token or not name or "=" in name:
-            raise BadInput(f"{quoted(pair.strip())} is not TOKEN=NAME. Write it as in t17=pear.")
+            raise BadInput("set_bad_pair", pair=quoted(pair.strip()))
         if len(name) > LONGEST_NAME or not is_name(name):
-            raise BadInput(f"{quoted(name)} cannot be a name. Use up to {LONGEST_NAME} visible characters.")
+            raise BadInput("set_bad_name", name=quoted(name), most=LONGEST_NAME)
         yield token, name
 
 
@@ -83,7 +83,7 @@ def _find(tokens: TokenSet, typed: str) -> str:
     for token in tokens.ids:
         if token.casefold() == _tidy(typed).casefold():
             return token
-    raise BadInput(f"The set has no token {quoted(typed)}. `moose set show` lists them.")
+    raise BadInput("set_no_token", typed=quoted(typed))
 
 
 def _tidy(text: str) -> str:

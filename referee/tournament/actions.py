@@ -87,7 +87,7 @@ def previewed(tournament: Tournament, form: DeskForm) -> Roster:
 
 def carry_out(change: Change, form: DeskForm) -> list[Event]:
     if form.action not in _ACTIONS:
-        raise BadInput(f"The desk has no action {quoted(form.action)}. Reload the page and try again.")
+        raise BadInput("no_such_action", action=quoted(form.action))
     return _ACTIONS[form.action](change, form)
 
 

@@ -211,13 +211,12 @@ class TableLink:
                 return msgspec.json.decode(response.content, type=kind)
             problem = msgspec.json.decode(response.content, type=_Problem).error
         except (httpx.HTTPError, msgspec.DecodeError):
-            raise Unreachable(
-                f"No tournament answers at {self._http.base_url.netloc.decode()}. "
-                "Check the network, and that `moose tournament serve --lan` runs there."
-            ) from None
+            raise Unreachable("no_tournament", address=self._http.base_url.netloc.decode()) from None
         if status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
-            raise BadInput(problem)
-        raise _WrongKey(problem) if status == HTTPStatus.FORBIDDEN else Unreachable(problem)
+            raise BadInput("tournament_refused", cause=problem)
+        if status == HTTPStatus.FORBIDDEN:
+            raise _WrongKey("wrong_table_key")
+        raise Unreachable("tournament_unavailable", cause=problem)
 
     def _camera_id(self) -> str:
         """It outlasts a restart, so that the camera keeps its place at the desk."""
@@ -246,7 +245,4 @@ def _parse_link(link: str) -> tuple[httpx.URL, str]:
         key = parse_qs(parts.query).get("key", [""])[0]
         if parts.scheme == "http" and parts.hostname and key.isascii() and key.isalnum():
             return httpx.URL(scheme="http", host=parts.hostname.encode("idna").decode(), port=parts.port), key
-    raise BadInput(
-        "That is not a tournament's link for tables. "
-        "Copy the whole link, with its ?key=, from `moose tournament serve`."
-    )
+    raise BadInput("tournament_link")

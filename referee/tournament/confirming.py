@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
-from referee.languages import Language
+from referee.languages import Place
 from referee.tournament.loading import load
 from referee.tournament.seating import wrongly_seated
 from referee.tournament.state import Entry, GameResult, Tournament, TournamentTable
@@ -40,16 +40,16 @@ class Unconfirmed(Exception):
         self.replaced, self._weighty = replaced, weighty
         self.token = sha256("\n".join(self.lines("en")).encode()).hexdigest()
 
-    def warnings(self, language: Language) -> list[str]:
-        return [tell(event, language, "ask") for event in self._weighty]
+    def warnings(self, place: Place) -> list[str]:
+        return [tell(event, place, "ask") for event in self._weighty]
 
-    def lines(self, language: Language) -> list[str]:
-        nothing = WORDS.say(language, "nothing")
+    def lines(self, place: Place) -> list[str]:
+        nothing = WORDS.say(place, "nothing")
         results = (
-            WORDS.say(language, "ask_replace", round=r.round, table=r.table, old=r.old, new=r.new or nothing)
+            WORDS.say(place, "ask_replace", round=r.round, table=r.table, old=r.old, new=r.new or nothing)
             for r in self.replaced
         )
-        return [*results, *self.warnings(language)]
+        return [*results, *self.warnings(place)]
 
 
 def make_change(

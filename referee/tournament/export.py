@@ -70,7 +70,7 @@ def _earlier_export(folder: Path) -> set[str]:
     if folder.exists() and (
         not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())
     ):
-        raise BadInput(f"{folder} holds other files. Name a new or empty folder for the site.")
+        raise BadInput("site_folder_used", folder=folder)
     return set()
 
 

@@ -14,5 +14,4 @@ def decoded(body: bytes, kind: type[Message]) -> Message:
     try:
         return msgspec.json.decode(body, type=kind, strict=False)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        remedy = "Reload the page, or use the same version of Moose Referee on both computers."
-        raise BadInput(f"The request cannot be read: {error}. {remedy}") from None
+        raise BadInput("bad_request", cause=error) from None

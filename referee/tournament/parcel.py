@@ -43,17 +43,15 @@ def pack(path: Path) -> Parcel:
                 evidence[file.name] = file.read_bytes()
         return Parcel(record_path.read_bytes(), evidence)
     except OSError as error:
-        raise BadInput(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.") from None
+        raise BadInput("parcel_unreadable", path=error.filename, cause=error.strerror) from None
 
 
 def checked(parcel: Parcel) -> Parcel:
     if parcel.format > PARCEL_FORMAT:
-        raise BadInput("The game comes from a newer Moose Referee. Upgrade the tournament's computer.")
+        raise BadInput("parcel_newer")
     for name in parcel.evidence:
         if not EVIDENCE_NAME.fullmatch(name):
-            raise BadInput(
-                f"{quoted(name)} is no part of a game's evidence. Send the game's folder as it is."
-            )
+            raise BadInput("parcel_stranger", name=quoted(name))
     return parcel
 
 

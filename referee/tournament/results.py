@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.errors import BadInput
+from referee.labels import labeller
+from referee.languages import LANGUAGES
 from referee.questions import Query, queries
 from referee.record.events import Confirm, Correction, Record, Ruling
 from referee.record.names import printable
@@ -128,6 +130,7 @@ def rule_on(
         return leave_standing(change, table, card)
     answer = (query.answers if query else {}).get(player) or Ruling(card, printable(token), player)
     facts: dict[str, str | int] = {**table.place, "card": card, "token": token}
+    facts |= {f"token_{language}": labeller(ruled, language)(token) for language in LANGUAGES}
     event = change.log("ruled", name=name, **facts) if name else change.log("ruled_nobody", **facts)
     return [event, *_amend(change, table, [answer])]
 

@@ -71,9 +71,7 @@ def read_roster(path: Path, choice: str = "") -> Sequence[RosterLine]:
         with path.open("rb") as file:
             return roster_lines(file.read(LARGEST_ROSTER_BYTES + 1), choice)
     except OSError as error:
-        raise BadInput(
-            f"Cannot read the roster {path}: {error.strerror}. Name a text file or a workbook."
-        ) from None
+        raise BadInput("roster_unreadable", path=path, cause=error.strerror) from None
 
 
 def roster_lines(data: bytes, choice: str = "") -> Sequence[RosterLine]:

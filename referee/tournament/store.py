@@ -81,7 +81,7 @@ class Store:
     ) -> "Store":
         """Build the file under another name first, so that a crash leaves no half-made tournament."""
         if path.exists():
-            raise BadInput(f"{path} already exists. Choose another name for the new tournament.")
+            raise BadInput("tournament_exists", path=path)
         draft = cls(path.with_name(f".{path.name}.{secrets.token_hex(4)}"))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -91,7 +91,7 @@ class Store:
                 change.log("created", count=len(names), size=table_size, seed=seed)
             _claim(path, draft.path)
         except (OSError, sqlite3.Error) as error:
-            raise BadInput(f"Cannot create {path}: {error}. Choose a folder that you can write to.") from None
+            raise BadInput("tournament_not_created", path=path, cause=error) from None
         finally:
             if os.path.lexists(draft.path):
                 draft.path.unlink()
@@ -139,7 +139,7 @@ class Store:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         if not self.path.is_file():
-            raise BadFile(f"There is no tournament file {self.path}. Start one with `moose tournament new`.")
+            raise BadFile("tournament_missing", path=self.path)
         try:
             with closing(self._connect(to_read=begin == "BEGIN")) as db:
                 # The default rollback journal, not WAL: at rest the tournament is one file to copy.
@@ -148,8 +148,7 @@ class Store:
                 yield db
                 db.execute("COMMIT")
         except sqlite3.OperationalError as error:
-            remedy = "Nothing was changed; check the disk's space and permissions, then try again."
-            raise BadFile(f"Cannot use {self.path}: {error}. {remedy}") from None
+            raise BadFile("tournament_unusable", path=self.path, cause=error) from None
         except sqlite3.IntegrityError:
             raise  # a fault of this program, not of the file
         except sqlite3.DatabaseError:
@@ -181,16 +180,10 @@ class Store:
             raise self._foreign()
         version = version_of(db)
         if version > SCHEMA_VERSION:
-            raise BadFile(
-                f"{self.path} has schema version {version}, newer than this program's {SCHEMA_VERSION}. "
-                "Upgrade Moose Referee to open it."
-            )
+            raise BadFile("tournament_newer", path=self.path, version=version, most=SCHEMA_VERSION)
 
     def _foreign(self) -> BadFile:
-        return BadFile(
-            f"{self.path} is not a tournament file, or is damaged. "
-            "Name the file that `moose tournament new` made, or a copy of it."
-        )
+        return BadFile("tournament_damaged", path=self.path)
 
 
 def events_between(db: sqlite3.Connection, first: int, last: int | None) -> list[Event]:

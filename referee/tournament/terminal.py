@@ -78,7 +78,7 @@ def show_roster(lines: Sequence[RosterLine]) -> None:
 
 def agrees(question: Unconfirmed) -> bool:
     print(
-        *map(_printable, question.lines("en")),
+        *map(_printable, question.lines("terminal")),
         "Go ahead? [y/N] ",
         sep="\n",
         end="",

@@ -11,7 +11,7 @@ from referee.tournament.seating import WrongSeats, advancing, left_out, places_t
 from referee.tournament.sheets import standings_json
 from referee.tournament.standings import Standing, standings
 from referee.tournament.state import Tournament, TournamentRound, TournamentTable, Variant
-from referee.tournament.wording import explain, tell, variant_in_words
+from referee.tournament.wording import explain, tell, variant_in_words, who_in_words
 from referee.web.pages import Site
 
 SITE = Site("referee.tournament")
@@ -112,6 +112,9 @@ class View:
         return max(map(len, self.page_of), default=0)
 
     def context(self, language: Language, link: Callable[[str], str], served: bool) -> dict[str, object]:
-        tellers: tuple[Callable[..., object], ...] = (explain, tell, variant_in_words)
-        helpers = {teller.__name__: partial(teller, language=language) for teller in tellers}
+        tellers: tuple[Callable[..., object], ...] = (explain, variant_in_words, who_in_words)
+        helpers: dict[str, object] = {
+            teller.__name__: partial(teller, language=language) for teller in tellers
+        }
+        helpers["tell"] = lambda event: tell(event, language)
         return {"view": self, "tournament": self.tournament, "served": served, "link": link, **helpers}

@@ -1,16 +1,19 @@
 """What the tournament says, in both languages: the history, and why a player stands where."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
-from referee.languages import Language, Words
+from referee.labels import undescribed
+from referee.languages import Language, Place, Words, language_at
 from referee.tournament.standings import Reason, Standing
 from referee.tournament.state import Variant
 from referee.tournament.store import Event
 from referee.words import phrase
 
 WORDS = Words.of("referee.tournament")
+ROLES = re.compile(r"^(organiser(?= \(|$)|camera(?= \()|table(?= \d+ \())|(?<=\()(desk|slip)(?=, )")
 MOST_LISTED = 8  # a message stays a line or two, however many things are wrong
 
 
@@ -19,16 +22,23 @@ def listed(items: list[str] | list[int]) -> str:
     return f"{shown}, … (+{len(items) - MOST_LISTED})" if len(items) > MOST_LISTED else shown
 
 
-def tell(event: Event, language: Language = "en", mood: str = "did") -> str:
+def tell(event: Event, place: Place = "terminal", mood: str = "did") -> str:
     """What an event did; in the mood "ask", what it would do, where that is worded differently."""
     details = dict(event.details)
     if event.kind == "undone":
         cited = replace(event, kind=str(details["of"]), details=json.loads(str(details["facts"])))
-        details["what"] = tell(cited, language)
+        details["what"] = tell(cited, place)
     elif event.kind == "variant":
-        details["variant"] = variant_in_words(details, language)
+        details["variant"] = variant_in_words(details, language_at(place))
+    elif "token" in details:
+        details["token"] = details.get(f"token_{place}") or undescribed(str(details["token"]), place)
     key = f"{mood}_{event.kind}"
-    return WORDS.say(language, key if key in WORDS.phrases else f"did_{event.kind}", **details)
+    return WORDS.say(place, key if key in WORDS.phrases else f"did_{event.kind}", **details)
+
+
+def who_in_words(who: str, language: Language) -> str:
+    """The history keeps who acted in English, as in "table 3 (slip, 10.0.0.7)"."""
+    return ROLES.sub(lambda role: WORDS.say(language, f"role_{role[0]}"), who)
 
 
 def variant_in_words(variant: Variant | Mapping[str, object], language: Language) -> str:

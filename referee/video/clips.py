@@ -163,7 +163,7 @@ class _Cutter:
         if not filmed.clips.record_path.exists():
             return
         if shutil.disk_usage(filmed.clips.record_path.parent).free < MIN_FREE_BYTES:
-            raise CannotSave(f"Cannot write {path}: the disk is nearly full.")
+            raise CannotSave("disk_nearly_full", path=path)
         if frames_s := self._buffer.save(path, self._from_s, to_s):
             on_record = tuple(round(at_s + filmed.offset_s, 5) for at_s in frames_s)
             filmed.clips.save_index(filmed.number, self._buffer.source_px, on_record)

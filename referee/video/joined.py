@@ -69,11 +69,11 @@ class JoinedVideo:
     def of_files(cls, paths: Sequence[Path]) -> Self:
         """Puts them in the order of filming, where they show that the given one is wrong."""
         if not 0 < len(paths) <= MOST_FILES:
-            raise BadInput(f"A recording has 1 to {MOST_FILES} files, not {len(paths)}. Judge it in parts.")
+            raise BadInput("file_count", most=MOST_FILES, count=len(paths))
         joined = cls([VideoPart(path) for path in paths])
         for number, path in enumerate(paths):
             if any(map(path.samefile, paths[:number])):
-                raise BadInput(f"{path} is named twice. Give each file once.")
+                raise BadInput("file_twice", path=path)
         with as_bad_input():
             order = filming_order(paths)
         if order.paths != list(paths):
@@ -145,6 +145,11 @@ def _after(sound: Sound, at_s: float) -> Sound:
 def _check_same_shape(first: Path, first_px: Size, other: Path, other_px: Size) -> None:
     if abs(first_px[0] / first_px[1] * other_px[1] / other_px[0] - 1) > SAME_SHAPE:
         raise BadInput(
-            f"{other} is {other_px[0]}×{other_px[1]}, but {first} is {first_px[0]}×{first_px[1]}, "
-            "so they are not one recording. Judge each by itself."
+            "files_differ",
+            other=other,
+            width=other_px[0],
+            height=other_px[1],
+            first=first,
+            first_width=first_px[0],
+            first_height=first_px[1],
         )

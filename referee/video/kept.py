@@ -32,7 +32,7 @@ def kept_video(record_path: Path, record: Record) -> Iterator[KeptVideo]:
     clips = Clips(record_path, record.game.id)
     cards_s = [event.at_s for event in record.events if isinstance(event, Card)]
     if not cards_s:
-        raise BadInput(f"No round was played in {record_path}, so there is nothing to show.")
+        raise BadInput("nothing_to_show", record_path=record_path)
     if originals := clips.originals():
         span = max(0.0, cards_s[0] - FIRST_LEAD_IN_S), last_time_s(record) + AFTER_LAST_LINE_S
         kept = KeptVideo(JoinedVideo([VideoPart(*file) for file in originals]), (span,), True)
@@ -45,10 +45,7 @@ def kept_video(record_path: Path, record: Record) -> Iterator[KeptVideo]:
 def _from_clips(clips: Clips, rounds: int) -> KeptVideo:
     indexes = {number: index for number in range(1, rounds + 1) if (index := clips.index(number))}
     if not indexes:
-        raise BadInput(
-            f"There is no video beside {clips.record_path}.\n"
-            "Judge the recording again into the same folder, which keeps the corrections."
-        )
+        raise BadInput("no_video_kept", record_path=clips.record_path)
     parts = [
         VideoPart(clips.video(n), index.frames_s[0]) for n, index in indexes.items() if index.frames_s[1:]
     ]

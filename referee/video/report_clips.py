@@ -29,7 +29,7 @@ def clip_cutters(record: Record, number: int, kept: KeptVideo) -> list[Cutter]:
     cards_s = [event.at_s for event in record.events if isinstance(event, Card)]
     shown_s = cards_s[number - 1]
     if (filmed := kept.span_at(shown_s)) is None:
-        raise BadInput(f"No video of round {number} was kept. Judge the recording again, if you have it.")
+        raise BadInput("round_not_kept", number=number)
     to_s = cards_s[number] - NEXT_TURN_S if cards_s[number:] else last_time_s(record) + AFTER_LAST_LINE_S
     to_s = min(to_s, filmed[1], shown_s + LONGEST_REPORT_CLIP_S - 2 * TABLE_S)
     wished_s = shown_s - TABLE_S, cards_s[max(0, number - 2)] - TABLE_S, -math.inf
@@ -49,7 +49,7 @@ def _encoded(video: JoinedVideo, from_s: float, to_s: float, path: Path) -> tupl
         buffer.add(item)
     buffer.end()
     if len(frames_s := buffer.save(path)) < 2:
-        raise BadInput("The video ends before that round. Judge the recording again.")
+        raise BadInput("video_ends_early")
     return frames_s[0], frames_s[-1]
 
 

@@ -16,8 +16,8 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from referee.errors import BadInput, Place, explained
-from referee.languages import LANGUAGES, Language, Words
+from referee.errors import BadInput, explained
+from referee.languages import LANGUAGES, Language, Place, Words
 from referee.record.events import CHILD_HEAD_START_S
 from referee.replay.markup import jpeg_url
 from referee.seats import shown_name

@@ -150,7 +150,8 @@ def _listen(host: str, port: int) -> socket.socket:
         _check_free(port)
         return socket.create_server((host, port))
     except OverflowError:
-        raise BadInput(f"There is no port {port}. Give --port a number from 1 to 65535.") from None
+        raise BadInput("no_such_port", port=port) from None
     except OSError as error:
-        cause = "is already in use" if error.errno == errno.EADDRINUSE else "may not be used by this program"
-        raise BadInput(f"Port {port} {cause}. Choose another with --port.") from None
+        if error.errno == errno.EADDRINUSE:
+            raise BadInput("port_in_use", port=port) from None
+        raise BadInput("port_forbidden", port=port) from None

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from models.renders import sightings
 from samples.skeleton import Stance, skeleton
-from vision.kinds import UnusableInput
+from tests.vision.refusals import refused
 from vision.perceive.mediapipe_hands import HandFinder
 from vision.press_form import AT_REST, Motion, PressModel, features
 from vision.sources.video import Video
@@ -89,7 +89,7 @@ def test_a_file_of_format_1_opens(tmp_path):
 def test_other_files_are_refused(tmp_path, text, words):
     if text is not None:
         (tmp_path / "m.json").write_text(text)
-    with pytest.raises(UnusableInput, match=words):
+    with refused(words):
         PressModel.load(tmp_path / "m.json")
 
 

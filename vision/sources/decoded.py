@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -21,18 +22,12 @@ SAME_SHAPE = 0.02  # encoders round sizes to whole blocks, which changes the pro
 PLANAR_YUV = re.compile(r"yuv[aj]?4\d\dp(\d+le)?")
 
 
-def check_size(size_px: Size, name: str) -> None:
+def check_size(size_px: Size, name: Path | str) -> None:
     width, height = size_px
     if max(size_px) > MAX_SIDE_PX or width * height > MAX_PIXELS:
-        raise UnusableInput(
-            f"The picture of {name} is too large: {width}×{height}, and the limit is 8K. "
-            "Film or export it at 4K or 1080p."
-        )
+        raise UnusableInput("picture_too_large", source=name, width=width, height=height)
     if min(size_px) < MIN_SIDE_PX:
-        raise UnusableInput(
-            f"The picture of {name} is too small to read tokens in: {width}×{height}. "
-            "Film at 1280×720 or more, and use the original, not a messenger's copy."
-        )
+        raise UnusableInput("picture_too_small", source=name, width=width, height=height)
 
 
 @dataclass(frozen=True)

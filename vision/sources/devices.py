@@ -18,10 +18,6 @@ from vision.sources.decoded import Orientation, check_size
 from vision.sources.lens import LensLock
 from vision.sources.opening import SIZE_LIMIT
 
-NO_CAMERA = (
-    "No camera was found. Plug in a webcam and allow this terminal to use it, "
-    "or give --camera the word phone, a stream's URL or a video file."
-)
 # DirectShow, because Windows' newer interface is slow to open and does not switch to MJPG.
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 SIZES_PX = ((1920, 1080), (1280, 720))
@@ -67,10 +63,7 @@ class Webcam:
         first = next(self.pictures(), None)
         if first is None:
             self.close()
-            raise UnusableInput(
-                f"The camera {device.name} gives no picture. "
-                "Close other programs that use it, and allow this terminal to use cameras."
-            )
+            raise UnusableInput("camera_without_picture", name=device.name)
         self.orientation = Orientation.of(first[1], None)
         self._lens = LensLock(self._capture, BACKEND) if lock_lens else None
 
@@ -127,16 +120,15 @@ def find_device(wanted: str) -> Device:
     """By number, by path, or by any part of its name."""
     present = devices()
     if not present:
-        raise UnusableInput(NO_CAMERA)
+        raise UnusableInput("camera_none")
     if wanted.isdecimal():
         found = [each for each in present if str(each.number) == wanted]
     else:
         exact = [each for each in present if wanted == each.name or str(Path(wanted).resolve()) == each.path]
         found = exact or [each for each in present if wanted.casefold() in each.name.casefold()]
     if len(found) != 1:
-        cause = f"Several cameras are called {wanted!r}" if found else f"There is no camera {wanted!r}"
         choices = ", ".join(f"{each.number} ({each.name})" for each in found or present)
-        raise UnusableInput(f"{cause}. Give --camera one of these numbers: {choices}.")
+        raise UnusableInput("camera_ambiguous" if found else "camera_unknown", wanted=wanted, choices=choices)
     return found[0]
 
 
@@ -144,7 +136,7 @@ def reopen(device: Device, size_px: Size) -> Webcam:
     """A camera that was plugged in again may have another number, and its old one may be another camera's."""
     same = [each for each in devices() if each.name == device.name]
     if not same:
-        raise UnusableInput(NO_CAMERA)
+        raise UnusableInput("camera_none")
     return Webcam(device if device in same else same[0], size_px, lock_lens=True)
 
 
@@ -184,4 +176,4 @@ def _rate_hz(webcam: Webcam) -> float:
             began = time.perf_counter()
         elif (taken_s := time.perf_counter() - began) >= MEASURING_S:
             return count / taken_s
-    raise UnusableInput("The camera stopped giving pictures. Check its cable, or try another USB port.")
+    raise UnusableInput("camera_stopped")

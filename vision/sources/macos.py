@@ -25,10 +25,7 @@ def wait_for_permission() -> None:
         while not answered.wait(ASK_EVERY_S) and time.perf_counter() < deadline:
             turn_run_loop()
     if device.authorizationStatusForMediaType_(video) != ALLOWED:
-        raise UnusableInput(
-            "macOS does not let this program use the camera. "
-            "Allow Terminal under System Settings > Privacy & Security > Camera, and start again."
-        )
+        raise UnusableInput("camera_forbidden")
 
 
 def turn_run_loop() -> None:

@@ -20,7 +20,6 @@ ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.
 # FFmpeg also opens playlists, which name other files and hosts, and draws text files as pictures.
 NOT_VIDEO_FORMATS = {"hls", "dash", "concat", "imf", "sdp", "tty", "bin", "xbin", "adf", "idf"}
 NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails
-GIVE_A_VIDEO = "Give a recording of the game, such as an MP4, MOV, MKV or WebM file."
 
 
 def open_file(path: Path) -> InputContainer:
@@ -41,14 +40,14 @@ def open_file(path: Path) -> InputContainer:
     return container
 
 
-def picture_track(container: InputContainer, name: str) -> VideoStream:
+def picture_track(container: InputContainer, name: Path | str) -> VideoStream:
     """The largest track of moving pictures, ready to decode."""
     tracks = [track for track in container.streams.video if not track.disposition & NOT_FOOTAGE]
     if not tracks:
-        raise UnusableInput(f"There is no picture track in {name}. {GIVE_A_VIDEO}")
+        raise UnusableInput("video_without_picture", source=name)
     tracks = [track for track in tracks if track.codec_context is not None]
     if not tracks:
-        raise UnusableInput(f"The pictures of {name} are in an unknown format. Export it as H.264 in MP4.")
+        raise UnusableInput("video_unknown_format", source=name)
     track = max(tracks, key=lambda track: (track.frames != 1, math.prod(_size_px(track))))
     if all(size_px := _size_px(track)):
         check_size(size_px, name)
@@ -63,26 +62,24 @@ def _size_px(track: VideoStream) -> Size:
 def _first_bytes(path: Path) -> bytes:
     try:
         mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise UnusableInput("video_is_folder", source=path)
         if not stat.S_ISREG(mode):
-            kind = "a directory" if stat.S_ISDIR(mode) else "a device or a pipe"
-            raise UnusableInput(f"{path} is {kind}, not a video file. {GIVE_A_VIDEO}")
+            raise UnusableInput("video_is_pipe", source=path)
         with path.open("rb") as file:
             head = file.read(8)
     except (FileNotFoundError, NotADirectoryError, ValueError) as error:
-        raise UnusableInput(f"The file {path} does not exist. Check its name and folder.") from error
+        raise UnusableInput("video_missing", source=path) from error
     except OSError as error:
-        raise UnusableInput(f"{path} cannot be read: {error.strerror}. Check its name and rights.") from error
+        raise UnusableInput("video_unreadable", source=path, cause=error.strerror) from error
     if not head:
-        raise UnusableInput(f"{path} is empty. Copy the recording from the camera again.")
+        raise UnusableInput("video_empty", source=path)
     return head
 
 
 def _not_a_video(path: Path) -> UnusableInput:
-    return UnusableInput(f"{path} is not a video that can be read. {GIVE_A_VIDEO}")
+    return UnusableInput("not_a_video", source=path)
 
 
 def _no_index(path: Path) -> UnusableInput:
-    return UnusableInput(
-        f"{path} is cut off or damaged: the index that an MP4 or MOV needs is missing. "
-        "Copy it from the camera again, or repair it with a tool such as untrunc."
-    )
+    return UnusableInput("video_cut_off", source=path)

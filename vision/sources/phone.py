@@ -47,7 +47,7 @@ class PhoneCamera(Camera):
     def __init__(self) -> None:
         super().__init__(PHONE, EXPECTED_PX, 0.0)
         self.connected = False
-        self.problem = ""  # why the last take could not be used
+        self.problem: UnusableInput | None = None  # why the last take could not be used
         self._takes: dict[str, Take] = {}
         self._waiting: SimpleQueue[Take | None] = SimpleQueue()
         self._decoded: Queue[Item | Exception] = Queue(ITEMS_AHEAD)
@@ -123,7 +123,7 @@ class PhoneCamera(Camera):
                     for item in self._timed(take, decoder):
                         self._pass_on(item)
             except UnusableInput as error:
-                self.problem = str(error)
+                self.problem = error
             except Exception as error:
                 self._pass_on(error)
             if take.unread or not take.is_ended:
@@ -155,7 +155,7 @@ class PhoneCamera(Camera):
                     before_s, "camera_lost", "The phone stopped filming. Keep its page on its screen."
                 )
                 yield Notice(at_s, "camera_back", f"The phone films again after {at_s - before_s:.1f} s.")
-            self._at_s, self.problem = at_s, ""
+            self._at_s, self.problem = at_s, None
             yield DecodedFrame(at_s, fitted(picture, orientation.stored_px), orientation)
 
     def _start_of(self, take: Take) -> float:

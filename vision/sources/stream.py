@@ -51,7 +51,7 @@ class Stream:
         with ExitStack() as opened:
             self._container = opened.enter_context(_open(url, name))
             if self._container.duration:
-                raise UnusableInput(f"{name} gives a recording, not a camera. Save it, and name the file.")
+                raise UnusableInput("stream_is_recording", source=name)
             self._track = PictureTrack(self._container, name)
             opened.pop_all()
         self.orientation = self._track.orientation
@@ -67,7 +67,7 @@ class Stream:
 def _open(url: str, name: str) -> InputContainer:
     scheme, _, rest = url.partition("://")
     if scheme.lower() not in SCHEMES:
-        raise UnusableInput(f"{name} is no camera's address. Give one that starts with http:// or rtsp://.")
+        raise UnusableInput("stream_bad_address", source=name)
     try:
         container: InputContainer = av.open(
             f"{scheme.lower()}://{rest}",
@@ -78,15 +78,15 @@ def _open(url: str, name: str) -> InputContainer:
         )
     except av.FFmpegError as error:
         # Not chained, since FFmpeg's error holds the whole URL.
-        raise UnusableInput(f"The stream at {name} cannot be opened: {_cause(error)}") from None
+        raise _not_opened(name, error) from None
     return container
 
 
-def _cause(error: av.FFmpegError) -> str:
+def _not_opened(name: str, error: av.FFmpegError) -> UnusableInput:
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
-        return "it wants a name and password. Give them as in http://name:password@host/video."
+        return UnusableInput("stream_password", source=name)
     if isinstance(error, av.ProtocolNotFoundError):  # PyAV's wheels are built without SRT
-        return "the installed PyAV lacks that protocol. Set the camera to RTSP or HTTP."
+        return UnusableInput("stream_protocol", source=name)
     if isinstance(error, av.InvalidDataError | av.HTTPNotFoundError):
-        return "there is no video at that address. Give the video's own, which often ends in /video."
-    return "no camera answers. Check the address, the camera's app, and that both are on one network."
+        return UnusableInput("stream_without_video", source=name)
+    return UnusableInput("stream_silent", source=name)

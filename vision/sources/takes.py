@@ -80,7 +80,7 @@ class TakeDecoder:
                 source, "r", options=SIZE_LIMIT, container_options=TAKE_OPTIONS, **ANY_METADATA
             )
         except av.FFmpegError as error:
-            raise UnusableInput("The phone sends something other than WebM or MP4 video.") from error
+            raise UnusableInput("phone_format") from error
         self._video = picture_track(self._container, "the phone's video")
         self._video.codec_context.thread_type = "SLICE"  # a thread for each frame would hold frames back
         sounds = (track for track in self._container.streams.audio if track.codec_context is not None)

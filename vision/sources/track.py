@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import av
@@ -21,7 +22,7 @@ KEY_FRAME_EVERY_S = 10.0  # at the most, with encoders' usual settings
 class PictureTrack:
     """Raises `UnusableInput` unless it holds moving pictures of a size that can be judged."""
 
-    def __init__(self, container: InputContainer, name: str, threads: int = 1) -> None:
+    def __init__(self, container: InputContainer, name: Path | str, threads: int = 1) -> None:
         self.stream = picture_track(container, name)
         self.stream.codec_context.thread_type, self.stream.codec_context.thread_count = "AUTO", threads
         self.damaged = False
@@ -55,18 +56,12 @@ class PictureTrack:
                 picture = fitted(picture, self.orientation.stored_px)
             yield DecodedFrame(at_s, picture, self.orientation)
 
-    def _peek(self, name: str) -> av.VideoFrame:
+    def _peek(self, name: Path | str) -> av.VideoFrame:
         head = list(islice(self._pictures, 2))
         if not head:
-            raise UnusableInput(
-                f"No picture can be read from {name}: it is damaged, or larger than 8K. "
-                "Copy it from the camera again, or export it as H.264 in MP4."
-            )
+            raise UnusableInput("video_without_frames", source=name)
         if len(head) == 1:
-            raise UnusableInput(
-                f"{name} is a still picture, not a video. "
-                "Give a recording of the game, or use `moose check` for a photo of the table."
-            )
+            raise UnusableInput("video_is_still", source=name)
         self._pictures = chain(iter(head), self._pictures)  # `iter` lets these frames be freed once read
         return head[0]
 

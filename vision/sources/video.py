@@ -36,7 +36,7 @@ class Video:
         with ExitStack() as files:
             self._container = files.enter_context(open_file(path))
             threads = min(max(1, (os.cpu_count() or 1) // 2), MAX_DECODER_THREADS)
-            self._track = PictureTrack(self._container, str(path), threads)
+            self._track = PictureTrack(self._container, path, threads)
             self.has_sound = sound_stream(self._container) is not None
             self._sound = SoundTrack(files.enter_context(open_file(path))) if self.has_sound else None
             self._files = files.pop_all()

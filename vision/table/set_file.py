@@ -20,7 +20,6 @@ MAX_TEMPLATES = 8  # for one token
 MAX_NAME = 100
 LAYERS = 5
 LEVELS = 127  # a patch's values, from -1 to 1, are kept as signed bytes
-REMEDY = "Make a new one with `moose set learn`."
 
 
 class Contents(NamedTuple):
@@ -58,11 +57,11 @@ def write(contents: Contents, path: Path) -> None:
 def read(path: Path) -> Contents:
     fields = _fields(path)
     if isinstance(fields.get("format"), int) and fields["format"] > SET_FORMAT:
-        raise UnusableInput(f"{path} is a token set of a newer format than this version reads. Update moose.")
+        raise UnusableInput("set_newer", path=path)
     try:
         return _contents(fields)
     except (KeyError, TypeError, ValueError, zlib.error) as error:
-        raise UnusableInput(f"The token set {path} is damaged ({_cause(error)}). {REMEDY}") from None
+        raise UnusableInput("set_damaged", path=path, cause=_cause(error)) from None
 
 
 def _cause(error: Exception) -> str:
@@ -71,17 +70,15 @@ def _cause(error: Exception) -> str:
 
 def _fields(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise UnusableInput(
-            f"There is no token set at {path}. Check the path, or make one with `moose set learn`."
-        )
+        raise UnusableInput("set_missing", path=path)
     try:
         fields = json.loads(path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None
     except OSError as error:
-        raise UnusableInput(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+        raise UnusableInput("set_unreadable", path=path, cause=error.strerror) from None
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or fields.get("kind") != KIND:
-        raise UnusableInput(f"{path} is not a token set, or is cut short. {REMEDY}")
+        raise UnusableInput("not_a_set", path=path)
     return fields
 
 

@@ -47,7 +47,7 @@ def new(
 
     names = names_in(lines := read_roster(roster, columns))
     if len(names) < TABLE_SIZES[0]:
-        raise BadInput(f"The roster {roster} names only one player. List at least two, one a line.")
+        raise BadInput("roster_of_one", roster=roster)
     store = start(file, names, table_size, seed, title, by)
     show_roster(lines)
     say(store.history())
@@ -151,7 +151,7 @@ def join(
         show_roster(lines)
         make(file, by, lambda change: field.enrol(change, names))
     else:
-        raise BadInput("Give one name (with --now if they play at once), or --roster alone.")
+        raise BadInput("name_or_roster")
 
 
 def skip(

@@ -89,7 +89,7 @@ def report(
     elif scores is not None and record is None:
         make(file, by, lambda change: results.report_scores(change, parse_scores(scores), terms), yes=yes)
     else:
-        raise BadInput("Give either a game's record or --scores Ann=7,Bob=3, and not both.")
+        raise BadInput("record_or_scores")
 
 
 def rule(
@@ -115,7 +115,7 @@ def rule(
     from referee.tournament.results import find_table, leave_standing, rule_on
 
     if (first is not None) + nobody + stands != 1:
-        raise BadInput("Give one of --first NAME, --nobody and --stands.")
+        raise BadInput("one_ruling")
 
     def step(change: "Change") -> "list[Event]":
         found = find_table(change.before, table, round_number)

@@ -31,7 +31,7 @@ def standings(
     from referee.tournament.terminal import show_standings
 
     if as_json and (as_csv or semicolons):
-        raise BadInput("Choose one of --json and --csv.")
+        raise BadInput("json_or_csv")
     tournament = Store(file).read()
     rows = derive(tournament)
     if as_json:
@@ -107,4 +107,4 @@ def send(
     if line.status == "idle":
         print("Nothing waits in this folder's outbox.")
     if line.status == "refused":
-        raise BadInput("The game was not entered. Take its record to the organiser.")
+        raise BadInput("game_not_entered")

@@ -55,5 +55,5 @@ def make(
             return say(make_change(Store(file), who(by), step, confirmed), aside)
         except Unconfirmed as question:
             if not agrees(question):
-                raise BadInput("Nothing was changed.") from None
+                raise BadInput("nothing_changed") from None
             confirmed = question.token

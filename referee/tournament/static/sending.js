@@ -65,7 +65,7 @@ export function onSubmit(handle) {
     if (busy.has(form)) return;
     busy.add(form);
     form.ariaBusy = "true";
-    await handle(form, button).catch((error) => say(error.message, false));
+    await handle(form, button).catch(() => say(said.dataset.fault, false));
     form.ariaBusy = null;
     busy.delete(form);
   });

@@ -12,10 +12,10 @@ import pytest
 from samples.film import Film
 from samples.script import Look, Script, ScriptedPlayer, ScriptedPress, ScriptedRound
 from samples.skeleton import SKIN_TONES, Build
+from tests.vision.refusals import refused
 from vision.interpret.game import Interpreter
 from vision.interpret.seats import Seats
 from vision.interpret.timing import LandingTimer
-from vision.kinds import UnusableInput
 from vision.observations import RoundSeen
 from vision.press_form import PressModel
 from vision.states import FrameState, Layout
@@ -84,5 +84,5 @@ def test_the_trace_explains_the_presses_and_gives_them_again_without_the_video(g
 
 
 def test_what_is_no_trace_is_refused_with_the_remedy():
-    with pytest.raises(UnusableInput, match="--trace"):
+    with refused("--trace"):
         list(read_trace(Path(__file__)))

@@ -65,7 +65,7 @@ def test_a_demo_that_was_stopped_is_made_again(tmp_path):
 def test_a_broken_record_is_listed_with_its_cause(games):
     (keep_game(games.new_run("live")) / "game.jsonl").write_text("not a record\n")
     (game,) = games.newest_first()
-    assert "game.jsonl" in game.summary.problem
+    assert "game.jsonl" in game.summary.problem["terminal"]
     assert not game.can_resume
 
 

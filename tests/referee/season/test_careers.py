@@ -123,7 +123,7 @@ def test_spellings_are_merged_and_parted_again(club):
 
 
 def test_two_who_played_each_other_stay_two(club):
-    with pytest.raises(Refused, match="two_people"):
+    with pytest.raises(Refused, match="two people"):
         Season.of(club).with_merged("Bob", "Ann")
     Spellings(1, {"Bob": "Ann"}).save(club)
     assert games_and_wins(club) == {"Ann": (3, 2), "Bob": (3, 1)}

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from tests.vision.refusals import refused
 from tests.vision.sources.clips import QUARTERS, SIZE, quarter_colours, quarters, read, split, write
 from tests.vision.sources.mjpeg import MjpegServer
 from vision.frames import ArrayFrame, Sound
-from vision.kinds import UnusableInput
 from vision.observations import Notice
 from vision.sources import backlog, played
 from vision.sources.camera import rate_advice
@@ -109,9 +109,9 @@ def test_a_password_is_used_and_never_shown():
         with open_camera(server.url.replace("http://", "ann:secret@")) as camera:
             assert camera.name == server.url.removesuffix("/video")
         wrong = server.url.replace("//", "//ann:mistaken@")
-        with pytest.raises(UnusableInput, match="name and password") as raised:
+        with refused("name and password") as raised:
             open_camera(wrong)
-    assert "mistaken" not in "".join(traceback.format_exception(raised.value))
+    assert "mistaken" not in "".join(traceback.format_exception(raised.value.__context__)) + str(raised.value)
 
 
 @pytest.mark.parametrize(
@@ -128,11 +128,11 @@ def test_names_hold_no_credentials(url):
 
 
 def test_wrong_addresses_and_missing_files_say_what_to_do(tmp_path):
-    with MjpegServer() as server, pytest.raises(UnusableInput, match="no video at that address"):
+    with MjpegServer() as server, refused("no video at that address"):
         open_camera(f"{server.url}s")
-    with pytest.raises(UnusableInput, match="starts with http"):
+    with refused("starts with http"):
         open_camera((tmp_path / "game.mp4").as_uri())
-    with pytest.raises(UnusableInput, match="does not exist"):
+    with refused("does not exist"):
         open_camera("no such game.mp4")
 
 
@@ -189,7 +189,7 @@ def test_the_address_of_a_cameras_web_page_leads_to_its_video(typed):
 
 
 def test_srt_is_refused_with_what_to_use():
-    with MjpegServer() as server, pytest.raises(UnusableInput, match=r"lacks that protocol.*RTSP"):
+    with MjpegServer() as server, refused(r"lacks that protocol.*RTSP"):
         open_camera(f"srt://127.0.0.1:{server.server_port}")
 
 

@@ -12,10 +12,10 @@ from types import SimpleNamespace
 import cv2
 import pytest
 
+from tests.vision.refusals import refused
 from tests.vision.sources.clips import QUARTERS, quarter_colours
 from tests.vision.sources.test_cameras import next_frame, until, watching
 from tests.vision.sources.webcams import Bench, BusyDirectShow, CheapCamera, Logitech
-from vision.kinds import UnusableInput
 from vision.sources import devices, macos
 from vision.sources.cameras import open_camera
 
@@ -44,14 +44,14 @@ def test_a_device_is_found_by_number_or_name(plugged, wanted):
     [("7", r"no camera '7'.*2 \(Table Cam\)"), ("b", "Several cameras"), ("0", "gives no picture")],
 )
 def test_a_device_that_cannot_be_used_is_explained(plugged, wanted, words):
-    with pytest.raises(UnusableInput, match=words):
+    with refused(words):
         open_camera(wanted)
 
 
 def test_without_any_camera(plugged):
     plugged.clear()
     assert devices.list_cameras() == []
-    with pytest.raises(UnusableInput, match="No camera was found"):
+    with refused("No camera was found"):
         open_camera("0")
 
 
@@ -71,7 +71,7 @@ def test_on_windows_a_camera_that_another_program_holds_is_not_taken_for_working
     bench = Bench().install(monkeypatch, BusyDirectShow, cv2.CAP_DSHOW)
     assert devices.list_cameras() == []
     assert bench.opened[-1].read()[0]
-    with pytest.raises(UnusableInput, match="Close other programs"):
+    with refused("Close other programs"):
         open_camera("table")
 
 
@@ -157,7 +157,7 @@ def test_on_macos_the_first_run_waits_for_the_answer_to_the_prompt(mac):
 @pytest.mark.parametrize("use", [lambda: open_camera("table"), devices.list_cameras])
 def test_on_macos_a_refusal_says_where_to_allow_the_camera(mac, state, use):
     mac(*state)
-    with pytest.raises(UnusableInput, match="Privacy & Security > Camera"):
+    with refused("Privacy & Security > Camera"):
         use()
 
 

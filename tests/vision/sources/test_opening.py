@@ -3,14 +3,14 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.vision.refusals import refused
 from tests.vision.sources.clips import encoded_click, quarters, read, write
 from tests.vision.sources.mjpeg import MjpegServer
-from vision.kinds import UnusableInput
 from vision.sources.video import Video
 
 
 def refusal(path):
-    with pytest.raises(UnusableInput) as raised:
+    with refused() as raised:
         Video(path)
     message = str(raised.value)
     assert path.name in message and "\n" not in message

@@ -161,7 +161,7 @@ def test_an_unusable_take_is_refused_and_the_next_is_judged(bad):
         assert camera.problem
         camera.receive("b", 0, take(), 0)
         reader.join()
-    assert (len(frames), frames[0].at_s, camera.problem) == (10, 0, "")
+    assert (len(frames), frames[0].at_s, camera.problem) == (10, 0, None)
 
 
 def test_chunks_that_cannot_be_used_say_what_to_do(monkeypatch):

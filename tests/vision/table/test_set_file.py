@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.vision.refusals import refused
 from tests.vision.table.scenes import plain, still
-from vision.kinds import UnusableInput
 from vision.table import TokenSet, learn_table
 
 # Written by the first release. Never write it again: later versions must open it as it is.
@@ -54,5 +54,5 @@ BROKEN = {
 @pytest.mark.parametrize(("text", "cause"), BROKEN.values(), ids=BROKEN)
 def test_a_broken_file_is_refused_with_its_cause(tmp_path, text, cause):
     (path := tmp_path / "bad.mooseset").write_text(text() if callable(text) else text, "utf-8")
-    with pytest.raises(UnusableInput, match=cause):
+    with refused(cause):
         TokenSet.load(path)
