@@ -28,8 +28,8 @@ from referee.seats import Player, parse_players
 class Options:
     players: tuple[Player, ...] = ()  # clockwise; without any, seats are found from the arms
     open_seats: bool = False  # more may be found beside those players
-    token_side: Side = "colour"
-    card_side: Side = "colour"
+    token_side: Side | None = None  # by default told from the picture
+    card_side: Side | None = None
     moose_rule: bool = True
     any_fingers: bool = False
     strict: bool = False
@@ -70,8 +70,8 @@ class Options:
 def options_from(
     *,
     players: str | None = None,
-    tokens: str = "colour",
-    cards: str = "colour",
+    tokens: str | None = None,
+    cards: str | None = None,
     no_moose_rule: bool = False,
     any_fingers: bool = False,
     strict: bool = False,
@@ -87,8 +87,8 @@ def options_from(
     seated = () if players is None else parse_players(players)
     return Options(
         players=_with_handicaps(seated, head_starts or (), children or ()),
-        token_side=side_from(tokens, "--tokens"),
-        card_side=side_from(cards, "--cards"),
+        token_side=None if tokens is None else side_from(tokens, "--tokens"),
+        card_side=None if cards is None else side_from(cards, "--cards"),
         moose_rule=not no_moose_rule,
         any_fingers=any_fingers,
         strict=strict,

@@ -20,6 +20,7 @@ from referee.record.events import (
     Event,
     FixCard,
     FixForm,
+    FixGame,
     NameToken,
     NoticeLine,
     Record,
@@ -147,6 +148,8 @@ class _CorrectionTransfer:
     def _with_new_tokens(self, line: Correction) -> Correction:
         if isinstance(line, FixCard):
             return replace(line, objects=tuple(map(self._token, line.objects)))
+        if isinstance(line, FixGame):
+            return replace(line, moose=line.moose and self._token(line.moose))
         if isinstance(line, CatchUp):
             return replace(line, owners={self._token(token): player for token, player in line.owners.items()})
         token = getattr(line, "token", None)

@@ -13,6 +13,7 @@ from referee.record.events import (
     Correction,
     FixCard,
     FixForm,
+    FixGame,
     FixObject,
     Game,
     NameToken,
@@ -206,6 +207,14 @@ def _correction(correction: Correction, language: Language, label: Label) -> str
             key = "fix_form_bad"
         case FixCard(objects=objects):
             values["objects"] = ", ".join(map(label, objects))
+        case FixGame(moose=moose):
+            rules = (
+                f"fixed_{rule}_{'on' if is_on else 'off'}"
+                for rule, is_on in values.items()
+                if isinstance(is_on, bool)
+            )
+            told = [phrase("fixed_moose", language)] if moose else []
+            values["changes"] = ", ".join([*told, *(phrase(rule, language) for rule in rules)])
         case FixObject(on_card=False):
             key = "fix_object_off"
         case NameToken(name=""):

@@ -28,6 +28,10 @@ class UnusableInput(Exception):
         return f"{self.key} {self.values}" if self.values else self.key
 
 
+def other_side(side: Side) -> Side:
+    return "dark" if side == "colour" else "colour"
+
+
 def as_point(values: Array, digits: int = 1) -> Point:
     return round(float(values[0]), digits), round(float(values[1]), digits)
 

@@ -7,7 +7,7 @@ A seat is an index into the seats given to the watcher, followed by those of eac
 from dataclasses import dataclass
 from typing import Literal
 
-from vision.kinds import Box, Hand, Point, Size
+from vision.kinds import Box, Hand, Point, Side, Size
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,17 @@ class TableSeen:
     moose: str
     moose_is_clear: bool
     picture: Still
+    token_side: Side = "colour"
+    card_side: Side = "colour"
+
+
+@dataclass(frozen=True)
+class MooseSeen:
+    """The play has changed which token is likeliest to be the Moose, or whether that is clear."""
+
+    at_s: float
+    token: str
+    is_clear: bool
 
 
 @dataclass(frozen=True)
@@ -164,5 +175,14 @@ class HoldingsSeen:
 
 Phase = Literal["looking", "ready", "racing", "collecting"]
 Observation = (
-    SeatFound | TableSeen | TokenFound | CardSeen | RoundSeen | TokenMoved | Notice | DoubtSeen | HoldingsSeen
+    SeatFound
+    | TableSeen
+    | MooseSeen
+    | TokenFound
+    | CardSeen
+    | RoundSeen
+    | TokenMoved
+    | Notice
+    | DoubtSeen
+    | HoldingsSeen
 )

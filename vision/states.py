@@ -103,7 +103,7 @@ class FrameState(State, frozen=True, tag="frame"):
 
 
 class Layout(State, frozen=True, tag="layout"):
-    """What stays the same through a game."""
+    """The table as a game began."""
 
     picture: tuple[float, float, float, float]  # left, top, right and bottom, without black bars
     centre: Point  # clock positions are seen from here
@@ -114,3 +114,4 @@ class Layout(State, frozen=True, tag="layout"):
     deck: Point | None = None
     deck_side: Side | None = None
     has_turned_cards: bool = False  # so play had begun before
+    moose_is_clear: bool = True  # otherwise `moose` is only the token nearest the middle

@@ -11,8 +11,8 @@ import numpy as np
 from vision.frames import Frame
 from vision.geometry import transformed
 from vision.kinds import Array, Point, Size
-from vision.perceive.perceiver import Perceiver
-from vision.states import FrameState, HandState
+from vision.perceive.perceiver import Perceiver, Sight
+from vision.states import HandState
 
 HINDSIGHT_S = 0.7  # a hand that is confirmed within this time is reported from its first frame
 HAND_SPAN = 0.75  # from the thumb to the little finger, in hand lengths
@@ -34,14 +34,14 @@ def track_hands(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[TrackedHa
     confirmed_s: dict[int, float] = {}
     last_shown_s: dict[int, float] = {}
 
-    def note(states: Iterable[FrameState]) -> None:
-        for state in states:
-            frame = perceiver.frames[-1]
-            last_shown_s.update((hand.id, state.at_s) for hand in state.hands if hand.shown)
-            confirmed_s.update((hand.id, state.at_s) for hand in state.hands if hand.confirmed)
-            whole = [hand for hand in state.hands if not any(_is_part(hand, of) for of in state.hands)]
+    def note(sights: Iterable[Sight]) -> None:
+        for sight in sights:
+            frame = sight.frame
+            last_shown_s.update((hand.id, frame.at_s) for hand in sight.hands if hand.shown)
+            confirmed_s.update((hand.id, frame.at_s) for hand in sight.hands if hand.confirmed)
+            whole = [hand for hand in sight.hands if not any(_is_part(hand, of) for of in sight.hands)]
             hands = [_tracked(hand, frame.table_to_picture, frame.size_px) for hand in whole]
-            found.append((state.at_s, [hand for hand in hands if hand]))
+            found.append((frame.at_s, [hand for hand in hands if hand]))
 
     def oldest() -> tuple[Frame, list[TrackedHand]]:
         frame = waiting.popleft()

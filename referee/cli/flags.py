@@ -21,8 +21,12 @@ Players = Annotated[
         "picture. Without it, seats are found from where the arms come in.",
     ),
 ]
-Tokens = Annotated[str, Option("--tokens", metavar="colour|dark", help="The tokens' side in play.")]
-Cards = Annotated[str, Option("--cards", metavar="colour|dark", help="The cards' side in play.")]
+Tokens = Annotated[
+    str | None, Option("--tokens", metavar="colour|dark", help="The tokens' side, if the picture misleads.")
+]
+Cards = Annotated[
+    str | None, Option("--cards", metavar="colour|dark", help="The cards' side, if the picture misleads.")
+]
 NoMooseRule = Annotated[bool, Option("--no-moose-rule", help="The Moose is an ordinary token.")]
 AnyFingers = Annotated[bool, Option("--any-fingers", help="Accept presses not made with three fingers.")]
 Strict = Annotated[bool, Option("--strict", help="A hand that starts early may not press in that round.")]

@@ -27,7 +27,7 @@ def register(app: typer.Typer) -> None:
 
 def check(
     photo: Photo,
-    tokens: flags.Tokens = "colour",
+    tokens: flags.Tokens = None,
     set_path: flags.Set = None,
     moose: flags.Moose = None,
     out: Picture = None,

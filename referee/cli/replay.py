@@ -12,7 +12,7 @@ from referee.console import tell
 from referee.errors import BadInput, quoted
 from referee.folder import PAGE, PICTURE_SUFFIXES, record_in
 from referee.languages import LANGUAGES, Language
-from referee.record.events import Record
+from referee.record.events import FixGame, Record
 
 Film = Annotated[
     Path | None, typer.Option("--video", metavar="OUT.mp4", help="Write the game with its rulings drawn on.")
@@ -175,12 +175,14 @@ def _page_path(record_path: Path, out: Path | None, played: Record, shown: Recor
     """A variant that was not played never takes the place of a game's own page."""
     from referee.folder import RECORD
     from referee.replay.page import page_beside
+    from referee.rules.game import rule
 
     path = out / PAGE if out else page_beside(record_path)
+    one, other = rule(shown).game, rule(played).game
     changed = {
-        "no-moose-rule": shown.game.moose_rule != played.game.moose_rule,
-        "any-fingers": shown.game.any_fingers != played.game.any_fingers,
-        "strict": shown.game.strict != played.game.strict,
+        "no-moose-rule": one.moose_rule != other.moose_rule,
+        "any-fingers": one.any_fingers != other.any_fingers,
+        "strict": one.strict != other.strict,
     }
     is_a_games_page = (
         out is None or (out / RECORD).exists() or path.resolve() == page_beside(record_path).resolve()
@@ -190,10 +192,8 @@ def _page_path(record_path: Path, out: Path | None, played: Record, shown: Recor
 
 
 def _under_house_rules(record: Record, no_moose_rule: bool, any_fingers: bool, strict: bool) -> Record:
-    game = replace(
-        record.game,
-        moose_rule=record.game.moose_rule and not no_moose_rule,
-        any_fingers=record.game.any_fingers or any_fingers,
-        strict=record.game.strict or strict,
-    )
-    return replace(record, game=game)
+    """The flags outrank the game line, and any correction of it."""
+    chosen = {"moose_rule": False} if no_moose_rule else {}
+    chosen |= {rule: True for rule, is_on in (("any_fingers", any_fingers), ("strict", strict)) if is_on}
+    events = (replace(line, **chosen) if isinstance(line, FixGame) else line for line in record.events)
+    return replace(record, game=replace(record.game, **chosen), events=tuple(events))

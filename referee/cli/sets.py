@@ -35,7 +35,7 @@ def _help_if_bare(context: typer.Context) -> None:
 def learn(
     photo: Photo,
     out: Annotated[Path, typer.Option("--out", metavar="FILE|DIR", help="Where the set goes.")] = Path(SET),
-    tokens: flags.Tokens = "colour",
+    tokens: flags.Tokens = None,
     set_path: Annotated[
         Path | None, typer.Option("--set", metavar="FILE", help="An earlier set, whose names are kept.")
     ] = None,

@@ -22,9 +22,9 @@ from referee.folder import PAGE, RECORD, SHARED
 from referee.home import cameras, deleting, tasks, uploads
 from referee.home.camera_table import CameraTable, JoinForm
 from referee.home.games import Games, KeptGame, as_text
-from referee.home.judging_form import PlayerForms, player_flags, players_of
 from referee.house_rules import remember_rules, remembered_rules
 from referee.jobs.job import Job, Jobs, Task
+from referee.judging_form import PlayerForms, player_flags, players_of, variant_flags
 from referee.languages import Language
 from referee.live.exports import film
 from referee.replay.page import write_replay
@@ -196,7 +196,7 @@ class Home:
         if game.summary:
             flags = tasks.flags_of(game)
         else:
-            flags = [*tasks.variant_flags(form.variant), *player_flags(players_of(form.players))]
+            flags = [*variant_flags(form.variant), *player_flags(players_of(form.players))]
             remember_rules(form.variant.target, form.variant.close_calls)
         return self._start_with_review(tasks.judge(game.out, game.to_judge, flags))
 

@@ -8,22 +8,10 @@ from referee.cli.tournament import publish
 from referee.folder import PAGE, RECORD
 from referee.home.games import Games, KeptGame
 from referee.jobs.job import Task
+from referee.judging_form import variant_flags
 from referee.languages import Language
-from referee.record.events import Game
 from referee.record.reading import read_record
-from referee.tournament.state import Variant
 from referee.web.server import port_if_free
-
-
-def variant_flags(variant: Variant | Game) -> list[str]:
-    switches = {
-        "--no-moose-rule": not variant.moose_rule,
-        "--any-fingers": variant.any_fingers,
-        "--strict": variant.strict,
-    }
-    sides = f"--tokens={variant.token_side}", f"--cards={variant.card_side}"
-    rules = f"--target={variant.target}", f"--close-calls={variant.close_calls}"
-    return [*sides, *rules, *(flag for flag, is_on in switches.items() if is_on)]
 
 
 def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str]) -> Task:

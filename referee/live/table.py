@@ -48,12 +48,12 @@ class WatchedTable:
         while self._rerun.pauses and self._rerun.pauses[0].at_s < self.now_s:
             self.recorder.paused = self._rerun.pauses.popleft().action == "pause"
         self.pipeline.feed(item)
-        for clock, hand in moose_presses(self.pipeline.watcher, self.options):
+        for clock, hand in () if self.recorder.writer else moose_presses(self.pipeline.watcher, self.options):
             self.arrange(self.options, self.seating.answered(clock, hand))
         return True
 
     def choose_moose(self, form: MooseForm) -> None:
-        """Only the record uses this choice, so vision keeps the table that it has learnt."""
+        self.pipeline.watcher.name_moose((form.x, form.y))
         self.recorder.options = replace(self.options, moose=f"{form.x},{form.y}")
 
     def draw_leader(self) -> None:

@@ -11,8 +11,9 @@ from starlette.routing import Route
 
 from referee.errors import NotFound, Refused
 from referee.jobs.job import Job, Jobs
+from referee.live import judging_again
 from referee.live.exports import ExportRequest, as_json, task_for
-from referee.live.store import GameStore
+from referee.live.store import GameSnapshot, GameStore
 from referee.record.clips import ClipIndex, Clips
 from referee.reports.archive import CLIP, unpacked
 from referee.web.pages import action, language_of, place_of
@@ -29,6 +30,7 @@ class VideoRoutes:
             Route("/clips/{game}/{number:int}.json", self._index),
             Route("/clips/{game}/{number:int}.mp4", self._clip),
             action("/make", ExportRequest, self._make),
+            action("/api/judge-again", judging_again.JudgeAgainForm, self._judge_again),
             Route("/made/{id}", lambda request: JSONResponse(as_json(self._job(request), place_of(request)))),
             Route("/made/{id}/file", self._file),
             Route("/made/{id}/clip", self._reports_clip),
@@ -57,14 +59,24 @@ class VideoRoutes:
         raise NotFound("not_found")
 
     def _make(self, export: ExportRequest, request: Request) -> dict[str, object]:
-        game = self._store.snapshot
-        if game is None or request.query_params.get("game") not in (None, game.tag):
-            raise Refused("other_game")
+        game = self._game(request)
         if len(self._exports.running()) >= MOST_QUEUED_EXPORTS:
             raise Refused("busy_making")
         task = task_for(game, export, language_of(request))
         job = self._exports.start(replace(task, made_from=(game.tag, len(game.record.events), export)))
         return as_json(job, place_of(request))
+
+    def _judge_again(self, form: judging_again.JudgeAgainForm, request: Request) -> dict[str, object]:
+        if self._exports.running("judge"):
+            raise Refused("being_judged")
+        job = self._exports.start(judging_again.task_for(self._game(request), form))
+        return as_json(job, place_of(request))
+
+    def _game(self, request: Request) -> GameSnapshot:
+        game = self._store.snapshot
+        if game is None or request.query_params.get("game") not in (None, game.tag):
+            raise Refused("other_game")
+        return game
 
     def _job(self, request: Request) -> Job:
         """The job with the requested id. Ids cannot be guessed, so only whoever asked can fetch the file."""

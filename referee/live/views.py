@@ -17,6 +17,7 @@ from markupsafe import Markup
 
 from referee.languages import Language
 from referee.live.announcements import Announcer, romanised
+from referee.live.judging_again import can_judge_again
 from referee.live.status import Status
 from referee.live.store import GameSnapshot, GameStore
 from referee.live.video_marks import video_marks
@@ -173,6 +174,7 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "render_finish": render_finish,
         "player_stats": player_stats,
         "on_rim": on_rim,
+        "can_judge_again": can_judge_again,
         "fixed_moose": fixed_moose,
         "decided_by": wording.decided_by,
         "frames_of": partial(frames_of, most=MOST_QUESTION_FRAMES),

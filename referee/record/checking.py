@@ -14,6 +14,7 @@ from referee.record.events import (
     Doubt,
     Event,
     FixCard,
+    FixGame,
     Game,
     Holdings,
     NameToken,
@@ -41,6 +42,7 @@ class LineChecker:
     def __init__(self, game: Game) -> None:
         self._players = set(game.players)
         self._tokens = set(game.tokens)
+        self._has_moose = game.moose is not None
         self._presses = 0  # since the last card
         self._naming = NameTracker(game)
         self._cards_s: list[float] = []
@@ -96,7 +98,7 @@ class LineChecker:
         if isinstance(event, Correction):
             players = players.union(self._naming.players.values())
         _known((getattr(event, key, None) for key in PLAYER_KEYS), players, "player")
-        _known([getattr(event, "token", None)], self._tokens, "token")
+        _known([getattr(event, "token", None), getattr(event, "moose", None)], self._tokens, "token")
         if isinstance(event, Card | FixCard):
             _known(event.objects, self._tokens, "token")
         elif isinstance(event, Order):
@@ -144,6 +146,9 @@ class LineChecker:
     def _correct(self, correction: Correction) -> None:
         if isinstance(correction, RoundCorrection):
             self._check_begun(correction.round)
+        elif isinstance(correction, FixGame):
+            if correction.moose_rule and not (self._has_moose or correction.moose):
+                raise BadLine('it lacks the key "moose", which the Moose rule needs')
         else:
             self._check_name_is_free(correction)
         if self._naming.corrections >= MOST_CORRECTIONS:

@@ -39,6 +39,7 @@ class Game(Line, frozen=True, tag="game"):
     players: Annotated[tuple[Name, ...], Meta(max_length=MOST_PLAYERS)]  # clockwise
     tokens: Names
     moose: Name | None = None
+    moose_unclear: bool = False  # `moose` is only a guess, so nobody is fined
     moose_rule: bool = True
     leader: Name | None = None
     any_fingers: bool = False
@@ -163,6 +164,14 @@ class NewToken(Line, frozen=True, tag="token"):
     token: Name
     place: Place | None = None
     colour: Name | None = None
+
+
+class MooseFound(Line, frozen=True, tag="moose"):
+    """What the play has shown of which token is the Moose. The last such line holds for the whole game."""
+
+    at_s: Time = field(name="at")
+    token: Name
+    unclear: bool = False
 
 
 class NoticeLine(Line, frozen=True, tag="notice"):
@@ -316,6 +325,15 @@ class NameToken(Line, frozen=True, tag="name_token"):
     name: Annotated[str, Meta(max_length=LONGEST_NAME)] = ""
 
 
+class FixGame(Line, frozen=True, tag="fix_game"):
+    """The whole game was played with this Moose, or under these rules. What is left out stays."""
+
+    moose: Name | None = None
+    moose_rule: bool | None = None
+    any_fingers: bool | None = None
+    strict: bool | None = None
+
+
 class Undo(Line, frozen=True, tag="undo"):
     """Takes back a correction, counted from 1 through the file; by default the last that stands."""
 
@@ -334,6 +352,7 @@ Sighting = (
     | Move
     | Seat
     | NewToken
+    | MooseFound
     | NoticeLine
     | Doubt
     | Holdings
@@ -353,7 +372,7 @@ RoundCorrection = (
     | Confirm
     | PutRight
 )
-Correction = RoundCorrection | Rename | NameToken
+Correction = RoundCorrection | Rename | NameToken | FixGame
 Event = Sighting | Correction | Undo
 
 

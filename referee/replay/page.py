@@ -61,7 +61,7 @@ def render_replay(
             outcome=outcome,
             evidence=evidence,
             occasion=occasion,
-            variants=list(_variants(record.game)),
+            variants=list(_variants(outcome.game)),
             notices=[notice for notice in outcome.notices if id(notice) not in in_rounds],
             has_warnings=bool(record.warnings),
             stats=player_stats(outcome),

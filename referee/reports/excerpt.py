@@ -14,6 +14,7 @@ from referee.record.events import (
     End,
     Event,
     Holdings,
+    MooseFound,
     Move,
     NewToken,
     NoticeLine,
@@ -28,6 +29,8 @@ from referee.result import Json, round_json
 from referee.rules.game import rule
 from referee.rules.outcome import RuledRound
 from referee.rules.plays import sort_into_rounds
+
+OfTheWholeGame = Correction | Undo | Seat | NewToken | MooseFound | Control | End
 
 
 def excerpt(record: Record, number: int) -> Record:
@@ -54,7 +57,7 @@ def excerpt(record: Record, number: int) -> Record:
         "wrong_leader", ruled.leader
     )
     game = replace(
-        called.game,
+        outcome.game,
         players=players,
         leader=next((p for p in players if (p != ruled.leader) == was_out_of_turn), None),
         id=None,
@@ -87,7 +90,7 @@ def _sightings(record: Record, number: int) -> tuple[list[Event], list[Card]]:
             lines += [event] * (from_s <= event.at_s < to_s)
         elif isinstance(event, Doubt):
             lines += [replace(event, round=None)] * ((event.round or current) == number)
-        elif current == number and not isinstance(event, Correction | Undo | Seat | NewToken | Control | End):
+        elif current == number and not isinstance(event, OfTheWholeGame):
             # A notice's text may name a file or a camera.
             lines.append(replace(event, text=event.kind) if isinstance(event, NoticeLine) else event)
     lines.sort(key=lambda line: not isinstance(line, Card))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from referee.record.events import (
     AddPress,
@@ -19,11 +19,13 @@ from referee.record.events import (
     FalseStart,
     FixCard,
     FixForm,
+    FixGame,
     FixObject,
     FlagKind,
     Game,
     Holdings,
     Lift,
+    MooseFound,
     Move,
     NoticeLine,
     Order,
@@ -140,7 +142,10 @@ def sort_into_rounds(record: Record) -> Plays:
                 rounds[-1].players = players  # the late press may be a newcomer's
     for holdings in found if rounds else ():
         _file_holdings(holdings, rounds, record.game.lying)
-    moose = record.game.moose if record.game.moose_rule else None
+    game = _as_played(record, naming)
+    moose = game.moose if game.moose_rule else None
+    for play in rounds if moose and game.moose_unclear else ():
+        _doubt_the_moose(play, moose)
     for play, following in pairwise(rounds):
         _claim_late_moves(play, following, moose)
     for play in rounds:
@@ -153,7 +158,25 @@ def sort_into_rounds(record: Record) -> Plays:
     for amendment in amendments:
         if isinstance(amendment.correction, RoundCorrection):
             _amend(rounds[amendment.correction.round - 1], amendment)
-    return Plays(rounds, players, clocks, amendments, record.game, naming)
+    return Plays(rounds, players, clocks, amendments, game, naming)
+
+
+def _as_played(record: Record, naming: NameTracker) -> Game:
+    """With the Moose that the play has shown, and then with what people have corrected."""
+    game = record.game
+    for found in (event for event in record.events if isinstance(event, MooseFound)):
+        game = replace(game, moose=found.token, moose_unclear=found.unclear)
+    for fix in (line for line in naming.standing.values() if isinstance(line, FixGame)):
+        changes = {key: value for key, value in asdict(fix).items() if value is not None}
+        game = replace(game, moose_unclear=game.moose_unclear and not fix.moose, **changes)
+    return game
+
+
+def _doubt_the_moose(play: Play, guess: str | None) -> None:
+    """While it is unclear which token it is, what the players did stands wherever that could matter."""
+    involved = {*play.objects, *(press.token for press in play.presses), *(move.token for move in play.moves)}
+    if guess in involved or any(isinstance(move, TokenReturned) for move in play.moves):
+        play.doubts.append(Doubt(play.card.at_s, "moose_unclear", guess))
 
 
 def _seated(players: tuple[str, ...], clocks: dict[str, float], seat: Seat) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ def reconcile(record: Record, at_s: float, next_by: str | None = None) -> Iterat
     for call in ruled.calls:
         if call.reason == "settled" and call.token not in play.rulings:
             yield Ruling(ruled.number, call.token, call.player, at_table=True)
-    moved = {move.token for move in play.moves} - {fixed_moose(record.game)}
+    moved = {move.token for move in play.moves} - {fixed_moose(outcome.game)}
     astray = [token for token in outcome.misplaced if token.token in moved]
     if astray and _play_went_unseen(outcome, play, astray, next_by):
         yield from _catch_up(ruled, astray, at_s)
@@ -64,7 +64,7 @@ def inferred_doubts(record: Record) -> Iterator[Doubt]:
             continue
         wrongly_taken = _wrongly_taken(outcome.rounds[play.number - 1], play, outcome)
         for take in wrongly_taken:
-            if take.token != fixed_moose(record.game) and (doubt := _doubt_about(take, play, plays)):
+            if take.token != fixed_moose(outcome.game) and (doubt := _doubt_about(take, play, plays)):
                 yield doubt
 
 

@@ -18,6 +18,7 @@ from referee.record.events import (
     Game,
     Holdings,
     Lift,
+    MooseFound,
     Move,
     NewToken,
     NoticeLine,
@@ -37,6 +38,7 @@ from vision.observations import (
     DoubtSeen,
     FinishSeen,
     HoldingsSeen,
+    MooseSeen,
     PressSeen,
     RoundSeen,
     Still,
@@ -57,19 +59,20 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
         players=tuple(player.name for player in clockwise(players)),
         tokens=tuple(table.tokens),
         moose=_moose(table, options),
+        moose_unclear=options.moose_rule and options.moose is None and not table.moose_is_clear,
         moose_rule=options.moose_rule,
         leader=leader,
         any_fingers=options.any_fingers,
         strict=options.strict,
-        token_side=options.token_side,
-        card_side=options.card_side,
+        token_side=options.token_side or table.token_side,
+        card_side=options.card_side or table.card_side,
         id=secrets.token_hex(8),
         source=options.source,
         seats={player.name: round(float(player.clock), 2) for player in players},
         open_seats=options.open_seats or not options.players,
         positions={token: _place(place) for token, place in table.tokens.items()},
         excuse_misplaced=True,
-        colours=colours_of(table.token_jpegs) if options.token_side == "colour" else {},
+        colours=colours_of(table.token_jpegs) if table.token_side == "colour" else {},
     )
 
 
@@ -79,9 +82,8 @@ def table_notices(table: TableSeen, options: Options) -> Iterator[NoticeLine]:
         text = f"Found {len(table.tokens)} tokens of a full set's {FULL_SET}. They will do."
         yield NoticeLine(at_s, "few_tokens", text)
     if options.moose_rule and not table.moose_is_clear and options.moose is None:
-        x, y = table.tokens[table.moose]
-        text = f"No token is clearly the middle one. The one at {x:.0f},{y:.0f} counts as the Moose"
-        yield NoticeLine(at_s, "moose_unclear", f"{text}; name another with --moose.")
+        text = "No token is clearly the middle one. Nobody is fined until the play shows which is the Moose."
+        yield NoticeLine(at_s, "moose_unclear", text)
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,9 @@ class ObservationConverter:
     def token_line(self, seen: TokenFound) -> NewToken:
         colours = colours_of({seen.token: seen.jpeg}) if self.game.token_side == "colour" else {}
         return NewToken(self.time(seen.at_s), seen.token, _place(seen.place), colours.get(seen.token))
+
+    def moose_line(self, seen: MooseSeen) -> MooseFound:
+        return MooseFound(self.time(seen.at_s), seen.token, unclear=not seen.is_clear)
 
     def card_lines(self, seen: CardSeen) -> Iterator[Event]:
         at_s, by = self.time(seen.at_s), None if seen.by is None else self.seats[seen.by].name

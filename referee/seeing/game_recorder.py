@@ -30,6 +30,7 @@ from vision.observations import (
     CardSeen,
     DoubtSeen,
     HoldingsSeen,
+    MooseSeen,
     Notice,
     Observation,
     RoundSeen,
@@ -172,6 +173,9 @@ class GameRecorder:
                 self._keep_set(writer)
                 if table := kept.table():
                     _keep(writer, replace(table, token_jpegs=table.token_jpegs | {seen.token: seen.jpeg}), 0)
+            case MooseSeen() if seen.token in converter.game.tokens and self.options.moose is None:
+                lines = self._new([converter.moose_line(seen)])
+                self._keep_set(writer)
             case CardSeen():
                 lines = self._new(converter.card_lines(seen))
                 if lines and isinstance(lines[0], Card):

@@ -12,7 +12,6 @@ from referee.seeing.converter import TIME_DIGITS
 from referee.seeing.game_recorder import GameRecorder, Savable
 from referee.seeing.table_view import HandView, TableView, TokenView
 from vision.frames import Frame
-from vision.interpret.roll_call import RollCall
 from vision.observations import CardSeen, DoubtSeen, Notice, Observation, RoundSeen, TableSeen
 from vision.table import Piece, Table, advise
 from vision.watcher import Watcher
@@ -88,8 +87,7 @@ def advice_on(frame: Frame, options: Options) -> TableView:
 
 
 def start_roll_call(watcher: Watcher, options: Options) -> None:
-    """Starts the roll call if need be, and tells the watcher where the players sit."""
-    watcher.roll_call = watcher.roll_call or RollCall()
+    """Tells the watcher where the players sit."""
     watcher.seat(tuple(player.clock for player in options.players), are_all=not options.open_seats)
 
 
@@ -101,10 +99,11 @@ def hands_in_view(watcher: Watcher) -> tuple[HandView, ...]:
 def moose_presses(watcher: Watcher, options: Options) -> list[tuple[float, int]]:
     """The roll call's answers since the last look: each one's clock position, and its hand's track."""
     roll_call = watcher.roll_call
-    if not (roll_call and (answers := roll_call.take_answers()) and (layout := roll_call.layout)):
+    if not (roll_call and (layout := roll_call.layout)):
         return []
-    moose = options.moose_among(layout.tokens, layout.token_px) or layout.moose
-    return [(answer.clock, answer.track) for answer in answers if answer.token == moose]
+    found = watcher.table.moose if watcher.table else layout.moose
+    moose = options.moose_among(layout.tokens, layout.token_px) or found
+    return [(answer.clock, answer.track) for answer in roll_call.take_answers(moose)]
 
 
 def with_learnt_tokens(view: TableView, table: Table, options: Options) -> TableView:

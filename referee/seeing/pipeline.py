@@ -44,8 +44,9 @@ def watcher_setup(options: Options) -> Setup:
         tokens=options.token_side,
         cards=options.card_side,
         known=known,
-        moose=None if options.moose_place else options.moose,
+        moose=options.moose_place or options.moose,
         press_model=options.press_model,
+        moose_rule=options.moose_rule,
         most_returned=max(FINES.values()) if options.moose_rule else 0,
     )
 

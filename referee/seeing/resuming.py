@@ -25,7 +25,7 @@ def controls_in(out: Path) -> list[Control]:
 
 def rematch_options(record: Record, options: Options) -> Options:
     """The players and the variant of that game, for a table that is laid out anew."""
-    game = record.game
+    game = rule(record).game
     return replace(
         options,
         players=() if game.open_seats else seated_players(record, renamed=True),
@@ -53,7 +53,7 @@ def seated_players(record: Record, renamed: bool = False) -> tuple[Player, ...]:
 
 def resumed_options(record: Record, folder: Path, options: Options, again: bool) -> Options:
     """With `again`, the recording is judged from its start with the original options, for the same result."""
-    game = record.game
+    game = rule(record).game
     saved_set = folder / SET if (folder / SET).exists() else None
     if not (again or saved_set or options.set_path) and all(map(is_unnamed, game.tokens)):
         # Learnt anew, the tokens would be numbered by where they lie now, and so swap owners.
@@ -62,7 +62,7 @@ def resumed_options(record: Record, folder: Path, options: Options, again: bool)
         rematch_options(record, options),
         players=() if again and game.open_seats else seated_players(record),
         set_path=options.set_path if again else saved_set or options.set_path,
-        moose=game.moose,
+        moose=None if game.moose_unclear else game.moose,
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from vision.interpret import notices
 from vision.interpret.doubts import DoubtFinder
 from vision.interpret.holders import TokenHolders
+from vision.interpret.moose import MooseFinder
 from vision.interpret.outcomes import RoundOutcome
 from vision.interpret.presses import is_sure
 from vision.interpret.rounds import Round, RoundContext
@@ -17,7 +18,7 @@ from vision.interpret.touches import Touch, TouchTracker
 from vision.interpret.turns import TURN_S, Turn, TurnDetector
 from vision.interpret.view import ViewMonitor
 from vision.kinds import Hand, Side
-from vision.observations import CardSeen, HoldingsSeen, Observation, Phase, TokenMoved
+from vision.observations import CardSeen, HoldingsSeen, MooseSeen, Observation, Phase, TokenMoved
 from vision.press_form import PressModel
 from vision.states import FrameState, Layout
 
@@ -34,11 +35,18 @@ class Interpreter:
     """Follows one game. The same states always give the same observations."""
 
     def __init__(
-        self, layout: Layout, cards: Side, seats: Seats, timer: LandingTimer, model: PressModel
+        self,
+        layout: Layout,
+        cards: Side | None,
+        seats: Seats,
+        timer: LandingTimer,
+        model: PressModel,
+        finds_moose: bool = True,
     ) -> None:
         seats.use(layout)
         self.layout = layout
         self.turns, self.holders = TurnDetector(layout, cards), TokenHolders(layout, seats)
+        self.moose = MooseFinder(layout, is_certain=not finds_moose)
         self.touches = TouchTracker(layout.token_px)
         self.turn: Turn | None = None
         self.round: Round | None = None
@@ -94,7 +102,7 @@ class Interpreter:
         return seen
 
     def finish(self) -> list[Observation]:
-        return self._close_round(self._now_s)
+        return self._close_round(self._now_s, is_last=True)
 
     def is_over(self, most_returned: int) -> bool:
         """Whether the won tokens were seen back in the middle, or other tokens have taken the set's place.
@@ -182,7 +190,7 @@ class Interpreter:
             self._unreported += self._doubts.raise_doubt(turn.shown_at_s, "frames_missing", None)
         self.turn, self.round, self._noted = (
             turn,
-            Round(turn.shown_at_s, self.layout.moose, self._context),
+            Round(turn.shown_at_s, self.moose.token, self._context),
             set(),
         )
         earlier = self._outcome and replace(self._outcome, earlier=None)  # or all rounds would be kept
@@ -206,7 +214,7 @@ class Interpreter:
         was_just_laid = self.holders.moved_at_s.get(name, -math.inf) > turn.shown_at_s - TURN_S / 2
         is_unsettled = name not in self.holders.holders and token.status != "visible"
         is_in_hand = token.cover == "hand" and not self.holders.was_let_go(name)
-        return name != self.layout.moose and (was_just_laid or is_unsettled or is_in_hand)
+        return name != self.moose.token and (was_just_laid or is_unsettled or is_in_hand)
 
     def _seat_of(self, track: int) -> int | None:
         trail = self.touches.trail_of(track)
@@ -235,10 +243,11 @@ class Interpreter:
                 self._pressers[press.token].add(press.seat)
                 if self._seats.is_stranger(press.seat) and press.token in self.round.objects:
                     seen += self._doubts.raise_doubt(press.at_s, "unknown_hand", press.token)
+            seen += self._about_the_moose(self.moose.on_presses(self.round, len(self._seats.clocks), at_s))
             seen += self._outcome.doubts_on_the_moose(len(self._seats.clocks), report.closed_at_s)
         return seen
 
-    def _close_round(self, at_s: float) -> list[Observation]:
+    def _close_round(self, at_s: float, is_last: bool = False) -> list[Observation]:
         if self.round is None or self._outcome is None:
             return []
         self.round.until_s = at_s
@@ -246,19 +255,35 @@ class Interpreter:
         self._moves += self._unseen_takes(at_s - TURN_S / 4)
         self._moves += self._outcome.unseen_returns()
         seen += self._report_moves()
+        holders, before = self.holders.holders, self._outcome.holders_before
+        pressed = dict.fromkeys(press.token for press in self.round.presses)
+        left = [t for t in pressed if t not in holders and t not in before and self.holders.is_in_place(t)]
+        has_fines = any(token not in holders for token in before)
+        # A recording may end before anybody has collected.
+        if not is_last or holders != before:
+            seen += self._about_the_moose(self.moose.on_end(self.round, left, has_fines, at_s))
         seen += self._outcome.doubts_on_what_stayed(at_s)
         return seen
+
+    def _about_the_moose(self, news: Iterator[MooseSeen]) -> Iterator[MooseSeen]:
+        assert self.round is not None
+        self.round.moose = self.moose.token
+        return news
 
     def _report_moves(self) -> list[Observation]:
         assert self._outcome is not None
         moves, self._moves, seen = self._moves, [], list[Observation]()
-        handled = {self.layout.moose, *(touch.token for touch in self.touches.touches)}
+        handled = {self.moose.token, *(touch.token for touch in self.touches.touches)}
         for move in moves:
             self._busy_at_s = self._now_s
             if move.seat is None and move.token in self._won:
                 self._won.remove(move.token)
             elif move.token in self._outcome.round.objects:
                 self._won.add(move.token)
+            if move.seat is not None:
+                seen += self._about_the_moose(
+                    self.moose.on_take(move.token, self._outcome.round, self._now_s)
+                )
             self._most_won = max(self._most_won, len(self._won | self.holders.holders.keys()))
             seen += self._outcome.report(
                 move, self._now_s, self._gap_ended_s, self._pressers, move.token in handled

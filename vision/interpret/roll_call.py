@@ -1,9 +1,10 @@
 """Before the first card: where the hands are, and from which seat each press came.
 
-It only looks on. Nothing that it finds reaches the game, unless the caller seats the players by it.
+It shows which token is the Moose, and the caller may seat the players by it.
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ LAID_OUT_S = 1.5
 MOST_STRANGERS = 2  # more unknown tokens in view mean that the table is about to be learnt again
 NEAR_TOKEN = 1.0  # token widths
 ANSWERS_KEPT_S = 5.0
+MOST_KEPT = 24  # of the presses
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class RollCall:
         self.hides_tokens = False  # a hand is out over them
         self.layout: Layout | None = None
         self._answers: list[Answer] = []
+        self._pressed_at: list[Point] = []  # places, since ids change when the table is learnt again
         self._answered: set[Touch] = set()
         self._laid_at_s = -math.inf
 
@@ -77,15 +80,27 @@ class RollCall:
             if touch not in self._answered and self._is_press(touch):
                 self._answered.add(touch)
                 self._answers.append(Answer(touch.contact.track, touch.token, _clock_of(touch, layout)))
+                self._pressed_at.append(layout.tokens[touch.token])
+                del self._answers[:-MOST_KEPT], self._pressed_at[:-MOST_KEPT]
 
-    def take_answers(self) -> list[Answer]:
-        answers, self._answers = self._answers, []
+    def take_answers(self, token: str | None = None) -> list[Answer]:
+        """With a `token`, only those on it. The others wait, since theirs may prove to be the Moose."""
+        answers = [answer for answer in self._answers if token in (None, answer.token)]
+        self._answers = [answer for answer in self._answers if answer not in answers]
         return answers
+
+    def presses_on(self, layout: Layout) -> Counter[str]:
+        return Counter(
+            token
+            for pressed in self._pressed_at
+            for token, place in layout.tokens.items()
+            if math.dist(pressed, place) < layout.token_px / 2
+        )
 
     def _use(self, layout: Layout, at_s: float) -> None:
         """The table is learnt again whenever people have changed it."""
         if self.layout and not all(_is_near(place, self.layout) for place in layout.tokens.values()):
-            self._laid_at_s = at_s
+            self._laid_at_s, self._answers, self._pressed_at = at_s, [], []
         self.layout, self._touches = layout, TouchTracker(layout.token_px)
 
     def _is_press(self, touch: Touch) -> bool:

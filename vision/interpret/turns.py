@@ -9,13 +9,16 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from vision.interpret.presses import is_sure
+from vision.interpret.presses import HELD_S, SURE, is_sure
 from vision.interpret.touches import SAME_WAY, Touch
-from vision.kinds import Point, Side
+from vision.kinds import Point, Side, other_side
 from vision.states import PADS_BEHIND_TIP, CardState, FrameState, HandState, Layout
 
 TURN_S = 1.6  # from gripping the card to laying it down, at most
 CARDS_REMEMBERED = 30
+SEARCH_S = 10.0  # from a card to its first press, at most
+# What a card's look is worth as a sign of the side in play. A colour card of grey things can pass for dark.
+SIDE_VOTES: dict[Side, int] = {"colour": 2, "dark": 1}
 UNSEEN_CARD = 0  # the id of one that only the play proves
 # In card widths.
 ON_CARD, NEAR_DECK, SAME_CARD_PLACE = 0.8, 3.0, 0.35
@@ -48,10 +51,13 @@ class Turn:
 
 
 class TurnDetector:
-    def __init__(self, layout: Layout, side: Side) -> None:
+    def __init__(self, layout: Layout, side: Side | None) -> None:
+        """Without a `side`, the one in play is told from the cards: the deck shows the other."""
         self.deck = layout.deck
-        self.wrong_side = layout.deck_side == side
-        self._layout, self._side = layout, side
+        self.wrong_side = side is not None and layout.deck_side == side
+        self._layout, self._given_side = layout, side
+        self._votes: Counter[Side] = Counter()
+        self._vote(layout.deck_side, is_deck=True)
         self._field = cv2.convexHull(np.array(list(layout.tokens.values()), np.float32))
         self._recent: deque[FrameState] = deque()
         self._judged: set[int] = set()
@@ -61,11 +67,18 @@ class TurnDetector:
         self._is_deal_due = False  # the deck has not been seen to change since the last turn
         self._spare_deal_s: float | None = None  # a change of the deck that no turn explains
 
+    @property
+    def side(self) -> Side:
+        return self._given_side or ("dark" if self._votes["dark"] > self._votes["colour"] else "colour")
+
     def see(self, state: FrameState) -> Turn | None:
         """A new turn. Its `card` is kept up to date while more of it is read."""
         self._recent.append(state)
-        while self._recent[0].at_s < state.at_s - 2 * TURN_S:
+        is_side_known = self._given_side or self._votes or self._tell_side_by_a_press(state)
+        while self._recent[0].at_s < state.at_s - 2 * TURN_S - (0 if self._turned else SEARCH_S):
             self._recent.popleft()
+        if not is_side_known:
+            return None
         last = self._turned[-1] if self._turned else None
         # The deck comes first: its new top card says that another was dealt.
         for card in sorted(state.cards, key=self._is_deck, reverse=True):
@@ -83,7 +96,7 @@ class TurnDetector:
                     return self._turn(card)
                 elif not card.final or state.at_s < card.since_s + TURN_S:
                     self._judged.discard(card.id)  # more of it may show, or the deck's change be noticed
-                elif card.whole and card.side != self._side:
+                elif card.whole and card.side != self.side:
                     self.deck = card.place  # it was carried there
         return None
 
@@ -102,10 +115,28 @@ class TurnDetector:
         place = self._turned[-1].card.place
         return self._turn(CardState(UNSEEN_CARD, place, shown_at_s, None, (), whole=False))
 
+    def _vote(self, shown: Side | None, is_deck: bool) -> None:
+        if shown:
+            self._votes[other_side(shown) if is_deck else shown] += SIDE_VOTES[shown]
+
+    def _tell_side_by_a_press(self, state: FrameState) -> bool:
+        """Until the deck is known, any card may be it. Players press only for a turned one."""
+        held = [c for c in state.contacts if c.chance >= SURE and c.until_s > c.landed_s + HELD_S]
+
+        def presses_for(card: CardState) -> int:
+            objects = set(card.objects) - {self._layout.moose}  # the roll call presses that
+            return sum(contact.token in objects and contact.landed_s > card.since_s for contact in held)
+
+        if (card := max(reversed(state.cards), key=presses_for, default=None)) and presses_for(card):
+            self._vote(card.side, is_deck=False)
+        return bool(self._votes)
+
     def _note_deck(self, card: CardState) -> None:
         before, now = set(self._top.objects if self._top else ()), set(card.objects)
         self.deck, self._dealt_at_s = card.place, card.since_s
-        if len(now) > 1 and card.side != self._side:
+        if len(now) > 1 and card.whole:
+            self._vote(card.side, is_deck=True)
+        if len(now) > 1 and card.side != self.side:
             if 2 * len(now & before) < len(now):
                 self._spare_deal_s, self._is_deal_due = None if self._is_deal_due else card.since_s, False
             self._top = card
@@ -115,7 +146,7 @@ class TurnDetector:
 
     def _is_deck(self, card: CardState) -> bool:
         away = self._away(card.place, self.deck)
-        if card.side in (None, self._side):
+        if card.side in (None, self.side):
             return away < SAME_CARD_PLACE
         return away < ON_CARD or self.deck is None
 
@@ -126,7 +157,7 @@ class TurnDetector:
             return True
         was_dealt = self._dealt_at_s > max(last.shown_at_s + TURN_S, card.since_s - TURN_S)
         if UNSEEN_CARD in last.sightings and not before:
-            return len(now) > 1 and card.side == self._side and not was_dealt  # it has come into view at last
+            return len(now) > 1 and card.side == self.side and not was_dealt  # it has come into view at last
         return bool(now) and (now == before or (not was_dealt and 2 * len(now & before) > len(now)))
 
     def _is_new(self, card: CardState, last: Turn | None) -> bool:
@@ -136,12 +167,13 @@ class TurnDetector:
         was_laid = bool(self._turners(card.since_s, self.deck, card.place))
         was_dealt = abs(self._dealt_at_s - card.since_s) < (TURN_S if was_laid else TURN_S / 2)
         is_known = any(set(card.objects) <= set(turn.card.objects) for turn in self._turned)
-        if len(card.objects) >= 2 and card.side == self._side and not is_known:
+        if len(card.objects) >= 2 and card.side == self.side and not is_known:
             return card.whole or was_dealt or bool(self._turners(card.since_s, self.deck))
         # Grey pictures, or a finger, can make a card seem to show its other side.
         return was_dealt and self._away(card.place, self.deck) < NEAR_DECK
 
     def _turn(self, card: CardState) -> Turn:
+        self._vote(card.side, is_deck=False)
         turners = self._turners(card.since_s, self.deck, card.place)
         turner = next(iter(turners), None)
         grips = (

@@ -29,9 +29,13 @@ def looks_like_a_card(piece: Piece, seen: Segmentation) -> bool:
 class CardFace:
     def __init__(self, number: int, piece: Piece, since_s: float, work_shape: tuple[int, ...]) -> None:
         self.piece = piece
-        self.seen: Mask = np.zeros(work_shape, np.uint8)  # where in the work picture it has shown
+        self._number, self._since_s, self._work_shape = number, since_s, work_shape
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forgets all readings."""
+        self.seen: Mask = np.zeros(self._work_shape, np.uint8)  # where in the work picture it has shown
         self.is_open = True  # it still lies there, and has more to show
-        self._number, self._since_s = number, since_s
         self._readings: list[CardReading] = []
         self._attempts, self._read_at_s = 0, -math.inf
         self._objects: tuple[str, ...] = ()
@@ -52,7 +56,7 @@ class CardFace:
         )
 
     def gather(
-        self, table: Table, frame: SteadyFrame, seen: Segmentation, shown: Mask, in_play: Side
+        self, table: Table, frame: SteadyFrame, seen: Segmentation, shown: Mask, in_play: Side | None
     ) -> None:
         """Reads it again if that is due. `shown` is what is in view of it now, in the work picture."""
         area = math.pi * (self.piece.radius_px / frame.full_per_work) ** 2
@@ -70,7 +74,12 @@ class CardFace:
         self.is_open = self._attempts < (MOST_READINGS if self._readings else MOST_READINGS // 2)
         if reading and is_clear and reading.whole and reading.sureness > SURE_READING:
             self._objects, self.is_open = reading.objects, False
-        elif reading and is_clear and reading.side != in_play and (reading.whole or self._attempts > 1):
+        elif (
+            reading
+            and is_clear
+            and in_play not in (None, reading.side)
+            and (reading.whole or self._attempts > 1)
+        ):
             self.is_open = False
 
     def _is_no_clump(self, table: Table, seen: Segmentation) -> bool:

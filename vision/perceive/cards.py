@@ -1,7 +1,7 @@
 """Notices cards that arrive, wherever they are laid, beside or over older ones."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import cv2
@@ -29,22 +29,28 @@ USUAL_WIDTH = 2.0  # token widths, until a card has been seen
 
 
 class CardTracker:
-    def __init__(self, frame: SteadyFrame, picture: Image, side: Side, refresh: Callable[[], None]) -> None:
-        """`picture` is the table without people, at full size. Only cards that show `side` are read closely.
-
-        `refresh` is called before a new card is read, and may give it a newer table to `use`.
-        """
-        self._step, self._side, self._refresh = frame.full_per_work, side, refresh
+    def __init__(self, frame: SteadyFrame, picture: Image) -> None:
+        """`picture` is the table without people, at full size."""
+        self._step = frame.full_per_work
         image = cv2.resize(picture, frame.work_px, interpolation=cv2.INTER_AREA)
         self._before = Snapshot(image, np.ones(image.shape[:2], np.uint8))
         self._last = Snapshot(image.copy(), self._before.is_card)
         self._shapes: CardShapes | None = None
         self._faces: list[CardFace] = []
+        self._arrived: list[CardFace] = []  # at the last update
         self._ids = count(1)
 
-    def use(self, table: Table, deck: Piece | None = None) -> None:
+    def use(self, table: Table, card: Piece | None, side: Side | None) -> None:
+        """A newly learnt table, with any card's outline. Only cards on `side` are read closely."""
+        self.know(table)
+        self._side = side
+        self._shapes = CardShapes(table, card, self._step) if card else self._shapes
+        for face in self._arrived:
+            face.start_over()
+
+    def know(self, table: Table) -> None:
+        """The same table, with more or better pictures."""
         self._table, self._token_px = table, table.token_px / self._step
-        self._shapes = CardShapes(table, deck, self._step) if deck else self._shapes
 
     @property
     def states(self) -> tuple[CardState, ...]:
@@ -55,8 +61,9 @@ class CardTracker:
         """Each token that the latest cards show, with that card."""
         return [(token, face.piece) for face in self._faces for token in face.state.objects]
 
-    def update(self, frames: Sequence[SteadyFrame], seen: Segmentation, tokens: Array) -> None:
-        """`tokens` are the places of the tokens."""
+    def update(self, frames: Sequence[SteadyFrame], seen: Segmentation, tokens: Array) -> bool:
+        """Whether a card has arrived. `tokens` are the places of the tokens."""
+        self._arrived = []
         frame, paper = frames[-1], self._paper(seen, tokens)
         now = Snapshot(frame.view(frame.work_px), _mask(paper, frame.work_px))
         free = 1 - grown(_mask(seen.people, frame.work_px), 0.08 * self._token_px)
@@ -68,6 +75,7 @@ class CardTracker:
         cv2.copyTo(now.image, explained, self._before.image)
         cv2.copyTo(now.is_card, explained, self._before.is_card)
         self._last = now
+        return any(looks_like_a_card(face.piece, seen) for face in self._arrived)
 
     @property
     def _card_px(self) -> int:
@@ -112,7 +120,7 @@ class CardTracker:
                 inside |= (near := change.around(spot, 0.75 * self._card_px))
                 pending |= grown(near & (change.is_card | change.moving), 2)
             elif change.is_new_card(shown):
-                known |= self._gather(self._arrive(piece, frames, seen), shown, window, frames[-1], seen)
+                known |= self._gather(self._arrive(piece, frames), shown, window, frames[-1], seen)
             change.explain(grown(inside, 2) | change.around(spot, self._card_px / 4))
         return np.asarray(pending & (1 - known))
 
@@ -135,15 +143,14 @@ class CardTracker:
         centre, outline = shape.fit(*change.evidence(part), change.around(spot, 0.4 * self._card_px)[part])
         return Piece.of(transformed(corner + centre + (left, top), to_table) + WITHIN_EDGE * outline)
 
-    def _arrive(self, piece: Piece, frames: Sequence[SteadyFrame], seen: Segmentation) -> CardFace:
-        if looks_like_a_card(piece, seen):
-            self._refresh()
+    def _arrive(self, piece: Piece, frames: Sequence[SteadyFrame]) -> CardFace:
         face = CardFace(next(self._ids), piece, lying_since_s(piece, frames), self._before.is_card.shape)
         for older in self._faces:
             # Two that came at once are two guesses at one card's outline, and either may prove right.
             is_apart = math.dist(older.piece.centre, piece.centre) > 1.4 * piece.radius_px
             older.is_open &= is_apart or face.state.since_s < older.state.since_s + AT_ONCE_S
         self._faces = [*self._faces[1 - CARDS_KEPT :], face]
+        self._arrived.append(face)
         return face
 
     def _gather(

@@ -1,19 +1,19 @@
-"""Learns the table, and learns it again whenever people have changed it, until it is told to keep it."""
+"""Learns the table, and learns it again whenever people have changed it."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from vision.kinds import Array, Box, Image, Side
+from vision.kinds import Array, Box, Image, Side, other_side
 from vision.perceive.channels import Label
-from vision.perceive.segmenter import Segmentation
+from vision.perceive.segmenter import Segmentation, Segmenter
 from vision.perceive.vetting import vetted, whole_tokens, without_cloth
+from vision.states import Layout
 from vision.steady import SteadyFrame
-from vision.table import Piece, Table, TokenSet, learn_table
+from vision.table import Piece, Table, TokenSet, learn_table, read_card
 from vision.table.learning import MIN_TOKENS, MIN_WITHOUT_DECK
 from vision.table.token_cluster import FULL_SET
 
@@ -27,13 +27,28 @@ BAR_LEVEL = 24
 AGREED = 0.7  # the share of the segmenter's tokens that a table should have
 
 
+@dataclass(frozen=True, eq=False)
+class LearntTable:
+    table: Table
+    picture: Image  # without people
+    layout: Layout
+    card: Piece | None  # the smallest in view: a pile of turned cards is larger
+    side_in_play: Side | None  # of the cards, as far as the picture tells
+
+
 class TableLearner:
-    def __init__(self, side: Side, known: TokenSet | None, segment: Callable[[Image], Segmentation]) -> None:
-        self.table: Table | None = None
+    def __init__(self, tokens: Side | None, cards: Side | None, known: TokenSet | None) -> None:
+        """A side that is not given is told from the picture."""
+        self.learnt: LearntTable | None = None
         self.picture: Image | None = None  # each part as it last looked with nobody over it
-        self._side, self._known, self._segment = side, known, segment
+        self._side, self._card_side, self._known = tokens, cards, known
+        self._segmenter = Segmenter()
         self._tokens = self._learnt_tokens = np.zeros((0, 2))  # as the segmenter finds them in that picture
         self._gathered_at_s = self._tried_at_s = self._moved_at_s = -math.inf
+
+    @property
+    def table(self) -> Table | None:
+        return self.learnt.table if self.learnt else None
 
     def look(self, frame: SteadyFrame, seen: Segmentation) -> bool:
         """Whether it has learnt a new table."""
@@ -58,8 +73,41 @@ class TableLearner:
         table = self._table_in(self.picture)
         if table is None or (self.table and not _is_better(table, self.table)):
             return False
-        self.table = table if table.cards else replace(table, cards=self._cards_still_there())
+        table = table if table.cards else replace(table, cards=self._cards_still_there())
+        self.learnt = self._laid_out(table, self.picture)
         return True
+
+    def _laid_out(self, table: Table, picture: Image) -> LearntTable:
+        before = self.learnt.layout if self.learnt else None
+        readings = {card: read_card(table, picture, card) for card in table.cards}
+        sides = {card: reading.side for card, reading in readings.items() if reading}
+        in_play = self._card_side
+        card = min(
+            table.cards, key=lambda card: (in_play == sides.get(card, ""), card.radius_px), default=None
+        )
+        has_both_sides = len(set(sides.values())) > 1
+        # Of two cards with unlike sides, only the play shows which is the deck.
+        deck = None if has_both_sides and in_play is None else card
+        if before and (place := before.deck):
+            deck = next((each for each in table.cards if each.holds(place)), deck)
+        card = deck or card
+        deck_side = sides.get(deck) if deck else None
+        in_play = in_play or (other_side(deck_side) if deck_side else None)
+        has_turned_cards = len(table.cards) > 1 and (has_both_sides or in_play in sides.values())
+        layout = Layout(
+            picture=without_bars(picture),
+            centre=(picture.shape[1] / 2, picture.shape[0] / 2),
+            token_px=table.token_px,
+            card_px=math.sqrt(math.pi) * card.radius_px if card else 2 * table.token_px,
+            tokens={name: piece.centre for name, piece in table.tokens.items()},
+            moose=table.moose,
+            deck=deck.centre if deck else None,
+            deck_side=deck_side,
+            # A turned card that was not there when the table was first learnt has only just been turned.
+            has_turned_cards=has_turned_cards and (before is None or before.has_turned_cards),
+            moose_is_clear=table.moose_is_clear,
+        )
+        return LearntTable(table, picture, layout, card, in_play)
 
     def _table_in(self, picture: Image) -> Table | None:
         """A second try, with the cloth painted over, follows if the segmenter sees a set that was missed."""
@@ -88,7 +136,8 @@ class TableLearner:
             people = cv2.dilate((seen.people > 0.3).view(np.uint8), np.ones((3, 3), np.uint8))
             free = cv2.resize(1 - people, frame.size_px, interpolation=cv2.INTER_NEAREST)
             self.picture = cv2.copyTo(image, free, self.picture.copy())
-        self._seen = self._segment(self.picture)
+        small = SteadyFrame.of_picture(frame.at_s, self.picture).view(seen.input_px)
+        self._seen = self._segmenter.run(small, frame.size_px)
         self._tokens = whole_tokens(self._seen, self._token_px)
 
     @property

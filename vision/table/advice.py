@@ -46,7 +46,7 @@ class Advice:
         return self.table.moose if self.table else None
 
 
-def advise(image: Image, side: Side = "colour", known: TokenSet | None = None) -> Advice:
+def advise(image: Image, side: Side | None = None, known: TokenSet | None = None) -> Advice:
     layout = find_pieces(image)
     table = table_of(image, layout, side, known)
     tokens = table.tokens if table else numbered(layout.tokens)

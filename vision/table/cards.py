@@ -95,6 +95,8 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
         rest = sorted((group.picture for group in inner), key=lambda picture: picture.coloured_share)[:-1]
         if len(rest) > 1 and (side := side_of(rest)) == "dark":
             chosen = _explained(table, face, ink, _guesses(table, face, groups, side), side)
+    if side == "dark" and (in_grey := _as_grey_print(table, face, ink, groups, chosen)):
+        side, chosen = "colour", in_grey
     if not any(guess.score >= A_CARD for guess in chosen):
         return None
     if hidden is None:
@@ -116,6 +118,19 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
     )
     whole = is_clear and not _holds_a_picture(face, _unexplained(ink, chosen), chosen)
     return CardReading(piece, side, tuple(pictures), whole)
+
+
+def _as_grey_print(
+    table: Table, face: Face, ink: Mask, groups: list[Group], as_dark: list[_Guess]
+) -> list[_Guess]:
+    """A colour card may show only grey things. They are then as grey on the tokens, and match in full."""
+    tokens = table.token_set
+    sure = [tokens.pictures[guess.token] for guess in as_dark if guess.score >= A_CARD]
+    if tokens.side == "dark" or sum(side_of([picture]) == "colour" for picture in sure) > len(sure) / 2:
+        return []
+    chosen = _explained(table, face, ink, _guesses(table, face, groups, "colour"), "colour")
+    matched = sum(guess.score >= SURELY_SAME for guess in chosen)
+    return chosen if matched > max(1, len(chosen) / 2, len(sure) / 2) else []
 
 
 def _is_within(face: Face, group: Group) -> bool:

@@ -50,6 +50,12 @@ class Table:
     token_set: TokenSet
     tilt: Tilt
 
+    def with_moose(self, moose: str, is_clear: bool) -> "Table":
+        if (moose, is_clear) == (self.moose, self.moose_is_clear):
+            return self
+        token_set = replace(self.token_set, moose=moose)
+        return replace(self, moose=moose, moose_is_clear=is_clear, token_set=token_set)
+
     def size_at(self, places: Array) -> Array:
         """How large a token looks there, against the usual. A tilted camera shows far ones smaller."""
         return np.asarray((places @ self._size_by_place[:2] + self._size_by_place[2]).clip(0.7, 1.4))
@@ -63,7 +69,7 @@ class Table:
 
 def learn_table(
     image: Image,
-    side: Side = "colour",
+    side: Side | None = None,
     known: TokenSet | None = None,
     vet: Vetting = tuple,
     outlines_from: Image | None = None,
@@ -103,7 +109,7 @@ def with_new_tokens(
 
 
 def table_of(
-    image: Image, layout: FoundPieces, side: Side = "colour", known: TokenSet | None = None
+    image: Image, layout: FoundPieces, side: Side | None = None, known: TokenSet | None = None
 ) -> Table | None:
     seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
     seen = _without_pattern(seen)
@@ -111,7 +117,7 @@ def table_of(
         return None
     tilt = Tilt.of(seen)
     pictures = [tilt.undone(picture) for picture in seen.values()]
-    side = side if side == "dark" else side_of(pictures)
+    side = side or side_of(pictures)
     tokens = dict(zip(_ids(pictures, side, known), seen, strict=True))
     token_px = 2 * float(np.median([piece.radius_px for piece in seen]))
     moose, is_clear = (

@@ -7,6 +7,7 @@ import "./board.js";
 import "./exports.js";
 import "./names.js";
 import "./panels.js";
+import "./settings.js";
 import "./setup.js";
 
 const ARROW_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -58,7 +59,7 @@ function onState(state, wasAway) {
 async function act(button) {
   if (button.dataset.confirm && !confirm(button.dataset.confirm)) return;
   const made = post(button.dataset.post, JSON.parse(button.dataset.body));
-  if (!button.matches(".picker *")) return;
+  if (!button.matches("#round .picker *")) return;
   flip(button);
   if (!(await made)) flip(button);
 }
@@ -77,7 +78,7 @@ document.addEventListener("click", (event) => {
   scrollTo = target.dataset.scroll;
   if (target.matches("[data-look]")) look(target.search, true);
   // The second tap of a double tap would land on whichever button has just taken the first one's place.
-  else if (event.detail < 2 || target.matches(".picker *")) act(target);
+  else if (event.detail < 2 || target.matches("#round .picker *")) act(target);
 });
 
 document.addEventListener("keydown", (event) => {

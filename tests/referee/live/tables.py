@@ -10,6 +10,7 @@ from queue import SimpleQueue
 import cv2
 import httpx
 import numpy as np
+from msgspec import structs
 
 from referee.live.game import LiveGame
 from referee.live.output import OutputWorker
@@ -22,6 +23,7 @@ from referee.seeing.camera import CameraFeed
 from referee.web.access import Access
 from referee.web.server import Server
 from tests.vision.interpret.scripted import LAYOUT, Table
+from vision.interpret.roll_call import RollCall
 from vision.observations import CardSeen, FinishSeen, PressSeen, RoundSeen, Still, TableSeen
 from vision.states import FrameState
 
@@ -53,12 +55,18 @@ def table_seen():
     return TableSeen(0.0, (640, 360), 40.0, places, jpegs, "moose", True, still(0.0))
 
 
+def with_contact_id(state, number):
+    return structs.replace(state, contacts=[structs.replace(each, id=number) for each in state.contacts])
+
+
 class DictatedWatcher:
     phase, table, seats = "ready", None, ()
-    roll_call = None
 
     def __init__(self, sightings):
-        self._sightings = sightings
+        self._sightings, self.roll_call = sightings, RollCall()
+
+    def name_moose(self, place):
+        self.moose_place = place
 
     def seat(self, clocks, are_all):
         self.seats, self.are_all = clocks, are_all
@@ -99,7 +107,7 @@ class LiveTable:
         """A press before the first card, from 6 o'clock for ANN, 12 for BOB, and 3 for seat 2's left hand."""
         self._now_s += 2
         states = Table().press(seat, hand, token, self._now_s - 1.5, self._now_s - 0.5).states(self._now_s)
-        self.see(*(state for state in states if state.at_s >= self._now_s - 2))
+        self.see(*(with_contact_id(s, int(self._now_s)) for s in states if s.at_s >= self._now_s - 2))
 
     def turn(self, *card, by=None):
         self._now_s += 10

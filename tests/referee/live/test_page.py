@@ -40,15 +40,14 @@ def test_setting_up_a_real_table(page, tmp_path):
         expect(page.locator("[name=name]").nth(1)).to_be_focused()
         page.keyboard.type("Ann, Jr @ home")
         page.get_by_label("The Moose rule").uncheck()
-        page.get_by_label("Cards").select_option("dark")
-        eventually(lambda: table.game.store.status.options.card_side == "dark")
+        eventually(lambda: not table.game.store.status.options.moose_rule)
         expect(page.locator(".draw")).to_contain_text("leads first")
         button(page, "Draw lots").click()
         expect(page.locator(".draw")).to_contain_text("out of turn")
 
         options = table.game.store.status.options
         assert [player.name for player in options.players] == ["Оля", "Ann, Jr @ home"]
-        assert (options.moose_rule, options.card_side) == (False, "dark")
+        assert (options.moose_rule, options.card_side) == (False, None)
         expect(page.locator(".draw")).to_contain_text(f"{options.leader} leads first")
 
 

@@ -122,7 +122,7 @@ class Table:
                 last_s = at_s
 
     def watch(self, until_s):
-        self.game = Interpreter(self.layout, "colour", self.seats, LandingTimer(), PressModel.load())
+        self.game = Interpreter(self.layout, None, self.seats, LandingTimer(), PressModel.load())
         return [seen for state in self.states(until_s) for seen in self.game.see(state)] + self.game.finish()
 
     def _hands(self, at_s):

@@ -59,7 +59,7 @@ def test_in_a_film_the_roll_call_seats_the_players_and_leaves_the_table_as_it_wa
         Script(players, (ScriptedRound(("key", "car"), (ScriptedPress("Bob", "key", 1.0),)),))
     )
     watcher, seen, clocks, tables = Watcher(Setup()), [], [], {}
-    roll_call = watcher.roll_call = RollCall()
+    roll_call = watcher.roll_call
     for at_s, picture in film.frames():
         seen += watcher.feed(ArrayFrame(at_s, picture))
         tables |= {id(watcher.table): watcher.table} if watcher.table else {}

@@ -1,23 +1,25 @@
 import time
+from types import SimpleNamespace
 
 from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.sound import SOUND_RATE_HZ
 from vision.frames import ArrayFrame, Sound
-from vision.perceive.perceiver import Perceiver
+from vision.states import FrameState
+from vision.watcher import Setup, Watcher
 
 
 def states(frames, samples, pause_s):
-    perceiver, seen = Perceiver(), []
-    perceiver.pieces.learn_table(None)
+    watcher, seen = Watcher(Setup()), []
+    watcher.tracer = SimpleNamespace(note=lambda line, _: seen.append(line))
     for at_s, picture in frames:
         start = round(at_s * SOUND_RATE_HZ)
-        perceiver.sound.hear(Sound(at_s, SOUND_RATE_HZ, samples[start : start + SOUND_RATE_HZ // 30]))
-        seen += perceiver.see(ArrayFrame(at_s, picture))
+        watcher.feed(Sound(at_s, SOUND_RATE_HZ, samples[start : start + SOUND_RATE_HZ // 30]))
+        watcher.feed(ArrayFrame(at_s, picture))
         time.sleep(pause_s)
-    seen += perceiver.flush()
-    perceiver.close()
-    return seen
+    watcher.flush()
+    watcher.close()
+    return [line for line in seen if isinstance(line, FrameState)]
 
 
 def test_states_are_the_same_however_fast_the_frames_come():

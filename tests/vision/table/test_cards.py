@@ -45,6 +45,31 @@ def test_a_picture_s_palest_parts_count_toward_its_silhouette():
     assert scene.cards_read(learn_table(scene.picture())) == CARDS
 
 
+@dataclass(frozen=True)
+class PartlyGrey(DrawnArt):
+    grey: frozenset = frozenset()
+
+    def token(self, name, side):
+        return in_grey(super().token(name, side)) if name in self.grey else super().token(name, side)
+
+    def card(self, objects, side):
+        face = super().card(objects, side)
+        return in_grey(face) if self.grey >= set(objects) else face
+
+
+def in_grey(face):
+    return np.dstack([cv2.cvtColor(face[..., :3], cv2.COLOR_BGR2GRAY)] * 3 + [face[..., 3:]])
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_a_card_of_grey_things_is_told_from_a_dark_one(side):
+    objects = frozenset(still().film.script.rounds[0].card)
+    scene = still(cards=side, art=PartlyGrey(grey=objects))
+    table, (_, image) = learn_table(scene.picture()), next(scene.cards())
+    (face,) = scene.faces(table, image)
+    assert {scene.names(table)[token] for token in face.objects} == objects
+
+
 def last_card():
     scene, _, table = plain()
     objects, image = list(scene.cards())[-1]

@@ -1,4 +1,4 @@
-"""What the page for judging a recording asks about the game, as flags of `moose judge`."""
+"""What pages ask about a game whose recording is to be judged, as flags of `moose judge`."""
 
 from typing import Annotated
 
@@ -6,9 +6,10 @@ from msgspec import Meta, Struct
 
 from referee.errors import Refused
 from referee.house_rules import HeadStart
-from referee.record.events import MOST_PLAYERS, Clock, Name
+from referee.record.events import MOST_PLAYERS, Clock, Game, Name
 from referee.record.names import clean_name
 from referee.seats import HOURS, Player
+from referee.tournament.state import Variant
 
 SEPARATORS = ",;@"  # of the flags' values
 
@@ -34,6 +35,19 @@ def players_of(forms: PlayerForms) -> list[Player]:
     if min(len(names), len(seats)) < len(players):
         raise Refused("same_player")
     return players
+
+
+def variant_flags(variant: Variant | Game) -> list[str]:
+    """The usual sides are left for the picture to tell."""
+    switches = {
+        "--tokens=dark": variant.token_side == "dark",
+        "--cards=dark": variant.card_side == "dark",
+        "--no-moose-rule": not variant.moose_rule,
+        "--any-fingers": variant.any_fingers,
+        "--strict": variant.strict,
+    }
+    rules = f"--target={variant.target}", f"--close-calls={variant.close_calls}"
+    return [*rules, *(flag for flag, is_on in switches.items() if is_on)]
 
 
 def player_flags(players: list[Player]) -> list[str]:
