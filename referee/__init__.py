@@ -4,12 +4,13 @@ The names in `__all__` are the public interface, and keep working in later relea
 """
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from referee.errors import BadInput
 
-__all__ = ["BadInput", "judge_video", "replay_record"]
+__all__ = ["BadInput", "judge_video", "replay_record", "watch"]
 
 
 def judge_video(
@@ -49,3 +50,10 @@ def replay_record(record: str | os.PathLike[str]) -> dict[str, Any]:
     from referee.rules.game import rule
 
     return result_json(rule(read_record(Path(record))))
+
+
+def watch(url: str) -> Iterator[dict[str, Any]]:
+    """Yields the events of the table page at `url`, from its game's start until the referee stops."""
+    from referee.following import events_from
+
+    return events_from(url)

@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from referee.errors import NotFound
+from referee.live.event_log import EventLog
 from referee.live.forms import MooseForm, PauseForm, SeatChangeForm, SetUpForm
 from referee.live.seating import Seating
 from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
@@ -55,6 +56,7 @@ class _PageRoutes:
         )
         self.views = Views(self.site, store)
         self._replays = Renderings(most_bytes=0)
+        self._log = EventLog(store)
 
     def routes(self) -> list[Route]:
         return [
@@ -62,6 +64,7 @@ class _PageRoutes:
             *self._page("/overlay", "/overlay/events", "overlay.html", "overlay"),
             *VideoRoutes(self.store).routes(),
             Route("/api/result", self._result),
+            Route("/api/events", self._events),
             Route("/replay", self._replay),
             Route("/pictures/{game}/{kind}/{number:int}", self._picture),
             Route("/finish.css", lambda _: Response(finish_css(), media_type="text/css")),
@@ -84,6 +87,9 @@ class _PageRoutes:
     async def _result(self, _: Request) -> Response:
         game = self.store.snapshot
         return Response(game.result if game else NO_GAME_YET, media_type="application/json")
+
+    async def _events(self, request: Request) -> Response:
+        return self.store.changes.events(self._log.reader(request.headers.get("last-event-id")))
 
     async def _replay(self, _: Request) -> Response:
         if (game := self.store.snapshot) is None:

@@ -68,13 +68,14 @@ class GameSnapshot:
 class GameStore:
     """Holds the current game and takes corrections.
 
-    Any thread may read `snapshot` and `status`: they are replaced, never changed.
+    Any thread may read `snapshot`, `games` and `status`: they are replaced, never changed.
     """
 
     def __init__(self, on_change: Callable[[GameSnapshot], None]) -> None:
         self.changes = Changes()
         self.snapshot: GameSnapshot | None = None
         self.status: Status | None = None  # none in a review
+        self.games: dict[str, GameSnapshot] = {}  # the last state of each so far, by its tag
         self._writer: RecordWriter | None = None
         self._on_change = on_change
         self._lock = threading.RLock()
@@ -86,9 +87,10 @@ class GameStore:
             if record is (self.snapshot.record if self.snapshot else None):
                 return
             self.snapshot = GameSnapshot(writer.path, record, rule(record)) if writer and record else None
-            self.changes.announce()
             if self.snapshot:
+                self.games = self.games | {self.snapshot.tag: self.snapshot}
                 self._on_change(self.snapshot)
+            self.changes.announce()
 
     def refresh(self) -> None:
         """Show what other programs have written. A review also follows a game that was judged anew."""

@@ -24,11 +24,12 @@ OPEN_FILES = 8192
 KEEP_ALIVE_S = 15  # a write now and then finds the viewers who have gone
 RETRY_MS = 1000
 
+Chunk = str | bytes
+
 
 class Changes:
     def __init__(self) -> None:
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._viewers: set[asyncio.Event] = set()
+        self._viewers: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}  # each server has a loop
         self._closed = False
         self.admitted = 0
         _allow_open_files()
@@ -39,9 +40,9 @@ class Changes:
 
     def announce(self) -> None:
         """Say that something has changed. Any thread may call it, and it returns at once."""
-        if self._loop and self._viewers:
+        for loop in set(self._viewers.copy().values()):
             with suppress(RuntimeError):  # the server has just stopped
-                self._loop.call_soon_threadsafe(self._wake)
+                loop.call_soon_threadsafe(self._wake, loop)
 
     def close(self) -> None:
         """End all streams, which would otherwise hold up the server's exit."""
@@ -50,34 +51,57 @@ class Changes:
 
     def stream(self, newest: Callable[[], str]) -> Response:
         """Send `newest()` now, and again after each change that alters it. It runs in a worker thread."""
-        return _Stream(self, self._events(newest))
-
-    def _wake(self) -> None:
-        for viewer in self._viewers:
-            viewer.set()
-
-    async def _events(self, newest: Callable[[], str]) -> AsyncIterator[str]:
-        self._loop = asyncio.get_running_loop()
-        self._viewers.add(changed := asyncio.Event())
         sent = None
+
+        def unsent() -> str:
+            nonlocal sent
+            before, sent = sent, newest()
+            return "" if sent == before else event_text(sent)
+
+        return self.events(unsent)
+
+    def events(self, unsent: Callable[[], str]) -> Response:
+        """Send the `event_text`s that `unsent()` gives, now and after each change."""
+        chunks = self._chunks(f"retry: {RETRY_MS}\n\n", lambda: unsent() or ":\n\n")
+        return _Stream(self, chunks, "text/event-stream")
+
+    def pictures(self, newest_jpeg: Callable[[], bytes]) -> Response:
+        """Motion JPEG, which every browser shows in an `img`."""
+
+        def part() -> bytes:
+            jpeg = newest_jpeg()
+            head = f"Content-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+            return jpeg and head.encode() + jpeg + b"\r\n--picture\r\n"
+
+        chunks = self._chunks("--picture\r\n", part)
+        return _Stream(self, chunks, "multipart/x-mixed-replace; boundary=picture")
+
+    def _wake(self, loop: asyncio.AbstractEventLoop) -> None:
+        for viewer, its_loop in self._viewers.copy().items():
+            if its_loop is loop:
+                viewer.set()
+
+    async def _chunks(self, opening: str, next_chunk: Callable[[], Chunk]) -> AsyncIterator[Chunk]:
+        self._viewers[changed := asyncio.Event()] = asyncio.get_running_loop()
         try:
-            yield f"retry: {RETRY_MS}\n\n"
-            while not self._closed:
+            yield opening
+            while True:
                 changed.clear()
-                state = await run_in_threadpool(newest)
-                yield ":\n\n" if state == sent else _event(state)
-                sent = state
+                is_last = self._closed  # what changed just before the end is still sent
+                yield await run_in_threadpool(next_chunk)
+                if is_last:
+                    return
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), KEEP_ALIVE_S)
         finally:
-            self._viewers.discard(changed)
+            del self._viewers[changed]
 
 
 class _Stream(StreamingResponse):
     """Checks the limit on viewers when the response is sent, so that simultaneous ones are all counted."""
 
-    def __init__(self, changes: Changes, events: AsyncIterator[str]) -> None:
-        super().__init__(events, media_type="text/event-stream")
+    def __init__(self, changes: Changes, chunks: AsyncIterator[Chunk], media_type: str) -> None:
+        super().__init__(chunks, media_type=media_type)
         self._changes = changes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -102,5 +126,5 @@ def _allow_open_files() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def _event(text: str) -> str:
-    return "".join(f"data: {line}\n" for line in text.replace("\r", "").split("\n")) + "\n"
+def event_text(text: str, event_id: str = "") -> str:
+    return f"id: {event_id}\n" * bool(event_id) + "".join(f"data: {line}\n" for line in text.replace("\r", "").split("\n")) + "\n"
