@@ -9,7 +9,18 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
-from referee.record.events import Card, Correction, Event, FalseStart, Lift, Order, Press, Record, Reopen, Undo
+from referee.record.events import (
+    Card,
+    Correction,
+    Event,
+    FalseStart,
+    Lift,
+    Order,
+    Press,
+    Record,
+    Reopen,
+    Undo,
+)
 from referee.result import Json
 from referee.rules.game import rule
 from referee.rules.outcome import Outcome
@@ -65,7 +76,7 @@ class GameEvents:
 
 
 def _correction(told: _Told, now: Json | None) -> Json:
-    about = {key: told.event[key] for key in ("round", "token") if key in told.event}
+    about: Json = {key: told.event[key] for key in ("round", "token") if key in told.event}
     return {"type": "correction", "changes": told.id, **about, "was": told.event, "now": now}
 
 

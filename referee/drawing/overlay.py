@@ -1,5 +1,6 @@
 """The recording again, with the score, the presses and the rulings drawn on, and close calls slowed down."""
 
+import io
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,12 +10,14 @@ from itertools import pairwise
 from pathlib import Path
 
 import av
-from PIL import Image
+from PIL import Image, ImageOps
 
-from referee.drawing.layer import Layer
+from referee.drawing.layer import DARK, Layer
+from referee.folder import evidence_folder
 from referee.labels import labeller, ruled_in
 from referee.languages import Language
 from referee.record.events import Place, Record
+from referee.record.evidence import EvidenceReader
 from referee.record.files import replacing
 from referee.replay.hands import hand_labels, proving_frame
 from referee.replay.layout import Box, badges
@@ -32,6 +35,7 @@ SLOWED_BY = 10
 BEFORE_LANDING_S, AFTER_LANDING_S, HOLD_S = 0.2, 0.1, 1.2
 LONGEST_STEP_S = 1 / 15  # a longer wait between two landings is cut
 ZOOM = 3
+LARGEST_FRAME_PX = 2000  # of the evidence
 RING_SHARE_OF_WIDTH = 0.028
 MARKED_FOR_S = 0.5  # a press that a person added may be later than the round's close
 
@@ -95,6 +99,38 @@ class SlowMotionReplay:
             crop = _as_picture(frame, frame.size_px).crop(self.box)
             crop.thumbnail((LONGEST_SIDE_PX // 2,) * 2)
             self.crops.append((frame.at_s, crop))
+
+    def take_evidence(self, record_path: Path, record: Record) -> bool:
+        """Takes the crops from the round's evidence, which is sharper than any video, if it has them."""
+        evidence = EvidenceReader(evidence_folder(record_path), record.game.id)
+        seen = evidence.round(self.scene.ruled.number) if self.scene.ruled else None
+        finish = next(
+            (each for each in (seen.finishes if seen else ()) if each.token == self.call.token), None
+        )
+        if not (finish and finish.shows(self.call.moments_s)):
+            return False
+        try:
+            frames = [(f.at_s, Image.open(io.BytesIO(f.jpeg), formats=["JPEG"])) for f in finish.frames]
+            if any(max(image.size) > LARGEST_FRAME_PX for _, image in frames):
+                return False
+            self.crops = [(at_s, image.convert("RGB")) for at_s, image in frames]
+        except (OSError, Image.DecompressionBombError):
+            return False
+        self.box = finish.frames[self.proof].box
+        self.source_px = table.size_px if (table := evidence.table()) else None
+        return True
+
+    def shots(self, size_px: Size) -> Iterator[tuple[Image.Image, float]]:
+        """Each finished picture, and for how many seconds it stays."""
+        shots = [
+            (at_s, crop, min(next_s - at_s, LONGEST_STEP_S) * SLOWED_BY)
+            for (at_s, crop), (next_s, _) in pairwise(self.crops)
+        ]
+        shots += [(math.inf, self.crops[self.proof][1], HOLD_S)] if self.crops else []
+        for at_s, crop, length_s in shots:
+            picture, layer = ImageOps.pad(crop, size_px, color=DARK), _draw_replay(self, at_s, size_px)
+            picture.paste(layer, mask=layer)
+            yield picture, length_s
 
     @property
     def proof(self) -> int:
@@ -217,15 +253,9 @@ class OverlayRenderer:
     def replay(self, replay: SlowMotionReplay) -> float:
         """Encodes the replay, and returns its length in seconds."""
         start_s = until_s = self._encoder.length_s
-        shots = [
-            (at_s, crop, min(next_s - at_s, LONGEST_STEP_S) * SLOWED_BY)
-            for (at_s, crop), (next_s, _) in pairwise(replay.crops)
-        ]
-        shots += [(math.inf, replay.crops[replay.proof][1], HOLD_S)] if replay.crops else []
-        for at_s, crop, length_s in shots:
+        for picture, length_s in replay.shots(self._size_px):
             until_s += length_s
-            picture = crop.resize(self._size_px, Image.Resampling.BICUBIC)
-            self._show(picture, _draw_replay(replay, at_s, self._size_px), until_s - 1 / 60)
+            self._encoder.show(picture, until_s - 1 / 60)
         replay.crops.clear()
         return self._encoder.length_s - start_s
 
@@ -309,9 +339,11 @@ def _draw_replay(replay: SlowMotionReplay, at_s: float, size_px: Size) -> Image.
     """At an infinite time, it is the last picture, which gives the verdict."""
     scene, layer = replay.scene, Layer(size_px, replay.scene.outcome.players)
     shown_s = replay.crops[replay.proof][0] if math.isinf(at_s) else at_s
-    layer.hands(
-        hand_labels(scene.outcome, replay.call, replay.box, replay.source_px, shown_s), (0, 0), size_px
-    )
+    width, height = replay.crops[0][1].size
+    scale = min(size_px[0] / width, size_px[1] / height)
+    width, height = round(width * scale), round(height * scale)
+    labels = hand_labels(scene.outcome, replay.call, replay.box, replay.source_px, shown_s)
+    layer.hands(labels, ((size_px[0] - width) / 2, (size_px[1] - height) / 2), (width, height))
     layer.top_bar(phrase("film_slowed", scene.language, n=SLOWED_BY), replay.landing_times(at_s))
     layer.captions(replay.verdict() if math.isinf(at_s) else [replay.clock(at_s)])
     return layer.image

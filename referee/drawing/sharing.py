@@ -3,7 +3,6 @@
 Each is made from the record as it now stands, so corrections and names are in it.
 """
 
-import io
 from collections import deque
 from pathlib import Path
 
@@ -20,12 +19,11 @@ from referee.drawing.overlay import (
     write_spans,
 )
 from referee.errors import BadInput, quoted
-from referee.folder import PICTURE_SUFFIXES, evidence_folder
+from referee.folder import PICTURE_SUFFIXES
 from referee.highlights import Highlight, best_first
 from referee.labels import labeller, ruled_in
 from referee.languages import Language
 from referee.record.events import Record
-from referee.record.evidence import EvidenceReader
 from referee.record.files import write_whole
 from referee.replay.hands import frame_after, hand_labels
 from referee.replay.layout import Box
@@ -38,7 +36,6 @@ from vision.frames import Sound
 HIGHLIGHTS_S, HIGHLIGHTS_PX, HIGHLIGHTS_KBIT_S = 59.0, 960, 1700
 BEFORE_HIGHLIGHT_S, AFTER_HIGHLIGHT_S, VERDICT_S = 1.2, 1.3, 3.0
 STRIP_FRAME_PX, STRIP_BAR_PX = 420, 64
-LARGEST_FRAME_PX = 2000
 
 
 def write_video(
@@ -143,19 +140,8 @@ def _check_filmed(kept: KeptVideo, replay: SlowMotionReplay) -> None:
 
 def _find_frames(record_path: Path, record: Record, replay: SlowMotionReplay) -> None:
     """Gives the replay its crops: from the evidence, which is sharper, or else from the video."""
-    evidence = EvidenceReader(evidence_folder(record_path), record.game.id)
-    seen = evidence.round(replay.scene.ruled.number) if replay.scene.ruled else None
-    finish = next((each for each in (seen.finishes if seen else ()) if each.token == replay.call.token), None)
-    if finish and finish.shows(replay.call.moments_s):
-        try:
-            frames = [(f.at_s, Image.open(io.BytesIO(f.jpeg), formats=["JPEG"])) for f in finish.frames]
-            if all(max(image.size) <= LARGEST_FRAME_PX for _, image in frames):
-                replay.crops = [(at_s, image.convert("RGB")) for at_s, image in frames]
-                replay.box = finish.frames[replay.proof].box
-                replay.source_px = table.size_px if (table := evidence.table()) else None
-                return
-        except (OSError, Image.DecompressionBombError):
-            pass  # the video may still have them
+    if replay.take_evidence(record_path, record):
+        return
     with kept_video(record_path, record) as kept:
         _check_filmed(kept, replay)
         for item in kept.video.between(replay.call.moments_s[0] - 1, replay.call.moments_s[-1] + 1):

@@ -10,6 +10,7 @@ from wakepy import keep
 from referee.errors import CannotSave, Refused
 from referee.house_rules import remember_rules, remembered_rules
 from referee.live.advice import Adviser
+from referee.live.broadcast import Broadcast
 from referee.live.forms import SetUpForm, seat_in_order
 from referee.live.output import OutputWorker
 from referee.live.seating import Seating
@@ -19,7 +20,7 @@ from referee.live.table import WatchedTable
 from referee.live.videos import GameVideos
 from referee.options import Options
 from referee.seats import Player, default_number
-from referee.seeing.camera import CameraFeed, Footage, Notice
+from referee.seeing.camera import CameraFeed, Footage, Notice, Sound
 from referee.seeing.pipeline import no_table
 
 IDLE_LOOK_S = 0.25  # how soon a freed disk or the tournament's answer shows once a recording has ended
@@ -36,7 +37,8 @@ class LiveGame:
         options = replace(plan.options, source=feed.camera.name)
         self._table = WatchedTable(plan, options if plan.resume else self._seated(options), feed)
         self.adviser = Adviser(feed, self._table)
-        self._videos = GameVideos(feed, output, plan.out if plan.save_video else None)
+        self.broadcast = Broadcast(self.store)
+        self._videos = GameVideos(feed, output, plan.out if plan.save_video else None, self.broadcast.video)
         self._publish()
 
     def run(self, stop: threading.Event) -> None:
@@ -47,8 +49,10 @@ class LiveGame:
             for item in self.feed.items():
                 with self._changing():
                     self._take(item)
+                self._release_to_spectators(item)
         if not stop.is_set():
             self._finish()
+            self.broadcast.run_out()
             if self._plan.stays_up:
                 self._output.say("The recording has ended. The page stays up until Ctrl-C.")
             else:
@@ -138,6 +142,13 @@ class LiveGame:
             self._output.say(item.text)
         else:
             recorder.note([item])
+
+    def _release_to_spectators(self, item: Footage | Notice) -> None:
+        """Their picture waits for a card that the camera has seen and the record does not have."""
+        table, game = self._table, self.store.snapshot
+        is_unrecorded = table.pipeline.watcher.phase == "racing" and not (game and game.outcome.racing)
+        if not (isinstance(item, Notice | Sound) or is_unrecorded or table.recorder.trouble):
+            self.broadcast.judged(item.at_s, item.size_px, table.recorder.offset_s)
 
     def _finish(self) -> None:
         with self._changing() as table:

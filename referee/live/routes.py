@@ -20,6 +20,7 @@ from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
 from referee.reports.archive import CONTENTS, LONGEST_NOTE
 from referee.web.access import Access, has_old_key, may_change
+from referee.web.guests import Guests
 from referee.web.once import Renderings
 from referee.web.pages import EmptyForm, Site, action, language_of, offline_page
 from referee.words import phrase
@@ -29,6 +30,7 @@ if TYPE_CHECKING:  # these load vision, which a review does without
     from referee.live.tournament_sync import TournamentSync
     from referee.phone.pairing import Pairing
 
+SPECTATORS_PORT = 8739
 KEEP_FOR_A_DAY = {"cache-control": "private, max-age=86400"}
 
 
@@ -38,14 +40,22 @@ def table_app(
     live: "LiveGame | None" = None,
     sync: "TournamentSync | None" = None,
     phone: "Pairing | None" = None,
+    guests: Guests | None = None,
 ) -> Starlette:
     """Without `live`, the page is a review of the game in the store."""
     table = _PageRoutes(store)
     table.site.templates.globals.update(has_phone=phone is not None, has_hall=sync is not None)
     routes = table.routes() + (_ControlRoutes(table, live, phone).routes() if live else [])
+    if guests:
+        routes.append(guests.route("/api/guests", table.site, "watch_invitation.html"))
     if sync:
         routes += [Route("/hall", sync.strip), action("/api/time", EmptyForm, lambda *_: sync.end_game())]
     return table.site.app(routes + (phone.routes() if phone else []), access)
+
+
+def spectators(live: "LiveGame", sync: "TournamentSync | None") -> Guests:
+    """Those whom the Watch button lets in."""
+    return Guests(lambda access: table_app(live.store, access, live, sync), SPECTATORS_PORT, "/watch")
 
 
 class _PageRoutes:
@@ -117,6 +127,9 @@ class _ControlRoutes:
             Route("/api/status", self._status),
             action("/api/setup", SetUpForm, lambda form, _: live.choose(form)),
             action("/api/recall-rules", EmptyForm, lambda *_: live.recall_rules()),
+            Route("/watch", lambda r: self._table.site.page(r, "watch.html", is_bare=False)),
+            Route("/overlay/picture", lambda r: self._table.site.page(r, "watch.html", is_bare=True)),
+            Route("/watch.mjpeg", lambda request: live.broadcast.stream(language_of(request))),
             action("/api/seat", SeatChangeForm, lambda form, _: live.change_seating(form.applied_to)),
             action("/api/roll-call", EmptyForm, lambda *_: live.change_seating(Seating.called_again)),
             action("/api/moose", MooseForm, lambda form, _: live.before_play(lambda t: t.choose_moose(form))),

@@ -9,7 +9,7 @@ from referee.console import tell
 from referee.errors import BadInput
 from referee.folder import RECORD, check_writable, claimed
 from referee.live.output import OutputWorker
-from referee.live.routes import table_app
+from referee.live.routes import spectators, table_app
 from referee.live.status import LiveOptions
 from referee.live.store import NO_GAME_YET, GameStore
 from referee.record.writing import RecordWriter
@@ -52,7 +52,9 @@ def run_live(source: str | None, plan: LiveOptions, page: PageOptions) -> str:
             phone = stack.enter_context(
                 serving_phone(feed.camera, game.adviser.table_view, game.has_begun, stop)
             )
-        with server.serving(table_app(game.store, server.access, game, sync, phone), game.store.changes):
+        guests = stack.enter_context(closing(spectators(game, sync)))
+        app = table_app(game.store, server.access, game, sync, phone, guests)
+        with server.serving(app, game.store.changes), closing(game.broadcast):
             server.announce("The table page", page.open_browser)
             if phone:
                 phone.announce()

@@ -8,14 +8,17 @@ from referee.live.output import OutputWorker
 from referee.live.store import GameSnapshot
 from referee.seeing.camera import CameraFeed, Footage
 from referee.video.clips import ClipRecorder
+from referee.video.recent import RecentVideo
 from referee.video.recorder import VideoRecorder
 
 
 class GameVideos:
     """A clip of each round, and the whole video if it is asked for."""
 
-    def __init__(self, feed: CameraFeed, output: OutputWorker, whole_video_in: Path | None) -> None:
-        self._clips = ClipRecorder(tell, may_drop=True)
+    def __init__(
+        self, feed: CameraFeed, output: OutputWorker, whole_video_in: Path | None, recent: RecentVideo
+    ) -> None:
+        self._clips = ClipRecorder(tell, may_drop=True, recent=recent)
         self._offset_s = 0.0
         self._whole: VideoRecorder | None = None
         self._camera, self._whole_path = feed.camera, None

@@ -8,7 +8,6 @@ from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import segno
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
@@ -23,7 +22,7 @@ from referee.user import data_folder
 from referee.web.access import may_change
 from referee.web.addresses import lan_addresses
 from referee.web.pages import language_of
-from referee.web.server import Server, port_if_free, terminal_qr_code
+from referee.web.server import Server, port_if_free, qr_code, terminal_qr_code
 
 PHONE_PORT = 8738  # a phone remembers the camera's permission for one address and port
 
@@ -54,7 +53,7 @@ class Pairing:
         is_asking = may_change(request) and not camera.connected
         addresses = lan_addresses() if is_asking else []
         links = [f"{self._link_at(address)}?lang={language}" for address in addresses or ["127.0.0.1"]]
-        codes = [(link, _qr_code(link)) for link in links] if is_asking else []
+        codes = [(link, qr_code(link)) for link in links] if is_asking else []
         facts = {"has_filmed": camera.latest is not None, "is_on_a_network": bool(addresses)}
         return SITE.page(request, "pairing.html", codes=codes, troubles=troubles(camera, language), **facts)
 
@@ -83,7 +82,3 @@ def serving_phone(
         server = Server(phone_access(), port_if_free(PHONE_PORT), certificate)
         with server.serving(PhoneSite(camera, server.access, table_view, has_begun).app()):
             yield Pairing(camera, server, stop)
-
-
-def _qr_code(link: str) -> str:
-    return segno.make_qr(link).svg_data_uri(light="white")

@@ -1,7 +1,7 @@
 """Video that is encoded as it comes and held in memory, so that any stretch of it can be saved afterwards."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -43,7 +43,7 @@ class EncoderSettings:
 
 
 @dataclass(frozen=True)
-class _Packet:
+class Packet:
     at_s: float
     data: bytes
     is_key: bool
@@ -52,11 +52,11 @@ class _Packet:
 class VideoBuffer:
     """Unlike `Encoder`'s, its frames keep their own times, so that its video can be judged."""
 
-    def __init__(self, quality: EncoderSettings) -> None:
+    def __init__(self, quality: EncoderSettings, on_packet: Callable[[Packet], None] | None = None) -> None:
         self.source_px: Size = (0, 0)
-        self._quality = quality
+        self._quality, self._on_packet = quality, on_packet
         self._encoder: VideoCodecContext | None = None
-        self._packets: deque[_Packet] = deque()
+        self._packets: deque[Packet] = deque()
         self._sounds: deque[Sound] = deque()
         self._key_s = -np.inf
         # A wider step on a still table would look like lost frames when the video is judged.
@@ -127,9 +127,11 @@ class VideoBuffer:
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
         for packet in self._encoder.encode(picture) if self._encoder else ():
-            self._packets.append(_Packet((packet.pts or 0) / TICKS_HZ, bytes(packet), packet.is_keyframe))
+            self._packets.append(Packet((packet.pts or 0) / TICKS_HZ, bytes(packet), packet.is_keyframe))
+            if self._on_packet:
+                self._on_packet(self._packets[-1])
 
-    def _write(self, file: OutputContainer, packets: list[_Packet]) -> None:
+    def _write(self, file: OutputContainer, packets: list[Packet]) -> None:
         width, height = self._quality.size_px(self.source_px)
         video = file.add_mux_stream("h264", width=width, height=height)
         video.time_base = Fraction(1, TICKS_HZ)

@@ -18,6 +18,7 @@ from referee.record import events
 from referee.record.clips import Clips
 from referee.record.events import Card, Close, Record, Reopen
 from referee.video.buffer import EncoderSettings, VideoBuffer
+from referee.video.recent import RecentVideo
 from referee.video.recorder import MIN_FREE_BYTES
 from vision.frames import Frame, Sound
 
@@ -54,15 +55,17 @@ class _FilmedRound:
 class ClipRecorder:
     """Works in a thread of its own. A failure ends the clips, never the game, and is told to `warn`.
 
-    With `may_drop`, frames are left out rather than making the referee wait.
+    With `may_drop`, frames are left out rather than making the referee wait. `recent` gets all packets.
     """
 
-    def __init__(self, warn: Callable[[str], None], may_drop: bool = False) -> None:
+    def __init__(
+        self, warn: Callable[[str], None], may_drop: bool = False, recent: RecentVideo | None = None
+    ) -> None:
         self._warn, self._may_drop = warn, may_drop
         self._record: Record | None = None
         room = MOST_WAITING_LIVE if may_drop else MOST_WAITING
         self._waiting: Queue[Frame | Sound | _FilmedRound | Event | None] = Queue(room)
-        self._cutter: _Cutter | None = _Cutter()
+        self._cutter: _Cutter | None = _Cutter(VideoBuffer(QUALITY, recent.add if recent else None))
         self._thread = Thread(target=self._run, name="clips", daemon=True)
         self._thread.start()
 
@@ -107,8 +110,8 @@ class ClipRecorder:
 
 
 class _Cutter:
-    def __init__(self) -> None:
-        self._buffer = VideoBuffer(QUALITY)
+    def __init__(self, buffer: VideoBuffer) -> None:
+        self._buffer = buffer
         self._latest: _FilmedRound | None = None
         self._open: _FilmedRound | None = None  # the latest, until its clip is complete
         self._from_s = 0.0

@@ -127,4 +127,8 @@ def _allow_open_files() -> None:
 
 
 def event_text(text: str, event_id: str = "") -> str:
-    return f"id: {event_id}\n" * bool(event_id) + "".join(f"data: {line}\n" for line in text.replace("\r", "").split("\n")) + "\n"
+    return (
+        f"id: {event_id}\n" * bool(event_id)
+        + "".join(f"data: {line}\n" for line in text.replace("\r", "").split("\n"))
+        + "\n"
+    )

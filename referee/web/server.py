@@ -126,6 +126,11 @@ def port_if_free(usual: int) -> int:
     return usual
 
 
+def qr_code(link: str) -> str:
+    """As the address of an image."""
+    return segno.make_qr(link).svg_data_uri(light="white")
+
+
 def terminal_qr_code(link: str) -> str:
     drawn = io.StringIO()
     can_draw_blocks = "utf" in (sys.stderr.encoding or "").lower()

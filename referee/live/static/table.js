@@ -5,6 +5,7 @@ import { announce, isHeard } from "./voice.js";
 import "./adding.js";
 import "./board.js";
 import "./exports.js";
+import "./guests.js";
 import "./names.js";
 import "./panels.js";
 import "./settings.js";

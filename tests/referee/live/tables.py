@@ -14,7 +14,7 @@ from msgspec import structs
 
 from referee.live.game import LiveGame
 from referee.live.output import OutputWorker
-from referee.live.routes import table_app
+from referee.live.routes import spectators, table_app
 from referee.live.status import LiveOptions
 from referee.live.tournament_sync import TournamentSync
 from referee.options import Options
@@ -152,8 +152,10 @@ def live_table(source, out, dictate_with=None, players="Ann@6,Bob@12", lan=False
         output = stack.enter_context(closing(OutputWorker(plan.link.send if plan.link else None)))
         game = stack.enter_context(closing(LiveGame(feed, plan, output)))
         sync = TournamentSync(game, plan.link) if plan.link else None
-        app = table_app(game.store, server.access, game, sync)
+        guests = stack.enter_context(closing(spectators(game, sync)))
+        app = table_app(game.store, server.access, game, sync, guests=guests)
         stack.enter_context(server.serving(app, game.store.changes))
+        stack.callback(game.broadcast.close)
         client = stack.enter_context(httpx.Client(base_url=server.url, trust_env=False, timeout=PATIENCE_S))
         for work in (game.run, sync.follow) if sync else (game.run,):
             (thread := threading.Thread(target=work, args=(stop,))).start()
