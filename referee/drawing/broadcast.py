@@ -17,6 +17,7 @@ from referee.drawing.overlay import (
     SlowMotionReplay,
     draw_scene,
 )
+from referee.folder import RECORD
 from referee.labels import ruled_in
 from referee.languages import Language
 from referee.record.events import Card, Record
@@ -45,7 +46,7 @@ class OnAir:
     source_px: Size
     offset_s: float = 0.0  # from the camera's clock to the record's
     record: Record | None = None
-    record_path: Path = Path()
+    record_path: Path = Path(RECORD)
 
 
 class Director:

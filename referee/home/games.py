@@ -9,23 +9,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from referee.errors import BadInput, Wordings
-from referee.folder import EARLIER, RECORD, evidence_folder, is_later_game, records_in
+from referee.folder import EARLIER, RECORD, is_later_game, records_in
 from referee.questions import open_queries
 from referee.record.clips import Clips
 from referee.record.events import Control
 from referee.record.reading import read_record
 from referee.rules.game import rule
+from referee.season.people import names_like
+from referee.season.shelf import played_at, until_changed
 
 Origin = Literal["live", "recording"]
 RECORDINGS = "recordings"  # in a run: the files that were dropped on the page
 UPLOAD_RUN = re.compile(r"\d{4}-\d\d-\d\d-\d{6}(-\d+)?-recording")  # as `Games.new_run` names it
-SUMMARIES_KEPT = 1024
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Summary:
     open_questions: int = 0
     is_unfinished: bool = False  # the judging of its recording was stopped
     has_rematch: bool = False  # the players left it for a new game
+    source: str = ""  # the name of its recording or its camera
     problem: Wordings | None = None  # why the record cannot be read
 
 
@@ -104,6 +105,13 @@ class Games:
     def newest_first(self) -> list[KeptGame]:
         return sorted(self._all(), key=lambda game: (game.played, game.id), reverse=True)
 
+    def with_player(self, typed: str) -> list[KeptGame]:
+        """Newest first. Part of a name will do, and so will another spelling that was merged with it."""
+        games = self.newest_first()
+        players = [{name for name, _ in game.summary.scores} if game.summary else set() for game in games]
+        meant = names_like(typed, set().union(*players), self.folder)
+        return [game for game, names in zip(games, players, strict=True) if names & meant]
+
     def find(self, game_id: str) -> KeptGame | None:
         """Ids are compared, never joined to a path, so none can lead out of the folder."""
         return next((game for game in self._all() if game.id == game_id), None)
@@ -113,17 +121,12 @@ class Games:
             records = list(run.rglob(RECORD))
             for record in records:
                 with suppress(OSError):  # a rematch has just moved it
-                    facts = record.stat()
-                    # Corrections touch the record, but the picture is written once, at the first card.
-                    picture = evidence_folder(record) / "table.json"
-                    summary = _summary(record, facts.st_size, facts.st_mtime_ns)
-                    yield self._kept(record.parent, run, picture if picture.exists() else record, summary)
+                    yield self._kept(record.parent, run, played_at(record), _summary(record))
             if not records and UPLOAD_RUN.fullmatch(run.name):
                 with suppress(OSError):
-                    yield self._kept(run, run, run, None)
+                    yield self._kept(run, run, played_at(run), None)
 
-    def _kept(self, folder: Path, run: Path, dated: Path, summary: Summary | None) -> KeptGame:
-        played = datetime.fromtimestamp(dated.stat().st_mtime)
+    def _kept(self, folder: Path, run: Path, played: datetime, summary: Summary | None) -> KeptGame:
         return KeptGame(as_text(folder.relative_to(self.folder)), folder, run, played, summary)
 
 
@@ -138,8 +141,8 @@ def uploads_in(run: Path) -> list[Path]:
     return sorted(files, key=lambda path: (path.lstat().st_mtime_ns, path.name))
 
 
-@lru_cache(SUMMARIES_KEPT)
-def _summary(record: Path, _size: int, _changed_ns: int) -> Summary:
+@until_changed
+def _summary(record: Path) -> Summary:
     try:
         outcome = rule(saved := read_record(record))
     except BadInput as error:
@@ -147,4 +150,12 @@ def _summary(record: Path, _size: int, _changed_ns: int) -> Summary:
     scores = tuple(sorted(outcome.scores.items(), key=lambda entry: -entry[1]))
     questions = len(open_queries(outcome))
     has_rematch = any(isinstance(line, Control) and line.action == "rematch" for line in saved.events)
-    return Summary(scores, outcome.winners, len(outcome.story), questions, outcome.is_unfinished, has_rematch)
+    return Summary(
+        scores,
+        outcome.winners,
+        len(outcome.story),
+        questions,
+        outcome.is_unfinished,
+        has_rematch,
+        saved.game.source or "",
+    )

@@ -38,7 +38,7 @@ def run_home(port: int | None, open_browser: bool) -> None:
             address.write_text(server.url, "utf-8")
         stop = stack.enter_context(stop_signal())
         home = Home(folder, server.url, stop)
-        with closing(home.jobs), server.serving(home.app()):
+        with closing(home.jobs), closing(home.players.guests), server.serving(home.app()):
             server.announce("The home page", open_browser)
             tell(f"Games are kept in {home.games.folder}")
             tell("Keep this window open while you play. Ctrl-C stops.")

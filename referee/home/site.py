@@ -22,6 +22,7 @@ from referee.folder import PAGE, RECORD, SHARED
 from referee.home import cameras, deleting, tasks, uploads
 from referee.home.camera_table import CameraTable, JoinForm
 from referee.home.games import Games, KeptGame, as_text
+from referee.home.players import PlayersPages
 from referee.house_rules import remember_rules, remembered_rules
 from referee.jobs.job import Job, Jobs, Task
 from referee.judging_form import PlayerForms, player_flags, players_of, variant_flags
@@ -85,6 +86,7 @@ class Home:
     def __init__(self, folder: Path, link: str, stop: threading.Event) -> None:
         self.games, self.jobs = Games(folder / "games"), Jobs(folder, link)
         self._folder, self._tournaments, self._stop = folder, folder / "tournaments", stop
+        self.players = PlayersPages(SITE, self.games.folder)
         self._camera_table = CameraTable(folder)
         self._changing, self._previewing = threading.Lock(), threading.Lock()
 
@@ -99,6 +101,7 @@ class Home:
             self.page("/print", "print.html"),
             self.page("/rules", "rules.html"),
             self.page("/jobs/{id}", "job.html", lambda r: {"job": self.jobs.find(r.path_params["id"])}),
+            *self.players.routes(),
             Route("/jobs/{id}/file", self._job_file),
             Route("/games/replay", self._replay_file),
             Route("/api/jobs/{id}", self._job_state),
@@ -200,10 +203,11 @@ class Home:
             remember_rules(form.variant.target, form.variant.close_calls)
         return self._start_with_review(tasks.judge(game.out, game.to_judge, flags))
 
-    def _games_page(self, _: Request) -> dict[str, object]:
-        games = self.games.newest_first()
+    def _games_page(self, request: Request) -> dict[str, object]:
+        sought = request.query_params.get("player", "").strip()
+        games = self.games.with_player(sought) if sought else self.games.newest_first()
         busy = {game.id: job for game in games if (job := self._writing(game))}
-        return {"games": games, "busy": busy}
+        return {"games": games, "busy": busy, "sought": sought}
 
     def _open(self, form: IdForm) -> str:
         game = self._game(form.id)

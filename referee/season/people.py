@@ -1,6 +1,7 @@
 """The people who have played, under one name each."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -80,6 +81,13 @@ def known_people(folder: Path | None = None, *more: Path) -> list[Person]:
             spellings = tuple(each for each, whose in reversed(season.person_of.items()) if whose == name)
             people[name] = Person(name, spellings or (name,), game.played, game.rules)
     return list(people.values())
+
+
+def names_like(typed: str, names: Iterable[str], folder: Path) -> set[str]:
+    """Those that hold the text, with the other spellings of the same people."""
+    person_of = Spellings.load(folder).people(names)
+    found = {person for name, person in person_of.items() if name_key(typed) in name_key(name)}
+    return {name for name, person in person_of.items() if person in found}
 
 
 def _as_people(game: SavedGame, person_of: dict[str, str]) -> SavedGame:
