@@ -31,7 +31,7 @@ class SavedGame:
 
     @classmethod
     def of(cls, path: Path, record: Record) -> "SavedGame":
-        outcome, key = rule(record), _key(record)
+        outcome, key = rule(record), key_of(record)
         named = (player for player in outcome.players if not default_number(player))
         cards_s = tuple(round(line.at_s, 1) for line in record.events if isinstance(line, Card))
         return cls(
@@ -79,7 +79,7 @@ def _read(path: Path) -> SavedGame | None:
         return None
 
 
-def _key(record: Record) -> str:
+def key_of(record: Record) -> str:
     """A record that a person wrote may have no id, and is then known by all that was seen in it."""
     if record.game.id:
         return sha256(record.game.id.encode()).hexdigest()[:16]

@@ -1,9 +1,10 @@
 """The personal bests that a game has just brought."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
+from referee.record.events import Record
 from referee.season.careers import careers
+from referee.season.games import key_of
 from referee.season.people import Season
 
 
@@ -13,9 +14,10 @@ class NewBest:
     reaction_s: float
 
 
-def new_bests(record: Path, season: Season) -> tuple[NewBest, ...]:
+def new_bests(record: Record, season: Season) -> tuple[NewBest, ...]:
     """The quickest presses of that game which beat all of their players' others. A first game beats none."""
-    game = next((game for game in season.games if game.path == record and game.is_finished), None)
+    key = key_of(record)
+    game = next((game for game in season.games if game.key == key and game.is_finished), None)
     if game is None:
         return ()
     earlier = {career.player: career.bests for career in careers(g for g in season.games if g is not game)}
