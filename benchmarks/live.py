@@ -71,7 +71,7 @@ def live(camera: Path | str, flags: list[str], out: Path) -> Iterator[HTTPConnec
             process.communicate()
 
 
-def watch(connection: HTTPConnection) -> Watched:
+def watch(connection: HTTPConnection, poll_s: float = LIVE_POLL_S) -> Watched:
     ruled_at_s: list[float] = []
     while True:
         has_ended = get(connection, "/api/status")["ended"]
@@ -79,7 +79,7 @@ def watch(connection: HTTPConnection) -> Watched:
         ruled_at_s += [camera["now_s"]] * (len(result["rounds"]) - len(ruled_at_s))
         if has_ended:
             return Watched(ruled_at_s, camera["dropped_frames"], camera["now_s"], result)
-        time.sleep(LIVE_POLL_S)
+        time.sleep(poll_s)
 
 
 def delays_s(
