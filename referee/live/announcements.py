@@ -10,6 +10,7 @@ from referee.live.seating import Seating
 from referee.record.events import Place
 from referee.rules.outcome import Call, Outcome, RuledRound
 from referee.rules.round import fixed_moose
+from referee.season.new_bests import NewBest
 from referee.seats import HOURS, shown_name
 from referee.words import WORDS, listed, phrase
 
@@ -47,6 +48,9 @@ class Announcer:
                 text = self._say("seen", name=players[chair.id].name)
                 text += f" {self._say('called', name=seating.called.name)}" if seating.called else ""
                 yield Announcement(f"seen.{chair.id}.{chair.answers}", text, (list(players).index(chair.id),))
+
+    def of_best(self, best: NewBest) -> Announcement:
+        return Announcement(f"best.{best.player}", self._say("best", name=best.player), ("good",))
 
     def of_camera(self, is_connected: bool) -> Announcement:
         key = "camera_back" if is_connected else "camera_lost"

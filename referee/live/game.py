@@ -15,10 +15,12 @@ from referee.live.forms import SetUpForm, seat_in_order
 from referee.live.output import OutputWorker
 from referee.live.seating import Seating
 from referee.live.status import LiveOptions, Status
-from referee.live.store import GameStore
+from referee.live.store import GameSnapshot, GameStore
 from referee.live.table import WatchedTable
 from referee.live.videos import GameVideos
 from referee.options import Options
+from referee.season.new_bests import NewBest, new_bests
+from referee.season.people import Season, games_folder
 from referee.seats import Player, default_number
 from referee.seeing.camera import CameraFeed, Footage, Notice, Sound
 from referee.seeing.pipeline import no_table
@@ -30,7 +32,8 @@ NOT_RECORDED = ("camera_rate", "camera_silent")  # notices that say nothing abou
 class LiveGame:
     def __init__(self, feed: CameraFeed, plan: LiveOptions, output: OutputWorker) -> None:
         self.feed, self._plan, self._output = feed, plan, output
-        self.store = GameStore(output.note)
+        self.store = GameStore(self._note)
+        self._bests: dict[str, tuple[NewBest, ...]] = {}  # by the game's tag
         self._lock = threading.RLock()
         self._ended = False
         self._warnings: list[Notice] = []  # about a file; they end its record, as in `moose judge`
@@ -143,6 +146,14 @@ class LiveGame:
         else:
             recorder.note([item])
 
+    def _note(self, game: GameSnapshot) -> None:
+        def find_bests() -> None:
+            self._bests[game.tag] = new_bests(game.record, Season.of(games_folder(), self._plan.out))
+
+        self._output.note(game)
+        if game.outcome.winners:
+            self._output.later(find_bests)
+
     def _release_to_spectators(self, item: Footage | Notice) -> None:
         """Their picture waits for a card that the camera has seen and the record does not have."""
         table, game = self._table, self.store.snapshot
@@ -206,6 +217,7 @@ class LiveGame:
 
     def _status(self) -> Status:
         recorder, feed, link = self._table.recorder, self.feed, self._plan.link
+        game = self.store.snapshot
         return Status(
             options=recorder.options,
             phase=self._table.pipeline.watcher.phase,
@@ -222,4 +234,5 @@ class LiveGame:
             close_call_ms=feed.close_call_ms,
             trouble=recorder.trouble.wordings() if recorder.trouble else None,
             tournament=link.status if link and link.status != "idle" else "",
+            bests=self._bests.get(game.tag, ()) if game and game.outcome.winners else (),
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 from referee.errors import Wordings
 from referee.live.seating import Seating
 from referee.options import Options
+from referee.season.new_bests import NewBest
 from referee.tournament.client import TableLink
 
 
@@ -36,3 +37,4 @@ class Status:
     close_call_ms: int
     trouble: Wordings | None  # why the record cannot be written
     tournament: str  # how far the game has got on its way there
+    bests: tuple[NewBest, ...] = ()  # that the finished game has brought

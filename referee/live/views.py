@@ -127,6 +127,7 @@ class Views:
             [
                 announcer.of_camera(status.connected),
                 *(announcer.of_game(game.outcome) if game else announcer.of_set_up(status.seating)),
+                *map(announcer.of_best, status.bests),
             ]
             for announcer in (Announcer(self._site.words, language), Announcer(self._site.words, "en"))
         )
