@@ -102,13 +102,13 @@ def test_a_file_that_is_no_video_gets_its_cause_and_is_listed_until_it_is_delete
     )
     page.get_by_role("button", name="Розсудити").click()
     expect(page.locator("main")).to_contain_text("Запис не вдалося розсудити")
-    expect(page.locator(".cause")).to_contain_text("Гра.mp4 is not a video")
+    expect(page.locator(".cause")).to_contain_text("Це не відео")
     page.goto(f"{home.url}games")
     expect(page.locator(".game")).to_contain_text("Запис, який ще не розсуджено: Гра.mp4")
     click(page, "Розсудити")
     expect(page.locator(".files").first).to_have_text("Гра.mp4")
     page.get_by_role("button", name="Розсудити").click()
-    expect(page.locator(".cause")).to_contain_text("Гра.mp4 is not a video")
+    expect(page.locator(".cause")).to_contain_text("Це не відео")
     page.goto(f"{home.url}games")
     click(page, "Видалити")
     expect(page.locator("main")).to_contain_text("копія запису: Гра.mp4")
@@ -205,7 +205,7 @@ def test_another_site_cannot_press_the_buttons(home):
 def test_a_missing_camera_is_told_and_leaves_no_game(home):
     answer = home.post("play", camera="--no such camera")
     assert home.outcome(answer)["state"] == "failed"
-    assert re.search("No camera was found|There is no camera", home.http.get(answer.json()["go"]).text)
+    assert re.search("No camera was found|That camera is not there", home.http.get(answer.json()["go"]).text)
     assert not list(home.data.glob("games/*"))
 
 

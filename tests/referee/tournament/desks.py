@@ -68,5 +68,5 @@ def type_scores(page, scores, button="Save", answer="entered", asks=None):
 def choose_game(page, record, names=""):
     panel = tool(page, "Enter a recorded game")
     file = {"name": "game.jsonl", "mimeType": "text/plain", "buffer": record}
-    panel.get_by_label("Or only its game.jsonl").set_input_files(file)
+    panel.get_by_label("Or only the record in it").set_input_files(file)
     panel.get_by_label("If the record has other names").fill(names)
