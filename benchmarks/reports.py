@@ -10,6 +10,16 @@ from joblib import Parallel, delayed
 
 from benchmarks.scoring import Json, Score
 
+PRACTICE_KINDS = {"card": "cards", "press": "presses", "hover": "hovers", "race": "races"}
+# Any other mark is wrong.
+PRACTICE_VERDICTS = {
+    "right": "right",
+    "too_close": "too close",
+    "no_card": "missed",
+    "no_hand": "missed",
+    "unseen": "missed",
+}
+
 
 def measure_reports(folder: Path, jobs: int = 1) -> Json:
     zips = sorted(path for path in folder.iterdir() if path.suffix.lower() == ".zip" and path.name[0] != ".")
@@ -30,8 +40,12 @@ def _scored(path: Path) -> Score:
     if run.returncode:
         score.note("reports judged", "missed", " ".join(run.stderr.decode(errors="replace").split())[-300:])
         return score
-    found = json.loads(run.stdout)["report"]
+    result = json.loads(run.stdout)
     score.note("reports judged", "right", "")
+    if "practice" in result:
+        _score_practice(result["practice"]["steps"], score)
+        return score
+    found = result["report"]
     if found["right"] is None:
         # Without a correction, nobody knows the right answer, only that the first ruling was not it.
         score.check("uncorrected reports ruled differently", not found["same_as_first"], "as reported")
@@ -40,3 +54,11 @@ def _scored(path: Path) -> Score:
             "reported calls", found["right"], "as reported" if found["same_as_first"] else "another ruling"
         )
     return score
+
+
+def _score_practice(steps: list[Json], score: Score) -> None:
+    """Each prompt is its step's right answer. A card that nobody checked has none."""
+    for number, step in enumerate(steps, 1):
+        if (mark := step["mark"]) != "unchecked":
+            kind = f"practice: {PRACTICE_KINDS[step['kind']]}"
+            score.note(kind, PRACTICE_VERDICTS.get(mark, "wrong"), f"step {number}, {mark}")

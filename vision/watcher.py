@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from vision.frames import Frame, Sound
 from vision.interpret.roll_call import RollCall
+from vision.interpret.trials import Trials
 from vision.interpret.turns import Turn
 from vision.kinds import Point
 from vision.observations import CardSeen, DoubtSeen, Observation, Phase, PressSeen, RoundSeen
@@ -31,6 +32,7 @@ class Tracer(Protocol):
 class Watcher:
     def __init__(self, setup: Setup) -> None:
         self.tracer: Tracer | None = None
+        self.trials: Trials | None = None  # a practice sets it
         self._life, self._perceiver, self._sound = TableLife(setup), Perceiver(), SlapDetector()
         self._turn: Turn | None = None  # the one that the evidence is of
         self._evidence: EvidenceCollector | None = None
@@ -82,6 +84,8 @@ class Watcher:
                 self.tracer.note(step.new_layout, sight.frame)
             if self.tracer:
                 self.tracer.note(step.state, sight.frame)
+            if self.trials and self._life.game:
+                self.trials.see(step.state, self._life.game)
             seen += self._backed_up(step, sight)
         return seen
 

@@ -112,10 +112,14 @@ def _judge_one(
 def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
     from referee.cli.terminal import progress_bar
     from referee.drawing.sharing import write_video
+    from referee.practice.report import is_practice
     from referee.seeing.reporting import judge_report
 
     if replace(options, press_model=None, trace=False, clips=True) != Options():
         raise BadInput("report_with_flags")
+    if is_practice(path):
+        _judge_practice(path, options, as_json, overlay)
+        return
     with progress_bar("Judging") as advance:
         again = judge_report(path, out, options, advance)
     _report(again.judged, as_json, again.as_json())
@@ -124,6 +128,25 @@ def _judge_report(path: Path, out: Path, options: Options, as_json: bool, overla
     if overlay:
         write_video(again.judged.games[0].record_path, again.judged.games[0].record, overlay)
         tell(f"Video: {overlay}")
+
+
+def _judge_practice(path: Path, options: Options, as_json: bool, overlay: Path | None) -> None:
+    from referee.cli.terminal import progress_bar
+    from referee.seeing.practice import judge_practice
+
+    if overlay or options.trace:
+        raise BadInput("practice_with_flags")
+    with progress_bar("Judging") as advance:
+        manifest, steps = judge_practice(path, options.press_model, advance)
+    marks = [
+        {"kind": step.prompt.kind, "mark": step.mark, "first_mark": first.mark}
+        for step, first in zip(steps, manifest.steps, strict=True)
+    ]
+    if as_json:
+        flags.print_json({"practice": {"steps": marks}})
+        return
+    for number, each in enumerate(marks, 1):
+        print("{}. {kind}: {mark} (at the table: {first_mark})".format(number, **each))
 
 
 def _report(judged: "JudgedRecording", as_json: bool, of_report: dict[str, object] | None = None) -> None:

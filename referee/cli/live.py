@@ -1,5 +1,6 @@
-"""`moose live`, `moose review` and `moose cameras`."""
+"""`moose live`, `moose practice`, `moose review` and `moose cameras`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -38,37 +39,45 @@ Table = Annotated[
 
 
 def register(app: Typer) -> None:
-    for command in (live, review, cameras):
+    app.command("live", help="Judge from a camera, with the table page in a browser.")(_table_command(False))
+    app.command("practice", help="Test the table in two minutes, and then play.")(_table_command(True))
+    for command in (review, cameras):
         app.command()(command)
 
 
-@flags.with_game_flags
-def live(
-    *,
-    camera: Camera = None,
-    options: Options,
-    out: flags.Out = OUT,
-    resume: Resume = False,
-    save_video: SaveVideo = False,
-    port: flags.Port = TABLE_PORT,
-    no_browser: flags.NoBrowser = False,
-    lan: Lan = False,
-    tournament: Tournament = None,
-    table: Table = None,
-    as_json: flags.Json = False,
-) -> None:
-    """Judge from a camera, with the table page in a browser."""
-    from referee.live.running import PageOptions, run_live
-    from referee.live.status import LiveOptions
-    from referee.tournament.client import TableLink
+def _table_command(is_practice: bool) -> Callable[..., None]:
+    @flags.with_game_flags
+    def live(
+        *,
+        camera: Camera = None,
+        options: Options,
+        out: flags.Out = OUT,
+        resume: Resume = False,
+        save_video: SaveVideo = False,
+        port: flags.Port = TABLE_PORT,
+        no_browser: flags.NoBrowser = False,
+        lan: Lan = False,
+        tournament: Tournament = None,
+        table: Table = None,
+        as_json: flags.Json = False,
+    ) -> None:
+        from referee.live.running import PageOptions, run_live
+        from referee.live.status import LiveOptions
+        from referee.tournament.client import TableLink
 
-    if tournament is None and table is not None:
-        raise BadInput("table_without_tournament")
-    link = TableLink(tournament, table or 0, tell) if tournament is not None else None
-    plan = LiveOptions(out or OUT, options, resume, save_video, link, stays_up=not as_json)
-    result = run_live(camera, plan, PageOptions(port, lan, not no_browser))
-    if as_json:
-        print(result)
+        if tournament is None and table is not None:
+            raise BadInput("table_without_tournament")
+        if is_practice and resume:
+            raise BadInput("practice_resumed")
+        link = TableLink(tournament, table or 0, tell) if tournament is not None else None
+        plan = LiveOptions(
+            out or OUT, options, resume, save_video, link, stays_up=not as_json, practice=is_practice
+        )
+        result = run_live(camera, plan, PageOptions(port, lan, not no_browser))
+        if as_json:
+            print(result)
+
+    return live
 
 
 def review(

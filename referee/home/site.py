@@ -52,6 +52,7 @@ class IdForm(Struct):
 class PlayForm(Struct):
     camera: Text
     resume: Text = ""  # a game's id
+    mode: Literal["live", "practice"] = "live"
 
 
 class RecordingForm(Struct):
@@ -94,6 +95,7 @@ class Home:
         routes = [
             self.page("/", "home.html", lambda _: {"jobs": self._jobs_on_show()}),
             self.page("/play", "play.html", self._play_page),
+            self.page("/practice", "play.html", self._play_page),
             self.page("/judge", "judge.html", self._judge_page),
             self.page("/games", "games.html", self._games_page),
             self.page("/games/delete", "delete.html", self._delete_page),
@@ -155,12 +157,14 @@ class Home:
         for job in self.jobs.running("play"):
             job.stop()
         with self._previewing if camera.isdecimal() else nullcontext():  # previews hold the webcams open
-            return self.start(tasks.play(self.games, camera, resumed, self._camera_table.flags()))
+            flags = self._camera_table.flags()
+            return self.start(tasks.play(self.games, camera, resumed, flags, form.mode == "practice"))
 
     def _play_page(self, request: Request) -> dict[str, object]:
         resumed = self.games.find(asked) if (asked := request.query_params.get("resume")) else None
         return {
             "resumed": resumed,
+            "mode": "practice" if request.url.path == "/practice" else "live",
             "playing": self.jobs.running("play"),
             "joined": self._camera_table.joined(),
         }

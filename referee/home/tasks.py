@@ -14,9 +14,12 @@ from referee.record.reading import read_record
 from referee.web.server import port_if_free
 
 
-def play(games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str]) -> Task:
+def play(
+    games: Games, camera: str, resumed: KeptGame | None, flags: Sequence[str], is_practice: bool
+) -> Task:
     run = resumed.run if resumed else games.new_run("live")
-    command = ["live", f"--camera={camera}", f"--out={run}", *_page(live.TABLE_PORT), *flags]
+    mode = "practice" if is_practice else "live"
+    command = [mode, f"--camera={camera}", f"--out={run}", *_page(live.TABLE_PORT), *flags]
     return Task("play", run, [[*command, "--resume"] if resumed else command])
 
 

@@ -19,6 +19,8 @@ from referee.live.store import GameSnapshot, GameStore
 from referee.live.table import WatchedTable
 from referee.live.videos import GameVideos
 from referee.options import Options
+from referee.practice.session import Practice
+from referee.practice.verdict import Verdict
 from referee.season.new_bests import NewBest, new_bests
 from referee.season.people import Season, games_folder
 from referee.seats import Player, default_number
@@ -35,7 +37,8 @@ class LiveGame:
         self.store = GameStore(self._note)
         self._bests: dict[str, tuple[NewBest, ...]] = {}  # by the game's tag
         self._lock = threading.RLock()
-        self._ended = False
+        self._ended = self._has_played = False
+        self.verdict: Verdict | None = None  # of the last practice
         self._warnings: list[Notice] = []  # about a file; they end its record, as in `moose judge`
         options = replace(plan.options, source=feed.camera.name)
         self._table = WatchedTable(plan, options if plan.resume else self._seated(options), feed)
@@ -73,13 +76,26 @@ class LiveGame:
             raise CannotSave("last_events_unsaved", why=self._table.recorder.trouble)
 
     def has_begun(self) -> bool:
-        return self.store.snapshot is not None
+        practice = self._table.practice
+        return self.store.snapshot is not None or bool(practice and practice.is_under_way)
+
+    def practise(self, is_wanted: bool) -> None:
+        self.before_play(lambda table: table.practise(self.feed if is_wanted else None))
+
+    @contextmanager
+    def practising(self) -> Iterator[tuple[Practice, WatchedTable]]:
+        with self._changing() as table:
+            if table.practice is None:
+                raise Refused("no_practice")
+            yield table.practice, table
 
     def before_play(self, change: Callable[[WatchedTable], None]) -> None:
         """Makes a change that is allowed only before the first card."""
         with self._changing() as table:
             if table.recorder.writer or self._ended:
                 raise Refused("begun")
+            if table.practice and table.practice.is_under_way:
+                raise Refused("practice_under_way")
             change(table)
 
     def set_up(self, choice: SetUpForm) -> None:
@@ -116,6 +132,7 @@ class LiveGame:
         with self._changing() as table:
             if self._ended or table.recorder.trouble:
                 raise Refused("ended" if self._ended else "unsaved")
+            table.practice = None
             table.recorder.note_control("rematch", table.now_s)
             self._videos.end_game(self.store.snapshot)
             self._output.close_game()
@@ -163,6 +180,10 @@ class LiveGame:
 
     def _finish(self) -> None:
         with self._changing() as table:
+            if table.practice:
+                table.practice.end(table.options)
+                self._ended = True
+                return
             self._save_the_end(table.pipeline.finish)
             table.recorder.note(self._warnings)
             self._ended = True
@@ -210,7 +231,9 @@ class LiveGame:
         if self._table.recorder.writer:
             self._table.recorder.writer.refresh()
         self.store.follow(self._table.recorder.writer)
+        self._has_played |= self.store.snapshot is not None
         status = self._status()
+        self.verdict = (status.practice and status.practice.verdict) or self.verdict
         if status.trouble and not (self.store.status and self.store.status.trouble):
             self._output.say(f"{status.trouble['terminal']} Rulings wait until they can be saved.")
         self.store.report(status)
@@ -235,4 +258,6 @@ class LiveGame:
             trouble=recorder.trouble.wordings() if recorder.trouble else None,
             tournament=link.status if link and link.status != "idle" else "",
             bests=self._bests.get(game.tag, ()) if game and game.outcome.winners else (),
+            practice=self._table.practice.view(self._table.seating) if self._table.practice else None,
+            was_tested=self._has_played or self.verdict is not None,
         )

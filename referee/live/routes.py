@@ -16,6 +16,7 @@ from referee.live.store import NO_GAME_YET, GameSnapshot, GameStore
 from referee.live.video_routes import VideoRoutes
 from referee.live.views import ViewRequest, Views
 from referee.live.wording import stage_of
+from referee.practice.routes import practice_routes
 from referee.replay.finish import finish_css, finish_js
 from referee.replay.page import render_replay
 from referee.reports.archive import CONTENTS, LONGEST_NOTE
@@ -60,7 +61,7 @@ def spectators(live: "LiveGame", sync: "TournamentSync | None") -> Guests:
 
 class _PageRoutes:
     def __init__(self, store: GameStore) -> None:
-        self.site, self.store = Site("referee.live"), store
+        self.site, self.store = Site("referee.live", "referee.practice"), store
         self.site.templates.globals.update(
             words=self.site.words, phrase=phrase, report_files=CONTENTS, longest_note=LONGEST_NOTE
         )
@@ -136,6 +137,7 @@ class _ControlRoutes:
             action("/api/draw", EmptyForm, lambda *_: live.before_play(lambda table: table.draw_leader())),
             action("/api/pause", PauseForm, lambda form, _: live.pause(form.paused)),
             action("/api/rematch", EmptyForm, lambda *_: live.rematch()),
+            *practice_routes(live),
         ]
 
     def _picture(self, _: Request) -> Response:
@@ -146,7 +148,7 @@ class _ControlRoutes:
         )
 
     def _marks(self, request: Request) -> Response:
-        view = None if self._store.snapshot else self._live.adviser.table_view()
+        view = None if self._live.has_begun() else self._live.adviser.table_view()
         if view is None or self._store.status is None:
             return Response(status_code=HTTPStatus.NO_CONTENT)
         return JSONResponse(

@@ -1,5 +1,6 @@
 """Starting and ending the two commands that serve the table page."""
 
+import json
 import threading
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -62,10 +63,12 @@ def run_live(source: str | None, plan: LiveOptions, page: PageOptions) -> str:
             if sync:
                 threading.Thread(target=sync.follow, args=(stop,), daemon=True).start()
             game.run(stop)
-    if game.store.snapshot is None:
-        return NO_GAME_YET
-    tell(f"The record and its replay page are in {game.store.snapshot.path.parent}")
-    return game.store.snapshot.result
+    if snapshot := game.store.snapshot:
+        tell(f"The record and its replay page are in {snapshot.path.parent}")
+    result = snapshot.result if snapshot else NO_GAME_YET
+    if plan.practice:
+        return json.dumps(json.loads(result) | {"practice": game.verdict and game.verdict.as_json()})
+    return result
 
 
 def run_review(path: Path, page: PageOptions) -> None:

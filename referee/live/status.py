@@ -6,6 +6,7 @@ from pathlib import Path
 from referee.errors import Wordings
 from referee.live.seating import Seating
 from referee.options import Options
+from referee.practice.view import PracticeView
 from referee.season.new_bests import NewBest
 from referee.tournament.client import TableLink
 
@@ -18,6 +19,7 @@ class LiveOptions:
     save_video: bool = False
     link: TableLink | None = None
     stays_up: bool = True  # after the end of a recording
+    practice: bool = False  # the table is tested first
 
 
 @dataclass(frozen=True)
@@ -37,4 +39,6 @@ class Status:
     close_call_ms: int
     trouble: Wordings | None  # why the record cannot be written
     tournament: str  # how far the game has got on its way there
+    practice: PracticeView | None
+    was_tested: bool  # by a practice or by a game
     bests: tuple[NewBest, ...] = ()  # that the finished game has brought

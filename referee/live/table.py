@@ -9,9 +9,10 @@ from referee.live.resuming import Rerun, resumed
 from referee.live.seating import Seating
 from referee.live.status import LiveOptions
 from referee.options import Options
+from referee.practice.session import Practice
 from referee.seeing.camera import CameraFeed, Footage, Sound
 from referee.seeing.converter import TIME_DIGITS
-from referee.seeing.live import LiveGameRecorder, moose_presses, start_roll_call
+from referee.seeing.live import LiveGameRecorder, moose_place, moose_presses, start_roll_call
 from referee.seeing.pipeline import Pipeline
 
 
@@ -30,6 +31,7 @@ class WatchedTable:
         self.seating, self._drawn = self._seating_of(self.options), _draw(self.options)
         if self.recorder.writer is None:
             start_roll_call(self.pipeline.watcher, self.options)
+        self.practice = Practice(self.pipeline.watcher, feed) if plan.practice else None
 
     @property
     def options(self) -> Options:
@@ -40,17 +42,26 @@ class WatchedTable:
         return self.options.leader or self._drawn
 
     def watch(self, item: Footage) -> bool:
-        """Returns whether the footage is of this game, and not of an earlier one in a resumed recording."""
+        """Returns whether the footage is of this game, and not of a practice or of an earlier game."""
         if not isinstance(item, Sound):
             self.now_s = round(item.at_s, TIME_DIGITS)
         if self._rerun.start_s and self.now_s <= self._rerun.start_s:
             return False
         while self._rerun.pauses and self._rerun.pauses[0].at_s < self.now_s:
             self.recorder.paused = self._rerun.pauses.popleft().action == "pause"
-        self.pipeline.feed(item)
-        for clock, hand in () if self.recorder.writer else moose_presses(self.pipeline.watcher, self.options):
+        if self.practice:
+            self.practice.watch(item, self.options, self.seating)
+            # Before and after the steps, a card begins nothing, and the roll call must go on.
+            if not (self.practice.is_under_way or self.pipeline.watcher.roll_call):
+                self._watch_anew(self.options)
+        else:
+            self.pipeline.feed(item)
+        has_begun = self.recorder.writer or (self.practice and self.practice.is_under_way)
+        for clock, hand in () if has_begun else moose_presses(self.pipeline.watcher, self.options):
             self.arrange(self.options, self.seating.answered(clock, hand))
-        return True
+            if self.practice:
+                self._keep_the_moose()
+        return self.practice is None
 
     def choose_moose(self, form: MooseForm) -> None:
         self.pipeline.watcher.name_moose((form.x, form.y))
@@ -86,6 +97,17 @@ class WatchedTable:
         self._watch_anew(replace(options, leader=None))
         self.seating, self._drawn = self._seating_of(options), _draw(options)
 
+    def practise(self, feed: CameraFeed | None) -> None:
+        """Begins a practice on that camera. With none, the next card begins a game again."""
+        self._watch_anew(self.options)
+        self.practice = Practice(self.pipeline.watcher, feed) if feed else None
+
+    def _keep_the_moose(self) -> None:
+        """The game after a practice has a new watcher, which has not seen this roll call."""
+        is_agreed = sum(bool(chair.answers) for chair in self.seating.chairs) > 1
+        if is_agreed and not self.options.moose and (place := moose_place(self.pipeline.watcher)):
+            self.choose_moose(MooseForm(*place))
+
     def _watch_anew(self, options: Options) -> None:
         recorder = LiveGameRecorder(self._plan.out, options)
         recorder.paused = self.recorder.paused and self.recorder.writer is None
@@ -98,6 +120,8 @@ class WatchedTable:
             recorder.note_control("pause", self.now_s)
         self.pipeline.close()
         self.recorder, self.pipeline = recorder, pipeline
+        if self.practice:
+            self.practice.use(pipeline.watcher)
 
     def _seating_of(self, options: Options) -> Seating:
         """A tournament says who plays, but only the roll call can say where they sit."""

@@ -16,12 +16,13 @@ import msgspec
 from markupsafe import Markup
 
 from referee.languages import Language
-from referee.live.announcements import Announcer, romanised
+from referee.live.announcements import Announcement, Announcer, romanised
 from referee.live.judging_again import can_judge_again
 from referee.live.status import Status
 from referee.live.store import GameSnapshot, GameStore
 from referee.live.video_marks import video_marks
 from referee.live.wording import GameWording, stage_of
+from referee.practice.view import PracticeWording
 from referee.questions import Query, frames_of
 from referee.record.events import LONGEST_NAME, Close, Correction, NameToken, Rename
 from referee.replay.finish import render_finish
@@ -29,12 +30,11 @@ from referee.rules.outcome import Amendment, Call, Misplaced, Outcome, RuledRoun
 from referee.rules.round import fixed_moose
 from referee.rules.stats import player_stats
 from referee.seats import HOURS, default_number
-from referee.seeing.table_view import TableView
+from referee.seeing.table_view import SLOW_HZ, TableView
 from referee.web.pages import Site
 from referee.words import noted, phrase, why_unseen
 
 SEAT_CHOICES = [half / 2 for half in range(2, 2 * HOURS + 2)]
-SLOW_HZ = 24  # cameras fall below it in dim light
 ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
 MOST_TIPS = 2  # more would hide the table
 MOST_QUESTION_FRAMES = 4  # as many as fit side by side on a phone
@@ -104,7 +104,8 @@ class Views:
         ruled = _chosen_round(game, look)
         state = {"game": game, "status": status, "stage": stage, "look": look, "ruled": ruled}
         told: dict[str, object] = {
-            "headline": wording.headline(stage, status),
+            "headline": "" if stage == "practice" else wording.headline(stage, status),
+            "practice": self._practice(look.language, status),
             "rim": _rim(status) if status else [],
             "contest": _contest(ruled, look) if ruled else None,
             "marks": video_marks(game, ruled) if game and ruled else None,
@@ -128,12 +129,17 @@ class Views:
                 announcer.of_camera(status.connected),
                 *(announcer.of_game(game.outcome) if game else announcer.of_set_up(status.seating)),
                 *map(announcer.of_best, status.bests),
+                *_prompts(self._practice(announcer.language, status)),
             ]
             for announcer in (Announcer(self._site.words, language), Announcer(self._site.words, "en"))
         )
         return [
             vars(call) | {"english": romanised(same.text)} for call, same in zip(own, english, strict=True)
         ]
+
+    def _practice(self, language: Language, status: Status | None) -> PracticeWording | None:
+        view = status and status.practice
+        return PracticeWording(self._site.words, language, view) if view else None
 
     def parts(self, look: ViewRequest, /, **context: object) -> dict[str, Markup]:
         render = partial(self._site.render, may_change=look.may_change, **context)
@@ -147,6 +153,13 @@ def on_rim(clock: float, size_px: tuple[int, int]) -> tuple[int, int]:
     across, down = math.sin(angle) / size_px[0], -math.cos(angle) / size_px[1]
     reach = 50 / max(abs(across), abs(down))
     return round(50 + reach * across), round(50 + reach * down)
+
+
+def _prompts(practice: PracticeWording | None) -> list[Announcement]:
+    if practice is None:
+        return []
+    key, text, chime = practice.spoken()
+    return [Announcement(f"practice.{key}", text, (chime,) if chime else ())]
 
 
 def _rim(status: Status) -> list[tuple[str, float, str]]:

@@ -25,6 +25,7 @@ def stage_of(game: GameSnapshot | None, status: Status | None) -> str:
         "unfinished": status is None and outcome and outcome.is_unfinished,
         "won": outcome and outcome.winners,
         "review": status is None,
+        "practice": status and status.practice and (status.connected or status.ended),
         "ended": status and status.ended,
         "lost": status and not status.connected,
         "catching_up": status and status.catching_up,

@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -14,7 +14,7 @@ from msgspec import Meta, field
 from referee.errors import BadInput, cannot_save, quoted
 from referee.folder import RECORD, SET, TRACE
 from referee.record.events import Card, Record, Time
-from referee.record.files import DAMAGE, Versioned, decode_versioned, replacing
+from referee.record.files import DAMAGE, Stored, Versioned, decode_versioned, replacing
 from referee.record.reading import parse_record
 
 REPORT_FORMAT = 1
@@ -48,9 +48,9 @@ class Report:
     folder: Path  # holds its clip and its set
 
 
-def pack(folder: Path, path: Path) -> None:
+def pack(folder: Path, path: Path, contents: Sequence[str] = CONTENTS) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name in CONTENTS:
+        for name in contents:
             # The entries have no date: it would tell when the game was played.
             method = zipfile.ZIP_STORED if name in (CLIP, TRACE) else zipfile.ZIP_DEFLATED
             entry = zipfile.ZipInfo(name)
@@ -60,34 +60,41 @@ def pack(folder: Path, path: Path) -> None:
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[Report]:
-    with TemporaryDirectory(prefix="moose-report-") as scratch:
-        folder = Path(scratch)
-        for name, data in _needed_files(path).items():
-            try:
-                (folder / name).write_bytes(data)
-            except OSError as error:
-                raise cannot_save(folder / name, error) from None
-        manifest = _manifest(path, (folder / MANIFEST).read_bytes())
+    with extracted(path, LARGEST_BYTES) as folder:
+        manifest = manifest_in(path, folder / MANIFEST, Manifest, REPORT_FORMAT)
         record = parse_record((folder / RECORD).read_bytes(), f"{RECORD} in {path}")
         game = record.game
         if not any(isinstance(event, Card) for event in record.events) or game.seats.keys() != {
             *game.players
         }:
             raise BadInput("report_lacks_round", path=path)
+        yield Report(manifest, record, folder)
+
+
+@contextmanager
+def extracted(path: Path, largest_bytes: Mapping[str, int]) -> Iterator[Path]:
+    """A folder with the zip's files of those names."""
+    with TemporaryDirectory(prefix="moose-report-") as scratch:
+        folder = Path(scratch)
+        for name, data in _needed_files(path, largest_bytes).items():
+            try:
+                (folder / name).write_bytes(data)
+            except OSError as error:
+                raise cannot_save(folder / name, error) from None
         try:
-            yield Report(manifest, record, folder)
+            yield folder
         except BadInput as error:
             raise error.with_path(folder, path) from None
 
 
-def _needed_files(path: Path) -> dict[str, bytes]:
+def _needed_files(path: Path, largest_bytes: Mapping[str, int]) -> dict[str, bytes]:
     try:
         if not path.is_file():
             raise BadInput("report_missing", path=path)
         if path.stat().st_size > LARGEST_ZIP_BYTES:
             raise BadInput("report_too_large", path=path, most=LARGEST_ZIP_BYTES // 10**6)
         with zipfile.ZipFile(path) as archive:
-            entries = _entries(path, archive.infolist())
+            entries = _entries(path, archive.infolist(), largest_bytes)
             return {name: _read(archive, entry) for name, entry in entries.items()}
     except OSError as error:
         raise BadInput("report_unreadable", path=path, cause=error.strerror or error) from None
@@ -101,7 +108,9 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         return file.read(entry.file_size + 1)
 
 
-def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+def _entries(
+    path: Path, listed: list[zipfile.ZipInfo], largest_bytes: Mapping[str, int]
+) -> dict[str, zipfile.ZipInfo]:
     """By their last names, since a report that was unpacked and zipped again has gained a folder."""
     if len(listed) > MOST_ENTRIES:
         raise BadInput("report_many_files", path=path, most=MOST_ENTRIES)
@@ -110,9 +119,9 @@ def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.Zip
         place = PurePosixPath(entry.filename.replace("\\", "/"))
         if place.is_absolute() or ".." in place.parts or ":" in entry.filename:
             raise BadInput("report_escapes", path=path, filename=quoted(entry.filename))
-        if place.name in LARGEST_BYTES and not entry.is_dir():
+        if place.name in largest_bytes and not entry.is_dir():
             found[place.name] = entry
-    for name, most_bytes in LARGEST_BYTES.items():
+    for name, most_bytes in largest_bytes.items():
         if name not in found:
             raise BadInput("not_a_report", path=path, name=name)
         if found[name].file_size > most_bytes:
@@ -125,8 +134,8 @@ def _entries(path: Path, listed: list[zipfile.ZipInfo]) -> dict[str, zipfile.Zip
     return found
 
 
-def _manifest(path: Path, data: bytes) -> Manifest:
+def manifest_in(path: Path, file: Path, kind: type[Stored], newest_format: int) -> Stored:
     try:
-        return decode_versioned(data, Manifest, REPORT_FORMAT, path)
+        return decode_versioned(file.read_bytes(), kind, newest_format, path)
     except DAMAGE as error:
-        raise BadInput("report_damaged", name=MANIFEST, path=path, cause=quoted(error, 80)) from None
+        raise BadInput("report_damaged", name=file.name, path=path, cause=quoted(error, 80)) from None

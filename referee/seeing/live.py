@@ -106,6 +106,13 @@ def moose_presses(watcher: Watcher, options: Options) -> list[tuple[float, int]]
     return [(answer.clock, answer.track) for answer in roll_call.take_answers(moose)]
 
 
+def moose_place(watcher: Watcher) -> tuple[int, int] | None:
+    """Where the token lies that is taken for the Moose, during the roll call."""
+    layout = watcher.roll_call and watcher.roll_call.layout
+    place = layout.tokens.get(watcher.table.moose) if layout and watcher.table else None
+    return place and (round(place[0]), round(place[1]))
+
+
 def with_learnt_tokens(view: TableView, table: Table, options: Options) -> TableView:
     """The tokens that the game would be played with, and the one that would be its Moose."""
     centres = {token: piece.centre for token, piece in table.tokens.items()}

@@ -127,7 +127,7 @@ def _attempt(
         first_ruling=answers.first,
         right_answer=answers.right,
         from_original=kept.is_original,
-        versions=_versions(),
+        versions=versions(),
     )
     report = Report(manifest, cut, folder)
     with _clip_of(report) as video, closing(TraceWriter(folder / TRACE)) as states:
@@ -145,12 +145,12 @@ def _clip_of(report: Report) -> JoinedVideo:
     )
 
 
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "system": f"{platform.system()} {platform.machine()}"}
     for name in LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
-    return versions
+            found[name] = metadata.version(name)
+    return found
 
 
 class _RoundRecorder(GameRecorder):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from referee.record.events import Place
 
+SLOW_HZ = 24  # cameras fall below it in dim light
+
 
 @dataclass(frozen=True)
 class TokenView:

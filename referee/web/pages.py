@@ -42,10 +42,10 @@ class EmptyForm(msgspec.Struct):
 
 
 class Site:
-    """The `templates/`, `static/` and `words.toml` of a package, on top of the shared ones."""
+    """The `templates/`, `static/` and `words.toml` of some packages, on top of the shared ones."""
 
-    def __init__(self, package: str) -> None:
-        self._packages = (package, "referee.web")
+    def __init__(self, *packages: str) -> None:
+        self._packages = (*packages, "referee.web")
         self.words = Words.of(*reversed(self._packages))
         loader = ChoiceLoader([PackageLoader(name) for name in self._packages])
         self.templates = Environment(

@@ -50,7 +50,7 @@ class Interpreter:
         self.touches = TouchTracker(layout.token_px)
         self.turn: Turn | None = None
         self.round: Round | None = None
-        self._seats, self._context = seats, RoundContext(seats, timer, model, layout.token_px)
+        self._seats, self.context = seats, RoundContext(seats, timer, model, layout.token_px)
         self._view, self._doubts = ViewMonitor(layout), DoubtFinder(0.0, layout.token_px, self._seat_of)
         self._outcome: RoundOutcome | None = None
         self._unreported: list[Observation] = []  # a card and what comes with it, while it is being read
@@ -75,7 +75,7 @@ class Interpreter:
         self._now_s = state.at_s
         if state.view.missing_s or not state.view.table_found:
             self._gap_ended_s = state.at_s
-        self._context.timer.hear(state.slaps_s)
+        self.context.timer.hear(state.slaps_s)
         objects = self.round.objects if self.round else ()
         self.touches.see(state)
         self._doubts.see(state, objects)
@@ -190,7 +190,7 @@ class Interpreter:
             self._unreported += self._doubts.raise_doubt(turn.shown_at_s, "frames_missing", None)
         self.turn, self.round, self._noted = (
             turn,
-            Round(turn.shown_at_s, self.moose.token, self._context),
+            Round(turn.shown_at_s, self.moose.token, self.context),
             set(),
         )
         earlier = self._outcome and replace(self._outcome, earlier=None)  # or all rounds would be kept

@@ -43,6 +43,7 @@ def blanks(phrase):
         "referee.tournament",
         "referee.home",
         "referee.phone",
+        "referee.practice",
     ],
 )
 def test_each_phrase_has_both_languages_with_the_same_blanks(package):

@@ -1,0 +1,3 @@
+from tests.referee.live.conftest import page
+
+__all__ = ["page"]
