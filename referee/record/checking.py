@@ -148,7 +148,7 @@ class LineChecker:
             self._check_begun(correction.round)
         elif isinstance(correction, FixGame):
             if correction.moose_rule and not (self._has_moose or correction.moose):
-                raise BadLine('it lacks the key "moose", which the Moose rule needs')
+                raise BadLine("line_without_moose")
         else:
             self._check_name_is_free(correction)
         if self._naming.corrections >= MOST_CORRECTIONS:
