@@ -27,5 +27,6 @@ def _never_the_users_own_data(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _nothing_remembered_from_other_tests():
     yield
-    shutil.rmtree(Path(os.environ["MOOSE_DATA"], "sets"), ignore_errors=True)
+    for folder in ("sets", "voices"):
+        shutil.rmtree(Path(os.environ["MOOSE_DATA"], folder), ignore_errors=True)
     Path(os.environ["MOOSE_DATA"], "house-rules.json").unlink(missing_ok=True)

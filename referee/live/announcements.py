@@ -1,11 +1,13 @@
-"""What the referee says aloud. It announces only what players may dispute, and the score."""
+"""What the referee says aloud. A round is told here in full, and by `briefing` in a few words."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
+from typing import Literal
 
 from referee.languages import Language, Words
+from referee.live.pieces import Piece, in_pieces, name_piece
 from referee.live.seating import Seating
 from referee.record.events import Place
 from referee.rules.outcome import Call, Outcome, RuledRound
@@ -34,6 +36,8 @@ class Announcement:
     key: str  # the same in each language and after a renaming, so that a page says it once
     text: str
     chimes: tuple[int | str, ...] = ()  # each a player's number, or the name of a signal
+    pieces: tuple[Piece, ...] = ()  # for a recorded voice
+    length: Literal["short", "full"] | None = None  # for those who chose that length, or else for all
 
 
 @dataclass(frozen=True)
@@ -47,25 +51,41 @@ class Announcer:
             if chair.id == seating.last_answer and chair.id in players:
                 text = self._say("seen", name=players[chair.id].name)
                 text += f" {self._say('called', name=seating.called.name)}" if seating.called else ""
-                yield Announcement(f"seen.{chair.id}.{chair.answers}", text, (list(players).index(chair.id),))
+                number = list(players).index(chair.id)
+                pieces: tuple[Piece, ...] = (Piece("", chime=number),)
+                if seating.called:
+                    pieces += in_pieces(
+                        self.words, self.language, "called", [name_piece(seating.called.name)]
+                    )
+                yield Announcement(f"seen.{chair.id}.{chair.answers}", text, (number,), pieces)
 
     def of_best(self, best: NewBest) -> Announcement:
         return Announcement(f"best.{best.player}", self._say("best", name=best.player), ("good",))
 
     def of_camera(self, is_connected: bool) -> Announcement:
         key = "camera_back" if is_connected else "camera_lost"
-        return Announcement(key, self._say(key), ("good" if is_connected else "warning",))
+        pieces = () if is_connected else in_pieces(self.words, self.language, key, chime="warning")
+        return Announcement(key, self._say(key), ("good" if is_connected else "warning",), pieces)
 
     def of_game(self, outcome: Outcome) -> Iterator[Announcement]:
         """The announcements for the last round as it is now ruled, and the score."""
         for ruled in outcome.rounds[-1:]:
             for each in self._of_round(outcome, ruled):
-                yield Announcement(f"{ruled.number}.{each.key}", each.text, each.chimes)
+                yield Announcement(f"{ruled.number}.{each.key}", each.text, each.chimes, length="full")
         if any(outcome.scores.values()) or any(ruled.awards or ruled.void for ruled in outcome.rounds):
             yield self._score(outcome)
-        if winners := _numbers(outcome, *outcome.winners):
-            text = self._say("won", name=outcome.winners, n=len(winners))
-            yield Announcement(f"won.{winners}", text, ("won", *winners))
+        if won := self.of_win(outcome):
+            yield won
+
+    def of_win(self, outcome: Outcome) -> Announcement | None:
+        if not (winners := numbers_of(outcome, *outcome.winners)):
+            return None
+        text = self._say("won", name=outcome.winners, n=len(winners))
+        names = [
+            name_piece(shown_name(p, self.language), n) for p, n in zip(outcome.winners, winners, strict=True)
+        ]
+        pieces = Piece("", chime="won"), *in_pieces(self.words, self.language, "won", names)
+        return Announcement(f"won.{winners}", text, ("won", *winners), pieces)
 
     def _of_round(self, outcome: Outcome, ruled: RuledRound) -> Iterator[Announcement]:
         if ruled.void:
@@ -73,31 +93,31 @@ class Announcer:
             return
         for judged in ruled.presses:
             if judged.void in SPOKEN_VOIDS and judged.on_card:
-                who = _numbers(outcome, judged.press.player)
+                who = numbers_of(outcome, judged.press.player)
                 text = self._say(judged.void, name=judged.press.player)
                 yield Announcement(f"{judged.void}.{who}.{judged.press.token}", text, ("warning", *who))
         for call in ruled.calls:
             if text := self._verdict(outcome, ruled, call):
-                who = _numbers(outcome, *call.first)
+                who = numbers_of(outcome, *call.first)
                 chimes: tuple[int | str, ...] = ("question", *who) if call.is_open else who
                 yield Announcement(f"{call.token}.{call.reason}.{call.effect}.{who}", text, chimes)
         for penalty in ruled.penalties:
             if penalty.due and penalty.reason != "paid_unrefereed":
-                who = _numbers(outcome, penalty.player)
+                who = numbers_of(outcome, penalty.player)
                 key = "false_moose" if penalty.reason == "false_moose" else "fine"
                 text = self._say(key, name=penalty.player, n=penalty.due)
                 yield Announcement(f"fine.{who}.{penalty.due}", text, ("warning", *who))
         if doubts := ruled.open_doubts:
             # Several doubts are told as one, since the page asks about each.
             token = doubts[0].token if len(doubts) == 1 else None
-            called = token and self._token(outcome, ruled, token)
+            called = token and self.token_words(outcome, ruled, token)
             yield Announcement(
                 "doubt", self._say("doubt_token" if token else "doubt", token=called), ("question",)
             )
 
     def _verdict(self, outcome: Outcome, ruled: RuledRound, call: Call) -> str:
         """The sentence for a call, or nothing if the call needs no announcement."""
-        token = self._token(outcome, ruled, call.token, call.owner if call.effect == "stolen" else None)
+        token = self.token_words(outcome, ruled, call.token, call.owner if call.effect == "stolen" else None)
         if call.is_open:
             likelier = self._say("likelier", name=call.likeliest) if call.likeliest else ""
             return self._say("too_close", token=token, name=call.tied, likelier=likelier)
@@ -129,10 +149,12 @@ class Announcer:
             f"{shown_name(player, self.language)}{' —' * player[-1].isdigit()} {score}"
             for player, score in scores.items()
         )
-        key = f"score.{list(zip(_numbers(outcome, *scores), scores.values(), strict=True))}"
-        return Announcement(key, self._say("score" if scores else "no_score", scores=told))
+        key = f"score.{list(zip(numbers_of(outcome, *scores), scores.values(), strict=True))}"
+        return Announcement(key, self._say("score" if scores else "no_score", scores=told), length="full")
 
-    def _token(self, outcome: Outcome, ruled: RuledRound, token: str, taken_from: str | None = None) -> str:
+    def token_words(
+        self, outcome: Outcome, ruled: RuledRound, token: str, taken_from: str | None = None
+    ) -> str:
         """A token's name, or else its colour and whose side it is on. Players cannot see the picture."""
         if token == fixed_moose(outcome.game):
             return self._say("moose")
@@ -159,7 +181,7 @@ def romanised(text: str) -> str:
     return text.translate(ROMANISED)
 
 
-def _numbers(outcome: Outcome, *players: str) -> tuple[int, ...]:
+def numbers_of(outcome: Outcome, *players: str) -> tuple[int, ...]:
     """The players' indices in the order of the set-up page, which stay the same when somebody joins."""
     order = list(dict.fromkeys((*outcome.seats, *outcome.players)))
     return tuple(map(order.index, players))

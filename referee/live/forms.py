@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec import Meta, Struct, structs
 
 from referee.house_rules import Handicap, Target
 from referee.live.seating import Seating
@@ -30,11 +29,13 @@ class SetUpForm(Struct):
     close_calls: CloseCalls | None = None
 
     def variant_in(self, options: Options) -> Options:
-        return replace(options, **{key: value for key, value in asdict(self).items() if value is not None})
+        return replace(
+            options, **{key: value for key, value in structs.asdict(self).items() if value is not None}
+        )
 
 
 class SeatChangeForm(Struct):
-    """Without an id, it adds a seat."""
+    """Without an id, it adds a seat, or gives the name the first seat that has none."""
 
     id: int | None = None
     name: str | None = None
@@ -43,8 +44,12 @@ class SeatChangeForm(Struct):
     remove: bool = False
 
     def applied_to(self, seating: Seating) -> Seating:
-        if self.id is None:
+        if self.id is None and self.name is None:
             return seating.added()
+        if self.id is None:
+            seating = seating.added() if all(chair.name for chair in seating.chairs) else seating
+            free = next(chair for chair in seating.chairs if not chair.name)
+            return structs.replace(self, id=free.id).applied_to(seating)
         if self.name is not None:
             seating = seating.named(self.id, clean_name(self.name) if self.name.strip() else "")
         if self.clock is not None:

@@ -18,11 +18,12 @@ from referee.live.status import LiveOptions, Status
 from referee.live.store import GameSnapshot, GameStore
 from referee.live.table import WatchedTable
 from referee.live.videos import GameVideos
+from referee.live.voices import Voices
 from referee.options import Options
 from referee.practice.session import Practice
 from referee.practice.verdict import Verdict
 from referee.season.new_bests import NewBest, new_bests
-from referee.season.people import Season, games_folder
+from referee.season.people import Season, games_folder, known_people
 from referee.seats import Player, default_number
 from referee.seeing.camera import CameraFeed, Footage, Notice, Sound
 from referee.seeing.pipeline import no_table
@@ -39,6 +40,8 @@ class LiveGame:
         self._lock = threading.RLock()
         self._ended = self._has_played = False
         self.verdict: Verdict | None = None  # of the last practice
+        self.voices = Voices(self._republish)
+        self._people: tuple[Player, ...] = ()
         self._warnings: list[Notice] = []  # about a file; they end its record, as in `moose judge`
         options = replace(plan.options, source=feed.camera.name)
         self._table = WatchedTable(plan, options if plan.resume else self._seated(options), feed)
@@ -107,12 +110,15 @@ class LiveGame:
         if choice.target or choice.close_calls:
             remember_rules(self._table.options.target, self._table.options.close_calls)
 
-    def recall_rules(self) -> None:
-        """Takes up the house rules that were last chosen on a page, unless flags gave some."""
+    def recall(self) -> None:
+        """Takes up the house rules last chosen on a page, unless flags gave some, and offers known people."""
         now, usual, last = self._table.options, Options(), remembered_rules()
         if (now.target, now.close_calls) == (usual.target, usual.close_calls) and not self._plan.link:
             with suppress(Refused):  # the first card has just been turned
                 self.set_up(SetUpForm(target=last.target, close_calls=last.close_calls))
+        known = known_people(games_folder(), self._plan.out)
+        self._people = tuple(Player(each.name, 0, each.head_start_s, each.is_child) for each in known)
+        self._republish()
 
     def change_seating(self, change: Callable[[Seating], Seating]) -> None:
         self.before_play(lambda table: table.arrange(table.options, change(table.seating)))
@@ -227,6 +233,10 @@ class LiveGame:
         self._output.say(f"Round {assignment.round}, table {assignment.table}: {seats} o'clock.")
         return replace(options, players=players, open_seats=False)
 
+    def _republish(self) -> None:
+        with self._lock:
+            self._publish()
+
     def _publish(self) -> None:
         if self._table.recorder.writer:
             self._table.recorder.writer.refresh()
@@ -249,6 +259,8 @@ class LiveGame:
             drawn=self._table.first_leader,
             paused=recorder.paused,
             was_away=recorder.was_away,
+            recorded=self.voices.recorded,
+            people=self._people,
             connected=feed.camera.connected,
             catching_up=feed.catching_up,
             ended=self._ended,

@@ -8,6 +8,7 @@ from referee.live.seating import Seating
 from referee.options import Options
 from referee.practice.view import PracticeView
 from referee.season.new_bests import NewBest
+from referee.seats import Player
 from referee.tournament.client import TableLink
 
 
@@ -42,3 +43,5 @@ class Status:
     practice: PracticeView | None
     was_tested: bool  # by a practice or by a game
     bests: tuple[NewBest, ...] = ()  # that the finished game has brought
+    recorded: frozenset[str] = frozenset()  # the names and phrases that have a recording
+    people: tuple[Player, ...] = ()  # from earlier games, the latest first

@@ -7,7 +7,7 @@ import json
 import math
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache, partial
 from itertools import takewhile
 from pathlib import PurePosixPath
@@ -17,7 +17,9 @@ from markupsafe import Markup
 
 from referee.languages import Language
 from referee.live.announcements import Announcement, Announcer, romanised
+from referee.live.briefing import briefing
 from referee.live.judging_again import can_judge_again
+from referee.live.pieces import COLOURS, PHRASES, name_piece, phrase_piece
 from referee.live.status import Status
 from referee.live.store import GameSnapshot, GameStore
 from referee.live.video_marks import video_marks
@@ -38,6 +40,7 @@ SEAT_CHOICES = [half / 2 for half in range(2, 2 * HOURS + 2)]
 ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
 MOST_TIPS = 2  # more would hide the table
 MOST_QUESTION_FRAMES = 4  # as many as fit side by side on a phone
+MOST_PEOPLE_OFFERED = 20  # a club, and no more than the eye can search
 KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
 
 
@@ -123,18 +126,14 @@ class Views:
     def _calls(
         self, language: Language, game: GameSnapshot | None, status: Status
     ) -> list[dict[str, object]]:
-        """The announcements, each also in English for a device with no voice in the page's language."""
-        own, english = (
-            [
-                announcer.of_camera(status.connected),
-                *(announcer.of_game(game.outcome) if game else announcer.of_set_up(status.seating)),
-                *map(announcer.of_best, status.bests),
-                *_prompts(self._practice(announcer.language, status)),
-            ]
-            for announcer in (Announcer(self._site.words, language), Announcer(self._site.words, "en"))
-        )
+        """The announcements, also in English for a device with no voice in the page's language."""
         return [
-            vars(call) | {"english": romanised(same.text)} for call, same in zip(own, english, strict=True)
+            asdict(call) | {"language": each, "text": romanised(call.text) if each == "en" else call.text}
+            for each in dict.fromkeys((language, "en"))
+            for call in (
+                *_announcements(Announcer(self._site.words, each), game, status),
+                *_prompts(self._practice(each, status)),
+            )
         ]
 
     def _practice(self, language: Language, status: Status | None) -> PracticeWording | None:
@@ -162,6 +161,14 @@ def _prompts(practice: PracticeWording | None) -> list[Announcement]:
     return [Announcement(f"practice.{key}", text, (chime,) if chime else ())]
 
 
+def _announcements(announcer: Announcer, game: GameSnapshot | None, status: Status) -> list[Announcement]:
+    camera = announcer.of_camera(status.connected)
+    if game is None:
+        return [camera, *announcer.of_set_up(status.seating)]
+    bests = map(announcer.of_best, status.bests)
+    return [camera, *briefing(announcer, game.outcome), *announcer.of_game(game.outcome), *bests]
+
+
 def _rim(status: Status) -> list[tuple[str, float, str]]:
     """The labels around the live picture, each with its clock position and its kind."""
     players = status.seating.players
@@ -181,6 +188,9 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "label": wording.label,
         "default_number": default_number,
         "verdict": wording.verdict,
+        "name_pieces": partial(map, name_piece),
+        "phrase_pieces": [phrase_piece(wording.words, wording.language, key) for key in PHRASES],
+        "colour_pieces": [phrase_piece(wording.words, wording.language, key) for key in COLOURS],
         "rules_in_words": wording.rules_in_words,
         "reason": wording.reason,
         "phrase": partial(phrase, language=wording.language),
@@ -193,6 +203,7 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "decided_by": wording.decided_by,
         "frames_of": partial(frames_of, most=MOST_QUESTION_FRAMES),
         "as_line": msgspec.to_builtins,
+        "most_people": MOST_PEOPLE_OFFERED,
         "clocks": SEAT_CHOICES,
         "longest_name": LONGEST_NAME,
     }

@@ -1,4 +1,4 @@
-// A short tune for each player and for each signal, made by the browser itself.
+// A short tune for each player and for each signal, made by the browser itself, and recorded clips.
 
 const NOTE_S = 0.13;
 const RING_S = 0.45;
@@ -29,6 +29,7 @@ const SIGNALS = {
 const LOUDNESS = { sine: 0.35, triangle: 0.45, square: 0.08, sawtooth: 0.15 };
 
 let audio = null;
+let playing = null; // a clip
 
 /** Browsers keep a page silent until somebody has tapped it. */
 export function wake(onChange) {
@@ -53,6 +54,25 @@ export function chime(which) {
   timer.stop(start + notes.length * NOTE_S + PAUSE_S);
   return new Promise((resolve) => (timer.onended = resolve));
 }
+
+/** Resolves to the recording, or to null if it cannot be had. */
+export async function loadClip(clip) {
+  try {
+    return await audio.decodeAudioData(await (await fetch(`/voices/${clip}`)).arrayBuffer());
+  } catch {
+    return null;
+  }
+}
+
+export function playClip(buffer) {
+  if (!isAwake()) return Promise.resolve();
+  const source = (playing = new AudioBufferSourceNode(audio, { buffer }));
+  source.connect(audio.destination);
+  source.start();
+  return new Promise((resolve) => (source.onended = resolve));
+}
+
+export const stopClip = () => playing?.stop();
 
 function ring(type, note, at) {
   const tone = new OscillatorNode(audio, { type, frequency: A4_HZ * 2 ** (note / 12) });

@@ -2,7 +2,7 @@
 // somebody looks at it.
 
 import { showPart } from "./parts.js";
-import { poll, post, valueOf } from "./requests.js";
+import { poll, post, request, valueOf } from "./requests.js";
 import "./child.js";
 
 const PICTURE_EVERY_MS = 120;
@@ -21,8 +21,15 @@ setup.addEventListener("input", ({ target }) => {
 
 const handicapIn = (row) => Object.fromEntries([...row.querySelectorAll("[name]")].map((field) => [field.name, valueOf(field)]));
 
-// The house rules of last time come back only where the referee can see them, so never in a script's game.
-if (setup.querySelector("#target:enabled")) post("/api/recall-rules", {});
+// Last time's house rules and people come back only where the referee can see them, so never in a script's game.
+let hasRecalled = false;
+function recall() {
+  const isOffered = Boolean(setup.querySelector("#target:enabled"));
+  if (isOffered && !hasRecalled) request("/api/recall", {}); // not in the queue of changes: many games take a while
+  hasRecalled = isOffered;
+}
+recall();
+setup.addEventListener("morphed", recall);
 
 /** Enter goes on to the next name. */
 setup.addEventListener("keydown", (event) => {

@@ -8,6 +8,7 @@ import "./exports.js";
 import "./guests.js";
 import "./names.js";
 import "./panels.js";
+import "./recording.js";
 import "./settings.js";
 import "./setup.js";
 

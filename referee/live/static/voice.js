@@ -1,11 +1,12 @@
-// The referee's calls as chimes and speech. Only a voice on this device is used, unless somebody asks for another.
+// The referee's calls as chimes, speech and recordings. Only a voice on this device is used, unless somebody asks for another.
 
-import { chime, isAwake, wake } from "./chimes.js";
+import { chime, isAwake, loadClip, playClip, stopClip, wake } from "./chimes.js";
 
 const LONGEST_CALL_MS = 10000; // some speech engines never report the end
 const VOICES_LOAD_MS = 1500; // browsers list their voices a moment after the page has loaded
 
 const menu = document.getElementById("sound");
+const tellAll = document.getElementById("tell-all");
 const language = document.documentElement.lang;
 const otherTabs = new BroadcastChannel("sound");
 
@@ -19,26 +20,32 @@ let wasRacing = false;
 let queue = Promise.resolve();
 let hushes = 0;
 
+const spokenLanguage = (choice) => (choice === "english" ? "en" : language);
+
 function voiceFor(choice) {
-  const wanted = choice === "english" ? "en" : language;
+  const wanted = spokenLanguage(choice);
   const voices = (window.speechSynthesis?.getVoices() ?? []).filter(
     (voice) => voice.lang.toLowerCase().split(/[-_]/)[0] === wanted && voice.localService === (choice !== "online"),
   );
   return voices.find((voice) => voice.default) ?? voices[0];
 }
 
+const recordings = () => [...document.querySelectorAll(".recorded[data-clip]")].map((row) => row.dataset.clip);
+
 function canMeet(choice) {
+  if (choice === "recorded") return recordings().length > 0;
   if (choice === "chimes" || choice === "off") return true;
   return Boolean(voiceFor(choice)) && !(choice === "english" && language === "en");
 }
 
 function showChoices() {
-  mode = [wish, "voice", "chimes"].find(canMeet);
+  mode = [wish, "voice", "recorded", "chimes"].find(canMeet);
   for (const option of menu.options) option.hidden = option.disabled = !canMeet(option.value);
   menu.value = mode;
+  tellAll.parentElement.hidden = mode === "recorded";
   const notice = document.getElementById("no-voice");
-  notice.hidden = !voicesAreListed || canMeet(wish) || mode === "voice";
-  for (const button of notice.querySelectorAll("button")) button.hidden = !canMeet(button.value);
+  notice.hidden = !voicesAreListed || canMeet(wish) || mode !== "chimes";
+  for (const button of notice.querySelectorAll("button[value]")) button.hidden = !canMeet(button.value);
   document.getElementById("wake").hidden = mode === "off" || isAwake();
 }
 
@@ -47,14 +54,25 @@ function choose(choice) {
   hush();
   wake(showChoices);
   showChoices();
-  play({ chimes: ["good"], text: menu.dataset.hello, english: menu.dataset.helloEnglish });
+}
+
+function chooseAndGreet(choice) {
+  choose(choice);
+  play({ chimes: ["good"], text: mode === "english" ? menu.dataset.helloEnglish : menu.dataset.hello });
+}
+
+/** Whoever has just made a recording wants the referee to use it. */
+export async function hearRecording(clip, isNew = false) {
+  choose(isNew ? "recorded" : wish);
+  const buffer = await loadClip(clip);
+  if (buffer) playClip(buffer);
 }
 
 function speak(call) {
   // An utterance without a voice would get the browser's own choice, which may be an online one.
-  const voice = ["voice", "english", "online"].includes(mode) && voiceFor(mode);
+  const voice = !["chimes", "off"].includes(mode) && voiceFor(mode);
   if (!voice || !call.text) return null;
-  const utterance = new SpeechSynthesisUtterance(voice.lang.startsWith("en") ? call.english : call.text);
+  const utterance = new SpeechSynthesisUtterance(call.text);
   Object.assign(utterance, { voice, lang: voice.lang });
   return new Promise((resolve) => {
     utterance.onend = utterance.onerror = resolve;
@@ -69,14 +87,26 @@ function allowSpeech() {
   maySpeak = true;
 }
 
+/** A piece without a recording is left to the device's voice, or else to its chime. */
+function stepFor(piece) {
+  const [turn, loading] = [hushes, recordings().includes(piece.clip) && loadClip(piece.clip)];
+  return async () => {
+    const buffer = await loading;
+    if (turn !== hushes) return null;
+    return buffer ? playClip(buffer) : (speak(piece) ?? (piece.chime !== null && chime(piece.chime)));
+  };
+}
+
 function play(call) {
   const turn = hushes;
-  const steps = [...call.chimes.map((which) => () => chime(which)), () => speak(call)];
+  const isPieced = mode === "recorded" && call.pieces?.length;
+  const steps = isPieced ? call.pieces.map(stepFor) : [...call.chimes.map((which) => () => chime(which)), () => speak(call)];
   for (const step of steps) queue = queue.then(() => turn === hushes && mode !== "off" && step()).catch(() => {});
 }
 
-function hush() {
+export function hush() {
   hushes += 1;
+  stopClip();
   queue = Promise.resolve();
   window.speechSynthesis?.cancel();
 }
@@ -96,17 +126,23 @@ export function announce(calls, isRacing, wasAway) {
   said = new Set(calls.map((call) => call.key));
   if (isRacing && !wasRacing) hush();
   wasRacing = isRacing;
-  if (hasTheFloor) fresh.filter((call) => !isRacing || call.key === "camera_back").forEach(play);
+  // Chimes alone are quick enough to tell everything.
+  const length = mode === "chimes" || (tellAll?.checked && mode !== "recorded") ? "full" : "short";
+  const wanted = fresh.filter((call) => (call.length ?? length) === length && call.language === spokenLanguage(mode));
+  if (hasTheFloor) wanted.filter((call) => !isRacing || call.key === "camera_back").forEach(play);
 }
 
 if (menu) {
   menu.hidden = false;
-  menu.addEventListener("change", () => choose(menu.value));
+  menu.addEventListener("change", () => chooseAndGreet(menu.value));
+  tellAll.checked = localStorage.getItem("tell-all") === "true";
+  tellAll.addEventListener("change", () => localStorage.setItem("tell-all", tellAll.checked));
+  document.getElementById("recordings").addEventListener("morphed", showChoices);
   document.addEventListener("click", ({ target }) => {
     takeTheFloor();
     allowSpeech();
     if (mode !== "off" || target.closest("[data-chime]")) wake(showChoices);
-    if (target.closest("#no-voice button")) choose(target.closest("button").value);
+    if (target.closest("#no-voice button[value]")) chooseAndGreet(target.closest("button").value);
     if (target.closest("[data-chime]")) chime(Number(target.closest("[data-chime]").dataset.chime));
   });
   document.addEventListener("keydown", () => mode !== "off" && wake(showChoices));

@@ -12,10 +12,11 @@ function inLanguage(path) {
   return url;
 }
 
-/** Posts `fields` as JSON, or without them only asks. Resolves to the answer, which has `error` if it is a refusal. */
+/** Posts `fields` as JSON or as the Blob that they are, or without them only asks. Resolves to the answer, which has `error` if it is a refusal. */
 export async function request(path, fields) {
+  const body = fields instanceof Blob ? fields : JSON.stringify(fields);
   try {
-    return await (await fetch(inLanguage(path), fields && { method: "POST", body: JSON.stringify(fields) })).json();
+    return await (await fetch(inLanguage(path), fields && { method: "POST", body })).json();
   } catch {
     return { error: document.getElementById("problem").dataset.offline };
   }

@@ -71,7 +71,7 @@ def test_flags_overrule_what_is_remembered(open_table):
     shutil.copy(REMEMBERED, data_folder())
     assert (remembered_rules().target, remembered_rules().close_calls) == (5, "nobody")
     with open_table(options=Options(parse_players("Ann@6,Bob@12"), target=9)) as table:
-        assert table.post("recall-rules").is_success
+        assert table.post("recall").is_success
         assert (options_of(table).target, options_of(table).close_calls) == (9, "ask")
 
 

@@ -60,7 +60,7 @@ def test_rounds_are_shown_and_spoken(page, table):
     expect_scores(page, 0, 1)
     expect(page.locator("h1")).to_have_text("Bob leads")
     expect(page.locator("#round")).to_contain_text("300 ms ahead of Ann")
-    expect_spoken(page, "key: Bob, by 300 milliseconds.", "Bob 1.")
+    expect_spoken(page, "key: Bob first.", "Next: Bob.")
 
     page.get_by_label("Sound", exact=True).select_option("off")
     table.play((ANN, "moose", 1.0), (BOB, "moose", 1.5))
@@ -239,7 +239,7 @@ def test_a_late_press_and_a_doubt_are_shown_and_spoken(page, table):
     expect_scores(page, 1, 1)
     table.see(DoubtSeen(11.0, "hidden", "key"))
     expect(page.locator("#round")).to_contain_text("key (not refereed)")
-    expect_spoken(page, "Bob 1.", "Ann 1, Bob 1.", "key: I could not see. What you do stands.")
+    expect_spoken(page, "Next: Bob.", "key: not seen.")
 
 
 @pytest.mark.parametrize(("choice", "scores"), [("Move the token", (1, 0)), ("Count it as it lies", (0, 1))])

@@ -36,9 +36,18 @@ def race(table, token, first=BOB):
 def test_a_local_ukrainian_voice_follows_the_winners_chime(page, family):
     listen(page, f"{family.url}?lang=uk")
     race(family, "key")
-    expect_spoken(page, "key: Тарас, на 42 мілісекунди раніше.", "Тарас 1.")
+    expect_spoken(page, "key: Тарас раніше.", "Відкриває Тарас.")
     assert page.evaluate("[notes, [...speakers]]") == [SECOND_CHIME, ["uk-UA local"]]
     expect(page.locator("#no-voice")).to_be_hidden()
+
+
+def test_each_round_is_told_in_full_for_those_who_ask(page, table):
+    listen(page, table.url)
+    page.locator("#voices summary").click()
+    page.get_by_label("Tell each round in full").check()
+    listen(page, table.url)
+    race(table, "key")
+    expect_spoken(page, "key: Bob, by 42 milliseconds.", "Bob 1.")
 
 
 def test_an_iphone_speaks_after_any_tap(page, family):
@@ -64,8 +73,8 @@ def test_without_a_ukrainian_voice_the_page_says_so_and_chimes(page, family):
 @pytest.mark.parametrize(
     ("offer", "speaker", "call"),
     [
-        ("Говорити англійською", "en-US local", "key: Taras, by 42 milliseconds."),
-        ("Онлайн-голос: імена отримає", "uk-UA online", "key: Тарас, на 42 мілісекунди раніше."),
+        ("Говорити англійською", "en-US local", "key: Taras first."),
+        ("Онлайн-голос: імена отримає", "uk-UA online", "key: Тарас раніше."),
     ],
 )
 def test_another_voice_is_used_once_it_is_asked_for(page, family, offer, speaker, call):
@@ -102,13 +111,13 @@ def test_only_the_tab_that_is_heard_stays_connected_while_hidden(page, table):
     listen(page, table.url)
     set_hidden(page, True)
     race(table, "key")
-    expect_spoken(page, "key: Bob, by 42 milliseconds.", "Bob 1.")
+    expect_spoken(page, "key: Bob first.", "Next: Bob.")
 
     other = page.context.new_page()
     listen(other, table.url)
     eventually(lambda: table.game.store.changes.viewers == 1)
     table.play((ANN, "pear", 1.0))
-    expect_spoken(other, "Ann 1, Bob 1.")
+    expect_spoken(other, "Next: Ann.")
     set_hidden(page, False)
     expect_scores(page, 1, 1)
     assert len(page.evaluate("spoken")) == 2
