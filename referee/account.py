@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from referee.labels import labeller
-from referee.record.names import printable
+from referee.record.names import before_number, printable
 from referee.rules.outcome import Call, JudgedPress, MissedRound, Outcome, Penalty, Question, RuledRound
 from referee.rules.stats import player_stats
 from referee.words import Label, house_rules, listed, minutes, phrase, say, verdict
@@ -98,7 +98,7 @@ def _in_columns(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def scoreline(scores: Mapping[str, int]) -> str:
-    return ", ".join(f"{player} {score}" for player, score in scores.items())
+    return ", ".join(f"{player}{before_number(player)}{score}" for player, score in scores.items())
 
 
 def _text(text: str, style: str = "") -> Text:

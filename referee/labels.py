@@ -1,7 +1,7 @@
 """What people call each token: its name, or else its colour and where it first lay. Never its number."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
@@ -18,10 +18,20 @@ ROWS, COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
 
 def labeller(outcome: Outcome, place: Place = "terminal") -> Label:
-    """For `referee.words.say`. No two tokens get the same words."""
-    language = language_at(place)
-    labels = _descriptions(outcome.game, language) | dict(outcome.token_names)
-    if (moose := outcome.game.moose) and moose not in outcome.token_names:
+    """For sentences, such as those of `referee.words.say`. No two tokens get the same words."""
+    return _labeller(outcome, place, lambda name: phrase("token_named", language_at(place), name=name))
+
+
+def captioner(outcome: Outcome, place: Place) -> Label:
+    """For a token that stands alone, as in a list, where its name needs no quotes."""
+    return _labeller(outcome, place, str)
+
+
+def _labeller(outcome: Outcome, place: Place, worded: Callable[[str], str]) -> Label:
+    language, moose = language_at(place), outcome.game.moose
+    names = {t: t for t in outcome.game.tokens if not is_unnamed(t)} | dict(outcome.token_names)
+    labels = _descriptions(outcome.game, language) | {token: worded(name) for token, name in names.items()}
+    if moose and moose not in outcome.token_names:
         labels[moose] = phrase("the_moose", language)
     return lambda token: labels.get(token) or undescribed(token, place)
 

@@ -26,7 +26,7 @@ def plural_form(language: Language, count: int) -> int:
 
 @dataclass(frozen=True)
 class Words:
-    """Every phrase in both languages, from lines such as `leads.en = "{name} leads"`."""
+    """Every phrase in both languages, from lines such as `wins.en = "{name} wins"`."""
 
     phrases: dict[str, dict[str, Phrase]]
 

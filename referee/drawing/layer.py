@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from referee.record.events import Place
-from referee.record.names import printable
+from referee.record.names import before_number, printable
 from referee.replay.hands import HandLabel
 
 # The replay page's colours.
@@ -42,7 +42,8 @@ class Layer:
         gap = self.text_px / 2
         x, y = self._chip((gap, gap), title, TEXT_COLOUR, CHIP_COLOUR) + gap, gap
         for player, value in chips.items():
-            text = f"{player[:LONGEST_SHOWN_NAME]}  {value}"
+            name = player[:LONGEST_SHOWN_NAME]
+            text = f"{name}{before_number(name)} {value}"
             if x + self._width(text) + 3 * gap > self.image.width:
                 x, y = gap, y + 4 * gap
             x = self._chip((x, y), text, DARK, self._colours[player]) + gap

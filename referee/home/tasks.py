@@ -5,7 +5,7 @@ from pathlib import Path
 
 from referee.cli import live
 from referee.cli.tournament import publish
-from referee.folder import PAGE, RECORD
+from referee.folder import PAGE, RECORD, SET
 from referee.home.games import Games, KeptGame
 from referee.jobs.job import Task
 from referee.judging_form import variant_flags
@@ -33,6 +33,11 @@ def flags_of(game: KeptGame) -> list[str]:
     flags = variant_flags(saved)
     if saved.seats and not saved.open_seats:
         flags.append("--players=" + ",".join(f"{player}@{clock}" for player, clock in saved.seats.items()))
+    # The game's own set has the ids and names of the one that was given, which may be gone.
+    if saved.given and (game.folder / SET).is_file():
+        flags.append(f"--set={game.folder / SET}")
+    if "moose" in saved.given:
+        flags.append(f"--moose={saved.moose}")
     flags += [f"--child={player}" for player in saved.children]
     return flags + [f"--head-start={player}={start_s}" for player, start_s in saved.head_starts_s.items()]
 

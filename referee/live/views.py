@@ -186,6 +186,7 @@ def _helpers(wording: GameWording) -> dict[str, object]:
         "tell": wording.tell,
         "picture": wording.picture,
         "label": wording.label,
+        "caption": wording.caption,
         "default_number": default_number,
         "verdict": wording.verdict,
         "name_pieces": partial(map, name_piece),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from markupsafe import Markup, escape
 
-from referee.labels import labeller
+from referee.labels import captioner, labeller
 from referee.languages import Language, Words
 from referee.live.status import Status
 from referee.live.store import GameSnapshot
@@ -14,7 +14,7 @@ from referee.options import Options
 from referee.record.events import RECORD_FORMAT, Game, NameToken
 from referee.rules.outcome import Amendment, Call, RuledRound
 from referee.seats import shown_name, with_names_shown
-from referee.words import Label, Part, decided_by, house_rules, listed, say
+from referee.words import Label, Part, decided_by, house_rules, listed, phrase, say
 
 
 def stage_of(game: GameSnapshot | None, status: Status | None) -> str:
@@ -94,13 +94,19 @@ class GameWording:
 
     def picture(self, token: str) -> Markup:
         if not self.game or token not in self.game.token_jpegs:
-            return Markup('<span class="token">{}</span>').format(self.label(token))
+            return Markup('<span class="token">{}</span>').format(self.caption(token))
         source = f"/pictures/{self.game.tag}/token/{self.game.record.game.tokens.index(token)}"
-        return Markup('<img class="token" src="{0}" alt="{1}" title="{1}">').format(source, self.label(token))
+        return Markup('<img class="token" src="{0}" alt="{1}" title="{1}">').format(
+            source, self.caption(token)
+        )
 
     @cached_property
     def label(self) -> Label:
         return labeller(self.game.outcome, self.language) if self.game else str
+
+    @cached_property
+    def caption(self) -> Label:
+        return captioner(self.game.outcome, self.language) if self.game else str
 
     @cached_property
     def _names(self) -> re.Pattern[str]:
@@ -115,4 +121,4 @@ class GameWording:
         if name not in self.game.token_jpegs:
             return escape(self.label(name))
         called = self.game.outcome.token_names.get(name)
-        return self.picture(name) + (f" {called}" if called else "")
+        return self.picture(name) + (f" {phrase('token_name', self.language, name=called)}" if called else "")

@@ -60,6 +60,7 @@ class Game(Line, frozen=True, tag="game"):
     excuse_misplaced: bool = False  # a token that already lay in the wrong place brings no further flag
     token_names: dict[Name, Name] = {}  # from a set that was named in an earlier game
     colours: dict[Name, Name] = {}  # of each token's picture, to tell of those that have no name
+    given: Names = ()  # "set" and "moose", if people gave them and the picture did not tell
     expects_end: bool = False  # a recording is judged, and the game is unfinished until an `end` line
     # For a record that begins in the middle of a game: who holds what, in the order won, and where it lies.
     owners: dict[Name, Name] = {}

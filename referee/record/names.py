@@ -27,6 +27,11 @@ def is_unnamed(token: str) -> bool:
     return re.fullmatch(r"t\d+", token) is not None
 
 
+def before_number(name: str) -> str:
+    """What parts a name from its score. With a space alone, "Player 1 3" would read as 13."""
+    return ": " if name[-1:].isdigit() else " "
+
+
 def printable(text: str) -> str:
     """Text that a terminal shows and does not obey."""
     return "".join("?" if unicodedata.category(c) in UNPRINTABLE else c for c in text)

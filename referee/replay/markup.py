@@ -8,8 +8,9 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from referee.labels import labeller
+from referee.labels import captioner, labeller
 from referee.languages import LANGUAGES, Language, Words
+from referee.record.names import before_number
 from referee.rules.outcome import Outcome
 from referee.seats import default_number, shown_name, with_names_shown
 from referee.words import Part, decided_by, house_rules, listed, minutes, phrase, say
@@ -29,7 +30,9 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(t=_label, phrase=_phrase, words=WORDS, asset=asset, shown_name=shown_name)
-    environment.filters.update(jpeg=jpeg_url, minutes=minutes, initial=initial, name=_name)
+    environment.filters.update(
+        jpeg=jpeg_url, minutes=minutes, initial=initial, name=_name, before_number=before_number
+    )
     return environment
 
 
@@ -70,6 +73,7 @@ def _label(key: str, names: tuple[str, ...] = (), **values: object) -> Markup:
 def wording(outcome: Outcome) -> dict[str, object]:
     """What templates need to tell of this game's tokens."""
     labels = {language: labeller(outcome, language) for language in LANGUAGES}
+    captions = {language: captioner(outcome, language) for language in LANGUAGES}
 
     def said(part: Part) -> Markup:
         return _in_both(lambda language: say(part, language, labels[language]))
@@ -84,8 +88,8 @@ def wording(outcome: Outcome) -> dict[str, object]:
             lambda language: "".join(f" · {r}" for r in house_rules(outcome.game, language))
         ),
         "decided_by": lambda call: _in_both(lambda language: decided_by(call, language)),
-        "label": lambda token: _in_both(lambda language: labels[language](token)),
-        "labels": labels,
+        "label": lambda token: _in_both(lambda language: captions[language](token)),
+        "labels": captions,
     }
 
 

@@ -70,6 +70,7 @@ def game_line(table: TableSeen, options: Options, players: Sequence[Player], lea
         source=options.source,
         seats={player.name: round(float(player.clock), 2) for player in players},
         open_seats=options.open_seats or not options.players,
+        given=tuple(name for name, value in (("set", options.set_path), ("moose", options.moose)) if value),
         positions={token: _place(place) for token, place in table.tokens.items()},
         excuse_misplaced=True,
         colours=colours_of(table.token_jpegs) if table.token_side == "colour" else {},

@@ -20,7 +20,6 @@ from referee.tournament.actions import DeskForm, carry_out, previewed
 from referee.tournament.cameras import CameraMonitor
 from referee.tournament.confirming import ANYTHING, Unconfirmed, make_change
 from referee.tournament.export import export_zip
-from referee.tournament.messages import decoded
 from referee.tournament.names import checked_name
 from referee.tournament.served_pages import ServedPages, download
 from referee.tournament.store import Change, Event, Store
@@ -30,6 +29,7 @@ from referee.tournament.wording import tell
 from referee.web.access import Access, may_change, small_body
 from referee.web.addresses import lan_addresses
 from referee.web.events import Changes
+from referee.web.messages import decoded
 from referee.web.pages import language_of
 from referee.web.server import Server
 

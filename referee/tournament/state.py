@@ -6,6 +6,7 @@ from typing import Literal
 
 from referee.house_rules import Handicap, Target
 from referee.record.events import TOKENS_TO_WIN, CloseCalls, Side
+from referee.record.names import before_number
 
 # More than twelve people cannot reach the middle of one table.
 TABLE_SIZES = range(2, 13)
@@ -119,7 +120,7 @@ class GameResult:
 
     def __str__(self) -> str:
         ranked = sorted(self.scores.items(), key=lambda score: (-score[1], score[0]))
-        return ", ".join(f"{name} {tokens}" for name, tokens in ranked)
+        return ", ".join(f"{name}{before_number(name)}{tokens}" for name, tokens in ranked)
 
 
 @dataclass(frozen=True)

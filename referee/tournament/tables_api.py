@@ -14,13 +14,13 @@ from referee.errors import Forbidden, Unavailable
 from referee.tournament import cameras
 from referee.tournament.client import Assignment, Heartbeat, Receipt
 from referee.tournament.confirming import ANYTHING, make_change
-from referee.tournament.messages import decoded
 from referee.tournament.parcel import Parcel, checked
 from referee.tournament.results import receive
 from referee.tournament.state import Tournament
 from referee.tournament.store import BadFile, Store
 from referee.tournament.wording import tell
 from referee.web.access import MAX_BODY_BYTES, small_body
+from referee.web.messages import decoded
 
 TABLES_PREFIX = "/api/table/"
 

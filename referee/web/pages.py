@@ -19,10 +19,12 @@ from starlette.staticfiles import StaticFiles
 from referee.errors import BadInput, explained
 from referee.languages import LANGUAGES, Language, Place, Words
 from referee.record.events import CHILD_HEAD_START_S
+from referee.record.names import before_number
 from referee.replay.markup import jpeg_url
 from referee.seats import shown_name
 from referee.user import home_page
 from referee.web.access import MAX_BODY_BYTES, Access, Guard, encodable, may_change, opens_a_page, small_body
+from referee.web.messages import decoded
 from referee.web.once import SharedResponse
 
 LANGUAGE_COOKIE = "moose_lang"
@@ -51,7 +53,7 @@ class Site:
         self.templates = Environment(
             loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
-        self.templates.filters.update(name=_name, jpeg=jpeg_url)
+        self.templates.filters.update(name=_name, jpeg=jpeg_url, before_number=before_number)
         self.templates.globals.update(child_head_start_s=CHILD_HEAD_START_S)
 
     def render(self, template: str, language: Language, /, **context: object) -> str:
@@ -95,10 +97,7 @@ def action(path: str, form: type[Form], act: Callable[[Form, Request], object]) 
     """Takes a form as JSON, and acts on it in a worker thread. What `act` returns is the answer."""
 
     async def answer(request: Request) -> Response:
-        try:
-            asked = msgspec.json.decode(await small_body(request, MAX_BODY_BYTES), type=form)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise BadInput("bad_request", cause=error) from None
+        asked = decoded(await small_body(request, MAX_BODY_BYTES), form, strict=True)
         return JSONResponse(await run_in_threadpool(act, asked, request) or {"ok": True})
 
     return Route(path, answer, methods=["POST"])

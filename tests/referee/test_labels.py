@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from referee.account import account
-from referee.labels import labeller
+from referee.labels import captioner, labeller
 from referee.languages import LANGUAGES
 from referee.record.evidence import EvidenceReader
 from referee.replay.page import render_replay
@@ -33,6 +33,7 @@ def test_a_token_goes_by_its_name_or_else_by_colour_and_place():
         "blue token no. 2 at the bottom right",
     ]
     assert labeller(outcome, "uk")("t01") == "червоний жетон угорі ліворуч"
+    assert (labeller(outcome, "uk")("t02"), captioner(outcome, "uk")("t02")) == ("жетон «pear»", "pear")
     for language in LANGUAGES:
         assert len(set(map(labeller(outcome, language), IDS))) == len(IDS)
 

@@ -22,4 +22,13 @@ part.addEventListener("keydown", (event) => {
   else event.target.blur();
 });
 
+document.getElementById("scores").addEventListener("click", ({ target }) => {
+  const field = document.getElementById(target.closest("[data-rename]")?.dataset.rename);
+  if (!field) return;
+  field.closest("details").open = true;
+  field.focus({ preventScroll: true });
+  field.select();
+  field.scrollIntoView({ block: "center" });
+});
+
 part.addEventListener("submit", (event) => event.preventDefault());

@@ -1,7 +1,8 @@
 """The folders behind My games, and the names of the files that are put there."""
 
 import os
-from pathlib import PurePosixPath, PureWindowsPath
+from dataclasses import replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import cv2
 import numpy as np
@@ -13,8 +14,10 @@ from referee.home.cameras import read_previews
 from referee.home.games import Games
 from referee.home.tasks import demo, flags_of
 from referee.home.uploads import safe_file_name, unused_path
+from referee.seeing.game_recorder import GameRecorder
 from referee.seeing.previews import print_previews
 from tests.referee.home.homes import keep_game
+from tests.referee.seeing.sightings import OPTIONS, card, table
 from tests.vision.sources.webcams import Bench, CheapCamera
 
 
@@ -52,6 +55,22 @@ def test_a_stopped_judging_is_done_again_with_the_same_players_and_rules(games):
     assert set(flags_of(games.newest_first()[0])) >= {
         *("--strict", "--target=5", "--players=Ann@6.0,Bob@12.0", "--child=Ann", "--head-start=Bob=0.1")
     }
+
+
+@pytest.mark.parametrize(
+    ("given", "again"),
+    [
+        ({}, []),
+        ({"set_path": Path("gone.mooseset")}, ["--set={}"]),
+        ({"moose": "200,120"}, ["--set={}", "--moose=key"]),
+    ],
+)
+def test_a_stopped_judging_keeps_the_set_and_the_moose_that_were_given(games, given, again):
+    (run := games.new_run("recording")).mkdir(parents=True)
+    GameRecorder(run, replace(OPTIONS, **given), expects_end=True).note([table(), card(1, "key")])
+    (own_set := run / "tokens.mooseset").touch()
+    flags = [flag for flag in flags_of(games.newest_first()[0]) if flag.startswith(("--set", "--moose"))]
+    assert flags == [flag.format(own_set) for flag in again]
 
 
 def test_a_demo_that_was_stopped_is_made_again(tmp_path):

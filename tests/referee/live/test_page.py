@@ -41,14 +41,14 @@ def test_setting_up_a_real_table(page, tmp_path):
         page.keyboard.type("Ann, Jr @ home")
         page.get_by_label("The Moose rule").uncheck()
         eventually(lambda: not table.game.store.status.options.moose_rule)
-        expect(page.locator(".draw")).to_contain_text("leads first")
+        expect(page.locator(".draw")).to_contain_text("turns first")
         button(page, "Draw lots").click()
         expect(page.locator(".draw")).to_contain_text("out of turn")
 
         options = table.game.store.status.options
         assert [player.name for player in options.players] == ["Оля", "Ann, Jr @ home"]
         assert (options.moose_rule, options.card_side) == (False, None)
-        expect(page.locator(".draw")).to_contain_text(f"{options.leader} leads first")
+        expect(page.locator(".draw")).to_contain_text(f"{options.leader} turns first")
 
 
 def test_rounds_are_shown_and_spoken(page, table):
@@ -58,7 +58,7 @@ def test_rounds_are_shown_and_spoken(page, table):
     expect(page.locator("#round")).to_be_hidden()
     table.press((BOB, "key", 1.0), (ANN, "key", 1.3))
     expect_scores(page, 0, 1)
-    expect(page.locator("h1")).to_have_text("Bob leads")
+    expect(page.locator("h1")).to_have_text("Bob turns the card")
     expect(page.locator("#round")).to_contain_text("300 ms ahead of Ann")
     expect_spoken(page, "key: Bob first.", "Next: Bob.")
 
@@ -124,7 +124,7 @@ def test_ukrainian_is_remembered(page, table):
     table.play((BOB, "key", 1.0))
     visit(page, table.url)
     page.get_by_role("link", name="Українська").click()
-    expect(page.locator("h1")).to_have_text("Веде Bob")
+    expect(page.locator("h1")).to_have_text("Картку відкриває Bob")
     visit(page, table.url)
     table.play((ANN, "moose", 1.0), (BOB, "moose", 1.002))
     expect(page.locator("#finish")).to_contain_text("Хто раніше?")

@@ -43,8 +43,8 @@ def test_the_only_known_player_is_not_told_to_lead_again(open_table):
         table.see(SeatFound(0, 6.0))
         table.play((ANN, "key", 1.0))
         page = table.http.get("/").text
-        assert "The next player leads" in page
-        assert "Player 1 leads" not in page
+        assert "The next player turns" in page
+        assert "Player 1 turns" not in page
 
 
 class Recording:

@@ -6,12 +6,12 @@ import msgspec
 
 from referee.errors import BadInput
 
-Message = TypeVar("Message", bound=msgspec.Struct)
+Message = TypeVar("Message")
 
 
-def decoded(body: bytes, kind: type[Message]) -> Message:
-    """Not strict, because a form gives its numbers as text."""
+def decoded(body: bytes, kind: type[Message], strict: bool = False) -> Message:
+    """Unless it is `strict`, it takes numbers as text, which is how an HTML form gives them."""
     try:
-        return msgspec.json.decode(body, type=kind, strict=False)
+        return msgspec.json.decode(body, type=kind, strict=strict)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise BadInput("bad_request", cause=error) from None
