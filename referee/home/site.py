@@ -29,6 +29,7 @@ from referee.judging_form import PlayerForms, player_flags, players_of, variant_
 from referee.languages import Language
 from referee.live.exports import film
 from referee.replay.page import write_replay
+from referee.season.people import MOST_PEOPLE_OFFERED, known_people
 from referee.tournament.state import Variant
 from referee.web.access import Access
 from referee.web.pages import EmptyForm, Form, Site, action, language_of
@@ -107,6 +108,7 @@ class Home:
             Route("/jobs/{id}/file", self._job_file),
             Route("/games/replay", self._replay_file),
             Route("/api/jobs/{id}", self._job_state),
+            Route("/api/people", self._people),
             Route("/api/cameras", self._cameras),
             Route("/api/recordings/{id}", self._receive, methods=["PUT"]),
             self.action("/api/play", PlayForm, self._play),
@@ -176,6 +178,12 @@ class Home:
     def _judge_page(self, request: Request) -> dict[str, object]:
         last, waiting = remembered_rules(), self.games.find(request.query_params.get("id", ""))
         return {"waiting": waiting, "usual": Variant(target=last.target, close_calls=last.close_calls)}
+
+    def _people(self, _: Request) -> Response:
+        """Apart from the page, since many games take a while to read."""
+        known = known_people(self.games.folder)[:MOST_PEOPLE_OFFERED]
+        people = [{"name": p.name, "head_start_s": p.head_start_s, "is_child": p.is_child} for p in known]
+        return JSONResponse({"people": people})
 
     def _new_recording(self, form: RecordingForm) -> str:
         if not 0 < len(form.sizes) <= uploads.MOST_UPLOADS or max(form.sizes) > uploads.LARGEST_UPLOAD_BYTES:

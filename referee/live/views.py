@@ -31,6 +31,7 @@ from referee.replay.finish import render_finish
 from referee.rules.outcome import Amendment, Call, Misplaced, Outcome, RuledRound
 from referee.rules.round import fixed_moose
 from referee.rules.stats import player_stats
+from referee.season.people import MOST_PEOPLE_OFFERED
 from referee.seats import HOURS, default_number
 from referee.seeing.table_view import SLOW_HZ, TableView
 from referee.web.pages import Site
@@ -40,7 +41,6 @@ SEAT_CHOICES = [half / 2 for half in range(2, 2 * HOURS + 2)]
 ALWAYS_ON_PICTURE = ("no_deck", "too_bright", "slow")
 MOST_TIPS = 2  # more would hide the table
 MOST_QUESTION_FRAMES = 4  # as many as fit side by side on a phone
-MOST_PEOPLE_OFFERED = 20  # a club, and no more than the eye can search
 KINDS_OF_VIEWER = 8  # two languages and two roles, on two pages
 
 

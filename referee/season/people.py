@@ -14,6 +14,8 @@ from referee.season.spellings import Spellings
 from referee.tournament.names import name_key
 from referee.user import data_folder
 
+MOST_PEOPLE_OFFERED = 20  # a club, and no more than the eye can search
+
 
 @dataclass(frozen=True)
 class Person:

@@ -10,6 +10,7 @@ from referee.cli import main
 from referee.home.site import ACCESS, Home
 from referee.seats import Player
 from referee.web.server import Server
+from tests.referee.home.homes import keep_game
 from tests.referee.live.tables import eventually
 
 
@@ -40,3 +41,19 @@ def test_the_page_s_house_rules_reach_the_judge_and_are_remembered(page, tmp_pat
     (options,) = judged
     assert (options.target, options.close_calls, options.strict) == (4, "likeliest", False)
     assert options.players == (Player("Оля", 6, 0.3, is_child=True), Player("--strict=1", 10, 0.1))
+
+
+def test_people_from_earlier_games_are_seated_with_one_tap(page, tmp_path):
+    record = keep_game(tmp_path / "games" / "a-live", ("Ann", "<b>Bob")) / "game.jsonl"
+    rules = '"format": 1, "children": ["Ann"], "head_starts": {"<b>Bob": 0.25}'
+    record.write_text(record.read_text().replace('"format": 1', rules))
+    with closing(Server(ACCESS, 0)) as server, server.serving(Home(tmp_path, "", threading.Event()).app()):
+        page.goto(f"{server.url}judge")
+        page.get_by_text("Гравці, діти й фора").click()
+        for name in ("<b>Bob", "Ann"):
+            page.get_by_role("button", name=f"+ {name}").click()
+        expect(page.get_by_role("group", name="Уже грали")).to_be_hidden()
+        assert page.evaluate("import('/static/seating.js').then((seating) => seating.players())") == [
+            {"name": "<b>Bob", "clock": 6, "is_child": False, "head_start_s": 0.25},
+            {"name": "Ann", "clock": 12, "is_child": True, "head_start_s": 0.3},
+        ]
