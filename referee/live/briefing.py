@@ -101,7 +101,9 @@ class _Sentences:
         others = (c.token for c in self.ruled.calls if c.token != token and (c.is_open or _result_of(c)))
         word = self._word_for(token)
         if any(word in (None, self._word_for(other)) for other in others):
-            return Piece(self.announcer.token_words(self.outcome, self.ruled, token), word and word.clip)
+            return Piece(
+                self.announcer.token_words(self.outcome, self.ruled, token), word.clip if word else None
+            )
         return word
 
     def _word_for(self, token: str) -> Piece | None:
@@ -112,7 +114,7 @@ class _Sentences:
         word = phrase_piece(words, language, colour) if colour in COLOURS else None
         name = self.outcome.token_names.get(token)
         # Nobody records 45 names, so a recorded voice goes by the colour.
-        return Piece(name, word and word.clip) if name else word
+        return Piece(name, word.clip if word else None) if name else word
 
 
 def _result_of(call: Call) -> str | None:

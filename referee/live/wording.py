@@ -90,7 +90,11 @@ class GameWording:
             # The name is plain text here, even if it is some token's id.
             return self.picture(part.correction.token) + f" {say(part, self.language, self.label)}"
         pieces = self._names.split(say(part, self.language))
-        return Markup("").join(self._name(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+        # Between the names may stand a former one, such as "Player 1".
+        return Markup("").join(
+            self._name(piece) if n % 2 else with_names_shown(piece, self.language)
+            for n, piece in enumerate(pieces)
+        )
 
     def picture(self, token: str) -> Markup:
         if not self.game or token not in self.game.token_jpegs:

@@ -22,7 +22,7 @@ READABLE = """() => {
   const shown = [...document.body.querySelectorAll("*")].filter((each) => each.checkVisibility());
   const names = ["title", "alt", "aria-label", "placeholder"];
   const said = shown.flatMap((each) => names.map((name) => each.getAttribute(name)));
-  return [document.body.innerText, ...said].join("\\n");
+  return [document.title, document.body.innerText, ...said].join("\\n");
 }"""
 
 

@@ -5,8 +5,11 @@
   const numbered = new Map();
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) if (/\bPlayer \d/.test(texts.currentNode.data)) numbered.set(texts.currentNode, texts.currentNode.data);
-  // A picture's description or tooltip is in English, and its data-uk holds the Ukrainian.
-  const described = [...document.querySelectorAll("[data-uk]")].map((each) => [each, each.alt ? "alt" : "title", each.alt || each.title]);
+  // The page's title, a picture's description and a tooltip are in English, and data-uk holds the Ukrainian.
+  const described = [...document.querySelectorAll("[data-uk]")].map((each) => {
+    const name = { TITLE: "text", IMG: "alt" }[each.tagName] ?? "title";
+    return [each, name, each[name]];
+  });
   function speak(language) {
     for (const [each, name, english] of described) each[name] = language === "uk" ? each.dataset.uk : english;
     for (const [node, text] of numbered) node.data = language === "uk" ? text.replace(/\bPlayer (?=\d)/g, "Гравець ") : text;
