@@ -29,8 +29,8 @@ def name_piece(name: str, number: int | None = None) -> Piece:
 
 
 def phrase_piece(words: Words, language: Language, key: str, chime: str | None = None) -> Piece:
-    text = words.say(language, f"short_{key}", name="")
-    return Piece(re.sub(r"^\W+|\W+$", "", text).capitalize(), f"{language}-{key}", chime)
+    text = re.sub(r"^\W+|\W+$", "", words.say(language, f"short_{key}", name=""))
+    return Piece(text[:1].upper() + text[1:], f"{language}-{key}", chime)
 
 
 def in_pieces(

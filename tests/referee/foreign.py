@@ -9,7 +9,7 @@ TECHNICAL = re.compile(
 # Names of products, keys and formats, which Ukrainian writes in Latin letters too.
 NAMES = re.compile(
     r"\b(?:Wi-Fi|QR|Windows|macOS|Python|Android|iPhone|Chrome|Safari|Excel|OpenSkill|Shift|VPN|USB|IP|RTSP|HTTP"
-    r"|PDF|CSV|UTF|MP4|zip|xlsx|ods|Letter|OBS|Eng)\b"
+    r"|PDF|CSV|JSON|UTF|MP4|zip|xlsx|ods|Letter|OBS|Eng)\b"
 )
 
 
