@@ -1,4 +1,4 @@
-"""From sighted hands to labelled features: other proportions, other habits, and a motion for each."""
+"""From sighted hands to labelled features, with other proportions and other habits."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,46 +9,29 @@ from numpy.random import Generator
 from models.renders import Sighting
 from samples.skeleton import Pose
 from vision.kinds import Array
-from vision.press_form import KNUCKLES, Features, Form, Motion, features, in_hand_frame
+from vision.press_form import KNUCKLES, Features, features, in_hand_frame
 
-# What each pose may be doing, as often as it is listed. A token can be dragged, and any hand can hover.
-DOINGS: dict[Pose, tuple[Form, ...]] = {
-    "three_fingers": ("three_fingers",) * 6 + ("hover", "carry"),
-    "one_finger": ("other_press",) * 6 + ("hover", "carry"),
-    "flat_palm": ("other_press",) * 6 + ("hover",),
-    "fist": ("other_press",) * 6 + ("hover",),
-    "open": ("hover",),
-    "carrying": ("carry",) * 6 + ("three_fingers",),  # at rest, a claw has all three fingers down
-}
+FAIR_POSES: tuple[Pose, ...] = ("three_fingers", "carrying")  # a claw has all three fingers down
 FOLDS = ((2, 3), (1, 2, 3), (0, 2, 3))  # the fingers drawn back when only two press, or one
 FOLDED_SHARE = 0.15  # of three-finger hands are made into such presses
-CAMERA_MM = (600, 1300)
-SIZE_NOISE = 0.012  # of a hand's measured size
 
 
 @dataclass(frozen=True)
 class Example:
     features: Features
-    form: Form
-
-
-def as_seen(sightings: Iterable[Sighting], rng: Generator) -> Iterator[Example]:
-    """For testing: MediaPipe's landmarks untouched, once for each thing that the pose may be doing."""
-    for each in sightings:
-        for form in dict.fromkeys(DOINGS[each.pose]):
-            yield Example(features(each.landmarks, _motion(form, rng)), form)
+    is_fair: bool
 
 
 def varied(sightings: Iterable[Sighting], copies: int, rng: Generator) -> Iterator[Example]:
     for each in sightings:
         for _ in range(copies):
-            form = DOINGS[each.pose][rng.integers(len(DOINGS[each.pose]))]
+            is_fair = each.pose in FAIR_POSES
             reaches = _reaches(each.pose, rng)
-            if form == "three_fingers" and rng.random() < FOLDED_SHARE:
+            if each.pose == "three_fingers" and rng.random() < FOLDED_SHARE:
                 reaches[list(FOLDS[rng.integers(len(FOLDS))])] *= rng.uniform(0.15, 0.55)
-                form = "other_press"
+                is_fair = False
             points = _reshaped(in_hand_frame(each.landmarks), reaches, rng)
-            yield Example(features(points, _motion(form, rng)), form)
+            yield Example(features(points), is_fair)
 
 
 def _reaches(pose: Pose, rng: Generator) -> Array:
@@ -72,19 +55,3 @@ def _reshaped(points: Array, reaches: Array, rng: Generator) -> Array:
     reshaped = np.column_stack([joints.real * rng.normal(1, 0.08), joints.imag])
     reshaped[0] += rng.normal(0, (0.06, 0.1))  # the wrist is often guessed: under a sleeve, or out of view
     return reshaped + rng.normal(0, 0.015, reshaped.shape)
-
-
-def _motion(form: Form, rng: Generator) -> Motion:
-    """Drawn from the ranges in which the simulator's players hover, land, skid and carry."""
-    level, unmoved = rng.normal(1, SIZE_NOISE), abs(rng.normal(0, 0.04))
-    if form == "hover":
-        if rng.random() < 0.3:  # passing over
-            return Motion(rng.uniform(2, 12), 0, level, unmoved)
-        return Motion(abs(rng.normal(0, 0.6)), rng.uniform(0, 0.3), level, unmoved)
-    lowered = level - rng.uniform(15, 70) / rng.uniform(*CAMERA_MM)
-    if form == "carry":
-        rest_s = rng.choice([0, rng.uniform(0, 0.5)])
-        return Motion(rng.uniform(0, 8) * (rest_s == 0), rest_s, rng.uniform(0.92, 1.08), rng.uniform(0.5, 3))
-    if rng.random() < 0.2:  # skidding
-        return Motion(rng.uniform(0, 2), rng.uniform(0, 0.2), lowered, rng.uniform(0, 0.3))
-    return Motion(abs(rng.normal(0, 0.25)), rng.uniform(0.05, 1.2), lowered, unmoved)

@@ -7,7 +7,7 @@ from typing import Any
 
 from models.examples import Example
 from vision.kinds import UnusableInput
-from vision.press_form import MOTION_FEATURES, POSE_FEATURES, at_rest
+from vision.press_form import POSE_FEATURES
 
 Line = dict[str, Any]
 
@@ -82,19 +82,16 @@ def _standing(lines: list[Line]) -> list[Line]:
 
 
 def _labelled(press: Line, corrections: list[Line]) -> list[Example]:
-    seen = tuple(float(value) for value in press["features"])
-    if len(seen) != POSE_FEATURES + MOTION_FEATURES or not all(abs(value) < 10 for value in seen):
+    seen = tuple(float(value) for value in press["features"][:POSE_FEATURES])  # older records have more
+    if len(seen) != POSE_FEATURES or not all(abs(value) < 10 for value in seen):
         raise ValueError("these are not this classifier's features")
     fair, copies = press.get("three_fingers", True), 1
     for each in (each for each in corrections if _is_about(each, press)):
-        if each["type"] == "void_round":
+        if each["type"] in ("void_round", "void_press"):
             return []
-        if each["type"] == "void_press":
-            return [Example(seen, "hover")]
         if each["type"] == "fix_form" or (each.get("kind") == "bad_form" and not fair):
             fair, copies = each.get("three_fingers", True), CORRECTION_WEIGHT
-    # At rest, because that is how the referee asks about a press's form.
-    return [Example(at_rest(seen), "three_fingers" if fair else "other_press")] * copies
+    return [Example(seen, bool(fair))] * copies
 
 
 def _is_about(correction: Line, press: Line) -> bool:

@@ -27,7 +27,6 @@ VARIETIES: tuple[tuple[Pose, Pose, float], ...] = (
     ("one_finger", "three_fingers", 0.4),
     ("flat_palm", "open", 0.2),
     ("fist", "carrying", 0.2),
-    ("open", "three_fingers", 0.8),
     ("carrying", "three_fingers", 0.2),
 )
 VIEWS = 2  # of each stance; drawing a new one costs more than a new view
@@ -50,10 +49,7 @@ def sightings(people: range, surfaces: tuple[Surface, ...]) -> Iterator[Sighting
             for pose, towards, most in VARIETIES:
                 stance = Stance(pose, towards, rng.uniform(0, most))
                 for _ in range(VIEWS):
-                    height_mm = rng.uniform(25, 70) if pose == "open" else 0
-                    view = closeup(
-                        stance, build, rng.getrandbits(32), height_mm, rng.choice(surfaces), PX_PER_MM
-                    )
+                    view = closeup(stance, build, rng.getrandbits(32), 0, rng.choice(surfaces), PX_PER_MM)
                     found = finder.find_at(_as_filmed(view, person + 1, rng), *_aim(view, rng))
                     if found is not None:
                         yield Sighting(pose, found)

@@ -12,12 +12,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
-from models.examples import Example, as_seen, varied
+from models.examples import Example, varied
 from models.games import examples_from
 from models.renders import Sighting, sightings
 from samples.kinds import Surface
 from vision.kinds import UnusableInput
-from vision.press_form import AT_REST, FORMS, PressModel, features
+from vision.press_form import PressModel, features
 
 SHIPPED_PRESS_MODEL = Path(__file__).parents[1] / "vision" / "press_form.json"
 TRAINING_TABLES: tuple[Surface, ...] = ("cloth", "wood")
@@ -37,27 +37,18 @@ def fit(examples: Sequence[Example], seed: int) -> PressModel:
     mean, spread = values.mean(axis=0), values.std(axis=0)
     # One thread, so that sums come out the same on any number of cores.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        network.fit((values - mean) / spread, [FORMS.index(each.form) for each in examples])
+        network.fit((values - mean) / spread, [each.is_fair for each in examples])
     (weights, biases), *later = zip(network.coefs_, network.intercepts_, strict=True)
     # The scaling is folded into the first layer, so that the file holds layers alone.
     return PressModel(((weights / spread[:, None], biases - (mean / spread) @ weights), *later))
 
 
-def report(model: PressModel, unseen: Sequence[Sighting], seed: int) -> str:
-    """The two tables of the model card."""
-    calls: Counter[tuple[str, str]] = Counter()
-    for each in as_seen(unseen, np.random.default_rng(seed)):
-        chances = model.chances(each.features)
-        calls[each.form, max(FORMS, key=chances.__getitem__)] += 1
-    poses = Counter(each.pose for each in unseen if each.pose != "open")
-    voided = Counter(each.pose for each in unseen if model.is_bad_form(features(each.landmarks, AT_REST)))
-    confusion = [(true, *(calls[true, called] for called in FORMS)) for true in FORMS]
-    forms = [(pose, count, voided[pose]) for pose, count in poses.items()]
-    return _table(("true \\ called", *FORMS), confusion) + "\n" + _table(("pose", "hands", "bad form"), forms)
-
-
-def _table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in (head, ["---"] * len(head), *rows))
+def report(model: PressModel, unseen: Sequence[Sighting]) -> str:
+    """The table of the model card."""
+    poses = Counter(each.pose for each in unseen)
+    voided = Counter(each.pose for each in unseen if model.is_bad_form(features(each.landmarks)))
+    rows = (f"| {pose} | {count} | {voided[pose]} |\n" for pose, count in poses.items())
+    return "| pose | hands | bad form |\n| --- | --- | --- |\n" + "".join(rows)
 
 
 def train(
@@ -82,7 +73,7 @@ def train(
     model = fit([*varied(seen, COPIES, np.random.default_rng(seed)), *own], seed)
     (out or SHIPPED_PRESS_MODEL).write_text(model.to_json(), encoding="utf-8")
     unseen = list(sightings(range(first + MOST_PEOPLE, first + MOST_PEOPLE + people // 4), TEST_TABLES))
-    typer.echo(report(PressModel.load(out or SHIPPED_PRESS_MODEL), unseen, seed))
+    typer.echo(report(PressModel.load(out or SHIPPED_PRESS_MODEL), unseen))
 
 
 def _check_out(out: Path | None, games: Sequence[Path]) -> None:

@@ -1,21 +1,20 @@
-"""What a hand over a token is doing, from its landmarks and motion. models/README.md is the model's card."""
+"""Whether a hand on a token presses with three fingers. models/README.md is the model's card."""
 
 import json
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Literal, get_args
 
 import numpy as np
 
 from vision.kinds import Array, UnusableInput
 
-Form = Literal["three_fingers", "other_press", "hover", "carry"]
-FORMS: tuple[Form, ...] = get_args(Form)
 Features = tuple[float, ...]
+Layers = tuple[tuple[Array, Array], ...]  # the weights and biases of each
 
-PRESS_MODEL_FORMAT = 1  # of the weights' file, and of the features that they expect
-POSE_FEATURES, MOTION_FEATURES = 20, 4
+PRESS_MODEL_FORMAT = 2  # of the weights' file, and of the features that they expect
+POSE_FEATURES = 20
+FORMAT_1_AT_REST = (0.0, 1.0, -0.4, 0.0)  # that format also took a motion, and was always given this one
 MAX_FILE_BYTES = 5_000_000  # hundreds of times the shipped weights
 SURE = 0.9  # voiding a fair press is far worse than letting a sloppy one stand
 
@@ -24,23 +23,7 @@ THUMB_TIP = 4
 MAX_FINGER_REACH = 3.0  # palm lengths; only landmarks that have collapsed go beyond
 
 
-@dataclass(frozen=True)
-class Motion:
-    speed: float  # of the fingertips, in token widths a second
-    rest_s: float  # how long they have stayed
-    drop: float  # apparent size now / at the end of the approach; below 1 when lowered
-    token_shift: float  # token widths that the token under them has moved
-
-    def scaled(self) -> Features:
-        """Capped where more says nothing new, so that no value lies outside what was trained on."""
-        values = self.speed / 4, self.rest_s / 0.5, (self.drop - 1) / 0.1, self.token_shift
-        return tuple(np.clip(values, -1, 1).tolist())
-
-
-AT_REST = Motion(speed=0.0, rest_s=0.5, drop=0.96, token_shift=0.0)
-
-
-def features(landmarks: Array, motion: Motion) -> Features:
+def features(landmarks: Array) -> Features:
     """The same for a hand that is turned, mirrored or scaled. MediaPipe's z is too loose to use."""
     points = in_hand_frame(landmarks)
     knuckles, tips = points[KNUCKLES], points[TIPS]
@@ -54,9 +37,7 @@ def features(landmarks: Array, motion: Motion) -> Features:
         [np.linalg.norm(points[THUMB_TIP] - tips[0]), knuckles[3, 0] - knuckles[0, 0]],
         [np.ptp(reach[:3]), reach[:3].max()],
     )
-    values = np.concatenate(
-        [np.clip(np.concatenate(pose), -MAX_FINGER_REACH, MAX_FINGER_REACH), motion.scaled()]
-    )
+    values = np.clip(np.concatenate(pose), -MAX_FINGER_REACH, MAX_FINGER_REACH)
     return tuple(np.nan_to_num(values).round(3).tolist())
 
 
@@ -70,9 +51,9 @@ def in_hand_frame(landmarks: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class PressModel:
-    """A small neural network: weights and biases for each layer, with ReLU between and softmax after."""
+    """A small neural network with ReLU between its layers. It gives the log odds that a press is fair."""
 
-    layers: tuple[tuple[Array, Array], ...]
+    layers: Layers
 
     @classmethod
     def load(cls, path: Path | None = None) -> "PressModel":
@@ -83,7 +64,10 @@ class PressModel:
                 stored = json.loads(file.read(MAX_FILE_BYTES))
             if stored["format"] > PRESS_MODEL_FORMAT:
                 raise UnusableInput("model_newer", path=source)
-            return cls(_checked(stored["layers"]))
+            if stored["format"] == 1:
+                inputs = POSE_FEATURES + len(FORMAT_1_AT_REST)
+                return cls(_from_format_1(_checked(stored["layers"], inputs, 4)))
+            return cls(_checked(stored["layers"], POSE_FEATURES, 1))
         except OSError as error:
             raise UnusableInput("model_unreadable", path=source, cause=error.strerror) from error
         except (ValueError, LookupError, TypeError, RecursionError, OverflowError) as error:
@@ -91,33 +75,35 @@ class PressModel:
 
     def to_json(self) -> str:
         layers = [{"weights": w.round(4).tolist(), "biases": b.round(4).tolist()} for w, b in self.layers]
-        return json.dumps({"format": PRESS_MODEL_FORMAT, "forms": FORMS, "layers": layers}) + "\n"
+        return json.dumps({"format": PRESS_MODEL_FORMAT, "layers": layers}) + "\n"
 
-    def chances(self, features: Features) -> dict[Form, float]:
+    def bad_form_chance(self, features: Features) -> float:
         values = np.array(features)
         for weights, biases in self.layers[:-1]:
             values = np.maximum(values @ weights + biases, 0)
-        scores = values @ self.layers[-1][0] + self.layers[-1][1]
-        odds = np.exp(scores - scores.max())
-        return dict(zip(FORMS, (odds / odds.sum()).tolist(), strict=True))
+        log_odds = values @ self.layers[-1][0] + self.layers[-1][1]
+        return float(np.exp(-np.logaddexp.reduce([0.0, *log_odds])))
 
     def is_bad_form(self, features: Features, sure: float = SURE) -> bool:
         """For a hand that is known to have landed. True only when sure, and never without landmarks."""
-        return bool(features) and self.chances(at_rest(features))["other_press"] >= sure
+        return bool(features) and self.bad_form_chance(features) >= sure
 
 
-def at_rest(features: Features) -> Features:
-    """The same pose, lying still on a token."""
-    return (*features[:POSE_FEATURES], *AT_REST.scaled())
-
-
-def _checked(stored: list[dict[str, object]]) -> tuple[tuple[Array, Array], ...]:
+def _checked(stored: list[dict[str, object]], inputs: int, outputs: int) -> Layers:
     layers = tuple((np.array(each["weights"], float), np.array(each["biases"], float)) for each in stored)
-    width = POSE_FEATURES + MOTION_FEATURES
+    width = inputs
     for weights, biases in layers:
         if weights.shape != (width, *biases.shape) or not np.isfinite(weights + biases).all():
             raise ValueError("the layers do not fit together")
         (width,) = biases.shape
-    if width != len(FORMS):
-        raise ValueError("the last layer does not give the forms")
+    if width != outputs:
+        raise ValueError("the last layer has another size")
     return layers
+
+
+def _from_format_1(layers: Layers) -> Layers:
+    """It scored four forms, of which the second was bad. The other three become three ways to be fair."""
+    (weights, biases), *later = layers
+    at_rest = weights[:POSE_FEATURES], biases + FORMAT_1_AT_REST @ weights[POSE_FEATURES:]
+    *earlier, (weights, biases) = at_rest, *later
+    return (*earlier, (weights[:, [0, 2, 3]] - weights[:, [1]], biases[[0, 2, 3]] - biases[1]))

@@ -8,7 +8,7 @@ from referee.record.events import FixForm
 from samples.skeleton import Stance, skeleton
 from tests.models.test_games import game
 from vision.kinds import UnusableInput
-from vision.press_form import AT_REST, PressModel, features
+from vision.press_form import PressModel, features
 
 
 def hand(pose):
@@ -16,7 +16,7 @@ def hand(pose):
 
 
 def test_a_seed_fixes_the_weights():
-    seen = [Sighting(pose, hand(pose)) for pose in ("three_fingers", "fist", "open", "carrying")]
+    seen = [Sighting(pose, hand(pose)) for pose in ("three_fingers", "fist", "carrying")]
     first, again, other = (
         fit(list(varied(seen, 50, np.random.default_rng(s))), s).to_json() for s in (1, 1, 2)
     )
@@ -24,13 +24,13 @@ def test_a_seed_fixes_the_weights():
 
 
 def test_a_corrected_game_changes_the_call(tmp_path, capsys):
-    pointing = features(hand("one_finger"), AT_REST)
+    pointing = features(hand("one_finger"))
     folder = game(tmp_path, FixForm(2, "Bob", "left", "key", three_fingers=True), features=pointing)
     train([folder], out=tmp_path / "ours.json", people=4)
     ours = PressModel.load(tmp_path / "ours.json")
     assert PressModel.load().is_bad_form(pointing)
-    assert ours.chances(pointing)["three_fingers"] > 0.5
-    assert ours.chances(features(hand("flat_palm"), AT_REST))["other_press"] > 0.5
+    assert ours.bad_form_chance(pointing) < 0.5
+    assert ours.bad_form_chance(features(hand("flat_palm"))) > 0.5
     assert "| three_fingers |" in capsys.readouterr().out
 
 

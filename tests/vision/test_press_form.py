@@ -11,21 +11,16 @@ from models.renders import sightings
 from samples.skeleton import Stance, skeleton
 from tests.vision.refusals import refused
 from vision.perceive.mediapipe_hands import HandFinder
-from vision.press_form import AT_REST, Motion, PressModel, features
+from vision.press_form import PressModel, features
 from vision.sources.video import Video
 
 FOOTAGE = Path(__file__).parents[2].parent / "shared" / "footage"
 MODEL = PressModel.load()
+CHANCES_OF_FORMAT_1 = {'three_fingers': 2.1046e-05, 'one_finger': 0.999576, 'flat_palm': 0.999854, 'open': 0.944989, 'carrying': 0.0487869}
 
 
 def hand(pose):
     return skeleton(Stance(pose), False, 0).joints_mm
-
-
-def call(pose, motion):
-    chances = MODEL.chances(features(hand(pose), motion))
-    assert sum(chances.values()) == pytest.approx(1)
-    return max(chances, key=chances.get)
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
@@ -33,45 +28,44 @@ def call(pose, motion):
 def test_features_ignore_turning_scale_mirroring_and_place(angle, scale, mirrored, shift):
     turn = np.array([[np.cos(angle), np.sin(angle), 0], [-np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
     moved = hand("one_finger") * (-1 if mirrored else 1, 1, 1) @ turn * scale + shift
-    assert features(moved, AT_REST) == pytest.approx(features(hand("one_finger"), AT_REST), abs=0.0011)
+    assert features(moved) == pytest.approx(features(hand("one_finger")), abs=0.0011)
 
 
 @pytest.mark.parametrize(
-    ("pose", "motion", "form"),
-    [
-        ("three_fingers", AT_REST, "three_fingers"),
-        ("three_fingers", Motion(1.0, 0.1, 0.95, 0.2), "three_fingers"),
-        ("one_finger", AT_REST, "other_press"),
-        ("three_fingers", Motion(0.5, 0.1, 1.0, 0), "hover"),
-        ("open", Motion(9, 0, 1.0, 0), "hover"),
-        ("carrying", Motion(3, 0, 1.0, 2), "carry"),
-    ],
+    ("pose", "is_bad"), [("three_fingers", False), ("carrying", False), ("one_finger", True), ("fist", True)]
 )
-def test_pose_and_motion_decide_together(pose, motion, form):
-    assert call(pose, motion) == form
+def test_the_pose_decides(pose, is_bad):
+    assert MODEL.is_bad_form(features(hand(pose))) == is_bad
 
 
 def test_on_new_hands_bad_form_is_caught_and_fair_presses_stand():
     seen = list(sightings(range(900, 904), ("checked",)))
-    voided = {pose: [] for pose in ("three_fingers", "one_finger", "flat_palm", "fist", "carrying", "open")}
+    voided = {pose: [] for pose in ("three_fingers", "one_finger", "flat_palm", "fist", "carrying")}
     for each in seen:
-        voided[each.pose].append(MODEL.is_bad_form(features(each.landmarks, AT_REST)))
+        voided[each.pose].append(MODEL.is_bad_form(features(each.landmarks)))
     assert len(voided["three_fingers"]) >= 28
     assert sum(voided["three_fingers"]) <= 1
     assert np.mean(voided["one_finger"] + voided["flat_palm"] + voided["fist"]) >= 0.75
 
 
 def test_doubt_favours_the_player():
-    unsure = PressModel(((np.zeros((24, 4)), np.log([0.2, 0.78, 0.01, 0.01])),))
-    assert not unsure.is_bad_form(features(hand("one_finger"), AT_REST))
+    unsure = PressModel(((np.zeros((20, 1)), np.log([0.22 / 0.78])),))
+    assert unsure.bad_form_chance((0.0,) * 20) == pytest.approx(0.78)
+    assert not unsure.is_bad_form(features(hand("one_finger")))
     assert not MODEL.is_bad_form(())
-    assert np.isfinite(features(np.zeros((21, 3)), AT_REST)).all()
+    assert np.isfinite(features(np.zeros((21, 3)))).all()
 
 
-def test_a_file_of_format_1_opens(tmp_path):
-    layer = {"weights": [[0, 0, 0, 0]] * 24, "biases": [0, 0, 0, 0]}
-    (tmp_path / "m.json").write_text(json.dumps({"format": 1, "layers": [layer]}))
-    assert set(PressModel.load(tmp_path / "m.json").chances((1.0,) * 24).values()) == {0.25}
+def test_a_file_of_format_1_gives_the_chances_that_its_release_gave():
+    old = PressModel.load(Path(__file__).parent / "format-1" / "press_model.json")
+    chances = {pose: old.bad_form_chance(features(hand(pose))) for pose in CHANCES_OF_FORMAT_1}
+    assert chances == pytest.approx(CHANCES_OF_FORMAT_1, rel=1e-4)
+
+
+def test_a_file_of_format_2_opens(tmp_path):
+    layer = {"weights": [[0.1]] * 20, "biases": [-2]}
+    (tmp_path / "m.json").write_text(json.dumps({"format": 2, "layers": [layer]}))
+    assert PressModel.load(tmp_path / "m.json").bad_form_chance((1.0,) * 20) == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +77,7 @@ def test_a_file_of_format_1_opens(tmp_path):
         pytest.param("[" * 100_000, "not a press model", id="nested"),
         ('{"format": 1, "layers": []}', "not a press model"),
         ('{"format": 1, "layers": [{"weights": [[1]], "biases": [1]}]}', "not a press model"),
-        ('{"format": 2}', "newer format"),
+        ('{"format": 3}', "newer format"),
     ],
 )
 def test_other_files_are_refused(tmp_path, text, words):
@@ -122,7 +116,7 @@ def test_it_carries_over_to_photographed_hands():
                 with Video(FOOTAGE / f"{name}.mp4", at_s + 0.15) as video:
                     image = next(item for item in video if hasattr(item, "bgr")).bgr()
                 verdicts.append(
-                    (fair, MODEL.is_bad_form(features(finder.find_at(image, tip, wrist), AT_REST)))
+                    (fair, MODEL.is_bad_form(features(finder.find_at(image, tip, wrist))))
                 )
     print(len(verdicts), "presses,", sum(not fair for fair, _ in verdicts), "with one finger")
     assert all(fair != voided for fair, voided in verdicts)

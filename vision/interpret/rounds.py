@@ -15,7 +15,7 @@ from vision.interpret.seats import Owner, Seats
 from vision.interpret.timing import LandingTimer, Timed
 from vision.interpret.touches import Touch
 from vision.observations import OrderSeen, PressSeen, RoundSeen
-from vision.press_form import AT_REST, Features, PressModel, features
+from vision.press_form import Features, PressModel, features
 
 QUICKEST_S = 0.25  # nobody finds an object and reaches it sooner
 QUIET_S = 0.3  # after the last fingers have left
@@ -124,7 +124,7 @@ class Round:
         """
         is_crowded = any(o is not touch and o.token == touch.token and o.overlaps(touch) for o in touches)
         poses = [
-            features(np.array(hand.landmarks), AT_REST)
+            features(np.array(hand.landmarks))
             for hand in touch.poses
             if hand.shown > EVERY_FINGER
             and self.context.seats.depth_px(np.array(hand.tip)) > self.context.token_px
