@@ -1,5 +1,6 @@
 """The files of an output folder, and moving an earlier game aside for a new one."""
 
+import math
 import os
 import re
 import shutil
@@ -51,6 +52,15 @@ def records_in(out: Path) -> list[Path]:
     while (later := game_folder(out, len(paths) + 1) / RECORD).exists():
         paths.append(later)
     return paths
+
+
+def size_mb(folder: Path, *others: Path) -> int:
+    """Of a game's folder with its pictures and clips, and of any other files. Other games are not counted."""
+    size_bytes = 0
+    for path in (*folder.glob("*.*"), *evidence_folder(folder / RECORD).glob("*"), *others):
+        with suppress(OSError):  # a draft has just taken its final name
+            size_bytes += path.stat().st_size
+    return math.ceil(size_bytes / 1e6)
 
 
 def check_writable(out: Path) -> None:

@@ -12,7 +12,7 @@ import typer
 from referee.cli import flags
 from referee.console import tell
 from referee.errors import BadInput
-from referee.folder import TRACE_VIDEO, check_writable
+from referee.folder import TRACE_VIDEO, check_writable, size_mb
 from referee.options import Options, options_from
 
 if TYPE_CHECKING:
@@ -162,6 +162,7 @@ def _report(judged: "JudgedRecording", as_json: bool, of_report: dict[str, objec
         tell_warnings(game.record, may_end_open=of_report is not None)
         for line in (f"Record: {game.record_path}", f"Replay: {game.page_path}"):
             print(printable(line), file=sys.stderr if as_json else sys.stdout)
+        tell(f"The game's folder takes {size_mb(game.record_path.parent)} MB.")
     if as_json:
         flags.print_json(judged.result() | ({"report": of_report} if of_report else {}))
 

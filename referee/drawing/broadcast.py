@@ -21,8 +21,8 @@ from referee.folder import RECORD
 from referee.labels import ruled_in
 from referee.languages import Language
 from referee.record.events import Card, Record
-from referee.video.buffer import fitted
 from referee.video.clips import REPORTED_WITHIN_S
+from referee.video.frame_encoder import fitted
 from referee.video.recent import SKIP_FROM_S, Playback, RecentVideo
 from referee.words import phrase
 from vision.kinds import Image as Pixels

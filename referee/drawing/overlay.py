@@ -22,8 +22,8 @@ from referee.record.files import replacing
 from referee.replay.hands import hand_labels, proving_frame
 from referee.replay.layout import Box, badges
 from referee.rules.outcome import Call, Outcome, RuledRound
-from referee.video.buffer import fitted
 from referee.video.encoding import Encoder
+from referee.video.frame_encoder import fitted
 from referee.video.joined import JoinedVideo
 from referee.words import Part, decided_by, phrase, say, verdict
 from vision.frames import Frame, Sound

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from referee.errors import BadInput, Wordings
-from referee.folder import EARLIER, RECORD, is_later_game, records_in
+from referee.folder import EARLIER, RECORD, is_later_game, records_in, size_mb
 from referee.questions import open_queries
 from referee.record.clips import Clips
 from referee.record.events import Control
@@ -58,6 +58,10 @@ class KeptGame:
     def uploads(self) -> list[Path]:
         """Those that arrived whole. The others are hidden drafts."""
         return [path for path in uploads_in(self.run) if not path.name.startswith(".")]
+
+    @property
+    def size_mb(self) -> int:
+        return size_mb(self.folder, *(self.uploads if self.folder == self.run else ()))
 
     @property
     def is_live(self) -> bool:

@@ -13,7 +13,6 @@ from referee.live.store import GameStore
 from referee.video.recent import RecentVideo
 from referee.web.events import Changes
 
-PICTURES_HZ = 15
 LONGEST_STEP_S = 0.5  # a busy computer shows the game later, and skips nothing
 
 
@@ -78,4 +77,4 @@ class _Channel:
                 # A browser shows a picture only when the next begins, so the last one is sent twice.
                 if not earlier is before is self._jpeg:
                     self.changes.announce()
-            time.sleep(max(0.0, now + 1 / PICTURES_HZ - time.perf_counter()))
+            time.sleep(max(0.0, now + 1 / self._video.pictures_hz - time.perf_counter()))

@@ -1,6 +1,7 @@
 """The live referee: one thread feeds it the camera, and the page's requests steer it from others."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
@@ -29,6 +30,7 @@ from referee.seeing.camera import CameraFeed, Footage, Notice, Sound
 from referee.seeing.pipeline import no_table
 
 IDLE_LOOK_S = 0.25  # how soon a freed disk or the tournament's answer shows once a recording has ended
+READ_RECORD_EVERY_S = 0.5  # for what other programs have written to it
 NOT_RECORDED = ("camera_rate", "camera_silent")  # notices that say nothing about what was seen
 
 
@@ -42,6 +44,7 @@ class LiveGame:
         self.verdict: Verdict | None = None  # of the last practice
         self.voices = Voices(self._republish)
         self._people: tuple[Player, ...] = ()
+        self._read_record_at = 0.0
         self._warnings: list[Notice] = []  # about a file; they end its record, as in `moose judge`
         options = replace(plan.options, source=feed.camera.name)
         self._table = WatchedTable(plan, options if plan.resume else self._seated(options), feed)
@@ -238,7 +241,8 @@ class LiveGame:
             self._publish()
 
     def _publish(self) -> None:
-        if self._table.recorder.writer:
+        if self._table.recorder.writer and time.monotonic() > self._read_record_at + READ_RECORD_EVERY_S:
+            self._read_record_at = time.monotonic()
             self._table.recorder.writer.refresh()
         self.store.follow(self._table.recorder.writer)
         self._has_played |= self.store.snapshot is not None

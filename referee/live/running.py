@@ -8,7 +8,7 @@ from pathlib import Path
 
 from referee.console import tell
 from referee.errors import BadInput
-from referee.folder import RECORD, check_writable, claimed
+from referee.folder import RECORD, check_writable, claimed, size_mb
 from referee.live.output import OutputWorker
 from referee.live.routes import spectators, table_app
 from referee.live.status import LiveOptions
@@ -65,6 +65,7 @@ def run_live(source: str | None, plan: LiveOptions, page: PageOptions) -> str:
             game.run(stop)
     if snapshot := game.store.snapshot:
         tell(f"The record and its replay page are in {snapshot.path.parent}")
+        tell(f"The game's folder takes {size_mb(snapshot.path.parent)} MB.")
     result = snapshot.result if snapshot else NO_GAME_YET
     if plan.practice:
         return json.dumps(json.loads(result) | {"practice": game.verdict and game.verdict.as_json()})

@@ -19,6 +19,7 @@ from referee.reports.archive import CLIP, unpacked
 from referee.web.pages import action, language_of, place_of
 
 MOST_QUEUED_EXPORTS = 5
+READ_AT_ONCE_BYTES = 20_000_000
 
 
 class VideoRoutes:
@@ -50,12 +51,13 @@ class VideoRoutes:
         return Response(msgspec.json.encode(found[1]), media_type="application/json")
 
     def _clip(self, request: Request) -> Response:
-        """Reads the whole file at once, since a live game may replace it by a longer one."""
+        """A small one is read at once, since a live game may replace it by a longer one."""
         with suppress(OSError):
             if found := self._clips(request):
-                return Response(
-                    found[0].video(request.path_params["number"]).read_bytes(), media_type="video/mp4"
-                )
+                path = found[0].video(request.path_params["number"])
+                if path.stat().st_size > READ_AT_ONCE_BYTES:
+                    return FileResponse(path, media_type="video/mp4")
+                return Response(path.read_bytes(), media_type="video/mp4")
         raise NotFound("not_found")
 
     def _make(self, export: ExportRequest, request: Request) -> dict[str, object]:

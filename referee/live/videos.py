@@ -18,7 +18,7 @@ class GameVideos:
     def __init__(
         self, feed: CameraFeed, output: OutputWorker, whole_video_in: Path | None, recent: RecentVideo
     ) -> None:
-        self._clips = ClipRecorder(tell, may_drop=True, recent=recent)
+        self._clips = ClipRecorder(tell, recent)
         self._offset_s = 0.0
         self._whole: VideoRecorder | None = None
         self._camera, self._whole_path = feed.camera, None

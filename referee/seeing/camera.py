@@ -8,8 +8,8 @@ from pathlib import Path
 import cv2
 
 from referee.errors import BadInput
-from referee.video.buffer import fitted
 from referee.video.errors import as_bad_input
+from referee.video.frame_encoder import fitted
 from vision.frames import Frame, Sound
 from vision.observations import Notice
 from vision.sources import devices

@@ -1,99 +1,71 @@
-"""Video that is encoded as it comes and held in memory, so that any stretch of it can be saved afterwards."""
+"""Video that is held as packets, so that any stretch of it can be saved afterwards."""
 
+import io
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import chain, dropwhile, groupby, takewhile
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 from av.container import OutputContainer
 from av.video.codeccontext import VideoCodecContext
-from av.video.frame import PictureType
-from av.video.reformatter import ColorRange
+from av.video.stream import VideoStream
 
 from referee.record.files import replacing
+from referee.video.frame_encoder import EncoderSettings, FrameEncoder
 from referee.video.joined import PartFrame
-from vision.continuity import GAP_S, FrameSelector
+from referee.video.packets import TICKS_HZ, Packet, PacketQueue
 from vision.frames import Frame, Sound
-from vision.kinds import Size
-from vision.sources.colour import HLG, PQ
-from vision.sources.decoded import DecodedFrame, resized
-
-TICKS_HZ = 90_000
-CUT_POINT_EVERY_S = 2.0  # a stretch can start only at one; more of them would use up the bit rate
-BT709, BT601 = 1, 6  # FFmpeg's numbers for colour matrices
-
-
-@dataclass(frozen=True)
-class EncoderSettings:
-    longest_side_px: int
-    preset: str
-    crf: int
-    most_kbit_s: int
-    sound_bit_s: int
-
-    def size_px(self, source_px: Size) -> Size:
-        """Exactly half of the source, if that is nearly as large as allowed: halving is far the quickest."""
-        half_px = max(source_px) // 2
-        is_near = 0.75 * self.longest_side_px <= half_px <= self.longest_side_px
-        return fitted(source_px, half_px if is_near else self.longest_side_px)
-
-
-@dataclass(frozen=True)
-class Packet:
-    at_s: float
-    data: bytes
-    is_key: bool
+from vision.sources.decoded import DecodedFrame
 
 
 class VideoBuffer:
-    """Unlike `Encoder`'s, its frames keep their own times, so that its video can be judged."""
+    """It encodes frames, and takes ready packets as they are."""
 
-    def __init__(self, quality: EncoderSettings, on_packet: Callable[[Packet], None] | None = None) -> None:
-        self.source_px: Size = (0, 0)
-        self._quality, self._on_packet = quality, on_packet
-        self._encoder: VideoCodecContext | None = None
-        self._packets: deque[Packet] = deque()
+    def __init__(self, quality: EncoderSettings) -> None:
+        self._quality, self._encoder = quality, FrameEncoder(quality)
+        self._packets = PacketQueue()
         self._sounds: deque[Sound] = deque()
-        self._key_s = -np.inf
-        # A wider step on a still table would look like lost frames when the video is judged.
-        self._selector = FrameSelector(idle_step_s=0.6 * GAP_S)
 
-    def add(self, item: Frame | Sound) -> None:
+    def add(self, item: Frame | Sound | Packet) -> list[Packet]:
+        """Returns the packets that it has encoded."""
         if isinstance(item, Sound):
             self._sounds.append(item)
-        elif self._selector.select(item):
-            self._encoder = self._encoder or self._open(item)
-            picture = _picture(item, self._encoder)
-            picture.pts, picture.time_base = round(item.at_s * TICKS_HZ), Fraction(1, TICKS_HZ)
-            if item.at_s >= self._key_s + CUT_POINT_EVERY_S:
-                picture.pict_type, self._key_s = PictureType.I, item.at_s
-            self._encode(picture)
+            return []
+        if isinstance(item, Packet):
+            encoded = self.end()
+            self._packets.extend([item])
+        else:
+            self._packets.extend(encoded := self._encoder.encode(item))
+        return encoded
 
-    def end(self) -> None:
+    def end(self) -> list[Packet]:
         """Takes the last frame out of the encoder. More may still be added."""
-        self._encode(None)
-        self._encoder, self._key_s = None, -np.inf
+        self._packets.extend(last := self._encoder.end())
+        return last
 
     def start_before(self, at_s: float) -> float:
         """The latest time up to that one at which a stretch can start, or else the earliest."""
-        keys_s = [packet.at_s for packet in self._packets if packet.is_key] or [self._key_s]
+        keys_s = self._packets.keys_s or [-np.inf]
         return max((key_s for key_s in keys_s if key_s <= at_s), default=keys_s[0])
 
     def forget_before(self, at_s: float) -> None:
-        start_s = self.start_before(at_s)
-        while self._packets and self._packets[0].at_s < start_s:
-            self._packets.popleft()
+        self._packets.forget_before(start_s := self.start_before(at_s))
         while len(self._sounds) > 1 and self._sounds[1].at_s < start_s:
             self._sounds.popleft()
+
+    def size_bytes(self) -> int:
+        return sum(packet.size_bytes for packet in self._packets)
 
     def save(self, path: Path, from_s: float = -np.inf, to_s: float = np.inf) -> tuple[float, ...]:
         """Returns the frames' times, the first of which is the file's zero. With none, there is no file."""
         start_s = self.start_before(from_s)
-        packets = [packet for packet in self._packets if start_s <= packet.at_s < to_s]
+        later = dropwhile(lambda packet: packet.at_s < start_s, self._packets)
+        packets = list(takewhile(lambda packet: packet.at_s < to_s, later))
+        if any(packet.coding != packets[0].coding for packet in packets):
+            packets = self._encoded_alike(packets)
         if packets:
             # Absolute, or FFmpeg would read a colon in a folder's name as a protocol.
             with (
@@ -103,45 +75,24 @@ class VideoBuffer:
                 ) as file,
             ):
                 self._write(file, packets)
-        return tuple(packet.at_s for packet in packets)
+        return tuple(sorted(packet.at_s for packet in packets))
 
-    def _open(self, first: Frame) -> VideoCodecContext:
-        quality, self.source_px = self._quality, first.size_px
-        encoder = av.CodecContext.create("libx264", "w")
-        assert isinstance(encoder, VideoCodecContext)
-        encoder.width, encoder.height = quality.size_px(first.size_px)
-        encoder.pix_fmt, encoder.time_base, encoder.framerate = "yuv420p", Fraction(1, TICKS_HZ), Fraction(30)
-        decoded = _plain_planes(first)
-        encoder.colorspace, encoder.color_range = _colours(decoded) if decoded else (BT601, ColorRange.MPEG)
-        # Without look-ahead or reordering, but with a rate that goes by the frames' own times.
-        rate = f"vbv-maxrate={quality.most_kbit_s}:vbv-bufsize={quality.most_kbit_s}:force-cfr=0"
-        encoder.options = {
-            "preset": quality.preset,
-            "tune": "zerolatency",
-            "crf": str(quality.crf),
-            "threads": "1",
-            "x264-params": f"{rate}:keyint=infinite:scenecut=0:deblock=0,0",
-            "forced-idr": "1",
-        }
-        return encoder
-
-    def _encode(self, picture: av.VideoFrame | None) -> None:
-        for packet in self._encoder.encode(picture) if self._encoder else ():
-            self._packets.append(Packet((packet.pts or 0) / TICKS_HZ, bytes(packet), packet.is_keyframe))
-            if self._on_packet:
-                self._on_packet(self._packets[-1])
+    def _encoded_alike(self, packets: list[Packet]) -> list[Packet]:
+        """Browsers cannot be trusted with a file whose coding changes, as it may between a phone's takes."""
+        encoder, size_px = FrameEncoder(self._quality), packets[0].coding.orientation.size_px
+        frames = (PartFrame(frame.at_s, size_px, frame) for frame in _decoded(packets))
+        return [packet for frame in frames for packet in encoder.encode(frame)] + encoder.end()
 
     def _write(self, file: OutputContainer, packets: list[Packet]) -> None:
-        width, height = self._quality.size_px(self.source_px)
-        video = file.add_mux_stream("h264", width=width, height=height)
-        video.time_base = Fraction(1, TICKS_HZ)
-        ticks = [round((packet.at_s - packets[0].at_s) * TICKS_HZ) for packet in packets]
-        ticks.append(2 * ticks[-1] - ticks[-2] if len(ticks) > 1 else TICKS_HZ // 30)
-        sound = list(self._encoded_sound(file, packets[0].at_s, ticks[-1] / TICKS_HZ))
-        for held, tick, next_tick in zip(packets, ticks, ticks[1:], strict=False):
-            packet = av.Packet(held.data)
-            packet.stream, packet.time_base, packet.is_keyframe = video, Fraction(1, TICKS_HZ), held.is_key
-            packet.pts, packet.dts, packet.duration = tick, tick, next_tick - tick
+        video = _stream_for(file, packets[0])
+        ticks = np.array([round((packet.at_s - packets[0].at_s) * TICKS_HZ) for packet in packets])
+        shown = np.sort(ticks)
+        decoded = shown - (shown - ticks).max()  # no frame may be shown before it is decoded
+        steps = np.diff(shown, append=2 * shown[-1] - shown[-2] if len(shown) > 1 else TICKS_HZ // 30)
+        sound = list(self._encoded_sound(file, packets[0].at_s, (shown[-1] + steps[-1]) / TICKS_HZ))
+        for held, *times in zip(packets, ticks.tolist(), decoded.tolist(), steps.tolist(), strict=True):
+            packet = held.for_ffmpeg()
+            packet.stream, packet.pts, packet.dts, packet.duration = video, *times
             file.mux(packet)
         file.mux(sound)
 
@@ -161,37 +112,21 @@ class VideoBuffer:
         yield from (*audio.encode(frame), *audio.encode(None))
 
 
-def fitted(size_px: Size, longest_side_px: int) -> Size:
-    """H.264 needs even sides."""
-    scale = min(1, longest_side_px / max(size_px))
-    return round(size_px[0] * scale / 2) * 2, round(size_px[1] * scale / 2) * 2
+def _stream_for(file: OutputContainer, key: Packet) -> VideoStream:
+    """PyAV gives a rotation only to a stream that is made from another, so the packet is opened as one."""
+    with av.open(io.BytesIO(key.data), "r", "h264") as bare:
+        video = file.add_stream_from_template(bare.streams.video[0])
+    video.time_base = Fraction(1, TICKS_HZ)
+    if turns := key.coding.orientation.quarter_turns:
+        video.set_display_rotation(-90 * turns)
+    return video
 
 
-def _picture(frame: Frame, encoder: VideoCodecContext) -> av.VideoFrame:
-    """A file's own planes are taken as they are where possible, which halves the cost of a frame."""
-    width, height = encoder.width, encoder.height
-    decoded = _plain_planes(frame)
-    if decoded is None or _colours(decoded) != (encoder.colorspace, encoder.color_range):
-        planes = cv2.cvtColor(frame.bgr((width, height)), cv2.COLOR_BGR2YUV_I420)
-        return av.VideoFrame.from_ndarray(planes.astype(np.uint8, copy=False), "yuv420p")
-    picture, orientation = av.VideoFrame(width, height, "yuv420p"), decoded.orientation
-    for source, target in zip(decoded.picture.planes, picture.planes, strict=True):
-        rows, into = (
-            np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
-            for plane in (source, target)
-        )
-        into[:] = orientation.upright(resized(rows, orientation.swapped((target.width, target.height))))
-    return picture
-
-
-def _plain_planes(frame: Frame) -> DecodedFrame | None:
-    inner = frame.frame if isinstance(frame, PartFrame) else frame
-    if not isinstance(inner, DecodedFrame) or inner.picture.color_trc in (PQ, HLG):
-        return None
-    return inner if inner.picture.format.name in ("yuv420p", "yuvj420p") else None
-
-
-def _colours(frame: DecodedFrame) -> tuple[int, int]:
-    picture = frame.picture
-    is_full = picture.color_range == ColorRange.JPEG or picture.format.name.startswith("yuvj")
-    return BT709 if picture.colorspace == BT709 else BT601, ColorRange.JPEG if is_full else ColorRange.MPEG
+def _decoded(packets: Iterable[Packet]) -> Iterator[DecodedFrame]:
+    for coding, run in groupby(packets, lambda packet: packet.coding):
+        decoder = av.CodecContext.create("h264", "r")
+        assert isinstance(decoder, VideoCodecContext)
+        decoder.thread_count = 1
+        for packet in chain((held.for_ffmpeg() for held in run), [None]):
+            for picture in decoder.decode(packet):
+                yield DecodedFrame((picture.pts or 0) / TICKS_HZ, picture, coding.orientation)

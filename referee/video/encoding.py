@@ -11,7 +11,7 @@ from av.container import OutputContainer
 from PIL import Image
 
 from referee.record.files import replacing
-from referee.video.buffer import fitted
+from referee.video.frame_encoder import fitted
 from vision.frames import Sound
 from vision.kinds import Array, Size
 from vision.sources.sound import RATE_HZ

@@ -12,7 +12,8 @@ from referee.video.errors import as_bad_input
 from vision.frames import ArrayFrame, Frame, Sound
 from vision.kinds import Box, Image, Size
 from vision.sources.clock import USUAL_STEP_S
-from vision.sources.decoded import SAME_SHAPE
+from vision.sources.colour import HLG, PQ
+from vision.sources.decoded import SAME_SHAPE, DecodedFrame
 from vision.sources.order import filming_order
 from vision.sources.video import Video
 
@@ -44,6 +45,14 @@ class PartFrame:
     def part(self, box: Box) -> Image:
         is_scaled = self.frame.size_px != self.size_px
         return (ArrayFrame(self.at_s, self.bgr()) if is_scaled else self.frame).part(box)
+
+
+def plain_planes(frame: Frame) -> DecodedFrame | None:
+    """The decoder's own frame, if its planes are of the kind that every player shows."""
+    inner = frame.frame if isinstance(frame, PartFrame) else frame
+    if not isinstance(inner, DecodedFrame) or inner.picture.color_trc in (PQ, HLG):
+        return None
+    return inner if inner.picture.format.name in ("yuv420p", "yuvj420p") else None
 
 
 class JoinedVideo:

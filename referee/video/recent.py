@@ -1,4 +1,4 @@
-"""The last seconds of a live game, kept as the clips' encoder made them, and played again from there."""
+"""The last seconds of a live game, kept as a small video, and played again from there."""
 
 import math
 import threading
@@ -8,10 +8,12 @@ from collections.abc import Iterator
 import av
 from av.video.codeccontext import VideoCodecContext
 
-from referee.video.buffer import Packet
+from referee.video.packets import Packet
 from vision.kinds import Size
 from vision.sources.decoded import DecodedFrame, Orientation
 
+PICTURES_HZ, HURRIED_PICTURES_HZ = 15, 2
+UNWATCHED_STEP_S = 2.0  # so that a new watcher has something to see at once
 KEPT_S = 15.0  # before the newest frame, and before wherever a playback stands
 LONGEST_KEPT_S = 180.0  # about 25 MB
 SKIP_FROM_S = 1.0  # over a longer step, decoding starts anew at the last key frame
@@ -22,8 +24,17 @@ class RecentVideo:
 
     def __init__(self) -> None:
         self.playing_at_s: dict[object, float] = {}
+        self.pictures_hz = PICTURES_HZ
+        self._wanted_at_s = -math.inf
         self._packets: list[Packet] = []  # the first is a key frame
         self._lock = threading.Lock()
+
+    def wants_frame(self, at_s: float) -> bool:
+        """For frames that are encoded for it alone. One thread asks about each in turn."""
+        step_s = 1 / self.pictures_hz if self.playing_at_s else UNWATCHED_STEP_S
+        if is_due := at_s >= self._wanted_at_s + 0.9 * step_s:  # frames come a little unevenly
+            self._wanted_at_s = at_s
+        return is_due
 
     def add(self, packet: Packet) -> None:
         with self._lock:

@@ -1,6 +1,7 @@
 """Saving what the camera gives as an MP4, without ever making the referee wait."""
 
 import errno
+import math
 import shutil
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -13,12 +14,13 @@ import cv2
 import numpy as np
 from av.container import OutputContainer
 
-from referee.video.buffer import TICKS_HZ
+from referee.video.packets import TICKS_HZ
 from vision.frames import Frame, Sound
 from vision.kinds import Size
 
 MAX_WAITING_PIXELS = 100 * 1920 * 1080  # 300 MB; past it, frames are left out of the video
 MIN_FREE_BYTES = 100_000_000  # the records, evidence and replay pages of a few more games
+CHECK_DISK_EVERY_S = 2.0  # of video, which takes a few MB
 SOUND_HZ = 48_000
 # In fragments, each complete in itself, so that the file plays up to wherever a crash ended it.
 CONTAINER_OPTIONS = {
@@ -66,11 +68,14 @@ class VideoRecorder:
             self._warn(f"Cannot write {self.path}: {error.strerror}. The game goes on without it.")
 
     def _write(self, tracks: "_Tracks", items: Iterable[Frame | Sound]) -> None:
+        checked_at_s = -math.inf
         for item in items:
             if isinstance(item, Sound):
                 tracks.add_sound(item)
             else:
-                self._leave_room_for_the_record()
+                if item.at_s >= checked_at_s + CHECK_DISK_EVERY_S:
+                    checked_at_s = item.at_s
+                    self._leave_room_for_the_record()
                 tracks.add_frame(item)
                 self._frames_taken += 1
         tracks.flush()

@@ -10,7 +10,8 @@ import av
 from referee.errors import BadInput, cannot_save
 from referee.record.events import Card, Record
 from referee.record.writing import last_time_s
-from referee.video.buffer import EncoderSettings, VideoBuffer
+from referee.video.buffer import VideoBuffer
+from referee.video.frame_encoder import EncoderSettings
 from referee.video.joined import JoinedVideo
 from referee.video.kept import AFTER_LAST_LINE_S, KeptVideo
 from vision.sources.opening import open_file, picture_track

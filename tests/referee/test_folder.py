@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from referee.errors import CannotSave
-from referee.folder import PAGE, RECORD, SET, SHARED, set_aside
+from referee.folder import PAGE, RECORD, SET, SHARED, set_aside, size_mb
 
 CLIP, EXPORT = "game.evidence/video/round-001.mp4", f"{SHARED}/moose-video-uk.mp4"
 GAME = {name: name for name in (RECORD, PAGE, SET, "game.evidence/table.json", CLIP, EXPORT)}
@@ -56,3 +56,10 @@ def test_a_game_that_cannot_be_moved_stays_whole_until_it_can(tmp_path, open_fil
     open_files.clear()
     set_aside(tmp_path)
     assert files_in(tmp_path) == {f"earlier/1/{name}": text for name, text in GAME.items()}
+
+
+def test_a_games_size_counts_its_clips_and_no_other_game(tmp_path):
+    for name in ("replay.html", "game.evidence/round-001.mp4", "earlier/1/replay.html", "game-2/replay.html"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(bytes(1_200_000))
+    assert size_mb(tmp_path) == 3

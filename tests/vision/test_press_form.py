@@ -16,7 +16,13 @@ from vision.sources.video import Video
 
 FOOTAGE = Path(__file__).parents[2].parent / "shared" / "footage"
 MODEL = PressModel.load()
-CHANCES_OF_FORMAT_1 = {'three_fingers': 2.1046e-05, 'one_finger': 0.999576, 'flat_palm': 0.999854, 'open': 0.944989, 'carrying': 0.0487869}
+CHANCES_OF_FORMAT_1 = {
+    "three_fingers": 2.1046e-05,
+    "one_finger": 0.999576,
+    "flat_palm": 0.999854,
+    "open": 0.944989,
+    "carrying": 0.0487869,
+}
 
 
 def hand(pose):
@@ -115,9 +121,7 @@ def test_it_carries_over_to_photographed_hands():
             for at_s, tip, wrist, fair in lone_presses(name):
                 with Video(FOOTAGE / f"{name}.mp4", at_s + 0.15) as video:
                     image = next(item for item in video if hasattr(item, "bgr")).bgr()
-                verdicts.append(
-                    (fair, MODEL.is_bad_form(features(finder.find_at(image, tip, wrist))))
-                )
+                verdicts.append((fair, MODEL.is_bad_form(features(finder.find_at(image, tip, wrist)))))
     print(len(verdicts), "presses,", sum(not fair for fair, _ in verdicts), "with one finger")
     assert all(fair != voided for fair, voided in verdicts)
     assert {fair for fair, _ in verdicts} == {True, False}

@@ -13,6 +13,7 @@ from av.video.reformatter import ColorRange
 
 from vision.frames import thumbnail_of
 from vision.kinds import Box, Image, Size, UnusableInput
+from vision.sources.coded import Coded
 from vision.sources.colour import Colours, Planes
 
 MIN_SIDE_PX = 200  # below this, 45 tokens and the players' hands leave a token under 15 pixels
@@ -20,6 +21,8 @@ MAX_SIDE_PX = 8192
 MAX_PIXELS = 8192 * 4352  # 8K, with the rows that codecs pad it with
 SAME_SHAPE = 0.02  # encoders round sizes to whole blocks, which changes the proportions by less than this
 PLANAR_YUV = re.compile(r"yuv[aj]?4\d\dp(\d+le)?")
+# An orientation's `transposed`, `flip_x` and `flip_y`, by clockwise quarter turns.
+TURNED = ((False, False, False), (True, True, False), (False, True, True), (True, False, True))
 
 
 def check_size(size_px: Size, name: Path | str) -> None:
@@ -53,6 +56,12 @@ class Orientation:
             return cls(stored_px, (height, width), True, c < 0, b < 0)
         return cls(stored_px, (width, height), False, a < 0, d < 0)
 
+    @property
+    def quarter_turns(self) -> int | None:
+        """Clockwise. None for a mirrored picture."""
+        way = self.transposed, self.flip_x, self.flip_y
+        return TURNED.index(way) if way in TURNED else None
+
     def swapped(self, size_px: Size) -> Size:
         """A stored size as shown, or the other way round."""
         return (size_px[1], size_px[0]) if self.transposed else size_px
@@ -72,6 +81,7 @@ class DecodedFrame:
     at_s: float
     picture: VideoFrame
     orientation: Orientation
+    coded: Coded | None = None  # the packet that gave exactly this picture
 
     @property
     def size_px(self) -> Size:

@@ -15,7 +15,7 @@ from vision.frames import Sound
 from vision.kinds import UnusableInput
 from vision.observations import Notice
 from vision.sources.camera import Camera, Item
-from vision.sources.decoded import DecodedFrame, Orientation, check_size, fitted
+from vision.sources.decoded import TURNED, DecodedFrame, Orientation, check_size, fitted
 from vision.sources.takes import Take, TakeDecoder
 
 PHONE = "phone"
@@ -29,8 +29,6 @@ POLL_S = 0.25
 MIN_STEP_S = 0.001
 BREAK_S = 0.3  # at least, between two takes: more than perception bridges, so that it knows of the break
 GAP_TOLD_S = 1.0
-# An orientation's `transposed`, `flip_x` and `flip_y`, by clockwise quarter turns.
-TURNED = ((False, False, False), (True, True, False), (False, True, True), (True, False, True))
 
 
 class ChunkRefused(Exception):
@@ -144,7 +142,7 @@ class PhoneCamera(Camera):
                 if shift_s is not None and item.at_s + shift_s >= 0:
                     yield replace(item, at_s=item.at_s + shift_s)
                 continue
-            stamp_s, picture = item
+            stamp_s, (picture, coded) = item
             before_s, is_first = self._at_s, shift_s is None
             if shift_s is None:
                 orientation = self._orientation(picture, take.quarter_turns)
@@ -156,7 +154,8 @@ class PhoneCamera(Camera):
                 )
                 yield Notice(at_s, "camera_back", f"The phone films again after {at_s - before_s:.1f} s.")
             self._at_s, self.problem = at_s, None
-            yield DecodedFrame(at_s, fitted(picture, orientation.stored_px), orientation)
+            shown = fitted(picture, orientation.stored_px)
+            yield DecodedFrame(at_s, shown, orientation, coded if shown is picture else None)
 
     def _start_of(self, take: Take) -> float:
         if self._at_s is None:
@@ -168,8 +167,7 @@ class PhoneCamera(Camera):
         """Every take is shown at the size of the first, so that the table stays where it was learnt."""
         stated = Orientation.of(picture, None)
         check_size(stated.size_px, "the phone")
-        way = stated.transposed, stated.flip_x, stated.flip_y
-        turns = (TURNED.index(way) if way in TURNED else 0) + quarter_turns
+        turns = (stated.quarter_turns or 0) + quarter_turns
         turned = Orientation(stated.stored_px, stated.stored_px, *TURNED[turns % len(TURNED)])
         if self._at_s is None:
             self.size_px = turned.swapped(stated.stored_px)

@@ -12,6 +12,7 @@ from av.container import InputContainer
 
 from vision.frames import Sound
 from vision.kinds import UnusableInput
+from vision.sources.coded import Coded, PacketKeeper
 from vision.sources.even_rate import EvenRate
 from vision.sources.opening import ANY_METADATA, SIZE_LIMIT, picture_track
 from vision.sources.sound import RATE_HZ
@@ -27,7 +28,8 @@ SOUND_LATE_S = 3.0  # MP4 puts a fragment's sound after all of its pictures; lat
 LONGEST_TAKE_S = 7 * 24 * 3600  # a stamp beyond it is damage
 STAMP_JITTER_S = 0.03  # sound whose stamp is further from the end of the last has a gap before it
 
-Picture = tuple[float, av.VideoFrame]  # after its time
+Decoded = tuple[av.VideoFrame, Coded | None]
+Picture = tuple[float, Decoded]  # after its time
 
 
 class Take:
@@ -83,6 +85,7 @@ class TakeDecoder:
             raise UnusableInput("phone_format") from error
         self._video = picture_track(self._container, "the phone's video")
         self._video.codec_context.thread_type = "SLICE"  # a thread for each frame would hold frames back
+        self._keeper = PacketKeeper(self._video)
         sounds = (track for track in self._container.streams.audio if track.codec_context is not None)
         self._audio = next(sounds, None)
         self.has_sound = self._audio is not None
@@ -94,7 +97,7 @@ class TakeDecoder:
 
     def __iter__(self) -> Iterator[Picture | Sound]:
         """On the take's own clock. Each picture comes after the sound that starts before it."""
-        even: EvenRate[av.VideoFrame] = EvenRate()
+        even: EvenRate[Decoded] = EvenRate()
         for item in self._as_stamped():
             yield from [item] if isinstance(item, Sound) else even.add(*item)
         yield from even.flush()
@@ -122,10 +125,14 @@ class TakeDecoder:
         return self.has_sound and self._sound_end_s < at_s and 0 <= _time_s(newest) - at_s < SOUND_LATE_S
 
     def _pictures(self, packet: "Packet | None") -> Iterator[Picture]:
+        self._keeper.keep(packet)
         with suppress(av.FFmpegError):
             for picture in self._video.decode(packet):
                 if picture.pts is not None and self._video.time_base:
-                    yield float(picture.pts * self._video.time_base), picture
+                    yield (
+                        float(picture.pts * self._video.time_base),
+                        (picture, self._keeper.source_of(picture)),
+                    )
 
     def _sounds(self, packet: Packet) -> Iterator[Sound]:
         """Damaged sound is passed over: the game can be judged without it."""

@@ -10,6 +10,7 @@ from av.container import InputContainer
 
 from vision.kinds import UnusableInput
 from vision.sources.clock import Clock
+from vision.sources.coded import PacketKeeper
 from vision.sources.decoded import DecodedFrame, Orientation, check_size, fitted
 from vision.sources.opening import picture_track
 
@@ -28,7 +29,7 @@ class PictureTrack:
         self.damaged = False
         self.read_to_s = self.read_to_byte = 0.0  # the last stamp and place of any track
         self.resized_at_s: float | None = None
-        self._container = container
+        self._container, self._keeper = container, PacketKeeper(self.stream)
         self._pictures = self._decoded()
         first = self._peek(name)
         self.orientation = Orientation.of(first, float(self.stream.sample_aspect_ratio or 1))
@@ -46,15 +47,16 @@ class PictureTrack:
             self._container.seek(round((self.origin_s + at_s) * av.time_base))
         except av.FFmpegError:
             return
-        self._pictures = self._decoded()
+        self._pictures, self._keeper = self._decoded(), PacketKeeper(self.stream)
 
     def __iter__(self) -> Iterator[DecodedFrame]:
         for picture in self._pictures:
             at_s = self.clock.time_of(self._stamp_s(picture))
+            coded = None if self.damaged else self._keeper.source_of(picture)
             if (picture.width, picture.height) != self.orientation.stored_px:
                 self.resized_at_s = self.resized_at_s or at_s
-                picture = fitted(picture, self.orientation.stored_px)
-            yield DecodedFrame(at_s, picture, self.orientation)
+                picture, coded = fitted(picture, self.orientation.stored_px), None
+            yield DecodedFrame(at_s, picture, self.orientation, coded)
 
     def _peek(self, name: Path | str) -> av.VideoFrame:
         head = list(islice(self._pictures, 2))
@@ -73,6 +75,7 @@ class PictureTrack:
     def _decoded(self) -> Iterator[av.VideoFrame]:
         failures, last_pts = 0, 0
         for packet in self._packets():
+            self._keeper.keep(packet)
             try:
                 pictures, failures = self.stream.decode(packet), 0
             except av.FFmpegError:

@@ -8,6 +8,7 @@ const PIECE_MS = navigator.vendor.startsWith("Apple") ? 1100 : 100;
 const SETTLE_MS = 300; // for the picture to turn with the screen, or for the other track to be muted too
 const VIEW_EVERY_MS = 1500;
 const RETRY_MS = 1000;
+const KEY_FRAME_EVERY_MS = 2000; // a round's clip is copied from the recording, and can start only at one
 const BITS_A_PIXEL = 0.12;
 const [LEAST_BITS_HZ, MOST_BITS_HZ] = [5e6, 12e6];
 // Phones encode H.264 in hardware. Safari long wrote nothing but MP4.
@@ -97,7 +98,7 @@ function record() {
   const bits = Math.min(Math.max(width * height * frameRate * BITS_A_PIXEL || 0, LEAST_BITS_HZ), MOST_BITS_HZ);
   const take = new Take(quarterTurns());
   try {
-    const recorder = new MediaRecorder(live, { mimeType: hasSound ? withSound(formats[0]) : formats[0], videoBitsPerSecond: bits, audioBitsPerSecond: 128_000 });
+    const recorder = new MediaRecorder(live, { mimeType: hasSound ? withSound(formats[0]) : formats[0], videoBitsPerSecond: bits, audioBitsPerSecond: 128_000, videoKeyFrameIntervalDuration: KEY_FRAME_EVERY_MS });
     recorder.ondataavailable = ({ data }) => outbox.add(take, data);
     recorder.onerror = () => onNews("unreadable", take);
     // A recorder also stops by itself, when its tracks end or change.

@@ -9,8 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 from referee.drawing.broadcast import CARD_TURN_S, DELAY_S, Director, OnAir
-from referee.video.buffer import VideoBuffer
 from referee.video.clips import QUALITY
+from referee.video.frame_encoder import FrameEncoder
 from referee.video.recent import KEPT_S, RecentVideo
 from tests.referee.lines import line, press, record_of
 from vision.frames import ArrayFrame
@@ -24,11 +24,11 @@ LEVELS_A_SECOND = 3.5
 @cache
 def packets():
     made = []
-    buffer = VideoBuffer(QUALITY, made.append)
+    encoder = FrameEncoder(QUALITY)
     for number in range(LENGTH_S * RATE_HZ):
         image = np.full((*SIZE_PX[::-1], 3), 20 + LEVELS_A_SECOND * number / RATE_HZ, np.uint8)
         image[100:120, :20] = 255 * (number % 2)  # so that no frame is left out as a repeat
-        buffer.add(ArrayFrame(number / RATE_HZ, image))
+        made += encoder.encode(ArrayFrame(number / RATE_HZ, image))
     return made
 
 

@@ -17,7 +17,7 @@ from referee.record.events import AddPress, Order, Rename
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
-from referee.video.buffer import fitted
+from referee.video.frame_encoder import fitted
 from tests.referee.lines import line, outcome_of, play, press, wins
 from tests.referee.video.filmed import SIZE_PX, film, frames_and_sounds, loud_at_s, shade
 from vision.frames import ArrayFrame

@@ -18,7 +18,8 @@ from referee.record.events import Rename, VoidPress
 from referee.record.reading import read_record
 from referee.record.writing import RecordWriter
 from referee.rules.game import rule
-from referee.video.buffer import EncoderSettings, VideoBuffer
+from referee.video.buffer import VideoBuffer
+from referee.video.frame_encoder import EncoderSettings
 from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.pace import Pace

@@ -13,7 +13,8 @@ from tests.referee.lines import game, play, press, text_of, wins
 from tests.referee.live.pages import PHONE, button, expect_scores, visit
 from tests.referee.live.reviews import SHADE_SHOWN, downloaded, review, tap_token
 from tests.referee.live.tables import ANN, eventually
-from tests.referee.video.filmed import film, shade
+from tests.referee.video.filmed import film, film_from, recording, shade
+from vision.sources.video import Video
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,18 @@ def open_round(page, url, number):
 def expect_frame(page, since_card, at_s):
     expect(page.locator("#video output")).to_have_text(since_card)
     eventually(lambda: abs(page.evaluate(SHADE_SHOWN) - shade(at_s)) <= 4)
+
+
+def test_a_copied_clip_is_shown_upright_and_frame_by_frame(page, tmp_path):
+    with Video(recording(tmp_path / "phone.mp4", turn=90)) as video:
+        film_from(video, tmp_path)
+    with review(tmp_path) as (url, _):
+        open_round(page, url, 2)
+        expect(page.locator("#video video")).to_have_js_property("videoWidth", 240)
+        button(page, "Ann presses moose at 1000 ms").click()
+        for back, since_card in enumerate(("+1.000 s", "+0.967 s", "+0.933 s", "+0.900 s")):
+            expect_frame(page, since_card, 6 - back / 30)
+            page.keyboard.press("ArrowLeft")
 
 
 def test_the_video_plays_and_steps_by_frames_with_what_has_happened_drawn_on(page, folder):

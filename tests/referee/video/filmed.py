@@ -2,11 +2,14 @@
 
 from contextlib import closing
 
+import av
 import numpy as np
 
+from referee.record.clips import Clips
 from referee.seeing.game_recorder import GameRecorder
 from referee.video.clips import ClipRecorder
 from tests.referee.seeing.sightings import OPTIONS, two_rounds
+from tests.vision.sources.clips import encoded_click
 from vision.frames import ArrayFrame, Sound
 from vision.sources.sound import RATE_HZ
 from vision.sources.video import Video
@@ -21,23 +24,49 @@ def shade(at_s):
     return 40 + round(at_s * 30) % 16 * 10
 
 
+def recording(path, codec="libx264", size_px=(320, 240), turn=0, mirrored=False, from_s=0, **options):
+    """Each frame's shade tells its time. x264 shows frames in another order than it decodes them."""
+    options = {"g": "45", "sc_threshold": "0", "b_strategy": "0", "preset": "superfast"} | options
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream(codec, 30, options=options if codec == "libx264" else {})
+        stream.width, stream.height = size_px
+        stream.set_display_rotation(turn, hflip=mirrored)
+        sound = file.add_stream("aac", rate=48_000, layout="stereo")
+        for number in range(9 * 30):
+            image = np.full((*size_px[::-1], 3), shade(from_s + number / 30), np.uint8)
+            image[:16, :16] = 255
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        file.mux([*stream.encode(), *encoded_click(sound, 6.0, 9)])
+    return path
+
+
 def film(out, sightings=None, length_s=9.0, picture=None, options=OPTIONS, offset_s=0.0):
     """Returns the record's path, and what was warned of."""
-    recorder, waiting, warnings = GameRecorder(out, options), list(sightings or two_rounds()), []
-    recorder.offset_s = offset_s
-    with closing(ClipRecorder(warnings.append)) as clips:
+    warnings = []
+
+    def items():
         for at_s in np.arange(round(length_s * 30)) / 30:
             noise = np.sin(np.arange(RATE_HZ // 30) / 3) * (0 <= at_s - SLAP_AT_S + 0.01 < 0.1)
-            clips.add(Sound(at_s, RATE_HZ, noise.astype(np.float32)))
+            yield Sound(at_s, RATE_HZ, noise.astype(np.float32))
             image = picture(at_s) if picture else np.full((*SIZE_PX[::-1], 3), shade(at_s), np.uint8)
-            clips.add(ArrayFrame(at_s, image))
-            while waiting and _time_s(waiting[0]) + REPORTED_AFTER_S <= at_s:
+            yield ArrayFrame(at_s, image)
+
+    return film_from(items(), out, sightings, options, offset_s, warnings.append).record_path, warnings
+
+
+def film_from(items, out, sightings=None, options=OPTIONS, offset_s=0.0, warn=print, recent=None):
+    recorder, waiting = GameRecorder(out, options), list(sightings or two_rounds())
+    recorder.offset_s = offset_s
+    with closing(ClipRecorder(warn, recent)) as clips:
+        for item in items:
+            clips.add(item)
+            while waiting and _time_s(waiting[0]) + REPORTED_AFTER_S <= item.at_s:
                 recorder.note([waiting.pop(0)])
             if recorder.writer:
                 clips.follow(recorder.writer.path, recorder.writer.record, offset_s)
         recorder.note(waiting)
         clips.follow(recorder.writer.path, recorder.writer.record, offset_s)
-    return recorder.writer.path, warnings
+    return Clips(recorder.writer.path, recorder.writer.record.game.id)
 
 
 def _time_s(seen):
@@ -50,7 +79,7 @@ def frames_and_sounds(path):
     return [i for i in items if not isinstance(i, Sound)], [i for i in items if isinstance(i, Sound)]
 
 
-def loud_at_s(sounds):
+def loud_at_s(sounds, level=0.3):
     return next(
-        s.at_s + np.argmax(abs(s.samples) > 0.3) / s.rate_hz for s in sounds if abs(s.samples).max() > 0.3
+        s.at_s + np.argmax(abs(s.samples) > level) / s.rate_hz for s in sounds if abs(s.samples).max() > level
     )
