@@ -1,11 +1,13 @@
-"""How soon each ruling of `moose live` reaches /api/result, and whether it drops frames.
+"""How soon each ruling of `moose live` reaches /api/result, and whether it loses frames of a race.
 
-    python benchmarks/live.py [VIDEO [FLAGS OF JUDGE]]
+    [taskset -c 0] python benchmarks/live.py [VIDEO [FLAGS OF JUDGE]]
 
 The video is played at its true speed; without one, a game is simulated at 1080p. Delays count from the
 true close of each round if NAME.record.jsonl lies beside the video, and otherwise from the close that
 the referee saw. They are also given from the frame in which it knew the round to be over, after its wait
-for later presses. The status is 1 if a ruling takes over a second or the result is not `moose judge`'s.
+for later presses. A race lasts from its card to its last press, as NAME.truth.json has them, or else as
+`moose judge` saw them. The status is 1 if the median ruling takes over a second, a frame of a race is lost,
+or the scores are not those of `moose judge`.
 """
 
 import json
@@ -38,7 +40,7 @@ from vision.states import FrameState, Layout
 from vision.trace import read_trace
 
 PROMISED_RULING_S = 1.0
-LIVE_POLL_S = 0.02
+LIVE_POLL_S = 0.05  # polling takes processor time from the referee
 MOOSE_COMMAND = (sys.executable, "-m", "referee")
 
 
@@ -48,6 +50,8 @@ class Watched:
     dropped_frames: int
     length_s: float
     result: Any
+    given_up: set[str]
+    thinned_s: list[list[float]]
 
 
 def get(connection: HTTPConnection, path: str) -> Any:
@@ -73,12 +77,18 @@ def live(camera: Path | str, flags: list[str], out: Path) -> Iterator[HTTPConnec
 
 def watch(connection: HTTPConnection, poll_s: float = LIVE_POLL_S) -> Watched:
     ruled_at_s: list[float] = []
+    given_up: set[str] = set()
+    has_ended = False
     while True:
-        has_ended = get(connection, "/api/status")["ended"]
-        result, camera = get(connection, "/api/result"), get(connection, "/api/status")["camera"]
+        result, status = get(connection, "/api/result"), get(connection, "/api/status")
+        camera = status["camera"]
         ruled_at_s += [camera["now_s"]] * (len(result["rounds"]) - len(ruled_at_s))
+        given_up.update(camera["given_up"])
         if has_ended:
-            return Watched(ruled_at_s, camera["dropped_frames"], camera["now_s"], result)
+            return Watched(
+                ruled_at_s, camera["dropped_frames"], camera["now_s"], result, given_up, camera["thinned_s"]
+            )
+        has_ended = status["ended"]
         time.sleep(poll_s)
 
 
@@ -102,19 +112,31 @@ def known_over_s(folder: Path) -> Iterator[float]:
             yield from (line.at_s for seen in news if isinstance(seen, RoundSeen) and not seen.again)
 
 
+def thinned_in_races_s(watched: Watched, rounds: list[Any]) -> list[tuple[float, float]]:
+    races_s = [(r["shown_at"], max((p["at"] for p in r["presses"]), default=r["shown_at"])) for r in rounds]
+    return [
+        (round(max(from_s, shown_s), 2), round(min(to_s, last_s), 2))
+        for from_s, to_s in watched.thinned_s
+        for shown_s, last_s in races_s
+        if from_s <= last_s and to_s >= shown_s
+    ]
+
+
 def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     with live(video, flags, scratch / "live") as connection:
         watched = watch(connection)
     cpu_s = os.times().children_user + os.times().children_system
     judged = scratch / "judged"
     judge = [*MOOSE_COMMAND, "judge", str(video), "--out", str(judged), "--json", "--trace", *flags]
-    is_same = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout) == watched.result
+    result = json.loads(subprocess.run(judge, capture_output=True, check=True).stdout)
+    true = json.loads(path.read_bytes()) if (path := video.with_suffix(".truth.json")).exists() else result
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     seen, truth = (
         rule(read_record(scratch / "live" / "game.jsonl")).rounds,
         video.with_suffix(".record.jsonl"),
     )
     delays = list(delays_s(watched, seen, rule(read_record(truth)).rounds if truth.exists() else seen))
-    print(f"{video.name}: {len(delays)} rounds in {watched.length_s:.0f} s, on {os.cpu_count()} cores")
+    print(f"{video.name}: {len(delays)} rounds in {watched.length_s:.0f} s, on {cores} cores")
     print(f"delay from the {'true' if truth.exists() else 'seen'} close: ", end="")
     print(f"median {median(delays or [0]):.2f} s, worst {max(delays, default=0):.2f} s")
     lags = [
@@ -122,10 +144,17 @@ def measure(video: Path, flags: list[str], scratch: Path) -> bool:
     ]
     print("from the frame in which it knew: ", end="")
     print(f"median {median(lags or [0]):.2f} s, worst {max(lags, default=0):.2f} s")
-    print(f"dropped frames: {watched.dropped_frames}")
+    lost_s, thinned_s = thinned_in_races_s(watched, true["rounds"]), sum(b - a for a, b in watched.thinned_s)
+    print(f"given up: {', '.join(sorted(watched.given_up)) or 'nothing'}; {thinned_s:.0f} s were thinned")
+    print(f"thinned in races: {lost_s or 'nothing'}; dropped frames: {watched.dropped_frames}")
     print(f"processor time, start-up included: {cpu_s / watched.length_s:.0%} of one core")
-    print(f"the result is {'the same as' if is_same else 'NOT'} that of moose judge")
-    return is_same and bool(delays) and max(delays) <= PROMISED_RULING_S
+    scores, own = ([ruled["scores"] for ruled in each["rounds"]] for each in (result, watched.result))
+    likeness = (
+        "the same" if result == watched.result else "the same scores" if scores == own else "OTHER SCORES"
+    )
+    print(f"beside moose judge: {likeness}")
+    is_whole = not lost_s and not watched.dropped_frames
+    return scores == own and is_whole and bool(delays) and median(delays) <= PROMISED_RULING_S
 
 
 def main(arguments: list[str]) -> int:

@@ -9,6 +9,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from vision.frames import Frame, Sound
+from vision.interpret.lulls import LullDetector
 from vision.interpret.roll_call import RollCall
 from vision.interpret.trials import Trials
 from vision.interpret.turns import Turn
@@ -38,10 +39,15 @@ class Watcher:
         self._evidence: EvidenceCollector | None = None
         self._earlier_evidence: EvidenceCollector | None = None  # of the round before, for late doubts
         self._presses: list[PressSeen] = []
+        self._lulls = LullDetector()
 
     @property
     def phase(self) -> Phase:
         return self._life.phase
+
+    @property
+    def is_lull(self) -> bool:
+        return self._lulls.is_lull
 
     @property
     def table(self) -> Table | None:
@@ -80,6 +86,7 @@ class Watcher:
         for sight in sights:
             step = self._life.see(sight, self._sound.news(sight.frame.at_s))
             self._perceiver.use(self._life.hints)
+            self._lulls.see(step.state, self._life.game)
             if self.tracer and step.new_layout:
                 self.tracer.note(step.new_layout, sight.frame)
             if self.tracer:

@@ -28,6 +28,9 @@ Resume = Annotated[bool, Option("--resume", help="Carry on the game in --out.")]
 SaveVideo = Annotated[
     bool, Option("--save-video", help="Keep the whole video in --out, not only close calls.")
 ]
+EveryFrame = Annotated[
+    bool, Option("--every-frame", help="Leave no frame out between races, even if rulings come late.")
+]
 Tournament = Annotated[
     str | None,
     Option("--tournament", metavar="LINK", help="Take the players from a tournament, and send it the game."),
@@ -54,6 +57,7 @@ def _table_command(is_practice: bool) -> Callable[..., None]:
         out: flags.Out = OUT,
         resume: Resume = False,
         save_video: SaveVideo = False,
+        every_frame: EveryFrame = False,
         port: flags.Port = TABLE_PORT,
         no_browser: flags.NoBrowser = False,
         lan: Lan = False,
@@ -71,7 +75,14 @@ def _table_command(is_practice: bool) -> Callable[..., None]:
             raise BadInput("practice_resumed")
         link = TableLink(tournament, table or 0, tell) if tournament is not None else None
         plan = LiveOptions(
-            out or OUT, options, resume, save_video, link, stays_up=not as_json, practice=is_practice
+            out or OUT,
+            options,
+            resume,
+            save_video,
+            link,
+            every_frame,
+            stays_up=not as_json,
+            practice=is_practice,
         )
         result = run_live(camera, plan, PageOptions(port, lan, not no_browser))
         if as_json:

@@ -14,6 +14,7 @@ from referee.live.advice import Adviser
 from referee.live.broadcast import Broadcast
 from referee.live.forms import SetUpForm, seat_in_order
 from referee.live.output import OutputWorker
+from referee.live.pace import Pace
 from referee.live.seating import Seating
 from referee.live.status import LiveOptions, Status
 from referee.live.store import GameSnapshot, GameStore
@@ -48,7 +49,8 @@ class LiveGame:
         self._warnings: list[Notice] = []  # about a file; they end its record, as in `moose judge`
         options = replace(plan.options, source=feed.camera.name)
         self._table = WatchedTable(plan, options if plan.resume else self._seated(options), feed)
-        self.adviser = Adviser(feed, self._table)
+        self.pace = Pace(plan.every_frame)
+        self.adviser = Adviser(feed, self._table, self.pace)
         self.broadcast = Broadcast(self.store)
         self._videos = GameVideos(feed, output, plan.out if plan.save_video else None, self.broadcast.video)
         self._publish()
@@ -80,6 +82,9 @@ class LiveGame:
             self._table.pipeline.close()
         if self._table.recorder.trouble:
             raise CannotSave("last_events_unsaved", why=self._table.recorder.trouble)
+
+    def camera_facts(self) -> dict[str, object]:
+        return self.feed.facts() | {"given_up": self.pace.given_up, "thinned_s": list(self.pace.thinned_s)}
 
     def has_begun(self) -> bool:
         practice = self._table.practice
@@ -163,8 +168,12 @@ class LiveGame:
     def _take(self, item: Footage | Notice) -> None:
         recorder = self._table.recorder
         if not isinstance(item, Notice):
-            if self._table.watch(item) and not self.feed.catching_up:
-                self._videos.add(item, self.store.snapshot, recorder.offset_s)
+            is_sound, pace = isinstance(item, Sound), self.pace
+            if not is_sound:
+                pace.note(item.at_s, self.feed.waited_s, self._table.is_lull)
+                self.broadcast.video.is_hurried = "spectators" in pace.given_up
+            if self._table.watch(item, is_sound or pace.judges_frame) and not self.feed.catching_up:
+                self._videos.add(item, self.store.snapshot, recorder.offset_s, pace.encodes_frame)
         elif item.kind == "recording":
             self._warnings.append(item)
         elif item.kind in NOT_RECORDED or recorder.writer is None or recorder.paused:
@@ -269,6 +278,8 @@ class LiveGame:
             catching_up=feed.catching_up,
             ended=self._ended,
             lagging=feed.lagging,
+            is_thinning="lulls" in self.pace.given_up,
+            asked_for=feed.asked_for,
             rate_hz=feed.rate_hz,
             close_call_ms=feed.close_call_ms,
             trouble=recorder.trouble.wordings() if recorder.trouble else None,

@@ -166,7 +166,9 @@ class _ControlRoutes:
         status = self._store.status
         stage, ended = stage_of(self._store.snapshot, status), bool(status and status.ended)
         link = {"link": self._phone.link} if self._phone and may_change(request) else {}
-        return JSONResponse({"waiting_for": stage, "ended": ended, "camera": self._live.feed.facts() | link})
+        return JSONResponse(
+            {"waiting_for": stage, "ended": ended, "camera": self._live.camera_facts() | link}
+        )
 
 
 def _view_request(request: Request, folder: str) -> ViewRequest:

@@ -19,6 +19,7 @@ class LiveOptions:
     resume: bool = False
     save_video: bool = False
     link: TableLink | None = None
+    every_frame: bool = False  # however late that makes the rulings
     stays_up: bool = True  # after the end of a recording
     practice: bool = False  # the table is tested first
 
@@ -36,6 +37,8 @@ class Status:
     catching_up: bool
     ended: bool
     lagging: bool
+    is_thinning: bool  # frames between races go unjudged
+    asked_for: tuple[int, int, int] | None  # the camera's width, height and rate
     rate_hz: int
     close_call_ms: int
     trouble: Wordings | None  # why the record cannot be written

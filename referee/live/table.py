@@ -41,7 +41,12 @@ class WatchedTable:
     def first_leader(self) -> str | None:
         return self.options.leader or self._drawn
 
-    def watch(self, item: Footage) -> bool:
+    @property
+    def is_lull(self) -> bool:
+        """A practice has races without cards."""
+        return self.practice is None and self.pipeline.watcher.is_lull
+
+    def watch(self, item: Footage, is_judged: bool = True) -> bool:
         """Returns whether the footage is of this game, and not of a practice or of an earlier game."""
         if not isinstance(item, Sound):
             self.now_s = round(item.at_s, TIME_DIGITS)
@@ -54,7 +59,7 @@ class WatchedTable:
             # Before and after the steps, a card begins nothing, and the roll call must go on.
             if not (self.practice.is_under_way or self.pipeline.watcher.roll_call):
                 self._watch_anew(self.options)
-        else:
+        elif is_judged:
             self.pipeline.feed(item)
         has_begun = self.recorder.writer or (self.practice and self.practice.is_under_way)
         for clock, hand in () if has_begun else moose_presses(self.pipeline.watcher, self.options):

@@ -26,14 +26,14 @@ class GameVideos:
             self._whole_path = whole_video_in / f"video-{datetime.now():%Y%m%d-%H%M%S}.mp4"
             output.say(f"The whole video goes to {self._whole_path}")
 
-    def add(self, item: Footage, game: GameSnapshot | None, offset_s: float) -> None:
+    def add(self, item: Footage, game: GameSnapshot | None, offset_s: float, may_encode: bool) -> None:
         """`offset_s` is from the camera's clock to the record's."""
         self._offset_s = offset_s
         if self._whole_path and not self._whole:  # only now is a phone's picture size known
             self._whole = VideoRecorder(self._whole_path, self._camera.size_px, self._camera.has_sound, tell)
         if self._whole:
             self._whole.add(item)
-        self._clips.add(item)
+        self._clips.add(item, may_encode)
         self._follow(game)
 
     def end_game(self, game: GameSnapshot | None) -> None:

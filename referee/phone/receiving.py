@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
@@ -27,6 +28,8 @@ MAX_BYTES_A_SECOND = 16 * 1024**2  # ten times the best picture, so that a hiccu
 LEAST_COST_BYTES = MAX_BYTES_A_SECOND // 50  # which limits small requests to 50 a second
 BURST_S = 2
 BEHIND_TOLD_S = 3.0
+BEHIND_FOR_S = 4.0  # without catching up; then a slow Wi-Fi or computer is no hiccup
+LIGHT_RATE_HZ = 30
 CHUNK_STATUSES = {"start_again": 409, "replaced": 410, "later": 429}
 NOT_IN_VIEW = {"no_tokens", "out_of_view", "no_deck"}
 
@@ -70,6 +73,7 @@ class PhoneSite:
         self._camera, self._access = camera, access
         self._table_view, self._has_begun = table_view, has_begun
         self._limit = RateLimit(MAX_BYTES_A_SECOND)
+        self._was_behind: tuple[float, float] | None = None  # when, and by how much
 
     def app(self) -> Starlette:
         routes = [
@@ -84,8 +88,23 @@ class PhoneSite:
         return self._access.is_key(request.path_params.get("key", ""))
 
     def _page(self, request: Request) -> Response:
-        has_key = self._has_key(request)
-        return SITE.page(request, "camera.html", 200 if has_key else 403, has_key=has_key)
+        has_key, asked = self._has_key(request), self._asked(language_of(request))
+        return SITE.page(request, "camera.html", 200 if has_key else 403, has_key=has_key, asked=asked)
+
+    def _asked(self, language: Language) -> dict[str, object]:
+        (width, height), fps = self._camera.asked_for.size_px, self._camera.asked_for.rate_hz
+        chosen = SITE.words.say(language, "chosen", size=f"{width}×{height}", fps=fps)
+        return {"mode": {"width": width, "height": height, "fps": fps}, "chosen": chosen}
+
+    def _ask_for_less_if_behind(self) -> None:
+        """Only the rate, since the table may already have been learnt at this size."""
+        camera, now, behind_s = self._camera, time.perf_counter(), self._camera.behind_s
+        if behind_s < BEHIND_TOLD_S or self._was_behind is None:
+            self._was_behind = None if behind_s < BEHIND_TOLD_S else (now, behind_s)
+        elif now >= self._was_behind[0] + BEHIND_FOR_S:
+            if behind_s >= self._was_behind[1]:
+                camera.asked_for = replace(camera.asked_for, rate_hz=LIGHT_RATE_HZ)
+            self._was_behind = now, behind_s
 
     async def _chunk(self, request: Request) -> Response:
         if not self._has_key(request):
@@ -108,6 +127,8 @@ class PhoneSite:
         language = language_of(request)
         if not self._has_key(request):
             raise Forbidden("stale_code")
+        if not self._has_begun():  # a change interrupts the filming for a moment
+            self._ask_for_less_if_behind()
         view = None if self._has_begun() else self._table_view()
         verdict = "playing" if self._has_begun() else verdict_on(view)
         notes = [noted(kind, text, language) for kind, text in view.notes] if view else []
@@ -116,6 +137,7 @@ class PhoneSite:
                 "verdict": verdict,
                 "text": SITE.words.say(language, f"view_{verdict}", n=len(view.tokens) if view else 0),
                 "notes": [*troubles(self._camera, language), *notes],
+                **self._asked(language),
             }
         )
 

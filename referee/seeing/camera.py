@@ -10,6 +10,7 @@ import cv2
 from referee.errors import BadInput
 from referee.video.errors import as_bad_input
 from referee.video.frame_encoder import fitted
+from vision.capacity import affordable_modes
 from vision.frames import Frame, Sound
 from vision.observations import Notice
 from vision.sources import devices
@@ -34,8 +35,9 @@ class CameraFeed:
     def __init__(self, source: str | None) -> None:
         self._source = source = _first_device() if source is None else source
         with as_bad_input():
-            self.camera: Camera = open_camera(source)
+            self.camera: Camera = open_camera(source, modes=affordable_modes)
         self.catching_up = False
+        self.waited_s = 0.0  # the frame that was given last
         self._from_s = 0.0
         self._closed = False
         self._preview: tuple[float, bytes] | None = None
@@ -46,6 +48,11 @@ class CameraFeed:
     @property
     def lagging(self) -> bool:
         return time.monotonic() - self._lagged_at < LAG_SHOWN_S
+
+    @property
+    def asked_for(self) -> tuple[int, int, int] | None:
+        """The width, height and rate."""
+        return (*mode.size_px, mode.rate_hz) if (mode := self.camera.asked_for) else None
 
     def facts(self) -> dict[str, object]:
         camera = self.camera
@@ -85,6 +92,8 @@ class CameraFeed:
         self.camera.close()
 
     def _keep_count(self, item: Item) -> None:
+        if not isinstance(item, Sound | Notice):
+            self.waited_s = self.camera.waited_s(item)
         if self.camera.dropped > self._dropped:
             self._dropped, self._lagged_at = self.camera.dropped, time.monotonic()
         if isinstance(item, Notice) and item.kind == "camera_rate" and (rate_hz := self.camera.rate_hz):

@@ -10,6 +10,7 @@ import cv2
 from vision.kinds import UnusableInput
 from vision.sources import devices
 from vision.sources.decoded import DecodedFrame
+from vision.sources.modes import MODES
 
 PREVIEW_WIDTH_PX = 480
 DARK_FRAMES = 8  # the first pictures are dark, until the exposure has settled
@@ -20,7 +21,7 @@ def print_previews() -> None:
     for device in present:
         _print(device, None)
     for device in present:
-        with suppress(UnusableInput), closing(devices.Webcam(device, devices.SIZES_PX[-1])) as webcam:
+        with suppress(UnusableInput), closing(devices.Webcam(device, MODES[-1])) as webcam:
             for _, picture in list(islice(webcam.pictures(), DARK_FRAMES))[-1:]:
                 width, height = webcam.orientation.size_px
                 image = DecodedFrame(0, picture, webcam.orientation).bgr(

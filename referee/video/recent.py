@@ -24,10 +24,14 @@ class RecentVideo:
 
     def __init__(self) -> None:
         self.playing_at_s: dict[object, float] = {}
-        self.pictures_hz = PICTURES_HZ
+        self.is_hurried = False  # the computer has no time to spare for spectators
         self._wanted_at_s = -math.inf
         self._packets: list[Packet] = []  # the first is a key frame
         self._lock = threading.Lock()
+
+    @property
+    def pictures_hz(self) -> int:
+        return HURRIED_PICTURES_HZ if self.is_hurried else PICTURES_HZ
 
     def wants_frame(self, at_s: float) -> bool:
         """For frames that are encoded for it alone. One thread asks about each in turn."""

@@ -5,7 +5,8 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from referee.video.buffer import EncoderSettings, VideoBuffer
+from referee.video.buffer import VideoBuffer
+from referee.video.frame_encoder import EncoderSettings
 from vision.frames import Frame, Sound
 
 # Two minutes come to under 25 MB, which GitHub takes as an attachment.

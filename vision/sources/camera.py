@@ -10,6 +10,7 @@ from typing import Self
 from vision.frames import Frame, Sound
 from vision.kinds import Size
 from vision.observations import Notice
+from vision.sources.modes import Mode
 
 MAX_LAG_S = 3.0  # rides out the learning of a table; a ruling later than this is of no use to the players
 RATE_WINDOW_S = 2.0
@@ -47,6 +48,7 @@ class Camera(ABC):
         self.connected = True
         self.dropped = 0
         self.rate_hz = 0.0
+        self.asked_for: Mode | None = None  # of a camera that can be asked
         self.latest: Frame | None = None
         self._start_s = start_s
         self._zero = time.perf_counter() - start_s
@@ -72,6 +74,10 @@ class Camera(ABC):
         Not `time.monotonic`, which moves in steps of 15.6 ms on Windows before Python 3.13.
         """
         return self._zero + at_s
+
+    def waited_s(self, frame: Frame) -> float:
+        """For how long this computer has had the frame that it was just given."""
+        return time.perf_counter() - self.due(frame.at_s)
 
     def close(self) -> None:
         self._closed.set()

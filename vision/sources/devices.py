@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +16,11 @@ from vision.kinds import Image, Size, UnusableInput
 from vision.sources import macos
 from vision.sources.decoded import Orientation, check_size
 from vision.sources.lens import LensLock
+from vision.sources.modes import MODES, Mode
 from vision.sources.opening import SIZE_LIMIT
 
 # DirectShow, because Windows' newer interface is slow to open and does not switch to MJPG.
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
-SIZES_PX = ((1920, 1080), (1280, 720))
-ASKED_HZ = 120  # drivers answer with the nearest rate that they have
 WORTH_FEWER_PIXELS = 1.4  # times the rate
 SETTLING_FRAMES = 3  # the first ones come late or at once
 MEASURING_S = 0.7
@@ -44,16 +43,17 @@ class CameraInfo:
     name: str
     size_px: Size
     rate_hz: float
+    asked_for: Mode = MODES[0]
 
 
 class Webcam:
-    def __init__(self, device: Device, size_px: Size, lock_lens: bool = False) -> None:
+    def __init__(self, device: Device, mode: Mode, lock_lens: bool = False) -> None:
         macos.wait_for_permission()
         # OpenCV would print its own complaints beside the one line that the user needs.
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         self._capture = cv2.VideoCapture(device.number, BACKEND)
         self._lens: LensLock | None = None
-        self._ask_for(size_px)
+        self._ask_for(mode)
         # OpenCV's libjpeg prints "Corrupt JPEG data" for the padding in each frame of many Logitech cameras.
         # FFmpeg takes the same frames in silence, and gives planes that need no conversion to BGR and back.
         self._jpeg = av.CodecContext.create("mjpeg", "r")
@@ -95,11 +95,11 @@ class Webcam:
                 return picture.reformat(format="yuvj420p")
         return None
 
-    def _ask_for(self, size_px: Size) -> None:
+    def _ask_for(self, mode: Mode) -> None:
         # Uncompressed pictures fill USB 2 at 5 to 10 a second. Linux wants the format first, Windows last.
         mjpg = cv2.CAP_PROP_FOURCC, MJPG
-        size = (cv2.CAP_PROP_FRAME_WIDTH, size_px[0]), (cv2.CAP_PROP_FRAME_HEIGHT, size_px[1])
-        rate = cv2.CAP_PROP_FPS, ASKED_HZ
+        size = (cv2.CAP_PROP_FRAME_WIDTH, mode.size_px[0]), (cv2.CAP_PROP_FRAME_HEIGHT, mode.size_px[1])
+        rate = cv2.CAP_PROP_FPS, mode.rate_hz  # drivers answer with the nearest rate that they have
         for setting, value in (mjpg, *size, rate) if BACKEND == cv2.CAP_V4L2 else (*size, rate, mjpg):
             self._capture.set(setting, value)
 
@@ -132,24 +132,25 @@ def find_device(wanted: str) -> Device:
     return found[0]
 
 
-def reopen(device: Device, size_px: Size) -> Webcam:
+def reopen(device: Device, mode: Mode) -> Webcam:
     """A camera that was plugged in again may have another number, and its old one may be another camera's."""
     same = [each for each in devices() if each.name == device.name]
     if not same:
         raise UnusableInput("camera_none")
-    return Webcam(device if device in same else same[0], size_px, lock_lens=True)
+    return Webcam(device if device in same else same[0], mode, lock_lens=True)
 
 
-def best_mode(device: Device) -> CameraInfo:
-    """Measured, since webcams report rates that they do not give."""
-    modes = []
-    for size_px in SIZES_PX:
+def best_mode(device: Device, modes: Sequence[Mode] = MODES) -> CameraInfo:
+    """Measured, since webcams report rates that they do not give. Each size is tried at its first rate."""
+    sizes_px = dict.fromkeys(mode.size_px for mode in modes)
+    wanted, found = [next(mode for mode in modes if mode.size_px == each) for each in sizes_px], []
+    for mode in wanted:
         try:
-            modes.append(_measured(device, size_px))
+            found.append(_measured(device, mode))
         except UnusableInput:
-            if not modes and size_px == SIZES_PX[-1]:
+            if not found and mode == wanted[-1]:
                 raise
-    return modes[-1] if modes[-1].rate_hz > WORTH_FEWER_PIXELS * modes[0].rate_hz else modes[0]
+    return found[-1] if found[-1].rate_hz > WORTH_FEWER_PIXELS * found[0].rate_hz else found[0]
 
 
 def list_cameras() -> list[CameraInfo]:
@@ -163,10 +164,10 @@ def list_cameras() -> list[CameraInfo]:
     return cameras
 
 
-def _measured(device: Device, size_px: Size) -> CameraInfo:
-    with closing(Webcam(device, size_px)) as webcam:
+def _measured(device: Device, mode: Mode) -> CameraInfo:
+    with closing(Webcam(device, mode)) as webcam:
         check_size(webcam.orientation.size_px, device.name)
-        return CameraInfo(device.number, device.name, webcam.orientation.size_px, _rate_hz(webcam))
+        return CameraInfo(device.number, device.name, webcam.orientation.size_px, _rate_hz(webcam), mode)
 
 
 def _rate_hz(webcam: Webcam) -> float:

@@ -11,15 +11,15 @@ from typing import Literal
 
 from av import VideoFrame
 
-from vision.frames import Sound
+from vision.frames import Frame, Sound
 from vision.kinds import UnusableInput
 from vision.observations import Notice
 from vision.sources.camera import Camera, Item
 from vision.sources.decoded import TURNED, DecodedFrame, Orientation, check_size, fitted
+from vision.sources.modes import MODES, Mode
 from vision.sources.takes import Take, TakeDecoder
 
 PHONE = "phone"
-EXPECTED_PX = (1920, 1080)  # until the first picture tells
 MAX_UNREAD_BYTES = 256 * 1024**2  # three minutes of the best picture; past it the phone keeps the rest
 MAX_WAITING_TAKES = 20
 TAKES_REMEMBERED = 100
@@ -37,19 +37,20 @@ class ChunkRefused(Exception):
 
 
 class PhoneCamera(Camera):
-    """Times are those of capture, from the first frame on, and nothing is ever dropped.
+    """Times are those of capture, from the first frame on, and a hiccup of the network drops nothing."""
 
-    So a hiccup of the network or a slow computer makes a ruling later, but not different.
-    """
+    asked_for: Mode
 
-    def __init__(self) -> None:
-        super().__init__(PHONE, EXPECTED_PX, 0.0)
+    def __init__(self, mode: Mode = MODES[0]) -> None:
+        super().__init__(PHONE, mode.size_px, 0.0)  # until the first picture tells
+        self.asked_for = mode
         self.connected = False
         self.problem: UnusableInput | None = None  # why the last take could not be used
         self._takes: dict[str, Take] = {}
         self._waiting: SimpleQueue[Take | None] = SimpleQueue()
         self._decoded: Queue[Item | Exception] = Queue(ITEMS_AHEAD)
         self._receiving = Lock()
+        self._read: Take | None = None  # the take that is being decoded
         self._heard = -math.inf
         self._at_s: float | None = None  # of the last frame decoded
 
@@ -57,6 +58,10 @@ class PhoneCamera(Camera):
     def behind_s(self) -> float:
         """How long the picture that is being judged has waited."""
         return max(0.0, self._heard - self.due(self.latest.at_s)) if self.latest else 0.0
+
+    def waited_s(self, frame: Frame) -> float:
+        """The network's delay does not count, since doing less would not shorten it."""
+        return self._read.waited_s if self._read else 0.0
 
     def receive(self, name: str, offset: int, chunk: bytes, age_s: float, quarter_turns: int = 0) -> int:
         """Adds what is new in a chunk of the take `name`, which began `age_s` ago. Returns the take's length.
@@ -116,6 +121,7 @@ class PhoneCamera(Camera):
 
     def _decode_all(self) -> None:
         for take in iter(self._waiting.get, None):
+            self._read = take
             try:
                 with closing(TakeDecoder(take)) as decoder:
                     for item in self._timed(take, decoder):

@@ -1,6 +1,7 @@
 """A take is one unbroken recording by a phone's browser: WebM or fragmented MP4, decoded as it arrives."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,12 +41,18 @@ class Take:
         self.received = self.unread = 0
         self.began = math.inf  # by `time.perf_counter`
         self.is_ended = self.is_broken = False
-        self._chunks: deque[bytes] = deque()
+        self._chunks: deque[tuple[bytes, float]] = deque()  # each with the time of its arrival
         self._changed = Condition()
+
+    @property
+    def waited_s(self) -> float:
+        """The age of the oldest bytes that have not been read."""
+        with self._changed:
+            return time.perf_counter() - self._chunks[0][1] if self._chunks else 0.0
 
     def add(self, chunk: bytes) -> None:
         with self._changed:
-            self._chunks.extend([chunk] if chunk else [])
+            self._chunks.extend([(chunk, time.perf_counter())] if chunk else [])
             self.received += len(chunk)
             self.unread += len(chunk)
             self._changed.notify()
@@ -65,9 +72,9 @@ class Take:
         """Waits for more, so that FFmpeg takes a hiccup for a slow disk and not for the end."""
         with self._changed:
             self._changed.wait_for(lambda: self._chunks or self.is_ended)
-            chunk = self._chunks.popleft() if self._chunks else b""
+            chunk, arrived = self._chunks.popleft() if self._chunks else (b"", 0.0)
             if len(chunk) > size:
-                self._chunks.appendleft(chunk[size:])
+                self._chunks.appendleft((chunk[size:], arrived))
             self.unread -= min(size, len(chunk))
             return chunk[:size]
 

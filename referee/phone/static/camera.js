@@ -22,6 +22,7 @@ const video = document.querySelector("video");
 const address = location.pathname.replace(/\/$/, "");
 const outbox = new Outbox(`${address}/chunks`, onNews);
 const formats = FORMATS.filter((format) => window.MediaRecorder?.isTypeSupported(format));
+let mode = JSON.parse(element("chosen").dataset.mode); // what the computer can keep up with
 let state = "asking";
 let stream = null;
 let filming = null; // the recorder and its take
@@ -42,9 +43,17 @@ function showView({ verdict, text, notes }) {
   element("notes").replaceChildren(...notes.map((note) => Object.assign(document.createElement("li"), { textContent: note })));
 }
 
+function onView(view) {
+  showView(view);
+  element("chosen").textContent = view.chosen;
+  if (Object.keys(mode).every((key) => view.mode[key] === mode[key])) return;
+  mode = view.mode;
+  start();
+}
+
 async function openCamera() {
-  const frameRate = element("light").checked ? { ideal: 30, max: 30 } : { ideal: 60, max: 61 };
-  const picture = { facingMode: "environment", width: { ideal: 1920 }, height: { ideal: 1080 }, frameRate };
+  const frameRate = { ideal: mode.fps, max: mode.fps + 1 };
+  const picture = { facingMode: "environment", width: { ideal: mode.width }, height: { ideal: mode.height }, frameRate };
   try {
     return await navigator.mediaDevices.getUserMedia({ video: picture, audio: RAW_SOUND });
   } catch {
@@ -163,8 +172,7 @@ element("again").addEventListener("click", () => {
   wasAllowed = false;
   start();
 });
-element("light").addEventListener("change", start);
 start();
 
 const isFilming = () => state === "filming";
-poll(`${address}/view`, VIEW_EVERY_MS, (answer) => answer.json().then((view) => isFilming() && showView(view)), isFilming);
+poll(`${address}/view`, VIEW_EVERY_MS, (answer) => answer.json().then((view) => isFilming() && onView(view)), isFilming);

@@ -60,7 +60,7 @@ def with_contact_id(state, number):
 
 
 class DictatedWatcher:
-    phase, table, seats = "ready", None, ()
+    phase, table, seats, is_lull = "ready", None, (), False
 
     def __init__(self, sightings):
         self._sightings, self.roll_call = sightings, RollCall()

@@ -76,7 +76,8 @@ def judged(whole_game):
 
 @pytest.mark.slow
 def test_a_live_game_gives_the_result_of_judge(whole_game, judged, tmp_path):
-    live = moose("live", "--camera", whole_game, "--out", tmp_path, "--port", 0, "--no-browser", *PLAYERS)
+    flags = "--out", tmp_path, "--port", 0, "--no-browser", "--every-frame"
+    live = moose("live", "--camera", whole_game, *flags, *PLAYERS)
     assert (len(live["rounds"]), live["winners"]) == (len(ANNS_PAIRS), ["Ann"])
     assert live == judged
     assert (tmp_path / "replay.html").exists()
@@ -84,7 +85,7 @@ def test_a_live_game_gives_the_result_of_judge(whole_game, judged, tmp_path):
 
 @pytest.mark.slow
 def test_killed_in_mid_round_and_resumed_the_game_ends_as_judge_says(whole_game, judged, tmp_path):
-    live = ("live", "--camera", whole_game, "--out", tmp_path / "live")
+    live = ("live", "--camera", whole_game, "--out", tmp_path / "live", "--every-frame")
     with serving(*live, *PLAYERS) as (process, page):
         eventually(lambda: page.get("/api/result").json()["rounds"], FILM_PATIENCE_S)
         eventually(

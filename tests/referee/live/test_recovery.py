@@ -51,7 +51,8 @@ class Recording:
     """Stands in for a file of one frame a second. What people do on the page comes between its frames."""
 
     lagging = catching_up = False
-    rate_hz = close_call_ms = 0
+    rate_hz = close_call_ms = waited_s = 0
+    asked_for = None
 
     def __init__(self, length_s, taps):
         self.camera = SimpleNamespace(name="game.mp4", is_file=True, connected=True, size_px=(2, 2))
@@ -73,6 +74,7 @@ class Viewer:
     """Sees a card every ten seconds, whose one token Ann wins."""
 
     phase, table, seats, roll_call = "ready", None, (), None
+    is_lull = False
 
     def __init__(self, _):
         self._begun = False

@@ -24,7 +24,8 @@ MediaRecorder.prototype.start = function (pieceMs) {
 };
 let [stream, isAllowed] = [null, true];
 const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-navigator.mediaDevices.getUserMedia = async ({ audio }) => {
+navigator.mediaDevices.getUserMedia = async ({ audio, video }) => {
+  window.askedFor = [video.width.ideal, video.frameRate.ideal];
   if (!(isAllowed ||= window.event?.type === "click")) throw new DOMException("", "NotAllowedError");
   return (stream = await open({ video: { width: 320, height: 240, frameRate: 10 }, audio }));
 };
@@ -82,6 +83,16 @@ def test_a_call_ends_the_take_and_a_new_one_follows(iphone):
     expect(iphone.locator("#no-sound")).to_be_visible()
     iphone.evaluate("mute([])")
     eventually(lambda: takes(iphone) == [[False, 2], [False, 1], [True, 2]])
+
+
+def test_the_phone_films_as_the_computer_asks_and_slows_down_if_it_stays_behind(iphone, monkeypatch):
+    assert iphone.evaluate("askedFor") == [1920, 60]
+    expect(iphone.locator("#chosen")).to_contain_text("1920×1080 і 60 к/с")
+    monkeypatch.setattr("referee.phone.receiving.BEHIND_FOR_S", 0)
+    monkeypatch.setattr(PhoneCamera, "behind_s", 5.0)
+    expect(iphone.locator("#chosen")).to_contain_text("30 к/с", timeout=PATIENCE_MS)
+    eventually(lambda: takes(iphone) == [[False, 2], [True, 2]])
+    assert iphone.evaluate("askedFor") == [1920, 30]
 
 
 def test_after_a_long_lock_one_tap_films_again(iphone):

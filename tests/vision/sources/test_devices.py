@@ -18,6 +18,7 @@ from tests.vision.sources.test_cameras import next_frame, until, watching
 from tests.vision.sources.webcams import Bench, BusyDirectShow, CheapCamera, Logitech
 from vision.sources import devices, macos
 from vision.sources.cameras import open_camera
+from vision.sources.modes import HD, MODES, Mode
 
 TABLE_CAM = devices.Device(2, "Table Cam")
 
@@ -32,6 +33,13 @@ def test_the_list_has_working_cameras_in_their_fastest_measured_mode(plugged):
     (camera,) = devices.list_cameras()
     assert (camera.number, camera.name, camera.size_px) == (2, "Table Cam", (1280, 720))
     assert camera.rate_hz == pytest.approx(25)
+
+
+def test_a_webcam_is_asked_for_no_more_than_the_computer_can_judge(monkeypatch):
+    bench = Bench().install(monkeypatch, CheapCamera, cv2.CAP_V4L2)
+    with open_camera("table", modes=lambda: MODES[-1:]) as camera:
+        assert camera.asked_for == Mode(HD, 30)
+    assert {(each.size, each.settings[cv2.CAP_PROP_FPS]) for each in bench.opened} == {(HD, 30)}
 
 
 @pytest.mark.parametrize("wanted", ["2", "Table Cam", "table"])
@@ -99,7 +107,7 @@ def test_focus_and_exposure_are_locked_for_a_game_and_given_back(monkeypatch, ba
     def lens():
         return tuple(map(bench.opened[-1].get, (cv2.CAP_PROP_AUTOFOCUS, cv2.CAP_PROP_AUTO_EXPOSURE)))
 
-    with closing(devices.reopen(TABLE_CAM, (640, 360))) as webcam:
+    with closing(devices.reopen(TABLE_CAM, Mode((640, 360), 30))) as webcam:
         assert lens() == automatic
         assert len(list(islice(webcam.pictures(), 30))) == 30
         assert lens() == locked
