@@ -12,6 +12,7 @@ from vision.kinds import Array
 from vision.press_form import KNUCKLES, Features, features, in_hand_frame
 
 FAIR_POSES: tuple[Pose, ...] = ("three_fingers", "carrying")  # a claw has all three fingers down
+CLAW_SHARE = 0.15  # of the variations that other poses get: few press so, and a claw is close to a fist
 FOLDS = ((2, 3), (1, 2, 3), (0, 2, 3))  # the fingers drawn back when only two press, or one
 FOLDED_SHARE = 0.15  # of three-finger hands are made into such presses
 
@@ -24,7 +25,7 @@ class Example:
 
 def varied(sightings: Iterable[Sighting], copies: int, rng: Generator) -> Iterator[Example]:
     for each in sightings:
-        for _ in range(copies):
+        for _ in range(round(copies * CLAW_SHARE) if each.pose == "carrying" else copies):
             is_fair = each.pose in FAIR_POSES
             reaches = _reaches(each.pose, rng)
             if each.pose == "three_fingers" and rng.random() < FOLDED_SHARE:

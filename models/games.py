@@ -24,6 +24,7 @@ CORRECTIONS = {
     "confirm",
     "put_right",
     "fix_object",
+    "fix_game",
     "rename",
     "name_token",
 }

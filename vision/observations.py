@@ -1,4 +1,4 @@
-"""What the pipeline reports. These are sightings: no rule of the game has been applied to them.
+"""What the pipeline reports. These are sightings: nothing in them has been awarded, fined or scored.
 
 Times are seconds from the first frame, and places are pixels of the upright, full-size picture.
 A seat is an index into the seats given to the watcher, followed by those of each `SeatFound`.

@@ -1,4 +1,4 @@
-"""A stretch of video that is kept in memory, and encoded in a thread of its own."""
+"""A stretch of video that is kept until it is saved, and encoded in a thread of its own."""
 
 import math
 from collections import deque
