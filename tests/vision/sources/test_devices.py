@@ -87,7 +87,7 @@ def test_on_linux_padded_frames_are_silent_and_torn_ones_are_skipped(monkeypatch
     bench = Bench().install(monkeypatch, Logitech, cv2.CAP_V4L2)
     with watching("table") as (_, items):
         frames = [next_frame(items) for _ in range(20)]
-    assert len(bench.opened) == len(devices.SIZES_PX) + 1
+    assert len(bench.opened) == len({mode.size_px for mode in MODES}) + 1
     assert max(abs(quarter_colours(frame.bgr()) - QUARTERS).max() for frame in frames) <= 4
     assert capfd.readouterr().err == ""
 
