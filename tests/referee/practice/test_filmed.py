@@ -20,7 +20,7 @@ def test_simulated_players_pass_the_test_and_then_play(page, tmp_path, monkeypat
     players, out = FilmedPlayers(), tmp_path / "out"
     with players.at_table(out, monkeypatch, players=None) as table:
         visit(page, f"{table.url}?lang=uk")
-        page.get_by_label("Ім’я").first.click()
+        page.locator("#setup [name=name]").first.click()
         page.keyboard.type("\n".join(NAMES))
         eventually(lambda: [player.name for player in table.game.store.status.options.players] == NAMES)
         players.wait(1)
@@ -30,10 +30,9 @@ def test_simulated_players_pass_the_test_and_then_play(page, tmp_path, monkeypat
         expect(page.locator("h1")).to_contain_text("відкрийте картку")
         learnt = table.game._table.pipeline.watcher.table.tokens
         follow_the_page(page, table, players, NAMES)
-        assert [step.mark for step in view_of(table).steps] == ["unchecked"] + ["right"] * 6
-        card = view_of(table).steps[0].seen.card
-
-        assert {players.token_at(learnt[token].centre) for token in card} == {*players.cards[0]}
+        steps = view_of(table).steps
+        assert [step.mark for step in steps] == ["unchecked"] + ["right"] * 6, "\n".join(map(str, steps))
+        assert {players.token_at(learnt[token].centre) for token in steps[0].seen.card} == {*players.cards[0]}
         button(page, "Так").click()
         expect(page.locator("h1")).to_have_text("Стіл пройшов перевірку")
         page.get_by_text("Зберегти звіт").click()
@@ -42,12 +41,13 @@ def test_simulated_players_pass_the_test_and_then_play(page, tmp_path, monkeypat
         download.value.save_as(tmp_path / "reports" / "practice.zip")
         assert not out.exists()
 
+        players.clear_the_pile()
         button(page, "Грати").click()
         eventually(lambda: view_of(table) is None)
         players.wait(1.5)
         players.turn(read_s=0.2)
-        players.press(players.cards[-1][0], BOB, ANN)
-        players.wait(1)
+        players.press(players.cards[-1][0], BOB)
+        players.wait(1.5)
         expect_scores(page, 0, 1)
         assert table.result()["scores"] == {"Оля": 0, "Тарас": 1}
         assert table.result()["rounds"][0]["flags"] == []
