@@ -5,7 +5,7 @@ import math
 from vision.interpret.game import Interpreter
 from vision.states import FrameState
 
-BY_THE_DECK = 2.0  # card widths from its middle to a hand's tip
+BY_THE_DECK = 1.0  # card widths from its middle to a hand's tip. Hands often rest only a little further off
 # After a hand has left the deck, its card has become a round by then. After a round, late hands have landed.
 ALERT_S = 1.5
 
