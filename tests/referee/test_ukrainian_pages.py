@@ -103,6 +103,6 @@ def test_a_tournament_with_a_held_game(page, tmp_path):
     (players,) = seat(store)
     enter(store, decided_by_a_close_call(players, desk_ruling(1, players[0])))
     with at_the_desk(page, store) as site:
-        for address in ("desk", "history", "", "standings"):
+        for address in ("desk", "history", "", "standings", "projector", "slips", "replay-1", "replay-9"):
             page.goto(site.server.url + address)
             expect_ukrainian(page, "", "tests")  # who made these changes

@@ -67,7 +67,7 @@ def test_a_photo_finish_steps_through_its_frames(tmp_path, visit):
     expect(finish.locator(".finish-wave")).to_be_visible()
     cursor = finish.locator(".finish-cursor").get_attribute("x1")
     finish.get_by_role("button", name="Later frame").click()
-    expect(finish.locator("img:visible")).to_have_attribute("alt", "+33 ms")
+    expect(finish.locator("img:visible")).to_have_attribute("alt", "+33")
     assert float(finish.locator(".finish-cursor").get_attribute("x1")) > float(cursor)
     finish.get_by_role("slider").press("Home")
     finish.get_by_role("button", name="Earlier frame").click()
@@ -172,7 +172,7 @@ def test_a_finish_names_the_hands_and_opens_on_its_proof(
     recorder.writer.append(Order(2.067, "key", first, second, 0.97, underneath))
     finish = visit(write_replay(recorder.writer.path)).locator(".finish")
     expect(finish.locator("strong")).to_have_text(verdict, use_inner_text=True)
-    expect(finish.locator("img:visible")).to_have_attribute("alt", "+67 ms")
+    expect(finish.locator("img:visible")).to_have_attribute("alt", "+67")
     expect(finish.locator(".finish-interval")).to_have_count(bars)
     expect(finish.locator(".finish-curve")).to_have_count(0)
     ann, bob = (
