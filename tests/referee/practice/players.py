@@ -72,7 +72,7 @@ class Players:
 
     @contextmanager
     def at_table(self, out, monkeypatch, **choices):
-        monkeypatch.setattr("referee.seeing.camera.open_camera", lambda _: self.camera)
+        monkeypatch.setattr("referee.seeing.camera.open_camera", lambda *_, **__: self.camera)
         with live_table("patient", out, **{"practice": True} | choices) as table:
             yield table
 
