@@ -5,7 +5,8 @@
 `moose live` plays the video twice at its true speed: unwatched, and with a client that takes every picture.
 The processor time is that of the referee's process, start-up included. The status is 1 if the watcher adds
 over a quarter to it, changes the result, or makes a ruling later by over 0.2 s, which is twice the step at
-which the result is polled. Only the processor time means anything on a busy computer.
+which the result is polled. It is also 1 if the referee fell behind and gave up any work, as it does on a
+busy computer: the two runs then cannot be compared.
 """
 
 import json
@@ -66,14 +67,15 @@ def main(arguments: list[str]) -> int:
     alone, watched = (play(video, flags, is_watched) for is_watched in (False, True))
     for name, run in (("unwatched", alone), ("watched", watched)):
         print(f"{name}: {run.cpu_s:.1f} s of processor time in {run.game.length_s:.0f} s, ", end="")
-        print(f"{run.game.dropped_frames} frames dropped, {run.pictures} pictures sent")
+        print(f"{run.pictures} pictures sent, given up: {', '.join(sorted(run.game.given_up)) or 'nothing'}")
     added, is_same = watched.cpu_s / alone.cpu_s - 1, watched.game.result == alone.game.result
     later_s = [b - a for a, b in zip(alone.game.ruled_at_s, watched.game.ruled_at_s, strict=False)] or [0.0]
     print(f"the watcher adds {added:.0%}, and the result is {'the same' if is_same else 'NOT the same'}")
     print(
         f"{len(later_s)} rulings come later by: median {median(later_s):+.2f} s, worst {max(later_s):+.2f} s"
     )
-    return 0 if is_same and watched.pictures and added <= MOST_ADDED and max(later_s) <= 2 * POLL_S else 1
+    is_fair = watched.pictures and not (alone.game.given_up or watched.game.given_up)
+    return 0 if is_same and is_fair and added <= MOST_ADDED and max(later_s) <= 2 * POLL_S else 1
 
 
 if __name__ == "__main__":

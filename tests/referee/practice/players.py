@@ -43,6 +43,9 @@ class PatientCamera(Camera):
         self._orders.put((at_s, done := Event()))
         assert done.wait(PATIENCE_S)
 
+    def waited_s(self, _):
+        return 0.0
+
     def close(self):
         super().close()
         self._orders.put(None)
