@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 from vision.frames import ArrayFrame
-from vision.perceive.segmenter import Segmenter
+from vision.segmenter.network import Segmenter
 from vision.sources.modes import FULL_HD, HD, MODES, Mode
 from vision.steady import SteadyFrame
 

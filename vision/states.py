@@ -83,6 +83,7 @@ class CardState(State, frozen=True):
     objects: tuple[str, ...]  # none, if it could not be read
     whole: bool = True  # every part of it has been in view at some time, and read
     final: bool = True  # it will not be read again
+    has_unknown: bool = False  # it shows a picture that matches no token
 
 
 class ViewState(State, frozen=True):

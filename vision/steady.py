@@ -29,6 +29,10 @@ RENEW_BELOW = 0.6  # when fewer of the features are still found, new ones are ch
 RENEW_EVERY_S, SEARCH_EVERY_S = 2.0, 0.3
 SEARCH_SIDE_PX = 640
 CROWDED_S = 6.0  # people may hide most of the tokens for so long
+CALM_FRAMES = 2  # in a row with one transform, before following gives way to probing
+PROBE_PX = 12  # the side of the patches that tell whether the camera has moved at all
+UNMOVED_PX = 0.1  # by which most of them may seem to have
+MIN_PROBE_CONTRAST = 0.7  # of what a patch had; with less, something else shows there
 NEGLIGIBLE_PX = 0.04  # a smaller move is the estimate's own noise
 
 
@@ -54,10 +58,14 @@ class SteadyFrame:
         """Of a picture that is in table coordinates already."""
         return cls(ArrayFrame(at_s, picture))
 
+    @property
+    def grey(self) -> Image:
+        return cv2.cvtColor(self.work, cv2.COLOR_BGR2GRAY)
+
     @cached_property
     def texture(self) -> Image:
         """The work picture in grey, divided by its local brightness: exposure and shadows drop out."""
-        grey = cv2.add(cv2.cvtColor(self.work, cv2.COLOR_BGR2GRAY), DARK_LEVELS)
+        grey = cv2.add(self.grey, DARK_LEVELS)
         return cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0.7), cv2.blur(grey, (SHADING_PX,) * 2), scale=128)
 
     @property
@@ -81,11 +89,11 @@ class SteadyFrame:
         self._blurred = {}
 
     def faded(self) -> "SteadyFrame":
-        """A copy to be kept longer still. It has only `texture`, and colours at half size for `sample`."""
+        """A copy to be kept longer still. It has only colours at half size, for `sample`."""
         if self._is_faded:
             return self
         faded = copy(self)
-        faded.texture = self.texture
+        vars(faded).pop("texture", None)
         faded.work = resized(self.work, (self.work_px[0] // 2, self.work_px[1] // 2))
         faded._frame, faded._blurred, faded._is_faded = ArrayFrame(self.at_s, faded.work), {}, True
         return faded
@@ -142,6 +150,8 @@ class Stabiliser:
         self._transform: Array = np.eye(3)
         self._anchors: Array | None = None
         self._anchor_px = 0.0
+        self._probes: _Probes | None = None  # from the last frame that was followed
+        self._calm_frames = 0  # followed, since the camera last moved
         self._share = 1.0  # of the features that agreed in the last frame
         self._searched_at_s = self._registered_at_s = -np.inf
 
@@ -154,7 +164,11 @@ class Stabiliser:
         steady = SteadyFrame(frame)
         steady.table_to_picture, steady.is_new_reference = self._transform, self._key is None
         if self._key is None or (len(self._features) < MIN_FEATURES and self._anchors is None):
-            self._choose_features(steady)
+            if self._key is None or frame.at_s > self._key.at_s + SEARCH_EVERY_S:
+                self._choose_features(steady)
+            self._registered_at_s = frame.at_s
+            return steady
+        if self._probes and self._probes.are_unmoved(steady):
             self._registered_at_s = frame.at_s
             return steady
         share = self._follow(self._key, steady)
@@ -179,16 +193,21 @@ class Stabiliser:
         """Sets the frame's transform, and returns the share of the features that agree on it."""
         if len(self._features) < MIN_FEATURES:
             return 0.0
+        self._probes = None
         expected = transformed(self._features, frame.table_to_work @ np.linalg.inv(key.table_to_work))
-        move, share = _agreed_move(self._features, *self._patches.follow(frame.texture, expected))
-        if share <= self._share / 2:  # a jolt has taken the features out of their patches
+        move, agreeing = _agreed_move(self._features, *self._patches.follow(frame.texture, expected))
+        if agreeing.mean() <= self._share / 2:  # a jolt has taken the features out of their patches
             found = follow_points(key.texture, frame.texture, self._features, expected)
-            move, share = _agreed_move(self._features, *found)
-        self._share = share
+            move, agreeing = _agreed_move(self._features, *found)
+        self._share = share = float(agreeing.mean())
         if not share:
             return 0.0
         if np.abs(transformed(self._features, move) - expected).mean() > NEGLIGIBLE_PX:
             self._transform = scaling(frame.full_per_work) @ move @ key.table_to_work
+            self._calm_frames = 0
+        self._calm_frames += 1
+        if self._calm_frames >= CALM_FRAMES:
+            self._probes = _Probes(frame, expected[agreeing])
         frame.table_to_picture = self._transform
         return share
 
@@ -206,7 +225,7 @@ class Stabiliser:
             return True  # it says that the camera has stayed
         moved_back = _warped(frame.texture, move, key.work_px)
         found = follow_points(key.texture, moved_back, self._features, self._features)
-        return _agreed_move(self._features, *found)[1] > 0
+        return bool(_agreed_move(self._features, *found)[1].any())
 
     def _choose_features(self, frame: SteadyFrame) -> None:
         where: Mask | None = None
@@ -215,46 +234,67 @@ class Stabiliser:
             radius_px = round(0.6 * self._anchor_px / frame.full_per_work)
             for place in transformed(self._anchors, frame.table_to_work):
                 cv2.circle(where, place.round().astype(int).tolist(), radius_px, 1, cv2.FILLED)
-        grey = cv2.cvtColor(frame.work, cv2.COLOR_BGR2GRAY)
-        corners = cv2.goodFeaturesToTrack(grey, FEATURES, 0.02, max(frame.work_px) / 50, mask=where)
-        self._key = frame
+        corners = cv2.goodFeaturesToTrack(frame.grey, FEATURES, 0.02, max(frame.work_px) / 50, mask=where)
+        self._key, self._probes = frame, None
         self._features = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
         self._patches, self._share = _FeaturePatches(frame.texture, self._features), 1.0
+
+
+class _Probes:
+    """Tells, in a fraction of the time that following takes, that the camera has stayed where it was."""
+
+    def __init__(self, frame: SteadyFrame, places: Array) -> None:
+        self._places = places
+        patches = self._patches(frame)
+        # A patch in a later frame is fitted as this one, shifted a little and in other light.
+        parts = np.stack([*np.gradient(patches, axis=(1, 2)), patches, np.ones_like(patches)], axis=1)
+        parts = parts.reshape(len(places), 4, -1)
+        self._fit = np.linalg.solve(parts @ parts.swapaxes(1, 2) + np.eye(4), parts)[:, :3]
+
+    def are_unmoved(self, frame: SteadyFrame) -> bool:
+        down, right, contrast = (self._fit @ self._patches(frame).reshape(len(self._places), -1, 1)).T[0]
+        unmoved = (contrast > MIN_PROBE_CONTRAST) & (np.hypot(down, right) < UNMOVED_PX * contrast)
+        return bool(unmoved.sum() >= max(MIN_FEATURES, RENEW_BELOW * len(unmoved)))
+
+    def _patches(self, frame: SteadyFrame) -> Array:
+        green, _ = strip_of(frame.work[..., 1], self._places, PROBE_PX)
+        patches = green.reshape(-1, PROBE_PX, PROBE_PX).astype(np.float32)
+        return np.asarray(patches - patches.mean(axis=(1, 2), keepdims=True))
 
 
 class _FeaturePatches:
     """Small patches round the features, in one strip: optical flow is far quicker there than on a frame."""
 
     def __init__(self, texture: Image, features: Array) -> None:
-        self._strip, offsets = self._cut(texture, features)
+        self._strip, offsets = strip_of(texture, features, FEATURE_PATCH_PX)
         self._points = (features - offsets).astype(np.float32)
 
     def follow(self, texture: Image, expected: Array) -> tuple[Array, Array]:
         """As `follow_points`."""
-        strip, offsets = self._cut(texture, expected)
+        strip, offsets = strip_of(texture, expected, FEATURE_PATCH_PX)
         found, is_found = _lucas_kanade(self._strip, strip, self._points, expected - offsets, levels=1)
         return (found + offsets).astype(np.float32), is_found
 
-    @staticmethod
-    def _cut(texture: Image, places: Array) -> tuple[Image, Array]:
-        """The strip, and what must be added to a point in each patch to get its place in the picture."""
-        patches = np.lib.stride_tricks.sliding_window_view(texture, (FEATURE_PATCH_PX, FEATURE_PATCH_PX))
-        corners = np.clip(
-            places.round().astype(int) - FEATURE_PATCH_PX // 2, 0, np.subtract(patches.shape[1::-1], 1)
-        )
-        in_strip = np.arange(len(places))[:, None] * (0, FEATURE_PATCH_PX)
-        return patches[corners[:, 1], corners[:, 0]].reshape(-1, FEATURE_PATCH_PX), corners - in_strip
+
+def strip_of(grey: Image, places: Array, side_px: int) -> tuple[Image, Array]:
+    """Squares round the places, one below another, and what takes a point in each back to the picture."""
+    patches = np.lib.stride_tricks.sliding_window_view(grey, (side_px, side_px))
+    corners = np.clip(places.round().astype(int) - side_px // 2, 0, np.subtract(patches.shape[1::-1], 1))
+    in_strip = np.arange(len(places))[:, None] * (0, side_px)
+    return patches[corners[:, 1], corners[:, 0]].reshape(-1, side_px), corners - in_strip
 
 
-def _agreed_move(before: Array, now: Array, is_found: Array) -> tuple[Array, float]:
-    """The turn, growth and shift that most points agree on, and their share, which is 0 if too few do."""
+def _agreed_move(before: Array, now: Array, is_found: Array) -> tuple[Array, Array]:
+    """The turn, growth and shift that most points agree on, and which do. If too few do, none counts."""
+    agrees = np.zeros(len(before), bool)
     if is_found.sum() >= MIN_FEATURES:
         move, agreeing = cv2.estimateAffinePartial2D(
             before[is_found], now[is_found], None, cv2.RANSAC, AGREE_PX, maxIters=200
         )
         if move is not None and agreeing.sum() >= MIN_FEATURES:
-            return np.vstack([move, (0, 0, 1)]), float(agreeing.sum() / len(before))
-    return np.eye(3), 0.0
+            agrees[is_found] = agreeing.ravel()
+            return np.vstack([move, (0, 0, 1)]), agrees
+    return np.eye(3), agrees
 
 
 def _matched(key: SteadyFrame, frame: SteadyFrame) -> Array | None:

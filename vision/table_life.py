@@ -124,7 +124,7 @@ class TableLife:
         may_learn, has_cards = not self._has_read_a_card(frame.at_s), self._has_cards
         is_new = bool(learner and may_learn and learner.look(frame, sight.segmented))
         if self._pieces and not is_new:
-            has_arrived = self._pieces.look(sight, may_improve=learner is None)
+            has_arrived = self._pieces.look(sight, "looking" if learner else self.phase)
             # A card may follow the last token at once, and must be read against the table as it now lies.
             is_new = bool(has_arrived and learner and may_learn and learner.catch_up())
         is_astray = frame.shift_px > ASTRAY * max(frame.size_px) and (is_new or self._learnt is None)
@@ -141,7 +141,7 @@ class TableLife:
         cards = (self._pieces and self._pieces.cards) or CardTracker(sight.frame, learnt.picture)
         self._learnt, self._learnt_at_s, self._told = learnt, sight.frame.at_s, None
         self._pieces = PieceTracker(learnt, cards, self._network, self._known)
-        self._pieces.look(sight, may_improve=False)
+        self._pieces.look(sight, "looking")
         anchors = sight.frame, self._pieces.places, learnt.table.token_px
         self._hints = Hints(self._hints.reference, anchors)
         return seen

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vision.perceive import channels
-from vision.perceive.channels import Label
+from vision.segmenter import channels
+from vision.segmenter.channels import Label
 
 
 def _conv(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:

@@ -10,8 +10,8 @@ from models.segmenter import props
 from models.segmenter.arms import SPRITE_HAND_PX, ArmSprite, random_arm
 from models.segmenter.textures import noise
 from samples.kinds import Array, Image, Side, Sprite
-from vision.perceive import channels
-from vision.perceive.channels import Label
+from vision.segmenter import channels
+from vision.segmenter.channels import Label
 
 SCENE_PX = 160
 _CELLS = SCENE_PX // channels.STRIDE_PX

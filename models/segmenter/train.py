@@ -14,12 +14,12 @@ from torch import Tensor
 from models.muon import Muon
 from models.segmenter.network import Network, losses
 from models.segmenter.scenes import SCENE_PX, Stock, TrainingScene, random_scene
-from vision.perceive import channels
+from vision.segmenter import channels
 
 BATCH, NEW_SCENES, KEPT_SCENES = 16, 4, 12_000  # new scenes are painted at each step, and reused later
 STOCK, GROW_EVERY, SAVE_EVERY = 120, 16, 500
 VECTORS = (channels.TO_TIP, channels.HAND_AXIS, channels.FOREARM, channels.TO_CENTRE)
-SHIPPED_SEGMENTER = Path(__file__).parents[2] / "vision" / "perceive" / "segmenter.onnx"
+SHIPPED_SEGMENTER = Path(__file__).parents[2] / "vision" / "segmenter" / "segmenter.onnx"
 
 
 def varied(rng: Generator, scene: TrainingScene) -> tuple[Tensor, Tensor]:

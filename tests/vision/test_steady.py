@@ -41,6 +41,15 @@ def test_a_shake_is_undone_whatever_the_exposure(right, down, gain, offset):
     assert error_px(started(table()), image, move) < 0.4
 
 
+@pytest.mark.parametrize(("right", "degrees"), [(0.6, 0), (0, 0.15), (22, 0)])
+def test_a_still_camera_is_only_probed_until_it_moves(right, degrees):
+    stabiliser, move = started(table()), cv2.getRotationMatrix2D((640, 360), degrees, 1)
+    frames = [stabiliser.register(ArrayFrame(n / 30, with_arm(400 + 20 * n))) for n in range(1, 6)]
+    assert "texture" not in vars(frames[-1])
+    move[0, 2] += right
+    assert error_px(stabiliser, moved(table(), move), move) < 0.4
+
+
 def test_a_camera_that_was_set_up_anew_is_followed():
     move = cv2.getRotationMatrix2D((600, 350), 25, 0.75)
     assert error_px(started(table()), moved(table(), move), move) < 2
@@ -133,11 +142,10 @@ def test_a_crop_is_that_part_of_the_whole_view_even_past_the_edge(left, top, deg
     assert cv2.absdiff(frame.crop((left, top, left + 150, top + 90)), whole).max() <= 4
 
 
-def test_a_faded_frame_is_smaller_but_has_its_texture_and_its_colours_in_their_places():
+def test_a_faded_frame_is_smaller_but_has_its_colours_in_their_places():
     across, down = np.meshgrid(np.arange(1280) // 5, np.arange(720) // 3)
     frame = SteadyFrame.of_picture(0, np.dstack([across, down, down]).astype(np.uint8))
     faded, places = frame.faded(), CORNERS[None]
     assert faded.work.size == frame.work.size // 4
-    assert faded.texture is frame.texture
     assert faded.sample(places) == pytest.approx(frame.sample(places).astype(int), abs=1)
     assert faded.faded() is faded

@@ -230,6 +230,8 @@ class Interpreter:
                     notices.unread_card(card.at_s),
                     *self._doubts.raise_doubt(card.at_s, "card_unread", None),
                 ]
+            elif self.turn and self.turn.card.has_unknown:
+                seen += self._doubts.raise_doubt(card.at_s, "card_unread", None)
         return seen
 
     def _report_round(self, at_s: float) -> list[Observation]:

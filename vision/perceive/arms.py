@@ -5,7 +5,7 @@ from bisect import bisect
 import numpy as np
 
 from vision.kinds import Array
-from vision.perceive.segmenter import HandDetection, Segmentation
+from vision.segmenter.network import HandDetection, Segmentation
 
 # In hand lengths: cross-sections of the arm, from the wrist to about the middle of the upper arm.
 ALONG, ACROSS = np.arange(0, 2.3, 0.15), np.linspace(-1, 1, 21)

@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 from vision.kinds import Mask, Side, as_point, box_around
-from vision.perceive.channels import Label
-from vision.perceive.segmenter import Segmentation
+from vision.segmenter.channels import Label
+from vision.segmenter.network import Segmentation
 from vision.states import CardState
 from vision.steady import SteadyFrame
 from vision.table import CardReading, Piece, Table, read_card
@@ -30,17 +30,25 @@ class CardFace:
     def __init__(self, number: int, piece: Piece, since_s: float, work_shape: tuple[int, ...]) -> None:
         self.piece = piece
         self._number, self._since_s, self._work_shape = number, since_s, work_shape
+        self.is_on_top = True
         self.start_over()
 
     def start_over(self) -> None:
         """Forgets all readings."""
         self.seen: Mask = np.zeros(self._work_shape, np.uint8)  # where in the work picture it has shown
-        self.is_open = True  # it still lies there, and has more to show
         self._readings: list[CardReading] = []
-        self._attempts, self._read_at_s = 0, -math.inf
         self._objects: tuple[str, ...] = ()
         self._is_whole = False
         self.is_a_card = False  # and not some tokens that were just laid side by side
+        self.reopen()
+
+    def reopen(self) -> None:
+        """It will be read again. Its readings stand until better ones outvote them."""
+        self.is_open = True  # it still lies there, and has more to show
+        self.is_settled = False  # better pictures of the tokens would change nothing
+        self._clear_objects: set[str] | None = None  # in the last reading of all of it at once
+        self.clarity = 0.0  # of the clearest frame that it has been read in since
+        self._attempts, self._unknown_looks, self._read_at_s = 0, 0, -math.inf
 
     @property
     def state(self) -> CardState:
@@ -53,10 +61,17 @@ class CardFace:
             objects=self._objects,
             whole=self._is_whole,
             final=not self.is_open,
+            has_unknown=self._unknown_looks > 1 and not any(reading.whole for reading in self._readings),
         )
 
     def gather(
-        self, table: Table, frame: SteadyFrame, seen: Segmentation, shown: Mask, in_play: Side | None
+        self,
+        table: Table,
+        frame: SteadyFrame,
+        seen: Segmentation,
+        shown: Mask,
+        in_play: Side | None,
+        clarity: float,
     ) -> None:
         """Reads it again if that is due. `shown` is what is in view of it now, in the work picture."""
         area = math.pi * (self.piece.radius_px / frame.full_per_work) ** 2
@@ -68,18 +83,22 @@ class CardFace:
         self._read_at_s, self._attempts = frame.at_s, self._attempts + 1
         reading, is_clear = self._read(table, frame, seen), shown.sum() > ALL_SHOWN * area
         self._readings += [reading] if reading else []
-        self._objects = self._voted()
+        self._unknown_looks += bool(reading and reading.has_unknown)
+        self._objects, self.clarity = self._voted(), max(self.clarity, clarity)
         self.is_a_card = self.is_a_card or self._is_no_clump(table, seen)
         self._is_whole = bool(self.seen.sum() > ALL_SHOWN * area) and any(r.whole for r in self._readings)
         self.is_open = self._attempts < (MOST_READINGS if self._readings else MOST_READINGS // 2)
-        if reading and is_clear and reading.whole and reading.sureness > SURE_READING:
-            self._objects, self.is_open = reading.objects, False
-        elif (
-            reading
-            and is_clear
-            and in_play not in (None, reading.side)
-            and (reading.whole or self._attempts > 1)
-        ):
+        if reading and is_clear:
+            self._close_if_read(reading, in_play)
+
+    def _close_if_read(self, reading: CardReading, in_play: Side | None) -> None:
+        """After a reading of all of it at once."""
+        before, self._clear_objects = self._clear_objects, set(reading.objects) if reading.whole else None
+        if reading.whole and reading.sureness > SURE_READING:
+            self._objects, self.is_open, self.is_settled = reading.objects, False, True
+        elif in_play not in (None, reading.side) and (reading.whole or self._attempts > 1):
+            self.is_open, self.is_settled = False, True
+        elif before == self._clear_objects == set(self._objects):
             self.is_open = False
 
     def _is_no_clump(self, table: Table, seen: Segmentation) -> bool:

@@ -12,8 +12,9 @@ from vision.kinds import Array, Image, Mask, Side, Size, box_around
 from vision.perceive.card_change import CardChange, Snapshot, Window, grown, lying_since_s, shrunk
 from vision.perceive.card_face import CardFace, looks_like_a_card
 from vision.perceive.card_outline import CardShapes
-from vision.perceive.channels import Label
-from vision.perceive.segmenter import Segmentation
+from vision.perceive.clarity import CLEARER
+from vision.segmenter.channels import Label
+from vision.segmenter.network import Segmentation
 from vision.states import CardState
 from vision.steady import SteadyFrame, scaling
 from vision.table import Piece, Table
@@ -38,19 +39,24 @@ class CardTracker:
         self._shapes: CardShapes | None = None
         self._faces: list[CardFace] = []
         self._arrived: list[CardFace] = []  # at the last update
-        self._ids = count(1)
+        self._ids, self._clarity = count(1), 0.0
 
     def use(self, table: Table, card: Piece | None, side: Side | None) -> None:
         """A newly learnt table, with any card's outline. Only cards on `side` are read closely."""
-        self.know(table)
+        self._table, self._token_px = table, table.token_px / self._step
         self._side = side
         self._shapes = CardShapes(table, card, self._step) if card else self._shapes
+        for face in self._faces:
+            face.clarity = 0.0  # it was measured against the old table's picture
         for face in self._arrived:
             face.start_over()
 
     def know(self, table: Table) -> None:
-        """The same table, with more or better pictures."""
-        self._table, self._token_px = table, table.token_px / self._step
+        """The same table, with more or better pictures. They may explain what the old ones did not."""
+        self._table = table
+        for face in self._faces:
+            if face.is_on_top and not face.is_settled:
+                face.reopen()
 
     @property
     def states(self) -> tuple[CardState, ...]:
@@ -61,9 +67,14 @@ class CardTracker:
         """Each token that the latest cards show, with that card."""
         return [(token, face.piece) for face in self._faces for token in face.state.objects]
 
-    def update(self, frames: Sequence[SteadyFrame], seen: Segmentation, tokens: Array) -> bool:
-        """Whether a card has arrived. `tokens` are the places of the tokens."""
-        self._arrived = []
+    def update(
+        self, frames: Sequence[SteadyFrame], seen: Segmentation, tokens: Array, clarity: float
+    ) -> bool:
+        """Whether a card has arrived. `tokens` are the places of the tokens, and `clarity` is the frame's."""
+        self._arrived, self._clarity = [], clarity
+        for face in self._faces:
+            if face.is_on_top and clarity > CLEARER * face.clarity > 0:
+                face.reopen()
         frame, paper = frames[-1], self._paper(seen, tokens)
         now = Snapshot(frame.view(frame.work_px), _mask(paper, frame.work_px))
         free = 1 - grown(_mask(seen.people, frame.work_px), 0.08 * self._token_px)
@@ -110,7 +121,7 @@ class CardTracker:
                     known |= self._gather(face, shown, window, frames[-1], seen)
                 else:  # a blur or a shadow may pass
                     is_new = bool(face.state.objects) and frames[-1].at_s < face.state.since_s + PASSING_S
-                    face.is_open = is_new or bool((change.moving & shown).any())
+                    face.is_open = face.is_on_top = is_new or bool((change.moving & shown).any())
         change.explain(known)
         while (spot := change.largest(self._card_px)) is not None:
             piece = self._outline(change, spot, window, frames[-1])
@@ -148,7 +159,8 @@ class CardTracker:
         for older in self._faces:
             # Two that came at once are two guesses at one card's outline, and either may prove right.
             is_apart = math.dist(older.piece.centre, piece.centre) > 1.4 * piece.radius_px
-            older.is_open &= is_apart or face.state.since_s < older.state.since_s + AT_ONCE_S
+            older.is_on_top &= is_apart or face.state.since_s < older.state.since_s + AT_ONCE_S
+            older.is_open &= older.is_on_top
         self._faces = [*self._faces[1 - CARDS_KEPT :], face]
         self._arrived.append(face)
         return face
@@ -158,7 +170,7 @@ class CardTracker:
     ) -> Mask:
         whole = np.zeros_like(face.seen)
         whole[window] = shown
-        face.gather(self._table, frame, seen, whole, self._side)
+        face.gather(self._table, frame, seen, whole, self._side, self._clarity)
         return shown
 
     def _inside(self, piece: Piece) -> Mask:

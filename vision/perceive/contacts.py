@@ -71,6 +71,8 @@ class _Watch:
             self._features.append(network.features(crop, self._before[1], frame.at_s - self._before[0]))
             self._times_s.append(frame.at_s)
         self._before = frame.at_s, crop
+        if len(self._times_s) - len(self._outputs) == view.WINDOW_FRAMES:
+            self.read(network)  # a fast camera fills the window while a new watch catches up
 
     def read(self, network: ContactNetwork) -> None:
         if len(self._times_s) <= max(len(self._outputs), 1):
@@ -129,7 +131,7 @@ class ContactTracker:
         self._found_at_s: dict[str, float] = {}  # by token
         self._ended_at_s: dict[tuple[str, int], float] = {}  # by token and hand: its last contact
         self._touched: set[str] = set()  # the tokens that a hand covered in the last frame
-        self._read_at_s = -math.inf
+        self._looked_at_s = self._read_at_s = -math.inf
 
     def see(
         self, frames: Sequence[SteadyFrame], hands: Sequence[HandState], tokens: Mapping[str, TokenState]
@@ -140,8 +142,10 @@ class ContactTracker:
             ended = tuple(replace(watch.contact, is_over=True) for watch in self._watches if watch.contact)
             self._watches = []
             return ended
-        for watch in self._watches:
-            watch.look(frames[-1], self._network)
+        for frame in (frame for frame in frames if frame.at_s > self._looked_at_s):
+            for watch in self._watches:
+                watch.look(frame, self._network)
+        self._looked_at_s = at_s
         self._found_at_s |= {name: at_s for name, token in tokens.items() if token.status != "not_found"}
         places = {
             n: complex(*t.place) for n, t in tokens.items() if self._found_at_s.get(n, 0) > at_s - GRACE_S

@@ -16,7 +16,7 @@ import numpy as np
 from vision.kinds import Array, box_around
 from vision.perceive.hands import WHOLE_HAND_AREA, HandTrack
 from vision.perceive.mediapipe_hands import HandFinder, PalmSearch
-from vision.perceive.segmenter import HandDetection
+from vision.segmenter.network import HandDetection
 from vision.states import MIDDLE_KNUCKLE, PRESSING_TIPS, WRIST
 from vision.steady import SteadyFrame
 

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from vision.geometry import transformed
 from vision.kinds import Array, as_point
 from vision.perceive.arms import trace_arm
-from vision.perceive.segmenter import HandDetection, Segmentation
+from vision.segmenter.network import HandDetection, Segmentation
 from vision.states import HandState
 from vision.steady import SteadyFrame, follow_points
 

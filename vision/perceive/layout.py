@@ -1,20 +1,19 @@
-"""Learns the table, and learns it again whenever people have changed it."""
+"""Learns the table, and learns it again whenever people have changed it or it shows more clearly."""
 
 import math
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from vision.kinds import Array, Box, Image, Side, other_side
-from vision.perceive.channels import Label
-from vision.perceive.segmenter import Segmentation, Segmenter
-from vision.perceive.vetting import vetted, whole_tokens, without_cloth
+from vision.perceive.clarity import CLEARER, STILL_RISING, clarity_at
+from vision.segmenter.channels import Label
+from vision.segmenter.network import Segmentation, Segmenter
 from vision.states import Layout
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet, learn_table, read_card
-from vision.table.learning import MIN_TOKENS, MIN_WITHOUT_DECK
+from vision.table.finder import MIN_TOKENS, TOKENS_ACROSS
 from vision.table.token_cluster import FULL_SET
 
 GATHER_EVERY_S = 0.25
@@ -22,9 +21,9 @@ GATHER_EVERY_S = 0.25
 LYING_S, LONGEST_WAIT_S = 0.7, 2.0
 MOVED = 0.25  # token widths
 LAID_ANEW = 0.25  # of the tokens have moved
-TOKENS_ACROSS = 25  # a first guess at how many fit along the picture
+IN_MOTION = 0.6  # of them have moved since the last look: the camera is being put in place
+LONGEST_MOTION_S = 6.0
 BAR_LEVEL = 24
-AGREED = 0.7  # the share of the segmenter's tokens that a table should have
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +43,8 @@ class TableLearner:
         self._side, self._card_side, self._known = tokens, cards, known
         self._segmenter = Segmenter()
         self._tokens = self._learnt_tokens = np.zeros((0, 2))  # as the segmenter finds them in that picture
+        self._clarity = self._tried_clarity = 0.0
+        self._in_motion_since_s = math.inf
         self._gathered_at_s = self._tried_at_s = self._moved_at_s = -math.inf
 
     @property
@@ -54,8 +55,13 @@ class TableLearner:
         """Whether it has learnt a new table."""
         if frame.at_s < self._gathered_at_s + GATHER_EVERY_S:
             return False
-        before, waited_s = self._tokens, frame.at_s - self._tried_at_s
+        before, clarity_before, waited_s = self._tokens, self._clarity, frame.at_s - self._tried_at_s
         self._gather(frame, seen)
+        if self._is_being_placed(before, frame.at_s):
+            self._moved_at_s = frame.at_s
+            return False
+        if self._is_clearer and self._clarity < STILL_RISING * clarity_before:
+            return self.catch_up()
         if self._differ(self._tokens, before):
             self._moved_at_s = frame.at_s
         # Once nearly all are out, the first card may come at any moment.
@@ -66,16 +72,26 @@ class TableLearner:
 
     def catch_up(self) -> bool:
         """Learns the table now, unless it lies as it was learnt."""
-        is_same = not self._differ(self._tokens, self._learnt_tokens)
+        is_clearer = self._is_clearer
+        is_same = not (is_clearer or self._differ(self._tokens, self._learnt_tokens))
         if self.picture is None or (is_same and self.table):
             return False
         self._tried_at_s, self._learnt_tokens = self._gathered_at_s, self._tokens
-        table = self._table_in(self.picture)
-        if table is None or (self.table and not _is_better(table, self.table)):
+        self._tried_clarity = self._clarity
+        table = learn_table(self.picture, self._side, self._known, self._cards_still_there())
+        if table is None or (self.table and not _is_better(table, self.table, is_clearer)):
             return False
         table = table if table.cards else replace(table, cards=self._cards_still_there())
         self.learnt = self._laid_out(table, self.picture)
         return True
+
+    def _is_being_placed(self, before: Array, at_s: float) -> bool:
+        """Whether the camera is, by the tokens' places `before`. Those of an unknown set may never settle."""
+        if len(self._tokens) < MIN_TOKENS or self._moved(self._tokens, before).mean() <= IN_MOTION:
+            self._in_motion_since_s = math.inf
+            return False
+        self._in_motion_since_s = min(self._in_motion_since_s, at_s)
+        return at_s < self._in_motion_since_s + LONGEST_MOTION_S
 
     def _laid_out(self, table: Table, picture: Image) -> LearntTable:
         before = self.learnt.layout if self.learnt else None
@@ -109,25 +125,6 @@ class TableLearner:
         )
         return LearntTable(table, picture, layout, card, in_play)
 
-    def _table_in(self, picture: Image) -> Table | None:
-        """A second try, with the cloth painted over, follows if the segmenter sees a set that was missed."""
-        table = learn_table(picture, self._side, self._known, self._vetted)
-        if len(self._tokens) < MIN_WITHOUT_DECK or self._agreement(table) >= AGREED:
-            return table
-        other = learn_table(
-            picture, self._side, self._known, self._vetted, without_cloth(picture, self._seen)
-        )
-        return other if self._agreement(other) >= AGREED else table
-
-    def _agreement(self, table: Table | None) -> float:
-        """The share of the segmenter's tokens that the table has too."""
-        if table is None:
-            return 0.0
-        away_px = cdist(self._tokens, [piece.centre for piece in table.tokens.values()]).min(axis=1)
-        # The usual gap between neighbours stands in for a token's width, which a wrong table gets wrong.
-        apart_px = np.median(np.sort(cdist(self._tokens, self._tokens), axis=1)[:, 1])
-        return float(np.mean(away_px < MOVED * apart_px))
-
     def _gather(self, frame: SteadyFrame, seen: Segmentation) -> None:
         self._gathered_at_s, image = frame.at_s, frame.view(frame.size_px)
         if self.picture is None:
@@ -136,9 +133,10 @@ class TableLearner:
             people = cv2.dilate((seen.people > 0.3).view(np.uint8), np.ones((3, 3), np.uint8))
             free = cv2.resize(1 - people, frame.size_px, interpolation=cv2.INTER_NEAREST)
             self.picture = cv2.copyTo(image, free, self.picture.copy())
-        small = SteadyFrame.of_picture(frame.at_s, self.picture).view(seen.input_px)
-        self._seen = self._segmenter.run(small, frame.size_px)
-        self._tokens = whole_tokens(self._seen, self._token_px)
+        steady = SteadyFrame.of_picture(frame.at_s, self.picture)
+        self._seen = self._segmenter.run(steady.view(seen.input_px), frame.size_px)
+        self._tokens = self._seen.whole_tokens(self._token_px)
+        self._clarity = float(np.median(clarity_at(steady, self._tokens, self._token_px).tolist() or [0]))
 
     @property
     def _token_px(self) -> float:
@@ -150,8 +148,15 @@ class TableLearner:
         before = np.vstack(
             [before, *(piece.centre for piece in self.table.tokens.values())] if self.table else [before]
         )
+        return bool(self._moved(now, before).any())
+
+    def _moved(self, now: Array, before: Array) -> Array:
         gaps = np.linalg.norm(now[:, None] - before[None], axis=2).min(axis=1, initial=np.inf)
-        return bool((gaps > MOVED * self._token_px).any())
+        return np.asarray(gaps > MOVED * self._token_px)
+
+    @property
+    def _is_clearer(self) -> bool:
+        return self._clarity > CLEARER * self._tried_clarity > 0
 
     def _cards_still_there(self) -> tuple[Piece, ...]:
         """Of the last table. A clump of tokens may have passed for a card, and have been spread since."""
@@ -159,12 +164,9 @@ class TableLearner:
         no_card = self._seen.chances[Label.TABLE] + self._seen.chances[Label.TOKEN]
         return tuple(card for card in cards if self._seen.at(no_card, card.spots()).mean() < 0.5)
 
-    def _vetted(self, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
-        return vetted(pieces, self._seen, self._cards_still_there())
 
-
-def _is_better(new: Table, old: Table) -> bool:
-    """Whether it shows tokens in new places, or the deck at last.
+def _is_better(new: Table, old: Table, is_clearer: bool) -> bool:
+    """Whether it shows tokens in new places, the deck at last, or all of them more clearly.
 
     A shadow may cost a token, and a card that is being turned may add one. So a table that is further from a
     full set counts only if the tokens were laid out anew.
@@ -174,7 +176,7 @@ def _is_better(new: Table, old: Table) -> bool:
     moved = float(np.mean(np.array(away_px) > MOVED * old.token_px))
     if abs(len(new.tokens) - FULL_SET) > abs(len(old.tokens) - FULL_SET):
         return moved > LAID_ANEW
-    return moved > 0 or bool(new.cards and not old.cards)
+    return is_clearer or moved > 0 or bool(new.cards and not old.cards)
 
 
 def without_bars(picture: Image) -> Box:

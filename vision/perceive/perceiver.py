@@ -19,11 +19,12 @@ from vision.kinds import Array, Image
 from vision.perceive.contacts import LOOK_BACK_S
 from vision.perceive.hand_checker import HandChecker
 from vision.perceive.hands import HandTracker
-from vision.perceive.segmenter import Segmentation, Segmenter, input_size
+from vision.segmenter.network import Segmentation, Segmenter, input_size
 from vision.states import HandState
 from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # of frames, to find when a card arrived. Those that contacts look back on are kept whole
+FOLLOW_STEP_S = 1 / 45  # a faster camera's frames in between are only steadied, for the contacts
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
 SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
 LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
@@ -34,7 +35,7 @@ HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measur
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 POSE_WITHIN = 1.3  # token widths: a hand that comes to rest so near one has its pose read
 
-Prepared = tuple[SteadyFrame, Segmentation | None]
+Prepared = tuple[list[SteadyFrame], Segmentation | None]  # of the last frame
 
 
 @dataclass(frozen=True)
@@ -73,27 +74,36 @@ class _FramePreparer:
         self._hand_px, self._looked_at_s = 0.0, -math.inf
         self._hints = Hints()
 
-    def prepare(self, selected: Selected, hints: Hints, hand_px: float | None) -> Prepared:
+    def prepare(self, batch: list[Selected], hints: Hints, hand_px: float | None) -> Prepared:
+        """Of the frames in the `batch`, only the last is looked at as a whole."""
         if hints.reference != self._hints.reference:
             self._stabiliser, self._gaps, self._segmented = Stabiliser(), GapDetector(), None
+            batch = batch[-1:]
         if hints.anchors and hints.anchors is not self._hints.anchors:
             self._stabiliser.anchor(*hints.anchors)
         self._hints = hints
-        frame = self._stabiliser.register(selected.frame)
-        frame.repeats = selected.repeats
+        frames = list(map(self._steadied, batch))
+        frame, selected = frames[-1], batch[-1]
+        for between in frames[:-1]:
+            between.shrink()
         frame.missing_s = self._gaps.missing_s(frame, selected.step_s)
         self._hand_px = self._hand_px or max(frame.size_px) / HANDS_ACROSS
         if hand_px and abs(math.log(hand_px / self._hand_px)) > RESCALE:
             self._hand_px = hand_px
-        if not frame.repeats:
+        if not all(each.repeats for each in frames):
             self._segmented = None
         size_px = input_size(frame.size_px, self._hand_px)
         steps = 2 if self._is_calm(selected.frame) else 1.5 if math.prod(size_px) > LARGE_INPUT_PX else 1
         if frame.at_s < self._looked_at_s + steps * SEGMENT_EVERY_S:
-            return frame, None
+            return frames, None
         self._looked_at_s, self._thumbnail = frame.at_s, selected.frame.thumbnail
         self._segmented = self._segmented or self._segmenter.run(frame.view(size_px), frame.size_px)
-        return frame, self._segmented
+        return frames, self._segmented
+
+    def _steadied(self, selected: Selected) -> SteadyFrame:
+        frame = self._stabiliser.register(selected.frame)
+        frame.repeats = selected.repeats
+        return frame
 
     def _is_calm(self, frame: Frame) -> bool:
         """Whether so little has moved since the last segmentation that optical flow can follow it."""
@@ -110,12 +120,13 @@ class _HandFollower:
         self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
 
     def follow(self, prepared: Future[Prepared], hints: Hints) -> Sight:
-        (frame, segmented), tracker = prepared.result(), self._tracker
+        ((*between, frame), segmented), tracker = prepared.result(), self._tracker
         if frame.missing_s or frame.is_new_reference:  # nothing can be followed across a gap
-            self._frames, tracker.tracks, self._moved = (), [], None
+            self._frames, between, tracker.tracks, self._moved = (), [], [], None
         kept = (each for each in self._frames if each.at_s >= frame.at_s - HISTORY_S)
         self._frames = (
             *(each if each.at_s > frame.at_s - LOOK_BACK_S else each.faded() for each in kept),
+            *between,
             frame,
         )
         if not frame.repeats:
@@ -145,14 +156,19 @@ class Perceiver:
         self._preparer, self._prepare_thread = _FramePreparer(thorough), ThreadPoolExecutor(1, "prepare")
         self._follower, self._hands_thread = _HandFollower(thorough), ThreadPoolExecutor(1, "hands")
         self._waiting: deque[Future[Sight]] = deque()
+        self._batch: list[Selected] = []
+        self._step_s = 0.0 if thorough else FOLLOW_STEP_S
+        self._followed_at_s = self._moved_at_s = -math.inf
         self._hints = Hints()
         self._for_next_frames = deque[tuple[Hints, float | None]]([(self._hints, None)] * (FRAMES_AHEAD + 1))
 
     def see(self, raw: Frame) -> Iterator[Sight]:
         """Those that are ready, which are of earlier frames. A camera's come one frame late."""
         if selected := self._selector.select(raw):
-            hints, hand_px = self._for_next_frames.popleft()
-            prepared = self._prepare_thread.submit(self._preparer.prepare, selected, hints, hand_px)
+            self._batch.append(selected)
+        if selected and self._is_due(selected):
+            (hints, hand_px), batch, self._batch = self._for_next_frames.popleft(), self._batch, []
+            prepared = self._prepare_thread.submit(self._preparer.prepare, batch, hints, hand_px)
             self._waiting.append(self._hands_thread.submit(self._follower.follow, prepared, hints))
         while self._waiting and (not self._for_next_frames or self._waiting[0].done()):
             yield from self._hand_over()
@@ -169,6 +185,14 @@ class Perceiver:
         self._prepare_thread.shutdown()
         self._hands_thread.shutdown()
         self._follower.close()
+
+    def _is_due(self, selected: Selected) -> bool:
+        """A camera may send each picture twice, so a repeat never keeps a new picture waiting."""
+        at_s = selected.frame.at_s
+        if at_s < (self._followed_at_s if selected.repeats else self._moved_at_s) + self._step_s:
+            return False
+        self._followed_at_s, self._moved_at_s = at_s, self._moved_at_s if selected.repeats else at_s
+        return True
 
     def _hand_over(self) -> Iterator[Sight]:
         yield (sight := self._waiting.popleft().result())

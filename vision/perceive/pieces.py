@@ -1,22 +1,26 @@
 """Follows the tokens and cards of one learnt table, and the fingers on its tokens."""
 
 import math
+from collections import deque
 
 from msgspec.structs import replace
 
 from vision.kinds import Array
+from vision.observations import Phase
 from vision.perceive.cards import CardTracker
+from vision.perceive.clarity import CLEARER
 from vision.perceive.contact_network import ContactNetwork
 from vision.perceive.contacts import ContactTracker
 from vision.perceive.layout import LearntTable
-from vision.perceive.missed_tokens import MissedTokenSearch
 from vision.perceive.perceiver import Sight
+from vision.perceive.retakes import Retaker
 from vision.perceive.tokens import TokenTracker
 from vision.states import FrameState, ViewState
 from vision.steady import SteadyFrame
-from vision.table import TokenSet
+from vision.table import Table, TokenSet
 
 UPDATE_EVERY_S = 0.12
+HUNT_S = 0.7  # cards wait so long for the focus to come back
 
 
 def state_without_pieces(sight: Sight, slaps_s: tuple[float, ...]) -> FrameState:
@@ -29,20 +33,24 @@ class PieceTracker:
     def __init__(
         self, learnt: LearntTable, cards: CardTracker, network: ContactNetwork, known: TokenSet | None
     ) -> None:
-        self.table = learnt.table  # it gains any tokens that are found later
         self.cards: CardTracker | None = cards  # none once the game is over
         self._tokens = TokenTracker(SteadyFrame.of_picture(0, learnt.picture), learnt.table)
         self._contacts = ContactTracker(learnt.table.token_px, network)
-        self._search = MissedTokenSearch(known)
+        self._retaker = Retaker(learnt.table, learnt.picture, known)
+        self._clarities: deque[tuple[float, float]] = deque()  # the latest, with their times
         self._updated_at_s = -math.inf
         cards.use(learnt.table, learnt.card, learnt.side_in_play)
+
+    @property
+    def table(self) -> Table:
+        return self._retaker.table
 
     @property
     def places(self) -> Array:
         return self._tokens.places
 
-    def look(self, sight: Sight, may_improve: bool) -> bool:
-        """Whether a card has arrived. Improving the table takes time, which a race has not."""
+    def look(self, sight: Sight, phase: Phase) -> bool:
+        """Whether a card has arrived. The `phase` says how much time there is for slow work."""
         frame, seen = sight.frame, sight.segmented
         if seen is None or not frame.is_registered or frame.at_s < self._updated_at_s + UPDATE_EVERY_S:
             return False
@@ -50,14 +58,16 @@ class PieceTracker:
         self._tokens.update(frame, seen, self.cards.pictures if self.cards else ())
         if self.cards is None:
             return False
-        if may_improve:
-            known, self.table = self.table, self._search.look(frame, seen, self.table, self.places)
-            if new := {
-                name: piece.centre for name, piece in self.table.tokens.items() if name not in known.tokens
-            }:
-                self._tokens.add(frame, new)
-                self.cards.know(self.table)
-        return self.cards.update(sight.frames, seen, self.places)
+        if taken := self._retaker.look(frame, seen, self._tokens.states, phase):
+            self._tokens.learn(frame, {name: piece.centre for name, piece in taken.items()})
+            self.cards.know(self.table)
+        clarity = self._retaker.clarity
+        self._clarities.append((frame.at_s, clarity))
+        while self._clarities[0][0] < frame.at_s - HUNT_S:
+            self._clarities.popleft()
+        if CLEARER * clarity < max(recent for _, recent in self._clarities):
+            return False
+        return self.cards.update(sight.frames, seen, self.places, clarity)
 
     def added_to(self, state: FrameState, sight: Sight) -> FrameState:
         tokens = self._tokens.states

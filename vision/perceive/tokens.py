@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vision.kinds import Array, Point, as_point
-from vision.perceive.channels import Label
-from vision.perceive.segmenter import Segmentation
+from vision.segmenter.channels import Label
+from vision.segmenter.network import Segmentation
 from vision.states import Cover, TokenState
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table
@@ -61,8 +61,8 @@ class TokenTracker:
         self._size_at = table.size_at
         self._first_frame, self._first_places = frame, np.zeros((0, 2))
         self._tokens: dict[str, _Token] = {}
-        self._turned: Array = np.zeros((0, len(SPOTS), 3), np.float32)  # every token at every angle
-        self.add(frame, places)
+        self._looks: dict[str, Array] = {}  # the best of each, which nothing covered
+        self.learn(frame, places)
         self._detected = np.zeros((0, 2))
         self._pictures: Sequence[tuple[str, Piece]] = ()
         self._swept_at_s = -math.inf
@@ -77,16 +77,22 @@ class TokenTracker:
     def places(self) -> Array:
         return np.array([token.state.place for token in self._tokens.values()])
 
-    def add(self, frame: SteadyFrame, places: Mapping[str, Point]) -> None:
-        """Learns how these tokens look in that frame, and follows them from now on."""
+    def learn(self, frame: SteadyFrame, places: Mapping[str, Point]) -> None:
+        """Learns how these tokens look in that frame. Those that are new are followed from now on."""
         centres = np.array(list(places.values()))
-        faces = self._faces(frame, centres)
-        for name, centre, face in zip(places, centres, faces, strict=True):
-            self._tokens[name] = _Token(centre, face, TokenState("visible", as_point(centre)))
-        self._first_places = np.vstack([self._first_places, centres])
-        by_angle = faces.reshape(len(faces), TOKEN_ANGLES, -1)
+        self._first_places = np.vstack(
+            [self._first_places, centres[[name not in self._tokens for name in places]]]
+        )
+        for name, centre, face in zip(places, centres, self._faces(frame, centres), strict=True):
+            if name in self._tokens:  # it keeps its place, or it would seem to have moved
+                face = self._faces(frame, self._tokens[name].place[None])[0]
+            self._tokens.setdefault(
+                name, _Token(centre, face, TokenState("visible", as_point(centre)))
+            ).face = face
+            self._looks[name] = face
+        by_angle = np.array(list(self._looks.values())).reshape(len(self._looks), TOKEN_ANGLES, -1)
         turned = np.stack([np.roll(by_angle, step, axis=1) for step in range(TOKEN_ANGLES)], axis=1)
-        self._turned = np.vstack([self._turned, turned.reshape(-1, len(SPOTS), 3)])
+        self._turned: Array = turned.reshape(-1, len(SPOTS), 3)  # every token at every angle
         self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
         self._squares = np.square(self._turned).sum(axis=2)
 
@@ -237,7 +243,7 @@ class TokenTracker:
         return scores.max(axis=0), centres[scores.argmax(axis=0)]
 
     def _turned_like(self, index: int, face: Array, weights: Array) -> Array:
-        """The token's first look, which nothing covered, at the angle at which it now lies."""
+        """The token's best look, which nothing covered, at the angle at which it now lies."""
         turned = self._turned[index * TOKEN_ANGLES : (index + 1) * TOKEN_ANGLES]
         return np.asarray(
             turned[np.argmax(_normalised(turned, weights) @ _normalised(face[None], weights)[0])]

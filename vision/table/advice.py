@@ -7,8 +7,8 @@ import numpy as np
 
 from vision.kinds import Image, Point, Side
 from vision.table.faults import Measures, touching
-from vision.table.finder import find_pieces
-from vision.table.learning import MIN_TOKENS, Table, numbered, table_of, twins
+from vision.table.finder import MIN_TOKENS, TOKENS_ACROSS, find_pieces
+from vision.table.learning import Table, find_table, numbered, twins
 from vision.table.pieces import Piece
 from vision.table.token_cluster import FULL_SET
 from vision.table.token_set import TokenSet
@@ -18,8 +18,6 @@ ADVISED_TOKEN_PX = 36
 MIN_WHITE_LEVEL = 80
 BURNT_PAPER = 253
 MAX_BLUR = 0.03  # token widths
-# When no token is found, blur is judged as if the picture held a whole set.
-USUAL_TOKENS_ACROSS = 24
 
 
 @dataclass(frozen=True)
@@ -47,11 +45,10 @@ class Advice:
 
 
 def advise(image: Image, side: Side | None = None, known: TokenSet | None = None) -> Advice:
-    layout = find_pieces(image)
-    table = table_of(image, layout, side, known)
-    tokens = table.tokens if table else numbered(layout.tokens)
+    table = find_table(image, side, known)
+    tokens = table.tokens if table else numbered(find_pieces(image).tokens)
     widths_px = [2 * piece.radius_px for piece in tokens.values()]
-    token_px = float(np.median(widths_px or [max(image.shape) / USUAL_TOKENS_ACROSS]))
+    token_px = float(np.median(widths_px or [max(image.shape) / TOKENS_ACROSS]))
     measures = Measures(image, token_px)
     notes = [
         *_on_the_camera(measures, token_px),
@@ -124,9 +121,8 @@ def _on_the_set(table: Table, measures: Measures, image: Image, known: TokenSet 
             "moose_unclear", f"{text} Move it there, or name it with --moose.", (table.moose,), blocking=False
         )
     if not table.cards:
-        yield Note(
-            "no_deck", "No deck is in view. Cards must be turned where the camera sees them.", blocking=False
-        )
+        text = "No deck is in view. Cards must be turned where the camera sees them."
+        yield Note("no_deck", text, blocking=not table.makes_a_game)
     if known and (strangers := tuple(token for token in ids if token not in known.pictures)):
         text = f"Not in the saved set: {_listed(strangers)}. They play under these ids."
         yield Note("unknown_tokens", text, strangers, blocking=False)

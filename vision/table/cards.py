@@ -33,6 +33,7 @@ MARGIN = 0.02  # of a card's radius, within which it has no picture
 MIN_FIT, SHAPE_DOUBT = 0.76, 0.15
 SKIN_TINT = 0.1  # a tone so near the hand's, in any shade, is the hand
 MAX_TOUCHING = 3
+MIN_UNKNOWN = 0.3  # of the usual picture's ink. Less may be a loose part of one
 USUAL_CARD_TO_TOKEN = 2.8
 
 
@@ -49,6 +50,7 @@ class CardReading:
     side: Side
     pictures: tuple[CardPicture, ...]
     whole: bool  # nothing covers it, and all its ink is explained
+    has_unknown: bool = False  # it shows a picture that matches no token
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -117,7 +119,16 @@ def read_card(table: Table, image: Image, piece: Piece, hidden: Mask | None = No
         for guess in chosen
     )
     whole = is_clear and not _holds_a_picture(face, _unexplained(ink, chosen), chosen)
-    return CardReading(piece, side, tuple(pictures), whole)
+    has_unknown = not whole and any(_is_unknown(face, group, chosen) for group in apart)
+    return CardReading(piece, side, tuple(pictures), whole, has_unknown)
+
+
+def _is_unknown(face: Face, group: Group, chosen: list[_Guess]) -> bool:
+    """A picture has paper all round it. A finger, a seam or another card reaches in from the rim."""
+    usual = np.median([cv2.countNonZero(guess.group.mask) for guess in chosen] or [0])
+    is_large = cv2.countNonZero(group.mask) > MIN_UNKNOWN * usual
+    is_inside = face.depth_px[group.mask > 0].min() > 2 + 2 * MARGIN * face.radius_px
+    return bool(is_large and is_inside) and not any(_overlap(group.mask, g.group.mask) for g in chosen)
 
 
 def _as_grey_print(

@@ -1,6 +1,6 @@
 """Learns a table from one clear view: its tokens, their pictures, the Moose and the deck."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, count
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Image, Side
-from vision.table.finder import FoundPieces, find_pieces
+from vision.table.finder import MIN_TOKENS, MIN_WITHOUT_DECK, FoundPieces, find_tokens
 from vision.table.groups import groups_of
 from vision.table.ink import card_face, marks
 from vision.table.pictures import Picture, side_of
@@ -21,9 +21,6 @@ from vision.table.tilt import Tilt
 from vision.table.token_cluster import FULL_SET
 from vision.table.token_set import TokenSet
 
-# The Moose and seven tokens to win. Fewer make no game.
-MIN_TOKENS = 8
-MIN_WITHOUT_DECK = 16  # a few things in any room can pass for tokens, so a small game needs its deck too
 MIN_TOKEN_PX = 20  # anything smaller is a detail of some picture, or could never be read
 # The Moose is clear when the runner-up lies this many token widths further from the middle.
 CLEAR_MOOSE = 0.5
@@ -36,9 +33,6 @@ EVEN_PRINT = 1.45
 PATTERN_REPEATS, PATTERN_ALIKE = 3, 0.92  # a picture with so many fellows this alike is part of a pattern
 MAX_TWIN_SHARE = 0.5  # with more look-alikes than this, the pieces are a pattern or another game's
 
-# Gets all that was taken for a token, and returns those that are.
-Vetting = Callable[[tuple[Piece, ...]], tuple[Piece, ...]]
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -49,6 +43,10 @@ class Table:
     cards: tuple[Piece, ...]  # the deck, and any turned cards
     token_set: TokenSet
     tilt: Tilt
+
+    @property
+    def makes_a_game(self) -> bool:
+        return bool(self.cards) or len(self.tokens) >= MIN_WITHOUT_DECK
 
     def with_moose(self, moose: str, is_clear: bool) -> "Table":
         if (moose, is_clear) == (self.moose, self.moose_is_clear):
@@ -68,44 +66,42 @@ class Table:
 
 
 def learn_table(
-    image: Image,
-    side: Side | None = None,
-    known: TokenSet | None = None,
-    vet: Vetting = tuple,
-    outlines_from: Image | None = None,
+    image: Image, side: Side | None = None, known: TokenSet | None = None, cards: Sequence[Piece] = ()
 ) -> Table | None:
-    """None when the picture shows no set of like-sized tokens with distinct pictures.
-
-    `outlines_from` is a copy of the picture in which the pieces are easier to find.
-    """
-    table = table_of(image, _vetted_pieces(image, vet, outlines_from), side, known)
-    return table if table and (table.cards or len(table.tokens) >= MIN_WITHOUT_DECK) else None
+    """None when the picture shows no game. `cards` are known to lie there."""
+    table = find_table(image, side, known, cards)
+    return table if table and table.makes_a_game else None
 
 
-def with_new_tokens(
-    table: Table,
-    image: Image,
-    known: TokenSet | None,
-    vet: Vetting,
-    is_new: Callable[[Piece], bool],
-    outlines_from: Image | None = None,
+def improved(
+    table: Table, later: Table, better: Mapping[str, Piece], new: Sequence[Piece], known: TokenSet | None
 ) -> Table:
-    """Adds those in a later view whose pictures the table lacks. If there are none, it is the same table."""
-    old, layout = table.token_set, _vetted_pieces(image, vet, outlines_from)
-    seen = _with_pictures(image, layout) if layout.printed and len(layout.tokens) >= MIN_TOKENS else {}
-    new = {piece: table.tilt.undone(picture) for piece, picture in seen.items() if is_new(piece)}
-    matches = Gallery(list(new.values()), by_shape=False).matches(old.gallery(old.side))
-    only_moved = {match.picture for match in matches if match.score > SURELY_SAME}
-    pieces = [piece for n, piece in enumerate(new) if n not in only_moved][: FULL_SET - len(table.tokens)]
-    if not pieces:
+    """With pictures from a later view: `better` ones of known tokens, and those of tokens that are `new`."""
+    old, ids = table.token_set, {piece: token for token, piece in later.tokens.items()}
+    seen = {piece: later.token_set.pictures[token] for piece, token in ids.items()}
+    pieces = [*better.values(), *new]
+    matches = Gallery([seen[piece] for piece in pieces], by_shape=False).matches(old.gallery(old.side))
+    surely = {pieces[m.picture]: old.ids[m.template] for m in reversed(matches) if m.score > SURELY_SAME}
+    # A known picture in a new place has only moved, and one in another's place must not replace that.
+    better = {token: piece for token, piece in better.items() if surely.get(piece, token) == token}
+    room = max(0, FULL_SET - len(table.tokens))
+    new = [piece for piece in new if piece not in surely][:room]
+    added = dict(zip(_ids([seen[piece] for piece in new], old.side, known, old.ids), new, strict=True))
+    if not (taken := {**better, **added}):
         return table
-    tokens = dict(zip(_ids([new[piece] for piece in pieces], old.side, known, old.ids), pieces, strict=True))
     token_set = replace(
         old,
-        pictures=old.pictures | {token: new[piece] for token, piece in tokens.items()},
-        jpegs=old.jpegs | {token: _jpeg(image, piece) for token, piece in tokens.items()},
+        pictures=old.pictures | {token: seen[piece] for token, piece in taken.items()},
+        jpegs=old.jpegs | {token: later.token_set.jpegs[ids[piece]] for token, piece in taken.items()},
     )
-    return replace(table, tokens=table.tokens | tokens, token_set=token_set)
+    return replace(table, tokens=table.tokens | added, token_set=token_set)
+
+
+def find_table(
+    image: Image, side: Side | None = None, known: TokenSet | None = None, cards: Sequence[Piece] = ()
+) -> Table | None:
+    """None when the picture shows no set of like-sized tokens with distinct pictures."""
+    return table_of(image, find_tokens(image, cards), side, known)
 
 
 def table_of(
@@ -124,14 +120,9 @@ def table_of(
         (known.moose, True) if known and known.moose in tokens else _middle(image, tokens, token_px)
     )
     jpegs = {token: _jpeg(image, piece) for token, piece in tokens.items()}
-    cards = tuple(piece for piece in layout.larger if _is_card(image, piece))
+    larger = tuple(piece for piece in layout.larger if _is_card(image, piece))
     token_set = TokenSet(dict(zip(tokens, pictures, strict=True)), jpegs, side, moose)
-    return Table(tokens, token_px, moose, is_clear, cards, token_set, tilt)
-
-
-def _vetted_pieces(image: Image, vet: Vetting, outlines_from: Image | None) -> FoundPieces:
-    found = find_pieces(image if outlines_from is None else outlines_from, printed_only=True)
-    return replace(found, tokens=vet(found.tokens))
+    return Table(tokens, token_px, moose, is_clear, larger, token_set, tilt)
 
 
 def _without_pattern(seen: dict[Piece, Picture]) -> dict[Piece, Picture]:

@@ -42,6 +42,15 @@ def test_a_pause_that_may_have_been_a_press_is_outweighed_by_a_later_rise():
     assert landing.at_s == pytest.approx(0.8, abs=0.01)
 
 
+def test_a_new_watch_catches_up_on_more_frames_than_the_network_reads_at_once():
+    tracker, picture = ContactTracker(40, ContactNetwork()), np.full((200, 200, 3), 90, np.uint8)
+    frames = [SteadyFrame.of_picture(n / 120, picture) for n in range(view.WINDOW_FRAMES + 4)]
+    hand = HandState(1, (100, 100), (0, -160), (0, 0))
+    tracker.see(frames, [hand], {"moose": TokenState("covered", hand.tip)})
+    (watch,) = tracker._watches
+    assert watch.reading.times_s.tolist() == [frame.at_s for frame in frames[1:]]
+
+
 def test_a_hand_that_is_down_from_the_first_frame_was_not_seen_to_land():
     assert not reading_of(lambda a, _: np.ones_like(a), np.arange(20) / 30).touch()[2]
 

@@ -1,10 +1,15 @@
 import time
+from contextlib import closing
 from types import SimpleNamespace
+
+import numpy as np
+import pytest
 
 from samples.composing import GameSpec, compose
 from samples.film import Film
 from samples.sound import SOUND_RATE_HZ
 from vision.frames import ArrayFrame, Sound
+from vision.perceive.perceiver import Perceiver
 from vision.states import FrameState
 from vision.watcher import Setup, Watcher
 
@@ -28,3 +33,18 @@ def test_states_are_the_same_however_fast_the_frames_come():
     hurried = states(frames, film.sound(), 0)
     assert any(state.slaps_s for state in hurried) and any(state.cards for state in hurried)
     assert states(frames, film.sound(), 0.03) == hurried
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_at_60_frames_a_second_hands_are_followed_in_half_and_contacts_get_all(copies):
+    """A camera may also send each picture twice."""
+    sights = []
+    with closing(Perceiver()) as perceiver:
+        for number in range(22):
+            picture, left = np.zeros((360, 640, 3), np.uint8), 10 * ((number + 1) // copies)
+            picture[100:200, left : left + 50] = 200
+            sights += perceiver.see(ArrayFrame(number / 60, picture))
+        sights += perceiver.flush()
+    assert len(sights) in (11, 12)
+    assert sum(sight.frame.repeats for sight in sights) <= 1
+    assert [round(60 * frame.at_s) for frame in sights[-1].frames][:21] == list(range(21))

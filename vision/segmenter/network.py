@@ -14,8 +14,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from vision.kinds import Array, Image, Point, Size
-from vision.perceive import channels
-from vision.perceive.channels import Label
+from vision.segmenter import channels
+from vision.segmenter.channels import Label
 
 HAND_PX = 62  # the length of a hand in the network's input that it was trained on most
 SIDE_MULTIPLE_PX, LONG_SIDES_PX = 32, (192, 608)
@@ -146,6 +146,12 @@ class Segmentation:
         (kept,) = np.nonzero(areas_px > MIN_TOKEN_AREA * math.pi / 4 * width_px**2)
         return [TokenDetection(np.array([sums[0][n], sums[1][n]]) / totals[n], areas_px[n]) for n in kept]
 
+    def whole_tokens(self, width_px: float) -> Array:
+        """The centres of those that show nearly in full."""
+        pieces = self.tokens(width_px)
+        whole_px = 0.75 * np.median([piece.area_px for piece in pieces] or [0])
+        return np.array([piece.centre for piece in pieces if piece.area_px > whole_px]).reshape(-1, 2)
+
     def token_hints(self) -> Array:
         """The centres of all that might be a token, however unlikely, the likeliest first."""
         chances = cv2.blur(self.chances[Label.TOKEN] * (self.people < 0.3), (3, 3))
@@ -176,7 +182,7 @@ class Segmentation:
 
 class Segmenter:
     def __init__(self) -> None:
-        model = resources.files("vision.perceive").joinpath("segmenter.onnx").read_bytes()
+        model = resources.files("vision.segmenter").joinpath("segmenter.onnx").read_bytes()
         self._network = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
 
     def run(self, image: Image, full_px: Size) -> Segmentation:

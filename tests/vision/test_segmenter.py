@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from models.segmenter.scenes import SCENE_PX, Stock, random_scene
-from vision.perceive.channels import Label
-from vision.perceive.segmenter import Segmenter, input_size
+from vision.segmenter.channels import Label
+from vision.segmenter.network import Segmenter, input_size
 
 
 @pytest.fixture(scope="module")
