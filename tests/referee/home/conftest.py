@@ -4,7 +4,10 @@ import shutil
 import pytest
 
 from tests.referee.home.homes import started_home
+from tests.referee.live.conftest import stream
 from tests.referee.live.tables import PATIENCE_S
+
+__all__ = ["stream"]
 
 
 @pytest.fixture(scope="module")

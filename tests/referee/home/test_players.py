@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from referee.home.site import ACCESS, Home
 from referee.web.server import Server
-from tests.referee.live.pages import PHONE
-from tests.referee.live.tables import PATIENCE_S
+from tests.referee.live.pages import PHONE, visit
+from tests.referee.live.tables import ANN, BOB, PATIENCE_S, live_table
 from tests.referee.season.clubs import save
 
 ODD_NAME = '<i>Ann & "Co"/..?#'
@@ -115,3 +115,32 @@ def test_my_games_is_searched_by_part_of_a_name_and_names_the_recording(url, clu
 )
 def test_with_no_games_and_with_wrong_addresses(url, path, query, status):
     assert get(url + path, **query).status_code == status
+
+
+def test_two_games_under_remembered_names_are_found_on_a_laptop_and_a_phone(
+    page, url, stream, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("MOOSE_DATA", str(tmp_path))
+    with live_table(stream.url, tmp_path / "games" / "left", monkeypatch, "Оля@6,Тарас@12") as table:
+        table.play((ANN, "key", 1.0))
+    for number, (winner, loser) in enumerate((("Оля", "Тарас"), ("Тарас", "Оля"))):
+        with live_table(stream.url, tmp_path / "games" / winner, monkeypatch, players=None) as table:
+            visit(page, table.url)
+            for name in (winner, loser):
+                (offer := page.locator(".known button", has_text=name)).click()
+                expect(offer).to_have_count(0)
+            if number:  # with all their cards at the same times, the two would be one game, judged twice
+                table.play((BOB, "lamp", 1.0))
+            table.play_to_anns_win()  # the first seat's
+            expect(page.locator("h1")).to_contain_text(winner)
+
+    page.goto(f"{url}players")
+    expect_row(page, "Оля", 2, 1)
+    page.get_by_role("button", name="Показати на телефонах").click()
+    link = page.locator(".invitation").get_attribute("href")
+    page.set_viewport_size(PHONE)
+    page.goto(link)
+    expect_row(page, "Тарас", 2, 1)
+    page.get_by_role("link", name="Тарас").click()
+    expect(page.locator(".played .won")).to_have_text(["★ Тарас 8", "★ Оля 8"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
