@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from models.contacts.filming import MASK_STEP_PX, SCENE_TOKEN_PX
+from models.contacts.filming import MASK_STEP_PX, SCENE_PX, SCENE_TOKEN_PX
 from models.contacts.ranges import any_direction, scatter
 from models.contacts.scenes import Scene, TrueHand
 from samples.kinds import Array
@@ -26,8 +26,9 @@ MOTION = slice(view.OUTPUTS + 1, view.OUTPUTS + 6)  # the pads' place, their mov
 ANSWERS = MOTION.stop
 
 _OTHER_HAND_DEG = 50  # a view that is turned so far from every presser must say that nobody is down
-_BYSTANDER_SHARE = 0.8  # of the hands that do not press get a view
-_EMPTY_SHARE = 0.08  # of the scenes get a view with no hand of its own
+_BYSTANDER_SHARE = 0.9  # of the hands that do not press get a view
+_EMPTY_SHARE = 0.08  # of the scenes get a view with no hand of its own, as do all with a head in them
+_EDGE_SHARE = 0.12  # of the scenes lie at the picture's edge
 _SLIGHT_MOVE = 0.01  # token widths. Moves and heights are told as logarithms beyond these
 _SLIGHT_HEIGHT_MM = 4.0
 
@@ -45,16 +46,20 @@ class Example:
 def examples_of(rng: Generator, scene: Scene) -> list[Example]:
     pressers = [hand for hand in scene.hands if np.isfinite(hand.lands_s)]
     aims: list[tuple[TrueHand | None, complex]] = [
-        (hand, hand.pointing * np.exp(0.1j * rng.standard_t(5)))
+        (hand, hand.pointing * np.exp(0.12j * rng.standard_t(4)))
         for hand in scene.hands
         if hand in pressers or rng.random() < _BYSTANDER_SHARE
     ]
     nowhere = any_direction(rng)
     is_apart = all(abs(np.angle(nowhere / hand.pointing, deg=True)) > _OTHER_HAND_DEG for hand in scene.hands)
-    aims += [(None, nowhere)] if is_apart and rng.random() < _EMPTY_SHARE else []
+    aims += [(None, nowhere)] if is_apart and (scene.has_head or rng.random() < _EMPTY_SHARE) else []
     if not aims:
         return []
     frames, masks = _recoloured(rng, scene.frames()), scene.masks()[:, 1:]
+    if rng.random() < _EDGE_SHARE:  # beyond it, a view repeats the last pixels
+        turned = np.rot90(frames, int(rng.integers(4)), axes=(1, 2))
+        edge_px = round(SCENE_PX / 2 - rng.uniform(0.6, 2) * SCENE_TOKEN_PX)
+        turned[:, :edge_px] = turned[:, edge_px, None]
     return [_example(rng, scene, frames, masks, *aim) for aim in aims]
 
 
@@ -76,8 +81,9 @@ def _cut(pictures: Array, to_picture: Array, size_px: tuple[int, int]) -> Array:
 def _example(
     rng: Generator, scene: Scene, frames: Array, masks: Array, hand: TrueHand | None, pointing: complex
 ) -> Example:
-    centre_px = scene.token_px[rng.integers(2)] + scatter(rng, 0.05 * SCENE_TOKEN_PX)
-    to_scene = view.view_to_picture(centre_px, pointing, SCENE_TOKEN_PX * rng.uniform(0.9, 1.08))
+    centre_px = scene.token_px[rng.integers(2)] + scatter(rng, 0.06 * SCENE_TOKEN_PX)
+    # A tilted camera shows the far tokens smaller than the near ones.
+    to_scene = view.view_to_picture(centre_px, pointing, SCENE_TOKEN_PX * rng.triangular(0.8, 0.98, 1.22))
     if rng.random() < 0.5:
         to_scene = to_scene @ [[-1, 0, view.VIEW_SIZE_PX[0] - 1], [0, 1, 0], [0, 0, 1]]
     own = masks[scene.hands.index(hand)] if hand else np.zeros_like(masks[0])
@@ -85,9 +91,11 @@ def _example(
     to_masks = scaling(1 / MASK_STEP_PX) @ to_scene @ scaling(view.VIEW_SIZE_PX[0] / HINT_MASK_SIZE[0])
     cut_masks = _cut(np.concatenate([own, others], axis=-1), to_masks, HINT_MASK_SIZE) / np.float32(255)
     answers, weights = np.zeros((2, len(scene.times_s) - 1, ANSWERS), np.float32)
-    weights[:, view.DOWN] = weights[:, view.UNDER] = weights[:, view.SEEN] = 1
+    weights[:, view.DOWN] = weights[:, view.UNDER] = 1
     shows, is_hidden = cut_masks[..., :2].sum(axis=(1, 2)).T
     answers[:, view.SEEN] = (shows + 1) / (shows + is_hidden + 1)
+    # A head may hide a hand or none, and the picture cannot tell which.
+    weights[:, view.SEEN] = (shows + is_hidden > 1) | (not scene.has_head)
     if hand:
         _fill_in(answers, weights, hand, scene.times_s, to_scene)
     return Example(

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from models.contacts.motion import TIMES_S, HandPlan, Play
+from models.contacts.motion import TIMES_S, HandPlan, Play, smooth
 from models.contacts.ranges import Ranges, any_direction, log_uniform, scatter
 from models.contacts.stock import TABLE_PX, HandSprite, Stock
+from models.segmenter.props import HEAD_PX
 from samples.art import PAD
 from samples.kinds import Array, Image, Sprite
 
@@ -51,7 +52,7 @@ class Optics:
 
 def random_optics(rng: Generator, ranges: Ranges, token_mm: float, step_s: float) -> Optics:
     least, most = ranges.tilt_deg
-    tilt, way = np.radians(least + (most - least) * rng.random() ** 2.5), any_direction(rng)
+    tilt, way = np.radians(least + (most - least) * rng.random() ** 2.2), any_direction(rng)
     slant = rng.uniform(0.05, 0.7) * any_direction(rng)
     return Optics(
         px_per_mm=SCENE_TOKEN_PX / token_mm,
@@ -60,7 +61,7 @@ def random_optics(rng: Generator, ranges: Ranges, token_mm: float, step_s: float
         camera_mm=rng.uniform(*ranges.camera_mm),
         exposure_s=min(step_s, log_uniform(rng, 1 / 400, 1 / 28)),
         slants=(slant, -slant * np.exp(1j * rng.normal(0, 0.8)))[: 1 + (rng.random() < 0.3)],
-        shadow_depth=rng.uniform(0.15, 0.55) if rng.random() < 0.88 else rng.uniform(0, 0.1),
+        shadow_depth=rng.uniform(0.15, 0.55) if rng.random() < 0.75 else rng.uniform(0, 0.15),
         penumbra=log_uniform(rng, 0.015, 0.22),
     )
 
@@ -194,20 +195,20 @@ def _tables(rng: Generator, stock: Stock, play: Play, optics: Optics, times_s: A
 
 
 def _lean_over(rng: Generator, stock: Stock, frames: Array, times_s: Array, is_shadow: bool) -> Array:
-    """A head, or its shadow, sways over part of the scene. Returns what it covers, as `paint` does."""
-    hair = stock.tables[rng.integers(len(stock.tables))] * rng.uniform(0.15, 0.9)
-    away = np.hypot(*(np.mgrid[:TABLE_PX, :TABLE_PX] - TABLE_PX / 2))
-    cover = np.clip((rng.uniform(55, 80) - away) / (rng.uniform(4, 25) if is_shadow else 2), 0, 1)[..., None]
-    cover *= rng.uniform(0.15, 0.45) if is_shadow else 1
-    sprite = np.dstack([hair * cover * (not is_shadow), 255 * cover]).astype(np.uint8)
-    pixels = rng.uniform(45, 115) * any_direction(rng) + scatter(rng, 35) * (times_s - times_s.mean())
+    """A head, or its shadow, leans over part of the scene. Returns what it covers, as `paint` does."""
+    sprite = stock.heads[rng.integers(len(stock.heads))]
+    if is_shadow:
+        sprite = cv2.GaussianBlur(sprite, (0, 0), rng.uniform(1, 5))
+        sprite = cv2.multiply(sprite, (0, 0, 0, rng.uniform(0.15, 0.45)))
+    moved = smooth((times_s - rng.choice(times_s)) / rng.uniform(0.25, 1.2) + 0.8) - 1
+    pixels = MIDDLE_PX + rng.uniform(35, 110) * any_direction(rng) + scatter(rng, 25) * moved
+    pixels += scatter(rng, log_uniform(rng, 0.3, 15)) * (times_s - times_s.mean())
+    turn = any_direction(rng) * rng.uniform(110, 160) / HEAD_PX
     covers = []
-    for frame, corner in zip(frames, pixels + MIDDLE_PX - TABLE_PX * (0.5 + 0.5j), strict=True):
-        seen = cv2.warpAffine(
-            sprite, np.array([[1, 0, corner.real], [0, 1, corner.imag]]), (SCENE_PX, SCENE_PX)
-        )
-        _lay(frame, seen)
-        covers.append(_mask(seen) * (not is_shadow))
+    for frame, corner in zip(frames, pixels - turn * complex(*sprite.shape[1::-1]) / 2, strict=True):
+        warp = np.array([[turn.real, -turn.imag, corner.real], [turn.imag, turn.real, corner.imag]])
+        _lay(frame, seen := cv2.warpAffine(sprite, warp, (SCENE_PX, SCENE_PX)))
+        covers.append(_mask(seen))
     return np.array(covers)
 
 
@@ -229,7 +230,7 @@ def _developed(rng: Generator, frames: Array) -> Array:
 
 
 def film(
-    rng: Generator, ranges: Ranges, stock: Stock, play: Play, optics: Optics, times_s: Array
+    rng: Generator, ranges: Ranges, stock: Stock, play: Play, optics: Optics, times_s: Array, has_head: bool
 ) -> tuple[Array, Array]:
     """The frames, and masks by hand, frame, row and column: where that hand shows, and where it is hidden."""
     frames = _tables(rng, stock, play, optics, times_s)
@@ -242,9 +243,10 @@ def film(
         for n in order
     }
     clear = np.ones_like(covers[0])
-    for is_shadow, chance in ((True, 0.25), (False, 0.09)):
-        if rng.random() < chance:
-            clear *= 1 - _lean_over(rng, stock, frames, times_s, is_shadow)
+    if rng.random() < 0.25:
+        _lean_over(rng, stock, frames, times_s, is_shadow=True)
+    if has_head:
+        clear *= 1 - _lean_over(rng, stock, frames, times_s, is_shadow=False)
     masks = np.zeros((len(order), *clear.shape, 2), np.uint8)
     for n in reversed(order):
         masks[n] = 255 * covers[n][..., None] * np.stack([clear, 1 - clear], axis=-1)

@@ -18,10 +18,10 @@ Ease = Callable[[Array], Array]
 TIMES_S = np.arange(-1.6, 3.0, 0.002)  # the first hand lands at 0
 FINGER_MM = 13.0  # a hand that lands on a rival's fingers stops so much higher
 REACHING, PRESSING, GRIPPING = range(3)  # the poses that a hand goes through
-_PRESSERS = (0.27, 0.18, 0.45, 0.1)  # the shares of scenes with none, one, two and three
+_PRESSERS = (0.33, 0.14, 0.43, 0.1)  # the shares of scenes with none, one, two and three
 _BYSTANDERS = (0.52, 0.41, 0.07)  # the same for other hands, beside pressers
 # The shares of those that hover over the token, hover near it, press its neighbour, and reach over it.
-_ERRANDS = (0.48, 0.2, 0.24, 0.08)
+_ERRANDS = (0.42, 0.15, 0.31, 0.12)
 _SHARES = np.linspace(0, 1, 25)[1:]
 
 
@@ -114,7 +114,7 @@ def random_play(rng: Generator, ranges: Ranges, token_mm: float) -> Play:
     if pressers:
         _leave(rng, play, lands_s[pressers - 1] + log_uniform(rng, 0.2, 2.0))
     for pointing in directions[pressers:]:
-        play.hands.append(_bystander(rng, ranges, play, pointing))
+        play.hands.append(_bystander(rng, ranges, play, pointing, token_mm))
     return play
 
 
@@ -154,10 +154,10 @@ def _hover(
 
 
 def _approach(rng: Generator, ranges: Ranges, to_mm: complex, floor_mm: float, pointing: complex) -> _Path:
-    path, style = _start(rng, to_mm, pointing), rng.choice(4, p=(0.45, 0.3, 0.18, 0.07))
+    path, style = _start(rng, to_mm, pointing), rng.choice(4, p=(0.42, 0.29, 0.22, 0.07))
     way = (to_mm - path.places_mm[0]) / abs(to_mm - path.places_mm[0])
     if style == 0:  # a slap
-        ease = _cut_short(rng.uniform(0.72, 0.97))
+        ease = _cut_short(rng.triangular(0.7, 0.84, 0.97))
         path.go(to_mm, floor_mm, rng.uniform(*ranges.reach_s), ease, rng.uniform(15, 80))
     elif style == 1:  # a hover right over it or a little short, and a drop
         short_mm = way * 65 * rng.random() ** 3 + scatter(rng, 2)
@@ -214,7 +214,7 @@ def _press(
     rng: Generator, ranges: Ranges, play: Play, pointing: complex, at_s: float, token_mm: float
 ) -> None:
     now, rivals, token = int(np.searchsorted(TIMES_S, at_s)), list(play.hands), play.tokens_mm[0]
-    to_mm = token[now + rng.integers(0, 80)] + scatter(rng, 0.11 * token_mm) + pointing * rng.uniform(-5, 3)
+    to_mm = token[now + rng.integers(0, 80)] + scatter(rng, 0.11 * token_mm) + pointing * rng.uniform(-9, 3)
     is_beside = len(rivals) == 1 and rng.random() < 0.22
     if is_beside:  # fingertip to fingertip, and not on top
         apart = rivals[0].pointing[now] - pointing
@@ -260,12 +260,13 @@ def _leave(rng: Generator, play: Play, from_s: float) -> None:
         from_s += rng.uniform(0, 0.15)
 
 
-def _bystander(rng: Generator, ranges: Ranges, play: Play, pointing: complex) -> HandPlan:
+def _bystander(rng: Generator, ranges: Ranges, play: Play, pointing: complex, token_mm: float) -> HandPlan:
     """A hand that never touches the token in the middle."""
     kind, at_s = rng.choice(4, p=_ERRANDS), rng.uniform(-0.4, 0.5)
-    if kind == 2 and len(play.tokens_mm) > 1:  # it presses a neighbour
-        nearest = sorted(play.tokens_mm[1:], key=lambda token: abs(token[0]))[:4]
-        token = nearest[rng.integers(len(nearest))]
+    if kind == 2:  # it presses a neighbour, often one that puts its fingers or its thumb over the token
+        way = pointing * np.exp(1j * rng.normal(0, 0.5)) if rng.random() < 0.65 else any_direction(rng)
+        token = np.full(len(TIMES_S), way * rng.uniform(0.95, 1.9) * token_mm)
+        play.tokens_mm[1:] = [token, *(t for t in play.tokens_mm[1:] if abs(t[0] - token[0]) > token_mm)]
         path = _approach(rng, ranges, token[0] + scatter(rng, 4), 0, pointing)
         hand = _living(rng, ranges, path, at_s, pointing, lands=True)
         skid_mm = _skid(rng, ranges, path, pointing, at_s) * 0.6
@@ -274,9 +275,8 @@ def _bystander(rng: Generator, ranges: Ranges, play: Play, pointing: complex) ->
         hand.layer = rng.uniform(-2, 4)
         return hand
     if kind == 3:  # its palm or its arm comes over the token, on the way to one further off
-        path = _approach(
-            rng, ranges, pointing * complex(rng.uniform(70, 330), rng.normal(0, 35)), 0, pointing
-        )
+        to_mm = pointing * complex(log_uniform(rng, 70, 330), rng.normal(0, 35))
+        path = _approach(rng, ranges, to_mm, 0, pointing)
         hand = _living(rng, ranges, path, at_s, pointing, lands=True)
         hand.layer = 5
         return hand
@@ -292,4 +292,6 @@ def _bystander(rng: Generator, ranges: Ranges, play: Play, pointing: complex) ->
         rng, ranges, path, at_s - rng.uniform(arrived_s, paused_s) + path.times_s[-1], pointing, False
     )
     hand.layer = 4 + rng.random()
+    if rng.random() < 0.45:  # with its fingers ready to press
+        hand.pose[:] = PRESSING
     return hand

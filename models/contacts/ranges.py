@@ -13,7 +13,7 @@ class Ranges:
     first_seed: int
     hand_size: Range = (0.66, 1.12)  # of an adult's: the least is a six-year-old's
     token_mm: Range = (36.0, 56.0)
-    tilt_deg: Range = (0.0, 40.0)
+    tilt_deg: Range = (0.0, 50.0)  # of the ray to the token, so more than the camera's own
     camera_mm: Range = (650.0, 1500.0)
     frames_per_s: Range = (15.0, 60.0)
     unevenness: Range = (0.0, 0.25)  # of the time between two frames
@@ -35,7 +35,7 @@ UNSEEN = Ranges(
     first_seed=2_000_000,
     hand_size=(0.58, 1.2),
     token_mm=(32.0, 62.0),
-    tilt_deg=(15.0, 46.0),
+    tilt_deg=(15.0, 56.0),
     camera_mm=(520.0, 1900.0),
     frames_per_s=(12.0, 72.0),
     unevenness=(0.15, 0.4),

@@ -41,6 +41,7 @@ class Scene:
     times_s: Array
     token_px: tuple[complex, complex]  # where the token lay at first, and where it is in the first frame
     hands: tuple[TrueHand, ...]
+    has_head: bool
 
     def masks(self) -> Array:
         """As `film` gives them."""
@@ -61,7 +62,8 @@ def random_scene(rng: Generator, ranges: Ranges, stock: Stock) -> Scene:
     play = random_play(rng, ranges, token_mm)
     step_s = 1 / (30 if rng.random() < 0.5 else log_uniform(rng, *ranges.frames_per_s))
     times_s, optics = _frame_times(rng, ranges, play, step_s), random_optics(rng, ranges, token_mm, step_s)
-    frames, masks = film(rng, ranges, stock, play, optics, times_s)
+    has_head = rng.random() < 0.13
+    frames, masks = film(rng, ranges, stock, play, optics, times_s, has_head)
     hands = []
     for plan in play.hands:
         places_mm, heights_mm = (
@@ -82,16 +84,15 @@ def random_scene(rng: Generator, ranges: Ranges, stock: Stock) -> Scene:
         )
     seen_s = min(times_s[0], *(plan.leaves_s - 0.1 for plan in play.hands))
     moved_px = MIDDLE_PX + complex(optics.pixels(np.interp(seen_s, TIMES_S, play.tokens_mm[0])))
-    return Scene(
-        _encoded(rng, frames), zlib.compress(masks.tobytes(), 1), times_s, (MIDDLE_PX, moved_px), tuple(hands)
-    )
+    packed_masks = zlib.compress(masks.tobytes(), 1)
+    return Scene(_encoded(rng, frames), packed_masks, times_s, (MIDDLE_PX, moved_px), tuple(hands), has_head)
 
 
 def _frame_times(rng: Generator, ranges: Ranges, play: Play, step_s: float) -> Array:
     """Mostly around a landing. They are uneven, and some frames are lost."""
     unevenness = rng.uniform(*ranges.unevenness) * (rng.random() < 0.4)
     steps = 1 + unevenness * rng.uniform(-1, 1, WINDOW_FRAMES + 1)
-    steps += rng.random(len(steps)) < rng.choice([0, 0.05])
+    steps += (rng.random(len(steps)) < rng.choice([0, 0.07])) * rng.choice([1, 1, 2, 3], len(steps))
     times_s = np.cumsum(np.minimum(steps * step_s, LONGEST_STEP_S))
     lands_s = [hand.lands_s for hand in play.hands if np.isfinite(hand.lands_s)] or [0.0]
     if rng.random() < 0.8:

@@ -1,4 +1,4 @@
-"""The painted hands, tokens and tables that close-ups are put together from."""
+"""The painted hands, heads, tokens and tables that close-ups are put together from."""
 
 from dataclasses import dataclass, replace
 
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from models.segmenter import arms
+from models.segmenter.props import random_body
 from models.segmenter.textures import any_colour, fabric, noise, scatter_shapes, skin_colour
 from samples import art, pictures, skin
 from samples.closeup import random_build
@@ -16,10 +17,10 @@ from samples.surfaces import table_top
 
 TABLE_PX = 200
 _HAND_PX_PER_MM = 0.62
-_HANDS, _TOKENS, _TABLES = 40, 60, 40
+_HANDS, _TOKENS, _TABLES, _HEADS = 40, 60, 40, 25
 _SHAPES: tuple[TokenShape, ...] = ("round", "round", "square", "die_cut")
 _SURFACES: tuple[Surface, ...] = ("wood", "cloth", "wood", "checked")
-_PRESSES: dict[Pose, float] = {"three_fingers": 0.8, "one_finger": 0.1, "open": 0.06, "fist": 0.04}
+_PRESSES: dict[Pose, float] = {"three_fingers": 0.84, "one_finger": 0.08, "open": 0.05, "fist": 0.03}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Stock:
         self.hands = [_poses_of_one_hand(rng) for _ in range(_HANDS)]
         self.tokens = [_token(rng) for _ in range(_TOKENS)]
         self.tables = [_table(rng) for _ in range(_TABLES)]
+        self.heads = [random_body(rng) for _ in range(_HEADS)]
 
 
 def _poses_of_one_hand(rng: Generator) -> list[HandSprite]:
