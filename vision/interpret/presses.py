@@ -6,17 +6,24 @@ Presses come in waves: a wave lasts while any of its fingers are down.
 import math
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from vision.interpret.seats import Owner
 from vision.interpret.touches import SAME_WAY, Touch
 
 LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
-SURE = 0.9  # and on any other, where it would use up a hand or bring a fine
+SURE = 0.95  # to count there though nothing bears it out
+CERTAIN = 0.99  # and on any other token, where it would use up a hand or bring a fine
 SURE_SIGMA_S = 0.05  # a hand that only drifts to a halt has no such sharp landing
 BRIEFEST_S = 0.15  # less is a brush
+NEARLY_SAME_WAY = 0.45  # the cosine between two directions
+WHOLE_HAND = 0.9  # of it was in view
 HELD_S = 0.35  # a hand that stays so long meant to
+FEINT_S = 0.9
 TOGETHER_S = 0.35  # hands that mean to leave together do so within this
 SAME_FINGERS = 0.7  # token widths between two contacts of one hand
 TRACKED_CHANCE = 0.15  # of two such contacts, one with a track is the likelier by so much
+SEEN_CHANCE = 0.1  # so is one whose landing was in full view
 ON_CARD_CHANCE = 0.3  # and so is one on a token that the card shows
 
 
@@ -32,28 +39,38 @@ def presses_among(
     touches: Sequence[Touch], objects: Collection[str], moose: str, token_px: float
 ) -> list[Touch]:
     """`objects` are the card's. If it could not be read, any token may be one."""
-    likely = [
-        touch
-        for touch in touches
-        if is_sure(touch)
-        or (
-            touch.token in objects
-            and touch.contact.chance >= LIKELY
-            and touch.to_s - touch.from_s > BRIEFEST_S
-        )
-    ]
+    likely = [touch for touch in touches if _is_press(touch, touches, objects)]
     counted: list[Touch] = []
     for wave in _waves(_one_for_each_hand(likely, objects, token_px)):
         if not any(touch.token in objects or not objects for touch in counted):
             counted += wave
             continue
         # A later wave is still play only if it goes for something that nobody has had.
-        had = {touch.token for touch in counted} - {moose}
-        wave = [touch for touch in wave if touch.token not in had and _was_held(touch)]
+        had = {touch.token for touch in counted if touch.contact.chance >= SURE or touch.took_token} - {moose}
+        wave = [touch for touch in wave if touch.token not in had and (_was_held(touch) or touch.took_token)]
         is_open = all(touch.took_token for touch in counted)
         if any(touch.token in objects or (touch.token == moose and is_open) for touch in wave):
             counted += wave
     return counted
+
+
+def _is_press(touch: Touch, touches: Sequence[Touch], objects: Collection[str]) -> bool:
+    """Hunting hands pause over many tokens, and players seldom press a wrong one or give up a right one."""
+    contact = touch.contact
+    is_plain = is_sure(touch) and touch.was_seen
+    if objects and touch.token not in objects:
+        return is_plain and contact.is_tracked and (contact.chance >= CERTAIN or touch.took_token)
+    if contact.chance < (LIKELY if objects else SURE) or touch.to_s - touch.from_s < BRIEFEST_S:
+        return False
+    others = [o for o in touches if o is not touch and o.token == touch.token and o.contact.chance >= SURE]
+    if any(other.took_token and other.to_s < touch.from_s and other.was_seen for other in others):
+        return False  # the token has gone
+    rivals = [other for other in others if other.overlaps(touch) and other.contact.is_tracked]
+    if rivals and not contact.is_tracked:  # the network may have been misled by one of their hands
+        is_apart = all(np.dot(contact.pointing, each.contact.pointing) < NEARLY_SAME_WAY for each in rivals)
+        return is_plain and is_apart and contact.seen > WHOLE_HAND
+    is_given_up = contact.is_over and not touch.took_token and not rivals
+    return not is_given_up or contact.chance >= CERTAIN or (is_sure(touch) and not touch.left_token)
 
 
 def _one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token_px: float) -> list[Touch]:
@@ -63,6 +80,7 @@ def _one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token
     def rank(touch: Touch) -> float:
         return (
             touch.contact.chance
+            + SEEN_CHANCE * touch.contact.seen
             + ON_CARD_CHANCE * (touch.token in objects)
             + TRACKED_CHANCE * touch.contact.is_tracked
         )
@@ -104,6 +122,12 @@ def _was_released(down: Sequence[Touch], at_s: float) -> bool:
     return together >= max(2, len(down) / 2)
 
 
+def may_be_a_feint(touch: Touch, objects: Collection[str]) -> bool:
+    """A short stay over a wrong token. From above it looks much like a press, but it makes no sound."""
+    is_short = is_sure(touch) and touch.contact.is_over and touch.to_s - touch.from_s < FEINT_S
+    return is_short and bool(objects) and touch.token not in objects and not touch.took_token
+
+
 def was_lifted(touch: Touch, others: Sequence[Touch]) -> bool:
     """It was seen to leave its token there, well before the others left theirs."""
     # Winners stay longer than the rest, to take hold. Any may be one, until its token is seen to stay.
@@ -112,7 +136,9 @@ def was_lifted(touch: Touch, others: Sequence[Touch]) -> bool:
     return is_early and touch.was_seen and touch.left_token and not touch.took_token
 
 
-def two_for_each_player(owners: dict[Touch, Owner], settled: Collection[Touch]) -> dict[Touch, Owner]:
+def two_for_each_player(
+    owners: dict[Touch, Owner], settled: Collection[Touch], objects: Collection[str]
+) -> dict[Touch, Owner]:
     """A player presses a token once, and has two hands. More is a foul, which must be plain to count.
 
     The `settled` presses have been reported, and stay.
@@ -120,8 +146,10 @@ def two_for_each_player(owners: dict[Touch, Owner], settled: Collection[Touch]) 
     kept = {touch: owner for touch, owner in owners.items() if touch in settled}
     firsts: dict[tuple[int, str], Touch] = {}
     for touch, owner in owners.items():
-        firsts.setdefault((owner.seat, touch.token), touch)
-    for touch in sorted(firsts.values(), key=lambda touch: -touch.contact.chance):
+        earlier = firsts.setdefault((owner.seat, touch.token), touch)
+        if touch.was_seen and earlier.contact.chance < min(SURE, touch.contact.chance):
+            firsts[owner.seat, touch.token] = touch  # the earlier one was a hover
+    for touch in sorted(firsts.values(), key=lambda t: (t.token not in objects, -t.contact.chance)):
         own = [each for each, owner in kept.items() if owner.seat == owners[touch].seat]
         is_foul = all(is_sure(each) and each.was_seen for each in (*own, touch))
         if all(each.token != touch.token for each in own) and (len(own) < 2 or is_foul):

@@ -10,7 +10,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vision.interpret.orders import orders
-from vision.interpret.presses import TOGETHER_S, is_sure, presses_among, two_for_each_player, was_lifted
+from vision.interpret.presses import (
+    TOGETHER_S,
+    is_sure,
+    may_be_a_feint,
+    presses_among,
+    two_for_each_player,
+    was_lifted,
+)
 from vision.interpret.seats import Owner, Seats
 from vision.interpret.timing import LandingTimer, Timed
 from vision.interpret.touches import Touch
@@ -58,7 +65,12 @@ class Round:
 
     def counted(self, touches: Sequence[Touch]) -> list[Touch]:
         """Those that are presses, as far as is known now."""
-        return presses_among(self.during(touches), self.objects, self.moose, self.context.token_px)
+        real = [
+            touch
+            for touch in self.during(touches)
+            if not (may_be_a_feint(touch, self.objects) and self.context.timer.was_silent(touch.landing))
+        ]
+        return presses_among(real, self.objects, self.moose, self.context.token_px)
 
     def is_due(self, counted: Sequence[Touch], at_s: float, is_hunting: bool) -> bool:
         """Whether there are presses to report, and no reason to wait for more."""
@@ -79,7 +91,7 @@ class Round:
         counted = sorted((*self.reported, *fresh), key=lambda touch: touch.from_s)
         seats.admit(reaches := [touch.reach for touch in counted])
         owners = dict(zip(counted, seats.owners(reaches), strict=True)) | self.reported
-        owners = two_for_each_player(owners, self.reported)
+        owners = two_for_each_player(owners, self.reported, self.objects)
         new, is_again = [touch for touch in fresh if touch in owners], self.closed_at_s is not None
         self.reported |= {touch: owners[touch] for touch in new}
         self.decided |= set(fresh)

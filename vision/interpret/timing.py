@@ -78,6 +78,13 @@ class LandingTimer:
         variance = float(np.average((OFFSETS_S[near] - mean_s) ** 2, weights=belief[near]))
         return Landing(mean_s, (variance + PICTURE_BIAS_S**2) ** 0.5)
 
+    def was_silent(self, landing: Landing) -> bool:
+        """Whether no slap can be its own, though this table's presses are heard."""
+        if (offset := self.offset) is None:
+            return False
+        within_s = MARGIN_SIGMAS * np.hypot(landing.sigma_s, offset.sigma_s)
+        return all(abs(slap_s - offset.at_s - landing.at_s) > within_s for slap_s in self._slaps_s)
+
     def learn(self, landings: Sequence[Landing]) -> None:
         """Takes in new presses. Each press may be given only once."""
         if not landings:

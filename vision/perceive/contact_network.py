@@ -15,6 +15,7 @@ from vision.perceive import contact_view as view
 HELD_S = 0.15  # a contact's chance is the network's highest, averaged over so long
 NEARLY_PEAK = 1.0  # log odds below that chance: from there on the hand counts as down
 CERTAIN = 0.995  # a higher chance says no more
+OPINION_WEIGHT = 0.7  # two opinions of one network are not independent
 # Fitted on the calibration set by `python -m models.contacts.measure`.
 SIGMA_SCALE = 1.0
 LEAD_WEIGHT = 0.8
@@ -57,8 +58,15 @@ class Reading:
         away_s = np.maximum(np.maximum(from_s - self.times_s, self.times_s - to_s), 0)
         return np.asarray(self.outputs[away_s == away_s.min()][:, output].mean(axis=0))
 
-    def touch(self) -> tuple[float, Landing, bool]:
-        """The chance that the hand came down, when it did, and whether it was up in the first frame."""
+    def since(self, from_s: float) -> "Reading":
+        first = min(int(np.searchsorted(self.times_s, from_s)), len(self.times_s) - 2)
+        return Reading(self.times_s[first:], self.outputs[first:])
+
+    def touch(self, earlier_chance: float = 0.0) -> tuple[float, Landing, bool]:
+        """The chance that the hand came down, when it did, and whether it was up in the first frame.
+
+        `earlier_chance` is that of a landing before the first frame.
+        """
         count = len(self.times_s)
         known_s = np.append(2 * self.times_s[0] - self.times_s[1], self.times_s)
         middles = (np.arange(count * view.DOWN_STEPS) + 0.5) / view.DOWN_STEPS
@@ -68,13 +76,23 @@ class Reading:
         )
         span = min(len(down), math.ceil(HELD_S / np.diff(times_s).mean()))
         held = np.convolve(down, np.ones(span) / span, "valid")
-        start = int(np.argmax(held >= expit(logit(min(held.max(), CERTAIN)) - NEARLY_PEAK)))
+        start = int(np.argmax(held >= expit(_log_odds(held.max()) - NEARLY_PEAK)))
         end = start + int(down[start : start + span].argmax()) + 1
-        # Whoever is down stays down, so a later "no" outweighs an earlier "maybe".
-        landed_by = np.minimum.accumulate(down[:end][::-1])[::-1] / down[end - 1]
-        first_s, early_s, at_s, late_s, last_s = np.interp(_QUANTILES, landed_by, times_s[:end]).tolist()
+        # A hand that lies still may be down or in the air, so each moment gets two opinions. The surest
+        # "down" so far saw how the hand arrived, and the surest "up" to come sees it drop after all.
+        so_far = np.maximum.accumulate(np.append(np.full(span, earlier_chance), held[:-1]))
+        so_far = np.maximum(np.maximum(so_far[:end], earlier_chance), down[:end])
+        to_come = np.minimum.accumulate(down[:end][::-1])[::-1]
+        landed_by = np.maximum.accumulate(expit(OPINION_WEIGHT * (_log_odds(so_far) + _log_odds(to_come))))
+        first_s, early_s, at_s, late_s, last_s = np.interp(
+            _QUANTILES * landed_by[-1], landed_by, times_s[:end]
+        ).tolist()
         sigma_s = SIGMA_SCALE * max((late_s - early_s) / 2, (last_s - first_s) / 5)
-        return float(held.max()), Landing(at_s, sigma_s), bool(landed_by[0] < _QUANTILES[1])
+        return float(held.max()), Landing(at_s, sigma_s), bool(landed_by[0] < landed_by[-1] / 2)
+
+
+def _log_odds(chances: Array) -> Array:
+    return np.asarray(logit(np.clip(chances, 1 - CERTAIN, CERTAIN)))
 
 
 def lead_of(one: Reading, other: Reading, landings: tuple[Landing, Landing]) -> float:

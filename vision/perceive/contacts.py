@@ -7,7 +7,7 @@ under a rival's hand.
 import cmath
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count, permutations
 
 import numpy as np
@@ -18,18 +18,19 @@ from vision.kinds import Array, Image, Size
 from vision.landings import Landing
 from vision.perceive import contact_view as view
 from vision.perceive.contact_network import ContactNetwork, Reading, lead_of, order_odds
-from vision.states import PADS_BEHIND_TIP, USUAL_HAND, Contact, HandState, Rivalry, TokenState
+from vision.states import PADS_BEHIND_TIP, USUAL_HAND, CardState, Contact, HandState, Rivalry, TokenState
 from vision.steady import SteadyFrame
 
 LOOK_BACK_S = 0.45  # a new watch first catches up on the frames of so long
 READ_EVERY_S = 0.09
-KEPT_S = 3.0  # of a watch's outputs
+KEPT_S = 2.0  # of a watch's outputs
 CONTEXT_FRAMES = 10  # a frame is read again for as long as the window holds so many before it
-DOUBLED_S = 0.06  # a frame that repeats the last one sooner than this is only a copy of it
+SLOW_STEP_S = 0.06  # between the looks at a token that nobody races for, or at a picture that repeats
 
 HIDDEN_FINGERS = 0.5  # hand lengths by which a hidden hand may reach further than it seems to
 NEAR_TOKEN = 1.15  # token widths
 TOKENS_FOR_A_HAND = 2
+LATEST_CARDS = 3  # the turned one, the deck's new top, and one that was nudged
 SLOW = 1.0  # hand lengths a second
 SAME_HAND_RAD = 0.4  # between the directions of a hand and a watch
 SAME_PLACE = 0.5  # token widths between a token and a watch
@@ -38,6 +39,8 @@ EDGE_DEPTH = 2.5  # token widths. So near the picture's edge, too little of a ha
 EDGE_TURNS_RAD = (0.0, -0.45, 0.45)  # from straight in, at which such fingers are looked for
 
 MIN_CHANCE = 0.3  # less is not reported
+LIKELY, SURE = 0.7, 0.97
+LONGEST_HOVER_S = 1.8  # a hand that stirs after a longer stay is gripping its token
 LIFTED_CHANCE = 0.25
 LIFTED_S = 0.2  # a contact ends when the hand has been seen to be up for so long
 MIN_SEEN = 0.3  # with less of the hand in view, it is taken to lie as it did
@@ -46,14 +49,15 @@ SETTLED_S = 0.8  # after a landing, by when the network has said all that it can
 
 
 class _Watch:
-    """One token, seen from the side of one hand. It ends with its contact."""
+    """One token, seen from the side of one hand."""
 
     def __init__(self, number: int, token: str, place: complex, hand: HandState, token_px: float) -> None:
         self.number, self.token, self.place, self.track = number, token, place, hand.id
         self.pointing = _pointing(hand)
         self.wanted_at_s = -math.inf  # when a hand was last by it
+        self.is_urgent = True  # a race may depend on it, so it gets every frame
         self.contact: Contact | None = None
-        self._token_px = token_px
+        self._token_px, self._up_at_s = token_px, -math.inf  # when the last contact had ended
         self._before: tuple[float, Image] | None = None
         self._features: deque[Array] = deque(maxlen=view.WINDOW_FRAMES)
         self._times_s: list[float] = []
@@ -63,8 +67,13 @@ class _Watch:
     def reading(self) -> Reading:
         return Reading(np.array(self._times_s[: len(self._outputs)]), self._outputs)
 
+    def begin_anew(self, number: int) -> None:
+        """Once its contact is over. The hand may have hovered, and be about to press."""
+        self.number, self.contact, self._up_at_s = number, None, self._times_s[-1] - LIFTED_S
+
     def look(self, frame: SteadyFrame, network: ContactNetwork) -> None:
-        if self._before and frame.repeats and frame.at_s < self._before[0] + DOUBLED_S:
+        is_slow = frame.repeats or not self.is_urgent
+        if self._before and is_slow and frame.at_s < self._before[0] + SLOW_STEP_S:
             return
         crop = frame.patch(view.view_to_picture(self.place, self.pointing, self._token_px), view.VIEW_SIZE_PX)
         if self._before:
@@ -83,19 +92,20 @@ class _Watch:
         self._outputs = np.vstack([self._outputs[:kept], outputs[kept - earlier :]])
         old = min(earlier, int(np.searchsorted(self._times_s, self._times_s[-1] - KEPT_S)))
         self._times_s, self._outputs = self._times_s[old:], self._outputs[old:]
-        reading, known = self.reading, self.contact
-        landed = self._landed(reading)
-        # A landing that has left the outputs stands, unless the hand turns out to have been hovering.
-        is_past = known and old and known.landed_s < self._times_s[0] + SETTLED_S
-        if not is_past or (landed and landed.seen):
+        reading, known = self.reading.since(self._up_at_s), self.contact
+        if known and self._times_s[-1] > known.landed_s + SETTLED_S:
+            # That landing stands, unless the hand turns out to have been hovering.
+            later = self._landed(reading.since(known.landed_s + view.LEAD_SPAN_S[1]), known.chance)
+            may_hover = known.chance < LIKELY or later.landed_s < known.landed_s + LONGEST_HOVER_S
+            is_new = may_hover and later.seen and later.chance > known.chance
+            self.contact = later if is_new else replace(known, chance=max(known.chance, later.chance))
+        elif (landed := self._landed(reading)).chance > MIN_CHANCE or known:
             self.contact = landed
         if self.contact:
             self.contact = self._followed(self.contact, reading)
 
-    def _landed(self, reading: Reading) -> Contact | None:
-        chance, landing, was_up = reading.touch()
-        if chance < MIN_CHANCE and self.contact is None:
-            return None
+    def _landed(self, reading: Reading, earlier_chance: float = 0.0) -> Contact:
+        chance, landing, was_up = reading.touch(earlier_chance)
         across, back = reading.mean(view.PADS, landing.at_s, landing.at_s + view.LEAD_SPAN_S[1]).tolist()
         pads = self.place + complex(across, back) * 1j * self.pointing * self._token_px
         seen = expit(reading.mean(view.SEEN, landing.at_s - view.LEAD_SPAN_S[0], landing.at_s))
@@ -129,23 +139,30 @@ class ContactTracker:
         self._numbers = count(1)
         self._tips: dict[int, tuple[float, complex]] = {}  # by hand: when and where it last was
         self._found_at_s: dict[str, float] = {}  # by token
-        self._ended_at_s: dict[tuple[str, int], float] = {}  # by token and hand: its last contact
         self._touched: set[str] = set()  # the tokens that a hand covered in the last frame
-        self._looked_at_s = self._read_at_s = -math.inf
+        self._in_play: Collection[str] = ()
+        self._read_at_s = -math.inf
 
     def see(
-        self, frames: Sequence[SteadyFrame], hands: Sequence[HandState], tokens: Mapping[str, TokenState]
+        self,
+        frames: Sequence[SteadyFrame],
+        hands: Sequence[HandState],
+        tokens: Mapping[str, TokenState],
+        cards: Sequence[CardState] = (),
     ) -> tuple[Contact, ...]:
         """The contacts that are under way or have just ended. `frames` are the latest without a gap."""
         at_s = frames[-1].at_s
+        self._in_play = _in_play(cards, tokens)
         if len(frames) == 1 or not frames[-1].is_registered:
             ended = tuple(replace(watch.contact, is_over=True) for watch in self._watches if watch.contact)
             self._watches = []
             return ended
-        for frame in (frame for frame in frames if frame.at_s > self._looked_at_s):
-            for watch in self._watches:
-                watch.look(frame, self._network)
-        self._looked_at_s = at_s
+        for watch in self._watches:
+            is_settled = watch.contact and at_s > watch.contact.landed_s + SETTLED_S
+            watch.is_urgent = watch.token in self._in_play and not (
+                is_settled and watch.contact.chance > SURE
+            )
+            watch.look(frames[-1], self._network)
         self._found_at_s |= {name: at_s for name, token in tokens.items() if token.status != "not_found"}
         places = {
             n: complex(*t.place) for n, t in tokens.items() if self._found_at_s.get(n, 0) > at_s - GRACE_S
@@ -161,12 +178,11 @@ class ContactTracker:
             self._read_at_s = at_s
             self._read(at_s)
         contacts = tuple(watch.contact for watch in self._watches if watch.contact)
-        self._ended_at_s = {key: s for key, s in self._ended_at_s.items() if s > at_s - LOOK_BACK_S}
-        self._ended_at_s |= {(each.token, each.track): each.until_s for each in contacts if each.is_over}
+        for watch in self._watches:
+            if watch.contact and watch.contact.is_over:
+                watch.begin_anew(next(self._numbers))
         self._watches = [
-            watch
-            for watch in self._watches
-            if (not watch.contact.is_over if watch.contact else at_s < watch.wanted_at_s + GRACE_S)
+            watch for watch in self._watches if watch.contact or at_s < watch.wanted_at_s + GRACE_S
         ]
         return contacts
 
@@ -186,7 +202,7 @@ class ContactTracker:
     ) -> Iterator[tuple[str, HandState]]:
         """Hands that may be there: owners defend their tokens from outside the picture."""
         for number, (name, token) in enumerate(tokens.items(), 1):
-            if token.cover != "hand" or name in self._touched:
+            if token.cover != "hand" or name in self._touched or name not in self._in_play:
                 continue
             (x, y), (width, height) = token.place, size_px
             edges = {1: x, 1j: y, -1: width - x, -1j: height - y}  # the way in from each, and how far it is
@@ -199,9 +215,9 @@ class ContactTracker:
         watch = next(self._watches_for(token, place, hand), None)
         if watch is None:
             watch = _Watch(next(self._numbers), token, place, hand, self._token_px)
+            watch.is_urgent = token in self._in_play
             self._watches.append(watch)
-            from_s = max(frames[-1].at_s - LOOK_BACK_S, self._ended_at_s.get((token, hand.id), -math.inf))
-            for frame in (frame for frame in frames if frame.at_s > from_s):
+            for frame in (frame for frame in frames if frame.at_s > frames[-1].at_s - LOOK_BACK_S):
                 watch.look(frame, self._network)
         watch.wanted_at_s = frames[-1].at_s
         if hand.id >= 0 and (watch.track not in self._tips or watch.contact is None):
@@ -229,6 +245,14 @@ class ContactTracker:
                     one.contact = replace(
                         own, rivals=(*others, _rivalry(own, rival, one.reading, other.reading))
                     )
+
+
+def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[str]:
+    """The tokens that players may race for: those of the latest cards, or any if one of them is unread."""
+    latest = cards[-LATEST_CARDS:]
+    if not latest or not all(card.objects for card in latest):
+        return tokens
+    return {token for card in latest for token in card.objects}
 
 
 def _rivalry(own: Contact, rival: Contact, reading: Reading, rival_reading: Reading) -> Rivalry:

@@ -70,11 +70,11 @@ class PieceTracker:
         return self.cards.update(sight.frames, seen, self.places, clarity)
 
     def added_to(self, state: FrameState, sight: Sight) -> FrameState:
-        tokens = self._tokens.states
+        tokens, cards = self._tokens.states, self.cards.states if self.cards else ()
         return replace(
             state,
             tokens=tokens,
-            contacts=self._contacts.see(sight.frames, sight.hands, tokens),
+            contacts=self._contacts.see(sight.frames, sight.hands, tokens, cards),
             strangers=len(self._tokens.strangers),
-            cards=self.cards.states if self.cards else (),
+            cards=cards,
         )
