@@ -22,7 +22,7 @@ from vision.perceive import contact_view as view
 
 SHIPPED = Path(__file__).parents[2] / "vision" / "perceive"
 SCENES = 24_000
-STEPS = 17_000
+STEPS = 14_000
 BATCH = 14  # views, each of a whole window
 WARM_UP_STEPS = 100
 SAVE_EVERY = 250
