@@ -4,20 +4,22 @@ Presses come in waves: a wave lasts while any of its fingers are down.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
 from vision.interpret.seats import Owner
 from vision.interpret.touches import SAME_WAY, Touch
+from vision.landings import Landing
 
 LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
-SURE = 0.95  # to count there though nothing bears it out
-CERTAIN = 0.99  # and on any other token, where it would use up a hand or bring a fine
-SURE_SIGMA_S = 0.05  # a hand that only drifts to a halt has no such sharp landing
+SURE = 0.95  # to count though its landing was hidden
+CERTAIN = 0.99  # to count though the hand gave the token up
+WRONG_TOKEN_ODDS = 30.0  # to count on any other token, where it would use up a hand or bring a fine
+ON_TOKEN = 0.42  # token widths from its centre
+SURE_SIGMA_S = 0.07  # a hand that only drifts to a halt has no such sharp landing
 BRIEFEST_S = 0.15  # less is a brush
 NEARLY_SAME_WAY = 0.45  # the cosine between two directions
-WHOLE_HAND = 0.9  # of it was in view
 HELD_S = 0.35  # a hand that stays so long meant to
 FEINT_S = 0.9
 TOGETHER_S = 0.35  # hands that mean to leave together do so within this
@@ -36,10 +38,22 @@ def _was_held(touch: Touch) -> bool:
 
 
 def presses_among(
-    touches: Sequence[Touch], objects: Collection[str], moose: str, token_px: float
+    touches: Sequence[Touch],
+    objects: Collection[str],
+    moose: str,
+    token_px: float,
+    slap_odds: Callable[[Landing], float],
 ) -> list[Touch]:
     """`objects` are the card's. If it could not be read, any token may be one."""
-    likely = [touch for touch in touches if _is_press(touch, touches, objects)]
+    likely = [
+        touch
+        for touch in touches
+        if (
+            _is_wrong_press(touch, token_px, slap_odds)
+            if objects and touch.token not in objects
+            else _is_press(touch, touches, LIKELY if objects else SURE)
+        )
+    ]
     counted: list[Touch] = []
     for wave in _waves(_one_for_each_hand(likely, objects, token_px)):
         if not any(touch.token in objects or not objects for touch in counted):
@@ -54,13 +68,22 @@ def presses_among(
     return counted
 
 
-def _is_press(touch: Touch, touches: Sequence[Touch], objects: Collection[str]) -> bool:
-    """Hunting hands pause over many tokens, and players seldom press a wrong one or give up a right one."""
+def _is_wrong_press(touch: Touch, token_px: float, slap_odds: Callable[[Landing], float]) -> bool:
+    """On a token that the card does not show. Hunting hands pause over many, but they make no sound."""
     contact = touch.contact
-    is_plain = is_sure(touch) and touch.was_seen
-    if objects and touch.token not in objects:
-        return is_plain and contact.is_tracked and (contact.chance >= CERTAIN or touch.took_token)
-    if contact.chance < (LIKELY if objects else SURE) or touch.to_s - touch.from_s < BRIEFEST_S:
+    is_on_it = contact.is_tracked and math.dist(contact.place, touch.token_place) < ON_TOKEN * token_px
+    if not (contact.chance > LIKELY and is_on_it and touch.was_seen and _was_held(touch)):
+        return False
+    sound = slap_odds(touch.landing)
+    is_feint = contact.is_over and touch.to_s - touch.from_s < FEINT_S and not touch.took_token and sound < 1
+    odds = sound * contact.chance / max(1 - contact.chance, 1e-3)
+    return not is_feint and contact.sigma_s < SURE_SIGMA_S and odds > WRONG_TOKEN_ODDS
+
+
+def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float) -> bool:
+    """On a token that the card shows, which players seldom give up once they have it."""
+    contact = touch.contact
+    if contact.chance < min_chance:
         return False
     others = [o for o in touches if o is not touch and o.token == touch.token and o.contact.chance >= SURE]
     if any(other.took_token and other.to_s < touch.from_s and other.was_seen for other in others):
@@ -68,8 +91,12 @@ def _is_press(touch: Touch, touches: Sequence[Touch], objects: Collection[str]) 
     rivals = [other for other in others if other.overlaps(touch) and other.contact.is_tracked]
     if rivals and not contact.is_tracked:  # the network may have been misled by one of their hands
         is_apart = all(np.dot(contact.pointing, each.contact.pointing) < NEARLY_SAME_WAY for each in rivals)
-        return is_plain and is_apart and contact.seen > WHOLE_HAND
-    is_given_up = contact.is_over and not touch.took_token and not rivals
+        return is_apart and is_sure(touch) and touch.was_seen
+    if rivals:
+        return contact.chance >= SURE or (touch.was_seen and touch.to_s - touch.from_s > BRIEFEST_S)
+    if touch.to_s - touch.from_s < BRIEFEST_S:
+        return False
+    is_given_up = contact.is_over and not touch.took_token
     return not is_given_up or contact.chance >= CERTAIN or (is_sure(touch) and not touch.left_token)
 
 
@@ -122,18 +149,12 @@ def _was_released(down: Sequence[Touch], at_s: float) -> bool:
     return together >= max(2, len(down) / 2)
 
 
-def may_be_a_feint(touch: Touch, objects: Collection[str]) -> bool:
-    """A short stay over a wrong token. From above it looks much like a press, but it makes no sound."""
-    is_short = is_sure(touch) and touch.contact.is_over and touch.to_s - touch.from_s < FEINT_S
-    return is_short and bool(objects) and touch.token not in objects and not touch.took_token
-
-
 def was_lifted(touch: Touch, others: Sequence[Touch]) -> bool:
     """It was seen to leave its token there, well before the others left theirs."""
     # Winners stay longer than the rest, to take hold. Any may be one, until its token is seen to stay.
     ends_s = [o.to_s - TOGETHER_S * (not o.left_token) for o in others if o.to_s > touch.to_s - TOGETHER_S]
-    is_early = bool(ends_s) and min(ends_s) > touch.to_s + TOGETHER_S
-    return is_early and touch.was_seen and touch.left_token and not touch.took_token
+    is_early = bool(ends_s) and min(ends_s) > max(touch.to_s + TOGETHER_S, touch.left_s)
+    return is_early and touch.was_seen and not touch.took_token
 
 
 def two_for_each_player(

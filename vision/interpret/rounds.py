@@ -10,14 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vision.interpret.orders import orders
-from vision.interpret.presses import (
-    TOGETHER_S,
-    is_sure,
-    may_be_a_feint,
-    presses_among,
-    two_for_each_player,
-    was_lifted,
-)
+from vision.interpret.presses import TOGETHER_S, presses_among, two_for_each_player, was_lifted
 from vision.interpret.seats import Owner, Seats
 from vision.interpret.timing import LandingTimer, Timed
 from vision.interpret.touches import Touch
@@ -29,6 +22,7 @@ QUIET_S = 0.3  # after the last fingers have left
 PATIENCE_S = 2.5  # players may keep their fingers down until they hear the ruling
 HUNT_S = 6.0  # or hunt for so long in vain
 CERTAIN_BAD_FORM = 0.985  # before a press is voided: one look at a small hand can mislead
+POSE_READ_S = 0.3  # after a landing
 EVERY_FINGER = 0.9  # of a hand shows, for its form to be judged
 
 
@@ -65,12 +59,10 @@ class Round:
 
     def counted(self, touches: Sequence[Touch]) -> list[Touch]:
         """Those that are presses, as far as is known now."""
-        real = [
-            touch
-            for touch in self.during(touches)
-            if not (may_be_a_feint(touch, self.objects) and self.context.timer.was_silent(touch.landing))
-        ]
-        return presses_among(real, self.objects, self.moose, self.context.token_px)
+        context = self.context
+        return presses_among(
+            self.during(touches), self.objects, self.moose, context.token_px, context.timer.slap_odds
+        )
 
     def is_due(self, counted: Sequence[Touch], at_s: float, is_hunting: bool) -> bool:
         """Whether there are presses to report, and no reason to wait for more."""
@@ -134,14 +126,20 @@ class Round:
 
         Of several looks at the hand, the one that favours the player counts.
         """
-        is_crowded = any(o is not touch and o.token == touch.token and o.overlaps(touch) for o in touches)
+        is_crowded = any(
+            other is not touch
+            and other.token == touch.token
+            and other.overlaps(touch)
+            and other.from_s < touch.from_s + POSE_READ_S
+            for other in touches
+        )
         poses = [
             features(np.array(hand.landmarks))
             for hand in touch.poses
             if hand.shown > EVERY_FINGER
             and self.context.seats.depth_px(np.array(hand.tip)) > self.context.token_px
         ]
-        if is_crowded or not (touch.was_seen and is_sure(touch)):
+        if is_crowded or not touch.was_seen:
             return ()
         return min(poses, key=self.context.press_model.is_bad_form, default=())
 

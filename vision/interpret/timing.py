@@ -33,6 +33,7 @@ MIN_OFFSET_SHARE, OFFSET_WITHIN_S = 0.9, 0.03
 
 # Clutter is the slaps that no press explains. It comes in bursts, so it is measured around the presses.
 USUAL_CLUTTER_HZ, USUAL_CLUTTER_FOR_S = 0.5, 1.0  # counts as if it had been measured for so long
+USUAL_SILENT_SHARE, RACE_CLUTTER_HZ = 0.3, 2.0  # for a single contact, to which others' presses are clutter
 
 SLAP_SIGMA_S = 0.001  # fingers do not land quite together, and a table is 3 ms of sound across
 MERGED_S = 0.007  # two landings this near sound as one
@@ -78,12 +79,13 @@ class LandingTimer:
         variance = float(np.average((OFFSETS_S[near] - mean_s) ** 2, weights=belief[near]))
         return Landing(mean_s, (variance + PICTURE_BIAS_S**2) ** 0.5)
 
-    def was_silent(self, landing: Landing) -> bool:
-        """Whether no slap can be its own, though this table's presses are heard."""
+    def slap_odds(self, landing: Landing) -> float:
+        """How much likelier the sound is if fingers landed then than if they paused in the air."""
         if (offset := self.offset) is None:
-            return False
-        within_s = MARGIN_SIGMAS * np.hypot(landing.sigma_s, offset.sigma_s)
-        return all(abs(slap_s - offset.at_s - landing.at_s) > within_s for slap_s in self._slaps_s)
+            return 1.0
+        expected = Landing(landing.at_s + offset.at_s, float(np.hypot(landing.sigma_s, offset.sigma_s)))
+        density = _density(np.array(self._slaps_s), expected).max(initial=0)
+        return float(USUAL_SILENT_SHARE + (1 - USUAL_SILENT_SHARE) * density / RACE_CLUTTER_HZ)
 
     def learn(self, landings: Sequence[Landing]) -> None:
         """Takes in new presses. Each press may be given only once."""

@@ -31,7 +31,7 @@ class Touch:
     trail: tuple[HandState, ...] = ()  # how its hand came there, the latest last
     poses: list[HandState] = field(default_factory=list)  # its hand, each time that its landmarks were read
     took_token: bool = False
-    left_token: bool = False  # which was seen lying there afterwards
+    left_s: float = math.inf  # when the token was first seen lying there afterwards
 
     @property
     def token(self) -> str:
@@ -44,6 +44,10 @@ class Touch:
     @property
     def to_s(self) -> float:
         return self.contact.until_s
+
+    @property
+    def left_token(self) -> bool:
+        return self.left_s < math.inf
 
     @property
     def landing(self) -> Landing:
@@ -98,7 +102,8 @@ class TouchTracker:
                     math.dist(token.place, each) for each in (touch.token_place, touch.contact.place)
                 )
                 touch.took_token = token.status == "not_found" or away_px > NUDGE * self._token_px
-                touch.left_token |= token.status == "visible" and not touch.took_token
+                if token.status == "visible" and not touch.took_token:
+                    touch.left_s = min(touch.left_s, state.at_s)
 
     def forget(self, before_s: float) -> None:
         self._touches = {n: touch for n, touch in self._touches.items() if touch.to_s >= before_s}

@@ -41,6 +41,7 @@ EDGE_TURNS_RAD = (0.0, -0.45, 0.45)  # from straight in, at which such fingers a
 MIN_CHANCE = 0.3  # less is not reported
 LIKELY, SURE = 0.7, 0.97
 LONGEST_HOVER_S = 1.8  # a hand that stirs after a longer stay is gripping its token
+UNSURE_POWER = 4  # a contact that the network is unsure of is often badly aimed, and then badly timed too
 LIFTED_CHANCE = 0.25
 LIFTED_S = 0.2  # a contact ends when the hand has been seen to be up for so long
 MIN_SEEN = 0.3  # with less of the hand in view, it is taken to lie as it did
@@ -84,9 +85,11 @@ class _Watch:
             self.read(network)  # a fast camera fills the window while a new watch catches up
 
     def read(self, network: ContactNetwork) -> None:
-        if len(self._times_s) <= max(len(self._outputs), 1):
+        if len(self._times_s) < max(len(self._outputs), 1) + (1 if self.is_urgent else 2):
             return
         earlier = len(self._times_s) - len(self._features)
+        if earlier > len(self._outputs):  # more frames have come than a window holds
+            self._times_s, self._outputs, earlier = self._times_s[earlier:], self._outputs[:0], 0
         kept = min(len(self._outputs), earlier + CONTEXT_FRAMES) if earlier else 0
         outputs = network.outputs(np.array(self._features))
         self._outputs = np.vstack([self._outputs[:kept], outputs[kept - earlier :]])
@@ -99,8 +102,9 @@ class _Watch:
             may_hover = known.chance < LIKELY or later.landed_s < known.landed_s + LONGEST_HOVER_S
             is_new = may_hover and later.seen and later.chance > known.chance
             self.contact = later if is_new else replace(known, chance=max(known.chance, later.chance))
-        elif (landed := self._landed(reading)).chance > MIN_CHANCE or known:
-            self.contact = landed
+        elif known or expit(reading.outputs[:, view.DOWN].max()) > MIN_CHANCE:
+            landed = self._landed(reading)
+            self.contact = landed if known or landed.chance > MIN_CHANCE else None
         if self.contact:
             self.contact = self._followed(self.contact, reading)
 
@@ -119,15 +123,14 @@ class _Watch:
             landed_s=round(landing.at_s, 4),
             sigma_s=round(landing.sigma_s, 4),
             seen=round(float(seen), 2) * was_up,
-            until_s=self.contact.until_s if self.contact else round(landing.at_s, 4),
+            until_s=round(landing.at_s, 4),
             rivals=self.contact.rivals if self.contact else (),
         )
 
     def _followed(self, contact: Contact, reading: Reading) -> Contact:
         down, now_s = expit(reading.outputs[:, view.DOWN]).mean(axis=1), reading.times_s[-1]
-        until_s = float(reading.times_s[down > contact.chance / 2].max(initial=contact.landed_s))
+        until_s = float(reading.times_s[down > contact.chance / 2].max(initial=contact.until_s))
         is_up = (down < LIFTED_CHANCE) & (expit(reading.outputs[:, view.SEEN]) > MIN_SEEN)
-        until_s = max(until_s, contact.until_s if contact.until_s < reading.times_s[0] else until_s)
         has_left = is_up[reading.times_s > now_s - LIFTED_S].all() or now_s > until_s + HIDDEN_FOR_S
         return replace(contact, until_s=round(until_s, 4), is_over=bool(has_left))
 
@@ -258,6 +261,7 @@ def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[
 def _rivalry(own: Contact, rival: Contact, reading: Reading, rival_reading: Reading) -> Rivalry:
     landings = Landing(own.landed_s, own.sigma_s), Landing(rival.landed_s, rival.sigma_s)
     odds = order_odds(lead_of(reading, rival_reading, landings), landings)
+    odds *= min(own.chance, rival.chance) ** UNSURE_POWER
     both_s = max(own.landed_s, rival.landed_s)
     under = expit(reading.mean(view.UNDER, both_s, both_s + view.LEAD_SPAN_S[1]))
     return Rivalry(rival.id, round(odds, 2), round(float(under), 2))
