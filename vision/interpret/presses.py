@@ -21,7 +21,7 @@ SURE_SIGMA_S = 0.07  # a hand that only drifts to a halt has no such sharp landi
 BRIEFEST_S = 0.15  # less is a brush
 NEARLY_SAME_WAY = 0.45  # the cosine between two directions
 HELD_S = 0.35  # a hand that stays so long meant to
-FEINT_S = 0.9
+PAUSE_S = 0.9  # a hunting hand seldom pauses for longer
 TOGETHER_S = 0.35  # hands that mean to leave together do so within this
 SAME_FINGERS = 0.7  # token widths between two contacts of one hand
 TRACKED_CHANCE = 0.15  # of two such contacts, one with a track is the likelier by so much
@@ -35,6 +35,11 @@ def is_sure(touch: Touch) -> bool:
 
 def _was_held(touch: Touch) -> bool:
     return touch.to_s - touch.from_s > HELD_S
+
+
+def _was_brief(touch: Touch) -> bool:
+    """The hand soon went on, without the token."""
+    return touch.contact.is_over and touch.to_s - touch.from_s < PAUSE_S and not touch.took_token
 
 
 def presses_among(
@@ -75,7 +80,7 @@ def _is_wrong_press(touch: Touch, token_px: float, slap_odds: Callable[[Landing]
     if not (contact.chance > LIKELY and is_on_it and touch.was_seen and _was_held(touch)):
         return False
     sound = slap_odds(touch.landing)
-    is_feint = contact.is_over and touch.to_s - touch.from_s < FEINT_S and not touch.took_token and sound < 1
+    is_feint = _was_brief(touch) and sound < 1
     odds = sound * contact.chance / max(1 - contact.chance, 1e-3)
     return not is_feint and contact.sigma_s < SURE_SIGMA_S and odds > WRONG_TOKEN_ODDS
 
@@ -96,7 +101,7 @@ def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float) -> bool
         return contact.chance >= SURE or (touch.was_seen and touch.to_s - touch.from_s > BRIEFEST_S)
     if touch.to_s - touch.from_s < BRIEFEST_S:
         return False
-    is_given_up = contact.is_over and not touch.took_token
+    is_given_up = _was_brief(touch) or (contact.is_over and not touch.took_token and not touch.was_seen)
     return not is_given_up or contact.chance >= CERTAIN or (is_sure(touch) and not touch.left_token)
 
 

@@ -49,6 +49,17 @@ def test_a_press_that_is_only_likely_counts_only_where_it_cannot_harm_its_player
     )
 
 
+def test_a_doubtful_pause_over_a_token_neither_wins_it_nor_hides_the_real_press():
+    table = dealt().press(ANN, "left", "key", 2.0, 2.4, chance=0.8).press(BOB, "left", "key", 4.0, 5.0)
+    assert pressed(table.watch(7)) == [(BOB, "key")]
+
+
+def test_a_hand_that_seems_to_leave_a_token_which_stays_covered_has_not_lifted():
+    table = dealt().press(ANN, "left", "key", 2.0, 2.6).press(BOB, "left", "car", 2.1, 3.6)
+    (ruled,) = of_kind(RoundSeen, table.lean_over("key", 2.5, 3.6).watch(6))
+    assert [press.lifted_at_s for press in ruled.presses] == [None, None]
+
+
 def test_fingers_between_two_tokens_press_the_one_that_the_card_shows():
     layout = replace(LAYOUT, tokens=PLACES | {"bell": (470.0, 240.0)})
     table = Table(layout=layout).turn(1.0, "key", "car").press(ANN, "left", "key", 2.0, 3.0, chance=0.8)

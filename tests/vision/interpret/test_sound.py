@@ -189,6 +189,14 @@ def test_a_slap_proves_less_where_presses_are_often_silent_or_clicks_are_many(ro
     assert margin_s(**room) > 1.5 * margin_s()
 
 
+def test_a_slap_speaks_for_a_landing_and_silence_against_it_once_slaps_are_known_to_be_heard():
+    timer, landings = LandingTimer(), [Landing(at_s, 0.008) for at_s in (2.0, 2.31, 2.77, 3.4)]
+    timer.hear([at_s + 0.05 for at_s in (2.0, 2.31, 2.77, 3.4, 9.0)])
+    assert timer.slap_odds(Landing(9.0, 0.02)) == 1
+    timer.learn(landings)
+    assert timer.slap_odds(Landing(9.0, 0.02)) > 3 and timer.slap_odds(Landing(8.0, 0.02)) < 0.5
+
+
 def test_a_slap_does_not_say_whose_it_is():
     seen = [Landing(1.006, 0.01), Landing(1.006, 0.01), *(Landing(t, 0.003) for t in LANDINGS_S[2:])]
     _, (one, other, *_) = timed(seen, LANDINGS_S)

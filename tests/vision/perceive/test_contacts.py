@@ -42,13 +42,20 @@ def test_a_pause_that_may_have_been_a_press_is_outweighed_by_a_later_rise():
     assert landing.at_s == pytest.approx(0.8, abs=0.01)
 
 
-def test_a_new_watch_catches_up_on_more_frames_than_the_network_reads_at_once():
-    tracker, picture = ContactTracker(40, ContactNetwork()), np.full((200, 200, 3), 90, np.uint8)
-    frames = [SteadyFrame.of_picture(n / 120, picture) for n in range(view.WINDOW_FRAMES + 4)]
-    hand = HandState(1, (100, 100), (0, -160), (0, 0))
-    tracker.see(frames, [hand], {"moose": TokenState("covered", hand.tip)})
-    (watch,) = tracker._watches
-    assert watch.reading.times_s.tolist() == [frame.at_s for frame in frames[1:]]
+def test_a_plain_landing_stands_when_the_still_hand_becomes_doubtful_and_then_grips():
+    def down_at(_, at_s):
+        return np.select([at_s < 0.3, at_s < 0.6, at_s < 1.4], [0, 0.95, 0.4], 1)
+
+    _, landing, _ = reading_of(down_at, np.arange(55) / 30).touch()
+    assert landing.at_s == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize("fps", [12, 60, 120])
+def test_a_hand_over_an_unchanging_table_presses_nothing_at_any_frame_rate(fps):
+    tracker, picture = ContactTracker(40, ContactNetwork()), np.full((200, 200, 3), 120, np.uint8)
+    frames = [SteadyFrame.of_picture(n / fps, picture) for n in range(fps)]
+    hand, tokens = HandState(1, (100, 100), (0, -160), (0, 1)), {"key": TokenState("visible", (100, 100))}
+    assert not any(tracker.see(frames[:n], [hand], tokens) for n in range(fps // 2, fps))
 
 
 def test_a_hand_that_is_down_from_the_first_frame_was_not_seen_to_land():
