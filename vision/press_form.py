@@ -15,6 +15,7 @@ Layers = tuple[tuple[Array, Array], ...]  # the weights and biases of each
 PRESS_MODEL_FORMAT = 2  # of the weights' file, and of the features that they expect
 POSE_FEATURES = 20
 FORMAT_1_AT_REST = (0.0, 1.0, -0.4, 0.0)  # that format also took a motion, and was always given this one
+MOST_OUTPUTS = 4  # each is the log odds of one way to be fair
 MAX_FILE_BYTES = 5_000_000  # hundreds of times the shipped weights
 SURE = 0.9  # voiding a fair press is far worse than letting a sloppy one stand
 
@@ -66,8 +67,8 @@ class PressModel:
                 raise UnusableInput("model_newer", path=source)
             if stored["format"] == 1:
                 inputs = POSE_FEATURES + len(FORMAT_1_AT_REST)
-                return cls(_from_format_1(_checked(stored["layers"], inputs, 4)))
-            return cls(_checked(stored["layers"], POSE_FEATURES, 1))
+                return cls(_from_format_1(_checked(stored["layers"], inputs)))
+            return cls(_checked(stored["layers"], POSE_FEATURES))
         except OSError as error:
             raise UnusableInput("model_unreadable", path=source, cause=error.strerror) from error
         except (ValueError, LookupError, TypeError, RecursionError, OverflowError) as error:
@@ -89,14 +90,14 @@ class PressModel:
         return bool(features) and self.bad_form_chance(features) >= sure
 
 
-def _checked(stored: list[dict[str, object]], inputs: int, outputs: int) -> Layers:
+def _checked(stored: list[dict[str, object]], inputs: int) -> Layers:
     layers = tuple((np.array(each["weights"], float), np.array(each["biases"], float)) for each in stored)
     width = inputs
     for weights, biases in layers:
         if weights.shape != (width, *biases.shape) or not np.isfinite(weights + biases).all():
             raise ValueError("the layers do not fit together")
         (width,) = biases.shape
-    if width != outputs:
+    if not 0 < width <= MOST_OUTPUTS or not layers:
         raise ValueError("the last layer has another size")
     return layers
 

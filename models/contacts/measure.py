@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 from scipy.stats import t as student
-from sklearn.linear_model import LogisticRegression
 
 from models.contacts.examples import Example, examples_of, races_among
 from models.contacts.ranges import CALIBRATION, UNSEEN
 from models.contacts.scenes import Scene, scenes_in
 from samples.kinds import Array
-from vision.landings import TAIL_DEGREES, time_odds
+from vision.landings import TAIL_DEGREES
 from vision.perceive import contact_network
 from vision.perceive.contact_network import ContactNetwork, Reading, lead_of, order_odds
 
@@ -31,9 +30,7 @@ _DECIDED_S = 0.15  # a landing must lie so far within a scene to count
 class Answers:
     contacts: list[tuple[float, bool]] = field(default_factory=list)  # the chance, and the truth
     landings: list[tuple[float, float]] = field(default_factory=list)  # the error, and its sigma
-    races: list[tuple[float, float, float, float]] = field(
-        default_factory=list
-    )  # gap, lead, times' odds, odds
+    races: list[tuple[float, float]] = field(default_factory=list)  # the gap, and the true order's log odds
 
 
 def answers_on(scenes: list[Scene], network: ContactNetwork) -> Answers:
@@ -52,11 +49,9 @@ def answers_on(scenes: list[Scene], network: ContactNetwork) -> Answers:
         for first, second, _ in races_among(examples):
             if is_within[first] and is_within[second] and min(touches[first][0], touches[second][0]) > 0.5:
                 landings = touches[first][1], touches[second][1]
-                lead, gap_s = (
-                    lead_of(readings[first], readings[second], landings),
-                    lands_s[second] - lands_s[first],
-                )
-                answers.races.append((gap_s, lead, time_odds(*landings), order_odds(lead, landings)))
+                lead = lead_of(readings[first], readings[second], landings)
+                odds = order_odds(lead, landings, (touches[first][0], touches[second][0]))
+                answers.races.append((lands_s[second] - lands_s[first], odds))
     return answers
 
 
@@ -80,7 +75,7 @@ def reliability(chances: Array, truths: Array, edges: tuple[float, ...]) -> str:
 def report(answers: Answers) -> str:
     chances, truths = np.array(answers.contacts).T
     errors_s, sigmas_s = np.array(answers.landings).T
-    gaps_s, leads, by_times, odds = np.array(answers.races).T
+    gaps_s, odds = np.array(answers.races).T
     sigmas = student.ppf((1 + COVERAGE) / 2, TAIL_DEGREES)
     lines = [
         "Contacts:",
@@ -93,15 +88,8 @@ def report(answers: Answers) -> str:
     for name, which in (("closer than 33 ms", gaps_s < CLOSE_S), ("others", gaps_s >= CLOSE_S)):
         right, wrong = (int((expit(sign * odds[which]) >= 0.9).sum()) for sign in (1, -1))
         lines.append(f"{which.sum()} {name}: {right} called right, {wrong} wrong")
-    signs = np.column_stack([leads, by_times])
-    fit = LogisticRegression(fit_intercept=False).fit(
-        np.vstack([signs, -signs]), np.repeat([1, 0], len(signs))
-    )
     scale = contact_network.SIGMA_SCALE * np.quantile(np.abs(errors_s) / sigmas_s, COVERAGE) / sigmas
-    lead_weight, time_weight = fit.coef_[0]
-    lines.append(
-        f"Best fit: SIGMA_SCALE {scale:.2f}, LEAD_WEIGHT {lead_weight:.2f}, TIME_WEIGHT {time_weight:.2f}"
-    )
+    lines.append(f"The SIGMA_SCALE that would hold {COVERAGE:.0%} of the landings: {scale:.2f}")
     return "\n".join(lines)
 
 

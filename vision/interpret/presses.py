@@ -16,6 +16,7 @@ LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
 SURE = 0.95  # to count though its landing was hidden
 CERTAIN = 0.99  # to count though the hand gave the token up
 WRONG_TOKEN_ODDS = 30.0  # to count on any other token, where it would use up a hand or bring a fine
+BRIEF_ODDS = 0.35  # most brief stays there are feints
 ON_TOKEN = 0.42  # token widths from its centre
 SURE_SIGMA_S = 0.07  # a hand that only drifts to a halt has no such sharp landing
 BRIEFEST_S = 0.15  # less is a brush
@@ -66,7 +67,7 @@ def presses_among(
             continue
         # A later wave is still play only if it goes for something that nobody has had.
         had = {touch.token for touch in counted if touch.contact.chance >= SURE or touch.took_token} - {moose}
-        wave = [touch for touch in wave if touch.token not in had and (_was_held(touch) or touch.took_token)]
+        wave = [touch for touch in wave if touch.token not in had and not _was_brief(touch)]
         is_open = all(touch.took_token for touch in counted)
         if any(touch.token in objects or (touch.token == moose and is_open) for touch in wave):
             counted += wave
@@ -80,9 +81,10 @@ def _is_wrong_press(touch: Touch, token_px: float, slap_odds: Callable[[Landing]
     if not (contact.chance > LIKELY and is_on_it and touch.was_seen and _was_held(touch)):
         return False
     sound = slap_odds(touch.landing)
-    is_feint = _was_brief(touch) and sound < 1
     odds = sound * contact.chance / max(1 - contact.chance, 1e-3)
-    return not is_feint and contact.sigma_s < SURE_SIGMA_S and odds > WRONG_TOKEN_ODDS
+    if _was_brief(touch):
+        odds *= BRIEF_ODDS * (sound >= 1)
+    return contact.sigma_s < SURE_SIGMA_S and odds > WRONG_TOKEN_ODDS
 
 
 def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float) -> bool:

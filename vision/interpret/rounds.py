@@ -18,6 +18,7 @@ from vision.observations import OrderSeen, PressSeen, RoundSeen
 from vision.press_form import Features, PressModel, features
 
 QUICKEST_S = 0.25  # nobody finds an object and reaches it sooner
+LAYING_S = 0.7  # so long after a card shows, the hand that laid it may still stray over tokens
 QUIET_S = 0.3  # after the last fingers have left
 PATIENCE_S = 2.5  # players may keep their fingers down until they hear the ruling
 HUNT_S = 6.0  # or hunt for so long in vain
@@ -59,10 +60,11 @@ class Round:
 
     def counted(self, touches: Sequence[Touch]) -> list[Touch]:
         """Those that are presses, as far as is known now."""
-        context = self.context
-        return presses_among(
-            self.during(touches), self.objects, self.moose, context.token_px, context.timer.slap_odds
-        )
+        context, laid_s = self.context, self.shown_at_s + LAYING_S
+        during = [
+            touch for touch in self.during(touches) if touch.from_s > laid_s or touch.token in self.objects
+        ]
+        return presses_among(during, self.objects, self.moose, context.token_px, context.timer.slap_odds)
 
     def is_due(self, counted: Sequence[Touch], at_s: float, is_hunting: bool) -> bool:
         """Whether there are presses to report, and no reason to wait for more."""

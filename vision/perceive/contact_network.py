@@ -16,10 +16,11 @@ HELD_S = 0.15  # a contact's chance is the network's highest, averaged over so l
 NEARLY_PEAK = 1.0  # log odds below that chance: from there on the hand counts as down
 CERTAIN = 0.995  # a higher chance says no more
 OPINION_WEIGHT = 0.7  # two opinions of one network are not independent
-# Fitted on the calibration set by `python -m models.contacts.measure`.
-SIGMA_SCALE = 1.0
-LEAD_WEIGHT = 0.8
-TIME_WEIGHT = 0.6
+# These make the chances honest on the calibration set: see `python -m models.contacts.measure`.
+SIGMA_SCALE = 1.2
+LEAD_WEIGHT = 0.6
+TIME_WEIGHT = 0.45
+UNSURE_POWER = 4  # a contact that the network is unsure of is often badly aimed, and so badly timed
 _QUANTILES = np.array([0.05, 0.16, 0.5, 0.84, 0.95])
 
 
@@ -102,6 +103,6 @@ def lead_of(one: Reading, other: Reading, landings: tuple[Landing, Landing]) -> 
     return float(one.mean(view.LEAD, *span_s) - other.mean(view.LEAD, *span_s))
 
 
-def order_odds(lead: float, landings: tuple[Landing, Landing]) -> float:
+def order_odds(lead: float, landings: tuple[Landing, Landing], chances: tuple[float, float]) -> float:
     """The same, together with what the two landing times say."""
-    return LEAD_WEIGHT * lead + TIME_WEIGHT * time_odds(*landings)
+    return (LEAD_WEIGHT * lead + TIME_WEIGHT * time_odds(*landings)) * min(chances) ** UNSURE_POWER

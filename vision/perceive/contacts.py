@@ -22,7 +22,8 @@ from vision.states import PADS_BEHIND_TIP, USUAL_HAND, CardState, Contact, HandS
 from vision.steady import SteadyFrame
 
 LOOK_BACK_S = 0.45  # a new watch first catches up on the frames of so long
-READ_EVERY_S = 0.09
+READ_EVERY_S = 0.125
+ARRIVING_S = 0.8  # the token nearest to a hand gets every frame for so long, even if no card shows it
 KEPT_S = 2.0  # of a watch's outputs
 CONTEXT_FRAMES = 10  # a frame is read again for as long as the window holds so many before it
 SLOW_STEP_S = 0.06  # between the looks at a token that nobody races for, or at a picture that repeats
@@ -41,7 +42,6 @@ EDGE_TURNS_RAD = (0.0, -0.45, 0.45)  # from straight in, at which such fingers a
 MIN_CHANCE = 0.3  # less is not reported
 LIKELY, SURE = 0.7, 0.97
 LONGEST_HOVER_S = 1.8  # a hand that stirs after a longer stay is gripping its token
-UNSURE_POWER = 4  # a contact that the network is unsure of is often badly aimed, and then badly timed too
 LIFTED_CHANCE = 0.25
 LIFTED_S = 0.2  # a contact ends when the hand has been seen to be up for so long
 MIN_SEEN = 0.3  # with less of the hand in view, it is taken to lie as it did
@@ -56,7 +56,7 @@ class _Watch:
         self.number, self.token, self.place, self.track = number, token, place, hand.id
         self.pointing = _pointing(hand)
         self.wanted_at_s = -math.inf  # when a hand was last by it
-        self.is_urgent = True  # a race may depend on it, so it gets every frame
+        self.urgent_until_s = -math.inf  # until then it gets every frame
         self.contact: Contact | None = None
         self._token_px, self._up_at_s = token_px, -math.inf  # when the last contact had ended
         self._before: tuple[float, Image] | None = None
@@ -73,7 +73,7 @@ class _Watch:
         self.number, self.contact, self._up_at_s = number, None, self._times_s[-1] - LIFTED_S
 
     def look(self, frame: SteadyFrame, network: ContactNetwork) -> None:
-        is_slow = frame.repeats or not self.is_urgent
+        is_slow = frame.repeats or not self._is_urgent(frame.at_s)
         if self._before and is_slow and frame.at_s < self._before[0] + SLOW_STEP_S:
             return
         crop = frame.patch(view.view_to_picture(self.place, self.pointing, self._token_px), view.VIEW_SIZE_PX)
@@ -85,7 +85,7 @@ class _Watch:
             self.read(network)  # a fast camera fills the window while a new watch catches up
 
     def read(self, network: ContactNetwork) -> None:
-        if len(self._times_s) < max(len(self._outputs), 1) + (1 if self.is_urgent else 2):
+        if len(self._times_s) <= max(len(self._outputs), 1):
             return
         earlier = len(self._times_s) - len(self._features)
         if earlier > len(self._outputs):  # more frames have come than a window holds
@@ -107,6 +107,11 @@ class _Watch:
             self.contact = landed if known or landed.chance > MIN_CHANCE else None
         if self.contact:
             self.contact = self._followed(self.contact, reading)
+
+    def _is_urgent(self, at_s: float) -> bool:
+        known = self.contact
+        is_settled = known and known.chance > SURE and at_s > known.landed_s + SETTLED_S
+        return at_s < self.urgent_until_s and not is_settled
 
     def _landed(self, reading: Reading, earlier_chance: float = 0.0) -> Contact:
         chance, landing, was_up = reading.touch(earlier_chance)
@@ -161,20 +166,18 @@ class ContactTracker:
             self._watches = []
             return ended
         for watch in self._watches:
-            is_settled = watch.contact and at_s > watch.contact.landed_s + SETTLED_S
-            watch.is_urgent = watch.token in self._in_play and not (
-                is_settled and watch.contact.chance > SURE
-            )
+            if watch.token in self._in_play:
+                watch.urgent_until_s = at_s + ARRIVING_S
             watch.look(frames[-1], self._network)
         self._found_at_s |= {name: at_s for name, token in tokens.items() if token.status != "not_found"}
         places = {
             n: complex(*t.place) for n, t in tokens.items() if self._found_at_s.get(n, 0) > at_s - GRACE_S
         }
         for hand in sorted(hands, key=lambda hand: hand.shown):
-            for name in self._tokens_by(hand, places, at_s):
-                self._keep_watch(name, places[name], hand, frames)
+            for rank, name in enumerate(self._tokens_by(hand, places, at_s)):
+                self._keep_watch(name, places[name], hand, frames, is_nearest=rank == 0)
         for name, hand in self._hands_at_the_edge(tokens, frames[-1].size_px):
-            self._keep_watch(name, complex(*hand.tip), hand, frames)
+            self._keep_watch(name, complex(*hand.tip), hand, frames, is_nearest=True)
         self._touched = {name for name, token in tokens.items() if token.cover == "hand"}
         self._tips = {hand.id: (at_s, complex(*hand.tip)) for hand in hands}
         if at_s >= self._read_at_s + READ_EVERY_S:
@@ -214,11 +217,14 @@ class ContactTracker:
                 axis = inward * cmath.rect(USUAL_HAND * self._token_px, turn_rad)
                 yield name, HandState(-number, token.place, (axis.real, axis.imag), (0, 0))
 
-    def _keep_watch(self, token: str, place: complex, hand: HandState, frames: Sequence[SteadyFrame]) -> None:
+    def _keep_watch(
+        self, token: str, place: complex, hand: HandState, frames: Sequence[SteadyFrame], is_nearest: bool
+    ) -> None:
         watch = next(self._watches_for(token, place, hand), None)
         if watch is None:
             watch = _Watch(next(self._numbers), token, place, hand, self._token_px)
-            watch.is_urgent = token in self._in_play
+            if token in self._in_play or is_nearest:
+                watch.urgent_until_s = frames[-1].at_s + ARRIVING_S
             self._watches.append(watch)
             for frame in (frame for frame in frames if frame.at_s > frames[-1].at_s - LOOK_BACK_S):
                 watch.look(frame, self._network)
@@ -260,8 +266,7 @@ def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[
 
 def _rivalry(own: Contact, rival: Contact, reading: Reading, rival_reading: Reading) -> Rivalry:
     landings = Landing(own.landed_s, own.sigma_s), Landing(rival.landed_s, rival.sigma_s)
-    odds = order_odds(lead_of(reading, rival_reading, landings), landings)
-    odds *= min(own.chance, rival.chance) ** UNSURE_POWER
+    odds = order_odds(lead_of(reading, rival_reading, landings), landings, (own.chance, rival.chance))
     both_s = max(own.landed_s, rival.landed_s)
     under = expit(reading.mean(view.UNDER, both_s, both_s + view.LEAD_SPAN_S[1]))
     return Rivalry(rival.id, round(odds, 2), round(float(under), 2))
