@@ -12,11 +12,13 @@ from vision.interpret.seats import Owner
 from vision.interpret.touches import SAME_WAY, Touch
 from vision.landings import Landing
 
+SlapOdds = Callable[[Landing], float]  # see `LandingTimer.slap_odds`
+
 LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
 SURE = 0.95  # to count though its landing was hidden
-CERTAIN = 0.99  # to count though the hand gave the token up
+GIVEN_UP_ODDS = 20.0  # to count though the hand soon gave the token up
 WRONG_TOKEN_ODDS = 30.0  # to count on any other token, where it would use up a hand or bring a fine
-BRIEF_ODDS = 0.35  # most brief stays there are feints
+USUAL_SIGMA_S, BRIEF_ODDS = 0.02, 0.6
 ON_TOKEN = 0.42  # token widths from its centre
 SURE_SIGMA_S = 0.07  # a hand that only drifts to a halt has no such sharp landing
 BRIEFEST_S = 0.15  # less is a brush
@@ -48,7 +50,7 @@ def presses_among(
     objects: Collection[str],
     moose: str,
     token_px: float,
-    slap_odds: Callable[[Landing], float],
+    slap_odds: SlapOdds,
 ) -> list[Touch]:
     """`objects` are the card's. If it could not be read, any token may be one."""
     likely = [
@@ -57,7 +59,7 @@ def presses_among(
         if (
             _is_wrong_press(touch, token_px, slap_odds)
             if objects and touch.token not in objects
-            else _is_press(touch, touches, LIKELY if objects else SURE)
+            else _is_press(touch, touches, LIKELY if objects else SURE, slap_odds)
         )
     ]
     counted: list[Touch] = []
@@ -67,27 +69,31 @@ def presses_among(
             continue
         # A later wave is still play only if it goes for something that nobody has had.
         had = {touch.token for touch in counted if touch.contact.chance >= SURE or touch.took_token} - {moose}
-        wave = [touch for touch in wave if touch.token not in had and not _was_brief(touch)]
+        wave = [t for t in wave if t.token not in had and not (_was_brief(t) and t.left_token)]
         is_open = all(touch.took_token for touch in counted)
         if any(touch.token in objects or (touch.token == moose and is_open) for touch in wave):
             counted += wave
     return counted
 
 
-def _is_wrong_press(touch: Touch, token_px: float, slap_odds: Callable[[Landing], float]) -> bool:
-    """On a token that the card does not show. Hunting hands pause over many, but they make no sound."""
+def _is_wrong_press(touch: Touch, token_px: float, slap_odds: SlapOdds) -> bool:
+    """On a token that the card does not show. Hunting hands pause over many."""
     contact = touch.contact
     is_on_it = contact.is_tracked and math.dist(contact.place, touch.token_place) < ON_TOKEN * token_px
     if not (contact.chance > LIKELY and is_on_it and touch.was_seen and _was_held(touch)):
         return False
-    sound = slap_odds(touch.landing)
+    return contact.sigma_s < SURE_SIGMA_S and _press_odds(touch, slap_odds) > WRONG_TOKEN_ODDS
+
+
+def _press_odds(touch: Touch, slap_odds: SlapOdds) -> float:
+    """Against a pause in the air, which begins less abruptly, makes no sound, and is soon over."""
+    contact, sound = touch.contact, slap_odds(touch.landing)
     odds = sound * contact.chance / max(1 - contact.chance, 1e-3)
-    if _was_brief(touch):
-        odds *= BRIEF_ODDS * (sound >= 1)
-    return contact.sigma_s < SURE_SIGMA_S and odds > WRONG_TOKEN_ODDS
+    odds *= float(np.clip((USUAL_SIGMA_S / max(contact.sigma_s, 1e-4)) ** 1.5, 0.5, 4))
+    return odds * BRIEF_ODDS * (sound >= 1) if _was_brief(touch) else odds
 
 
-def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float) -> bool:
+def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_odds: SlapOdds) -> bool:
     """On a token that the card shows, which players seldom give up once they have it."""
     contact = touch.contact
     if contact.chance < min_chance:
@@ -103,8 +109,12 @@ def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float) -> bool
         return contact.chance >= SURE or (touch.was_seen and touch.to_s - touch.from_s > BRIEFEST_S)
     if touch.to_s - touch.from_s < BRIEFEST_S:
         return False
+    if not contact.is_tracked and contact.chance < SURE:
+        return False
     is_given_up = _was_brief(touch) or (contact.is_over and not touch.took_token and not touch.was_seen)
-    return not is_given_up or contact.chance >= CERTAIN or (is_sure(touch) and not touch.left_token)
+    if is_given_up and touch.left_token:
+        return _was_held(touch) and _press_odds(touch, slap_odds) > GIVEN_UP_ODDS
+    return not is_given_up or is_sure(touch)
 
 
 def _one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token_px: float) -> list[Touch]:

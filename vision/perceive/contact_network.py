@@ -20,7 +20,8 @@ OPINION_WEIGHT = 0.7  # two opinions of one network are not independent
 SIGMA_SCALE = 1.2
 LEAD_WEIGHT = 0.6
 TIME_WEIGHT = 0.45
-UNSURE_POWER = 4  # a contact that the network is unsure of is often badly aimed, and so badly timed
+# A contact that the network is unsure of is often badly aimed, and so badly timed.
+TRUST_BY_CHANCE = (0.5, 0.84, 0.97), (0.15, 0.35, 1.0)
 _QUANTILES = np.array([0.05, 0.16, 0.5, 0.84, 0.95])
 
 
@@ -105,4 +106,5 @@ def lead_of(one: Reading, other: Reading, landings: tuple[Landing, Landing]) -> 
 
 def order_odds(lead: float, landings: tuple[Landing, Landing], chances: tuple[float, float]) -> float:
     """The same, together with what the two landing times say."""
-    return (LEAD_WEIGHT * lead + TIME_WEIGHT * time_odds(*landings)) * min(chances) ** UNSURE_POWER
+    trust = float(np.interp(min(chances), *TRUST_BY_CHANCE))
+    return (LEAD_WEIGHT * lead + TIME_WEIGHT * time_odds(*landings)) * trust

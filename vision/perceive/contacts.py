@@ -88,8 +88,6 @@ class _Watch:
         if len(self._times_s) <= max(len(self._outputs), 1):
             return
         earlier = len(self._times_s) - len(self._features)
-        if earlier > len(self._outputs):  # more frames have come than a window holds
-            self._times_s, self._outputs, earlier = self._times_s[earlier:], self._outputs[:0], 0
         kept = min(len(self._outputs), earlier + CONTEXT_FRAMES) if earlier else 0
         outputs = network.outputs(np.array(self._features))
         self._outputs = np.vstack([self._outputs[:kept], outputs[kept - earlier :]])
@@ -149,7 +147,7 @@ class ContactTracker:
         self._found_at_s: dict[str, float] = {}  # by token
         self._touched: set[str] = set()  # the tokens that a hand covered in the last frame
         self._in_play: Collection[str] = ()
-        self._read_at_s = -math.inf
+        self._looked_at_s = self._read_at_s = -math.inf
 
     def see(
         self,
@@ -168,7 +166,9 @@ class ContactTracker:
         for watch in self._watches:
             if watch.token in self._in_play:
                 watch.urgent_until_s = at_s + ARRIVING_S
-            watch.look(frames[-1], self._network)
+            for frame in (frame for frame in frames if frame.at_s > self._looked_at_s):
+                watch.look(frame, self._network)
+        self._looked_at_s = at_s
         self._found_at_s |= {name: at_s for name, token in tokens.items() if token.status != "not_found"}
         places = {
             n: complex(*t.place) for n, t in tokens.items() if self._found_at_s.get(n, 0) > at_s - GRACE_S

@@ -55,7 +55,8 @@ def test_a_hand_over_an_unchanging_table_presses_nothing_at_any_frame_rate(fps):
     tracker, picture = ContactTracker(40, ContactNetwork()), np.full((200, 200, 3), 120, np.uint8)
     frames = [SteadyFrame.of_picture(n / fps, picture) for n in range(fps)]
     hand, tokens = HandState(1, (100, 100), (0, -160), (0, 1)), {"key": TokenState("visible", (100, 100))}
-    assert not any(tracker.see(frames[:n], [hand], tokens) for n in range(fps // 2, fps))
+    contacts = [each for n in range(fps // 2, fps) for each in tracker.see(frames[:n], [hand], tokens)]
+    assert all(contact.chance < 0.5 for contact in contacts)
 
 
 def test_a_hand_that_is_down_from_the_first_frame_was_not_seen_to_land():
