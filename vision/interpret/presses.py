@@ -15,7 +15,7 @@ from vision.landings import Landing
 SlapOdds = Callable[[Landing], float]  # see `LandingTimer.slap_odds`
 
 LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
-SURE = 0.95  # to count though its landing was hidden
+SURE = 0.92  # to count though its landing was hidden
 GIVEN_UP_ODDS = 20.0  # to count though the hand soon gave the token up
 WRONG_TOKEN_ODDS = 30.0  # to count on any other token, where it would use up a hand or bring a fine
 USUAL_SIGMA_S, BRIEF_ODDS = 0.02, 0.6
