@@ -190,8 +190,8 @@ class FilmedPlayers(Players):
         stage, name, now_s = self._stage, self._names[seat], self.camera.now_s
         limb = stage.limbs[name, stage.nearer_hand(name, place := stage.places_mm[token])]
         limb.layer.hold(now_s, now_s)
-        there_s = limb.reach(now_s, place, "open", height_mm=65)
-        limb.withdraw(limb.go(there_s, Move(place + 3j, "open", 1.0, 62)))
+        there_s = limb.reach(now_s, place, "three_fingers", height_mm=45)
+        limb.withdraw(limb.go(there_s, Move(place + 3j, "three_fingers", 1.0, 42)))
         self.camera.film_until(stage.quiet_s + 0.5)
 
     def clear_the_pile(self):
