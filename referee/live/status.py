@@ -1,6 +1,6 @@
 """What the live referee is asked to do and is doing, in plain values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from referee.errors import Wordings
@@ -41,7 +41,7 @@ class Status:
     asked_for: tuple[int, int, int] | None  # the camera's width, height and rate
     rate_hz: int
     close_call_ms: int
-    trouble: Wordings | None  # why the record cannot be written
+    trouble: Wordings | None = field(hash=False)  # why the record cannot be written
     tournament: str  # how far the game has got on its way there
     practice: PracticeView | None
     was_tested: bool  # by a practice or by a game

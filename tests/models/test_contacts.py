@@ -19,7 +19,7 @@ from vision.perceive.contact_network import ContactNetwork
 def scenes():
     rng = np.random.default_rng(CALIBRATION.first_seed + 999)
     stock = Stock(rng)
-    return [random_scene(rng, CALIBRATION, stock) for _ in range(80)]
+    return [random_scene(rng, CALIBRATION, stock) for _ in range(160)]
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

@@ -178,7 +178,7 @@ def test_version_and_help(moose):
 
 
 def test_the_public_interface_is_pinned(tmp_path):
-    assert referee.__all__ == ["BadInput", "judge_video", "replay_record"]
+    assert referee.__all__ == ["BadInput", "judge_video", "replay_record", "watch"]
     assert {name: p.default for name, p in inspect.signature(referee.judge_video).parameters.items()} == {
         "video": inspect.Parameter.empty,
         "out": inspect.Parameter.empty,

@@ -129,7 +129,7 @@ def test_two_quick_taps_on_the_card_both_hold_and_each_can_be_undone(page, folde
         held = []
         page.route("**/api/correct*", lambda route: held.append(route))
         page.get_by_text("Correct the card").click()
-        picker = page.locator(".picker")
+        picker = page.locator("#round .picker")
         button(picker, "pear").click()
         button(picker, "bell").click()
         top = picker.bounding_box()["y"]
@@ -187,7 +187,7 @@ def test_a_photo_finish_is_saved_from_the_page_and_a_failure_is_told(page, folde
         button(page, "This call was wrong").click()
         expect(page.locator("#export")).to_contain_text("whoever is in view or talking is in it")
         button(page, "Write the report").click()
-        expect(page.locator("#export [role=alert]")).to_contain_text("tokens.mooseset", timeout=300_000)
+        expect(page.locator("#export [role=alert]")).to_contain_text("Judge the recording again", timeout=60_000)
 
 
 def test_a_spectator_can_watch_but_have_nothing_made(folder):

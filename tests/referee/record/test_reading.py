@@ -160,6 +160,7 @@ def test_format_1_keeps_opening():
     records = [read_record(path) for path in FORMAT_1.parent.glob("*.jsonl")]
     assert {type(event) for each in records for event in each.events} == set(get_args(Event))
     assert rule(read_record(FORMAT_1.with_name("late-token.jsonl"))).holdings["Player 1"] == ("late",)
+    assert rule(read_record(FORMAT_1.with_name("moose.jsonl"))).holdings["Ann"] == ("t01",)
     assert rule(record).holdings == {"Ann": ("duck",), "Cleo": ("bell",), "Bob": ("pear",)}
 
 

@@ -112,7 +112,8 @@ def test_the_flags_reach_the_record_the_set_up_page_and_a_rematch(tmp_path):
     options = options_from(players="Ann@6,Bob@12", **flags)
     assert options.players == (Player("Ann", 6, 0.3, is_child=True), Player("Bob", 12, 0.05))
     assert written(tmp_path, two_rounds(), options)["rounds"][0]["awards"] == {"key": "Ann"}
-    assert rematch_options(read_record(tmp_path / "game.jsonl"), Options()) == options
+    again = rematch_options(read_record(tmp_path / "game.jsonl"), Options())
+    assert again == replace(options, token_side="colour", card_side="colour")
     seating = Seating.of(options.players).named(0, "Оля").called_again()
     assert seating.players[0] == replace(options.players[0], name="Оля")
 
