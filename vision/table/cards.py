@@ -33,6 +33,7 @@ MARGIN = 0.02  # of a card's radius, within which it has no picture
 MIN_FIT, SHAPE_DOUBT = 0.76, 0.15
 SKIN_TINT = 0.1  # a tone so near the hand's, in any shade, is the hand
 MAX_TOUCHING = 3
+NEARLY_AS_WELL = 0.07  # between two scores
 MIN_UNKNOWN = 0.3  # of the usual picture's ink. Less may be a loose part of one
 USUAL_CARD_TO_TOKEN = 2.8
 
@@ -141,7 +142,11 @@ def _as_grey_print(
         return []
     chosen = _explained(table, face, ink, _guesses(table, face, groups, "colour"), "colour")
     matched = sum(guess.score >= SURELY_SAME for guess in chosen)
-    return chosen if matched > max(1, len(chosen) / 2, len(sure) / 2) else []
+    if matched <= max(1, len(chosen) / 2, len(sure) / 2):
+        return []
+    # The silhouette of a grey thing is somewhat like that thing too.
+    in_full, in_outline = (np.median([guess.score for guess in each]) for each in (chosen, as_dark or chosen))
+    return chosen if in_full > in_outline - NEARLY_AS_WELL else []
 
 
 def _is_within(face: Face, group: Group) -> bool:

@@ -187,7 +187,9 @@ def test_a_photo_finish_is_saved_from_the_page_and_a_failure_is_told(page, folde
         button(page, "This call was wrong").click()
         expect(page.locator("#export")).to_contain_text("whoever is in view or talking is in it")
         button(page, "Write the report").click()
-        expect(page.locator("#export [role=alert]")).to_contain_text("Judge the recording again", timeout=60_000)
+        expect(page.locator("#export [role=alert]")).to_contain_text(
+            "Judge the recording again", timeout=60_000
+        )
 
 
 def test_a_spectator_can_watch_but_have_nothing_made(folder):
