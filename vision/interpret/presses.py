@@ -28,7 +28,7 @@ PAUSE_S = 0.9  # a hunting hand seldom pauses for longer
 TOGETHER_S = 0.35  # hands that mean to leave together do so within this
 SAME_FINGERS = 0.7  # token widths between two contacts of one hand
 TRACKED_CHANCE = 0.15  # of two such contacts, one with a track is the likelier by so much
-SEEN_CHANCE = 0.1  # so is one whose landing was in full view
+SEEN_CHANCE = 0.1  # so is one whose landing was in full view, or sharp
 ON_CARD_CHANCE = 0.3  # and so is one on a token that the card shows
 
 
@@ -124,7 +124,7 @@ def _one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token
     def rank(touch: Touch) -> float:
         return (
             touch.contact.chance
-            + SEEN_CHANCE * touch.contact.seen
+            + SEEN_CHANCE * (touch.contact.seen + (touch.contact.sigma_s < USUAL_SIGMA_S))
             + ON_CARD_CHANCE * (touch.token in objects)
             + TRACKED_CHANCE * touch.contact.is_tracked
         )

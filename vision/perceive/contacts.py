@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count, permutations
 
+import cv2
 import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit
@@ -41,12 +42,19 @@ EDGE_TURNS_RAD = (0.0, -0.45, 0.45)  # from straight in, at which such fingers a
 
 MIN_CHANCE = 0.3  # less is not reported
 LIKELY, SURE = 0.7, 0.97
-LONGEST_HOVER_S = 1.8  # a hand that stirs after a longer stay is gripping its token
+LONGEST_HOVER_S = 1.8
+GRIP_S = 0.8  # a hand that grips its token looks as if it landed again, but it has left within this
+STIR_SIZE_PX = (12, 16)
+STIR_SHARE, STIR_CONTRAST = (
+    0.06,
+    0.15,
+)  # a view has changed if so much of it has, by so much of its brightness
 LIFTED_CHANCE = 0.25
 LIFTED_S = 0.2  # a contact ends when the hand has been seen to be up for so long
 MIN_SEEN = 0.3  # with less of the hand in view, it is taken to lie as it did
 HIDDEN_FOR_S = 6.0
-SETTLED_S = 0.8  # after a landing, by when the network has said all that it can about it
+TIMED_S = 0.55  # after a landing, by when the network has said all that it can about it
+SETTLED_S = 0.8  # and about its order
 
 
 class _Watch:
@@ -60,6 +68,10 @@ class _Watch:
         self.contact: Contact | None = None
         self._token_px, self._up_at_s = token_px, -math.inf  # when the last contact had ended
         self._before: tuple[float, Image] | None = None
+        self._shades, self._stirred_at_s = (
+            np.zeros(STIR_SIZE_PX[::-1]),
+            -math.inf,
+        )  # when the view last changed
         self._features: deque[Array] = deque(maxlen=view.WINDOW_FRAMES)
         self._times_s: list[float] = []
         self._outputs = np.zeros((0, view.OUTPUTS), np.float32)
@@ -81,6 +93,12 @@ class _Watch:
             self._features.append(network.features(crop, self._before[1], frame.at_s - self._before[0]))
             self._times_s.append(frame.at_s)
         self._before = frame.at_s, crop
+        shades = cv2.resize(
+            cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY), STIR_SIZE_PX, interpolation=cv2.INTER_AREA
+        )
+        shades = shades / (shades.mean() + view.DARK_LEVELS)
+        if np.mean(np.abs(shades - self._shades) > STIR_CONTRAST) > STIR_SHARE:
+            self._shades, self._stirred_at_s = shades, frame.at_s
         if len(self._times_s) - len(self._outputs) == view.WINDOW_FRAMES:
             self.read(network)  # a fast camera fills the window while a new watch catches up
 
@@ -94,12 +112,12 @@ class _Watch:
         old = min(earlier, int(np.searchsorted(self._times_s, self._times_s[-1] - KEPT_S)))
         self._times_s, self._outputs = self._times_s[old:], self._outputs[old:]
         reading, known = self.reading.since(self._up_at_s), self.contact
-        if known and self._times_s[-1] > known.landed_s + SETTLED_S:
-            # That landing stands, unless the hand turns out to have been hovering.
+        if known and self._times_s[-1] > known.landed_s + TIMED_S:
             later = self._landed(reading.since(known.landed_s + view.LEAD_SPAN_S[1]), known.chance)
-            may_hover = known.chance < LIKELY or later.landed_s < known.landed_s + LONGEST_HOVER_S
-            is_new = may_hover and later.seen and later.chance > known.chance
-            self.contact = later if is_new else replace(known, chance=max(known.chance, later.chance))
+            if _was_a_hover(known, self._followed(later, reading)):
+                self.contact = later
+            elif not later.seen:  # it bears the landing out
+                self.contact = replace(known, chance=max(known.chance, later.chance))
         elif known or expit(reading.outputs[:, view.DOWN].max()) > MIN_CHANCE:
             landed = self._landed(reading)
             self.contact = landed if known or landed.chance > MIN_CHANCE else None
@@ -133,6 +151,9 @@ class _Watch:
     def _followed(self, contact: Contact, reading: Reading) -> Contact:
         down, now_s = expit(reading.outputs[:, view.DOWN]).mean(axis=1), reading.times_s[-1]
         until_s = float(reading.times_s[down > contact.chance / 2].max(initial=contact.until_s))
+        if contact.chance > LIKELY and self._stirred_at_s < until_s:
+            # The network cannot tell a still hand from a hovering one, but this one has not moved since.
+            return replace(contact, until_s=round(float(now_s), 4))
         is_up = (down < LIFTED_CHANCE) & (expit(reading.outputs[:, view.SEEN]) > MIN_SEEN)
         has_left = is_up[reading.times_s > now_s - LIFTED_S].all() or now_s > until_s + HIDDEN_FOR_S
         return replace(contact, until_s=round(until_s, 4), is_over=bool(has_left))
@@ -201,7 +222,8 @@ class ContactTracker:
         offsets = (np.array(list(places.values())) - tip) / axis + PADS_BEHIND_TIP
         offsets -= offsets.real.clip(0, HIDDEN_FINGERS * (1 - hand.shown))
         away, names = np.abs(offsets) * abs(axis) / self._token_px, list(places)
-        return [names[n] for n in np.argsort(away)[:TOKENS_FOR_A_HAND] if away[n] < NEAR_TOKEN]
+        near = [names[n] for n in np.argsort(away) if away[n] < NEAR_TOKEN]
+        return [name for rank, name in enumerate(near) if rank < TOKENS_FOR_A_HAND or name in self._in_play]
 
     def _hands_at_the_edge(
         self, tokens: Mapping[str, TokenState], size_px: Size
@@ -254,6 +276,14 @@ class ContactTracker:
                     one.contact = replace(
                         own, rivals=(*others, _rivalry(own, rival, one.reading, other.reading))
                     )
+
+
+def _was_a_hover(known: Contact, later: Contact) -> bool:
+    """Whether what passed for a landing gives way to a later one."""
+    is_soon = later.landed_s < known.landed_s + LONGEST_HOVER_S
+    is_held = later.until_s > later.landed_s + GRIP_S
+    is_likelier = bool(later.seen) and later.chance > known.chance
+    return is_likelier and (known.chance < LIKELY or (known.chance < SURE and is_soon and is_held))
 
 
 def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[str]:
