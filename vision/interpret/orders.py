@@ -5,6 +5,7 @@ from itertools import combinations
 
 from scipy.special import expit
 
+from vision.interpret.presses import SURE
 from vision.interpret.timing import Timed
 from vision.interpret.touches import Touch
 from vision.landings import time_odds
@@ -26,7 +27,7 @@ def orders(
             continue
         odds, under = own.odds, own.under - rivals.under
         by_times = time_odds(one.landing, other.landing)
-        if times[one].heard and times[other].heard:
+        if all(times[each].heard and each.contact.chance >= SURE for each in (one, other)):
             with_sound = time_odds(times[one].landing, times[other].landing)
             gain, by_times = with_sound - by_times, with_sound
             odds += 0 if abs(odds) > CLEAR_ODDS and gain * odds < 0 else gain

@@ -15,6 +15,7 @@ from vision.landings import Landing
 SlapOdds = Callable[[Landing], float]  # see `LandingTimer.slap_odds`
 
 LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
+PROBABLE = 0.7  # to count beside a sure rival, whose hand may have misled the network
 SURE = 0.92  # to count though its landing was hidden
 GIVEN_UP_ODDS = 20.0  # to count though the hand soon gave the token up
 WRONG_TOKEN_ODDS = 30.0  # to count on any other token, where it would use up a hand or bring a fine
@@ -25,6 +26,7 @@ BRIEFEST_S = 0.15  # less is a brush
 NEARLY_SAME_WAY = 0.45  # the cosine between two directions
 HELD_S = 0.35  # a hand that stays so long meant to
 PAUSE_S = 0.9  # a hunting hand seldom pauses for longer
+GRIP_S = 0.55
 TOGETHER_S = 0.35  # hands that mean to leave together do so within this
 SAME_FINGERS = 0.7  # token widths between two contacts of one hand
 TRACKED_CHANCE = 0.15  # of two such contacts, one with a track is the likelier by so much
@@ -96,17 +98,23 @@ def _press_odds(touch: Touch, slap_odds: SlapOdds) -> float:
 def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_odds: SlapOdds) -> bool:
     """On a token that the card shows, which players seldom give up once they have it."""
     contact = touch.contact
-    if contact.chance < min_chance:
+    if contact.chance < min_chance or any(_is_grip_after(touch, other) for other in touches):
         return False
     others = [o for o in touches if o is not touch and o.token == touch.token and o.contact.chance >= SURE]
-    if any(other.took_token and other.to_s < touch.from_s and other.was_seen for other in others):
+    if any(
+        other.took_token
+        and other.to_s < touch.from_s + BRIEFEST_S
+        and other.from_s < touch.from_s
+        and other.was_seen
+        for other in others
+    ):
         return False  # the token has gone
     rivals = [other for other in others if other.overlaps(touch) and other.contact.is_tracked]
     if rivals and not contact.is_tracked:  # the network may have been misled by one of their hands
         is_apart = all(np.dot(contact.pointing, each.contact.pointing) < NEARLY_SAME_WAY for each in rivals)
         return is_apart and is_sure(touch) and touch.was_seen
     if rivals:
-        return contact.chance >= SURE or (touch.was_seen and touch.to_s - touch.from_s > BRIEFEST_S)
+        return contact.chance >= SURE or (contact.chance > PROBABLE and touch.was_seen and _was_held(touch))
     if touch.to_s - touch.from_s < BRIEFEST_S:
         return False
     if not contact.is_tracked and contact.chance < SURE:
@@ -115,6 +123,15 @@ def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_od
     if is_given_up and touch.left_token:
         return _was_held(touch) and _press_odds(touch, slap_odds) > GIVEN_UP_ODDS
     return not is_given_up or is_sure(touch)
+
+
+def _is_grip_after(touch: Touch, earlier: Touch) -> bool:
+    """Fingers that have lain still and then take hold of their token look as if they landed again."""
+    is_same = (touch.token, touch.contact.track) == (earlier.token, earlier.contact.track)
+    has_lain = (
+        earlier.contact.chance > PROBABLE and earlier.from_s + PAUSE_S < touch.from_s < earlier.to_s + GRIP_S
+    )
+    return is_same and has_lain and touch.to_s < touch.from_s + GRIP_S and touch.contact.is_over
 
 
 def _one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token_px: float) -> list[Touch]:

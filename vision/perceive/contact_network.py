@@ -19,7 +19,7 @@ OPINION_WEIGHT = 0.7  # two opinions of one network are not independent
 # These make the chances honest on the calibration set: see `python -m models.contacts.measure`.
 SIGMA_SCALE = 1.2
 LEAD_WEIGHT = 0.6
-TIME_WEIGHT = 0.45
+TIME_WEIGHT = 0.4
 # A contact that the network is unsure of is often badly aimed, and so badly timed.
 TRUST_BY_CHANCE = (0.5, 0.84, 0.97), (0.15, 0.35, 1.0)
 _QUANTILES = np.array([0.05, 0.16, 0.5, 0.84, 0.95])

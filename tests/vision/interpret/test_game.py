@@ -54,6 +54,12 @@ def test_a_doubtful_pause_over_a_token_neither_wins_it_nor_hides_the_real_press(
     assert pressed(table.watch(7)) == [(BOB, "key")]
 
 
+def test_taking_hold_of_a_token_is_no_later_landing():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.1, chance=0.85).press(ANN, "left", "key", 3.25, 3.55)
+    (ruled,) = of_kind(RoundSeen, table.carry("key", 3.55, HOMES[ANN]).watch(6))
+    assert [press.at_s for press in ruled.presses] == [pytest.approx(2.0, abs=0.01)]
+
+
 def test_a_hand_that_seems_to_leave_a_token_which_stays_covered_has_not_lifted():
     table = dealt().press(ANN, "left", "key", 2.0, 2.6).press(BOB, "left", "car", 2.1, 3.6)
     (ruled,) = of_kind(RoundSeen, table.lean_over("key", 2.5, 3.6).watch(6))
