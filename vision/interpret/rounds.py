@@ -131,6 +131,7 @@ class Round:
         is_crowded = any(
             other is not touch
             and other.token == touch.token
+            and other.contact.is_tracked
             and other.overlaps(touch)
             and other.from_s < touch.from_s + POSE_READ_S
             for other in touches

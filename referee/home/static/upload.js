@@ -56,7 +56,7 @@ async function copyAll() {
   return copied?.id;
 }
 
-show();
+add(chooser.files); // any that were chosen before this script had loaded
 chooser.addEventListener("change", () => add(chooser.files));
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {

@@ -86,6 +86,12 @@ def test_a_round_is_judged_across_the_cut(night):
 
 
 def test_an_added_press_and_a_new_name_reach_the_replay_page_and_the_video(page, game, tmp_path):
+    # Both players have used both hands, so one is freed first.
+    seen = [judged.press for judged in rule(read_record(game / "game.jsonl")).rounds[0].presses]
+    spare = next(press for press in reversed(seen) if press.player != seen[0].player)
+    RecordWriter.open(game / "game.jsonl").append(
+        VoidPress(1, spare.player, spare.hand, spare.token, spare.at_s)
+    )
     before = rule(read_record(game / "game.jsonl"))
     (ruled,) = before.rounds
     # The player who was not first gets in six frames earlier.
@@ -109,7 +115,7 @@ def test_an_added_press_and_a_new_name_reach_the_replay_page_and_the_video(page,
         now = store.snapshot.outcome
     assert now.rounds[0].awards[first.token] == "Ґалина"
     page.goto((game / "replay.html").as_uri())
-    expect(page.locator("#round-1 .correction").first).to_contain_text("Press added: Ґалина")
+    expect(page.locator("#round-1 .correction", has_text="Press added: Ґалина").first).to_be_attached()
     expect(page.locator("#players")).to_contain_text("Ґалина")
 
     # From the added press until the one that was seen, only the new rulings draw a first badge and that name.

@@ -57,7 +57,7 @@ def scripts(monkeypatch):
         def __init__(self, recorder):
             self.recorder, self.watcher = recorder, DictatedWatcher(queues[recorder.out])
 
-    monkeypatch.setattr("referee.live.game.Pipeline", Scripted)
+    monkeypatch.setattr("referee.live.table.Pipeline", Scripted)
     monkeypatch.setattr("referee.live.tournament_sync.HEARTBEAT_S", 0.5)
     return queues
 

@@ -74,7 +74,7 @@ def test_a_swap_asks_before_sent_scores_go_and_not_within_their_table(page, repo
             tool(page, "Swap seats").get_by_label("Player").fill(first)
             page.get_by_label("With", exact=True).fill(other)
             press(page, "Swap seats", "changed places", asks=asks)
-        expect(page.locator("#said")).to_contain_text(f"discarded: {first} 7")
+        expect(page.locator("#said")).to_contain_text(f"discarded: {first}: 7")
         press(page, "Undo", "Undone", page.locator(".latest .action").first, asks="Go ahead")
     assert reports(store) == [sent]
 
