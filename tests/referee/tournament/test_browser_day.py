@@ -34,7 +34,13 @@ def links_on_the_slips(page):
         picture = cv2.imdecode(
             np.frombuffer(code.locator("img").screenshot(), np.uint8), cv2.IMREAD_GRAYSCALE
         )
-        links.append(cv2.QRCodeDetector().detectAndDecode(picture)[0])
+        # Each of OpenCV's readers fails on a few sound codes, by their pattern and size.
+        readings = (
+            reader.detectAndDecode(cv2.resize(picture, None, fx=scale, fy=scale))[0]
+            for scale in (1, 0.7, 1.5)
+            for reader in (cv2.QRCodeDetector(), cv2.QRCodeDetectorAruco())
+        )
+        links.append(next(filter(None, readings), ""))
         assert links[-1] == code.get_attribute("href")
     return links
 
