@@ -50,7 +50,11 @@ def test_a_press_that_is_only_likely_counts_only_where_it_cannot_harm_its_player
 
 
 def test_a_doubtful_pause_over_a_token_neither_wins_it_nor_hides_the_real_press():
-    table = dealt().press(ANN, "left", "key", 2.0, 2.4, chance=0.8).press(BOB, "left", "key", 4.0, 5.0)
+    table = (
+        dealt()
+        .press(ANN, "left", "key", 2.0, 2.4, chance=0.8, sigma_s=0.03)
+        .press(BOB, "left", "key", 4.0, 5.0)
+    )
     assert pressed(table.watch(7)) == [(BOB, "key")]
 
 
