@@ -311,14 +311,10 @@ def test_the_wrong_side_for_cards_is_pointed_out(tmp_path):
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs ../shared, which is kept outside the project")
 def test_other_footage_with_photographed_hands():
-    clips = [
-        SHARED / "footage" / f"{name}.mp4"
-        for name in ("dark_cards_nomoose_2p", "photo_finish_4p", "rough_4p")
-    ]
     command = [
         sys.executable,
         SHARED / "score.py",
-        *clips,
+        SHARED / "footage",
         "--json",
         "--command",
         f"{sys.executable} -m referee",
