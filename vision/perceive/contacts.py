@@ -41,14 +41,13 @@ EDGE_DEPTH = 2.5  # token widths. So near the picture's edge, too little of a ha
 EDGE_TURNS_RAD = (0.0, -0.45, 0.45)  # from straight in, at which such fingers are looked for
 
 MIN_CHANCE = 0.3  # less is not reported
-LIKELY, SURE = 0.7, 0.97
-LONGEST_HOVER_S = 1.8
-GRIP_S = 0.8  # a hand that grips its token looks as if it landed again, but it has left within this
+STANDING_CHANCE = 0.7  # from here on, a contact lasts until its hand moves
+FINAL_CHANCE = 0.97  # and from here on, no later landing replaces it
+LONGEST_HOVER_S = 1.8  # between a supposed landing and the real one
+OUTSTAYS_GRIP_S = 0.8  # a grip looks like a second landing, but its hand has left within this
 STIR_SIZE_PX = (12, 16)
-STIR_SHARE, STIR_CONTRAST = (
-    0.06,
-    0.15,
-)  # a view has changed if so much of it has, by so much of its brightness
+STIR_SHARE = 0.06  # a view has changed if so much of it has,
+STIR_CONTRAST = 0.15  # by so much of its brightness
 LIFTED_CHANCE = 0.25
 LIFTED_S = 0.2  # a contact ends when the hand has been seen to be up for so long
 MIN_SEEN = 0.3  # with less of the hand in view, it is taken to lie as it did
@@ -68,10 +67,8 @@ class _Watch:
         self.contact: Contact | None = None
         self._token_px, self._up_at_s = token_px, -math.inf  # when the last contact had ended
         self._before: tuple[float, Image] | None = None
-        self._shades, self._stirred_at_s = (
-            np.zeros(STIR_SIZE_PX[::-1]),
-            -math.inf,
-        )  # when the view last changed
+        self._stirred_at_s = -math.inf  # when the view last changed
+        self._shades = np.zeros(STIR_SIZE_PX[::-1])  # how it looked then
         self._features: deque[Array] = deque(maxlen=view.WINDOW_FRAMES)
         self._times_s: list[float] = []
         self._outputs = np.zeros((0, view.OUTPUTS), np.float32)
@@ -126,7 +123,7 @@ class _Watch:
 
     def _is_urgent(self, at_s: float) -> bool:
         known = self.contact
-        is_settled = known and known.chance > SURE and at_s > known.landed_s + SETTLED_S
+        is_settled = known and known.chance > FINAL_CHANCE and at_s > known.landed_s + SETTLED_S
         return at_s < self.urgent_until_s and not is_settled
 
     def _landed(self, reading: Reading, earlier_chance: float = 0.0) -> Contact:
@@ -151,7 +148,7 @@ class _Watch:
     def _followed(self, contact: Contact, reading: Reading) -> Contact:
         down, now_s = expit(reading.outputs[:, view.DOWN]).mean(axis=1), reading.times_s[-1]
         until_s = float(reading.times_s[down > contact.chance / 2].max(initial=contact.until_s))
-        if contact.chance > LIKELY and self._stirred_at_s < until_s:
+        if contact.chance > STANDING_CHANCE and self._stirred_at_s < until_s:
             # The network cannot tell a still hand from a hovering one, but this one has not moved since.
             return replace(contact, until_s=round(float(now_s), 4))
         is_up = (down < LIFTED_CHANCE) & (expit(reading.outputs[:, view.SEEN]) > MIN_SEEN)
@@ -281,9 +278,11 @@ class ContactTracker:
 def _was_a_hover(known: Contact, later: Contact) -> bool:
     """Whether what passed for a landing gives way to a later one."""
     is_soon = later.landed_s < known.landed_s + LONGEST_HOVER_S
-    is_held = later.until_s > later.landed_s + GRIP_S
+    is_held = later.until_s > later.landed_s + OUTSTAYS_GRIP_S
     is_likelier = bool(later.seen) and later.chance > known.chance
-    return is_likelier and (known.chance < LIKELY or (known.chance < SURE and is_soon and is_held))
+    return is_likelier and (
+        known.chance < STANDING_CHANCE or (known.chance < FINAL_CHANCE and is_soon and is_held)
+    )
 
 
 def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[str]:
