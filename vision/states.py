@@ -42,7 +42,7 @@ class Rivalry(State, frozen=True):
 
     contact: int  # the other's id
     odds: float  # log odds that this one was first, by the picture alone
-    under: float  # the chance that a rival's fingers lie on this one's
+    under: float  # the chance that this one's fingers lie under the other's
 
 
 class Contact(State, frozen=True):

@@ -55,7 +55,7 @@ def examples_of(rng: Generator, scene: Scene) -> list[Example]:
     aims += [(None, nowhere)] if is_apart and (scene.has_head or rng.random() < _EMPTY_SHARE) else []
     if not aims:
         return []
-    frames, masks = _recoloured(rng, scene.frames()), scene.masks()[:, 1:]
+    frames, masks = recoloured(rng, scene.frames()), scene.masks()[:, 1:]
     if rng.random() < _EDGE_SHARE:  # beyond it, a view repeats the last pixels
         turned = np.rot90(frames, int(rng.integers(4)), axes=(1, 2))
         edge_px = round(SCENE_PX / 2 - rng.uniform(0.6, 2) * SCENE_TOKEN_PX)
@@ -63,7 +63,7 @@ def examples_of(rng: Generator, scene: Scene) -> list[Example]:
     return [_example(rng, scene, frames, masks, *aim) for aim in aims]
 
 
-def _recoloured(rng: Generator, frames: Array) -> Array:
+def recoloured(rng: Generator, frames: Array) -> Array:
     saturation = rng.uniform(0.5, 1.4)
     mixing = saturation * np.eye(3) + (1 - saturation) / 3 + rng.normal(0, 0.05, (3, 3))
     curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.2))
@@ -71,7 +71,7 @@ def _recoloured(rng: Generator, frames: Array) -> Array:
     return np.asarray(cv2.LUT(stacked, curve.astype(np.uint8)).reshape(frames.shape))
 
 
-def _cut(pictures: Array, to_picture: Array, size_px: tuple[int, int]) -> Array:
+def cut(pictures: Array, to_picture: Array, size_px: tuple[int, int]) -> Array:
     flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
     return np.array(
         [cv2.warpAffine(each, to_picture[:2], size_px, flags=flags, borderMode=border) for each in pictures]
@@ -89,7 +89,7 @@ def _example(
     own = masks[scene.hands.index(hand)] if hand else np.zeros_like(masks[0])
     others = masks[..., :1].sum(axis=0, dtype=np.uint8) - own[..., :1]
     to_masks = scaling(1 / MASK_STEP_PX) @ to_scene @ scaling(view.VIEW_SIZE_PX[0] / HINT_MASK_SIZE[0])
-    cut_masks = _cut(np.concatenate([own, others], axis=-1), to_masks, HINT_MASK_SIZE) / np.float32(255)
+    cut_masks = cut(np.concatenate([own, others], axis=-1), to_masks, HINT_MASK_SIZE) / np.float32(255)
     answers, weights = np.zeros((2, len(scene.times_s) - 1, ANSWERS), np.float32)
     weights[:, view.DOWN] = weights[:, view.UNDER] = 1
     shows, is_hidden = cut_masks[..., :2].sum(axis=(1, 2)).T
@@ -98,9 +98,7 @@ def _example(
     weights[:, view.SEEN] = (shows + is_hidden > 1) | (not scene.has_head)
     if hand:
         _fill_in(answers, weights, hand, scene.times_s, to_scene)
-    return Example(
-        hand, _cut(frames, to_scene, view.VIEW_SIZE_PX), scene.times_s, answers, weights, cut_masks
-    )
+    return Example(hand, cut(frames, to_scene, view.VIEW_SIZE_PX), scene.times_s, answers, weights, cut_masks)
 
 
 def _fill_in(answers: Array, weights: Array, hand: TrueHand, times_s: Array, to_scene: Array) -> None:

@@ -30,6 +30,7 @@ _BLUR_SAMPLE_PX, _MOST_BLUR_SAMPLES = 1.3, 7
 
 @dataclass(frozen=True)
 class Optics:
+    token_px: float
     px_per_mm: float
     squash: complex  # a tilted camera shortens one direction: a place z shows at z + squash * conj(z)
     parallax: complex  # how far a thing seems to move for each millimetre that it rises
@@ -44,18 +45,24 @@ class Optics:
         flat = (places_mm + heights_mm * self.parallax) / (1 - heights_mm / self.camera_mm)
         return np.asarray((flat + self.squash * np.conj(flat)) * self.px_per_mm)
 
+    def pointing(self, on_table: complex) -> complex:
+        """How a hand seems to point, whose wrist is higher than its fingertips."""
+        tip_px, wrist_px = self.pixels(np.array([0, -150 * on_table]), np.array([0, 30]))
+        return complex((tip_px - wrist_px) / abs(tip_px - wrist_px))
+
     def on_table(self, pixels: Array) -> Array:
         return np.asarray(
             (pixels - self.squash * np.conj(pixels)) / (1 - abs(self.squash) ** 2) / self.px_per_mm
         )
 
 
-def random_optics(rng: Generator, ranges: Ranges, token_mm: float, step_s: float) -> Optics:
+def random_optics(rng: Generator, ranges: Ranges, token_mm: float, token_px: float, step_s: float) -> Optics:
     least, most = ranges.tilt_deg
     tilt, way = np.radians(least + (most - least) * rng.random() ** 2.2), any_direction(rng)
     slant = rng.uniform(0.05, 0.7) * any_direction(rng)
     return Optics(
-        px_per_mm=SCENE_TOKEN_PX / token_mm,
+        token_px=token_px,
+        px_per_mm=token_px / token_mm,
         squash=-(np.tan(tilt / 2) ** 2) * way**2,
         parallax=np.tan(tilt) * way + scatter(rng, 0.17),
         camera_mm=rng.uniform(*ranges.camera_mm),
@@ -76,9 +83,8 @@ class _HandPainter:
         self._breadth = rng.uniform(0.85, 1.15) * rng.choice([-1, 1])  # negative for a left hand
         self._arm_slope = rng.uniform(0.0, 0.3)
         self._splay = rng.uniform(0, 0.35) * (rng.random() < 0.5)  # of fingers as they flatten
-        tint = (*(rng.uniform(0.8, 1.1) * rng.normal(1, 0.03, 3)).tolist(), 1.0)
-        self._sprites = [cv2.multiply(pose.sprite, tint) for pose in poses]
-        self._covers = [cv2.GaussianBlur(pose.sprite[..., 3].copy(), (3, 3), 1) for pose in poses]
+        self._pinch = rng.uniform(-0.05, 0.2)  # some hold their fingertips closer together
+        self._tint = np.diag([*rng.uniform(0.8, 1.1) * rng.normal(1, 0.03, 3), 1.0]).astype(np.float32)
         self._table_mm = optics.on_table(_GRID_PX)
 
     def paint(self, frames: Array, times_s: Array) -> Array:
@@ -98,15 +104,15 @@ class _HandPainter:
         covers = np.zeros((len(frames), SCENE_PX // MASK_STEP_PX, SCENE_PX // MASK_STEP_PX), np.float32)
         for n, (frame, pose) in enumerate(zip(frames, poses, strict=True)):
             for lamp in shadows:
-                shade = _sampled(self._covers[pose], lamp[n], _SHADOW_SHRINK)
+                shade = _sampled(self._poses[pose].cover, lamp[n], _SHADOW_SHRINK)
                 if cv2.countNonZero(shade):
                     _darken(frame, shade, (blurs_px[n] + counts[n] / 4) / _SHADOW_SHRINK, optics.shadow_depth)
-            seen = _sampled(self._sprites[pose], grids[n][0], 1)
+            seen = _sampled(self._poses[pose].sprite, grids[n][0], 1)
             for count, grid in enumerate(grids[n][1:], 2):
                 seen = cv2.addWeighted(
-                    seen, 1 - 1 / count, _sampled(self._sprites[pose], grid, 1), 1 / count, 0
+                    seen, 1 - 1 / count, _sampled(self._poses[pose].sprite, grid, 1), 1 / count, 0
                 )
-            _lay(frame, seen)
+            _lay(frame, cv2.transform(seen, self._tint))
             covers[n] = _mask(seen)
         return covers
 
@@ -137,7 +143,7 @@ class _HandPainter:
         is_finger = (at_table + on_fingers * rising).real < knuckle_mm
         local = at_table + np.where(is_finger, on_fingers, on_palm) * rising
         back_mm = np.where(is_finger, local.real / np.cos(bend), local.real - knuckle_mm + finger_mm)
-        splay = 1 + self._splay * (bend[0] - bend) * np.clip(1 - back_mm / finger_mm, 0, 1.3)
+        splay = 1 + (self._splay * (bend[0] - bend) - self._pinch) * np.clip(1 - back_mm / finger_mm, 0, 1.3)
         pads_px = np.array([pose.pads_px for pose in self._poses])[poses, None, None]
         scale = self._poses[0].px_per_mm / self._size
         pixels = pads_px + (local.imag / self._breadth / splay + 1j * back_mm) * scale
@@ -166,9 +172,9 @@ def _lay(frame: Image, sprite: Sprite) -> None:
     cv2.add(frame, cv2.cvtColor(sprite, cv2.COLOR_BGRA2BGR), dst=frame)
 
 
-def _lay_token(frame: Image, sprite: Sprite, centre_px: complex, turn: complex, squash: complex) -> None:
-    across, down = (each + squash * each.conjugate() for each in (turn, 1j * turn))
-    across, down = (each * SCENE_TOKEN_PX * PAD / len(sprite) for each in (across, down))
+def _lay_token(frame: Image, sprite: Sprite, centre_px: complex, turn: complex, optics: Optics) -> None:
+    across, down = (each + optics.squash * each.conjugate() for each in (turn, 1j * turn))
+    across, down = (each * optics.token_px * PAD / len(sprite) for each in (across, down))
     corner = MIDDLE_PX + centre_px - (across + down) * (len(sprite) - 1) / 2
     warp = np.array([[across.real, down.real, corner.real], [across.imag, down.imag, corner.imag]])
     _lay(frame, cv2.warpAffine(sprite, warp, (SCENE_PX, SCENE_PX)))
@@ -184,13 +190,13 @@ def _tables(rng: Generator, stock: Stock, play: Play, optics: Optics, times_s: A
         pixels = optics.pixels(np.interp(times_s, TIMES_S, way_mm), lift_mm)
         sprite, turn = stock.tokens[rng.integers(len(stock.tokens))], any_direction(rng)
         if (pixels == pixels[0]).all():
-            _lay_token(plate, sprite, pixels[0], turn, optics.squash)
+            _lay_token(plate, sprite, pixels[0], turn, optics)
         else:
             moving.append((sprite, pixels, turn))
     frames = np.repeat(plate[None], len(times_s), axis=0)
     for sprite, pixels, turn in moving:
         for frame, pixel in zip(frames, pixels, strict=True):
-            _lay_token(frame, sprite, pixel, turn, optics.squash)
+            _lay_token(frame, sprite, pixel, turn, optics)
     return frames
 
 
@@ -215,7 +221,7 @@ def _lean_over(rng: Generator, stock: Stock, frames: Array, times_s: Array, is_s
 def _developed(rng: Generator, frames: Array) -> Array:
     """With what is left of a shake after steadying, a soft lens, pumping exposure and noise."""
     shake_px, blur_px = log_uniform(rng, 0.01, 0.2), rng.uniform(0.3, 1.3) * rng.uniform(0.5, 1)
-    gains = rng.uniform(0.5, 1.15) * (
+    gains = rng.triangular(0.5, 1.05, 1.2) * (
         1 + np.cumsum(rng.normal(0, log_uniform(rng, 0.001, 0.012), len(frames)))
     )
     grain = rng.standard_normal((SCENE_PX + 32, SCENE_PX + 32, 3), np.float32) * log_uniform(rng, 0.3, 3)

@@ -6,19 +6,26 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import expit
 from scipy.stats import t as student
+from sklearn.linear_model import LogisticRegression
 
 from models.contacts.examples import Example, examples_of, races_among
-from models.contacts.ranges import CALIBRATION, UNSEEN
-from models.contacts.scenes import Scene, scenes_in
+from models.contacts.filming import SCENE_TOKEN_PX
+from models.contacts.ranges import CALIBRATION, UNSEEN, scatter
+from models.contacts.scenes import Scene, TrueHand
+from models.contacts.store import SCENES
 from samples.kinds import Array
-from vision.landings import TAIL_DEGREES
+from vision.landings import TAIL_DEGREES, Landing
 from vision.perceive import contact_network
-from vision.perceive.contact_network import ContactNetwork, Reading, lead_of, order_odds
+from vision.perceive.contact_network import ORDER_WEIGHTS, ContactNetwork, Reading, order_cues
+from vision.perceive.rivalries import Race
+from vision.states import Contact
+from vision.steady import SteadyFrame
 
 SETS = {"calibration": CALIBRATION, "unseen": UNSEEN}
-SCENES = 1000
+SCENE_COUNT = 1000
 CLOSE_S = 0.033
 COVERAGE = 0.98
 ORDER_BINS = (0.5, 0.7, 0.9, 0.97, 1.0)
@@ -30,7 +37,7 @@ _DECIDED_S = 0.15  # a landing must lie so far within a scene to count
 class Answers:
     contacts: list[tuple[float, bool]] = field(default_factory=list)  # the chance, and the truth
     landings: list[tuple[float, float]] = field(default_factory=list)  # the error, and its sigma
-    races: list[tuple[float, float]] = field(default_factory=list)  # the gap, and the true order's log odds
+    races: list[tuple[float, ...]] = field(default_factory=list)  # the gap, and the cues for the true order
 
 
 def answers_on(scenes: list[Scene], network: ContactNetwork) -> Answers:
@@ -48,11 +55,23 @@ def answers_on(scenes: list[Scene], network: ContactNetwork) -> Answers:
             answers.landings += [(landing.at_s - at_s, landing.sigma_s)] if lands and chance > 0.5 else []
         for first, second, _ in races_among(examples):
             if is_within[first] and is_within[second] and min(touches[first][0], touches[second][0]) > 0.5:
-                landings = touches[first][1], touches[second][1]
-                lead = lead_of(readings[first], readings[second], landings)
-                odds = order_odds(lead, landings, (touches[first][0], touches[second][0]))
-                answers.races.append((lands_s[second] - lands_s[first], odds))
+                one, other = (
+                    _contact(rng, scene, examples[n].hand, *touches[n][:2]) for n in (first, second)
+                )
+                frames = list(map(SteadyFrame.of_picture, scene.times_s, scene.frames()))
+                under = Race(SCENE_TOKEN_PX, network).under_odds(one, other, frames)
+                cues = order_cues((readings[first], readings[second]), (one, other), under)
+                answers.races.append((lands_s[second] - lands_s[first], *cues))
     return answers
+
+
+def _contact(rng: Generator, scene: Scene, hand: TrueHand | None, chance: float, landing: Landing) -> Contact:
+    """With a place and a direction as rough as in a game."""
+    assert hand is not None
+    pads = np.interp(landing.at_s + 0.15, scene.times_s, hand.pads_px) + scatter(rng, 0.15 * SCENE_TOKEN_PX)
+    way = hand.pointing * np.exp(0.1j * rng.standard_t(4))
+    pointing, place = (way.real, way.imag), (pads.real, pads.imag)
+    return Contact(0, 0, "", pointing, place, chance, landing.at_s, landing.sigma_s, 1, landing.at_s)
 
 
 def _read(example: Example, network: ContactNetwork) -> Reading:
@@ -75,7 +94,8 @@ def reliability(chances: Array, truths: Array, edges: tuple[float, ...]) -> str:
 def report(answers: Answers) -> str:
     chances, truths = np.array(answers.contacts).T
     errors_s, sigmas_s = np.array(answers.landings).T
-    gaps_s, odds = np.array(answers.races).T
+    gaps_s, cues = np.array(answers.races)[:, 0], np.array(answers.races)[:, 1:]
+    odds = cues @ ORDER_WEIGHTS
     sigmas = student.ppf((1 + COVERAGE) / 2, TAIL_DEGREES)
     lines = [
         "Contacts:",
@@ -88,8 +108,12 @@ def report(answers: Answers) -> str:
     for name, which in (("closer than 33 ms", gaps_s < CLOSE_S), ("others", gaps_s >= CLOSE_S)):
         right, wrong = (int((expit(sign * odds[which]) >= 0.9).sum()) for sign in (1, -1))
         lines.append(f"{which.sum()} {name}: {right} called right, {wrong} wrong")
-    scale = contact_network.SIGMA_SCALE * np.quantile(np.abs(errors_s) / sigmas_s, COVERAGE) / sigmas
+    scale = (
+        contact_network.SIGMA_SCALE * np.quantile(np.abs(errors_s) / sigmas_s.clip(1e-6), COVERAGE) / sigmas
+    )
     lines.append(f"The SIGMA_SCALE that would hold {COVERAGE:.0%} of the landings: {scale:.2f}")
+    fit = LogisticRegression(fit_intercept=False).fit(np.vstack([cues, -cues]), np.repeat([1, 0], len(cues)))
+    lines.append(f"The ORDER_WEIGHTS that fit best: {fit.coef_[0].round(2)}")
     return "\n".join(lines)
 
 
@@ -98,4 +122,4 @@ if __name__ == "__main__":
     parser.add_argument("set", choices=SETS)
     parser.add_argument("--work", type=Path, default=Path("moose-training"), help="where scenes are kept")
     arguments = parser.parse_args()
-    print(report(answers_on(scenes_in(arguments.work, SETS[arguments.set], SCENES), ContactNetwork())))
+    print(report(answers_on(SCENES.load(arguments.work, SETS[arguments.set], SCENE_COUNT), ContactNetwork())))

@@ -18,8 +18,7 @@ Ease = Callable[[Array], Array]
 TIMES_S = np.arange(-1.6, 3.0, 0.002)  # the first hand lands at 0
 FINGER_MM = 13.0  # a hand that lands on a rival's fingers stops so much higher
 REACHING, PRESSING, GRIPPING = range(3)  # the poses that a hand goes through
-_PRESSERS = (0.33, 0.14, 0.43, 0.1)  # the shares of scenes with none, one, two and three
-_BYSTANDERS = (0.52, 0.41, 0.07)  # the same for other hands, beside pressers
+_BYSTANDERS = (0.52, 0.41, 0.07)  # the shares of scenes with no, one and two other hands, beside pressers
 # The shares of those that hover over the token, hover near it, press its neighbour, and reach over it.
 _ERRANDS = (0.42, 0.15, 0.31, 0.12)
 _SHARES = np.linspace(0, 1, 25)[1:]
@@ -103,9 +102,8 @@ class Play:
     lift_mm: Array = field(default_factory=lambda: np.zeros(len(TIMES_S)))  # of that one, as it is taken
 
 
-def random_play(rng: Generator, ranges: Ranges, token_mm: float) -> Play:
+def random_play(rng: Generator, ranges: Ranges, token_mm: float, pressers: int) -> Play:
     play = Play(tokens_mm=[np.full(len(TIMES_S), place) for place in _token_places(rng, token_mm)])
-    pressers = rng.choice(4, p=_PRESSERS)
     others = rng.choice(3, p=_BYSTANDERS) if pressers else rng.integers(1, 3)
     directions = _directions(rng, int(pressers + others))
     lands_s = np.cumsum([0, *(log_uniform(rng, 0.005, 0.6) for _ in range(2))])
@@ -214,8 +212,8 @@ def _press(
     rng: Generator, ranges: Ranges, play: Play, pointing: complex, at_s: float, token_mm: float
 ) -> None:
     now, rivals, token = int(np.searchsorted(TIMES_S, at_s)), list(play.hands), play.tokens_mm[0]
-    to_mm = token[now + rng.integers(0, 80)] + scatter(rng, 0.11 * token_mm) + pointing * rng.uniform(-9, 3)
-    is_beside = len(rivals) == 1 and rng.random() < 0.22
+    to_mm = token[now + rng.integers(0, 80)] + scatter(rng, 0.11 * token_mm) + pointing * rng.uniform(-12, 3)
+    is_beside = len(rivals) == 1 and rng.random() < 0.15
     if is_beside:  # fingertip to fingertip, and not on top
         apart = rivals[0].pointing[now] - pointing
         to_mm = rivals[0].place_mm[now + 100] + apart / abs(apart) * rng.uniform(17, 28)
@@ -223,7 +221,7 @@ def _press(
         to_mm = to_mm if is_beside else token[now + 40] + scatter(rng, 0.11 * token_mm)
     path = _approach(rng, ranges, to_mm, 0 if is_beside else FINGER_MM * len(rivals), pointing)
     hand = _living(rng, ranges, path, at_s, pointing, lands=True)
-    hand.lands_s, hand.layer = at_s, len(rivals) - (1.5 if is_beside and rng.random() < 0.3 else 0)
+    hand.lands_s, hand.layer = at_s, len(rivals) - (1.5 if is_beside and rng.random() < 0.2 else 0)
     hand.floor_mm = path.heights_mm[-1]
     skid_mm = _skid(rng, ranges, path, pointing, at_s) * (0.5 if rivals else 1) * (not is_beside)
     hand.place_mm += skid_mm

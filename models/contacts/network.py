@@ -17,6 +17,15 @@ def _conv(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+class _Residual(nn.Module):  # type: ignore[misc]
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.body = _conv(channels, channels)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.body(features)
+
+
 class FrameEncoder(nn.Module):  # type: ignore[misc]
     """From a view and the one before it, each BGR in units of the later one's mean brightness."""
 
@@ -84,24 +93,54 @@ class Network(nn.Module):  # type: ignore[misc]
         masks = self.masks(cells).permute(0, 2, 3, 1).unflatten(0, steps.shape)
         return torch.cat([outputs, self.motion(features)], dim=2), masks
 
+    def losses(
+        self, views: Tensor, steps: Tensor, answers: Tensor, weights: Tensor, masks: Tensor, races: Tensor
+    ) -> dict[str, Tensor]:
+        """`races` averages each race's leads into log odds that the first was first."""
+        outputs, said_masks = (each.float() for each in self(views.float(), steps.float()))
+        errors = (
+            functional.binary_cross_entropy_with_logits(outputs, answers.clamp(0, 1), reduction="none")
+            * weights
+        )
+        misses = functional.smooth_l1_loss(outputs, answers, beta=0.1, reduction="none") * weights
+        odds = races @ outputs[..., view.LEAD].flatten()
+        return {
+            "down": 3 * errors[..., view.DOWN].mean(),
+            "seen": 0.3 * errors[..., view.SEEN].mean(),
+            "under": 0.7 * errors[..., view.UNDER].mean(),
+            "pads": 0.7 * misses[..., view.PADS].mean(),
+            "order": 1.2 * functional.softplus(-odds).sum() / len(outputs),
+            "height": misses[..., HEIGHT].mean(),
+            "motion": 3 * misses[..., MOTION].mean(),
+            "masks": 4 * functional.binary_cross_entropy_with_logits(said_masks, masks),
+        }
 
-def losses(
-    said: tuple[Tensor, Tensor], answers: Tensor, weights: Tensor, masks: Tensor, races: Tensor
-) -> dict[str, Tensor]:
-    """`races` averages each race's leads into log odds that the first was first."""
-    outputs, said_masks = said
-    errors = (
-        functional.binary_cross_entropy_with_logits(outputs, answers.clamp(0, 1), reduction="none") * weights
-    )
-    misses = functional.smooth_l1_loss(outputs, answers, beta=0.1, reduction="none") * weights
-    odds = races @ outputs[..., view.LEAD].flatten()
-    return {
-        "down": 3 * errors[..., view.DOWN].mean(),
-        "seen": 0.3 * errors[..., view.SEEN].mean(),
-        "under": 0.7 * errors[..., view.UNDER].mean(),
-        "pads": 0.7 * misses[..., view.PADS].mean(),
-        "order": 1.2 * functional.softplus(-odds).sum() / len(outputs),
-        "height": misses[..., HEIGHT].mean(),
-        "motion": 3 * misses[..., MOTION].mean(),
-        "masks": 4 * functional.binary_cross_entropy_with_logits(said_masks, masks),
-    }
+
+class CloseReader(nn.Module):  # type: ignore[misc]
+    """From a close view to the log odds that the hand from the left lies underneath, and so was first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stages = nn.Sequential(
+            _conv(4, 16, 2),
+            _Residual(16),
+            _conv(16, 32, 2),
+            _Residual(32),
+            _Residual(32),
+            _conv(32, 64, 2),
+            _Residual(64),
+            _Residual(64),
+        )
+        self.whole = nn.Sequential(_conv(64, 64, 2), nn.Conv2d(64, 64, 4), nn.ReLU(), nn.Conv2d(64, 1, 1))
+        self.masks = nn.Sequential(nn.Conv2d(64, 4 * 4, 1), nn.PixelShuffle(2))
+
+    def forward(self, views: Tensor) -> Tensor:
+        return self.whole(self.stages(views))
+
+    def losses(self, views: Tensor, is_left_first: Tensor, masks: Tensor) -> dict[str, Tensor]:
+        cells = self.stages(views)
+        odds, said_masks = self.whole(cells).flatten().float(), self.masks(cells).permute(0, 2, 3, 1).float()
+        return {
+            "order": functional.binary_cross_entropy_with_logits(odds, is_left_first),
+            "masks": 5 * functional.binary_cross_entropy_with_logits(said_masks, masks),
+        }

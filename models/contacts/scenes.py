@@ -1,25 +1,22 @@
 """Close-ups with their truth, kept on disk as H.264 so that they have a real camera's artefacts."""
 
-import pickle
 import zlib
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 
 import av
 import cv2
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.random import Generator
 
-from models.contacts.filming import MASK_STEP_PX, MIDDLE_PX, SCENE_PX, film, random_optics
+from models.contacts.filming import MASK_STEP_PX, MIDDLE_PX, SCENE_PX, SCENE_TOKEN_PX, film, random_optics
 from models.contacts.motion import TIMES_S, Play, random_play
 from models.contacts.ranges import Ranges, log_uniform
 from models.contacts.stock import Stock
 from samples.kinds import Array
 from vision.perceive.contact_view import LONGEST_STEP_S, WINDOW_FRAMES
 
-SCENES_IN_A_FILE = 500
+_PRESSERS = (0.33, 0.14, 0.43, 0.1)  # the shares of scenes with none, one, two and three
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +56,10 @@ class Scene:
 
 def random_scene(rng: Generator, ranges: Ranges, stock: Stock) -> Scene:
     token_mm = rng.uniform(*ranges.token_mm)
-    play = random_play(rng, ranges, token_mm)
+    play = random_play(rng, ranges, token_mm, int(rng.choice(4, p=_PRESSERS)))
     step_s = 1 / (30 if rng.random() < 0.5 else log_uniform(rng, *ranges.frames_per_s))
-    times_s, optics = _frame_times(rng, ranges, play, step_s), random_optics(rng, ranges, token_mm, step_s)
+    times_s = _frame_times(rng, ranges, play, step_s)
+    optics = random_optics(rng, ranges, token_mm, SCENE_TOKEN_PX, step_s)
     has_head = rng.random() < 0.13
     frames, masks = film(rng, ranges, stock, play, optics, times_s, has_head)
     hands = []
@@ -70,12 +68,10 @@ def random_scene(rng: Generator, ranges: Ranges, stock: Stock) -> Scene:
             np.interp(times_s, TIMES_S, each) for each in (plan.place_mm, plan.height_mm)
         )
         pointing = plan.pointing[np.argmin(np.abs(plan.place_mm) + plan.height_mm)]
-        tip_px, wrist_px = optics.pixels(np.array([0, -150 * pointing]), np.array([0, 30]))
-        pads_px, axis_px = MIDDLE_PX + optics.pixels(places_mm, heights_mm), tip_px - wrist_px
         hands.append(
             TrueHand(
-                axis_px / abs(axis_px),
-                pads_px,
+                optics.pointing(pointing),
+                MIDDLE_PX + optics.pixels(places_mm, heights_mm),
                 heights_mm - plan.floor_mm,
                 plan.lands_s,
                 plan.leaves_s,
@@ -116,20 +112,3 @@ def _encoded(rng: Generator, frames: Array) -> tuple[bytes, ...]:
         picture.pts = number
         packets += encoder.encode(picture)
     return tuple(map(bytes, (*packets, *encoder.encode(None))))
-
-
-def scenes_in(folder: Path, ranges: Ranges, count: int) -> list[Scene]:
-    """Films those that the folder does not have yet, on all cores."""
-    seeds = range(ranges.first_seed, ranges.first_seed + -(-count // SCENES_IN_A_FILE))
-    paths = {seed: folder / f"scenes-{seed}.pickle" for seed in seeds}
-    folder.mkdir(parents=True, exist_ok=True)
-    Parallel(-1)(delayed(_write)(path, ranges, seed) for seed, path in paths.items() if not path.exists())
-    return [scene for path in paths.values() for scene in pickle.loads(path.read_bytes())][:count]
-
-
-def _write(path: Path, ranges: Ranges, seed: int) -> None:
-    cv2.setNumThreads(1)
-    rng = np.random.default_rng(seed)
-    stock, part = Stock(rng), path.with_suffix(".part")
-    part.write_bytes(pickle.dumps([random_scene(rng, ranges, stock) for _ in range(SCENES_IN_A_FILE)]))
-    part.replace(path)

@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from vision.kinds import Array, Image
 from vision.landings import Landing, time_odds
 from vision.perceive import contact_view as view
+from vision.states import Contact
 
 HELD_S = 0.15  # a contact's chance is the network's highest, averaged over so long
 NEARLY_PEAK = 1.0  # log odds below that chance: from there on the hand counts as down
@@ -18,8 +19,7 @@ CERTAIN = 0.995  # a higher chance says no more
 OPINION_WEIGHT = 0.7  # two opinions of one network are not independent
 # These make the chances honest on the calibration set: see `python -m models.contacts.measure`.
 SIGMA_SCALE = 1.2
-LEAD_WEIGHT = 0.6
-TIME_WEIGHT = 0.4
+ORDER_WEIGHTS = np.array([0.5, 0.4, 0.9])  # of the cues that `order_cues` gives
 # A contact that the network is unsure of is often badly aimed, and so badly timed.
 TRUST_BY_CHANCE = (0.5, 0.84, 0.97), (0.15, 0.35, 1.0)
 _QUANTILES = np.array([0.05, 0.16, 0.5, 0.84, 0.95])
@@ -27,7 +27,8 @@ _QUANTILES = np.array([0.05, 0.16, 0.5, 0.84, 0.95])
 
 class ContactNetwork:
     def __init__(self) -> None:
-        self._encoder, self._reader = (_load(f"contact_{part}.onnx") for part in ("encoder", "reader"))
+        parts = ("encoder", "reader", "close_reader")
+        self._encoder, self._reader, self._close_reader = (_load(f"contact_{part}.onnx") for part in parts)
 
     def features(self, now: Image, before: Image, step_s: float) -> Array:
         """Of one view, given the one before it."""
@@ -41,6 +42,14 @@ class ContactNetwork:
         """By frame, for the features of one window's frames."""
         self._reader.setInput(np.ascontiguousarray(features.T[None, :, None]))
         return np.array(self._reader.forward()[0, : view.OUTPUTS, 0].T)
+
+    def under_odds(self, crop: Image, pointings: tuple[complex, complex]) -> float:
+        """Log odds that the hand from the left of a close view lies underneath, by it and its mirror."""
+        odds = []
+        for each in (crop, crop[:, ::-1]):
+            self._close_reader.setInput(view.close_input(each, *pointings)[None])
+            odds.append(self._close_reader.forward().item())
+        return float(odds[0] - odds[1]) / 2
 
 
 def _load(name: str) -> cv2.dnn.Net:
@@ -97,14 +106,11 @@ def _log_odds(chances: Array) -> Array:
     return np.asarray(logit(np.clip(chances, 1 - CERTAIN, CERTAIN)))
 
 
-def lead_of(one: Reading, other: Reading, landings: tuple[Landing, Landing]) -> float:
-    """The network's own log odds that the first of two hands on a token landed first."""
+def order_cues(readings: tuple[Reading, Reading], contacts: tuple[Contact, Contact], under: float) -> Array:
+    """Log odds that the first of two hands was first: by their leads, their times, and which is `under`."""
+    (one, other), landings = readings, [Landing(each.landed_s, each.sigma_s) for each in contacts]
     (first_s, second_s), (before_s, after_s) = sorted(each.at_s for each in landings), view.LEAD_SPAN_S
     span_s = max(first_s - before_s, one.times_s[0], other.times_s[0]), second_s + after_s
-    return float(one.mean(view.LEAD, *span_s) - other.mean(view.LEAD, *span_s))
-
-
-def order_odds(lead: float, landings: tuple[Landing, Landing], chances: tuple[float, float]) -> float:
-    """The same, together with what the two landing times say."""
-    trust = float(np.interp(min(chances), *TRUST_BY_CHANCE))
-    return (LEAD_WEIGHT * lead + TIME_WEIGHT * time_odds(*landings)) * trust
+    lead = one.mean(view.LEAD, *span_s) - other.mean(view.LEAD, *span_s)
+    trust = np.interp(min(each.chance for each in contacts), *TRUST_BY_CHANCE)
+    return np.array([trust * lead, trust * time_odds(*landings), under])

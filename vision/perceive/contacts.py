@@ -8,7 +8,7 @@ import cmath
 import math
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import count, permutations
+from itertools import combinations, count
 
 import cv2
 import numpy as np
@@ -16,9 +16,9 @@ from msgspec.structs import replace
 from scipy.special import expit
 
 from vision.kinds import Array, Image, Size
-from vision.landings import Landing
 from vision.perceive import contact_view as view
-from vision.perceive.contact_network import ContactNetwork, Reading, lead_of, order_odds
+from vision.perceive.contact_network import ContactNetwork, Reading
+from vision.perceive.rivalries import Race
 from vision.states import PADS_BEHIND_TIP, USUAL_HAND, CardState, Contact, HandState, Rivalry, TokenState
 from vision.steady import SteadyFrame
 
@@ -52,6 +52,7 @@ LIFTED_CHANCE = 0.25
 LIFTED_S = 0.2  # a contact ends when the hand has been seen to be up for so long
 MIN_SEEN = 0.3  # with less of the hand in view, it is taken to lie as it did
 HIDDEN_FOR_S = 6.0
+BARE_S = 0.6  # or when its token has been uncovered for so long
 TIMED_S = 0.55  # after a landing, by when the network has said all that it can about it
 SETTLED_S = 0.8  # and about its order
 
@@ -160,9 +161,11 @@ class ContactTracker:
     def __init__(self, token_px: float, network: ContactNetwork) -> None:
         self._token_px, self._network = token_px, network
         self._watches: list[_Watch] = []
+        self._races: dict[tuple[int, int], Race] = {}  # by the numbers of their watches
         self._numbers = count(1)
         self._tips: dict[int, tuple[float, complex]] = {}  # by hand: when and where it last was
         self._found_at_s: dict[str, float] = {}  # by token
+        self._bare_since_s: dict[str, float] = {}  # of the tokens that nothing covers
         self._touched: set[str] = set()  # the tokens that a hand covered in the last frame
         self._in_play: Collection[str] = ()
         self._looked_at_s = self._read_at_s = -math.inf
@@ -193,14 +196,16 @@ class ContactTracker:
         }
         for hand in sorted(hands, key=lambda hand: hand.shown):
             for rank, name in enumerate(self._tokens_by(hand, places, at_s)):
-                self._keep_watch(name, places[name], hand, frames, is_nearest=rank == 0)
+                if tokens[name].status != "visible":
+                    self._keep_watch(name, places[name], hand, frames, is_nearest=rank == 0)
         for name, hand in self._hands_at_the_edge(tokens, frames[-1].size_px):
             self._keep_watch(name, complex(*hand.tip), hand, frames, is_nearest=True)
+        self._end_contacts_on_bare_tokens(tokens, at_s)
         self._touched = {name for name, token in tokens.items() if token.cover == "hand"}
         self._tips = {hand.id: (at_s, complex(*hand.tip)) for hand in hands}
         if at_s >= self._read_at_s + READ_EVERY_S:
             self._read_at_s = at_s
-            self._read(at_s)
+            self._read([frame for frame in frames if frame.at_s > at_s - LOOK_BACK_S])
         contacts = tuple(watch.contact for watch in self._watches if watch.contact)
         for watch in self._watches:
             if watch.contact and watch.contact.is_over:
@@ -209,6 +214,18 @@ class ContactTracker:
             watch for watch in self._watches if watch.contact or at_s < watch.wanted_at_s + GRACE_S
         ]
         return contacts
+
+    def _end_contacts_on_bare_tokens(self, tokens: Mapping[str, TokenState], at_s: float) -> None:
+        """Other things in its view can mislead the network, but nobody presses a token in full view."""
+        self._bare_since_s = {
+            name: self._bare_since_s.get(name, at_s)
+            for name, token in tokens.items()
+            if token.status == "visible"
+        }
+        for watch in self._watches:
+            since_s = self._bare_since_s.get(watch.token, math.inf)
+            if (contact := watch.contact) and at_s > (from_s := max(since_s, contact.landed_s)) + BARE_S:
+                watch.contact = replace(contact, until_s=min(contact.until_s, round(from_s, 4)), is_over=True)
 
     def _tokens_by(self, hand: HandState, places: Mapping[str, complex], at_s: float) -> list[str]:
         tip, axis = complex(*hand.tip), complex(*hand.axis)
@@ -261,18 +278,21 @@ class ContactTracker:
             ):
                 yield watch
 
-    def _read(self, at_s: float) -> None:
+    def _read(self, frames: Sequence[SteadyFrame]) -> None:
         for watch in self._watches:
             watch.read(self._network)
-        for one, other in permutations(self._watches, 2):
-            own, rival = one.contact, other.contact
-            if own and rival and own.token == rival.token:
-                is_known = any(each.contact == rival.id for each in own.rivals)
-                if not is_known or at_s < max(own.landed_s, rival.landed_s) + SETTLED_S:
-                    others = tuple(each for each in own.rivals if each.contact != rival.id)
-                    one.contact = replace(
-                        own, rivals=(*others, _rivalry(own, rival, one.reading, other.reading))
-                    )
+        races, self._races = self._races, {}
+        for one, other in combinations(self._watches, 2):
+            if one.contact and other.contact and one.token == other.token:
+                pair, contacts = (one.number, other.number), (one.contact, other.contact)
+                race = self._races[pair] = races.get(pair) or Race(self._token_px, self._network)
+                if pair not in races or frames[-1].at_s < max(each.landed_s for each in contacts) + SETTLED_S:
+                    own, rivals = race.rivalries(contacts, (one.reading, other.reading), frames)
+                    one.contact, other.contact = _with(one.contact, own), _with(other.contact, rivals)
+
+
+def _with(contact: Contact, rivalry: Rivalry) -> Contact:
+    return replace(contact, rivals=(*(r for r in contact.rivals if r.contact != rivalry.contact), rivalry))
 
 
 def _was_a_hover(known: Contact, later: Contact) -> bool:
@@ -291,14 +311,6 @@ def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[
     if not latest or not all(card.objects for card in latest):
         return tokens
     return {token for card in latest for token in card.objects}
-
-
-def _rivalry(own: Contact, rival: Contact, reading: Reading, rival_reading: Reading) -> Rivalry:
-    landings = Landing(own.landed_s, own.sigma_s), Landing(rival.landed_s, rival.sigma_s)
-    odds = order_odds(lead_of(reading, rival_reading, landings), landings, (own.chance, rival.chance))
-    both_s = max(own.landed_s, rival.landed_s)
-    under = expit(reading.mean(view.UNDER, both_s, both_s + view.LEAD_SPAN_S[1]))
-    return Rivalry(rival.id, round(odds, 2), round(float(under), 2))
 
 
 def _pointing(hand: HandState) -> complex:

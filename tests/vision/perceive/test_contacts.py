@@ -54,7 +54,7 @@ def test_a_plain_landing_stands_when_the_still_hand_becomes_doubtful_and_then_gr
 def test_a_hand_over_an_unchanging_table_presses_nothing_at_any_frame_rate(fps):
     tracker, picture = ContactTracker(40, ContactNetwork()), np.full((200, 200, 3), 120, np.uint8)
     frames = [SteadyFrame.of_picture(n / fps, picture) for n in range(fps)]
-    hand, tokens = HandState(1, (100, 100), (0, -160), (0, 1)), {"key": TokenState("visible", (100, 100))}
+    hand, tokens = HandState(1, (100, 100), (0, -160), (0, 1)), {"key": TokenState("covered", (100, 100))}
     contacts = [each for n in range(fps // 2, fps) for each in tracker.see(frames[:n], [hand], tokens)]
     assert all(contact.chance < 0.5 for contact in contacts)
 
@@ -80,4 +80,22 @@ def test_the_fingers_underneath_decide_a_race_within_one_frame_even_if_their_han
     first, second = sorted(contacts, key=lambda contact: contact.track)
     assert min(first.chance, second.chance) > 0.9
     assert first.landed_s == pytest.approx(at_s, abs=0.03)
-    assert first.rivals[0].odds == -second.rivals[0].odds > 1
+    assert first.rivals[0].odds == -second.rivals[0].odds > 2.2
+    assert first.rivals[0].under > 0.85
+
+
+class AlwaysDown(ContactNetwork):
+    def outputs(self, features):
+        return np.full((len(features), view.OUTPUTS), 5.0)
+
+
+def test_nobody_presses_a_token_that_lies_in_full_view_whatever_the_network_says():
+    tracker, picture = ContactTracker(40, AlwaysDown()), np.full((200, 200, 3), 120, np.uint8)
+    hand, frames, contacts = HandState(1, (100, 100), (0, -160), (0, 1)), [], []
+    for n in range(120):
+        frames.append(SteadyFrame.of_picture(n / 30, picture))
+        token = TokenState("covered" if 30 <= n < 60 else "visible", (100, 100))
+        contacts += [(n / 30, each) for each in tracker.see(frames, [hand], {"key": token})]
+    (first_s, _), *_, (last_s, last) = contacts
+    assert first_s >= 1 and last_s < 3
+    assert last.is_over and last.until_s == pytest.approx(2, abs=0.05)
