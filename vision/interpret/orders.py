@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from vision.interpret.presses import SURE
 from vision.interpret.timing import Timed
@@ -12,7 +12,7 @@ from vision.landings import time_odds
 from vision.observations import OrderSeen
 
 CLEAR_ODDS = 2.2  # the picture's log odds, beyond which sound can only add to them
-UNDERNEATH = 0.5  # the first hand is so much likelier than the second to have fingers on it
+SOUND_WEIGHT = 0.4  # the picture's times say whose each slap is, so sound counts no more than they do
 SETTLED_S = 0.07  # after the second landing, both hands lie still enough to see which is underneath
 SURE_TIMES_ODDS = 3.0  # with these, the times prove the order and the fingers need not
 
@@ -22,17 +22,20 @@ def orders(
 ) -> Iterator[tuple[Touch, Touch, OrderSeen]]:
     """For each pair of rivals that the network has compared: the first, the second and their order."""
     for one, other in combinations(seats, 2):
-        own, rivals = one.rivalry(other), other.rivalry(one)
-        if own is None or rivals is None or seats[one] == seats[other] or one.is_untimed or other.is_untimed:
+        own = one.rivalry(other)
+        if own is None or seats[one] == seats[other]:
             continue
-        odds, under = own.odds, own.under - rivals.under
-        by_times = time_odds(one.landing, other.landing)
-        if all(times[each].heard and each.contact.chance >= SURE for each in (one, other)):
+        odds, by_times = own.odds, time_odds(one.landing, other.landing)
+        if one.is_untimed or other.is_untimed:  # then only the fingers can tell
+            if not (one.lies_under(other) or other.lies_under(one)):
+                continue
+            odds, by_times = float(logit(min(max(own.under, 0.005), 0.995))), 0.0
+        elif all(times[each].heard and each.contact.chance >= SURE for each in (one, other)):
             with_sound = time_odds(times[one].landing, times[other].landing)
             gain, by_times = with_sound - by_times, with_sound
-            odds += 0 if abs(odds) > CLEAR_ODDS and gain * odds < 0 else gain
+            odds += 0 if abs(odds) > CLEAR_ODDS and gain * odds < 0 else SOUND_WEIGHT * gain
         sign, (first, second) = (1, (one, other)) if odds >= 0 else (-1, (other, one))
-        is_underneath = sign * under > UNDERNEATH and sign * by_times < SURE_TIMES_ODDS
+        is_underneath = first.lies_under(second) and sign * by_times < SURE_TIMES_ODDS
         first_s, second_s = times[first].at_s, times[second].at_s
         proof_s = max(first_s, second_s) + SETTLED_S if is_underneath else (first_s + second_s) / 2
         chance = float(expit(abs(odds)))

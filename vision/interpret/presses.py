@@ -18,10 +18,11 @@ LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
 PROBABLE = 0.7  # to count beside a sure rival, whose hand may have misled the network
 SURE = 0.92  # to count though its landing was hidden
 GIVEN_UP_ODDS = 8.0  # to count though the hand soon gave the token up
-WRONG_TOKEN_ODDS = 30.0  # to count on any other token, where it would use up a hand or bring a fine
+WRONG_TOKEN_ODDS = 25.0  # to count on any other token, where it would use up a hand or bring a fine
 USUAL_SIGMA_S = 0.02  # a sharper landing is likelier to be a press
-BRIEF_ODDS = 0.6  # a brief stay's odds are multiplied by this
-ON_TOKEN = 0.42  # token widths from its centre
+BRIEF_ODDS = 0.4  # a brief stay's odds are multiplied by this
+ON_TOKEN = 0.3  # token widths by which pressing fingers usually miss its centre
+IN_FULL_VIEW = 0.9  # of a hand shows
 SURE_SIGMA_S = 0.07  # a hand that only drifts to a halt has no such sharp landing
 BRIEFEST_S = 0.15  # less is a brush
 NEARLY_SAME_WAY = 0.45  # the cosine between two directions
@@ -30,6 +31,7 @@ PAUSE_S = 0.9  # a hunting hand seldom pauses for longer
 GRIP_S = 0.55  # from taking hold of a token until leaving with it
 TOGETHER_S = 0.35  # hands that mean to leave together do so within this
 SAME_FINGERS = 0.7  # token widths between two contacts of one hand
+TWO_HANDS_ODDS = 4.0  # log odds of an order. Two views of one hand have none
 TRACKED_CHANCE = 0.15  # of two such contacts, one with a track is the likelier by so much
 SEEN_CHANCE = 0.1  # so is one whose landing was in full view, or sharp
 ON_CARD_CHANCE = 0.3  # and so is one on a token that the card shows
@@ -82,10 +84,9 @@ def presses_among(
 def _is_wrong_press(touch: Touch, token_px: float, slap_odds: SlapOdds) -> bool:
     """On a token that the card does not show. Hunting hands pause over many."""
     contact = touch.contact
-    is_on_it = contact.is_tracked and math.dist(contact.place, touch.token_place) < ON_TOKEN * token_px
-    if not (contact.chance > LIKELY and is_on_it and touch.was_seen and _was_held(touch)):
-        return False
-    return contact.sigma_s < SURE_SIGMA_S and _press_odds(touch, slap_odds) > WRONG_TOKEN_ODDS
+    aim = math.exp(-((math.dist(contact.place, touch.token_place) / token_px / ON_TOKEN) ** 2))
+    is_plain = contact.is_tracked and contact.seen > IN_FULL_VIEW and _was_held(touch)
+    return is_plain and contact.chance > LIKELY and aim * _press_odds(touch, slap_odds) > WRONG_TOKEN_ODDS
 
 
 def _press_odds(touch: Touch, slap_odds: SlapOdds) -> float:
@@ -93,7 +94,7 @@ def _press_odds(touch: Touch, slap_odds: SlapOdds) -> float:
     contact, sound = touch.contact, slap_odds(touch.landing)
     odds = sound * contact.chance / max(1 - contact.chance, 1e-3)
     odds *= float(np.clip((USUAL_SIGMA_S / max(contact.sigma_s, 1e-4)) ** 1.5, 0.5, 4))
-    return odds * BRIEF_ODDS * (sound >= 1) if _was_brief(touch) else odds
+    return odds * BRIEF_ODDS if _was_brief(touch) else odds
 
 
 def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_odds: SlapOdds) -> bool:
@@ -115,12 +116,14 @@ def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_od
         is_apart = all(np.dot(contact.pointing, each.contact.pointing) < NEARLY_SAME_WAY for each in rivals)
         return is_apart and is_sure(touch) and touch.was_seen
     if rivals:
-        return contact.chance >= SURE or (contact.chance > PROBABLE and touch.was_seen and _was_held(touch))
+        is_plain = touch.was_seen or any(map(touch.lies_under, rivals))
+        return contact.chance >= SURE or (contact.chance > PROBABLE and is_plain and _was_held(touch))
     if touch.to_s - touch.from_s < BRIEFEST_S:
         return False
     if not contact.is_tracked and contact.chance < SURE:
         return False
-    is_given_up = _was_brief(touch) or (contact.is_over and not touch.took_token and not touch.was_seen)
+    is_plain = touch.was_seen and contact.chance >= SURE
+    is_given_up = _was_brief(touch) or (contact.is_over and not touch.took_token and not is_plain)
     if is_given_up and touch.left_token:
         return _was_held(touch) and _press_odds(touch, slap_odds) > GIVEN_UP_ODDS
     return not is_given_up or is_sure(touch)
@@ -159,6 +162,9 @@ def _is_same_hand(one: Touch, other: Touch, token_px: float) -> bool:
     is_there = math.dist(a.place, b.place) < SAME_FINGERS * token_px
     if a.track == b.track:
         return one.overlaps(other) and (is_parallel or not a.is_tracked)
+    rivalry = one.rivalry(other)
+    if rivalry and a.is_tracked and b.is_tracked and abs(rivalry.odds) > TWO_HANDS_ODDS:
+        return False
     is_one_landing = a.token != b.token or abs(a.landed_s - b.landed_s) < 2 * (a.sigma_s + b.sigma_s)
     return one.overlaps(other) and is_parallel and is_there and is_one_landing
 

@@ -18,6 +18,7 @@ TOKEN_WATCH_S = 1.2  # after a hand has left, to see whether the token went with
 TOKENS_SETTLE_S = 0.2  # by then the tokens' states have caught up with a hand
 MIN_SEEN = 0.6  # of a hand, for its landing to count as seen
 MIN_TIMED = 0.15  # with less of it in view, the time of its landing is a guess
+UNDERNEATH = 0.85  # the chance from which fingers are said to lie under a rival's
 SAME_WAY = 0.8  # the cosine between two directions that may be of one hand
 MIN_THUMB_ASIDE = 0.1  # hand lengths
 SAME_FINGERS = 0.3  # hand lengths between a track's tip and the fingers that MediaPipe or a contact gives
@@ -70,6 +71,9 @@ class Touch:
 
     def rivalry(self, other: "Touch") -> Rivalry | None:
         return next((each for each in self.contact.rivals if each.contact == other.contact.id), None)
+
+    def lies_under(self, other: "Touch") -> bool:
+        return (rivalry := self.rivalry(other)) is not None and rivalry.under > UNDERNEATH
 
     def overlaps(self, other: "Touch") -> bool:
         return self.from_s <= other.to_s and other.from_s <= self.to_s

@@ -225,6 +225,13 @@ def test_the_hand_that_lies_underneath_was_first_however_near_the_times():
     assert order.chance > 0.95 and order.at_s > 2.002
 
 
+@pytest.mark.parametrize(("shown", "chance"), [(0.0, 1.0), (0.4, 0.8)])
+def test_fingers_that_lie_underneath_were_first_even_if_their_landing_was_hidden(shown, chance):
+    table = dealt().press(BOB, "left", "key", 2.2, 3.2, lead=9, shown=shown, chance=chance)
+    order = order_of(table.press(ANN, "left", "key", 2.2, 3.2))
+    assert (order.first, order.underneath) == (BOB, True) and order.chance > 0.95
+
+
 def test_times_that_lie_well_apart_decide_a_race_by_themselves():
     order = order_of(dealt().press(ANN, "left", "key", 2.0, 3.2, lead=5).press(BOB, "left", "key", 2.1, 3.2))
     assert (order.first, order.underneath) == (ANN, False)
@@ -354,6 +361,11 @@ def test_a_token_that_stays_under_its_owners_head_may_have_been_defended():
     table.press(ANN, "left", HOMES[BOB], 7.5, 8.5)
     seen = table.turn(11.0, "cup", "owl", place=(150.0, 500.0)).watch(13)
     assert (pressed(seen)[-1], doubts(seen)) == ((ANN, "fir"), [("hidden", "fir")])
+
+
+def test_nothing_is_asked_about_a_hidden_token_that_stays_with_its_owner_and_no_rival_goes_for():
+    table = won_three().turn(6.0, "fir", "bell", by=BOB).lean_over("fir", 6.2, 99)
+    assert not doubts(table.turn(11.0, "cup", "owl", place=(150.0, 500.0), by=BOB).watch(13))
 
 
 def test_a_token_that_is_put_back_beyond_the_middle_is_not_its_losers():
