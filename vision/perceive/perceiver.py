@@ -24,13 +24,12 @@ from vision.states import HandState
 from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # of frames, to find when a card arrived. Those that contacts look back on are kept whole
-FOLLOW_STEP_S = 1 / 45  # a faster camera's frames in between are only steadied, for the contacts
+FOLLOW_STEP_S = 0.055  # every second frame of 30 a second. The others are only steadied, for the contacts
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
-SEGMENT_EVERY_S = 0.06  # the segmenter looks at every second frame of 30 a second
-LARGE_INPUT_PX = 150_000  # a wide view takes it twice as long, so it then looks at every third
-# While less than this many square hand lengths change by so many levels, it looks half as often.
+SEGMENT_EVERY_S = 0.115  # the segmenter looks at every fourth frame of 30 a second
+# While less than this many square hand lengths change by so many levels, it looks at every sixth.
 CALM_AREA, CHANGE_LEVELS = 0.04, 25
-FRAMES_AHEAD = 6  # the threads may run so far ahead of the caller; each frame takes memory
+FRAMES_AHEAD = 3  # the threads may run so far ahead of the caller; each frame takes memory
 HANDS_ACROSS = 6.2  # how many fit along the picture, until MediaPipe has measured some
 RESCALE = 0.14  # the segmenter's input changes size when the hands' is so far off
 POSE_WITHIN = 1.3  # token widths: a hand that comes to rest so near one has its pose read
@@ -93,7 +92,7 @@ class _FramePreparer:
         if not all(each.repeats for each in frames):
             self._segmented = None
         size_px = input_size(frame.size_px, self._hand_px)
-        steps = 2 if self._is_calm(selected.frame) else 1.5 if math.prod(size_px) > LARGE_INPUT_PX else 1
+        steps = 0.5 if self._thorough else 1.5 if self._is_calm(selected.frame) else 1
         if frame.at_s < self._looked_at_s + steps * SEGMENT_EVERY_S:
             return frames, None
         self._looked_at_s, self._thumbnail = frame.at_s, selected.frame.thumbnail
@@ -107,7 +106,7 @@ class _FramePreparer:
 
     def _is_calm(self, frame: Frame) -> bool:
         """Whether so little has moved since the last segmentation that optical flow can follow it."""
-        if self._thorough or self._thumbnail is None:
+        if self._thumbnail is None:
             return False
         changed = (cv2.absdiff(frame.thumbnail, self._thumbnail) > CHANGE_LEVELS).mean()
         return bool(changed * math.prod(frame.size_px) < CALM_AREA * self._hand_px**2)

@@ -1,6 +1,5 @@
 """Follows the tokens and cards of one learnt table, and the fingers on its tokens."""
 
-import math
 from collections import deque
 
 from msgspec.structs import replace
@@ -19,7 +18,6 @@ from vision.states import FrameState, ViewState
 from vision.steady import SteadyFrame
 from vision.table import Table, TokenSet
 
-UPDATE_EVERY_S = 0.12
 HUNT_S = 0.7  # cards wait so long for the focus to come back
 
 
@@ -38,7 +36,6 @@ class PieceTracker:
         self._contacts = ContactTracker(learnt.table.token_px, network)
         self._retaker = Retaker(learnt.table, learnt.picture, known)
         self._clarities: deque[tuple[float, float]] = deque()  # the latest, with their times
-        self._updated_at_s = -math.inf
         cards.use(learnt.table, learnt.card, learnt.side_in_play)
 
     @property
@@ -52,9 +49,8 @@ class PieceTracker:
     def look(self, sight: Sight, phase: Phase) -> bool:
         """Whether a card has arrived. The `phase` says how much time there is for slow work."""
         frame, seen = sight.frame, sight.segmented
-        if seen is None or not frame.is_registered or frame.at_s < self._updated_at_s + UPDATE_EVERY_S:
+        if seen is None or not frame.is_registered:
             return False
-        self._updated_at_s = frame.at_s
         self._tokens.update(frame, seen, self.cards.pictures if self.cards else ())
         if self.cards is None:
             return False
