@@ -12,7 +12,7 @@ from referee.video.packets import Packet
 from vision.kinds import Size
 from vision.sources.decoded import DecodedFrame, Orientation
 
-PICTURES_HZ, HURRIED_PICTURES_HZ = 15, 2
+PICTURES_HZ, HURRIED_PICTURES_HZ = 10, 2
 UNWATCHED_STEP_S = 2.0  # so that a new watcher has something to see at once
 KEPT_S = 15.0  # before the newest frame, and before wherever a playback stands
 LONGEST_KEPT_S = 180.0  # about 25 MB
