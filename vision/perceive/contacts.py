@@ -196,7 +196,8 @@ class ContactTracker:
         }
         for hand in sorted(hands, key=lambda hand: hand.shown):
             for rank, name in enumerate(self._tokens_by(hand, places, at_s)):
-                if tokens[name].status != "visible":
+                # One finger may hide too little of a token to be noticed.
+                if tokens[name].status != "visible" or hand.resting:
                     self._keep_watch(name, places[name], hand, frames, is_nearest=rank == 0)
         for name, hand in self._hands_at_the_edge(tokens, frames[-1].size_px):
             self._keep_watch(name, complex(*hand.tip), hand, frames, is_nearest=True)
@@ -216,14 +217,14 @@ class ContactTracker:
         return contacts
 
     def _end_contacts_on_bare_tokens(self, tokens: Mapping[str, TokenState], at_s: float) -> None:
-        """Other things in its view can mislead the network, but nobody presses a token in full view."""
+        """Other things in its view can mislead the network, but a token in full view needs a hand at rest by it."""
         self._bare_since_s = {
             name: self._bare_since_s.get(name, at_s)
             for name, token in tokens.items()
             if token.status == "visible"
         }
         for watch in self._watches:
-            since_s = self._bare_since_s.get(watch.token, math.inf)
+            since_s = max(self._bare_since_s.get(watch.token, math.inf), watch.wanted_at_s)
             if (contact := watch.contact) and at_s > (from_s := max(since_s, contact.landed_s)) + BARE_S:
                 watch.contact = replace(contact, until_s=min(contact.until_s, round(from_s, 4)), is_over=True)
 
@@ -298,7 +299,7 @@ def _with(contact: Contact, rivalry: Rivalry) -> Contact:
 def _was_a_hover(known: Contact, later: Contact) -> bool:
     """Whether what passed for a landing gives way to a later one."""
     is_soon = later.landed_s < known.landed_s + LONGEST_HOVER_S
-    is_held = later.until_s > later.landed_s + OUTSTAYS_GRIP_S
+    is_held = later.until_s > later.landed_s + later.sigma_s + OUTSTAYS_GRIP_S
     is_likelier = bool(later.seen) and later.chance > known.chance
     return is_likelier and (
         known.chance < STANDING_CHANCE or (known.chance < FINAL_CHANCE and is_soon and is_held)

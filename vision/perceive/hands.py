@@ -112,20 +112,11 @@ class HandTracker:
         tracks = [
             track for track in self.tracks if len(track.points) >= MIN_FLOW_POINTS and not track.is_idle
         ]
-        if not tracks:
-            return
-        points = np.vstack([track.points for track in tracks])
-        expected = np.vstack([track.points + track.velocity * step_s for track in tracks])
-        found, is_found = follow_points(
-            before.texture,
-            frame.texture,
-            transformed(points, before.table_to_work),
-            transformed(expected, frame.table_to_work),
-        )
-        found = transformed(found, np.linalg.inv(frame.table_to_work))
-        ends = np.cumsum([len(track.points) for track in tracks])[:-1]
-        for track, now, kept in zip(tracks, np.split(found, ends), np.split(is_found, ends), strict=True):
-            _move(track, _flow(track.points, now, kept, frame.full_per_work), step_s)
+        flows = _flows(before, frame, tracks, step_s)
+        # A hand that was quick and is not found further on may have stopped dead.
+        flows |= _flows(before, frame, [track for track in tracks if flows[track] is None], 0.0)
+        for track, flow in flows.items():
+            _move(track, flow, step_s)
 
     def rest(self, for_s: float) -> None:
         """Nothing in the picture has moved for so long. One such frame may be a copy, and says nothing."""
@@ -148,6 +139,26 @@ class HandTracker:
                 _update(matched[index], hand, skin, frame.at_s, seen)
         shown = [track for track in kept if track.shown]
         self.tracks = [t for t in kept if t.shown or not any(_has_replaced(other, t) for other in shown)]
+
+
+def _flows(
+    before: SteadyFrame, frame: SteadyFrame, tracks: list[HandTrack], ahead_s: float
+) -> dict[HandTrack, Array | None]:
+    """Each hand is looked for where its velocity takes it in `ahead_s`."""
+    if not tracks:
+        return {}
+    points = np.vstack([track.points for track in tracks])
+    expected = np.vstack([track.points + track.velocity * ahead_s for track in tracks])
+    found, is_found = follow_points(
+        before.texture,
+        frame.texture,
+        transformed(points, before.table_to_work),
+        transformed(expected, frame.table_to_work),
+    )
+    found = transformed(found, np.linalg.inv(frame.table_to_work))
+    ends = np.cumsum([len(track.points) for track in tracks])[:-1]
+    parts = zip(tracks, np.split(found, ends), np.split(is_found, ends), strict=True)
+    return {track: _flow(track.points, now, kept, frame.full_per_work) for track, now, kept in parts}
 
 
 def _flow(before: Array, now: Array, kept: Array, full_per_work: float) -> Array | None:

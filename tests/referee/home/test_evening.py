@@ -1,5 +1,6 @@
 """From `moose start` to a finished game. A second Chromium that films a clip is the phone."""
 
+import io
 import json
 import re
 import subprocess
@@ -7,7 +8,9 @@ from contextlib import closing
 
 import av
 import httpx
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.browser_phone import on_this_computer, phone_filming, scene_of
@@ -96,6 +99,26 @@ def test_by_clicks_from_the_home_page_to_a_game_won_in_front_of_a_phone(page, ho
     expect(page.locator(".running")).to_have_count(0)
     click(page, "Мої ігри")
     expect(page.locator(".game").last.locator(".scores b")).to_have_text(["8", "2"])
+
+
+def test_the_home_page_starts_a_practice_that_is_saved_as_no_game(page, home, browser, scene):
+    page.goto(home.url)
+    click(page, "Перевірити стіл")
+    click(page, "Показати QR-код")
+    with phone_filming(browser.browser_type, scene) as phone:
+        phone.goto(on_this_computer(page.locator(".pairing code").text_content()))
+        expect(page.locator("#practice")).to_be_visible(timeout=GAME_PATIENCE_MS)
+        expect(page.locator("h1")).to_have_text("По черзі натисніть Лося", timeout=GAME_PATIENCE_MS)
+    assert not list(home.data.glob("games/*/game.jsonl"))
+
+
+def test_spectators_see_the_table_that_a_phone_films(browser, page, scene, tmp_path):
+    with live_with_phone(tmp_path, *PLAYERS) as live, phone_filming(browser.browser_type, scene) as phone:
+        phone.goto(on_this_computer(live.link))
+        eventually(lambda: live.result()["rounds"], GAME_PATIENCE_S)
+        page.goto(f"{live.url}overlay/picture")
+        expect(page.locator("#broadcast")).not_to_have_js_property("naturalWidth", 0)
+        eventually(lambda: np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("L")).std() > 25)
 
 
 def test_ten_seconds_without_wifi_in_mid_round_lose_nothing(browser, scene, judged, tmp_path):
