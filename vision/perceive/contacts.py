@@ -217,7 +217,7 @@ class ContactTracker:
         return contacts
 
     def _end_contacts_on_bare_tokens(self, tokens: Mapping[str, TokenState], at_s: float) -> None:
-        """Other things in its view can mislead the network, but a token in full view needs a hand at rest by it."""
+        """Other things can mislead the network, but nobody presses a bare token that no hand rests by."""
         self._bare_since_s = {
             name: self._bare_since_s.get(name, at_s)
             for name, token in tokens.items()

@@ -114,6 +114,7 @@ class _FramePreparer:
 
 class _HandFollower:
     def __init__(self, thorough: bool) -> None:
+        self._thorough = thorough
         self._tracker, self._checker = HandTracker(thorough), HandChecker(thorough)
         self._frames: tuple[SteadyFrame, ...] = ()
         self._moved: SteadyFrame | None = None  # the last frame in which anything had moved
@@ -139,8 +140,9 @@ class _HandFollower:
             self._checker.confirm(frame, tracker.tracks)
         for track in tracker.tracks:
             if track.settle(frame.at_s):
-                track.is_idle = not hints.is_by_a_token(track.tip)
-                track.pose = None if track.is_idle else self._checker.pose(frame, track)
+                is_by_a_token = hints.is_by_a_token(track.tip)
+                track.is_idle = not (is_by_a_token or self._thorough)
+                track.pose = self._checker.pose(frame, track) if is_by_a_token else None
         hands = tuple(track.state() for track in tracker.tracks if track.detections > 1 or track.is_confirmed)
         return Sight(self._frames, segmented, hands, self._checker.hand_px)
 
