@@ -85,9 +85,9 @@ class PressModel:
         log_odds = values @ self.layers[-1][0] + self.layers[-1][1]
         return float(np.exp(-np.logaddexp.reduce([0.0, *log_odds])))
 
-    def is_bad_form(self, features: Features) -> bool:
+    def is_bad_form(self, features: Features, sure: float = SURE) -> bool:
         """For a hand that is known to have landed. True only when sure, and never without landmarks."""
-        return bool(features) and self.bad_form_chance(features) >= SURE
+        return bool(features) and self.bad_form_chance(features) >= sure
 
 
 def _checked(stored: list[dict[str, object]], inputs: int) -> Layers:

@@ -22,6 +22,7 @@ LAYING_S = 0.7  # so long after a card shows, the hand that laid it may still st
 QUIET_S = 0.3  # after the last fingers have left
 PATIENCE_S = 2.5  # players may keep their fingers down until they hear the ruling
 HUNT_S = 6.0  # or hunt for so long in vain
+CERTAIN_BAD_FORM = 0.985  # before a press is voided: one look at a small hand can mislead
 POSE_READ_S = 0.3  # after a landing
 EVERY_FINGER = 0.9  # of a hand shows, for its form to be judged
 
@@ -114,7 +115,7 @@ class Round:
             seat=owner.seat,
             hand=owner.hand,
             token=touch.token,
-            three_fingers=not self.context.press_model.is_bad_form(pose),
+            three_fingers=not self.context.press_model.is_bad_form(pose, CERTAIN_BAD_FORM),
             place=touch.contact.place,
             lifted_at_s=touch.to_s if was_lifted(touch, others) and was_lifted(touch, rivals) else None,
             heard=timed.heard,
