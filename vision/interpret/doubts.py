@@ -92,13 +92,8 @@ class DoubtFinder:
         if first and first.seat == payer and len(presses) > 1 and not all(map(_was_seen, presses)):
             yield from self.raise_doubt(first.at_s, "hidden", token)
 
-    def on_defence(self, token: str, holder: int, until_s: float) -> Iterator[DoubtSeen]:
-        """For a player's token that stayed where it was, with no press seen.
-
-        If no rival went for it, it stays the holder's whatever was missed.
-        """
-        if all(self._seat_of(track) == holder for track in {t for s, t in self._near[token] if s < until_s}):
-            return
+    def on_defence(self, token: str, until_s: float) -> Iterator[DoubtSeen]:
+        """For a player's token that stayed where it was, with no press seen."""
         views = self._views_of(token, until_s)
         if views and sum(is_hidden(each) for _, each in views) > len(views) / 2:
             yield from self.raise_doubt((self._shown_at_s + until_s) / 2, "hidden", token)

@@ -122,9 +122,9 @@ class Interpreter:
         """The touches that came after the round had closed, and are not its own."""
         if self.round is None or (closed_at_s := self.round.closed_at_s) is None:
             return []
-        return [
-            t for t in self.touches.touches if t.from_s > closed_at_s and t.token not in self.round.objects
-        ]
+        # The next card may show a token again that this one has just sent home.
+        own = set(self.round.objects) - (self._won & {press.token for press in self.round.presses})
+        return [t for t in self.touches.touches if t.from_s > closed_at_s and t.token not in own]
 
     def _decide(self, state: FrameState) -> list[Observation]:
         self.touches.forget(state.at_s - TOUCHES_KEPT_S)

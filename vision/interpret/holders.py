@@ -65,7 +65,7 @@ class TokenHolders:
                     self._seen_at_s[name] = state.at_s
                 continue
             place, since_s = self._new.get(name, (None, 0.0))
-            if place != token.place or is_hidden(token):
+            if place != token.place or is_hidden(token) or token.cover == "body":
                 self._new[name] = token.place, state.at_s
             elif state.at_s > since_s + LAID_S:
                 seat = self._hand_over(name, token.place, pressers.get(name, ()))

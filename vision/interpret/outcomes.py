@@ -77,7 +77,7 @@ class RoundOutcome:
             if presses and (may_have_stayed or self.holders.is_in_place(token)):
                 yield from self.doubts.on_outcome(token, presses, holder, at_s)
             elif not presses and holder is not None:
-                yield from self.doubts.on_defence(token, holder, self.round.closed_at_s or at_s)
+                yield from self.doubts.on_defence(token, self.round.closed_at_s or at_s)
 
     def doubts_on_unexplained_fines(self) -> Iterator[DoubtSeen]:
         """As the next card shows. If several players have put a token back, this one had the Moose on it."""

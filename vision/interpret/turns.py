@@ -89,7 +89,10 @@ class TurnDetector:
                 if self._is_deck(card):
                     self._note_deck(card)
                 elif last and self._is_again(card, last):
-                    last.note(card)
+                    if _adds_a_picture(card, last) and state.at_s < card.since_s + TURN_S:
+                        self._judged.discard(card.id)  # the deck may yet show that it is another card
+                    else:
+                        last.note(card)
                 elif last and card.since_s < last.shown_at_s:
                     continue  # it was slow to be read, and lies under the last card or is none
                 elif self._is_new(card, last):
@@ -225,6 +228,12 @@ class TurnDetector:
             and hand.shown > 0.5
             and cv2.pointPolygonTest(self._field, hand.tip, True) > self._layout.token_px / 2
         )
+
+
+def _adds_a_picture(card: CardState, last: Turn) -> bool:
+    """To a card that was read whole, and laid some time ago."""
+    is_later = card.since_s > last.shown_at_s + TURN_S
+    return is_later and last.card.whole and not set(card.objects) <= set(last.card.objects)
 
 
 def _is_a_race(one: Touch, other: Touch) -> bool:

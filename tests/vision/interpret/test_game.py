@@ -363,11 +363,6 @@ def test_a_token_that_stays_under_its_owners_head_may_have_been_defended():
     assert (pressed(seen)[-1], doubts(seen)) == ((ANN, "fir"), [("hidden", "fir")])
 
 
-def test_nothing_is_asked_about_a_hidden_token_that_stays_with_its_owner_and_no_rival_goes_for():
-    table = won_three().turn(6.0, "fir", "bell", by=BOB).lean_over("fir", 6.2, 99)
-    assert not doubts(table.turn(11.0, "cup", "owl", place=(150.0, 500.0), by=BOB).watch(13))
-
-
 def test_a_token_that_is_put_back_beyond_the_middle_is_not_its_losers():
     table = dealt().press(BOB, "left", "key", 2.0, 3.0).press(ANN, "left", "key", 2.3, 3.0)
     seen = table.carry("key", 3.0, (640, 305)).watch(6)
@@ -434,3 +429,15 @@ def test_fines_end_no_game_while_won_tokens_lie_where_they_were_put_however_near
 def test_a_token_that_its_owner_puts_out_of_sight_counts_as_returned_only_after_the_moose(card, seats):
     table = won_three().turn(6.0, *card, by=BOB).press(ANN, "left", card[0], 7.0, 8.0).hide("fir", 9.0)
     assert [move.seat for move in of_kind(TokenMoved, table.watch(12)) if move.token == "fir"] == seats
+
+
+def test_a_half_hidden_card_that_is_much_like_the_last_is_new_if_the_deck_changes_soon_after():
+    table = one_round_played().show(6.0, "key", "car", "owl", whole=False).deal(6.7)
+    assert cards(table.watch(10))[1:] == [(6, ("key", "car", "owl"))]
+
+
+def test_a_race_for_the_token_that_was_just_won_proves_a_round():
+    table = (
+        one_round_played().press(BOB, "left", HOMES[ANN], 7.5, 8.5).press(ANN, "left", HOMES[ANN], 7.6, 8.5)
+    )
+    assert cards(table.watch(11))[1:] == [(7, ())]
