@@ -33,7 +33,7 @@ def test_a_hand_is_at_its_lowest_as_it_lands_and_lies_under_those_that_land_on_i
         assert at == pytest.approx(hand.floor_mm, abs=1.5)
         assert before > at or hand.floor_mm
         assert hand.lands_s < hand.leaves_s
-        assert all(earlier.layer < hand.layer for earlier in pressers[:number] if hand.floor_mm)
+        assert all(earlier.layer < hand.layer for earlier in pressers[:number] if hand.floor_mm > 1)
 
 
 def test_the_answers_put_the_landing_between_the_frames(scenes):

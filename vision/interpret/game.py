@@ -123,8 +123,10 @@ class Interpreter:
         if self.round is None or (closed_at_s := self.round.closed_at_s) is None:
             return []
         # The next card may show a token again that this one has just sent home.
-        own = set(self.round.objects) - (self._won & {press.token for press in self.round.presses})
-        return [t for t in self.touches.touches if t.from_s > closed_at_s and t.token not in own]
+        pressed, objects = {press.token for press in self.round.presses}, self.round.objects
+        home_s = {t: s for t, s in self.holders.moved_at_s.items() if t in pressed and s > closed_at_s}
+        later = (touch for touch in self.touches.touches if touch.from_s > closed_at_s)
+        return [t for t in later if t.token not in objects or t.from_s > home_s.get(t.token, math.inf)]
 
     def _decide(self, state: FrameState) -> list[Observation]:
         self.touches.forget(state.at_s - TOUCHES_KEPT_S)

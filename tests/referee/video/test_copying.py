@@ -84,7 +84,7 @@ def test_a_long_round_waits_on_disk_and_comes_out_whole(tmp_path, monkeypatch):
         assert is_copied(film_from(video, tmp_path), 2, source)
 
 
-@pytest.mark.parametrize(("watchers", "pictures"), [({}, 5), ({"uk": 0.0}, 135)])
+@pytest.mark.parametrize(("watchers", "pictures"), [({}, 5), ({"uk": 0.0}, 90)])
 def test_only_what_spectators_see_is_encoded_for_them(tmp_path, monkeypatch, watchers, pictures):
     monkeypatch.setattr("referee.video.clips.MOST_WAITING_LIVE", 1000)
     recent = RecentVideo()

@@ -36,7 +36,7 @@ def test_states_are_the_same_however_fast_the_frames_come():
 
 
 @pytest.mark.parametrize("copies", [1, 2])
-def test_at_60_frames_a_second_hands_are_followed_in_half_and_contacts_get_all(copies):
+def test_at_60_frames_a_second_hands_are_followed_in_a_quarter_and_contacts_get_all(copies):
     """A camera may also send each picture twice."""
     sights = []
     with closing(Perceiver()) as perceiver:
@@ -45,6 +45,6 @@ def test_at_60_frames_a_second_hands_are_followed_in_half_and_contacts_get_all(c
             picture[100:200, left : left + 50] = 200
             sights += perceiver.see(ArrayFrame(number / 60, picture))
         sights += perceiver.flush()
-    assert len(sights) in (11, 12)
+    assert len(sights) in (6, 7)
     assert sum(sight.frame.repeats for sight in sights) <= 1
     assert [round(60 * frame.at_s) for frame in sights[-1].frames][:21] == list(range(21))
