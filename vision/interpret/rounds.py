@@ -15,14 +15,15 @@ from vision.interpret.seats import Owner, Seats
 from vision.interpret.timing import LandingTimer, Timed
 from vision.interpret.touches import Touch
 from vision.observations import OrderSeen, PressSeen, RoundSeen
-from vision.press_form import Features, PressModel, features
+from vision.press_form import SURE, Features, PressModel, features
 
 QUICKEST_S = 0.25  # nobody finds an object and reaches it sooner
 LAYING_S = 0.7  # so long after a card shows, the hand that laid it may still stray over tokens
 QUIET_S = 0.3  # after the last fingers have left
 PATIENCE_S = 2.5  # players may keep their fingers down until they hear the ruling
 HUNT_S = 6.0  # or hunt for so long in vain
-CERTAIN_BAD_FORM = 0.985  # before a press is voided: one look at a small hand can mislead
+# The chance of bad form that voids a press, by a token's width in pixels: a small hand's pose can mislead.
+VOIDING_CHANCES = (60, 80), (0.985, SURE)
 POSE_READ_S = 0.3  # after a landing
 EVERY_FINGER = 0.9  # of a hand shows, for its form to be judged
 
@@ -109,13 +110,14 @@ class Round:
             to_s = timed.at_s + timed.margin_s
             from_s = min(max(touch.free_s, self.shown_at_s + QUICKEST_S), timed.at_s - timed.margin_s)
             timed = Timed((from_s + to_s) / 2, (to_s - from_s) / 2, heard=False)
+        voiding_chance = float(np.interp(self.context.token_px, *VOIDING_CHANCES))
         return PressSeen(
             at_s=timed.at_s,
             margin_s=timed.margin_s,
             seat=owner.seat,
             hand=owner.hand,
             token=touch.token,
-            three_fingers=not self.context.press_model.is_bad_form(pose, CERTAIN_BAD_FORM),
+            three_fingers=not self.context.press_model.is_bad_form(pose, voiding_chance),
             place=touch.contact.place,
             lifted_at_s=touch.to_s if was_lifted(touch, others) and was_lifted(touch, rivals) else None,
             heard=timed.heard,
