@@ -31,6 +31,7 @@ PAUSE_S = 0.9  # a hunting hand seldom pauses for longer
 GRIP_S = 0.55  # from taking hold of a token until leaving with it
 TOGETHER_S = 0.35  # hands that mean to leave together do so within this
 SAME_FINGERS = 0.7  # token widths between two contacts of one hand
+HAND_BREADTH = 2.5  # token widths, with the thumb
 TWO_HANDS_ODDS = 4.0  # log odds of an order. Two views of one hand have none
 TRACKED_CHANCE = 0.15  # of two such contacts, one with a track is the likelier by so much
 SEEN_CHANCE = 0.1  # so is one whose landing was in full view, or sharp
@@ -161,7 +162,11 @@ def _is_same_hand(one: Touch, other: Touch, token_px: float) -> bool:
     is_parallel = a.pointing[0] * b.pointing[0] + a.pointing[1] * b.pointing[1] > SAME_WAY
     is_there = math.dist(a.place, b.place) < SAME_FINGERS * token_px
     if a.track == b.track:
-        return one.overlaps(other) and (is_parallel or not a.is_tracked)
+        # A track may jump to a hand that crosses it, but one hand is not surely down in two places at once.
+        is_held_too = min(one.to_s, other.to_s) > max(one.from_s, other.from_s) + PAUSE_S
+        is_far = math.dist(a.place, b.place) > HAND_BREADTH * token_px
+        are_two = is_far and is_held_too and is_sure(one) and is_sure(other)
+        return one.overlaps(other) and (is_parallel or not a.is_tracked) and not are_two
     rivalry = one.rivalry(other)
     if rivalry and a.is_tracked and b.is_tracked and abs(rivalry.odds) > TWO_HANDS_ODDS:
         return False

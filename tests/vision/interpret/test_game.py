@@ -441,3 +441,8 @@ def test_a_race_for_the_token_that_was_just_won_proves_a_round():
         one_round_played().press(BOB, "left", HOMES[ANN], 7.5, 8.5).press(ANN, "left", HOMES[ANN], 7.6, 8.5)
     )
     assert cards(table.watch(11))[1:] == [(7, ())]
+
+
+def test_two_long_presses_far_apart_both_count_though_one_track_has_jumped_between_their_hands():
+    table = dealt("key", "fish").press(ANN, "left", "key", 2.0, 4.0).press(ANN, "left", "fish", 2.3, 4.0)
+    assert pressed(table.watch(6)) == [(ANN, "key"), (ANN, "fish")]
