@@ -118,6 +118,7 @@ def test_lists_side_by_side_are_both_ticked_and_pasted_columns_can_be_joined(pag
         page.get_by_role("button", name="Check the list").click()
         for label in ("A Eve, Tom", "B Lee, Roe", "parts of one name"):
             dialog.get_by_label(label).check()
+        expect(dialog.get_by_label("The name on line 2")).to_have_count(1)
         expect(dialog.get_by_label("The name on line 2")).to_have_value("Tom Roe")
         press(page, "Add the ticked players: 2", "New players: 2")
     assert set(rows(store)) == {"Ann", "Bob", "Cleo", "Dan", "Eve Lee", "Tom Roe"}
