@@ -165,7 +165,8 @@ def _is_same_hand(one: Touch, other: Touch, token_px: float) -> bool:
         # A track may jump to a hand that crosses it, but one hand is not surely down in two places at once.
         is_held_too = min(one.to_s, other.to_s) > max(one.from_s, other.from_s) + PAUSE_S
         is_far = math.dist(a.place, b.place) > HAND_BREADTH * token_px
-        are_two = is_far and is_held_too and is_sure(one) and is_sure(other)
+        is_later = abs(one.from_s - other.from_s) > BRIEFEST_S  # a wrist stops with its fingers
+        are_two = is_far and is_later and is_held_too and is_sure(one) and is_sure(other)
         return one.overlaps(other) and (is_parallel or not a.is_tracked) and not are_two
     rivalry = one.rivalry(other)
     if rivalry and a.is_tracked and b.is_tracked and abs(rivalry.odds) > TWO_HANDS_ODDS:
