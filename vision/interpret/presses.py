@@ -117,8 +117,8 @@ def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_od
         is_apart = all(np.dot(contact.pointing, each.contact.pointing) < NEARLY_SAME_WAY for each in rivals)
         return is_apart and is_sure(touch) and touch.was_seen
     if rivals:
-        is_plain = touch.was_seen or any(map(touch.lies_under, rivals))
-        return contact.chance >= SURE or (contact.chance > PROBABLE and is_plain and _was_held(touch))
+        is_shown = touch.was_seen or any(map(touch.lies_under, rivals))
+        return contact.chance >= SURE or (contact.chance > PROBABLE and is_shown and _was_held(touch))
     if touch.to_s - touch.from_s < BRIEFEST_S:
         return False
     if not contact.is_tracked and contact.chance < SURE:

@@ -156,9 +156,8 @@ class TurnDetector:
     def _is_again(self, card: CardState, last: Turn) -> bool:
         """The last card, after it was nudged, or after a shadow or a blur made it look new."""
         now, before = set(card.objects), set(last.card.objects)
-        is_there = (
-            not before or self._away(card.place, last.card.place) < ON_CARD
-        )  # or it was still in the air
+        # A card that could not be read may have been this one, still in the air.
+        is_there = not before or self._away(card.place, last.card.place) < ON_CARD
         if card.since_s < last.shown_at_s + TURN_S and is_there:
             return True
         was_dealt = self._dealt_at_s > max(last.shown_at_s + TURN_S, card.since_s - TURN_S)

@@ -17,7 +17,7 @@ HELD_S = 0.15  # a contact's chance is the network's highest, averaged over so l
 NEARLY_PEAK = 1.0  # log odds below that chance: from there on the hand counts as down
 CERTAIN = 0.995  # a higher chance says no more
 OPINION_WEIGHT = 0.7  # two opinions of one network are not independent
-# These make the chances honest on the calibration set: see `python -m models.contacts.measure`.
+# `python -m models.contacts.measure` says how honest these make the chances, and what would fit best.
 SIGMA_SCALE = 1.2
 ORDER_WEIGHTS = np.array([0.5, 0.4, 0.9])  # of the cues that `order_cues` gives
 # A contact that the network is unsure of is often badly aimed, and so badly timed.

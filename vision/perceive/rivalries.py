@@ -31,11 +31,9 @@ class Race:
         """How each stands to the other."""
         one, other = contacts
         under = self.under_odds(one, other, frames)
-        odds = float(ORDER_WEIGHTS @ order_cues(readings, contacts, under))
+        odds = round(float(ORDER_WEIGHTS @ order_cues(readings, contacts, under)), 2)
         chance = round(float(expit(under)), 3)
-        return Rivalry(other.id, round(odds, 2), chance), Rivalry(
-            one.id, -round(odds, 2), round(1 - chance, 3)
-        )
+        return Rivalry(other.id, odds, chance), Rivalry(one.id, -odds, round(1 - chance, 3))
 
     def under_odds(self, one: Contact, other: Contact, frames: Sequence[SteadyFrame]) -> float:
         """That the first contact's fingers lie underneath."""
@@ -58,7 +56,7 @@ class Race:
 def _close_view(
     frame: SteadyFrame, centre: complex, pointings: tuple[complex, complex], token_px: float
 ) -> Image:
-    """From the full picture, since the work picture may be too coarse to show fingertips."""
+    """From the full picture while the frame still has it, since the work picture may be too coarse."""
     reach_px = 0.75 * view.CLOSE_SIZE_PX[0] * token_px / view.CLOSE_TOKEN_PX
     left, top, _, _ = box = box_around(np.array([centre.real, centre.imag]), reach_px)
     shrink = min(1.0, view.CLOSE_TOKEN_PX / token_px * 1.2)  # so that turning it skips no pixels
