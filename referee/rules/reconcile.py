@@ -30,14 +30,16 @@ def reconcile(record: Record, at_s: float, next_by: str | None = None) -> Iterat
         yield from _catch_up(ruled, astray, at_s)
 
 
-def withdraw_win(record: Record, lying: Mapping[str, str], at_s: float) -> Iterator[Event]:
-    """Called when players turn a card. If the game is won, they see fewer tokens than the score has.
+def withdraw_win(
+    record: Record, lying: Mapping[str, str], at_s: float, rounds_ago: int = 0
+) -> Iterator[Event]:
+    """Called when players turn a card. If the game was won `rounds_ago`, they see fewer tokens than it has.
 
     A winner's tokens that lie elsewhere then count as they lie, unless a contest for them was seen or a
     person ruled on them. If that leaves too many, the latest that were won unseen count as in the middle.
     """
     outcome = rule(record)
-    if not outcome.winners or len(outcome.rounds) != len(sort_into_rounds(record).rounds):
+    if not outcome.winners or len(outcome.rounds) + rounds_ago != len(sort_into_rounds(record).rounds):
         return
     sure, unseen = _sure_and_unseen(outcome, lying)
     scored = {token: player for player, tokens in outcome.holdings.items() for token in tokens}

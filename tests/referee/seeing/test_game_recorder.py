@@ -234,6 +234,16 @@ def test_a_win_that_rests_on_a_doubt_is_withdrawn_when_play_goes_on(tmp_path):
     assert (kinds(result), len(result["rounds"])) == (["caught_up"], TOKENS_TO_WIN + 1)
 
 
+def test_a_win_by_a_take_that_shows_only_after_the_next_card_is_withdrawn_too(tmp_path):
+    *game, last_card, ruled, take, next_card, next_ruled = won_on_paper(taker=ANN)
+    late = DoubtSeen(take.at_s, "hidden", take.token, is_late=True)
+    result = written(
+        tmp_path, [*game, last_card, closed(ruled.closed_at_s), next_card, late, take, next_ruled]
+    )
+    assert (result["winners"], result["scores"]) == ([], {"Ann": TOKENS_TO_WIN - 1, "Bob": 1})
+    assert (kinds(result), len(result["rounds"])) == (["caught_up"], TOKENS_TO_WIN + 1)
+
+
 def test_a_token_that_is_found_with_a_player_is_a_question_and_no_wrong_take(tmp_path):
     found = [HoldingsSeen(4, {"pear": BOB}), moved(3.5, "pear", BOB)]
     (ruled,) = written(tmp_path, [table(), card(1, "key"), closed(3), *found])["rounds"]
