@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 from vision.frames import ArrayFrame
-from vision.segmenter.network import Segmenter
+from vision.segmenter.network import segment
 from vision.sources.modes import FULL_HD, HD, MODES, Mode
 from vision.steady import SteadyFrame
 
@@ -25,13 +25,13 @@ SEGMENTED_PX = 384, 224
 
 def trial_s() -> float:
     """By the clock, so that other programs' load counts."""
-    segmenter, taken_s = Segmenter(), []
+    taken_s = []
     picture = np.random.default_rng(0).integers(0, 256, (*HD[::-1], 3), np.uint8)
     for _ in range(TRIALS):
         began = time.perf_counter()
         for _ in range(LOOKS_IN_A_TRIAL):
             frame = SteadyFrame(ArrayFrame(0.0, picture))
-            _ = frame.texture, segmenter.run(frame.view(SEGMENTED_PX), HD)
+            _ = frame.texture, segment(frame.view(SEGMENTED_PX), HD)
         taken_s.append(time.perf_counter() - began)
     return min(taken_s)
 

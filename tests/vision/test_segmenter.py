@@ -5,16 +5,16 @@ import pytest
 
 from models.segmenter.scenes import SCENE_PX, Stock, random_scene
 from vision.segmenter.channels import Label
-from vision.segmenter.network import Segmenter, input_size
+from vision.segmenter.network import input_size, segment
 
 
 @pytest.fixture(scope="module")
 def labels():
     """The true and the found label of every cell."""
-    rng, segmenter = np.random.default_rng(900), Segmenter()
+    rng = np.random.default_rng(900)
     stock = Stock(rng, 4)
     scenes = [random_scene(rng, stock) for _ in range(40)]
-    found = [segmenter.run(scene.image, (SCENE_PX, SCENE_PX)).chances.argmax(axis=0) for scene in scenes]
+    found = [segment(scene.image, (SCENE_PX, SCENE_PX)).chances.argmax(axis=0) for scene in scenes]
     return np.array([scene.answer[..., 0] for scene in scenes]), np.array(found)
 
 

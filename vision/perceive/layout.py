@@ -9,7 +9,7 @@ import numpy as np
 from vision.kinds import Array, Box, Image, Side, other_side
 from vision.perceive.clarity import CLEARER, STILL_RISING, clarity_at
 from vision.segmenter.channels import Label
-from vision.segmenter.network import Segmentation, Segmenter
+from vision.segmenter.network import Segmentation, segment
 from vision.states import Layout
 from vision.steady import SteadyFrame
 from vision.table import Piece, Table, TokenSet, learn_table, read_card
@@ -41,7 +41,6 @@ class TableLearner:
         self.learnt: LearntTable | None = None
         self.picture: Image | None = None  # each part as it last looked with nobody over it
         self._side, self._card_side, self._known = tokens, cards, known
-        self._segmenter = Segmenter()
         self._tokens = self._learnt_tokens = np.zeros((0, 2))  # as the segmenter finds them in that picture
         self._clarity = self._tried_clarity = 0.0
         self._in_motion_since_s = math.inf
@@ -134,7 +133,7 @@ class TableLearner:
             free = cv2.resize(1 - people, frame.size_px, interpolation=cv2.INTER_NEAREST)
             self.picture = cv2.copyTo(image, free, self.picture.copy())
         steady = SteadyFrame.of_picture(frame.at_s, self.picture)
-        self._seen = self._segmenter.run(steady.view(seen.input_px), frame.size_px)
+        self._seen = segment(steady.view(seen.input_px), frame.size_px)
         self._tokens = self._seen.whole_tokens(self._token_px)
         self._clarity = float(np.median(clarity_at(steady, self._tokens, self._token_px).tolist() or [0]))
 

@@ -19,7 +19,7 @@ from vision.kinds import Array, Image
 from vision.perceive.contacts import LOOK_BACK_S
 from vision.perceive.hand_checker import HandChecker
 from vision.perceive.hands import HandTracker
-from vision.segmenter.network import Segmentation, Segmenter, input_size
+from vision.segmenter.network import Segmentation, input_size, segment
 from vision.states import HandState
 from vision.steady import Stabiliser, SteadyFrame
 
@@ -67,7 +67,7 @@ class _FramePreparer:
 
     def __init__(self, thorough: bool) -> None:
         self._thorough = thorough
-        self._stabiliser, self._gaps, self._segmenter = Stabiliser(), GapDetector(), Segmenter()
+        self._stabiliser, self._gaps = Stabiliser(), GapDetector()
         self._segmented: Segmentation | None = None  # it holds until something moves
         self._thumbnail: Image | None = None  # of the frame that was last segmented
         self._hand_px, self._looked_at_s = 0.0, -math.inf
@@ -96,7 +96,7 @@ class _FramePreparer:
         if frame.at_s < self._looked_at_s + steps * SEGMENT_EVERY_S:
             return frames, None
         self._looked_at_s, self._thumbnail = frame.at_s, selected.frame.thumbnail
-        self._segmented = self._segmented or self._segmenter.run(frame.view(size_px), frame.size_px)
+        self._segmented = self._segmented or segment(frame.view(size_px), frame.size_px)
         return frames, self._segmented
 
     def _steadied(self, selected: Selected) -> SteadyFrame:

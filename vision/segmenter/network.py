@@ -6,8 +6,9 @@ a token is found even when most of it is covered. models/README.md describes the
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import resources
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -30,6 +31,7 @@ MIN_HAND_AREA = 0.04  # in square hand lengths: three fingertips. A whole hand h
 MIN_VOTES, HINT = 3, 0.03
 MAX_TIP_ERROR, MIN_LENGTH = 0.3, 0.55  # of a vote, in the length that the network knows best
 CENTRE_AGREEMENT, MIN_TOKEN_AREA = 0.3, 0.2  # of a token's width, and of its area
+_IN_USE = Lock()  # all threads share one network, since each would take 20 MB
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,22 +182,25 @@ class Segmentation:
         return places, self.chances[label].take(cells), values.T
 
 
-class Segmenter:
-    def __init__(self) -> None:
-        model = resources.files("vision.segmenter").joinpath("segmenter.onnx").read_bytes()
-        self._network = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+@cache
+def _network() -> cv2.dnn.Net:
+    model = resources.files("vision.segmenter").joinpath("segmenter.onnx").read_bytes()
+    return cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
 
-    def run(self, image: Image, full_px: Size) -> Segmentation:
-        """`image` is a picture of size `full_px`, shrunk to `input_size`."""
-        white = float(np.percentile(image[::8, ::8], 99.5))
-        lit = cv2.convertScaleAbs(
-            image, alpha=float(np.clip(INPUT_WHITE_LEVEL / max(white, 1), 1, MAX_INPUT_GAIN))
-        )
-        blob = np.array([cv2.split(lit)], np.float32)  # several times as fast as `cv2.dnn.blobFromImage`
-        blob -= 127.5
-        blob *= 1 / 127.5
-        self._network.setInput(blob)
-        return Segmentation(self._network.forward()[0], full_px)
+
+def segment(image: Image, full_px: Size) -> Segmentation:
+    """`image` is a picture of size `full_px`, shrunk to `input_size`."""
+    white = float(np.percentile(image[::8, ::8], 99.5))
+    lit = cv2.convertScaleAbs(
+        image, alpha=float(np.clip(INPUT_WHITE_LEVEL / max(white, 1), 1, MAX_INPUT_GAIN))
+    )
+    blob = np.array([cv2.split(lit)], np.float32)  # several times as fast as `cv2.dnn.blobFromImage`
+    blob -= 127.5
+    blob *= 1 / 127.5
+    with _IN_USE:
+        _network().setInput(blob)
+        output = _network().forward()[0]
+    return Segmentation(output, full_px)
 
 
 def input_size(full_px: Size, hand_px: float) -> Size:

@@ -15,7 +15,7 @@ from scipy.spatial.distance import cdist
 
 from vision.kinds import Array, Box, Image
 from vision.segmenter.channels import Label
-from vision.segmenter.network import Segmentation, Segmenter, input_size
+from vision.segmenter.network import Segmentation, input_size, segment
 from vision.sources.decoded import resized
 from vision.states import USUAL_HAND
 from vision.table import outlines, paper, token_cluster
@@ -71,12 +71,12 @@ def find_tokens(image: Image, cards: Sequence[Piece] = ()) -> FoundPieces:
 
 def _segmented(image: Image, found: FoundPieces) -> tuple[Segmentation, Array]:
     """At the scale at which it sees the most tokens, with their centres."""
-    size_px, segmenter = (image.shape[1], image.shape[0]), Segmenter()
+    size_px = image.shape[1], image.shape[0]
     is_a_set = found.printed and len(found.tokens) >= MIN_WITHOUT_DECK
     widths_px = [2 * _usual_radius_px(found.tokens)] * is_a_set
     looks = []
     for token_px in (*widths_px, max(size_px) / TOKENS_ACROSS, max(size_px) / TOKENS_ACROSS_WIDE):
-        seen = segmenter.run(resized(image, input_size(size_px, USUAL_HAND * token_px)), size_px)
+        seen = segment(resized(image, input_size(size_px, USUAL_HAND * token_px)), size_px)
         looks.append((seen, centres := seen.whole_tokens(token_px)))
         if len(centres) > AGREED * FULL_SET:
             break
