@@ -50,6 +50,7 @@ class _Token:
     face: Array  # how it looked there
     state: TokenState
     former: "_Token | None" = None  # as it was, until a second look confirms its new place
+    doubted_place: Point = (math.inf, math.inf)  # the last new place that a second look did not confirm
 
 
 class TokenTracker:
@@ -111,8 +112,10 @@ class TokenTracker:
         in_place &= is_token | (likeness > ALONE) | [token.state.status != "not_found" for token in tokens]
         for token, is_there, share in zip(tokens, in_place, shown.sum(axis=1), strict=True):
             if token.former and (is_there or share > MIN_TOKEN_SHOWN):
-                kept, token.former = token if is_there else token.former, None
-                token.place, token.face, token.state = kept.place, kept.face, kept.state
+                former, token.former = token.former, None
+                if not is_there:
+                    token.doubted_place = as_point(token.place)
+                    token.place, token.face, token.state = former.place, former.face, former.state
         detected = np.array([piece.centre for piece in seen.tokens(self._token_px)]).reshape(-1, 2)
         lying = detected[self._away(detected, self._detected) < LYING]
         self._detected = detected
@@ -205,7 +208,9 @@ class TokenTracker:
                 token, face = tokens[best], self._faces(frame, centres[best][None])[0]
                 if math.dist(token.place, place) > SKID * self._token_px:
                     token.former = token.former or replace(token)
-                token.face = self._turned_like(best, face, weights)
+                # If it is found there a second time, glare or a neighbour made it look unlike its best look.
+                is_again = math.dist(token.doubted_place, centres[best]) < NEAR * self._token_px
+                token.face = face if is_again else self._turned_like(best, face, weights)
                 token.place, in_place[best] = centres[best], True
                 return True
         return False
