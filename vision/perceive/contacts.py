@@ -1,7 +1,7 @@
 """Watches each token that a hand slows down by, on every frame, and says which hands are down on it.
 
-A watch needs the hand's track only to begin. It then keeps its own view, so it goes on when the track is lost
-under a rival's hand.
+A watch needs a track, or a glimpse of fingers, only to begin. It then keeps its own view, so it goes on
+when the track is lost under a rival's hand.
 """
 
 import cmath
@@ -15,10 +15,12 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit
 
-from vision.kinds import Array, Image, Size
+from vision.kinds import Array, Image, Point
 from vision.perceive import contact_view as view
 from vision.perceive.contact_network import ContactNetwork, Reading
+from vision.perceive.fingers import untracked_fingers
 from vision.perceive.rivalries import Race
+from vision.segmenter.network import Segmentation
 from vision.states import PADS_BEHIND_TIP, USUAL_HAND, CardState, Contact, HandState, Rivalry, TokenState
 from vision.steady import SteadyFrame
 
@@ -35,10 +37,9 @@ TOKENS_FOR_A_HAND = 2
 LATEST_CARDS = 3  # the turned one, the deck's new top, and one that was nudged
 SLOW = 1.0  # hand lengths a second
 SAME_HAND_RAD = 0.4  # between the directions of a hand and a watch
+OTHER_HAND_RAD = 0.6  # between fingers that have no track and any watch of their token
 SAME_PLACE = 0.5  # token widths between a token and a watch
 GRACE_S = 0.5  # for so long a watch outlives its hand, and a token that seems gone is still watched
-EDGE_DEPTH = 2.5  # token widths. So near the picture's edge, too little of a hand may show for a track
-EDGE_TURNS_RAD = (0.0, -0.45, 0.45)  # from straight in, at which such fingers are looked for
 
 MIN_CHANCE = 0.3  # less is not reported
 STANDING_CHANCE = 0.7  # from here on, a contact lasts until its hand moves
@@ -166,7 +167,6 @@ class ContactTracker:
         self._tips: dict[int, tuple[float, complex]] = {}  # by hand: when and where it last was
         self._found_at_s: dict[str, float] = {}  # by token
         self._bare_since_s: dict[str, float] = {}  # of the tokens that nothing covers
-        self._touched: set[str] = set()  # the tokens that a hand covered in the last frame
         self._in_play: Collection[str] = ()
         self._looked_at_s = self._read_at_s = -math.inf
 
@@ -176,8 +176,12 @@ class ContactTracker:
         hands: Sequence[HandState],
         tokens: Mapping[str, TokenState],
         cards: Sequence[CardState] = (),
+        seen: Segmentation | None = None,
     ) -> tuple[Contact, ...]:
-        """The contacts that are under way or have just ended. `frames` are the latest without a gap."""
+        """The contacts that are under way or have just ended.
+
+        `frames` are the latest without a gap, and `seen` labels the last of them.
+        """
         at_s = frames[-1].at_s
         self._in_play = _in_play(cards, tokens)
         if len(frames) == 1 or not frames[-1].is_registered:
@@ -199,10 +203,12 @@ class ContactTracker:
                 # One finger may hide too little of a token to be noticed.
                 if tokens[name].status != "visible" or hand.resting:
                     self._keep_watch(name, places[name], hand, frames, is_nearest=rank == 0)
-        for name, hand in self._hands_at_the_edge(tokens, frames[-1].size_px):
-            self._keep_watch(name, complex(*hand.tip), hand, frames, is_nearest=True)
+        on_cards = {name for card in cards[-LATEST_CARDS:] for name in card.objects}
+        for name, token in tokens.items():
+            if seen and name in on_cards and token.status == "covered":
+                for pointing in untracked_fingers(seen, hands, token.place, self._token_px):
+                    self._watch_fingers(name, token.place, pointing, frames)
         self._end_contacts_on_bare_tokens(tokens, at_s)
-        self._touched = {name for name, token in tokens.items() if token.cover == "hand"}
         self._tips = {hand.id: (at_s, complex(*hand.tip)) for hand in hands}
         if at_s >= self._read_at_s + READ_EVERY_S:
             self._read_at_s = at_s
@@ -240,19 +246,15 @@ class ContactTracker:
         near = [names[n] for n in np.argsort(away) if away[n] < NEAR_TOKEN]
         return [name for rank, name in enumerate(near) if rank < TOKENS_FOR_A_HAND or name in self._in_play]
 
-    def _hands_at_the_edge(
-        self, tokens: Mapping[str, TokenState], size_px: Size
-    ) -> Iterator[tuple[str, HandState]]:
-        """Hands that may be there: owners defend their tokens from outside the picture."""
-        for number, (name, token) in enumerate(tokens.items(), 1):
-            if token.cover != "hand" or name in self._touched or name not in self._in_play:
-                continue
-            (x, y), (width, height) = token.place, size_px
-            edges = {1: x, 1j: y, -1: width - x, -1j: height - y}  # the way in from each, and how far it is
-            inward = min(edges, key=edges.__getitem__)
-            for turn_rad in EDGE_TURNS_RAD if edges[inward] < EDGE_DEPTH * self._token_px else ():
-                axis = inward * cmath.rect(USUAL_HAND * self._token_px, turn_rad)
-                yield name, HandState(-number, token.place, (axis.real, axis.imag), (0, 0))
+    def _watch_fingers(
+        self, token: str, place: Point, pointing: complex, frames: Sequence[SteadyFrame]
+    ) -> None:
+        """Such as have no track."""
+        watches = (watch for watch in self._watches if watch.token == token)
+        if not any(_points_along(watch, pointing, OTHER_HAND_RAD) for watch in watches):
+            axis = pointing * USUAL_HAND * self._token_px
+            hand = HandState(-next(self._numbers), place, (axis.real, axis.imag), (0, 0))
+            self._keep_watch(token, complex(*place), hand, frames, is_nearest=True)
 
     def _keep_watch(
         self, token: str, place: complex, hand: HandState, frames: Sequence[SteadyFrame], is_nearest: bool
@@ -270,13 +272,10 @@ class ContactTracker:
             watch.track = hand.id
 
     def _watches_for(self, token: str, place: complex, hand: HandState) -> Iterator[_Watch]:
-        for watch in self._watches:
-            is_there = watch.contact or abs(watch.place - place) < SAME_PLACE * self._token_px
-            if (
-                watch.token == token
-                and is_there
-                and abs(np.angle(_pointing(hand) / watch.pointing)) < SAME_HAND_RAD
-            ):
+        """A track aims better than bare fingers, so it takes their watch over only once they are down."""
+        for watch in (watch for watch in self._watches if watch.token == token):
+            is_there = watch.track >= 0 and abs(watch.place - place) < SAME_PLACE * self._token_px
+            if (watch.contact or is_there) and _points_along(watch, _pointing(hand), SAME_HAND_RAD):
                 yield watch
 
     def _read(self, frames: Sequence[SteadyFrame]) -> None:
@@ -316,3 +315,7 @@ def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[
 
 def _pointing(hand: HandState) -> complex:
     return complex(*hand.axis) / math.hypot(*hand.axis)
+
+
+def _points_along(watch: _Watch, pointing: complex, within_rad: float) -> bool:
+    return abs(cmath.phase(pointing / watch.pointing)) < within_rad

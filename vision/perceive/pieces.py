@@ -70,7 +70,7 @@ class PieceTracker:
         return replace(
             state,
             tokens=tokens,
-            contacts=self._contacts.see(sight.frames, sight.hands, tokens, cards),
+            contacts=self._contacts.see(sight.frames, sight.hands, tokens, cards, sight.segmented),
             strangers=len(self._tokens.strangers),
             cards=cards,
         )
