@@ -28,9 +28,13 @@ def _was_seen(press: PressSeen) -> bool:
 
 def plainly_first(presses: Sequence[PressSeen], orders: Sequence[OrderSeen]) -> int | None:
     """The seat that won a token, if all of its presses were seen and the race was not close."""
-    if not presses or not all(map(_was_seen, presses)):
-        return None
-    beaten = {(o.first, o.second) for o in orders if o.token == presses[0].token and o.chance > PLAIN_CHANCE}
+    return called_first(presses, orders) if all(map(_was_seen, presses)) else None
+
+
+def called_first(presses: Sequence[PressSeen], orders: Sequence[OrderSeen]) -> int | None:
+    """The seat that surely beat every rival that was seen on a token."""
+    tokens = {press.token for press in presses}
+    beaten = {(o.first, o.second) for o in orders if o.token in tokens and o.chance > PLAIN_CHANCE}
     seats = {press.seat for press in presses}
     return next((seat for seat in seats if all((seat, other) in beaten for other in seats - {seat})), None)
 

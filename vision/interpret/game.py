@@ -130,7 +130,7 @@ class Interpreter:
 
     def _decide(self, state: FrameState) -> list[Observation]:
         self.touches.forget(state.at_s - TOUCHES_KEPT_S)
-        if self.round is None:
+        if self.round is None or self._outcome is None:
             self._doubts = DoubtFinder(state.at_s, self.layout.token_px, self._seat_of)
             return []
         counted, seen = self.round.counted(self.touches.touches), list[Observation]()
@@ -143,7 +143,7 @@ class Interpreter:
         if any(hand.id not in spent and self.turns.is_out(hand) for hand in state.hands):
             self._hunted_at_s = state.at_s
         is_hunting = state.at_s < self._hunted_at_s + LULL_S
-        self._moves += self.holders.see(state, self._pressers)
+        self._moves += self.holders.see(state, self._pressers | self._outcome.winners, self._outcome.fines)
         if self.phase != "racing" or not counted:
             self._moves += self._unseen_takes(state.at_s - COLLECTING_S)
         self._held |= Counter(self.holders.holders.values())

@@ -47,8 +47,10 @@ class TokenHolders:
         self._presumed: dict[str, int | None] = {}  # taken and not seen since, with whoever had each before
         self._new: dict[str, tuple[Point, float]] = {}
 
-    def see(self, state: FrameState, pressers: Mapping[str, Collection[int]]) -> list[TokenMoved]:
-        """A move is dated to when the token was last seen in its old place."""
+    def see(
+        self, state: FrameState, pressers: Mapping[str, Collection[int]], fines: Collection[str]
+    ) -> list[TokenMoved]:
+        """A move is dated to when the token was last seen in its old place. The `fines` may be paid now."""
         moves, self._now_s = [], state.at_s
         for name, token in state.tokens.items():
             self.lying.setdefault(name, token.place)  # it may only just have been found
@@ -68,6 +70,8 @@ class TokenHolders:
             if place != token.place or is_hidden(token) or token.cover == "body":
                 self._new[name] = token.place, state.at_s
             elif state.at_s > since_s + LAID_S:
+                if name in fines and name in self._presumed and name in self.holders:
+                    self.lying[name] = self._home(self.holders[name])  # it may be on its way back
                 seat = self._hand_over(name, token.place, pressers.get(name, ()))
                 self.gone_at_s.pop(name, None)
                 moves.append(TokenMoved(self._seen_at_s.get(name, since_s), name, seat, token.place))
@@ -84,8 +88,7 @@ class TokenHolders:
             seat = int(np.hypot(*(edges - self.lying[token]).T).argmin())
         self._presumed[token], self.holders[token] = self.holders.get(token), seat
         self.moved_at_s[token] = self._seen_at_s[token] = self._now_s
-        place = as_point(self._seats.edge(self._seats.clocks[seat]))
-        return TokenMoved(self.gone_at_s.pop(token), token, seat, place)
+        return TokenMoved(self.gone_at_s.pop(token), token, seat, self._home(seat))
 
     def presume_returned(self, token: str) -> TokenMoved:
         """For a player's token that left its place when fines were due, and was not seen since."""
@@ -115,6 +118,9 @@ class TokenHolders:
             for name in compress(list(self.lying), ~is_field):
                 self._hand_over(name, self.lying[name], ())
         return self.holders
+
+    def _home(self, seat: int) -> Point:
+        return as_point(self._seats.edge(self._seats.clocks[seat]))
 
     def _hand_over(self, token: str, place: Point, pressers: Collection[int]) -> int | None:
         """The seat that has the token now, or None for the middle."""

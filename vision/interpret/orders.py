@@ -1,18 +1,15 @@
-"""Who was first in a race: by the picture, and by the sound as far as that does not contradict it."""
+"""Who was first in a race, by the picture alone: a slap says when a hand landed, but not whose."""
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 from scipy.special import expit, logit
 
-from vision.interpret.presses import SURE
 from vision.interpret.timing import Timed
 from vision.interpret.touches import Touch
 from vision.landings import time_odds
 from vision.observations import OrderSeen
 
-CLEAR_ODDS = 2.2  # the picture's log odds, beyond which sound can only add to them
-SOUND_WEIGHT = 0.4  # the picture's times say whose each slap is, so sound counts no more than they do
 SETTLED_S = 0.07  # after the second landing, both hands lie still enough to see which is underneath
 SURE_TIMES_ODDS = 3.0  # with these, the times prove the order and the fingers need not
 
@@ -30,10 +27,6 @@ def orders(
             if not (one.lies_under(other) or other.lies_under(one)):
                 continue
             odds, by_times = float(logit(min(max(own.under, 0.005), 0.995))), 0.0
-        elif all(times[each].heard and each.contact.chance >= SURE for each in (one, other)):
-            with_sound = time_odds(times[one].landing, times[other].landing)
-            gain, by_times = with_sound - by_times, with_sound
-            odds += 0 if abs(odds) > CLEAR_ODDS and gain * odds < 0 else SOUND_WEIGHT * gain
         sign, (first, second) = (1, (one, other)) if odds >= 0 else (-1, (other, one))
         is_underneath = first.lies_under(second) and sign * by_times < SURE_TIMES_ODDS
         first_s, second_s = times[first].at_s, times[second].at_s

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from vision.interpret.doubts import DoubtFinder, plainly_first
+from vision.interpret.doubts import DoubtFinder, called_first, plainly_first
 from vision.interpret.holders import TokenHolders
 from vision.interpret.rounds import QUICKEST_S, Round
 from vision.interpret.turns import TURN_S, Turn
@@ -22,6 +22,18 @@ class RoundOutcome:
     holders_before: dict[str, int]  # as the card showed
     earlier: "RoundOutcome | None"  # of the round before, for late takes
 
+    @property
+    def fines(self) -> list[str]:
+        """The tokens that their holders may put back in this round."""
+        may_be_paid = self.holders_before if self.round.may_bring_fines else ()
+        return [token for token in may_be_paid if token not in self.round.objects]
+
+    @property
+    def winners(self) -> dict[str, set[int]]:
+        """Of the races that were called. A token that lies between two players is its winner's."""
+        firsts = {t: called_first(self.round.presses_on(t), self.round.orders) for t in self.round.objects}
+        return {token: {seat} for token, seat in firsts.items() if seat is not None}
+
     def unseen_takes(self, gone_before_s: float) -> Iterator[TokenMoved]:
         """For the card's tokens that left their place, and have not been seen since."""
         for token in self.round.objects:
@@ -32,10 +44,9 @@ class RoundOutcome:
     def unseen_returns(self) -> Iterator[TokenMoved]:
         """At the round's end. Nobody is blamed for an unpaid fine because the token was put out of sight."""
         paid = {seat for token, seat in self.holders_before.items() if token not in self.holders.holders}
-        for token, seat in self.holders_before.items() if self.round.may_bring_fines else ():
-            is_gone = self.round.shown_at_s < self.holders.gone_at_s.get(token, -math.inf)
-            is_own = self.holders.holders.get(token) == seat and token not in self.round.objects
-            if is_gone and is_own and seat not in paid:
+        for token in self.fines:
+            seat, gone_at_s = self.holders_before[token], self.holders.gone_at_s.get(token, -math.inf)
+            if self.round.shown_at_s < gone_at_s and self.holders.holders.get(token) == seat not in paid:
                 yield self.holders.presume_returned(token)
 
     def report(
@@ -76,7 +87,7 @@ class RoundOutcome:
             may_have_stayed = holder is not None and holder == self.holders_before.get(token)
             if presses and (may_have_stayed or self.holders.is_in_place(token)):
                 yield from self.doubts.on_outcome(token, presses, holder, at_s)
-            elif not presses and holder is not None:
+            elif not presses and holder is not None and self._has_a_free_hand(holder):
                 yield from self.doubts.on_defence(token, self.round.closed_at_s or at_s)
 
     def doubts_on_unexplained_fines(self) -> Iterator[DoubtSeen]:
@@ -85,6 +96,9 @@ class RoundOutcome:
         payers = {seat for token, seat in self.holders_before.items() if token not in self.holders.holders}
         if len(payers) > 1 and moose not in self.round.objects and not self.round.presses_on(moose):
             yield from self.doubts.raise_doubt(self.round.shown_at_s, "card_unread", moose)
+
+    def _has_a_free_hand(self, seat: int) -> bool:
+        return sum(press.seat == seat and press.in_plain_view for press in self.round.presses) < 2
 
     def _likeliest_taker(self, token: str, gone_at_s: float) -> int | None:
         """Nobody is presumed to have taken a token that they plainly lost."""
@@ -109,7 +123,8 @@ class RoundOutcome:
         """A token of the card may have gone out of sight before the card showed, and been won only then."""
         shown_at_s, laid_at_s = self.round.shown_at_s, self.holders.moved_at_s[move.token]
         was_in_play = self.earlier is not None and move.token in self.earlier.round.objects
-        is_new = move.at_s > shown_at_s - TURN_S / 4 or (laid_at_s > shown_at_s + TURN_S and not was_in_play)
+        is_in_play = not was_in_play or any(p.seat == move.seat for p in self.round.presses_on(move.token))
+        is_new = move.at_s > shown_at_s - TURN_S / 4 or (laid_at_s > shown_at_s + TURN_S and is_in_play)
         return move.token in self.round.objects and is_new
 
     def _card_move(self, move: TokenMoved) -> Iterator[Observation]:

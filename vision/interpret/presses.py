@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from vision.interpret.seats import Owner
-from vision.interpret.touches import SAME_WAY, Touch
+from vision.interpret.touches import SAME_WAY, TOKENS_SETTLE_S, Touch
 from vision.landings import Landing
 
 SlapOdds = Callable[[Landing], float]  # see `LandingTimer.slap_odds`
@@ -18,14 +18,14 @@ LIKELY = 0.5  # a contact's chance, to count on a token that the card shows
 PROBABLE = 0.7  # to count beside a sure rival, whose hand may have misled the network
 SURE = 0.92  # to count though its landing was hidden
 GIVEN_UP_ODDS = 8.0  # to count though the hand soon gave the token up
-WRONG_TOKEN_ODDS = 25.0  # to count on any other token, where it would use up a hand or bring a fine
+WRONG_TOKEN_ODDS = 40.0  # to count on any other token, where it would use up a hand or bring a fine
 USUAL_SIGMA_S = 0.02  # a sharper landing is likelier to be a press
-BRIEF_ODDS = 0.4  # a brief stay's odds are multiplied by this
+LONG_STAY = 1.5  # times `PAUSE_S`: a longer one says no more
 ON_TOKEN = 0.3  # token widths by which pressing fingers usually miss its centre
 IN_FULL_VIEW = 0.9  # of a hand shows
 SURE_SIGMA_S = 0.07  # a hand that only drifts to a halt has no such sharp landing
 BRIEFEST_S = 0.15  # less is a brush
-NEARLY_SAME_WAY = 0.45  # the cosine between two directions
+NEARLY_SAME_WAY = 0.2  # the cosine between two directions from which one hand may seem to press
 HELD_S = 0.35  # a hand that stays so long meant to
 PAUSE_S = 0.9  # a hunting hand seldom pauses for longer
 GRIP_S = 0.55  # from taking hold of a token until leaving with it
@@ -51,6 +51,10 @@ def _was_brief(touch: Touch) -> bool:
     return touch.contact.is_over and touch.to_s - touch.from_s < PAUSE_S and not touch.took_token
 
 
+def _gave_up(touch: Touch) -> bool:
+    return _was_brief(touch) and touch.left_token
+
+
 def presses_among(
     touches: Sequence[Touch],
     objects: Collection[str],
@@ -74,8 +78,8 @@ def presses_among(
             counted += wave
             continue
         # A later wave is still play only if it goes for something that nobody has had.
-        had = {touch.token for touch in counted if touch.contact.chance >= SURE or touch.took_token} - {moose}
-        wave = [t for t in wave if t.token not in had and not (_was_brief(t) and t.left_token)]
+        had = {t.token for t in counted if t.took_token or (is_sure(t) and not _gave_up(t))} - {moose}
+        wave = [touch for touch in wave if touch.token not in had and not _gave_up(touch)]
         is_open = all(touch.took_token for touch in counted)
         if any(touch.token in objects or (touch.token == moose and is_open) for touch in wave):
             counted += wave
@@ -95,7 +99,7 @@ def _press_odds(touch: Touch, slap_odds: SlapOdds) -> float:
     contact, sound = touch.contact, slap_odds(touch.landing)
     odds = sound * contact.chance / max(1 - contact.chance, 1e-3)
     odds *= float(np.clip((USUAL_SIGMA_S / max(contact.sigma_s, 1e-4)) ** 1.5, 0.5, 4))
-    return odds * BRIEF_ODDS if _was_brief(touch) else odds
+    return odds * min((touch.to_s - touch.from_s) / PAUSE_S, LONG_STAY) ** 2
 
 
 def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_odds: SlapOdds) -> bool:
@@ -121,7 +125,7 @@ def _is_press(touch: Touch, touches: Sequence[Touch], min_chance: float, slap_od
         return contact.chance >= SURE or (contact.chance > PROBABLE and is_shown and _was_held(touch))
     if touch.to_s - touch.from_s < BRIEFEST_S:
         return False
-    if not contact.is_tracked and contact.chance < SURE:
+    if not contact.is_tracked and not (contact.chance >= SURE and (touch.was_seen or touch.took_token)):
         return False
     is_plain = touch.was_seen and contact.chance >= SURE
     is_given_up = _was_brief(touch) or (contact.is_over and not touch.took_token and not is_plain)
@@ -179,12 +183,18 @@ def _waves(touches: Sequence[Touch]) -> list[list[Touch]]:
     waves: list[list[Touch]] = []
     for touch in touches:
         down = waves[-1] if waves else []
-        is_held = any(not each.contact.is_over or each.to_s > touch.from_s for each in down)
+        is_held = any(_is_still_down(each, touch) for each in down)
         if is_held and not _was_released(down, touch.from_s):
             down.append(touch)
         else:
             waves.append([touch])
     return waves
+
+
+def _is_still_down(touch: Touch, later: Touch) -> bool:
+    """A contact can be lost from sight, but fingers that had left would have uncovered their token."""
+    is_covered = touch.token == later.token and later.free_s < touch.from_s + TOKENS_SETTLE_S
+    return is_covered or not touch.contact.is_over or touch.to_s > later.from_s
 
 
 def _was_released(down: Sequence[Touch], at_s: float) -> bool:
@@ -215,7 +225,7 @@ def two_for_each_player(
     firsts: dict[tuple[int, str], Touch] = {}
     for touch, owner in owners.items():
         earlier = firsts.setdefault((owner.seat, touch.token), touch)
-        if touch.was_seen and earlier.contact.chance < min(SURE, touch.contact.chance):
+        if touch.was_seen and not is_sure(earlier) and earlier.contact.chance < touch.contact.chance:
             firsts[owner.seat, touch.token] = touch  # the earlier one was a hover
     for touch in sorted(firsts.values(), key=lambda t: (t.token not in objects, -t.contact.chance)):
         own = [each for each, owner in kept.items() if owner.seat == owners[touch].seat]

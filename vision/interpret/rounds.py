@@ -81,18 +81,20 @@ class Round:
 
     def report(self, touches: Sequence[Touch], at_s: float) -> RoundSeen | None:
         """The presses that were not reported yet. None if the round was reported, and nothing is new."""
-        counted, seats, timer = self.counted(touches), self.context.seats, self.context.timer
-        fresh = [touch for touch in counted if touch not in self.decided]
+        seats, timer = self.context.seats, self.context.timer
+        # Those that count without the sound tell how late it comes, and it may then bear others out.
+        plain = [touch for touch in self.counted(touches) if touch not in self.decided]
+        timer.learn([touch.landing for touch in plain if not touch.is_untimed])
+        fresh = [touch for touch in self.counted(touches) if touch not in self.decided]
         counted = sorted((*self.reported, *fresh), key=lambda touch: touch.from_s)
         seats.admit(reaches := [touch.reach for touch in counted])
         owners = dict(zip(counted, seats.owners(reaches), strict=True)) | self.reported
         owners = two_for_each_player(owners, self.reported, self.objects)
         new, is_again = [touch for touch in fresh if touch in owners], self.closed_at_s is not None
         self.reported |= {touch: owners[touch] for touch in new}
-        self.decided |= set(fresh)
+        self.decided |= {*plain, *fresh}
         if is_again and not new:
             return None
-        timer.learn([touch.landing for touch in new if not touch.is_untimed])
         times = dict(zip(owners, timer.times([touch.landing for touch in owners]), strict=True))
         presses = sorted((self._press(touch, times[touch], touches) for touch in new), key=lambda p: p.at_s)
         pairs = orders({touch: owner.seat for touch, owner in owners.items()}, times)

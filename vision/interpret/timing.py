@@ -63,14 +63,14 @@ class LandingTimer:
     def __init__(self) -> None:
         self._belief = _prior()  # by silent share, drift and offset
         self._at_s: float | None = None  # the moment that the belief is about
+        # How much later the sound was than the picture at the last presses. None while that is unclear.
+        self.offset: Landing | None = None
         self._slaps_s: deque[float] = deque(maxlen=SLAPS_KEPT)
 
     def hear(self, slaps_s: Sequence[float]) -> None:
         self._slaps_s.extend(slaps_s)
 
-    @property
-    def offset(self) -> Landing | None:
-        """How much later the sound was than the picture at the last presses. None while that is unclear."""
+    def _clear_offset(self) -> Landing | None:
         belief = self._belief[:-1].sum(axis=(0, 1))
         near = np.abs(OFFSETS_S - OFFSETS_S[belief.argmax()]) < OFFSET_WITHIN_S
         if belief[near].sum() < MIN_OFFSET_SHARE:
@@ -97,6 +97,7 @@ class LandingTimer:
         # Within one batch the sound drifts too, but by little beside the picture's error.
         belief *= _fit_of_offsets(landings, slaps_s, clutter_hz)[:, None, :]
         self._belief, self._at_s = belief / belief.sum(), at_s
+        self.offset = self._clear_offset()
 
     def times(self, landings: Sequence[Landing]) -> list[Timed]:
         """Give all the presses of a round together, because they compete for its slaps."""

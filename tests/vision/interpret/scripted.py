@@ -61,7 +61,7 @@ class Stay:
 
 class Table:
     def __init__(self, clocks=(6, 12), layout=LAYOUT):
-        self.seats, self.layout = Seats(clocks), layout
+        self.seats, self.layout, self.slaps_s = Seats(clocks), layout, ()
         self._stays, self._cards, self._moves, self._covers, self._gaps = [], [], [], [], []
         self._hidden_from_s, self._lost_hands, self._deals = {}, [], 0
 
@@ -88,9 +88,9 @@ class Table:
         self._stays.append(Stay((seat, hand), PLACES[token], from_s, to_s, chance=0))
         return self
 
-    def carry(self, token, from_s, to):
-        """It is out of sight for half a second, and then lies there."""
-        self._moves.append((token, from_s, tuple(map(float, to))))
+    def carry(self, token, from_s, to, for_s=0.5):
+        """It is out of sight for a while, and then lies there."""
+        self._moves.append((token, from_s, for_s, tuple(map(float, to))))
         return self
 
     def lean_over(self, token, from_s, to_s):
@@ -118,7 +118,11 @@ class Table:
                 cards = tuple(card for card in self._cards if card.since_s + 0.2 <= at_s)[-4:]
                 tokens = {name: self._token(name, at_s) for name in self.layout.tokens}
                 contacts = tuple(self._contacts(at_s))
-                yield FrameState(at_s, tuple(self._hands(at_s)), tokens, contacts, cards=cards, view=view)
+                hands, slaps_s = (
+                    tuple(self._hands(at_s)),
+                    tuple(s for s in self.slaps_s if last_s < s <= at_s),
+                )
+                yield FrameState(at_s, hands, tokens, contacts, cards=cards, view=view, slaps_s=slaps_s)
                 last_s = at_s
 
     def watch(self, until_s):
@@ -167,8 +171,8 @@ class Table:
         place = self.layout.tokens[name]
         if at_s >= self._hidden_from_s.get(name, math.inf):
             return TokenState("not_found", place)
-        for token, from_s, to in self._moves:
-            if token == name and from_s < at_s <= from_s + 0.5:
+        for token, from_s, for_s, to in self._moves:
+            if token == name and from_s < at_s <= from_s + for_s:
                 return TokenState("not_found", place)
             place = to if token == name and at_s > from_s else place
         if any(token == name and from_s < at_s < to_s for token, from_s, to_s in self._covers):

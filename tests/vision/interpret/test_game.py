@@ -446,3 +446,60 @@ def test_a_race_for_the_token_that_was_just_won_proves_a_round():
 def test_two_long_presses_far_apart_both_count_though_one_track_has_jumped_between_their_hands():
     table = dealt("key", "fish").press(ANN, "left", "key", 2.0, 4.0).press(ANN, "left", "fish", 2.3, 4.0)
     assert pressed(table.watch(6)) == [(ANN, "key"), (ANN, "fish")]
+
+
+@pytest.mark.parametrize(("tokens", "raised"), [(["bell"], 1), (["bell", "owl"], 0)])
+def test_an_owner_whose_hands_are_both_elsewhere_has_not_defended_a_hidden_token(tokens, raised):
+    table = won_three().turn(6.0, "fir", "bell", "owl", by=BOB).lean_over("fir", 6.2, 99)
+    for hand, token in zip(("left", "right"), tokens, strict=False):
+        table.press(BOB, hand, token, 7.5, 8.5)
+    assert doubts(table.watch(11)) == [("hidden", "fir")] * raised
+
+
+@pytest.mark.parametrize(("card", "holder"), [(("moose", "bell"), None), (("owl", "bell"), ANN)])
+def test_a_won_token_that_first_shows_by_the_middle_after_the_moose_is_a_fine(card, holder):
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).carry("key", 3.0, (560, 500), for_s=7)
+    seen = table.turn(6.0, *card, by=BOB).press(BOB, "left", card[0], 7.0, 8.0).watch(12)
+    assert [move.seat for move in of_kind(TokenMoved, seen)] == [ANN, holder]
+
+
+@pytest.mark.parametrize(("first", "second"), [(ANN, 2), (2, ANN)])
+def test_a_token_that_is_laid_between_two_rivals_is_the_winners(first, second):
+    table = Table((5.5, 12, 3.5)).turn(1.0, "key", "car", by=BOB)
+    table.press(first, "right" if first == ANN else "left", "key", 2.0, 3.2)
+    table.press(second, "right" if second == ANN else "left", "key", 2.2, 3.2)
+    assert [move.seat for move in of_kind(TokenMoved, table.carry("key", 3.2, (1060, 660)).watch(6))] == [
+        first
+    ]
+
+
+def test_a_token_that_is_stolen_straight_after_it_was_won_is_taken_in_the_new_round():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).carry("key", 3.0, HOMES[ANN]).lean_over("key", 5.2, 7)
+    table.turn(6.0, "key", "bell", by=BOB).press(BOB, "left", HOMES[ANN], 7.0, 8.0).carry(
+        "key", 8.0, HOMES[BOB]
+    )
+    steal = of_kind(TokenMoved, table.watch(11))[-1]
+    assert steal.seat == BOB and steal.at_s > 6.0
+
+
+def test_a_rival_counts_though_the_first_hand_was_lost_from_sight_on_the_token():
+    table = dealt().press(ANN, "left", "key", 2.0, 3.0).lean_over("key", 2.9, 3.4)
+    assert pressed(table.press(BOB, "left", "key", 3.3, 4.5).watch(6)) == [(ANN, "key"), (BOB, "key")]
+
+
+@pytest.mark.parametrize(("stays_s", "counts"), [(0.4, False), (1.3, True)])
+def test_a_longer_stay_on_a_wrong_token_is_likelier_to_be_a_press(stays_s, counts):
+    table = dealt().press(ANN, "left", "bell", 2.0, 2.0 + stays_s, chance=0.95)
+    assert pressed(table.watch(6)) == [(ANN, "bell")] * counts
+
+
+def test_slaps_narrow_the_times_of_a_race_but_do_not_say_who_was_first():
+    def raced(slaps_s):
+        table = dealt().press(ANN, "right", "car", 1.7, 3.2).press(BOB, "right", "fir", 1.81, 3.2)
+        table.press(ANN, "left", "key", 2.0, 3.2).press(BOB, "left", "key", 2.04, 3.2, sigma_s=0.06)
+        table.slaps_s = slaps_s
+        return of_kind(RoundSeen, table.watch(5))[0]
+
+    silent, heard = raced(()), raced((1.7, 1.81, 2.0, 2.053))
+    assert heard.presses[-1].heard and heard.presses[-1].margin_s < silent.presses[-1].margin_s
+    assert heard.orders[0].chance == silent.orders[0].chance < 0.9

@@ -47,6 +47,6 @@ def test_in_front_of_whom_a_token_lies(place, pressers, holder):
     (move,) = (
         move
         for at_s in (0, 0.5, 1)
-        for move in holders.see(FrameState(at_s, tokens=tokens), {"moose": pressers})
+        for move in holders.see(FrameState(at_s, tokens=tokens), {"moose": pressers}, ())
     )
     assert move.seat == holder
