@@ -81,8 +81,11 @@ class DoubtFinder:
         if any(press.at_s - press.margin_s <= first_s for press in own):
             return
         is_seen = bool(own) and all(map(_was_seen, presses))
+        # A token that went to someone else, and never lay free again, had unseen fingers on it.
+        is_unexplained = not own and self._blind_before(token, math.inf)[0] < first_s + ARRIVING_S
         if not is_seen and (
             kind
+            or is_unexplained
             or not all(_was_seen(press) for press in presses if press.at_s <= first_s)
             or not all(map(_was_seen, own))
             or from_s < first_s - ARRIVING_S

@@ -503,3 +503,9 @@ def test_slaps_narrow_the_times_of_a_race_but_do_not_say_who_was_first():
     silent, heard = raced(()), raced((1.7, 1.81, 2.0, 2.053))
     assert heard.presses[-1].heard and heard.presses[-1].margin_s < silent.presses[-1].margin_s
     assert heard.orders[0].chance == silent.orders[0].chance < 0.9
+
+
+@pytest.mark.parametrize(("taken_s", "raised"), [(3.2, 1), (3.8, 0)])
+def test_a_take_without_a_press_is_a_doubt_unless_the_token_lay_free_before_it(taken_s, raised):
+    table = dealt().press(ANN, "left", "key", 2.0, 3.2).carry("key", taken_s, HOMES[BOB])
+    assert doubts(table.watch(7)) == [("hidden", "key")] * raised
