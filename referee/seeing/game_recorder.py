@@ -210,12 +210,12 @@ class GameRecorder:
                 lines = []
         if lines:
             lines = [*self._newcomers(writer.record), *lines]
-            # One write, so that no page shows a wrong take without the doubt that explains it.
             lines += inferred_doubts(extended(writer.record, *lines))
             # A take that shows only after the next card may seem to have won the game before that card.
             if isinstance(seen, TokenMoved) and not _has_notice(writer.record, "play_after_end"):
                 record = extended(writer.record, *lines)
                 lines += withdraw_win(record, _lying(record), last_time_s(record), rounds_ago=1)
+            # One write, so that no page shows a wrong take without the doubt that explains it.
             writer.append(*lines)
         if isinstance(seen, HoldingsSeen | RoundSeen):
             self.was_away = False

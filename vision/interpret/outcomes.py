@@ -46,7 +46,8 @@ class RoundOutcome:
         paid = {seat for token, seat in self.holders_before.items() if token not in self.holders.holders}
         for token in self.fines:
             seat, gone_at_s = self.holders_before[token], self.holders.gone_at_s.get(token, -math.inf)
-            if self.round.shown_at_s < gone_at_s and self.holders.holders.get(token) == seat not in paid:
+            is_own = self.holders.holders.get(token) == seat
+            if self.round.shown_at_s < gone_at_s and is_own and seat not in paid:
                 yield self.holders.presume_returned(token)
 
     def report(

@@ -70,7 +70,7 @@ class LandingTimer:
     def hear(self, slaps_s: Sequence[float]) -> None:
         self._slaps_s.extend(slaps_s)
 
-    def _clear_offset(self) -> Landing | None:
+    def _likeliest_offset(self) -> Landing | None:
         belief = self._belief[:-1].sum(axis=(0, 1))
         near = np.abs(OFFSETS_S - OFFSETS_S[belief.argmax()]) < OFFSET_WITHIN_S
         if belief[near].sum() < MIN_OFFSET_SHARE:
@@ -97,7 +97,7 @@ class LandingTimer:
         # Within one batch the sound drifts too, but by little beside the picture's error.
         belief *= _fit_of_offsets(landings, slaps_s, clutter_hz)[:, None, :]
         self._belief, self._at_s = belief / belief.sum(), at_s
-        self.offset = self._clear_offset()
+        self.offset = self._likeliest_offset()
 
     def times(self, landings: Sequence[Landing]) -> list[Timed]:
         """Give all the presses of a round together, because they compete for its slaps."""

@@ -207,7 +207,7 @@ class ContactTracker:
         for name, token in tokens.items():
             if seen and name in on_cards and token.status == "covered":
                 for pointing in untracked_fingers(seen, hands, token.place, self._token_px):
-                    self._watch_fingers(name, token.place, pointing, frames)
+                    self._watch_untracked(name, token.place, pointing, frames)
         self._end_contacts_on_bare_tokens(tokens, at_s)
         self._tips = {hand.id: (at_s, complex(*hand.tip)) for hand in hands}
         if at_s >= self._read_at_s + READ_EVERY_S:
@@ -246,10 +246,10 @@ class ContactTracker:
         near = [names[n] for n in np.argsort(away) if away[n] < NEAR_TOKEN]
         return [name for rank, name in enumerate(near) if rank < TOKENS_FOR_A_HAND or name in self._in_play]
 
-    def _watch_fingers(
+    def _watch_untracked(
         self, token: str, place: Point, pointing: complex, frames: Sequence[SteadyFrame]
     ) -> None:
-        """Such as have no track."""
+        """Begins a watch for fingers that have no track, unless one already looks from their side."""
         watches = (watch for watch in self._watches if watch.token == token)
         if not any(_points_along(watch, pointing, OTHER_HAND_RAD) for watch in watches):
             axis = pointing * USUAL_HAND * self._token_px
