@@ -33,7 +33,8 @@ def other_side(side: Side) -> Side:
 
 
 def as_point(values: Array, digits: int = 1) -> Point:
-    return round(float(values[0]), digits), round(float(values[1]), digits)
+    x, y = values.tolist()
+    return round(float(x), digits), round(float(y), digits)
 
 
 def box_around(centre: Array, reach_px: float) -> Box:

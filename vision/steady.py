@@ -3,6 +3,7 @@
 *Table coordinates* are the pixels of one full-size reference frame. All later steps work in them.
 """
 
+import math
 from copy import copy
 from functools import cached_property
 
@@ -34,6 +35,7 @@ PROBE_PX = 12  # the side of the patches that tell whether the camera has moved 
 UNMOVED_PX = 0.1  # by which most of them may seem to have
 MIN_PROBE_CONTRAST = 0.7  # of what a patch had; with less, something else shows there
 NEGLIGIBLE_PX = 0.04  # a smaller move is the estimate's own noise
+_HALVING = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
 
 
 class SteadyFrame:
@@ -44,7 +46,7 @@ class SteadyFrame:
         self.work_px = work_size(frame.size_px)
         self.full_per_work = self.size_px[0] / self.work_px[0]
         self._to_work = scaling(1 / self.full_per_work)
-        self.table_to_picture: Array = np.eye(3)
+        self.table_to_picture = np.eye(3)
         self.is_registered = True  # otherwise the table was not found, and the last transform stands in
         self.work = frame.bgr(self.work_px)
         self.is_new_reference = False  # table coordinates are this frame's pixels from here on
@@ -66,11 +68,19 @@ class SteadyFrame:
     def texture(self) -> Image:
         """The work picture in grey, divided by its local brightness: exposure and shadows drop out."""
         grey = cv2.add(self.grey, DARK_LEVELS)
-        return cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0.7), cv2.blur(grey, (SHADING_PX,) * 2), scale=128)
+        shading = cv2.blur(
+            resized(grey, (self.work_px[0] // 2, self.work_px[1] // 2)), (SHADING_PX // 2,) * 2
+        )
+        return cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0), cv2.resize(shading, self.work_px), scale=128)
 
     @property
-    def table_to_work(self) -> Array:
-        return np.asarray(self._to_work @ self.table_to_picture)
+    def table_to_picture(self) -> Array:
+        return self._table_to_picture
+
+    @table_to_picture.setter
+    def table_to_picture(self, transform: Array) -> None:
+        self._table_to_picture = transform
+        self.table_to_work: Array = self._to_work @ transform
 
     @property
     def shift_px(self) -> float:
@@ -101,10 +111,10 @@ class SteadyFrame:
     def view(self, size_px: Size) -> Image:
         """The whole table at any size."""
         source = self._frame.bgr(self.size_px) if size_px[0] > self.work_px[0] else self.work
-        if source.shape[1] > size_px[0]:
-            source = resized(source, size_px)
-        scale = scaling(size_px[0] / self.size_px[0])
-        return _warped(source, scale @ self.table_to_picture @ np.linalg.inv(scale), size_px)
+        while source.shape[1] >= 2 * size_px[0]:  # or the warp would skip pixels
+            source = resized(source, (source.shape[1] // 2, source.shape[0] // 2))
+        to_source = scaling(*np.divide(source.shape[1::-1], self.size_px)) @ self.table_to_picture
+        return warped(source, to_source @ scaling(*np.divide(self.size_px, size_px)), size_px)
 
     def crop(self, box: Box, full_size: bool = True) -> Image:
         """Part of the table, at the scale of the full picture or of the work picture."""
@@ -113,7 +123,7 @@ class SteadyFrame:
         size_px = round((right - left) / step), round((bottom - top) / step)
         to_table = np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]) @ scaling(step)
         if not (full_size and self.has_full_size):
-            return _warped(self.work, self.table_to_work @ to_table, size_px)
+            return warped(self.work, self.table_to_work @ to_table, size_px)
         # Only what the crop needs is converted to BGR.
         to_picture = self.table_to_picture @ to_table
         corners = transformed(np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * size_px, to_picture)
@@ -121,19 +131,19 @@ class SteadyFrame:
         x, y = np.clip(corners.min(axis=0) - 1, 0, last).astype(int).tolist()
         to_x, to_y = (np.clip(corners.max(axis=0) + 2, 0, last).astype(int) + 1).tolist()
         to_part = np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]]) @ to_picture
-        return _warped(self._frame.part((x, y, to_x, to_y)), to_part, size_px)
+        return warped(self._frame.part((x, y, to_x, to_y)), to_part, size_px)
 
     def patch(self, to_table: Array, size_px: Size) -> Image:
         """A small part of the work picture at any angle. `to_table` takes its pixels to the table's."""
         to_work = self.table_to_work @ to_table
-        if np.hypot(*to_work[0, :2]) < MAX_UNFILTERED_SHRINK:
-            return _warped(self.work, to_work, size_px)
-        doubled = _warped(self.work, to_work @ scaling(0.5), (2 * size_px[0], 2 * size_px[1]))
+        if math.hypot(*to_work[0, :2].tolist()) < MAX_UNFILTERED_SHRINK:
+            return warped(self.work, to_work, size_px)
+        doubled = warped(self.work, to_work @ _HALVING, (2 * size_px[0], 2 * size_px[1]))
         return cv2.resize(doubled, size_px, interpolation=cv2.INTER_AREA)
 
     def sample(self, places: Array, blur_px: float = 0.0) -> Image:
         """The work picture's colours at places on the table, shaped (rows, columns, 2)."""
-        to_work = scaling(0.5) @ self.table_to_work if self._is_faded else self.table_to_work
+        to_work = _HALVING @ self.table_to_work if self._is_faded else self.table_to_work
         points = transformed(places, to_work).astype(np.float32)
         if blur_px and blur_px not in self._blurred:
             self._blurred[blur_px] = cv2.GaussianBlur(self.work, (5, 5), blur_px / self.full_per_work)
@@ -223,7 +233,7 @@ class Stabiliser:
             return True
         if np.abs(transformed(self._features, move) - before).max() < FEATURE_PATCH_PX / 4:
             return True  # it says that the camera has stayed
-        moved_back = _warped(frame.texture, move, key.work_px)
+        moved_back = warped(frame.texture, move, key.work_px)
         found = follow_points(key.texture, moved_back, self._features, self._features)
         return bool(_agreed_move(self._features, *found)[1].any())
 
@@ -244,22 +254,21 @@ class _Probes:
     """Tells, in a fraction of the time that following takes, that the camera has stayed where it was."""
 
     def __init__(self, frame: SteadyFrame, places: Array) -> None:
-        self._places = places
-        patches = self._patches(frame)
+        corners = _corners(places, PROBE_PX, frame.work_px)
+        pixels = corners[:, None] + np.mgrid[:PROBE_PX, :PROBE_PX][::-1].reshape(2, -1).T
+        self._greens = 3 * (pixels @ (1, frame.work_px[0])) + 1  # by patch: their indices in a picture
+        patches = frame.work.take(self._greens).reshape(-1, PROBE_PX, PROBE_PX).astype(np.float32)
+        patches -= patches.mean(axis=(1, 2), keepdims=True)
         # A patch in a later frame is fitted as this one, shifted a little and in other light.
         parts = np.stack([*np.gradient(patches, axis=(1, 2)), patches, np.ones_like(patches)], axis=1)
         parts = parts.reshape(len(places), 4, -1)
-        self._fit = np.linalg.solve(parts @ parts.swapaxes(1, 2) + np.eye(4), parts)[:, :3]
+        fit = np.linalg.solve(parts @ parts.swapaxes(1, 2) + np.eye(4), parts)[:, :3]
+        self._fit = (fit - fit.mean(axis=2, keepdims=True)).astype(np.float32)
 
     def are_unmoved(self, frame: SteadyFrame) -> bool:
-        down, right, contrast = (self._fit @ self._patches(frame).reshape(len(self._places), -1, 1)).T[0]
+        down, right, contrast = (self._fit @ frame.work.take(self._greens)[..., None]).T[0]
         unmoved = (contrast > MIN_PROBE_CONTRAST) & (np.hypot(down, right) < UNMOVED_PX * contrast)
-        return bool(unmoved.sum() >= max(MIN_FEATURES, RENEW_BELOW * len(unmoved)))
-
-    def _patches(self, frame: SteadyFrame) -> Array:
-        green, _ = strip_of(frame.work[..., 1], self._places, PROBE_PX)
-        patches = green.reshape(-1, PROBE_PX, PROBE_PX).astype(np.float32)
-        return np.asarray(patches - patches.mean(axis=(1, 2), keepdims=True))
+        return bool(np.count_nonzero(unmoved) >= max(MIN_FEATURES, RENEW_BELOW * len(unmoved)))
 
 
 class _FeaturePatches:
@@ -276,12 +285,17 @@ class _FeaturePatches:
         return (found + offsets).astype(np.float32), is_found
 
 
-def strip_of(grey: Image, places: Array, side_px: int) -> tuple[Image, Array]:
+def strip_of(picture: Image, places: Array, side_px: int) -> tuple[Image, Array]:
     """Squares round the places, one below another, and what takes a point in each back to the picture."""
-    patches = np.lib.stride_tricks.sliding_window_view(grey, (side_px, side_px))
-    corners = np.clip(places.round().astype(int) - side_px // 2, 0, np.subtract(patches.shape[1::-1], 1))
+    corners = _corners(places, side_px, (picture.shape[1], picture.shape[0]))
+    squares = [picture[y : y + side_px, x : x + side_px] for x, y in corners.tolist()]
     in_strip = np.arange(len(places))[:, None] * (0, side_px)
-    return patches[corners[:, 1], corners[:, 0]].reshape(-1, side_px), corners - in_strip
+    return np.concatenate(squares or [picture[:0, :side_px]]), corners - in_strip
+
+
+def _corners(places: Array, side_px: int, size_px: Size) -> Array:
+    """The top left ones of squares round the places, within a picture of that size."""
+    return np.asarray(np.clip(places.round().astype(int) - side_px // 2, 0, np.subtract(size_px, side_px)))
 
 
 def _agreed_move(before: Array, now: Array, is_found: Array) -> tuple[Array, Array]:
@@ -356,13 +370,14 @@ def work_size(size_px: Size) -> Size:
     return width, height
 
 
-def scaling(by: float) -> Array:
+def scaling(by: float, down_by: float | None = None) -> Array:
     """Between two sizes of one picture. Pixels' centres, not their corners, have whole coordinates."""
-    return np.array([[by, 0, (by - 1) / 2], [0, by, (by - 1) / 2], [0, 0, 1]])
+    down_by = down_by or by
+    return np.array([[by, 0, (by - 1) / 2], [0, down_by, (down_by - 1) / 2], [0, 0, 1]])
 
 
-def _warped(source: Image, to_source: Array, size_px: Size) -> Image:
+def warped(source: Image, to_source: Array, size_px: Size) -> Image:
     flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-    if np.abs(to_source[2] - (0, 0, 1)).max() < 1e-9:
+    if math.dist(to_source[2].tolist(), (0, 0, 1)) < 1e-9:
         return cv2.warpAffine(source, to_source[:2], size_px, flags=flags, borderMode=border)
     return cv2.warpPerspective(source, to_source, size_px, flags=flags, borderMode=border)

@@ -1,7 +1,6 @@
-"""Trains the contact network from nothing. Run it again to resume. It needs PyTorch and ONNX."""
+"""Trains the contact network from nothing. Run it again to resume. It needs PyTorch and pnnx."""
 
 import argparse
-import copy
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,6 +18,7 @@ from models.contacts.piles import Pile, close_example
 from models.contacts.ranges import TRAINING
 from models.contacts.scenes import Scene
 from models.contacts.store import PILES, SCENES
+from models.export import export
 from models.muon import Muon
 from vision.perceive import contact_view as view
 
@@ -68,11 +68,6 @@ def close_batch(piles: Sequence[Pile], step: int) -> Batch:
     return views.contiguous(memory_format=torch.channels_last), *answers
 
 
-def export(part: nn.Module, path: Path, **shapes: tuple[int, ...]) -> None:
-    inputs = tuple(torch.zeros(1, *shape) for shape in shapes.values())
-    torch.onnx.export(copy.deepcopy(part).eval(), inputs, path, input_names=list(shapes), dynamo=False)
-
-
 def fitted(network: nn.Module, batch_at: Callable[[int], Batch], steps: int, checkpoint: Path) -> nn.Module:
     network = network.to(memory_format=torch.channels_last)
     optimiser, done = Muon(network), 0
@@ -102,14 +97,14 @@ def train_windows(work: Path, out: Path) -> None:
     batch_at = partial(random_batch, SCENES.load(work, TRAINING, SCENE_COUNT))
     network = fitted(Network(), batch_at, STEPS, work / "windows.pt")
     crop = (3, *view.VIEW_SIZE_PX[::-1])
-    export(network.encoder, out / "contact_encoder.onnx", now=crop, before=crop)
-    export(network.reader, out / "contact_reader.onnx", window=(FEATURES + 2, 1, view.WINDOW_FRAMES))
+    export(network.encoder, out / "contact_encoder", crop, crop)
+    export(network.reader, out / "contact_reader", (FEATURES + 2, 1, view.WINDOW_FRAMES))
 
 
 def train_close_reader(work: Path, out: Path) -> None:
     batch_at = partial(close_batch, PILES.load(work, TRAINING, PILE_COUNT))
     network = fitted(CloseReader(), batch_at, CLOSE_STEPS, work / "close.pt")
-    export(network, out / "contact_close_reader.onnx", view=(4, *view.CLOSE_SIZE_PX[::-1]))
+    export(network, out / "contact_close_reader", (4, *view.CLOSE_SIZE_PX[::-1]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A small U-Net of plain convolutions, which OpenCV runs quickly on any processor."""
+"""A small U-Net of plain convolutions, which runs quickly on any processor."""
 
 import torch
 from torch import Tensor, nn

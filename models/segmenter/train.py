@@ -1,7 +1,6 @@
-"""Trains the segmenter. This needs PyTorch and ONNX; the product does not."""
+"""Trains the segmenter. This needs PyTorch and pnnx; the product does not."""
 
 import argparse
-import copy
 from collections import defaultdict, deque
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from models.export import export
 from models.muon import Muon
 from models.segmenter.network import Network, losses
 from models.segmenter.scenes import SCENE_PX, Stock, TrainingScene, random_scene
@@ -19,7 +19,7 @@ from vision.segmenter import channels
 BATCH, NEW_SCENES, KEPT_SCENES = 16, 4, 12_000  # new scenes are painted at each step, and reused later
 STOCK, GROW_EVERY, SAVE_EVERY = 120, 16, 500
 VECTORS = (channels.TO_TIP, channels.HAND_AXIS, channels.FOREARM, channels.TO_CENTRE)
-SHIPPED_SEGMENTER = Path(__file__).parents[2] / "vision" / "segmenter" / "segmenter.onnx"
+SHIPPED_SEGMENTER = Path(__file__).parents[2] / "vision" / "segmenter" / "segmenter"
 
 
 def varied(rng: Generator, scene: TrainingScene) -> tuple[Tensor, Tensor]:
@@ -38,19 +38,6 @@ def varied(rng: Generator, scene: TrainingScene) -> tuple[Tensor, Tensor]:
     lit = cv2.LUT(np.ascontiguousarray(image), (2 * np.clip(levels, 0, 1) - 1).astype(np.float32)[:, None])
     grey = lit.mean(axis=2, keepdims=True)
     return torch.from_numpy(grey + (lit - grey) * rng.uniform(0.5, 1.25)), torch.from_numpy(answer.copy())
-
-
-def export(network: Network, path: Path) -> None:
-    sizes = {2: "height", 3: "width"}
-    torch.onnx.export(
-        copy.deepcopy(network).eval(),
-        (torch.zeros(1, 3, SCENE_PX, SCENE_PX),),
-        path,
-        input_names=["image"],
-        output_names=["cells"],
-        dynamic_axes={"image": sizes, "cells": sizes},
-        dynamo=False,
-    )
 
 
 def train(steps: int, seed: int, out: Path, start: Path | None, highest_rate: float) -> None:
@@ -75,7 +62,7 @@ def train(steps: int, seed: int, out: Path, start: Path | None, highest_rate: fl
             totals[name] += value.item() / SAVE_EVERY
         if step % SAVE_EVERY == 0 or step == steps:
             print(step, *(f"{name} {totals.pop(name):.3f}" for name in parts), flush=True)
-            export(network, out)
+            export(network, out, (3, SCENE_PX, SCENE_PX))
             torch.save(network.state_dict(), out.with_suffix(".pt"))
 
 
@@ -83,7 +70,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=SHIPPED_SEGMENTER)
+    parser.add_argument("--out", type=Path, default=SHIPPED_SEGMENTER, help="without an extension")
     parser.add_argument("--start", type=Path, help="the .pt file of an earlier run, to carry on from")
     parser.add_argument("--rate", type=float, default=0.8, help="the highest learning rate, from 0 to 1")
     arguments = parser.parse_args()

@@ -22,6 +22,7 @@ from vision.table.finder import find_cards
 from vision.table.pieces import outer_contours, painted
 
 CARDS_KEPT = 4
+WHOLE_EVERY_S = 0.6  # away from the cards, the table is only remembered, in case one is laid there
 MIN_CARD_SHOWN = 0.55  # of a card, before it is read
 AT_ONCE_S = 0.3  # outlines that arrive within this are of one card
 PASSING_S = 3.0  # for so long, a new card that looks different may only be in a shadow
@@ -40,6 +41,7 @@ class CardTracker:
         self._faces: list[CardFace] = []
         self._arrived: list[CardFace] = []  # at the last update
         self._ids, self._clarity = count(1), 0.0
+        self._whole_at_s = -math.inf
 
     def use(self, table: Table, card: Piece | None, side: Side | None) -> None:
         """A newly learnt table, with any card's outline. Only cards on `side` are read closely."""
@@ -76,15 +78,22 @@ class CardTracker:
             if face.is_on_top and clarity > CLEARER * face.clarity > 0:
                 face.reopen()
         frame, paper = frames[-1], self._paper(seen, tokens)
-        now = Snapshot(frame.view(frame.work_px), _mask(paper, frame.work_px))
+        windows = list(self._windows(paper, frame.work_px))
+        now = Snapshot(self._last.image.copy(), _mask(paper, frame.work_px))
+        if is_whole := frame.at_s >= self._whole_at_s + WHOLE_EVERY_S:
+            self._whole_at_s = frame.at_s
+        fresh = [np.s_[0 : frame.work_px[1], 0 : frame.work_px[0]]] if is_whole else windows
+        for window in fresh:
+            now.image[window] = self._view(frame, window)
         free = 1 - grown(_mask(seen.people, frame.work_px), 0.08 * self._token_px)
         explained = free.copy()
-        for window in self._windows(paper, frame.work_px):
+        for window in windows:
             parts = now.part(window), self._before.part(window), self._last.part(window)
             change = CardChange(*parts, free[window], self._token_px)
             explained[window] &= 1 - self._look(change, window, frames, seen)
-        cv2.copyTo(now.image, explained, self._before.image)
-        cv2.copyTo(now.is_card, explained, self._before.is_card)
+        for window in fresh:
+            cv2.copyTo(now.image[window], explained[window], self._before.image[window])
+            cv2.copyTo(now.is_card[window], explained[window], self._before.is_card[window])
         self._last = now
         return any(looks_like_a_card(face.piece, seen) for face in self._arrived)
 
@@ -92,6 +101,11 @@ class CardTracker:
     def _card_px(self) -> int:
         """A card's width in the work picture."""
         return round(self._shapes.width_px / self._step if self._shapes else USUAL_WIDTH * self._token_px)
+
+    def _view(self, frame: SteadyFrame, window: Window) -> Image:
+        height, width = self._last.is_card[window].shape
+        corner = np.array([[1, 0, window[1].start], [0, 1, window[0].start], [0, 0, 1]])
+        return frame.patch(scaling(self._step) @ corner, (width, height))
 
     def _paper(self, seen: Segmentation, tokens: Array) -> Array:
         """The chance of a card in each cell. The segmenter may take part of a small card for a token."""

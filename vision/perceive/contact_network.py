@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from importlib import resources
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ from scipy.special import expit, logit
 
 from vision.kinds import Array, Image
 from vision.landings import Landing, time_odds
+from vision.networks import Network, from_picture, from_planes
 from vision.perceive import contact_view as view
 from vision.states import Contact
 
@@ -28,33 +28,28 @@ _QUANTILES = np.array([0.05, 0.16, 0.5, 0.84, 0.95])
 class ContactNetwork:
     def __init__(self) -> None:
         parts = ("encoder", "reader", "close_reader")
-        self._encoder, self._reader, self._close_reader = (_load(f"contact_{part}.onnx") for part in parts)
+        self._encoder, self._reader, self._close_reader = (
+            Network("vision.perceive", f"contact_{part}") for part in parts
+        )
 
     def features(self, now: Image, before: Image, step_s: float) -> Array:
         """Of one view, given the one before it."""
         scale = 1 / (sum(cv2.mean(now)) / 3 + view.DARK_LEVELS)
-        for name, crop in (("now", now), ("before", before)):
-            self._encoder.setInput(np.array([cv2.split(crop)], np.float32) * np.float32(scale), name)
+        features = self._encoder(from_picture(now, scale), from_picture(before, scale)).ravel()
         step = min(step_s, view.LONGEST_STEP_S) / view.USUAL_STEP_S
-        return np.append(self._encoder.forward().ravel(), (step - 1, 1)).astype(np.float32)
+        return np.concatenate([features, (step - 1, 1)], dtype=np.float32)
 
     def outputs(self, features: Array) -> Array:
         """By frame, for the features of one window's frames."""
-        self._reader.setInput(np.ascontiguousarray(features.T[None, :, None]))
-        return np.array(self._reader.forward()[0, : view.OUTPUTS, 0].T)
+        return self._reader(from_planes(features.T[:, None]))[: view.OUTPUTS, 0].T
 
     def under_odds(self, crop: Image, pointings: tuple[complex, complex]) -> float:
         """Log odds that the hand from the left of a close view lies underneath, by it and its mirror."""
-        odds = []
-        for each in (crop, crop[:, ::-1]):
-            self._close_reader.setInput(view.close_input(each, *pointings)[None])
-            odds.append(self._close_reader.forward().item())
-        return float(odds[0] - odds[1]) / 2
-
-
-def _load(name: str) -> cv2.dnn.Net:
-    model = resources.files("vision.perceive").joinpath(name).read_bytes()
-    return cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+        planes = view.close_input(crop, *pointings)
+        odds, mirrored = (
+            self._close_reader(from_planes(each)).item() for each in (planes, planes[..., ::-1])
+        )
+        return float(odds - mirrored) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +62,8 @@ class Reading:
     def mean(self, output: int | slice, from_s: float, to_s: float) -> Array:
         """Over the frames of that time, or at the nearest one."""
         away_s = np.maximum(np.maximum(from_s - self.times_s, self.times_s - to_s), 0)
-        return np.asarray(self.outputs[away_s == away_s.min()][:, output].mean(axis=0))
+        nearest = self.outputs[away_s == away_s.min(), output]
+        return np.asarray(nearest.sum(axis=0) / len(nearest))
 
     def since(self, from_s: float) -> "Reading":
         first = min(int(np.searchsorted(self.times_s, from_s)), len(self.times_s) - 2)
@@ -85,7 +81,7 @@ class Reading:
             np.interp(middles, np.arange(count + 1), known_s),
             expit(self.outputs[:, view.DOWN]).ravel(),
         )
-        span = min(len(down), math.ceil(HELD_S / np.diff(times_s).mean()))
+        span = min(len(down), math.ceil(HELD_S * (len(down) - 1) / (times_s[-1] - times_s[0])))
         held = np.convolve(down, np.ones(span) / span, "valid")
         start = int(np.argmax(held >= expit(_log_odds(held.max()) - NEARLY_PEAK)))
         end = start + int(down[start : start + span].argmax()) + 1
@@ -103,7 +99,7 @@ class Reading:
 
 
 def _log_odds(chances: Array) -> Array:
-    return np.asarray(logit(np.clip(chances, 1 - CERTAIN, CERTAIN)))
+    return np.asarray(logit(np.minimum(np.maximum(chances, 1 - CERTAIN), CERTAIN)))
 
 
 def order_cues(readings: tuple[Reading, Reading], contacts: tuple[Contact, Contact], under: float) -> Array:

@@ -68,9 +68,10 @@ class _Watch:
         self.urgent_until_s = -math.inf  # until then it gets every frame
         self.contact: Contact | None = None
         self._token_px, self._up_at_s = token_px, -math.inf  # when the last contact had ended
+        self._to_table = view.view_to_picture(place, self.pointing, token_px)
         self._before: tuple[float, Image] | None = None
         self._stirred_at_s = -math.inf  # when the view last changed
-        self._shades = np.zeros(STIR_SIZE_PX[::-1])  # how it looked then
+        self._shades = np.zeros(STIR_SIZE_PX[::-1], np.float32)  # how it looked then
         self._features: deque[Array] = deque(maxlen=view.WINDOW_FRAMES)
         self._times_s: list[float] = []
         self._outputs = np.zeros((0, view.OUTPUTS), np.float32)
@@ -87,17 +88,18 @@ class _Watch:
         is_slow = frame.repeats or not self._is_urgent(frame.at_s)
         if self._before and is_slow and frame.at_s < self._before[0] + SLOW_STEP_S:
             return
-        crop = frame.patch(view.view_to_picture(self.place, self.pointing, self._token_px), view.VIEW_SIZE_PX)
+        crop = frame.patch(self._to_table, view.VIEW_SIZE_PX)
+        self._note_stir(crop, frame.at_s)
         if self._before:
-            self._features.append(network.features(crop, self._before[1], frame.at_s - self._before[0]))
+            # A view that keeps still, where no landing is awaited, would give much the same features again.
+            is_same = is_slow and len(self._times_s) > 1 and self._stirred_at_s < self._times_s[-2]
+            is_same = is_same and self._times_s[-1] - self._times_s[-2] >= SLOW_STEP_S
+            step_s = frame.at_s - self._before[0]
+            self._features.append(
+                self._features[-1] if is_same else network.features(crop, self._before[1], step_s)
+            )
             self._times_s.append(frame.at_s)
         self._before = frame.at_s, crop
-        shades = cv2.resize(
-            cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY), STIR_SIZE_PX, interpolation=cv2.INTER_AREA
-        )
-        shades = shades / (shades.mean() + view.DARK_LEVELS)
-        if np.mean(np.abs(shades - self._shades) > STIR_CONTRAST) > STIR_SHARE:
-            self._shades, self._stirred_at_s = shades, frame.at_s
         if len(self._times_s) - len(self._outputs) == view.WINDOW_FRAMES:
             self.read(network)  # a fast camera fills the window while a new watch catches up
 
@@ -122,6 +124,12 @@ class _Watch:
             self.contact = landed if known or landed.chance > MIN_CHANCE else None
         if self.contact:
             self.contact = self._followed(self.contact, reading)
+
+    def _note_stir(self, crop: Image, at_s: float) -> None:
+        grey = cv2.resize(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY), STIR_SIZE_PX, interpolation=cv2.INTER_AREA)
+        shades = grey * np.float32(1 / (cv2.mean(grey)[0] + view.DARK_LEVELS))
+        if np.count_nonzero(np.abs(shades - self._shades) > STIR_CONTRAST) > STIR_SHARE * shades.size:
+            self._shades, self._stirred_at_s = shades, at_s
 
     def _is_urgent(self, at_s: float) -> bool:
         known = self.contact
@@ -239,11 +247,14 @@ class ContactTracker:
         before_s, before = self._tips.get(hand.id, (-math.inf, tip))
         if hand.shown and abs(tip - before) > SLOW * abs(axis) * (at_s - before_s):
             return []
-        # In hand lengths: ahead of the fingers' pads, and aside.
-        offsets = (np.array(list(places.values())) - tip) / axis + PADS_BEHIND_TIP
-        offsets -= offsets.real.clip(0, HIDDEN_FINGERS * (1 - hand.shown))
-        away, names = np.abs(offsets) * abs(axis) / self._token_px, list(places)
-        near = [names[n] for n in np.argsort(away) if away[n] < NEAR_TOKEN]
+        pads, hidden = tip - PADS_BEHIND_TIP * axis, HIDDEN_FINGERS * (1 - hand.shown)
+        near_px, away_px = NEAR_TOKEN * self._token_px, {}
+        reach_px = near_px + hidden * abs(axis)
+        for name, place in places.items():
+            if abs(place - pads) < reach_px:
+                ahead = min(max(((place - pads) / axis).real, 0), hidden)  # in hand lengths
+                away_px[name] = abs(place - pads - ahead * axis)
+        near = sorted((name for name in away_px if away_px[name] < near_px), key=away_px.__getitem__)
         return [name for rank, name in enumerate(near) if rank < TOKENS_FOR_A_HAND or name in self._in_play]
 
     def _watch_untracked(
@@ -251,7 +262,11 @@ class ContactTracker:
     ) -> None:
         """Begins a watch for fingers that have no track, unless one already looks from their side."""
         watches = (watch for watch in self._watches if watch.token == token)
-        if not any(_points_along(watch, pointing, OTHER_HAND_RAD) for watch in watches):
+        along = [watch for watch in watches if _points_along(watch, pointing, OTHER_HAND_RAD)]
+        for watch in along:
+            if watch.track < 0 and not watch.contact and _points_along(watch, pointing, SAME_HAND_RAD):
+                watch.wanted_at_s = frames[-1].at_s
+        if not along:
             axis = pointing * USUAL_HAND * self._token_px
             hand = HandState(-next(self._numbers), place, (axis.real, axis.imag), (0, 0))
             self._keep_watch(token, complex(*place), hand, frames, is_nearest=True)

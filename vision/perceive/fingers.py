@@ -4,11 +4,12 @@ Those that come from under an arm or a head, or from outside the picture, show t
 But they are a narrow band of skin that runs from the token outward.
 """
 
+import cmath
 from collections.abc import Sequence
 
 import numpy as np
 
-from vision.kinds import Array, Point
+from vision.kinds import Point
 from vision.segmenter.channels import Label
 from vision.segmenter.network import Segmentation
 from vision.states import HandState
@@ -16,6 +17,7 @@ from vision.states import HandState
 WAYS = np.exp(2j * np.pi * np.arange(24) / 24)
 # In token widths from its middle. The nearer two must be on a hand, and the others on any part of a person.
 RADII = (0.45, 0.8, 1.3, 1.8)
+_SPOKES = np.outer(RADII, WAYS)
 WIDEST = 8  # of the ways. More is a palm, or the side of a hand that passes by
 # In hand lengths.
 HALF_BREADTH = 0.45  # of a hand with its thumb
@@ -28,21 +30,28 @@ def untracked_fingers(
 ) -> list[complex]:
     """The ways that they point, as unit vectors."""
     centre, hands = complex(*place), [hand for hand in hands if hand.shown]
-    if any(_lies_on(hand, np.array(centre), *PALM_AND_WRIST) for hand in hands):
+    if any(_lies_on(hand, centre, *PALM_AND_WRIST) for hand in hands):
         return []  # no fingers could show there
-    spots = centre + token_px * np.outer(RADII, WAYS)
-    near, far = np.split(np.dstack([spots.real, spots.imag]), 2)
-    chances = np.vstack([seen.at(seen.chances[Label.HAND], near), seen.at(seen.people, far)]).min(axis=0)
+    spots = (centre + token_px * _SPOKES).astype(np.complex64)
+    places = spots.view(np.float32).reshape(*spots.shape, 2)
+    chances = seen.at(seen.chances[Label.HAND], places[:2]).min(axis=0)
+    if chances.max() <= 0.5:
+        return []
+    chances = np.minimum(chances, seen.at(seen.people, places[2:]).min(axis=0))
+    ways = [(n, complex(WAYS[n]), complex(spots[-1, n])) for n in np.flatnonzero(chances > 0.5)]
     for hand in hands:
-        is_along = np.abs(np.angle(-WAYS / complex(*hand.axis))) < SPREAD_RAD
-        chances[is_along & _lies_on(hand, spots[-1], 0, 1)] = 0
+        for n, way, spot in ways:
+            if _lies_on(hand, spot, 0, 1) and abs(cmath.phase(-way / complex(*hand.axis))) < SPREAD_RAD:
+                chances[n] = 0
+    if chances.max() <= 0.5:
+        return []
     around = np.roll(np.arange(len(WAYS)), -int(chances.argmin()))  # so that no band spans its two ends
     runs = np.split(around, np.flatnonzero(np.diff(chances[around] > 0.5)) + 1)
     bands = (run for run in runs if chances[run[0]] > 0.5 and 1 < len(run) <= WIDEST)
     return [-way / abs(way) for way in (complex(chances[band] @ WAYS[band]) for band in bands)]
 
 
-def _lies_on(hand: HandState, spots: Array, nearest: float, furthest: float) -> Array:
-    """Which spots lie on the part of a hand that is so far behind its tip."""
-    behind = (complex(*hand.tip) - spots) / complex(*hand.axis)
-    return np.asarray((behind.real > nearest) & (behind.real < furthest) & (abs(behind.imag) < HALF_BREADTH))
+def _lies_on(hand: HandState, spot: complex, nearest: float, furthest: float) -> bool:
+    """Whether it lies on the part of a hand that is so far behind its tip."""
+    behind = (complex(*hand.tip) - spot) / complex(*hand.axis)
+    return nearest < behind.real < furthest and abs(behind.imag) < HALF_BREADTH

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from vision.geometry import transformed
-from vision.kinds import Array, as_point
+from vision.kinds import Array, Point, as_point
 from vision.perceive.arms import trace_arm
 from vision.segmenter.network import HandDetection, Segmentation
 from vision.states import HandState
@@ -45,7 +45,6 @@ class HandTrack:
     seen: HandDetection  # the latest
     seen_at_s: float
     skin: Array
-    cells: Array = field(default_factory=lambda: np.zeros((0, 2)))  # where it last showed clearly
     points: Array = field(default_factory=lambda: np.zeros((0, 2)))  # followed by optical flow
     velocity: Array = field(default_factory=lambda: np.zeros(2))  # pixels a second
     arm: Array = field(default_factory=lambda: np.zeros(2))
@@ -57,7 +56,7 @@ class HandTrack:
     kept_place: tuple[float, Array, Array] | None = None  # since when, with its tip and travel then
     is_resting: bool = False
     is_idle: bool = False  # it rests away from the tokens, so detections are enough to notice when it leaves
-    pose: Array | None = None  # MediaPipe's landmarks, read as it came to rest by a token
+    pose: tuple[Point, ...] = ()  # MediaPipe's landmarks, read as it came to rest by a token
     is_confirmed: bool = False  # by MediaPipe; until then it may be a lock of hair or a pattern on the table
     checked_at_s: float = -math.inf
     confirmed_at_s: float = -math.inf
@@ -72,9 +71,9 @@ class HandTrack:
         """Notes whether it keeps its place. True if it has just come to rest."""
         since_s, tip, travel = self.kept_place = self.kept_place or (at_s, self.tip, self.travel)
         leeway_px = self.length_px * (2 if self.is_resting else 1)
-        moved = max(math.dist(travel, self.travel) / REST_FLOW, math.dist(tip, self.tip) / REST_TIP)
+        moved = max(_apart(travel, self.travel) / REST_FLOW, _apart(tip, self.tip) / REST_TIP)
         if moved > leeway_px:
-            self.kept_place, self.pose = (at_s, self.tip, self.travel), None
+            self.kept_place, self.pose = (at_s, self.tip, self.travel), ()
             self.is_resting = self.is_idle = False
         elif not self.is_resting and self.shown and self.detections > 1 and at_s >= since_s + REST_S:
             self.is_resting = True
@@ -94,7 +93,7 @@ class HandTrack:
             shown=round(self.shown, 2),
             speed=None if self.speed is None else round(self.speed, 3),
             resting=self.is_resting,
-            landmarks=() if self.pose is None else tuple(map(as_point, self.pose)),
+            landmarks=self.pose,
         )
 
 
@@ -141,6 +140,10 @@ class HandTracker:
         self.tracks = [t for t in kept if t.shown or not any(_has_replaced(other, t) for other in shown)]
 
 
+def _apart(one: Array, other: Array) -> float:
+    return math.dist(one.tolist(), other.tolist())
+
+
 def _flows(
     before: SteadyFrame, frame: SteadyFrame, tracks: list[HandTrack], ahead_s: float
 ) -> dict[HandTrack, Array | None]:
@@ -156,23 +159,24 @@ def _flows(
         transformed(expected, frame.table_to_work),
     )
     found = transformed(found, np.linalg.inv(frame.table_to_work))
-    ends = np.cumsum([len(track.points) for track in tracks])[:-1]
-    parts = zip(tracks, np.split(found, ends), np.split(is_found, ends), strict=True)
-    return {track: _flow(track.points, now, kept, frame.full_per_work) for track, now, kept in parts}
+    moves_px, flows, start = np.hypot(*(found - points).T), dict[HandTrack, Array | None](), 0
+    for track in tracks:
+        own = start + np.flatnonzero(is_found[start : start + len(track.points)])
+        fewest = max(MIN_FLOW_POINTS, MIN_FLOW_SHARE * len(track.points))
+        flows[track], start = None, start + len(track.points)
+        if len(own) >= fewest:
+            moved_px = sorted(moves_px[own].tolist())[len(own) // 2]
+            agree_px = FLOW_AGREE_PX * frame.full_per_work + FLOW_AGREE_SHARE * moved_px
+            flows[track] = _flow(points[own], found[own], agree_px, fewest)
+    return flows
 
 
-def _flow(before: Array, now: Array, kept: Array, full_per_work: float) -> Array | None:
-    """The turn, growth and shift that most points agree on."""
-    if kept.sum() < MIN_FLOW_POINTS:
+def _flow(before: Array, now: Array, agree_px: float, fewest: float) -> Array | None:
+    """The turn, growth and shift that most points agree on, as a 2 by 3 matrix."""
+    fit, agreeing = cv2.estimateAffinePartial2D(before, now, None, cv2.RANSAC, agree_px, 40, refineIters=3)
+    if fit is None or np.count_nonzero(agreeing) < fewest:
         return None
-    moved_px = np.sort(np.hypot(*(now - before)[kept].T))[kept.sum() // 2]
-    agree_px = FLOW_AGREE_PX * full_per_work + FLOW_AGREE_SHARE * moved_px
-    fit, agreeing = cv2.estimateAffinePartial2D(
-        before[kept], now[kept], None, cv2.RANSAC, agree_px, 40, refineIters=3
-    )
-    if fit is None or agreeing.sum() < max(MIN_FLOW_POINTS, MIN_FLOW_SHARE * len(before)):
-        return None
-    return np.vstack([fit, (0, 0, 1)]) if abs(np.hypot(*fit[0, :2]) - 1) < 0.1 else None
+    return fit if abs(math.hypot(*fit[0, :2].tolist()) - 1) < 0.1 else None
 
 
 def _move(track: HandTrack, flow: Array | None, step_s: float) -> None:
@@ -180,12 +184,16 @@ def _move(track: HandTrack, flow: Array | None, step_s: float) -> None:
         track.tip = track.tip + track.velocity * step_s
         track.points = track.points + track.velocity * step_s
         return
-    points = transformed(track.points, flow)
+    turn, offset = flow[:, :2].T, flow[:, 2]
     fingers = track.tip - FINGERS * track.axis  # planted fingers keep still, however the wrist sways
-    shift = transformed(fingers, flow) - fingers
-    track.points, track.tip, track.axis = points, transformed(track.tip, flow), flow[:2, :2] @ track.axis
+    shift = fingers @ turn + offset - fingers
+    track.points, track.tip, track.axis = (
+        track.points @ turn + offset,
+        track.tip @ turn + offset,
+        track.axis @ turn,
+    )
     track.velocity, track.travel = shift / step_s, track.travel + shift
-    track.speed = float(np.hypot(*track.velocity)) / track.length_px
+    track.speed = math.hypot(*track.velocity.tolist()) / track.length_px
 
 
 def _without_fragments(detections: list[HandDetection]) -> list[HandDetection]:
@@ -200,11 +208,13 @@ def _without_fragments(detections: list[HandDetection]) -> list[HandDetection]:
 def _is_part_of(part: HandDetection, whole: HandDetection) -> bool:
     if math.dist(part.middle, whole.middle) > part.length_px + whole.length_px:
         return False
-    ahead = whole.axis / whole.length_px**2
-    from_middle = part.middle - whole.tip + whole.axis / 2
-    along, across = np.abs(np.array([ahead, ahead[::-1] * (-1, 1)]) @ from_middle)
-    alike = part.axis @ ahead * whole.length_px / part.length_px
-    wrists = math.dist(part.tip - part.axis, whole.tip - whole.axis) / whole.length_px
+    tip, axis, own_tip, own_axis = (
+        complex(*each.tolist()) for each in (whole.tip, whole.axis, part.tip, part.axis)
+    )
+    from_middle = (complex(*part.middle) - tip) / axis + 0.5
+    along, across = abs(from_middle.real), abs(from_middle.imag)
+    alike = (own_axis / axis).real * whole.length_px / part.length_px
+    wrists = abs(own_tip - own_axis - tip + axis) / whole.length_px
     if wrists < SAME_WRIST and alike > 0.6 and part.area + whole.area < 1.6 * WHOLE_HAND_AREA:
         return True
     is_parallel = alike > 0.8
@@ -214,7 +224,7 @@ def _is_part_of(part: HandDetection, whole: HandDetection) -> bool:
 def _has_replaced(track: HandTrack, lost: HandTrack) -> bool:
     """Whether a hand in view lies just where a lost one did."""
     ends = ((each.tip, each.tip - each.axis) for each in (track, lost))
-    return max(map(math.dist, *ends)) < SAME_WRIST * track.length_px
+    return max(map(_apart, *ends)) < SAME_WRIST * track.length_px
 
 
 def _skin(frame: SteadyFrame, hand: HandDetection) -> Array:
@@ -239,8 +249,9 @@ def _costs(tracks: list[HandTrack], hands: list[HandDetection], skins: list[Arra
 
 def _update(track: HandTrack, hand: HandDetection, skin: Array, at_s: float, seen: Segmentation) -> None:
     miss = hand.tip - track.tip
-    is_followed = track.speed is not None and np.hypot(*miss) < TIP_SPREAD * track.length_px
-    is_followed |= track.is_idle and np.hypot(*miss) < TIP_SPREAD / 3 * track.length_px
+    missed_by = math.hypot(*miss.tolist()) / track.length_px
+    is_followed = track.speed is not None and missed_by < TIP_SPREAD
+    is_followed |= track.is_idle and missed_by < TIP_SPREAD / 3
     if not is_followed and at_s > track.seen_at_s:
         track.velocity = (hand.tip - track.seen.tip) / (at_s - track.seen_at_s) * (hand.area > NEW_HAND_AREA)
     # Optical flow is finer than the detections, whose noise is averaged out while it holds.
@@ -250,8 +261,7 @@ def _update(track: HandTrack, hand: HandDetection, skin: Array, at_s: float, see
     if not track.is_resting or track.detections % ARM_EVERY == 0:
         track.arm, track.arm_px = trace_arm(hand, seen)
     track.seen, track.seen_at_s, track.shown = hand, at_s, min(1.0, hand.area / WHOLE_HAND_AREA)
-    track.cells = _clear_cells(hand, seen)
-    track.points = spread_over(track.cells, FLOW_POINTS)
+    track.points = _spread_over(_clear_cells(hand, seen), FLOW_POINTS)
     track.detections += 1
     if hand.is_confirmed:
         track.is_confirmed, track.confirmed_at_s = True, at_s
@@ -264,11 +274,11 @@ def _clear_cells(hand: HandDetection, seen: Segmentation) -> Array:
     """
     inner = hand.cells[: max(MIN_FLOW_POINTS, round(0.7 * len(hand.cells)))]
     is_clear = seen.at(seen.near_bodies, inner[None])[0] < 0.5
-    inner = inner[is_clear] if is_clear.sum() >= 2 * MIN_FLOW_POINTS else inner
+    inner = inner[is_clear] if 2 * MIN_FLOW_POINTS <= np.count_nonzero(is_clear) < len(inner) else inner
     return np.asarray(inner[np.argsort(inner @ hand.axis)])
 
 
-def spread_over(cells: Array, most: int) -> Array:
+def _spread_over(cells: Array, most: int) -> Array:
     return np.asarray(cells[np.arange(most) * (len(cells) - 1) // (most - 1)] if len(cells) > most else cells)
 
 

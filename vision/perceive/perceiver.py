@@ -15,7 +15,7 @@ import numpy as np
 
 from vision.continuity import FrameSelector, GapDetector, Selected
 from vision.frames import Frame
-from vision.kinds import Array, Image
+from vision.kinds import Array, Image, as_point
 from vision.perceive.contacts import LOOK_BACK_S
 from vision.perceive.hand_checker import HandChecker
 from vision.perceive.hands import HandTracker
@@ -108,8 +108,10 @@ class _FramePreparer:
         """Whether so little has moved since the last segmentation that optical flow can follow it."""
         if self._thumbnail is None:
             return False
-        changed = (cv2.absdiff(frame.thumbnail, self._thumbnail) > CHANGE_LEVELS).mean()
-        return bool(changed * math.prod(frame.size_px) < CALM_AREA * self._hand_px**2)
+        changed = (cv2.absdiff(frame.thumbnail, self._thumbnail) > CHANGE_LEVELS).view(np.uint8)
+        # People who sway, and a camera that does, change only thin lines.
+        share = cv2.countNonZero(cv2.erode(changed, np.ones((3, 3), np.uint8))) / changed.size
+        return share * math.prod(frame.size_px) < CALM_AREA * self._hand_px**2
 
 
 class _HandFollower:
@@ -142,7 +144,8 @@ class _HandFollower:
             if track.settle(frame.at_s):
                 is_by_a_token = hints.is_by_a_token(track.tip)
                 track.is_idle = not (is_by_a_token or self._thorough)
-                track.pose = self._checker.pose(frame, track) if is_by_a_token else None
+                pose = self._checker.pose(frame, track) if is_by_a_token else None
+                track.pose = () if pose is None else tuple(map(as_point, pose))
         hands = tuple(track.state() for track in tracker.tracks if track.detections > 1 or track.is_confirmed)
         return Sight(self._frames, segmented, hands, self._checker.hand_px)
 

@@ -10,7 +10,7 @@ from vision.kinds import Image, box_around
 from vision.perceive import contact_view as view
 from vision.perceive.contact_network import ORDER_WEIGHTS, ContactNetwork, Reading, order_cues
 from vision.states import Contact, Rivalry
-from vision.steady import SteadyFrame, scaling
+from vision.steady import SteadyFrame, scaling, warped
 
 CLOSE_STEP_S = 0.06  # between two close views
 
@@ -62,6 +62,4 @@ def _close_view(
     shrink = min(1.0, view.CLOSE_TOKEN_PX / token_px * 1.2)  # so that turning it skips no pixels
     part = cv2.resize(frame.crop(box), None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     to_part = scaling(shrink) @ view.close_view_to_picture(centre - complex(left, top), *pointings, token_px)
-    return cv2.warpAffine(
-        part, to_part[:2], view.CLOSE_SIZE_PX, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    )
+    return warped(part, to_part, view.CLOSE_SIZE_PX)

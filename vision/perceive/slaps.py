@@ -99,7 +99,9 @@ class SlapDetector:
             return np.zeros((len(bands) or 1, count))
         rate_hz, samples = sounds[0].rate_hz, np.concatenate([s.samples for s in sounds])
         # Each sample counts at its middle, where rounding cannot move it to another step.
-        times_s = np.concatenate([s.at_s + (np.arange(len(s.samples)) + 0.5) / s.rate_hz for s in sounds])
+        lengths = [len(sound.samples) for sound in sounds]
+        starts_s = np.array([sound.at_s for sound in sounds]) - np.cumsum([0, *lengths[:-1]]) / rate_hz
+        times_s = np.repeat(starts_s, lengths) + (np.arange(len(samples)) + 0.5) / rate_hz
         steps = np.floor((times_s - from_s) / step_s).astype(int)
         kept = (steps >= 0) & (steps < count)
         rows, steps = _in_bands(samples, rate_hz, bands) if bands else [samples], steps[kept]

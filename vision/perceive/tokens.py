@@ -22,6 +22,7 @@ TOKEN_ANGLES, RINGS = 32, np.array([0.07, 0.16, 0.24, 0.31, 0.38])
 _TURNS = np.arange(TOKEN_ANGLES) * 2 * np.pi / TOKEN_ANGLES
 SPOTS = (np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)[:, None] * RINGS[:, None]).reshape(-1, 2)
 SPOT_AREAS = np.tile(RINGS / RINGS.sum() / TOKEN_ANGLES, TOKEN_ANGLES).astype(np.float32)
+_TURNED_SPOTS = np.array([np.roll(np.arange(len(SPOTS)), len(RINGS) * n) for n in range(TOKEN_ANGLES)])
 _GRID = np.mgrid[-1:2, -1:2].reshape(2, -1).T
 CENTRE_ERROR = 0.07  # of the segmenter, in token widths
 BLUR = 0.035  # token widths: enough to bridge the gaps between the samples, and a hunting focus
@@ -36,6 +37,7 @@ ELSEWHERE_DOUBT = 0.3  # taken off the correlation, for each share of the token 
 STILL_THERE = 0.35  # counts as a hidden share, for a token whose old place is merely covered
 MIN_TOKEN_SHOWN = 0.5  # of a token, to tell which it is
 COVERED = 0.12  # one fingertip hides about so much
+COVERS: dict[Label, Cover] = {Label.HAND: "hand", Label.ARM: "body", Label.BODY: "body", Label.CARD: "piece"}
 BARE = 0.75  # of its place shows the table, when it has gone
 ON_A_CARD = 0.4  # of its place: a card's picture looks just like its token
 NEAR, SKID = 0.3, 0.85  # token widths
@@ -84,18 +86,14 @@ class TokenTracker:
         self._first_places = np.vstack(
             [self._first_places, centres[[name not in self._tokens for name in places]]]
         )
-        for name, centre, face in zip(places, centres, self._faces(frame, centres), strict=True):
+        for name, centre, face in zip(places, centres, self._faces(frame, self._spots(centres)), strict=True):
             if name in self._tokens:  # it keeps its place, or it would seem to have moved
-                face = self._faces(frame, self._tokens[name].place[None])[0]
+                face = self._faces(frame, self._spots(self._tokens[name].place[None]))[0]
             self._tokens.setdefault(
                 name, _Token(centre, face, TokenState("visible", as_point(centre)))
             ).face = face
             self._looks[name] = face
-        by_angle = np.array(list(self._looks.values())).reshape(len(self._looks), TOKEN_ANGLES, -1)
-        turned = np.stack([np.roll(by_angle, step, axis=1) for step in range(TOKEN_ANGLES)], axis=1)
-        self._turned: Array = turned.reshape(-1, len(SPOTS), 3)  # every token at every angle
-        self._by_colour = self._turned.swapaxes(1, 2).reshape(-1, len(SPOTS))
-        self._squares = np.square(self._turned).sum(axis=2)
+        self._all_looks = np.array(list(self._looks.values()))
 
     def update(
         self, frame: SteadyFrame, seen: Segmentation, pictures: Sequence[tuple[str, Piece]] = ()
@@ -104,19 +102,20 @@ class TokenTracker:
         self._pictures = pictures
         tokens = list(self._tokens.values())
         places = np.array([token.place for token in tokens])
-        shown = self._shown(seen, places)
-        likeness = _correlation(self._faces(frame, places), np.array([token.face for token in tokens]), shown)
+        spots = self._spots(places)
+        shown, shares = _shown(seen, spots), seen.shares(spots, SPOT_AREAS)
+        likeness = _correlation(self._faces(frame, spots), np.array([token.face for token in tokens]), shown)
         in_place = (likeness > IN_PLACE) & (shown.sum(axis=1) > MIN_TOKEN_SHOWN / 2)
         # A sleeve that passes over a bare place may look a little like the token that lay there.
-        is_token = seen.at(seen.chances[Label.TOKEN], self._spots(places)) @ SPOT_AREAS > MIN_TOKEN_SHOWN
+        is_token = shares[:, Label.TOKEN] > MIN_TOKEN_SHOWN
         in_place &= is_token | (likeness > ALONE) | [token.state.status != "not_found" for token in tokens]
-        for token, is_there, share in zip(tokens, in_place, shown.sum(axis=1), strict=True):
+        for token, is_there, share in zip(tokens, in_place.tolist(), shown.sum(axis=1).tolist(), strict=True):
             if token.former and (is_there or share > MIN_TOKEN_SHOWN):
                 former, token.former = token.former, None
                 if not is_there:
                     token.doubted_place = as_point(token.place)
                     token.place, token.face, token.state = former.place, former.face, former.state
-        detected = np.array([piece.centre for piece in seen.tokens(self._token_px)]).reshape(-1, 2)
+        detected, _ = seen.tokens(self._token_px)
         lying = detected[self._away(detected, self._detected) < LYING]
         self._detected = detected
         new = self._without_scenery(frame, seen, lying[self._away(lying, places[in_place]) > NEAR])
@@ -127,12 +126,10 @@ class TokenTracker:
         for index in np.flatnonzero(~in_place & (likeness > NUDGED) & (shown.sum(axis=1) > 1 - COVERED)):
             if not in_place[index]:
                 self._recognise(frame, seen, places[index], in_place)
-        places = np.array([token.place for token in tokens])
-        covers = self._covers(seen, places)
-        bare = seen.at(seen.chances[Label.TABLE], self._spots(places)) @ SPOT_AREAS
-        for token, is_there, (covered, cover), is_bare in zip(
-            tokens, in_place, covers, bare > BARE, strict=True
-        ):
+        if not np.array_equal(places, now := np.array([token.place for token in tokens])):
+            shares = seen.shares(self._spots(now), SPOT_AREAS)
+        for token, is_there, by_label in zip(tokens, in_place.tolist(), shares.tolist(), strict=True):
+            (covered, cover), is_bare = _cover(by_label), by_label[Label.TABLE] > BARE
             if is_there:
                 token.state = TokenState(
                     "covered" if cover else "visible", as_point(token.place), covered, cover
@@ -141,15 +138,17 @@ class TokenTracker:
                 token.state = TokenState("not_found", token.state.place)
             else:
                 token.state = self._out_of_sight(token, covered, cover, unexplained)
-        loose = np.array(unexplained).reshape(-1, 2)
-        self.strangers = list(loose[self._shown(seen, loose).sum(axis=1) > 1 - COVERED]) if len(loose) else []
+        self.strangers = [
+            place for place in unexplained if _shown(seen, self._spots(place[None])).sum() > 1 - COVERED
+        ]
 
     def _without_scenery(self, frame: SteadyFrame, seen: Segmentation, places: Array) -> Array:
         """What was none of the set when the table was learnt, and looks as it did then, is the cloth's."""
         if not len(places):
             return places
-        now, then = (self._faces(each, places) for each in (frame, self._first_frame))
-        is_same = _correlation(now, then, self._shown(seen, places)) > SAME_TOKEN
+        spots = self._spots(places)
+        now, then = (self._faces(each, spots) for each in (frame, self._first_frame))
+        is_same = _correlation(now, then, _shown(seen, spots)) > SAME_TOKEN
         return np.asarray(places[~is_same | (self._away(places, self._first_places) < NEAR)])
 
     def _sweep(self, frame: SteadyFrame, seen: Segmentation, in_place: Array) -> Array:
@@ -185,8 +184,9 @@ class TokenTracker:
         `is_a_token` says that the segmenter is sure of some token there.
         """
         self._tried = [each for each in self._tried if each[0] > frame.at_s - RETRY_S]
-        shown = self._shown(seen, place[None])[0]
-        is_on_a_card = seen.at(seen.chances[Label.CARD], self._spots(place[None])).mean() > ON_A_CARD
+        spots = self._spots(place[None])
+        shown = _shown(seen, spots)[0]
+        is_on_a_card = seen.at(seen.chances[Label.CARD], spots).mean() > ON_A_CARD
         if shown.sum() < MIN_TOKEN_SHOWN or is_on_a_card or in_place.all():
             return False
         near = (share for _, spot, share in self._tried if math.dist(place, spot) < LYING * self._token_px)
@@ -195,7 +195,7 @@ class TokenTracker:
         self._tried.append((frame.at_s, place, float(shown.sum())))
         tokens = list(self._tokens.values())
         others = np.array([token.place for token in tokens])[in_place]
-        clear = shown * (self._away(self._spots(place[None])[0], others) > 0.55)
+        clear = shown * (self._away(spots[0], others) > 0.55)
         on_cards = {name for name, card in self._pictures if card.holds(as_point(place))}
         # It may lie on its neighbours, or under them.
         for weights in (
@@ -205,7 +205,7 @@ class TokenTracker:
             scores[[name in on_cards for name in self._tokens]] = -1
             best = self._likeliest(scores, in_place, place, float(weights.sum()))
             if best is not None and (is_a_token or scores[best] > ALONE):
-                token, face = tokens[best], self._faces(frame, centres[best][None])[0]
+                token, face = tokens[best], self._faces(frame, self._spots(centres[best][None]))[0]
                 if math.dist(token.place, place) > SKID * self._token_px:
                     token.former = token.former or replace(token)
                 # If it is found there a second time, glare or a neighbour made it look unlike its best look.
@@ -236,20 +236,23 @@ class TokenTracker:
 
     def _search(self, frame: SteadyFrame, place: Array, weights: Array) -> tuple[Array, Array]:
         """For each token, how well it fits near that place at its best angle, and the centre for that."""
-        weights = weights.astype(np.float32)
-        sums = (self._by_colour @ weights).reshape(-1, 3)
-        norms = np.sqrt(np.maximum(self._squares @ weights - (sums * sums).sum(axis=1) / weights.sum(), 1e-3))
+        # The one face is turned, and not the many tokens.
+        looks, turned_weights = self._all_looks, weights.astype(np.float32)[_TURNED_SPOTS]
+        sums, squares = turned_weights @ looks, turned_weights @ np.square(looks)
+        norms = np.sqrt(np.maximum((squares - sums * sums / weights.sum()).sum(axis=2), 1e-3))
         for step in (CENTRE_ERROR, CENTRE_ERROR / 2, CENTRE_ERROR / 3):
             centres = place + _GRID * step * self._token_px
-            faces = _normalised(self._faces(frame, centres), weights) * np.sqrt(weights).repeat(3)
-            scores = (self._turned.reshape(len(norms), -1) @ faces.T).T / norms
-            scores = scores.reshape(len(centres), len(self._tokens), TOKEN_ANGLES).max(axis=2)
+            faces = self._faces(frame, self._spots(centres))
+            faces = (_normalised(faces, weights) * np.sqrt(weights).repeat(3)).reshape(faces.shape)
+            turned = faces.take(_TURNED_SPOTS, axis=1).reshape(-1, looks[0].size)
+            scores = (turned @ looks.reshape(len(looks), -1).T).reshape(len(centres), TOKEN_ANGLES, -1)
+            scores = (scores / norms.T).max(axis=1)
             place = centres[scores.max(axis=1).argmax()]
         return scores.max(axis=0), centres[scores.argmax(axis=0)]
 
     def _turned_like(self, index: int, face: Array, weights: Array) -> Array:
         """The token's best look, which nothing covered, at the angle at which it now lies."""
-        turned = self._turned[index * TOKEN_ANGLES : (index + 1) * TOKEN_ANGLES]
+        turned = self._all_looks[index][_TURNED_SPOTS]
         return np.asarray(
             turned[np.argmax(_normalised(turned, weights) @ _normalised(face[None], weights)[0])]
         )
@@ -260,30 +263,27 @@ class TokenTracker:
         spots = _as_complex(places)[:, None] + sizes[:, None] * self._spots_px
         return np.asarray(spots.astype(np.complex64).view(np.float32).reshape(len(places), len(SPOTS), 2))
 
-    def _faces(self, frame: SteadyFrame, places: Array) -> Array:
+    def _faces(self, frame: SteadyFrame, spots: Array) -> Array:
         """By token, spot and colour."""
-        spots = self._spots(places)
         return frame.sample(spots, blur_px=BLUR * self._token_px).astype(np.float32)
-
-    def _shown(self, seen: Segmentation, places: Array) -> Array:
-        """For each token and spot, the share of the token's area that shows there."""
-        hidden = seen.at(seen.people, self._spots(places))
-        return np.asarray((hidden < 0.4) * SPOT_AREAS)
-
-    def _covers(self, seen: Segmentation, places: Array) -> list[tuple[float, Cover | None]]:
-        spots = self._spots(places)
-        labels = (Label.HAND, Label.ARM, Label.BODY, Label.CARD)
-        names: tuple[Cover, ...] = ("hand", "body", "body", "piece")
-        shares = np.array([seen.at(seen.chances[label], spots) @ SPOT_AREAS for label in labels]).T
-        return [
-            (round(float(each.sum()), 2), names[each.argmax()]) if each.sum() > COVERED else (0.0, None)
-            for each in shares
-        ]
 
     def _away(self, places: Array, others: Array) -> Array:
         """From each place to the nearest of the others, in token widths."""
         gaps = np.abs(_as_complex(places)[:, None] - _as_complex(others))
         return np.asarray(gaps.min(axis=1, initial=np.inf) / self._token_px)
+
+
+def _shown(seen: Segmentation, spots: Array) -> Array:
+    """For each token and spot, the share of the token's area that shows there."""
+    return np.asarray((seen.at(seen.people, spots) < 0.4) * SPOT_AREAS)
+
+
+def _cover(by_label: list[float]) -> tuple[float, Cover | None]:
+    """How much of a token is covered, and mostly by what, given each label's share of its place."""
+    covered = sum(by_label[label] for label in COVERS)
+    if covered <= COVERED:
+        return 0.0, None
+    return round(covered, 2), COVERS[max(COVERS, key=by_label.__getitem__)]
 
 
 def _as_complex(places: Array) -> Array:
@@ -299,4 +299,11 @@ def _normalised(faces: Array, weights: Array) -> Array:
 
 
 def _correlation(faces: Array, others: Array, weights: Array) -> Array:
-    return np.asarray(np.einsum("fs,fs->f", _normalised(faces, weights), _normalised(others, weights)))
+    """The product of two `_normalised` faces, in a third of the time."""
+    one, other, weights = faces - 128, others - 128, weights[:, None]
+    means = [weights @ each / np.sqrt(weights.sum(axis=2, keepdims=True) + 1e-6) for each in (one, other)]
+    both, *spreads = (
+        (weights @ (a * b) - means[m] * means[n]).sum(axis=(1, 2))
+        for a, b, m, n in ((one, other, 0, 1), (one, one, 0, 0), (other, other, 1, 1))
+    )
+    return np.asarray(both / np.sqrt(np.maximum(spreads, 0.1).prod(axis=0)))

@@ -7,31 +7,29 @@ a token is found even when most of it is covered. models/README.md describes the
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib import resources
-from threading import Lock
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from vision.kinds import Array, Image, Point, Size
+from vision.networks import Network, from_picture
 from vision.segmenter import channels
 from vision.segmenter.channels import Label
 
 HAND_PX = 62  # the length of a hand in the network's input that it was trained on most
 SIDE_MULTIPLE_PX, LONG_SIDES_PX = 32, (192, 608)
-INPUT_WHITE_LEVEL, MAX_INPUT_GAIN = (
-    225,
-    4.0,
-)  # a dim picture is brightened until its brightest parts are near white
+# A dim picture is brightened until this share of it is as white as this level.
+WHITE_SHARE, INPUT_WHITE_LEVEL = 0.005, 225
+MAX_INPUT_GAIN = 4.0
 
 # Votes for one hand agree on its tip, and on its axis, within these shares of its length.
 TIP_AGREEMENT, AXIS_AGREEMENT = 0.3, 0.4
 MIN_HAND_AREA = 0.04  # in square hand lengths: three fingertips. A whole hand has about 0.35
+SHORTEST = 0.8  # of the usual length: a shorter hand's area is measured against this
 MIN_VOTES, HINT = 3, 0.03
 MAX_TIP_ERROR, MIN_LENGTH = 0.3, 0.55  # of a vote, in the length that the network knows best
 CENTRE_AGREEMENT, MIN_TOKEN_AREA = 0.3, 0.2  # of a token's width, and of its area
-_IN_USE = Lock()  # all threads share one network, since each would take 20 MB
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +53,12 @@ class HandDetection:
         return x, y
 
 
-@dataclass(frozen=True, eq=False)
-class TokenDetection:
-    centre: Array
-    area_px: float  # of what shows
-
-
 class Segmentation:
     """The network's answer for one picture. Places are in pixels of the full picture."""
 
     def __init__(self, output: Array, full_px: Size) -> None:
         self.cell_px: Array = np.divide(full_px, output.shape[:0:-1])  # a cell's width and height
-        self._output = output
+        self.full_px, self._output = full_px, output
         self.input_px: Size = output.shape[2] * channels.STRIDE_PX, output.shape[1] * channels.STRIDE_PX
         self._to_cells = np.column_stack([np.diag(1 / self.cell_px), 0.5 / self.cell_px - 0.5])
         odds = np.exp(output[channels.LABELS] - output[channels.LABELS].max(axis=0))
@@ -89,6 +81,12 @@ class Segmentation:
         cells = cv2.transform(places.astype(np.float32), self._to_cells)
         return cv2.remap(layer, cells, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
+    def shares(self, places: Array, weights: Array) -> Array:
+        """For each row of places, each label's chance, summed with those weights."""
+        return np.hstack(
+            [weights @ self.at(cv2.merge(list(three)), places) for three in np.split(self.chances, 2)]
+        )
+
     @cached_property
     def hands(self) -> list[HandDetection]:
         places, chances, values = self._cells(Label.HAND)
@@ -100,34 +98,42 @@ class Segmentation:
         # Between two hands, or on what is none, the network hedges: its axis is short and its tip unsure.
         (voters,) = np.nonzero((errors < MAX_TIP_ERROR) & (lengths > MIN_LENGTH))
         votes = np.hstack([tips / TIP_AGREEMENT, axes / AXIS_AGREEMENT])[voters] / usual_px
+        least_px = (SHORTEST * usual_px) ** 2
+        fewest = math.ceil(MIN_HAND_AREA * least_px / self.cell_px.prod())
+        clusters = _clusters(votes, (chances / errors)[voters], np.maximum(lengths[voters], 1), fewest)
+        if not clusters:
+            return []
+        # All hands' cells in one list, each hand's together and the surest first.
+        groups = [each[np.argsort(-chances[each])] for each in (voters[cluster] for cluster in clusters)]
+        members, starts = np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])
+        places, tips, chances, errors = places[members], tips[members], chances[members], errors[members]
+        weights = chances / errors**2
+        # The cells by the wrist see the forearm, and those by the fingers do not.
+        by_wrist = np.square(tips - places).sum(axis=1) * chances + 1e-6
+        each_hand = zip(
+            np.split(places, starts[1:]),
+            _means(tips, weights**1.5, starts),
+            _means(axes[members], chances / errors, starts),
+            _means(values[members, channels.FOREARM], by_wrist, starts),
+            _means(errors[:, None], weights, starts)[:, 0].tolist(),
+            (np.add.reduceat(chances, starts) * self.cell_px.prod()).tolist(),
+            strict=True,
+        )
         hands = []
-        for cluster in _clusters(votes, (chances / errors)[voters], np.maximum(lengths[voters], 1)):
-            members = voters[cluster]
-            weights = chances[members] / errors[members] ** 2
-            axis = _mean(axes[members], chances[members] / errors[members])
-            area = float(
-                chances[members].sum() * self.cell_px.prod() / max(axis @ axis, (0.8 * usual_px) ** 2)
-            )
-            if area > MIN_HAND_AREA:
-                # The cells by the wrist see the forearm, and those by the fingers do not.
-                back = np.square(tips[members] - places[members]).sum(axis=1)
-                forearm = _mean(values[members, channels.FOREARM], back * chances[members] + 1e-6)
-                tip, ahead = _mean(tips[members], weights**1.5), axis / np.hypot(*axis)
+        for cells, tip, axis, forearm, error, area_px in each_hand:
+            length_px = math.hypot(*axis.tolist())
+            if (area := area_px / max(length_px**2, least_px)) > MIN_HAND_AREA:
                 # The tip lies no further back than the hand is seen to reach.
-                tip += ahead * max(0, np.sort((places[members] - tip) @ ahead)[-MIN_VOTES])
-                hand = HandDetection(
-                    tip=tip,
-                    axis=axis,
-                    forearm=forearm / (np.hypot(*forearm) + 1e-6),
-                    cells=places[members[np.argsort(-chances[members])]],
-                    area=area,
-                    tip_error=float(_mean(errors[members], weights)),
-                )
-                hands.append(hand)
+                reach = (np.sort(cells @ axis)[-MIN_VOTES] - tip @ axis) / length_px**2
+                forearm = forearm / (math.hypot(*forearm.tolist()) + 1e-6)
+                hands.append(HandDetection(tip + max(0, reach) * axis, axis, forearm, cells, area, error))
         return hands
 
-    def tokens(self, width_px: float) -> list[TokenDetection]:
-        """Given about how wide one is. They are many, so their votes are counted on a grid."""
+    def tokens(self, width_px: float) -> tuple[Array, Array]:
+        """Their centres, and the areas that show, given about how wide one is.
+
+        They are many, so their votes are counted on a grid.
+        """
         places, chances, values = self._cells(Label.TOKEN)
         centres = places + values[:, channels.TO_CENTRE] * self._unit_px
         weights = chances * np.exp(-values[:, channels.CENTRE_LOG_ERROR])
@@ -136,9 +142,11 @@ class Segmentation:
         counts: Array = np.bincount(y * 2 * columns + x, weights, 4 * rows * columns).reshape(2 * rows, -1)
         counts = cv2.GaussianBlur(counts.astype(np.float32), (5, 5), 1.0)
         is_peak = (counts > 0) & (counts == cv2.dilate(counts, np.ones((5, 5), np.uint8)))
-        peaks = (np.argwhere(is_peak)[:, ::-1] + 0.5) * self.cell_px / 2
+        peaks = (
+            (np.column_stack(np.divmod(np.flatnonzero(is_peak), 2 * columns)[::-1]) + 0.5) * self.cell_px / 2
+        )
         if not len(peaks):
-            return []
+            return peaks, np.zeros(0)
         away_px, nearest = KDTree(peaks).query(centres)
         is_near = away_px < CENTRE_AGREEMENT * width_px
         areas_px, totals, *sums = (
@@ -146,13 +154,12 @@ class Segmentation:
             for each in (chances * self.cell_px.prod(), weights, *(weights * centres.T))
         )
         (kept,) = np.nonzero(areas_px > MIN_TOKEN_AREA * math.pi / 4 * width_px**2)
-        return [TokenDetection(np.array([sums[0][n], sums[1][n]]) / totals[n], areas_px[n]) for n in kept]
+        return np.column_stack(sums)[kept] / totals[kept, None], areas_px[kept]
 
     def whole_tokens(self, width_px: float) -> Array:
         """The centres of those that show nearly in full."""
-        pieces = self.tokens(width_px)
-        whole_px = 0.75 * np.median([piece.area_px for piece in pieces] or [0])
-        return np.array([piece.centre for piece in pieces if piece.area_px > whole_px]).reshape(-1, 2)
+        centres, areas_px = self.tokens(width_px)
+        return np.asarray(centres[areas_px > 0.75 * np.median(areas_px.tolist() or [0])])
 
     def token_hints(self) -> Array:
         """The centres of all that might be a token, however unlikely, the likeliest first."""
@@ -183,24 +190,16 @@ class Segmentation:
 
 
 @cache
-def _network() -> cv2.dnn.Net:
-    model = resources.files("vision.segmenter").joinpath("segmenter.onnx").read_bytes()
-    return cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+def _network() -> Network:
+    return Network("vision.segmenter", "segmenter")
 
 
 def segment(image: Image, full_px: Size) -> Segmentation:
     """`image` is a picture of size `full_px`, shrunk to `input_size`."""
-    white = float(np.percentile(image[::8, ::8], 99.5))
-    lit = cv2.convertScaleAbs(
-        image, alpha=float(np.clip(INPUT_WHITE_LEVEL / max(white, 1), 1, MAX_INPUT_GAIN))
-    )
-    blob = np.array([cv2.split(lit)], np.float32)  # several times as fast as `cv2.dnn.blobFromImage`
-    blob -= 127.5
-    blob *= 1 / 127.5
-    with _IN_USE:
-        _network().setInput(blob)
-        output = _network().forward()[0]
-    return Segmentation(output, full_px)
+    darker = np.bincount(image[::8, ::8].ravel()).cumsum()
+    white = int(np.searchsorted(darker, (1 - WHITE_SHARE) * darker[-1]))
+    lit = cv2.convertScaleAbs(image, alpha=min(max(INPUT_WHITE_LEVEL / max(white, 1), 1), MAX_INPUT_GAIN))
+    return Segmentation(_network()(from_picture(lit, 1 / 127.5, -1)), full_px)
 
 
 def input_size(full_px: Size, hand_px: float) -> Size:
@@ -211,22 +210,24 @@ def input_size(full_px: Size, hand_px: float) -> Size:
     return SIDE_MULTIPLE_PX * width, SIDE_MULTIPLE_PX * height
 
 
-def _mean(values: Array, weights: Array) -> Array:
-    return np.asarray(weights @ values / weights.sum())
+def _means(values: Array, weights: Array, starts: Array) -> Array:
+    """Of each run of rows."""
+    sums = np.add.reduceat(values * weights[:, None], starts)
+    return np.asarray(sums / np.add.reduceat(weights, starts)[:, None])
 
 
-def _clusters(votes: Array, weights: Array, radii: Array) -> list[Array]:
+def _clusters(votes: Array, weights: Array, radii: Array, fewest: int) -> list[Array]:
     """Mean shift from the surest vote that is left. Returns the indices of each cluster's votes."""
-    left, clusters = np.argsort(-weights), []
-    votes, weights = votes[left], weights[left]
-    squares = np.einsum("vc,vc->v", votes, votes)
-    while len(left) >= MIN_VOTES:
-        limit, centre = radii[left[0]] ** 2, votes[0]
-        shares = weights * (squares - votes @ (2 * centre) < limit - centre @ centre)
+    order, clusters = np.argsort(-weights), []
+    votes, limits, left = votes[order], np.square(radii[order]), weights[order]  # a used vote has no weight
+    squares, count = np.einsum("vc,vc->v", votes, votes), len(order)
+    while count >= fewest:
+        first = int((left > 0).argmax())
+        shares = left * (squares - votes @ (2 * votes[first]) < limits[first] - squares[first])
         centre = shares @ votes / shares.sum()
-        near = squares - votes @ (2 * centre) < limit - centre @ centre
-        near[0] = True
-        clusters += [left[near]] if np.count_nonzero(near) >= MIN_VOTES else []
-        (rest,) = np.nonzero(~near)
-        left, votes, weights, squares = (each.take(rest, axis=0) for each in (left, votes, weights, squares))
+        is_near = squares - votes @ (2 * centre) < limits[first] - centre @ centre
+        is_near[first] = True
+        (near,) = np.nonzero(left * is_near)
+        clusters += [order[near]] if len(near) >= fewest else []
+        left[near], count = 0, count - len(near)
     return clusters

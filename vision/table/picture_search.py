@@ -66,7 +66,8 @@ def _look(picture: Picture, by_shape: bool) -> tuple[Array, Mask]:
 
 def _at(layers: Array, places: Array) -> Array:
     """At complex places shaped (rows, columns). The result always has a last axis of layers."""
-    return sampled(layers, np.stack([places.real, places.imag], axis=-1)).reshape(*places.shape, -1)
+    points = np.asarray(places, np.complex64).view(np.float32).reshape(*places.shape, 2)
+    return sampled(layers, points).reshape(*places.shape, -1)
 
 
 @lru_cache(maxsize=4)
@@ -109,10 +110,11 @@ def _rough_fits(
         )
         energy = np.square(seen).sum(axis=2) @ supports.T - sums.sum(axis=1) / supports.sum(axis=1)
         fits = seen.reshape(len(places), -1) @ bank.T / np.sqrt(np.maximum(energy, 1e-2))
-        for index, by_angle in enumerate(fits.reshape(len(places), -1, SEARCH_ANGLES).swapaxes(0, 1)):
-            place, angle = np.unravel_index(by_angle.argmax(), by_angle.shape)
-            if by_angle[place, angle] > best.get(index, (MIN_ROUGH_FIT,))[0]:
-                best[index] = float(by_angle[place, angle]), places[place], scale * _TURNS[angle]
+        by_pose = fits.max(axis=0).reshape(-1, SEARCH_ANGLES)
+        for index, (angle, fit) in enumerate(zip(by_pose.argmax(axis=1), by_pose.max(axis=1), strict=True)):
+            if fit > best.get(index, (MIN_ROUGH_FIT,))[0]:
+                place = places[fits[:, index * SEARCH_ANGLES + angle].argmax()]
+                best[index] = float(fit), place, scale * _TURNS[angle]
     for index in sorted(best, key=lambda index: -best[index][0])[:MOST_FITS]:
         yield index, best[index][1], best[index][2]
 
@@ -137,20 +139,25 @@ def _refined(
         shown = shown * (1 - cv2.dilate(is_intruder, disc(1)))
         layers = layers * shown[..., None]
     card, correlation = _with_lines(layers, abs(pose)), 0.0
+    # Layers come first from here on, since NumPy is slow along a short last axis.
+    planes, wanted, worth = cv2.split(card), np.moveaxis(wanted, 2, 0).copy(), np.moveaxis(worth, 2, 0).copy()
+    spokes = (spots - _MIDDLE * (1 + 1j)).astype(np.complex64)
     for step in (1.2, 0.8, 0.5, 0.3):
         places = place + step * abs(pose) * (_NUDGES[:, 0] + 1j * _NUDGES[:, 1])
         poses = pose * np.exp(step * (0.08j * _NUDGES[:, 2] + 0.05 * _NUDGES[:, 3]))
-        on_card = places[:, None] + poses[:, None] * (spots - _MIDDLE * (1 + 1j))
-        is_shown = _at(shown, on_card)
+        on_card = places.astype(np.complex64)[:, None] + poses.astype(np.complex64)[:, None] * spokes
+        is_shown = _at(shown, on_card)[..., 0]
         weights = is_shown * worth
+        totals = weights.sum(axis=2) + 1e-6
         one, other = (
-            (_centred(each, weights) * weights).reshape(len(places), -1)
-            for each in (_at(card, on_card), wanted)
+            (each - (np.vecdot(each, weights) / totals)[..., None]) * weights
+            for each in (np.array([_at(plane, on_card)[..., 0] for plane in planes]), wanted)
         )
-        scores = np.einsum("ns,ns->n", one, other) / (
-            np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1) + 1e-6
+        both, *energies = (
+            np.vecdot(*pair).sum(axis=0) for pair in ((one, other), (one, one), (other, other))
         )
-        best = int(np.argmax(scores := scores * (is_shown.mean(axis=(1, 2)) > MIN_PICTURE_SHOWN)))
+        scores = both / (np.sqrt(np.prod(energies, axis=0)) + 1e-6)
+        best = int(np.argmax(scores := scores * (is_shown.mean(axis=1) > MIN_PICTURE_SHOWN)))
         correlation, place, pose = float(scores[best]), places[best], poses[best]
     return correlation, place, pose
 

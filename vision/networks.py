@@ -1,0 +1,52 @@
+"""Runs the project's own networks. ncnn takes a third less time for them than OpenCV does."""
+
+from importlib import resources
+from typing import TypeAlias
+
+import ncnn
+import numpy as np
+
+from vision.kinds import Array, Image
+
+Input: TypeAlias = ncnn.Mat
+_BGR = ncnn.Mat.PixelType.PIXEL_BGR
+
+
+class Network:
+    """Several threads may run it at once."""
+
+    def __init__(self, package: str, name: str) -> None:
+        self._net, files = ncnn.Net(), resources.files(package)
+        options = self._net.opt
+        options.num_threads, options.use_vulkan_compute = 1, False
+        # Only some processors have half precision, and a game must be ruled alike on all.
+        options.use_fp16_packed = options.use_fp16_storage = options.use_fp16_arithmetic = False
+        options.use_winograd63_convolution = False  # it takes more memory, and gains next to nothing
+        self._weights = files.joinpath(f"{name}.bin").read_bytes()  # ncnn does not copy them
+        layers = files.joinpath(f"{name}.param").read_text(encoding="ascii")
+        if self._net.load_param_mem(layers) or self._net.load_model_mem(self._weights):
+            raise RuntimeError(f"The network {name} is damaged. Install Moose Referee again.")
+
+    def __call__(self, *inputs: Input) -> Array:
+        """By channel, row and column."""
+        extractor = self._net.create_extractor()
+        for number, each in enumerate(inputs):
+            extractor.input(f"in{number}", each)
+        return np.array(extractor.extract("out0")[1])
+
+
+def from_picture(picture: Image, scale: float, shift: float = 0.0) -> Input:
+    """Its colours, times `scale` and plus `shift`."""
+    height, width = picture.shape[:2]
+    planes = ncnn.Mat.from_pixels(np.ascontiguousarray(picture), _BGR, width, height)
+    levels = np.asarray(planes)  # it shares their memory
+    levels *= scale
+    if shift:
+        levels += shift
+    return planes
+
+
+def from_planes(planes: Array) -> Input:
+    """By channel, row and column."""
+    planes = np.ascontiguousarray(planes, np.float32)
+    return ncnn.Mat(planes).clone()
