@@ -1,9 +1,7 @@
 """When fingers landed, and what two such times say about their order."""
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
-from scipy.special import stdtr
 
 TAIL_DEGREES = 4  # errors of time follow Student's t: now and then one is well off
 
@@ -16,5 +14,7 @@ class Landing:
 
 def time_odds(one: Landing, other: Landing) -> float:
     """The log odds that `one` came first."""
-    sigmas = (other.at_s - one.at_s) / max(float(np.hypot(one.sigma_s, other.sigma_s)), 1e-4)
-    return float(np.log(stdtr(TAIL_DEGREES, sigmas) / stdtr(TAIL_DEGREES, -sigmas)))
+    sigmas = (other.at_s - one.at_s) / max(math.hypot(one.sigma_s, other.sigma_s), 1e-4)
+    # With four degrees, Student's t gives the chance (1 + sine)² (2 - sine) / 4.
+    sine = sigmas / math.hypot(sigmas, 2)
+    return 4 * math.asinh(sigmas / 2) + math.log((2 - sine) / (2 + sine))

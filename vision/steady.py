@@ -183,8 +183,7 @@ class Stabiliser:
             return steady
         share = self._follow(self._key, steady)
         # Without anchors nothing is lost by starting afresh, and a search is slow.
-        wait_s = RENEW_EVERY_S if self._anchors is None else SEARCH_EVERY_S
-        if share == 0 and frame.at_s > self._searched_at_s + wait_s:
+        if share == 0 and self._anchors is not None and frame.at_s > self._searched_at_s + SEARCH_EVERY_S:
             self._searched_at_s = frame.at_s
             found = _matched(self._key, steady)
             if found is not None and self._is_borne_out(self._key, steady, found):

@@ -12,13 +12,14 @@ from vision.kinds import Box, Image, Point, Size
 from vision.observations import CardSeen, DoubtSeen, FinishSeen, OrderSeen, PressSeen, RoundSeen, Still
 from vision.perceive.contacts import LOOK_BACK_S
 from vision.perceive.slaps import SlapDetector
-from vision.states import FrameState, Layout
+from vision.states import Contact, FrameState, Layout
 from vision.steady import SteadyFrame
 
 WIDEST_PX = 960
 JPEG_QUALITY = 82
 CARD_REACH, FINISH_REACH = 0.85, 2.6  # each way: in card widths, and in token widths
 FINISH_BEFORE_S, FINISH_AFTER_S = 0.11, 0.14
+FILM_SIGMAS, FILM_SPARE_S = 3, 0.03  # a landing's time may yet be corrected by so much
 MOST_FRAMES, MOST_KEPT = 24, 150  # in one photo finish, and for one token in a round
 SOUND_STEPS = 400
 MOMENT_EVERY_S, MOMENTS_KEPT = 0.25, 120  # of each of the card's tokens, in case it comes into doubt
@@ -61,7 +62,7 @@ class EvidenceCollector:
         hands = sum(contact.token in objects for contact in state.contacts)
         for contact in state.contacts:
             if contact.token in objects and state.at_s < contact.landed_s + LOOK_BACK_S:
-                self._film(contact.token, state.tokens[contact.token].place, frames)
+                self._film(contact, state.tokens[contact.token].place, frames)
         if self._table is None or hands > self._most_hands:
             self._table, self._most_hands = frame, hands
 
@@ -107,15 +108,14 @@ class EvidenceCollector:
             box = moments[0].box if moments else _box(place, reach_px, frame.size_px)
             moments.append(still(frame.at_s, frame.crop(box, full_size=False), box))
 
-    def _film(self, token: str, place: Point, frames: Sequence[SteadyFrame]) -> None:
+    def _film(self, contact: Contact, place: Point, frames: Sequence[SteadyFrame]) -> None:
         box = _box(place, FINISH_REACH * self._layout.token_px, frames[-1].size_px)
-        box, crops = self._films.setdefault(token, (box, {}))
+        box, crops = self._films.setdefault(contact.token, (box, {}))
+        spare_s = FILM_SIGMAS * contact.sigma_s + FILM_SPARE_S
+        from_s = max(contact.landed_s - FINISH_BEFORE_S - spare_s, frames[-1].at_s - LOOK_BACK_S)
         for frame in frames:
-            if (
-                frame.at_s > frames[-1].at_s - LOOK_BACK_S
-                and frame.at_s not in crops
-                and len(crops) < MOST_KEPT
-            ):
+            is_near = from_s < frame.at_s < contact.landed_s + FINISH_AFTER_S + spare_s
+            if is_near and frame.at_s not in crops and len(crops) < MOST_KEPT:
                 crops[frame.at_s] = still(frame.at_s, frame.crop(box, frame.has_full_size), box)
 
     def _finish(self, token: str, landings_s: Sequence[float], sound_offset_s: float) -> FinishSeen:

@@ -45,6 +45,7 @@ class Setup:
     press_model: Path | None = None
     moose_rule: bool = True
     most_returned: int = 0  # tokens that a player may put back after the Moose, with the game going on
+    is_recorded: bool = False  # nobody waits for a ruling, so only the time for the whole counts
 
 
 @dataclass(frozen=True)

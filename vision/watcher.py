@@ -34,7 +34,8 @@ class Watcher:
     def __init__(self, setup: Setup) -> None:
         self.tracer: Tracer | None = None
         self.trials: Trials | None = None  # a practice sets it
-        self._life, self._perceiver, self._sound = TableLife(setup), Perceiver(), SlapDetector()
+        self._life, self._sound = TableLife(setup), SlapDetector()
+        self._perceiver = Perceiver(reads_ahead=setup.is_recorded)
         self._turn: Turn | None = None  # the one that the evidence is of
         self._evidence: EvidenceCollector | None = None
         self._earlier_evidence: EvidenceCollector | None = None  # of the round before, for late doubts

@@ -1,5 +1,7 @@
 """The pipeline that `judge` and `live` share: frames go in, and a record comes out."""
 
+from dataclasses import replace
+
 from referee.errors import BadInput
 from referee.options import Options
 from referee.rules.moose import FINES
@@ -12,10 +14,10 @@ from vision.watcher import Setup, Watcher
 
 
 class Pipeline:
-    def __init__(self, recorder: GameRecorder) -> None:
+    def __init__(self, recorder: GameRecorder, is_recorded: bool = False) -> None:
         self.recorder = recorder
         with as_bad_input():
-            self.watcher = Watcher(watcher_setup(recorder.options))
+            self.watcher = Watcher(replace(watcher_setup(recorder.options), is_recorded=is_recorded))
 
     def feed(self, item: Frame | Sound) -> list[Observation]:
         with as_bad_input():

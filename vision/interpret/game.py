@@ -10,7 +10,7 @@ from vision.interpret.doubts import DoubtFinder
 from vision.interpret.holders import TokenHolders
 from vision.interpret.moose import MooseFinder
 from vision.interpret.outcomes import RoundOutcome
-from vision.interpret.presses import is_sure
+from vision.interpret.presses import is_sure, one_for_each_hand
 from vision.interpret.rounds import Round, RoundContext
 from vision.interpret.seats import Reach, Seats
 from vision.interpret.timing import LandingTimer
@@ -125,7 +125,9 @@ class Interpreter:
         # The next card may show a token again that this one has just sent home.
         pressed, objects = {press.token for press in self.round.presses}, self.round.objects
         home_s = {t: s for t, s in self.holders.moved_at_s.items() if t in pressed and s > closed_at_s}
-        later = (touch for touch in self.touches.touches if touch.from_s > closed_at_s)
+        later = [touch for touch in self.touches.touches if touch.from_s > closed_at_s]
+        # Late presses on one of its tokens may be seen from a neighbouring token too.
+        later = one_for_each_hand(later, objects, self.layout.token_px)
         return [t for t in later if t.token not in objects or t.from_s > home_s.get(t.token, math.inf)]
 
     def _decide(self, state: FrameState) -> list[Observation]:

@@ -5,11 +5,10 @@ from collections.abc import Collection, Mapping
 from itertools import compress
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
 
 from vision.interpret.seats import Seats
 from vision.kinds import Array, Point, as_point
+from vision.numerics import distances
 from vision.observations import TokenMoved
 from vision.states import FrameState, Layout, TokenState
 
@@ -109,10 +108,10 @@ class TokenHolders:
         """For a game that is joined late: tokens that lie apart, before a seat, are that player's."""
         self.lying = {name: token.place for name, token in state.tokens.items()}
         places = np.array(list(self.lying.values()))
-        away = cdist(places, places)
+        away = distances(places, places)
         usual_px = np.median(np.sort(away, axis=1)[:, 1])
-        _, groups = connected_components(away < APART * usual_px)
-        is_field = np.bincount(groups)[groups] > min(MOST_HELD, len(places) / 3)
+        is_linked = np.linalg.matrix_power(away < APART * usual_px, len(places))  # by a chain of neighbours
+        is_field = is_linked.sum(axis=1) > min(MOST_HELD, len(places) / 3)
         if is_field.any():
             self._field = places[is_field]
             for name in compress(list(self.lying), ~is_field):

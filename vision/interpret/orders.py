@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from scipy.special import expit, logit
-
 from vision.interpret.timing import Timed
 from vision.interpret.touches import Touch
 from vision.landings import time_odds
+from vision.numerics import expit, logit
 from vision.observations import OrderSeen
 
 SETTLED_S = 0.07  # after the second landing, both hands lie still enough to see which is underneath

@@ -73,7 +73,7 @@ def presses_among(
         )
     ]
     counted: list[Touch] = []
-    for wave in _waves(_one_for_each_hand(likely, objects, token_px)):
+    for wave in _waves(one_for_each_hand(likely, objects, token_px)):
         if not any(touch.token in objects or not objects for touch in counted):
             counted += wave
             continue
@@ -143,7 +143,7 @@ def _is_grip_after(touch: Touch, earlier: Touch) -> bool:
     return is_same and has_lain and touch.to_s < touch.from_s + GRIP_S and touch.contact.is_over
 
 
-def _one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token_px: float) -> list[Touch]:
+def one_for_each_hand(touches: Sequence[Touch], objects: Collection[str], token_px: float) -> list[Touch]:
     """Fingers between two tokens are seen from both, and a hand may be watched from two directions."""
     kept: list[Touch] = []
 

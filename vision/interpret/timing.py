@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter, shift
 
 from vision.kinds import Array
 from vision.landings import TAIL_DEGREES, Landing
+from vision.numerics import smoothed
 
 # What the filter tells apart, and how likely each is before any press.
 OFFSET_STEP_S = 0.001
@@ -148,11 +148,14 @@ def _prior() -> Array:
 def _drifted(belief: Array, passed_s: float) -> Array:
     """The belief so much later. What drifts out of range is lost."""
     moved = [
-        shift(belief[:, n], (0, drift * passed_s / OFFSET_STEP_S), order=1)
-        for n, drift in enumerate(DRIFTS_S_PER_S)
+        [
+            np.interp(OFFSETS_S - drift * passed_s, OFFSETS_S, row, 0, 0)
+            for drift, row in zip(DRIFTS_S_PER_S, rows, strict=True)
+        ]
+        for rows in belief
     ]
     wander_s = WANDER_S_PER_ROOT_S * abs(passed_s) ** 0.5
-    later = gaussian_filter(np.stack(moved, axis=1), (0, 0, wander_s / OFFSET_STEP_S))
+    later = smoothed(np.array(moved), wander_s / OFFSET_STEP_S)
     return np.asarray(later / later.sum())
 
 
@@ -217,7 +220,7 @@ def _blurred(times_s: Array, chances: Array, sigma_s: float) -> Array:
     """The density over TIMES_S of times that have these chances and this spread."""
     edges_s = np.append(TIMES_S, TIMES_S[-1] + FINE_STEP_S) - FINE_STEP_S / 2
     density = np.histogram(times_s, edges_s, weights=chances)[0].clip(0) / FINE_STEP_S
-    return np.asarray(gaussian_filter(density, np.hypot(sigma_s, PICTURE_BIAS_S) / FINE_STEP_S))
+    return smoothed(density, np.hypot(sigma_s, PICTURE_BIAS_S) / FINE_STEP_S)
 
 
 def _timed(seen: Landing, belief: Array, heard: bool) -> Timed:

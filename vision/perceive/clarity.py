@@ -22,6 +22,10 @@ def clarity_at(frame: SteadyFrame, places: Array, token_px: float) -> Array:
     margin_px = round(2 * blur_px)
     side_px = min(round(MIDDLE * width_px) + 2 * margin_px, *frame.work_px)
     strip, _ = strip_of(frame.work, transformed(places, frame.table_to_work), side_px)
-    strip = cv2.GaussianBlur(cv2.cvtColor(strip, cv2.COLOR_BGR2GRAY), (3, 3), 0.5)
-    detail = cv2.absdiff(strip, cv2.GaussianBlur(strip, (0, 0), blur_px)).reshape(-1, side_px, side_px)
-    return np.asarray(detail[:, margin_px:-margin_px, margin_px:-margin_px].mean(axis=(1, 2)) + 0.1)
+    # Side by side, since OpenCV is slow on short rows.
+    row = cv2.cvtColor(
+        strip.reshape(-1, side_px, side_px, 3).swapaxes(0, 1).reshape(side_px, -1, 3), cv2.COLOR_BGR2GRAY
+    )
+    row = cv2.GaussianBlur(row, (3, 3), 0.5)
+    detail = cv2.absdiff(row, cv2.GaussianBlur(row, (0, 0), blur_px))[margin_px:-margin_px].mean(axis=0)
+    return np.asarray(detail.reshape(-1, side_px)[:, margin_px:-margin_px].mean(axis=1) + 0.1)

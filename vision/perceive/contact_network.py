@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.special import expit, logit
 
 from vision.kinds import Array, Image
 from vision.landings import Landing, time_odds
 from vision.networks import Network, from_picture, from_planes
+from vision.numerics import expit, logit
 from vision.perceive import contact_view as view
 from vision.states import Contact
 

@@ -13,9 +13,9 @@ from itertools import combinations, count
 import cv2
 import numpy as np
 from msgspec.structs import replace
-from scipy.special import expit
 
 from vision.kinds import Array, Image, Point
+from vision.numerics import expit
 from vision.perceive import contact_view as view
 from vision.perceive.contact_network import ContactNetwork, Reading
 from vision.perceive.fingers import untracked_fingers
@@ -262,11 +262,7 @@ class ContactTracker:
     ) -> None:
         """Begins a watch for fingers that have no track, unless one already looks from their side."""
         watches = (watch for watch in self._watches if watch.token == token)
-        along = [watch for watch in watches if _points_along(watch, pointing, OTHER_HAND_RAD)]
-        for watch in along:
-            if watch.track < 0 and not watch.contact and _points_along(watch, pointing, SAME_HAND_RAD):
-                watch.wanted_at_s = frames[-1].at_s
-        if not along:
+        if not any(_points_along(watch, pointing, OTHER_HAND_RAD) for watch in watches):
             axis = pointing * USUAL_HAND * self._token_px
             hand = HandState(-next(self._numbers), place, (axis.real, axis.imag), (0, 0))
             self._keep_watch(token, complex(*place), hand, frames, is_nearest=True)

@@ -26,6 +26,7 @@ DOUBTED_AFTER_S = 1.0  # however often it is looked at
 LENGTHS_KEPT = 25
 CURLED = 0.3  # see `_uneven`: flat fingers differ by half as much
 SAME_HAND = 0.5  # hand lengths between two palms
+SAME_PALM = 0.3  # a palm that the search finds so near to a known hand needs no closer look
 # Between the wrist, the thumb and the knuckles, and along the fingers.
 BONES = np.array(
     [(0, 2), (0, 5), (0, 9), (0, 13), (0, 17), (2, 5), (5, 6), (9, 10), (13, 14), (6, 7), (10, 11)]
@@ -109,7 +110,7 @@ class HandChecker:
                 more += [] if (points := self.landmarks(frame, track)) is None else [_detection(points)]
         if frame.at_s >= self._searched_at_s + self._budget.search_every_s and not frame.repeats:
             self._searched_at_s = frame.at_s
-            more += self._search(frame)
+            more += self._search(frame, found if self.hand_px and self._budget is IN_A_GAME else ())
         hands = list(found)
         for hand in more:
             same = [other for other in hands if _is_near(hand, other)]
@@ -137,8 +138,11 @@ class HandChecker:
         points = None if found is None else found[:, :2] + (left, top)
         return points if points is not None and _agrees(_detection(points), track) else None
 
-    def _search(self, frame: SteadyFrame) -> list[HandDetection]:
-        """In one square of the picture, at one quarter turn: MediaPipe finds upright, large hands best."""
+    def _search(self, frame: SteadyFrame, known: Sequence[HandDetection]) -> list[HandDetection]:
+        """For other hands, in one square of the picture and at one quarter turn.
+
+        MediaPipe finds upright, large hands best.
+        """
         self._searches += 1
         side, spare = min(frame.size_px), np.subtract(frame.size_px, min(frame.size_px))
         corner = (spare * (self._searches % 3) / 2).astype(int)
@@ -146,13 +150,19 @@ class HandChecker:
         square = frame.crop((left, top, left + side, top + side), full_size=False)
         turn = cv2.getRotationMatrix2D(((len(square) - 1) / 2,) * 2, 90 * self._searches, 1)
         square = cv2.warpAffine(square, turn, square.shape[1::-1])
-        found = (self._finder.find_at(square, *ends) for ends in self._palms.find(square))
-        hands = [np.ascontiguousarray(points[:, :2]) for points in found if points is not None]
-        back = cv2.invertAffineTransform(turn)
-        hands = [cv2.transform(points[None], back)[0] * frame.full_per_work + corner for points in hands]
-        for points in hands:
-            self._measure(points, frame)
-        return list(map(_detection, hands))
+        to_table = cv2.invertAffineTransform(turn) * frame.full_per_work
+        to_table[:, 2] += corner
+        hands = []
+        for tip, wrist in self._palms.find(square):
+            middle = to_table @ (*(tip + wrist) / 2, 1)
+            if any(
+                math.dist(middle, hand.tip - hand.axis / 2) < SAME_PALM * hand.length_px for hand in known
+            ):
+                continue
+            if (found := self._finder.find_at(square, tip, wrist)) is not None:
+                self._measure(points := found[:, :2] @ to_table[:, :2].T + to_table[:, 2], frame)
+                hands.append(_detection(points))
+        return hands
 
     def _measure(self, landmarks: Array, frame: SteadyFrame) -> None:
         """A hand whose wrist is out of view gets a palm that is only guessed."""

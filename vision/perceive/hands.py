@@ -6,11 +6,10 @@ from itertools import count
 
 import cv2
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
 
 from vision.geometry import transformed
 from vision.kinds import Array, Point, as_point
+from vision.numerics import cheapest_pairs, distances
 from vision.perceive.arms import trace_arm
 from vision.segmenter.network import HandDetection, Segmentation
 from vision.states import HandState
@@ -127,8 +126,8 @@ class HandTracker:
         detections = _without_fragments(detections)
         skins = [_skin(frame, hand) for hand in detections]
         costs = _costs(self.tracks, detections, skins, frame.at_s)
-        pairs = zip(*linear_sum_assignment(np.minimum(costs, MAX_MATCH_COST)), strict=True)
-        matched = {column: self.tracks[row] for row, column in pairs if costs[row, column] < MAX_MATCH_COST}
+        pairs = cheapest_pairs(costs.tolist(), MAX_MATCH_COST)
+        matched = {column: self.tracks[row] for column, row in pairs.items()}
         kept = [track for track in self.tracks if track in matched.values() or _lingers(track, frame, seen)]
         for index, (hand, skin) in enumerate(zip(detections, skins, strict=True)):
             if index not in matched and hand.area > NEW_HAND_AREA and hand.tip_error < self._max_error:
@@ -239,12 +238,14 @@ def _costs(tracks: list[HandTrack], hands: list[HandDetection], skins: list[Arra
     spreads_px = [
         t.length_px * (TIP_SPREAD + TIP_SPREAD_PER_S * min(at_s - t.seen_at_s, 0.12)) for t in tracks
     ]
-    away = cdist([t.tip for t in tracks], [h.tip for h in hands]) / np.c_[spreads_px]
-    turn = cdist([t.axis / t.length_px for t in tracks], [h.axis / h.length_px for h in hands]) / TURN_SPREAD
-    tints = (np.log(np.add(each, 8)) for each in ([t.skin for t in tracks], skins))
-    tint = cdist(*tints, "cityblock") / 3 / SKIN_SPREAD
+    away = distances([t.tip for t in tracks], [h.tip for h in hands]) / np.array(spreads_px)[:, None]
+    turn = (
+        distances([t.axis / t.length_px for t in tracks], [h.axis / h.length_px for h in hands]) / TURN_SPREAD
+    )
+    known, now = (np.log(np.add(each, 8)) for each in ([t.skin for t in tracks], skins))
+    tint = np.abs(known[:, None] - now).sum(axis=2) / 3 / SKIN_SPREAD
     doubtful = [(t.shown == 0) + 2 * (t.detections < 2) for t in tracks]
-    return np.asarray(away + away**2 + turn**2 + tint**2 + np.c_[doubtful])
+    return np.asarray(away + away**2 + turn**2 + tint**2 + np.array(doubtful)[:, None])
 
 
 def _update(track: HandTrack, hand: HandDetection, skin: Array, at_s: float, seen: Segmentation) -> None:

@@ -154,8 +154,13 @@ class _HandFollower:
 
 
 class Perceiver:
-    def __init__(self, thorough: bool = False) -> None:
-        """`thorough` asks both networks far more often, for videos of unknown scenes."""
+    def __init__(self, thorough: bool = False, reads_ahead: bool = False) -> None:
+        """`thorough` asks both networks far more often, for videos of unknown scenes.
+
+        With `reads_ahead` a sight waits until the threads have all the frames that they may. That keeps them
+        busy, which suits a recording.
+        """
+        self._reads_ahead = reads_ahead
         self._selector = FrameSelector(IDLE_STEP_S)
         self._preparer, self._prepare_thread = _FramePreparer(thorough), ThreadPoolExecutor(1, "prepare")
         self._follower, self._hands_thread = _HandFollower(thorough), ThreadPoolExecutor(1, "hands")
@@ -174,7 +179,9 @@ class Perceiver:
             (hints, hand_px), batch, self._batch = self._for_next_frames.popleft(), self._batch, []
             prepared = self._prepare_thread.submit(self._preparer.prepare, batch, hints, hand_px)
             self._waiting.append(self._hands_thread.submit(self._follower.follow, prepared, hints))
-        while self._waiting and (not self._for_next_frames or self._waiting[0].done()):
+        while not self._for_next_frames or (
+            self._waiting and self._waiting[0].done() and not self._reads_ahead
+        ):
             yield from self._hand_over()
 
     def use(self, hints: Hints) -> None:

@@ -6,9 +6,9 @@ The table is looked at again when tokens show more clearly than they were learnt
 import math
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from vision.kinds import Array, Image
+from vision.numerics import distances
 from vision.observations import Phase
 from vision.perceive.clarity import CLEARER, STILL_RISING, clarity_at
 from vision.segmenter.channels import Label
@@ -81,8 +81,8 @@ class Retaker:
             return {}
         pieces = [piece for piece in later.tokens.values() if _is_plain(piece, seen)]
         centres, names = np.array([piece.centre for piece in pieces]).reshape(-1, 2), list(tokens)
-        away = cdist(centres, [token.place for token in tokens.values()]) / before.token_px
-        is_among = cdist(centres, self._first_places).min(axis=1) < AMONG * before.token_px
+        away = distances(centres, [token.place for token in tokens.values()]) / before.token_px
+        is_among = distances(centres, self._first_places).min(axis=1) < AMONG * before.token_px
         better, new = dict[str, Piece](), list[Piece]()
         for piece, to_each, may_be_new in zip(pieces, away, is_among, strict=True):
             nearest, next_nearest = np.argsort(to_each)[:2]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from vision.kinds import Image, box_around
+from vision.numerics import expit
 from vision.perceive import contact_view as view
 from vision.perceive.contact_network import ORDER_WEIGHTS, ContactNetwork, Reading, order_cues
 from vision.states import Contact, Rivalry

@@ -12,7 +12,7 @@ from itertools import takewhile
 
 import cv2
 import numpy as np
-from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from vision.frames import Sound
 from vision.kinds import Array
@@ -130,7 +130,7 @@ def _in_bands(samples: Array, rate_hz: int, bands: tuple[Band, ...]) -> Array:
 def _band_passes(rate_hz: int, length: int, bands: tuple[Band, ...]) -> Array:
     """The responses of third-order Butterworth filters, or none where the rate is too low for a band.
 
-    They are those of `scipy.signal.butter`, whose import would be a quarter of the start-up.
+    They are those of `scipy.signal.butter`.
     """
     s = 1j * np.tan(np.pi * np.fft.rfftfreq(length)).clip(1e-9)
     low, high = np.tan(np.pi * np.array(bands).T[..., None] / rate_hz)
@@ -142,7 +142,8 @@ def _whitened(energy: Array) -> Array:
     """The bands together, each against its own recent noise: a click shows where the room is quiet."""
     block, blocks = _steps(BLOCK_S), round(BACKGROUND_S / BLOCK_S)
     means = energy.reshape(len(energy), -1, block).mean(axis=2)
-    noise = np.array([median_filter(row, blocks, origin=(blocks - 1) // 2) for row in means])
+    recent = sliding_window_view(np.pad(means, ((0, 0), (blocks - 1, 0)), "symmetric"), blocks, axis=1)
+    noise = np.sort(recent)[..., blocks // 2]
     # The mean of amplitudes favours a click, which is in all bands, over a clink that rings in one.
     return np.asarray(np.sqrt(energy / np.repeat(noise + SILENCE, block, axis=1)).mean(axis=0) ** 2)
 
@@ -150,8 +151,8 @@ def _whitened(energy: Array) -> Array:
 def _clicks(energy: Array) -> list[int]:
     """The steps at which clicks begin."""
     rise, echo = _steps(RISE_S), _steps(ECHO_S)
-    level_db = _decibels(uniform_filter1d(energy, _steps(CLICK_S)))
-    is_peak = level_db == maximum_filter1d(level_db, 2 * rise + 1)
+    level_db = _decibels(cv2.blur(energy[None], (_steps(CLICK_S), 1))[0])
+    is_peak = level_db == cv2.dilate(level_db[None], np.ones((1, 2 * rise + 1), np.uint8))[0]
     is_peak &= level_db > MIN_OVER_ROOM_DB  # the noise is at 0 dB, so this spares looking at most peaks
     peaks_db: dict[int, float] = {}  # by onset
     for peak in np.flatnonzero(is_peak[echo:-echo]) + echo:

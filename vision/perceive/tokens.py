@@ -22,7 +22,7 @@ TOKEN_ANGLES, RINGS = 32, np.array([0.07, 0.16, 0.24, 0.31, 0.38])
 _TURNS = np.arange(TOKEN_ANGLES) * 2 * np.pi / TOKEN_ANGLES
 SPOTS = (np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1)[:, None] * RINGS[:, None]).reshape(-1, 2)
 SPOT_AREAS = np.tile(RINGS / RINGS.sum() / TOKEN_ANGLES, TOKEN_ANGLES).astype(np.float32)
-_TURNED_SPOTS = np.array([np.roll(np.arange(len(SPOTS)), len(RINGS) * n) for n in range(TOKEN_ANGLES)])
+_TURNED_ANGLES = np.array([np.roll(np.arange(TOKEN_ANGLES), step) for step in range(TOKEN_ANGLES)])
 _GRID = np.mgrid[-1:2, -1:2].reshape(2, -1).T
 CENTRE_ERROR = 0.07  # of the segmenter, in token widths
 BLUR = 0.035  # token widths: enough to bridge the gaps between the samples, and a hunting focus
@@ -237,14 +237,14 @@ class TokenTracker:
     def _search(self, frame: SteadyFrame, place: Array, weights: Array) -> tuple[Array, Array]:
         """For each token, how well it fits near that place at its best angle, and the centre for that."""
         # The one face is turned, and not the many tokens.
-        looks, turned_weights = self._all_looks, weights.astype(np.float32)[_TURNED_SPOTS]
+        looks, turned_weights = self._all_looks, _turned(weights.astype(np.float32))
         sums, squares = turned_weights @ looks, turned_weights @ np.square(looks)
         norms = np.sqrt(np.maximum((squares - sums * sums / weights.sum()).sum(axis=2), 1e-3))
         for step in (CENTRE_ERROR, CENTRE_ERROR / 2, CENTRE_ERROR / 3):
             centres = place + _GRID * step * self._token_px
             faces = self._faces(frame, self._spots(centres))
-            faces = (_normalised(faces, weights) * np.sqrt(weights).repeat(3)).reshape(faces.shape)
-            turned = faces.take(_TURNED_SPOTS, axis=1).reshape(-1, looks[0].size)
+            faces = _normalised(faces, weights) * np.sqrt(weights).repeat(3)
+            turned = _turned(faces).reshape(-1, looks[0].size)
             scores = (turned @ looks.reshape(len(looks), -1).T).reshape(len(centres), TOKEN_ANGLES, -1)
             scores = (scores / norms.T).max(axis=1)
             place = centres[scores.max(axis=1).argmax()]
@@ -252,7 +252,7 @@ class TokenTracker:
 
     def _turned_like(self, index: int, face: Array, weights: Array) -> Array:
         """The token's best look, which nothing covered, at the angle at which it now lies."""
-        turned = self._all_looks[index][_TURNED_SPOTS]
+        turned = _turned(self._all_looks[index].ravel()).reshape(TOKEN_ANGLES, -1, 3)
         return np.asarray(
             turned[np.argmax(_normalised(turned, weights) @ _normalised(face[None], weights)[0])]
         )
@@ -271,6 +271,13 @@ class TokenTracker:
         """From each place to the nearest of the others, in token widths."""
         gaps = np.abs(_as_complex(places)[:, None] - _as_complex(others))
         return np.asarray(gaps.min(axis=1, initial=np.inf) / self._token_px)
+
+
+def _turned(samples: Array) -> Array:
+    """At every angle, along a new axis before the last. The last goes once round a token."""
+    others = samples.shape[:-1]
+    by_angle = samples.reshape(*others, TOKEN_ANGLES, -1).take(_TURNED_ANGLES, axis=-2)
+    return by_angle.reshape(*others, TOKEN_ANGLES, -1)
 
 
 def _shown(seen: Segmentation, spots: Array) -> Array:

@@ -10,7 +10,6 @@ from functools import cache, cached_property
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from vision.kinds import Array, Image, Point, Size
 from vision.networks import Network, from_picture
@@ -147,7 +146,8 @@ class Segmentation:
         )
         if not len(peaks):
             return peaks, np.zeros(0)
-        away_px, nearest = KDTree(peaks).query(centres)
+        nearest = (np.square(peaks).sum(axis=1) - centres @ (2 * peaks.T)).argmin(axis=1)
+        away_px = np.hypot(*(centres - peaks[nearest]).T)
         is_near = away_px < CENTRE_AGREEMENT * width_px
         areas_px, totals, *sums = (
             np.bincount(nearest, each * is_near, len(peaks))

@@ -11,9 +11,9 @@ from itertools import chain
 
 import cv2
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from vision.kinds import Array, Box, Image
+from vision.numerics import distances
 from vision.segmenter.channels import Label
 from vision.segmenter.network import Segmentation, input_size, segment
 from vision.sources.decoded import resized
@@ -95,9 +95,9 @@ def _agreement(found: FoundPieces, centres: Array) -> float:
     """The share of these places at which a printed token was found."""
     if not (found.printed and found.tokens):
         return 0.0
-    away_px = cdist(centres, [piece.centre for piece in found.tokens]).min(axis=1)
+    away_px = distances(centres, [piece.centre for piece in found.tokens]).min(axis=1)
     # The usual gap between neighbours stands in for a token's width, which a misled search gets wrong.
-    return float(np.mean(away_px < np.median(np.sort(cdist(centres, centres), axis=1)[:, 1]) / 4))
+    return float(np.mean(away_px < np.median(np.sort(distances(centres, centres), axis=1)[:, 1]) / 4))
 
 
 def _without_cloth(image: Image, seen: Segmentation) -> Image:
