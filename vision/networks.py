@@ -1,6 +1,7 @@
 """Runs the project's own networks. ncnn takes a third less time for them than OpenCV does."""
 
 from importlib import resources
+from threading import Lock
 from typing import TypeAlias
 
 import ncnn
@@ -13,10 +14,10 @@ _BGR = ncnn.Mat.PixelType.PIXEL_BGR
 
 
 class Network:
-    """Several threads may run it at once."""
+    """Threads take turns at it, since each run at once would take memory of its own."""
 
     def __init__(self, package: str, name: str) -> None:
-        self._net, files = ncnn.Net(), resources.files(package)
+        self._net, self._in_use, files = ncnn.Net(), Lock(), resources.files(package)
         options = self._net.opt
         options.num_threads, options.use_vulkan_compute = 1, False
         # Only some processors have half precision, and a game must be ruled alike on all.
@@ -32,7 +33,8 @@ class Network:
         extractor = self._net.create_extractor()
         for number, each in enumerate(inputs):
             extractor.input(f"in{number}", each)
-        return np.array(extractor.extract("out0")[1])
+        with self._in_use:
+            return np.array(extractor.extract("out0")[1])
 
 
 def from_picture(picture: Image, scale: float, shift: float = 0.0) -> Input:

@@ -48,7 +48,6 @@ class SteadyFrame:
         self._to_work = scaling(1 / self.full_per_work)
         self.table_to_picture = np.eye(3)
         self.is_registered = True  # otherwise the table was not found, and the last transform stands in
-        self.work = frame.bgr(self.work_px)
         self.is_new_reference = False  # table coordinates are this frame's pixels from here on
         self.repeats = False  # nothing in it differs from the frame before
         self.missing_s = 0.0  # for so long before it, frames were lost or frozen
@@ -59,6 +58,10 @@ class SteadyFrame:
     def of_picture(cls, at_s: float, picture: Image) -> "SteadyFrame":
         """Of a picture that is in table coordinates already."""
         return cls(ArrayFrame(at_s, picture))
+
+    @cached_property
+    def work(self) -> Image:
+        return self._frame.bgr(self.work_px)
 
     @property
     def grey(self) -> Image:
@@ -170,33 +173,33 @@ class Stabiliser:
         self._anchors, self._anchor_px = places, width_px
         self._choose_features(frame)
 
-    def register(self, frame: Frame) -> SteadyFrame:
-        steady = SteadyFrame(frame)
-        steady.table_to_picture, steady.is_new_reference = self._transform, self._key is None
+    def register(self, frame: SteadyFrame) -> SteadyFrame:
+        """Sets its transform, and returns it."""
+        frame.table_to_picture, frame.is_new_reference = self._transform, self._key is None
         if self._key is None or (len(self._features) < MIN_FEATURES and self._anchors is None):
             if self._key is None or frame.at_s > self._key.at_s + SEARCH_EVERY_S:
-                self._choose_features(steady)
+                self._choose_features(frame)
             self._registered_at_s = frame.at_s
-            return steady
-        if self._probes and self._probes.are_unmoved(steady):
+            return frame
+        if self._probes and self._probes.are_unmoved(frame):
             self._registered_at_s = frame.at_s
-            return steady
-        share = self._follow(self._key, steady)
+            return frame
+        share = self._follow(self._key, frame)
         # Without anchors nothing is lost by starting afresh, and a search is slow.
         if share == 0 and self._anchors is not None and frame.at_s > self._searched_at_s + SEARCH_EVERY_S:
             self._searched_at_s = frame.at_s
-            found = _matched(self._key, steady)
-            if found is not None and self._is_borne_out(self._key, steady, found):
-                steady.table_to_picture = self._transform = found
+            found = _matched(self._key, frame)
+            if found is not None and self._is_borne_out(self._key, frame, found):
+                frame.table_to_picture = self._transform = found
                 share = 1.0
-                self._choose_features(steady)
-        steady.is_registered = share > 0
-        if steady.is_registered:
+                self._choose_features(frame)
+        frame.is_registered = share > 0
+        if frame.is_registered:
             self._registered_at_s = frame.at_s
         is_due = share < RENEW_BELOW and frame.at_s > self._key.at_s + RENEW_EVERY_S
         if is_due and (share > 0 or self._anchors is None):
-            self._choose_features(steady)
-        return steady
+            self._choose_features(frame)
+        return frame
 
     def _follow(self, key: SteadyFrame, frame: SteadyFrame) -> float:
         """Sets the frame's transform, and returns the share of the features that agree on it."""

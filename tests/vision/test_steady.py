@@ -23,13 +23,13 @@ def moved(image, move):
 
 
 def error_px(stabiliser, image, move, at_s=1.0):
-    frame = stabiliser.register(ArrayFrame(at_s, image))
+    frame = stabiliser.register(SteadyFrame.of_picture(at_s, image))
     assert frame.is_registered
     return np.abs(transformed(CORNERS, frame.table_to_picture) - cv2.transform(CORNERS[None], move)[0]).max()
 
 
 def started(image):
-    (stabiliser := Stabiliser()).register(ArrayFrame(0, image))
+    (stabiliser := Stabiliser()).register(SteadyFrame.of_picture(0, image))
     return stabiliser
 
 
@@ -44,7 +44,9 @@ def test_a_shake_is_undone_whatever_the_exposure(right, down, gain, offset):
 @pytest.mark.parametrize(("right", "degrees"), [(0.6, 0), (0, 0.15), (22, 0)])
 def test_a_still_camera_is_only_probed_until_it_moves(right, degrees):
     stabiliser, move = started(table()), cv2.getRotationMatrix2D((640, 360), degrees, 1)
-    frames = [stabiliser.register(ArrayFrame(n / 30, with_arm(400 + 20 * n))) for n in range(1, 6)]
+    frames = [
+        stabiliser.register(SteadyFrame.of_picture(n / 30, with_arm(400 + 20 * n))) for n in range(1, 6)
+    ]
     assert "texture" not in vars(frames[-1])
     move[0, 2] += right
     assert error_px(stabiliser, moved(table(), move), move) < 0.4
@@ -65,7 +67,7 @@ def test_a_still_frame_round_the_picture_has_no_vote():
 
     stabiliser, places = Stabiliser(), np.array(list(plain()[0].places().values()))
     within = places[((places > (230, 150)) & (places < (1050, 570))).all(axis=1)]
-    stabiliser.anchor(stabiliser.register(ArrayFrame(0, framed(table()))), within, 50)
+    stabiliser.anchor(stabiliser.register(SteadyFrame.of_picture(0, framed(table()))), within, 50)
     assert error_px(stabiliser, framed(moved(table(), move)), move) < 0.4
 
 
@@ -116,7 +118,7 @@ def test_a_head_that_moves_over_hidden_tokens_is_not_taken_for_the_table():
 
     def with_head(image, left):
         image[:280, left : left + 280] = hair
-        return ArrayFrame(left / 100, image)
+        return SteadyFrame.of_picture(left / 100, image)
 
     stabiliser, places = Stabiliser(), np.array(list(plain()[0].places().values()))
     stabiliser.anchor(stabiliser.register(with_head(table().copy(), 0)), places[places[:, 0] > 350], 50)
@@ -127,7 +129,7 @@ def test_a_head_that_moves_over_hidden_tokens_is_not_taken_for_the_table():
 def test_a_camera_that_is_knocked_in_play_is_followed():
     move, stabiliser = cv2.getRotationMatrix2D((600, 350), 25, 0.75), Stabiliser()
     places = np.array(list(plain()[0].places().values()))
-    stabiliser.anchor(stabiliser.register(ArrayFrame(0, table())), places, 50)
+    stabiliser.anchor(stabiliser.register(SteadyFrame.of_picture(0, table())), places, 50)
     assert error_px(stabiliser, moved(table(), move), move) < 2
 
 

@@ -6,7 +6,7 @@ are a fixed number of frames old, however far ahead the threads are, so results 
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -24,6 +24,7 @@ from vision.states import HandState
 from vision.steady import Stabiliser, SteadyFrame
 
 HISTORY_S = 0.9  # of frames, to find when a card arrived. Those that contacts look back on are kept whole
+FADED_STEP_S = 0.025  # of the others, 30 a second are enough
 FOLLOW_STEP_S = 0.055  # every second frame of 30 a second. The others are only steadied, for the contacts
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
 SEGMENT_EVERY_S = 0.115  # the segmenter looks at every fourth frame of 30 a second
@@ -62,6 +63,12 @@ class Sight:
         return self.frames[-1]
 
 
+def _unsteadied(selected: Selected) -> SteadyFrame:
+    frame = SteadyFrame(selected.frame)
+    frame.repeats = selected.repeats
+    return frame
+
+
 class _FramePreparer:
     """The steps that need no tracker: it steadies each frame, and segments those that are due."""
 
@@ -73,18 +80,16 @@ class _FramePreparer:
         self._hand_px, self._looked_at_s = 0.0, -math.inf
         self._hints = Hints()
 
-    def prepare(self, batch: list[Selected], hints: Hints, hand_px: float | None) -> Prepared:
-        """Of the frames in the `batch`, only the last is looked at as a whole."""
+    def prepare(
+        self, between: list[SteadyFrame], selected: Selected, hints: Hints, hand_px: float | None
+    ) -> Prepared:
+        """The frames `between` the last look and this one are only steadied."""
         if hints.reference != self._hints.reference:
-            self._stabiliser, self._gaps, self._segmented = Stabiliser(), GapDetector(), None
-            batch = batch[-1:]
+            self._stabiliser, self._gaps, self._segmented, between = Stabiliser(), GapDetector(), None, []
         if hints.anchors and hints.anchors is not self._hints.anchors:
             self._stabiliser.anchor(*hints.anchors)
-        self._hints = hints
-        frames = list(map(self._steadied, batch))
-        frame, selected = frames[-1], batch[-1]
-        for between in frames[:-1]:
-            between.shrink()
+        self._hints, frame = hints, _unsteadied(selected)
+        frames = list(map(self._stabiliser.register, (*between, frame)))
         frame.missing_s = self._gaps.missing_s(frame, selected.step_s)
         self._hand_px = self._hand_px or max(frame.size_px) / HANDS_ACROSS
         if hand_px and abs(math.log(hand_px / self._hand_px)) > RESCALE:
@@ -98,11 +103,6 @@ class _FramePreparer:
         self._looked_at_s, self._thumbnail = frame.at_s, selected.frame.thumbnail
         self._segmented = self._segmented or segment(frame.view(size_px), frame.size_px)
         return frames, self._segmented
-
-    def _steadied(self, selected: Selected) -> SteadyFrame:
-        frame = self._stabiliser.register(selected.frame)
-        frame.repeats = selected.repeats
-        return frame
 
     def _is_calm(self, frame: Frame) -> bool:
         """Whether so little has moved since the last segmentation that optical flow can follow it."""
@@ -125,12 +125,7 @@ class _HandFollower:
         ((*between, frame), segmented), tracker = prepared.result(), self._tracker
         if frame.missing_s or frame.is_new_reference:  # nothing can be followed across a gap
             self._frames, between, tracker.tracks, self._moved = (), [], [], None
-        kept = (each for each in self._frames if each.at_s >= frame.at_s - HISTORY_S)
-        self._frames = (
-            *(each if each.at_s > frame.at_s - LOOK_BACK_S else each.faded() for each in kept),
-            *between,
-            frame,
-        )
+        self._frames = (*_aged(self._frames, frame.at_s), *between, frame)
         if not frame.repeats:
             if self._moved:
                 tracker.follow(self._moved, frame)
@@ -153,6 +148,17 @@ class _HandFollower:
         self._checker.close()
 
 
+def _aged(frames: Iterable[SteadyFrame], now_s: float) -> Iterator[SteadyFrame]:
+    """What is still kept of them."""
+    next_s = now_s - HISTORY_S
+    for frame in frames:
+        if frame.at_s > now_s - LOOK_BACK_S:
+            yield frame
+        elif frame.at_s >= next_s:
+            next_s = frame.at_s + FADED_STEP_S
+            yield frame.faded()
+
+
 class Perceiver:
     def __init__(self, thorough: bool = False, reads_ahead: bool = False) -> None:
         """`thorough` asks both networks far more often, for videos of unknown scenes.
@@ -165,7 +171,7 @@ class Perceiver:
         self._preparer, self._prepare_thread = _FramePreparer(thorough), ThreadPoolExecutor(1, "prepare")
         self._follower, self._hands_thread = _HandFollower(thorough), ThreadPoolExecutor(1, "hands")
         self._waiting: deque[Future[Sight]] = deque()
-        self._batch: list[Selected] = []
+        self._between: list[SteadyFrame] = []
         self._step_s = 0.0 if thorough else FOLLOW_STEP_S
         self._followed_at_s = self._moved_at_s = -math.inf
         self._hints = Hints()
@@ -173,11 +179,13 @@ class Perceiver:
 
     def see(self, raw: Frame) -> Iterator[Sight]:
         """Those that are ready, which are of earlier frames. A camera's come one frame late."""
-        if selected := self._selector.select(raw):
-            self._batch.append(selected)
-        if selected and self._is_due(selected):
-            (hints, hand_px), batch, self._batch = self._for_next_frames.popleft(), self._batch, []
-            prepared = self._prepare_thread.submit(self._preparer.prepare, batch, hints, hand_px)
+        selected = self._selector.select(raw)
+        if selected and not self._is_due(selected):
+            self._between.append(frame := _unsteadied(selected))
+            frame.shrink()  # before it waits for a thread
+        elif selected:
+            (hints, hand_px), between, self._between = self._for_next_frames.popleft(), self._between, []
+            prepared = self._prepare_thread.submit(self._preparer.prepare, between, selected, hints, hand_px)
             self._waiting.append(self._hands_thread.submit(self._follower.follow, prepared, hints))
         while not self._for_next_frames or (
             self._waiting and self._waiting[0].done() and not self._reads_ahead

@@ -91,7 +91,7 @@ class Segmentation:
         places, chances, values = self._cells(Label.HAND)
         tips = places + values[:, channels.TO_TIP] * self._unit_px
         axes = values[:, channels.HAND_AXIS] * self._unit_px
-        usual_px = HAND_PX / channels.STRIDE_PX * self.cell_px.mean()
+        usual_px = HAND_PX / channels.STRIDE_PX * float(self.cell_px.mean())
         errors = np.exp(values[:, channels.TIP_LOG_ERROR]) * self._unit_px.mean() / usual_px
         lengths = np.hypot(*axes.T) / usual_px
         # Between two hands, or on what is none, the network hedges: its axis is short and its tip unsure.
