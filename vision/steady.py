@@ -28,7 +28,7 @@ FLOW_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.02)
 AGREE_PX = 0.6  # of the work picture
 RENEW_BELOW = 0.6  # when fewer of the features are still found, new ones are chosen
 RENEW_EVERY_S, SEARCH_EVERY_S = 2.0, 0.3
-SEARCH_SIDE_PX = 640
+SEARCH_SIDE_PX, SEARCH_OVERLAP_PX, SEARCH_FEATURES = 640, 24, 800
 CROWDED_S = 6.0  # people may hide most of the tokens for so long
 CALM_FRAMES = 2  # in a row with one transform, before following gives way to probing
 PROBE_PX = 12  # the side of the patches that tell whether the camera has moved at all
@@ -101,12 +101,15 @@ class SteadyFrame:
             self._frame = ArrayFrame(self.at_s, self.work)
         self._blurred = {}
 
+    def forget_texture(self) -> None:
+        vars(self).pop("texture", None)
+
     def faded(self) -> "SteadyFrame":
         """A copy to be kept longer still. It has only colours at half size, for `sample`."""
         if self._is_faded:
             return self
         faded = copy(self)
-        vars(faded).pop("texture", None)
+        faded.forget_texture()
         faded.work = resized(self.work, (self.work_px[0] // 2, self.work_px[1] // 2))
         faded._frame, faded._blurred, faded._is_faded = ArrayFrame(self.at_s, faded.work), {}, True
         return faded
@@ -315,20 +318,16 @@ def _agreed_move(before: Array, now: Array, is_found: Array) -> tuple[Array, Arr
 
 def _matched(key: SteadyFrame, frame: SteadyFrame) -> Array | None:
     """The table's place after the camera has moved too far to follow, by matching SIFT features."""
-    sift = cv2.SIFT.create(800)
-    # SIFT doubles its picture first, and at the work picture's size that takes 100 MB.
     shrink = min(1.0, SEARCH_SIDE_PX / max(frame.work_px))
     (before, known), (now, seen) = (
-        sift.detectAndCompute(cv2.resize(each.work, None, fx=shrink, fy=shrink), None)
-        for each in (key, frame)
+        _sift_features(cv2.resize(each.grey, None, fx=shrink, fy=shrink)) for each in (key, frame)
     )
     if min(len(before), len(now)) < 2 * MIN_FEATURES:
         return None
     pairs = [a for a, b in cv2.BFMatcher().knnMatch(known, seen, 2) if a.distance < 0.75 * b.distance]
     if len(pairs) < 2 * MIN_FEATURES:
         return None
-    starts = np.array([before[pair.queryIdx].pt for pair in pairs])
-    ends = np.array([now[pair.trainIdx].pt for pair in pairs])
+    starts, ends = before[[pair.queryIdx for pair in pairs]], now[[pair.trainIdx for pair in pairs]]
     move, agreeing = cv2.findHomography(starts, ends, cv2.RANSAC, 3 * AGREE_PX)
     if move is None or agreeing.sum() < max(2 * MIN_FEATURES, len(pairs) / 3):
         return None
@@ -337,6 +336,21 @@ def _matched(key: SteadyFrame, frame: SteadyFrame) -> Array | None:
     if flat is not None and flat_agreeing.sum() > 0.8 * agreeing.sum():
         move = np.vstack([flat, (0, 0, 1)])
     return np.asarray(scaling(frame.full_per_work / shrink) @ move @ scaling(shrink) @ key.table_to_work)
+
+
+def _sift_features(grey: Image) -> tuple[Array, Array]:
+    """Their places and descriptors. It goes by quarters, since SIFT takes 250 bytes for each pixel."""
+    sift, half_px = cv2.SIFT.create(SEARCH_FEATURES // 2), np.array(grey.shape[::-1]) // 2
+    found = []
+    for corner in half_px * np.array([(0, 0), (0, 1), (1, 0), (1, 1)]):
+        left, top = np.maximum(corner - SEARCH_OVERLAP_PX, 0).tolist()
+        right, bottom = corner + half_px + SEARCH_OVERLAP_PX
+        own = np.zeros_like(grey)
+        own[corner[1] : corner[1] + half_px[1], corner[0] : corner[0] + half_px[0]] = 1
+        points, descriptors = sift.detectAndCompute(grey[top:bottom, left:right], own[top:bottom, left:right])
+        found += [(p.response, np.add(p.pt, (left, top)), descriptors[n]) for n, p in enumerate(points)]
+    best = sorted(found, key=lambda each: -each[0])[:SEARCH_FEATURES]
+    return np.array([place for _, place, _ in best]), np.array([descriptor for *_, descriptor in best])
 
 
 def follow_points(before: Image, now: Image, points: Array, expected: Array) -> tuple[Array, Array]:

@@ -139,7 +139,7 @@ class TableLife:
 
     def _adopt(self, learnt: LearntTable, sight: Sight) -> list[Observation]:
         seen = self._reported(self.game.finish()) if self.game else []
-        cards = (self._pieces and self._pieces.cards) or CardTracker(sight.frame, learnt.picture)
+        cards = (self._pieces and self._pieces.cards) or CardTracker(learnt.frame)
         self._learnt, self._learnt_at_s, self._told = learnt, sight.frame.at_s, None
         self._pieces = PieceTracker(learnt, cards, self._network, self._known)
         self._pieces.look(sight, "looking")
@@ -216,17 +216,17 @@ class TableLife:
     def _table_seen(self) -> TableSeen:
         table = self.table
         assert self._learnt and self.game and table
-        picture, at_s = self._learnt.picture, self._learnt_at_s
-        size_px = picture.shape[1], picture.shape[0]
+        frame, at_s = self._learnt.frame, self._learnt_at_s
+        box = 0, 0, *frame.size_px
         return TableSeen(
             at_s=at_s,
-            size_px=size_px,
+            size_px=frame.size_px,
             token_px=table.token_px,
             tokens={name: piece.centre for name, piece in table.tokens.items()},
             token_jpegs=table.token_set.jpegs,
             moose=table.moose,
             moose_is_clear=table.moose_is_clear,
-            picture=still(at_s, picture, (0, 0, *size_px)),
+            picture=still(at_s, frame.crop(box, frame.has_full_size), box),
             token_side=table.token_set.side,
             card_side=self.game.turns.side,
         )

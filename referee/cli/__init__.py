@@ -1,6 +1,5 @@
 """The `moose` command. Each command imports what it needs when it runs, so that start-up stays quick."""
 
-import ctypes
 import io
 import os
 import signal
@@ -11,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from referee.errors import NO_ROOM, BadInput, explained
+from referee.heap import share_one_heap
 
 if TYPE_CHECKING:  # loaded only inside `main`, where Ctrl-C is caught
     import typer
@@ -28,7 +28,6 @@ COMMAND_MODULES = (
     "printing",
     "tournament",
 )
-M_ARENA_MAX = -8  # from glibc's malloc.h
 BAD_INPUT = 2
 INTERRUPTED = 130
 
@@ -115,9 +114,7 @@ def _suit_libraries_to_video() -> None:
         os.environ.setdefault(pool, "1")
     # NumPy's huge pages stay in the heap, and make it take memory 2 MB at a time.
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    # With a heap for each thread, freed frames stay in one while another grows.
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
-        libc.mallopt(M_ARENA_MAX, 1)
+    share_one_heap()
 
 
 def _usage_problem(error: "typer.TyperException") -> BadInput:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from referee.errors import BadInput
+from referee.heap import give_back_free_memory
 from referee.options import Options
 from referee.rules.moose import FINES
 from referee.seeing.game_recorder import GameRecorder
@@ -12,14 +13,19 @@ from vision.observations import Observation
 from vision.table import TokenSet
 from vision.watcher import Setup, Watcher
 
+TIDY_EVERY_S = 3.0
+
 
 class Pipeline:
     def __init__(self, recorder: GameRecorder, is_recorded: bool = False) -> None:
-        self.recorder = recorder
+        self.recorder, self._tidied_at_s = recorder, 0.0
         with as_bad_input():
             self.watcher = Watcher(replace(watcher_setup(recorder.options), is_recorded=is_recorded))
 
     def feed(self, item: Frame | Sound) -> list[Observation]:
+        if item.at_s > self._tidied_at_s + TIDY_EVERY_S:
+            self._tidied_at_s = item.at_s
+            give_back_free_memory()
         with as_bad_input():
             return self._noted(self.watcher.feed(item))
 

@@ -31,10 +31,9 @@ USUAL_WIDTH = 2.0  # token widths, until a card has been seen
 
 
 class CardTracker:
-    def __init__(self, frame: SteadyFrame, picture: Image) -> None:
-        """`picture` is the table without people, at full size."""
-        self._step = frame.full_per_work
-        image = cv2.resize(picture, frame.work_px, interpolation=cv2.INTER_AREA)
+    def __init__(self, table: SteadyFrame) -> None:
+        """`table` shows it without people."""
+        self._step, image = table.full_per_work, table.work.copy()
         self._before = Snapshot(image, np.ones(image.shape[:2], np.uint8))
         self._last = Snapshot(image.copy(), self._before.is_card)
         self._shapes: CardShapes | None = None

@@ -29,7 +29,7 @@ BAR_LEVEL = 24
 @dataclass(frozen=True, eq=False)
 class LearntTable:
     table: Table
-    picture: Image  # without people
+    frame: SteadyFrame  # without people
     layout: Layout
     card: Piece | None  # the smallest in view: a pile of turned cards is larger
     side_in_play: Side | None  # of the cards, as far as the picture tells
@@ -126,7 +126,9 @@ class TableLearner:
             has_turned_cards=has_turned_cards and (before is None or before.has_turned_cards),
             moose_is_clear=table.moose_is_clear,
         )
-        return LearntTable(table, picture, layout, card, in_play)
+        frame = SteadyFrame.of_picture(0, picture)
+        frame.shrink()
+        return LearntTable(table, frame, layout, card, in_play)
 
     def _gather(self, frame: SteadyFrame, seen: Segmentation) -> None:
         self._gathered_at_s, image = frame.at_s, frame.view(frame.size_px)

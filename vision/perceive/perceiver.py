@@ -90,6 +90,8 @@ class _FramePreparer:
             self._stabiliser.anchor(*hints.anchors)
         self._hints, frame = hints, _unsteadied(selected)
         frames = list(map(self._stabiliser.register, (*between, frame)))
+        for each in between:
+            each.forget_texture()
         frame.missing_s = self._gaps.missing_s(frame, selected.step_s)
         self._hand_px = self._hand_px or max(frame.size_px) / HANDS_ACROSS
         if hand_px and abs(math.log(hand_px / self._hand_px)) > RESCALE:
@@ -129,6 +131,7 @@ class _HandFollower:
         if not frame.repeats:
             if self._moved:
                 tracker.follow(self._moved, frame)
+                self._moved.forget_texture()
             self._moved = frame
         elif self._moved:
             tracker.rest(frame.at_s - self._moved.at_s)

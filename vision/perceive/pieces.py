@@ -15,7 +15,6 @@ from vision.perceive.perceiver import Sight
 from vision.perceive.retakes import Retaker
 from vision.perceive.tokens import TokenTracker
 from vision.states import FrameState, ViewState
-from vision.steady import SteadyFrame
 from vision.table import Table, TokenSet
 
 HUNT_S = 0.7  # cards wait so long for the focus to come back
@@ -32,9 +31,9 @@ class PieceTracker:
         self, learnt: LearntTable, cards: CardTracker, network: ContactNetwork, known: TokenSet | None
     ) -> None:
         self.cards: CardTracker | None = cards  # none once the game is over
-        self._tokens = TokenTracker(SteadyFrame.of_picture(0, learnt.picture), learnt.table)
+        self._tokens = TokenTracker(learnt.frame, learnt.table)
         self._contacts = ContactTracker(learnt.table.token_px, network)
-        self._retaker = Retaker(learnt.table, learnt.picture, known)
+        self._retaker = Retaker(learnt.table, learnt.frame, known)
         self._clarities: deque[tuple[float, float]] = deque()  # the latest, with their times
         cards.use(learnt.table, learnt.card, learnt.side_in_play)
 

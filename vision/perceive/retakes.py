@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from vision.kinds import Array, Image
+from vision.kinds import Array
 from vision.numerics import distances
 from vision.observations import Phase
 from vision.perceive.clarity import CLEARER, STILL_RISING, clarity_at
@@ -32,11 +32,11 @@ AMONG = 3.0  # and so near to where one first lay
 
 
 class Retaker:
-    def __init__(self, table: Table, picture: Image, known: TokenSet | None) -> None:
+    def __init__(self, table: Table, frame: SteadyFrame, known: TokenSet | None) -> None:
         self.table, self._known = table, known
         self.clarity = 1.0  # of the last frame, against the picture that the table was learnt from
         places = np.array([piece.centre for piece in table.tokens.values()])
-        first = clarity_at(SteadyFrame.of_picture(0, picture), places, table.token_px)
+        first = clarity_at(frame, places, table.token_px)
         self._first = dict(zip(table.tokens, first.tolist(), strict=True))
         self._best = dict(self._first)  # the clearest view of each token that has been tried
         self._last: dict[str, float] = {}

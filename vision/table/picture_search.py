@@ -70,7 +70,7 @@ def _at(layers: Array, places: Array) -> Array:
     return sampled(layers, points).reshape(*places.shape, -1)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)  # for the two sides of one set
 def _bank(tokens: TokenSet, by_shape: bool) -> tuple[Array, Array]:
     """Every picture at every angle as a unit vector with no mean, and the samples that count for it."""
     spots, looks, supports = _MIDDLE * (1 + 1j) + _GRID / _TURNS[:, None], [], []
