@@ -23,13 +23,11 @@ class Network:
         # Only some processors have half precision, and a game must be ruled alike on all.
         options.use_fp16_packed = options.use_fp16_storage = options.use_fp16_arithmetic = False
         options.use_winograd63_convolution = False  # it takes more memory, and gains next to nothing
-        self._weights = files.joinpath(f"{name}.bin").read_bytes()  # ncnn does not copy them
-        layers = files.joinpath(f"{name}.param").read_text(encoding="ascii")
-        # Unless it is given a pool as it loads, it makes its own, which holds twice what a run needs.
-        options.blob_allocator = options.workspace_allocator = _unused = ncnn.PoolAllocator()
-        if self._net.load_param_mem(layers) or self._net.load_model_mem(self._weights):
-            raise RuntimeError(f"The network {name} is damaged. Install Moose Referee again.")
-        options.blob_allocator = options.workspace_allocator = None
+        self._net.load_param_mem(files.joinpath(f"{name}.param").read_text(encoding="ascii"))
+        self._net.load_model_mem(files.joinpath(f"{name}.bin").read_bytes())
+        # One pool in which any block that is large enough will do. ncnn's own two take half as much again.
+        options.blob_allocator = options.workspace_allocator = self._pool = ncnn.PoolAllocator()
+        self._pool.set_size_compare_ratio(0)
 
     def __call__(self, *inputs: Input) -> Array:
         """By channel, row and column."""

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from referee.errors import NO_ROOM, BadInput, explained
-from referee.heap import share_one_heap
+from referee.heap import suit_heap_to_video
 
 if TYPE_CHECKING:  # loaded only inside `main`, where Ctrl-C is caught
     import typer
@@ -114,7 +114,7 @@ def _suit_libraries_to_video() -> None:
         os.environ.setdefault(pool, "1")
     # NumPy's huge pages stay in the heap, and make it take memory 2 MB at a time.
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    share_one_heap()
+    suit_heap_to_video()
 
 
 def _usage_problem(error: "typer.TyperException") -> BadInput:

@@ -406,6 +406,13 @@ def test_a_race_proves_a_round():
     assert pressed(of_kind(RoundSeen, seen)[1:]) == [(BOB, "cup"), (ANN, "cup")]
 
 
+def test_a_late_race_for_the_cards_token_proves_no_round_though_it_is_seen_from_its_neighbour_too():
+    table = Table().turn(1.0, "key", "car").press(ANN, "left", "key", 2.0, 3.0)
+    for seat in (BOB, ANN):
+        table.press(seat, "left", "car", 7.5, 8.5).press(seat, "left", "moose", 7.6, 8.5, chance=0.95)
+    assert len(cards(table.watch(11))) == 1
+
+
 def test_a_card_that_comes_into_view_late_belongs_to_the_round_that_the_play_proved():
     table = one_round_played().deal(6.0).press(BOB, "left", "cup", 7.0, 10.0).show(8.5, "cup", "owl")
     assert cards(table.watch(12))[1:] == [(6, ("cup", "owl"))]

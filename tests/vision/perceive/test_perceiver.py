@@ -14,8 +14,8 @@ from vision.states import FrameState
 from vision.watcher import Setup, Watcher
 
 
-def states(frames, samples, pause_s):
-    watcher, seen = Watcher(Setup()), []
+def states(frames, samples, pause_s, is_recorded):
+    watcher, seen = Watcher(Setup(is_recorded=is_recorded)), []
     watcher.tracer = SimpleNamespace(note=lambda line, _: seen.append(line))
     for at_s, picture in frames:
         start = round(at_s * SOUND_RATE_HZ)
@@ -30,9 +30,9 @@ def states(frames, samples, pause_s):
 def test_states_are_the_same_however_fast_the_frames_come():
     film = Film(compose(1, GameSpec(2, 1)))
     frames = [(number / 30, film.picture(number / 30)) for number in range(150)]
-    hurried = states(frames, film.sound(), 0)
+    hurried = states(frames, film.sound(), 0, is_recorded=True)
     assert any(state.slaps_s for state in hurried) and any(state.cards for state in hurried)
-    assert states(frames, film.sound(), 0.03) == hurried
+    assert states(frames, film.sound(), 0.03, is_recorded=False) == hurried
 
 
 @pytest.mark.parametrize("copies", [1, 2])
@@ -48,3 +48,19 @@ def test_at_60_frames_a_second_hands_are_followed_in_a_quarter_and_contacts_get_
     assert len(sights) in (6, 7)
     assert sum(sight.frame.repeats for sight in sights) <= 1
     assert [round(60 * frame.at_s) for frame in sights[-1].frames][:21] == list(range(21))
+
+
+def segmented_share(step_px):
+    """While a hand-sized patch goes to and fro, by so much in each frame."""
+    with closing(Perceiver()) as perceiver:
+        sights = []
+        for number in range(60):
+            picture, left = np.zeros((360, 640, 3), np.uint8), 100 + step_px * abs(number % 20 - 10)
+            picture[60:300, left : left + 100] = 200
+            sights += perceiver.see(ArrayFrame(number / 15, picture))
+    return np.mean([sight.segmented is not None for sight in sights])
+
+
+def test_the_table_is_labelled_less_often_while_people_only_sway():
+    assert segmented_share(1) == pytest.approx(1 / 3, abs=0.03)
+    assert segmented_share(20) > 0.43
