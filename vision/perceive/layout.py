@@ -18,6 +18,7 @@ from vision.table.token_cluster import FULL_SET
 
 GATHER_EVERY_S = 0.25
 # Learning takes up to a second, so it waits for the tokens to lie still, but not for ever.
+# Part of a set is learnt too, since a card may follow the last token at once and needs a table to be seen.
 LYING_S, LONGEST_WAIT_S = 0.7, 2.0
 MOVED = 0.25  # token widths
 LAID_ANEW = 0.25  # of the tokens have moved
@@ -43,8 +44,8 @@ class TableLearner:
         self._side, self._card_side, self._known = tokens, cards, known
         self._tokens = self._learnt_tokens = np.zeros((0, 2))  # as the segmenter finds them in that picture
         self._clarity = self._tried_clarity = 0.0
-        self._in_motion_since_s, self._most_tokens = math.inf, 0
-        self._gathered_at_s = self._tried_at_s = self._moved_at_s = self._spread_at_s = -math.inf
+        self._in_motion_since_s = math.inf
+        self._gathered_at_s = self._tried_at_s = self._moved_at_s = -math.inf
 
     @property
     def table(self) -> Table | None:
@@ -54,12 +55,8 @@ class TableLearner:
         """Whether it has learnt a new table."""
         if frame.at_s < self._gathered_at_s + GATHER_EVERY_S:
             return False
-        before, clarity_before, is_first = self._tokens, self._clarity, self.picture is None
+        before, clarity_before, waited_s = self._tokens, self._clarity, frame.at_s - self._tried_at_s
         self._gather(frame, seen)
-        if not is_first and self._most_tokens < len(self._tokens) < FULL_SET / 2:
-            self._spread_at_s = frame.at_s  # most of the heap is still to come, so no card will yet
-        self._most_tokens = max(self._most_tokens, len(self._tokens))
-        waited_s = frame.at_s - max(self._tried_at_s, self._spread_at_s)
         if self._is_being_placed(before, frame.at_s):
             self._moved_at_s = frame.at_s
             return False

@@ -1,17 +1,11 @@
 import math
 from contextlib import closing
 
-import cv2
-import numpy as np
 import pytest
 
 from benchmarks.games import hidden_set
 from samples.film import Film
-from tests.vision.table.scenes import plain
 from vision.frames import ArrayFrame
-from vision.perceive.layout import TableLearner
-from vision.segmenter.network import segment
-from vision.steady import SteadyFrame
 from vision.watcher import Setup, Watcher
 
 
@@ -29,18 +23,3 @@ def test_die_cut_tokens_are_learnt_on_a_cloth_whose_white_checks_run_into_their_
     right = sum(any(math.dist(place, each) < truth["token_px"] / 2 for each in found) for place in places)
     assert right >= 40
     assert len(found) - right <= 3
-
-
-def test_a_table_is_not_learnt_while_most_of_its_heap_is_still_to_be_spread():
-    scene, whole, *_ = plain()
-    places = np.array(list(scene.places().values()))
-    cloth = np.median(whole, axis=(0, 1)).tolist()
-    learner, counts = TableLearner(None, None, None), []
-    for step, count in enumerate([*range(4, 22), 45, 45, 45]):
-        picture = whole.copy()
-        for place in places[count:].round().astype(int).tolist():
-            cv2.circle(picture, place, 36, cloth, cv2.FILLED)
-        frame = SteadyFrame.of_picture(0.3 * step, picture)
-        if learner.look(frame, segment(frame.view((384, 224)), frame.size_px)):
-            counts.append(len(learner.table.tokens))
-    assert counts == [45]
