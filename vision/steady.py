@@ -189,7 +189,8 @@ class Stabiliser:
             return frame
         share = self._follow(self._key, frame)
         # Without anchors nothing is lost by starting afresh, and a search is slow.
-        if share == 0 and self._anchors is not None and frame.at_s > self._searched_at_s + SEARCH_EVERY_S:
+        wait_s = RENEW_EVERY_S if self._anchors is None else SEARCH_EVERY_S
+        if share == 0 and frame.at_s > self._searched_at_s + wait_s:
             self._searched_at_s = frame.at_s
             found = _matched(self._key, frame)
             if found is not None and self._is_borne_out(self._key, frame, found):
