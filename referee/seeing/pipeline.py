@@ -17,8 +17,10 @@ TIDY_EVERY_S = 3.0
 
 
 class Pipeline:
+    _tidied_at_s = 0.0
+
     def __init__(self, recorder: GameRecorder, is_recorded: bool = False) -> None:
-        self.recorder, self._tidied_at_s = recorder, 0.0
+        self.recorder = recorder
         with as_bad_input():
             self.watcher = Watcher(replace(watcher_setup(recorder.options), is_recorded=is_recorded))
 

@@ -110,10 +110,8 @@ class _FramePreparer:
         """Whether so little has moved since the last segmentation that optical flow can follow it."""
         if self._thumbnail is None:
             return False
-        changed = (cv2.absdiff(frame.thumbnail, self._thumbnail) > CHANGE_LEVELS).view(np.uint8)
-        # People who sway, and a camera that does, change only thin lines.
-        share = cv2.countNonZero(cv2.erode(changed, np.ones((3, 3), np.uint8))) / changed.size
-        return share * math.prod(frame.size_px) < CALM_AREA * self._hand_px**2
+        changed = (cv2.absdiff(frame.thumbnail, self._thumbnail) > CHANGE_LEVELS).mean()
+        return bool(changed * math.prod(frame.size_px) < CALM_AREA * self._hand_px**2)
 
 
 class _HandFollower:

@@ -48,19 +48,3 @@ def test_at_60_frames_a_second_hands_are_followed_in_a_quarter_and_contacts_get_
     assert len(sights) in (6, 7)
     assert sum(sight.frame.repeats for sight in sights) <= 1
     assert [round(60 * frame.at_s) for frame in sights[-1].frames][:21] == list(range(21))
-
-
-def segmented_share(step_px):
-    """While a hand-sized patch goes to and fro, by so much in each frame."""
-    with closing(Perceiver()) as perceiver:
-        sights = []
-        for number in range(60):
-            picture, left = np.zeros((360, 640, 3), np.uint8), 100 + step_px * abs(number % 20 - 10)
-            picture[60:300, left : left + 100] = 200
-            sights += perceiver.see(ArrayFrame(number / 15, picture))
-    return np.mean([sight.segmented is not None for sight in sights])
-
-
-def test_the_table_is_labelled_less_often_while_people_only_sway():
-    assert segmented_share(1) == pytest.approx(1 / 3, abs=0.03)
-    assert segmented_share(20) > 0.43
