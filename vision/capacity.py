@@ -15,7 +15,7 @@ from vision.sources.modes import FULL_HD, HD, MODES, Mode
 from vision.steady import SteadyFrame
 
 # The processor time for a second of a lively game, in trials. Those at 60 are estimates from those at 30.
-COSTS = {Mode(FULL_HD, 60): 39.0, Mode(FULL_HD, 30): 31.0, Mode(HD, 60): 32.0, Mode(HD, 30): 27.0}
+COSTS = {Mode(FULL_HD, 60): 43.0, Mode(FULL_HD, 30): 35.0, Mode(HD, 60): 34.0, Mode(HD, 30): 29.0}
 BUSY_SHARE = 0.8  # the rest is for the page, and for races, which cost more than the average
 SEVERAL_CORES = 1.5  # times as fast as one
 TRIALS = 5  # the quickest counts: the first is slow, and so is one during which a window opens
