@@ -71,10 +71,7 @@ class SteadyFrame:
     def texture(self) -> Image:
         """The work picture in grey, divided by its local brightness: exposure and shadows drop out."""
         grey = cv2.add(self.grey, DARK_LEVELS)
-        shading = cv2.blur(
-            resized(grey, (self.work_px[0] // 2, self.work_px[1] // 2)), (SHADING_PX // 2,) * 2
-        )
-        return cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0), cv2.resize(shading, self.work_px), scale=128)
+        return cv2.divide(cv2.GaussianBlur(grey, (3, 3), 0.7), cv2.blur(grey, (SHADING_PX,) * 2), scale=128)
 
     @property
     def table_to_picture(self) -> Array:
@@ -117,10 +114,10 @@ class SteadyFrame:
     def view(self, size_px: Size) -> Image:
         """The whole table at any size."""
         source = self._frame.bgr(self.size_px) if size_px[0] > self.work_px[0] else self.work
-        while source.shape[1] >= 2 * size_px[0]:  # or the warp would skip pixels
-            source = resized(source, (source.shape[1] // 2, source.shape[0] // 2))
-        to_source = scaling(*np.divide(source.shape[1::-1], self.size_px)) @ self.table_to_picture
-        return warped(source, to_source @ scaling(*np.divide(self.size_px, size_px)), size_px)
+        if source.shape[1] > size_px[0]:
+            source = resized(source, size_px)
+        scale = scaling(size_px[0] / self.size_px[0])
+        return warped(source, scale @ self.table_to_picture @ np.linalg.inv(scale), size_px)
 
     def crop(self, box: Box, full_size: bool = True) -> Image:
         """Part of the table, at the scale of the full picture or of the work picture."""
@@ -387,10 +384,9 @@ def work_size(size_px: Size) -> Size:
     return width, height
 
 
-def scaling(by: float, down_by: float | None = None) -> Array:
+def scaling(by: float) -> Array:
     """Between two sizes of one picture. Pixels' centres, not their corners, have whole coordinates."""
-    down_by = down_by or by
-    return np.array([[by, 0, (by - 1) / 2], [0, down_by, (down_by - 1) / 2], [0, 0, 1]])
+    return np.array([[by, 0, (by - 1) / 2], [0, by, (by - 1) / 2], [0, 0, 1]])
 
 
 def warped(source: Image, to_source: Array, size_px: Size) -> Image:
