@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
-from referee.assignment import best_pairs
+from vision.assignment import best_pairs
 
 Json = dict[str, Any]
 

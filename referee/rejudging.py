@@ -8,7 +8,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from referee.assignment import best_pairs
 from referee.errors import BadInput
 from referee.labels import labeller
 from referee.record.events import (
@@ -36,6 +35,7 @@ from referee.rules.game import rule
 from referee.rules.outcome import Amendment, Outcome, RuledRound
 from referee.seats import hours_apart
 from referee.words import say
+from vision.assignment import best_pairs
 
 SAME_CARD_S = 1.0
 SAME_PRESS_S = 0.25

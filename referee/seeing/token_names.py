@@ -7,9 +7,9 @@ from contextlib import suppress
 import cv2
 import numpy as np
 
-from referee.assignment import best_pairs
 from referee.named_sets import remembered
 from referee.record.names import is_unnamed
+from vision.assignment import best_pairs
 from vision.kinds import UnusableInput
 from vision.table import TokenSet
 from vision.table.recogniser import SAME_PICTURE, SURELY_SAME, Gallery

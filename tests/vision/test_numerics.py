@@ -7,25 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import ndimage, optimize, spatial, special
+from scipy import ndimage, spatial, special
 
 from vision import numerics
 from vision.landings import TAIL_DEGREES, Landing, time_odds
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 seeds = st.integers(0, 10_000).map(np.random.default_rng)
-
-
-@quick
-@given(seeds, st.integers(0, 9), st.integers(0, 9), st.booleans())
-def test_pairs_cost_as_little_as_can_be(rng, rows, columns, has_ties):
-    costs = rng.uniform(0, 20, (rows, columns)).round(0 if has_ties else 9)
-    pairs = numerics.cheapest_pairs(costs.tolist(), 12)
-    gains = np.maximum(12 - costs, 0)
-    assert len(set(pairs.values())) == len(pairs)
-    assert all(costs[row, column] < 12 for column, row in pairs.items())
-    most = gains[optimize.linear_sum_assignment(gains, maximize=True)].sum()
-    assert sum(gains[row, column] for column, row in pairs.items()) == pytest.approx(most)
 
 
 @quick

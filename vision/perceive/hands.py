@@ -7,9 +7,10 @@ from itertools import count
 import cv2
 import numpy as np
 
+from vision.assignment import best_pairs
 from vision.geometry import transformed
 from vision.kinds import Array, Point, as_point
-from vision.numerics import cheapest_pairs, distances
+from vision.numerics import distances
 from vision.perceive.arms import trace_arm
 from vision.segmenter.network import HandDetection, Segmentation
 from vision.states import HandState
@@ -126,8 +127,9 @@ class HandTracker:
         detections = _without_fragments(detections)
         skins = [_skin(frame, hand) for hand in detections]
         costs = _costs(self.tracks, detections, skins, frame.at_s)
-        pairs = cheapest_pairs(costs.tolist(), MAX_MATCH_COST)
-        matched = {column: self.tracks[row] for column, row in pairs.items()}
+        by_track = zip(self.tracks, costs.tolist(), strict=True)
+        pairs = {(index, track): cost for track, row in by_track for index, cost in enumerate(row)}
+        matched = best_pairs(pairs, MAX_MATCH_COST)
         kept = [track for track in self.tracks if track in matched.values() or _lingers(track, frame, seen)]
         for index, (hand, skin) in enumerate(zip(detections, skins, strict=True)):
             if index not in matched and hand.area > NEW_HAND_AREA and hand.tip_error < self._max_error:
