@@ -18,6 +18,7 @@ class Network:
 
     def __init__(self, package: str, name: str) -> None:
         self._net, self._in_use, files = ncnn.Net(), Lock(), resources.files(package)
+        self._size_px = 0, 0  # of the last input
         options = self._net.opt
         options.num_threads, options.use_vulkan_compute = 1, False
         # Only some processors have half precision, and a game must be ruled alike on all.
@@ -31,10 +32,12 @@ class Network:
 
     def __call__(self, *inputs: Input) -> Array:
         """By channel, row and column."""
-        extractor = self._net.create_extractor()
-        for number, each in enumerate(inputs):
-            extractor.input(f"in{number}", each)
-        with self._in_use:
+        with self._in_use, self._net.create_extractor() as extractor:
+            if (size_px := (inputs[0].w, inputs[0].h)) != self._size_px:
+                self._size_px = size_px
+                self._pool.clear()  # or it would keep blocks for each size that it has ever seen
+            for number, each in enumerate(inputs):
+                extractor.input(f"in{number}", each)
             return np.array(extractor.extract("out0")[1])
 
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from vision.interpret import notices
 from vision.interpret.doubts import DoubtFinder
@@ -48,6 +49,8 @@ class Interpreter:
         self.turns, self.holders = TurnDetector(layout, cards), TokenHolders(layout, seats)
         self.moose = MooseFinder(layout, is_certain=not finds_moose)
         self.touches = TouchTracker(layout.token_px)
+        # Not a method, or a finished game would refer to itself and stay in memory.
+        self._seat_of = partial(_seat_of, self.touches, seats)
         self.turn: Turn | None = None
         self.round: Round | None = None
         self._seats, self.context = seats, RoundContext(seats, timer, model, layout.token_px)
@@ -220,10 +223,6 @@ class Interpreter:
         is_in_hand = token.cover == "hand" and not self.holders.was_let_go(name)
         return name != self.moose.token and (was_just_laid or is_unsettled or is_in_hand)
 
-    def _seat_of(self, track: int) -> int | None:
-        trail = self.touches.trail_of(track)
-        return self._seats.owners([Reach(trail)])[0].seat if trail else None
-
     def _report_card(self) -> list[Observation]:
         seen, self._unreported = self._unreported, []
         if seen and self.round and isinstance(card := seen[0], CardSeen):
@@ -295,3 +294,8 @@ class Interpreter:
                 move, self._now_s, self._gap_ended_s, self._pressers, move.token in handled
             )
         return seen
+
+
+def _seat_of(touches: TouchTracker, seats: Seats, track: int) -> int | None:
+    trail = touches.trail_of(track)
+    return seats.owners([Reach(trail)])[0].seat if trail else None

@@ -99,7 +99,7 @@ class Reading:
 
 
 def _log_odds(chances: Array) -> Array:
-    return np.asarray(logit(np.minimum(np.maximum(chances, 1 - CERTAIN), CERTAIN)))
+    return logit(np.minimum(np.maximum(chances, 1 - CERTAIN), CERTAIN))
 
 
 def order_cues(readings: tuple[Reading, Reading], contacts: tuple[Contact, Contact], under: float) -> Array:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from vision.geometry import as_points
 from vision.kinds import Point
 from vision.segmenter.channels import Label
 from vision.segmenter.network import Segmentation
@@ -32,8 +33,7 @@ def untracked_fingers(
     centre, hands = complex(*place), [hand for hand in hands if hand.shown]
     if any(_lies_on(hand, centre, *PALM_AND_WRIST) for hand in hands):
         return []  # no fingers could show there
-    spots = (centre + token_px * _SPOKES).astype(np.complex64)
-    places = spots.view(np.float32).reshape(*spots.shape, 2)
+    places = as_points(spots := centre + token_px * _SPOKES)
     chances = seen.at(seen.chances[Label.HAND], places[:2]).min(axis=0)
     if chances.max() <= 0.5:
         return []

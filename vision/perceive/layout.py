@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from vision.kinds import Array, Box, Image, Side, other_side
+from vision.numerics import distances
 from vision.perceive.clarity import CLEARER, STILL_RISING, clarity_at
 from vision.segmenter.channels import Label
 from vision.segmenter.network import Segmentation, segment
@@ -129,12 +130,12 @@ class TableLearner:
 
     def _gather(self, frame: SteadyFrame, seen: Segmentation) -> None:
         self._gathered_at_s, image = frame.at_s, frame.view(frame.size_px)
-        if self.picture is None:
-            self.picture = image
-        else:
+        if self.picture is not None:
             people = cv2.dilate((seen.people > 0.3).view(np.uint8), np.ones((3, 3), np.uint8))
-            free = cv2.resize(1 - people, frame.size_px, interpolation=cv2.INTER_NEAREST)
-            self.picture = cv2.copyTo(image, free, self.picture.copy())
+            cv2.copyTo(
+                self.picture, cv2.resize(people, frame.size_px, interpolation=cv2.INTER_NEAREST), image
+            )
+        self.picture = image
         steady = SteadyFrame.of_picture(frame.at_s, self.picture)
         self._seen = segment(steady.view(seen.input_px), frame.size_px)
         self._tokens = self._seen.whole_tokens(self._token_px)
@@ -153,8 +154,7 @@ class TableLearner:
         return bool(self._moved(now, before).any())
 
     def _moved(self, now: Array, before: Array) -> Array:
-        gaps = np.linalg.norm(now[:, None] - before[None], axis=2).min(axis=1, initial=np.inf)
-        return np.asarray(gaps > MOVED * self._token_px)
+        return np.asarray(distances(now, before).min(axis=1, initial=np.inf) > MOVED * self._token_px)
 
     @property
     def _is_clearer(self) -> bool:

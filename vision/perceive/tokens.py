@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vision.geometry import as_points
 from vision.kinds import Array, Point, as_point
+from vision.numerics import distances
 from vision.segmenter.channels import Label
 from vision.segmenter.network import Segmentation
 from vision.states import Cover, TokenState
@@ -253,15 +255,13 @@ class TokenTracker:
     def _turned_like(self, index: int, face: Array, weights: Array) -> Array:
         """The token's best look, which nothing covered, at the angle at which it now lies."""
         turned = _turned(self._all_looks[index].ravel()).reshape(TOKEN_ANGLES, -1, 3)
-        return np.asarray(
-            turned[np.argmax(_normalised(turned, weights) @ _normalised(face[None], weights)[0])]
-        )
+        likeness = _normalised(turned, weights) @ _normalised(face[None], weights)[0]
+        return np.asarray(turned[likeness.argmax()])
 
     def _spots(self, places: Array) -> Array:
         sizes = self._size_at(places)
         # As complex numbers, since NumPy is slow along an axis of two.
-        spots = _as_complex(places)[:, None] + sizes[:, None] * self._spots_px
-        return np.asarray(spots.astype(np.complex64).view(np.float32).reshape(len(places), len(SPOTS), 2))
+        return as_points(_as_complex(places)[:, None] + sizes[:, None] * self._spots_px)
 
     def _faces(self, frame: SteadyFrame, spots: Array) -> Array:
         """By token, spot and colour."""
@@ -269,8 +269,7 @@ class TokenTracker:
 
     def _away(self, places: Array, others: Array) -> Array:
         """From each place to the nearest of the others, in token widths."""
-        gaps = np.abs(_as_complex(places)[:, None] - _as_complex(others))
-        return np.asarray(gaps.min(axis=1, initial=np.inf) / self._token_px)
+        return np.asarray(distances(places, others).min(axis=1, initial=np.inf) / self._token_px)
 
 
 def _turned(samples: Array) -> Array:

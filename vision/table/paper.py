@@ -22,6 +22,7 @@ VIGNETTE = 0.3
 MAX_SEEDS = 400
 MIN_PICTURES = 8
 FIELD_STEP_PX = 24
+BAND_ROWS = 96  # a whole picture in floats would take 6 MB at each step
 # A piece is what a disc of this share of its own thickness can reach, rolling about inside it.
 ROLLING_DISC = 0.72
 TIDYING_DISC = 0.42  # this one keeps a card's corners
@@ -66,12 +67,15 @@ def _field(scene: Scene, places: Array, colours: Array, weights: Array) -> Array
 
 
 def paper_mask(bgr: Array, paper: Array, slack: float = 1.0) -> Mask:
-    ratio = cv2.divide(cv2.add(bgr, (BLACK_LEVEL,) * 3, dtype=cv2.CV_32F), paper + BLACK_LEVEL)
     axes = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5], [-0.25, 0.5, -0.25]], np.float32)
-    shade, tint = SHADE * slack, TINT * slack
-    mask: Mask = cv2.inRange(
-        cv2.transform(ratio, axes), (1 - shade, -tint, -tint), (1 + 2 * shade, tint, tint)
-    )
+    shade, tint, mask = SHADE * slack, TINT * slack, np.zeros(bgr.shape[:2], np.uint8)
+    for top in range(0, len(bgr), BAND_ROWS):
+        band = np.s_[top : top + BAND_ROWS]
+        lifted = cv2.add(bgr[band], (BLACK_LEVEL,) * 3, dtype=cv2.CV_32F)
+        ratio = cv2.divide(lifted, paper[band] + BLACK_LEVEL)
+        mask[band] = cv2.inRange(
+            cv2.transform(ratio, axes), (1 - shade, -tint, -tint), (1 + 2 * shade, tint, tint)
+        )
     return mask // 255
 
 

@@ -6,12 +6,13 @@ left unexplained. Only what lies on or just round the picture counts. The best f
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
+from vision.geometry import as_points
 from vision.kinds import Array, Mask
 from vision.table.ink import Face
 from vision.table.pictures import PATCH_PX, SPREAD_PX, TONE_MIX, Picture
@@ -34,6 +35,7 @@ _GRID = ((np.mgrid[:SAMPLES, :SAMPLES][::-1].reshape(2, -1).T - (SAMPLES - 1) / 
 )
 _TURNS = np.exp(2j * np.pi * np.arange(SEARCH_ANGLES) / SEARCH_ANGLES)
 _NUDGES = np.array(list(product((0, -1, 1), repeat=4)))  # of x, y, angle and size
+_BANKS = WeakKeyDictionary[TokenSet, dict[bool, tuple[Array, Array]]]()  # they go when their set does
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +68,9 @@ def _look(picture: Picture, by_shape: bool) -> tuple[Array, Mask]:
 
 def _at(layers: Array, places: Array) -> Array:
     """At complex places shaped (rows, columns). The result always has a last axis of layers."""
-    points = np.asarray(places, np.complex64).view(np.float32).reshape(*places.shape, 2)
-    return sampled(layers, points).reshape(*places.shape, -1)
+    return sampled(layers, as_points(places)).reshape(*places.shape, -1)
 
 
-@lru_cache(maxsize=2)  # for the two sides of one set
 def _bank(tokens: TokenSet, by_shape: bool) -> tuple[Array, Array]:
     """Every picture at every angle as a unit vector with no mean, and the samples that count for it."""
     spots, looks, supports = _MIDDLE * (1 + 1j) + _GRID / _TURNS[:, None], [], []
@@ -93,7 +93,9 @@ def _rough_fits(
     tokens: TokenSet, by_shape: bool, layers: Array, rest: Mask, face_scale: float
 ) -> Iterator[tuple[int, complex, complex]]:
     """The likeliest pictures, each with its place, and its angle and size as one complex factor."""
-    bank, supports = _bank(tokens, by_shape)
+    if by_shape not in (banks := _BANKS.setdefault(tokens, {})):
+        banks[by_shape] = _bank(tokens, by_shape)
+    bank, supports = banks[by_shape]
     usual_px = float(np.median([picture.spread_px for picture in tokens.pictures.values()])) * face_scale
     best: dict[int, tuple[float, complex, complex]] = {}
     for spread_px in usual_px * SIZES:

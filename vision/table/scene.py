@@ -50,12 +50,13 @@ class Scene:
     @cached_property
     def slopes(self) -> Array:
         """The structure tensor xx, xy, yy of all channels, in levels per pixel, squared."""
-        across = cv2.Sobel(self.bgr, cv2.CV_32F, 1, 0, scale=1 / 8)
-        down = cv2.Sobel(self.bgr, cv2.CV_32F, 0, 1, scale=1 / 8)
-        mean = np.full((1, 3), 1 / 3, np.float32)
-        return cv2.merge(
-            [cv2.transform(a * b, mean) for a, b in ((across, across), (across, down), (down, down))]
-        )
+        tensor = np.zeros((3, self.height, self.width), np.float32)
+        for plane in cv2.split(self.bgr):  # one at a time, to spare memory
+            across, down = (cv2.Sobel(plane, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+            for total, pair in zip(tensor, ((across, across), (across, down), (down, down)), strict=True):
+                cv2.accumulateProduct(*pair, total)
+        tensor /= 3
+        return cv2.merge(list(tensor))
 
     def piece(self, outline: Array) -> Piece:
         """An outline of this scene, in pixels of the full picture."""
