@@ -25,7 +25,7 @@ from vision.perceive.layout import LearntTable, TableLearner
 from vision.perceive.perceiver import Hints, Sight
 from vision.perceive.pieces import PieceTracker, state_without_pieces
 from vision.press_form import PressModel
-from vision.states import FrameState, Layout
+from vision.states import CardState, FrameState, Layout
 from vision.stills import still
 from vision.table import Table, TokenSet
 
@@ -45,7 +45,7 @@ class Setup:
     press_model: Path | None = None
     moose_rule: bool = True
     most_returned: int = 0  # tokens that a player may put back after the Moose, with the game going on
-    is_recorded: bool = False  # nobody waits for a ruling, so only the time for the whole counts
+    reads_ahead: bool = False  # for a recording, where nobody waits for a ruling
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,11 @@ class TableLife:
     def hints(self) -> Hints:
         if self._pieces is None:
             return self._hints
-        return dataclasses.replace(
-            self._hints, tokens=self._pieces.places, token_px=self._pieces.table.token_px
-        )
+        places, table, cards = self._pieces.places, self._pieces.table, self._cards_in_play
+        if self.game and self.game.turn and self.phase != "racing" and all(card.objects for card in cards):
+            on_cards = {token for card in cards for token in card.objects}
+            places = places[[token in on_cards for token in self._recent[-1].tokens]]
+        return dataclasses.replace(self._hints, tokens=places, token_px=table.token_px)
 
     def name_moose(self, place: Point) -> None:
         self._setup = dataclasses.replace(self._setup, moose=place)
@@ -101,7 +103,7 @@ class TableLife:
         before = self._learnt
         seen = self._look(sight)
         state = state_without_pieces(sight, slaps_s)
-        state = self._pieces.added_to(state, sight) if self._pieces else state
+        state = self._pieces.added_to(state, sight, self._cards_in_play) if self._pieces else state
         if is_new := self._learnt is not before:
             self._begin_game(state)
         self._recent.append(state)
@@ -181,7 +183,11 @@ class TableLife:
 
     @property
     def _has_cards(self) -> bool:
-        return bool(self._pieces and self._pieces.cards and self._pieces.cards.states)
+        return bool(self._pieces and self._pieces.card_states)
+
+    @property
+    def _cards_in_play(self) -> list[CardState]:
+        return self.game.turns.in_play(self._pieces.card_states) if self.game and self._pieces else []
 
     def _has_read_a_card(self, at_s: float) -> bool:
         """Learning the table again would give the tokens other ids than that reading has."""

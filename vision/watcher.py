@@ -35,7 +35,7 @@ class Watcher:
         self.tracer: Tracer | None = None
         self.trials: Trials | None = None  # a practice sets it
         self._life, self._sound = TableLife(setup), SlapDetector()
-        self._perceiver = Perceiver(reads_ahead=setup.is_recorded)
+        self._perceiver = Perceiver(reads_ahead=setup.reads_ahead)
         self._turn: Turn | None = None  # the one that the evidence is of
         self._evidence: EvidenceCollector | None = None
         self._earlier_evidence: EvidenceCollector | None = None  # of the round before, for late doubts

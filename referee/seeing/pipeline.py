@@ -17,12 +17,10 @@ TIDY_EVERY_S = 3.0
 
 
 class Pipeline:
-    _tidied_at_s = 0.0
-
-    def __init__(self, recorder: GameRecorder, is_recorded: bool = False) -> None:
-        self.recorder = recorder
+    def __init__(self, recorder: GameRecorder, reads_ahead: bool = False) -> None:
+        self.recorder, self._tidied_at_s = recorder, 0.0
         with as_bad_input():
-            self.watcher = Watcher(replace(watcher_setup(recorder.options), is_recorded=is_recorded))
+            self.watcher = Watcher(replace(watcher_setup(recorder.options), reads_ahead=reads_ahead))
 
     def feed(self, item: Frame | Sound) -> list[Observation]:
         if item.at_s > self._tidied_at_s + TIDY_EVERY_S:

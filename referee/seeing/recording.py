@@ -84,7 +84,7 @@ def watch(
     keep_clips: bool = True,
     until_s: float = math.inf,
 ) -> None:
-    with as_bad_input(), closing(Pipeline(recorder, is_recorded=True)) as pipeline, ExitStack() as files:
+    with as_bad_input(), closing(Pipeline(recorder, reads_ahead=True)) as pipeline, ExitStack() as files:
         if recorder.options.trace:
             tracer = files.enter_context(tracing(recorder.out, video.size_px))
         pipeline.watcher.tracer = tracer

@@ -16,6 +16,7 @@ from vision.states import PADS_BEHIND_TIP, CardState, FrameState, HandState, Lay
 
 TURN_S = 1.6  # from gripping the card to laying it down, at most
 CARDS_REMEMBERED = 30
+LATEST_CARDS = 3  # a turned one, the deck's new top, and one that was nudged
 SEARCH_S = 10.0  # from a card to its first press, at most
 # What a card's look is worth as a sign of the side in play. A colour card of grey things can pass for dark.
 SIDE_VOTES: dict[Side, int] = {"colour": 2, "dark": 1}
@@ -102,6 +103,15 @@ class TurnDetector:
                 elif card.whole and card.side != self.side:
                     self.deck = card.place  # it was carried there
         return None
+
+    def in_play(self, cards: Sequence[CardState]) -> list[CardState]:
+        """Those that players may be racing for: the last turned one, and any that may prove the next."""
+        if not self._turned:
+            return list(cards[-LATEST_CARDS:])
+        last = self._turned[-1]
+        turned = [card for card in last.sightings.values() if card.objects] or [last.card]
+        later = (card for card in cards if card.since_s > last.shown_at_s and card.id not in last.sightings)
+        return turned + [card for card in later if not self._is_deck(card)]
 
     def unseen_turn(self, touches: Sequence[Touch], at_s: float) -> Turn | None:
         """A turn whose card was missed. A press after the deck has changed proves one, and so does a race.

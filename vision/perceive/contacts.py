@@ -8,7 +8,7 @@ import cmath
 import math
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import combinations, count
+from itertools import combinations, count, cycle
 
 import cv2
 import numpy as np
@@ -25,8 +25,9 @@ from vision.states import PADS_BEHIND_TIP, USUAL_HAND, CardState, Contact, HandS
 from vision.steady import SteadyFrame
 
 LOOK_BACK_S = 0.45  # a new watch first catches up on the frames of so long
-READ_EVERY_S = 0.125
-ARRIVING_S = 0.8  # the token nearest to a hand gets every frame for so long, even if no card shows it
+READ_EVERY_S = 0.125  # a watch of a token that is not in play is read half as often, until it has a contact
+ARRIVING_S = 0.8  # the token nearest to a hand is watched closely for so long, even if it is not in play
+ARRIVING_STEP_S = 0.025  # it then gets 30 looks a second
 KEPT_S = 2.0  # of a watch's outputs
 CONTEXT_FRAMES = 10  # a frame is read again for as long as the window holds so many before it
 SLOW_STEP_S = 0.06  # between the looks at a token that nobody races for, or at a picture that repeats
@@ -34,7 +35,6 @@ SLOW_STEP_S = 0.06  # between the looks at a token that nobody races for, or at 
 HIDDEN_FINGERS = 0.5  # hand lengths by which a hidden hand may reach further than it seems to
 NEAR_TOKEN = 1.15  # token widths
 TOKENS_FOR_A_HAND = 2
-LATEST_CARDS = 3  # the turned one, the deck's new top, and one that was nudged
 SLOW = 1.0  # hand lengths a second
 SAME_HAND_RAD = 0.4  # between the directions of a hand and a watch
 OTHER_HAND_RAD = 0.6  # between fingers that have no track and any watch of their token
@@ -65,7 +65,8 @@ class _Watch:
         self.number, self.token, self.place, self.track = number, token, place, hand.id
         self.pointing = _pointing(hand)
         self.wanted_at_s = -math.inf  # when a hand was last by it
-        self.urgent_until_s = -math.inf  # until then it gets every frame
+        self.is_in_play = False  # if so, it gets every frame
+        self.urgent_until_s = -math.inf
         self.contact: Contact | None = None
         self._token_px, self._up_at_s = token_px, -math.inf  # when the last contact had ended
         self._to_table = view.view_to_picture(place, self.pointing, token_px)
@@ -86,7 +87,8 @@ class _Watch:
 
     def look(self, frame: SteadyFrame, network: ContactNetwork) -> None:
         is_slow = frame.repeats or not self._is_urgent(frame.at_s)
-        if self._before and is_slow and frame.at_s < self._before[0] + SLOW_STEP_S:
+        least_step_s = SLOW_STEP_S if is_slow else 0 if self.is_in_play else ARRIVING_STEP_S
+        if self._before and frame.at_s < self._before[0] + least_step_s:
             return
         crop = frame.patch(self._to_table, view.VIEW_SIZE_PX)
         self._note_stir(crop, frame.at_s)
@@ -177,6 +179,7 @@ class ContactTracker:
         self._bare_since_s: dict[str, float] = {}  # of the tokens that nothing covers
         self._in_play: Collection[str] = ()
         self._looked_at_s = self._read_at_s = -math.inf
+        self._reads_all = cycle((True, False))
 
     def see(
         self,
@@ -188,16 +191,18 @@ class ContactTracker:
     ) -> tuple[Contact, ...]:
         """The contacts that are under way or have just ended.
 
-        `frames` are the latest without a gap, and `seen` labels the last of them.
+        `frames` are the latest without a gap, and `seen` labels the last of them. `cards` are those that
+        players may be racing for. If there is none, or one is unread, any token is in play.
         """
-        at_s = frames[-1].at_s
-        self._in_play = _in_play(cards, tokens)
+        at_s, on_cards = frames[-1].at_s, {name for card in cards for name in card.objects}
+        self._in_play = on_cards if cards and all(card.objects for card in cards) else tokens
         if len(frames) == 1 or not frames[-1].is_registered:
             ended = tuple(replace(watch.contact, is_over=True) for watch in self._watches if watch.contact)
             self._watches = []
             return ended
         for watch in self._watches:
-            if watch.token in self._in_play:
+            watch.is_in_play = watch.token in self._in_play
+            if watch.is_in_play:
                 watch.urgent_until_s = at_s + ARRIVING_S
             for frame in (frame for frame in frames if frame.at_s > self._looked_at_s):
                 watch.look(frame, self._network)
@@ -211,7 +216,6 @@ class ContactTracker:
                 # One finger may hide too little of a token to be noticed.
                 if tokens[name].status != "visible" or hand.resting:
                     self._keep_watch(name, places[name], hand, frames, is_nearest=rank == 0)
-        on_cards = {name for card in cards[-LATEST_CARDS:] for name in card.objects}
         for name, token in tokens.items():
             if seen and name in on_cards and token.status == "covered":
                 for pointing in untracked_fingers(seen, hands, token.place, self._token_px):
@@ -273,7 +277,8 @@ class ContactTracker:
         watch = next(self._watches_for(token, place, hand), None)
         if watch is None:
             watch = _Watch(next(self._numbers), token, place, hand, self._token_px)
-            if token in self._in_play or is_nearest:
+            watch.is_in_play = token in self._in_play
+            if watch.is_in_play or is_nearest:
                 watch.urgent_until_s = frames[-1].at_s + ARRIVING_S
             self._watches.append(watch)
             for frame in (frame for frame in frames if frame.at_s > frames[-1].at_s - LOOK_BACK_S):
@@ -290,8 +295,10 @@ class ContactTracker:
                 yield watch
 
     def _read(self, frames: Sequence[SteadyFrame]) -> None:
+        reads_all = next(self._reads_all)
         for watch in self._watches:
-            watch.read(self._network)
+            if reads_all or watch.is_in_play or watch.contact:
+                watch.read(self._network)
         races, self._races = self._races, {}
         for one, other in combinations(self._watches, 2):
             if one.contact and other.contact and one.token == other.token:
@@ -314,14 +321,6 @@ def _was_a_hover(known: Contact, later: Contact) -> bool:
     return is_likelier and (
         known.chance < STANDING_CHANCE or (known.chance < FINAL_CHANCE and is_soon and is_held)
     )
-
-
-def _in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[str]:
-    """The tokens that players may race for: those of the latest cards, or any if one of them is unread."""
-    latest = cards[-LATEST_CARDS:]
-    if not latest or not all(card.objects for card in latest):
-        return tokens
-    return {token for card in latest for token in card.objects}
 
 
 def _pointing(hand: HandState) -> complex:

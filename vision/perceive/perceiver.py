@@ -27,7 +27,8 @@ HISTORY_S = 0.9  # of frames, to find when a card arrived. Those that contacts l
 FADED_STEP_S = 0.025  # of the others, 30 a second are enough
 FOLLOW_STEP_S = 0.055  # every second frame of 30 a second. The others are only steadied, for the contacts
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
-SEGMENT_EVERY_S = 0.115  # the segmenter looks at every fourth frame of 30 a second
+# The segmenter looks at every fourth frame of 30 a second. With fewer looks in a race, presses are missed.
+SEGMENT_EVERY_S = 0.115
 # While less than this many square hand lengths change by so many levels, it looks at every sixth.
 CALM_AREA, CHANGE_LEVELS = 0.04, 25
 FRAMES_AHEAD = 3  # the threads may run so far ahead of the caller; each frame takes memory
@@ -42,7 +43,7 @@ Prepared = tuple[list[SteadyFrame], Segmentation | None]  # of the last frame
 class Hints:
     reference: int = 0  # when this number changes, table coordinates begin anew
     anchors: tuple[SteadyFrame, Array, float] | None = None  # for `Stabiliser.anchor`
-    tokens: Array = field(default_factory=lambda: np.zeros((0, 2)))  # their places
+    tokens: Array = field(default_factory=lambda: np.zeros((0, 2)))  # the places of those that may be pressed
     token_px: float = 0.0
 
     def is_by_a_token(self, tip: Array) -> bool:
@@ -142,6 +143,8 @@ class _HandFollower:
                 track.is_idle = not (is_by_a_token or self._thorough)
                 pose = self._checker.pose(frame, track) if is_by_a_token else None
                 track.pose = () if pose is None else tuple(map(as_point, pose))
+        if not segmented:  # only those frames are searched for cards, which takes their full size
+            frame.shrink()
         hands = tuple(track.state() for track in tracker.tracks if track.detections > 1 or track.is_confirmed)
         return Sight(self._frames, segmented, hands, self._checker.hand_px)
 

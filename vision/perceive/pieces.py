@@ -1,6 +1,7 @@
 """Follows the tokens and cards of one learnt table, and the fingers on its tokens."""
 
 from collections import deque
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from vision.perceive.layout import LearntTable
 from vision.perceive.perceiver import Sight
 from vision.perceive.retakes import Retaker
 from vision.perceive.tokens import TokenTracker
-from vision.states import FrameState, ViewState
+from vision.states import CardState, FrameState, ViewState
 from vision.table import Table, TokenSet
 
 HUNT_S = 0.7  # cards wait so long for the focus to come back
@@ -64,12 +65,17 @@ class PieceTracker:
             return False
         return self.cards.update(sight.frames, seen, self.places, clarity)
 
-    def added_to(self, state: FrameState, sight: Sight) -> FrameState:
-        tokens, cards = self._tokens.states, self.cards.states if self.cards else ()
+    @property
+    def card_states(self) -> tuple[CardState, ...]:
+        return self.cards.states if self.cards else ()
+
+    def added_to(self, state: FrameState, sight: Sight, in_play: Sequence[CardState]) -> FrameState:
+        """`in_play` are the cards that players may be racing for."""
+        tokens = self._tokens.states
         return replace(
             state,
             tokens=tokens,
-            contacts=self._contacts.see(sight.frames, sight.hands, tokens, cards, sight.segmented),
+            contacts=self._contacts.see(sight.frames, sight.hands, tokens, in_play, sight.segmented),
             strangers=len(self._tokens.strangers),
-            cards=cards,
+            cards=self.card_states,
         )

@@ -62,6 +62,7 @@ def scripts(monkeypatch):
     class Scripted(Pipeline):
         def __init__(self, recorder):
             self.recorder, self.watcher = recorder, DictatedWatcher(queues[recorder.out])
+            self._tidied_at_s = 0.0
 
     monkeypatch.setattr("referee.live.table.Pipeline", Scripted)
     monkeypatch.setattr("referee.live.tournament_sync.HEARTBEAT_S", 0.5)

@@ -14,8 +14,8 @@ from vision.states import FrameState
 from vision.watcher import Setup, Watcher
 
 
-def states(frames, samples, pause_s, is_recorded):
-    watcher, seen = Watcher(Setup(is_recorded=is_recorded)), []
+def states(frames, samples, pause_s, reads_ahead):
+    watcher, seen = Watcher(Setup(reads_ahead=reads_ahead)), []
     watcher.tracer = SimpleNamespace(note=lambda line, _: seen.append(line))
     for at_s, picture in frames:
         start = round(at_s * SOUND_RATE_HZ)
@@ -30,9 +30,9 @@ def states(frames, samples, pause_s, is_recorded):
 def test_states_are_the_same_however_fast_the_frames_come():
     film = Film(compose(1, GameSpec(2, 1)))
     frames = [(number / 30, film.picture(number / 30)) for number in range(150)]
-    hurried = states(frames, film.sound(), 0, is_recorded=True)
+    hurried = states(frames, film.sound(), 0, reads_ahead=True)
     assert any(state.slaps_s for state in hurried) and any(state.cards for state in hurried)
-    assert states(frames, film.sound(), 0.03, is_recorded=False) == hurried
+    assert states(frames, film.sound(), 0.03, reads_ahead=False) == hurried
 
 
 @pytest.mark.parametrize("copies", [1, 2])
