@@ -11,6 +11,7 @@ or the scores are not those of `moose judge`.
 """
 
 import json
+import math
 import os
 import re
 import subprocess
@@ -40,7 +41,8 @@ from vision.states import FrameState, Layout
 from vision.trace import read_trace
 
 PROMISED_RULING_S = 1.0
-LIVE_POLL_S = 0.05  # polling takes processor time from the referee
+# Polling takes processor time from the referee, so its status is asked for only with a ruling, or seldom.
+LIVE_POLL_S, STATUS_EVERY_S = 0.05, 0.5
 MOOSE_COMMAND = (sys.executable, "-m", "referee")
 
 
@@ -78,9 +80,11 @@ def live(camera: Path | str, flags: list[str], out: Path) -> Iterator[HTTPConnec
 def watch(connection: HTTPConnection, poll_s: float = LIVE_POLL_S) -> Watched:
     ruled_at_s: list[float] = []
     given_up: set[str] = set()
-    has_ended = False
+    has_ended, asked_at_s = False, -math.inf
     while True:
-        result, status = get(connection, "/api/result"), get(connection, "/api/status")
+        result = get(connection, "/api/result")
+        if len(result["rounds"]) > len(ruled_at_s) or time.monotonic() > asked_at_s + STATUS_EVERY_S:
+            status, asked_at_s = get(connection, "/api/status"), time.monotonic()
         camera = status["camera"]
         ruled_at_s += [camera["now_s"]] * (len(result["rounds"]) - len(ruled_at_s))
         given_up.update(camera["given_up"])

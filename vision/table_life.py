@@ -10,6 +10,7 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from vision.interpret import notices
@@ -88,11 +89,12 @@ class TableLife:
     def hints(self) -> Hints:
         if self._pieces is None:
             return self._hints
-        places, table, cards = self._pieces.places, self._pieces.table, self._cards_in_play
+        tokens, cards = self._recent[-1].tokens, self._cards_in_play
+        # Between rounds only a late press counts, and that is on one of the card's tokens.
         if self.game and self.game.turn and self.phase != "racing" and all(card.objects for card in cards):
-            on_cards = {token for card in cards for token in card.objects}
-            places = places[[token in on_cards for token in self._recent[-1].tokens]]
-        return dataclasses.replace(self._hints, tokens=places, token_px=table.token_px)
+            tokens = {name: tokens[name] for card in cards for name in card.objects if name in tokens}
+        places = np.array([token.place for token in tokens.values()]).reshape(-1, 2)
+        return dataclasses.replace(self._hints, tokens=places, token_px=self._pieces.table.token_px)
 
     def name_moose(self, place: Point) -> None:
         self._setup = dataclasses.replace(self._setup, moose=place)

@@ -27,8 +27,7 @@ HISTORY_S = 0.9  # of frames, to find when a card arrived. Those that contacts l
 FADED_STEP_S = 0.025  # of the others, 30 a second are enough
 FOLLOW_STEP_S = 0.055  # every second frame of 30 a second. The others are only steadied, for the contacts
 IDLE_STEP_S = 0.5  # between the frames that are looked at while nothing moves
-# The segmenter looks at every fourth frame of 30 a second. With fewer looks in a race, presses are missed.
-SEGMENT_EVERY_S = 0.115
+SEGMENT_EVERY_S = 0.115  # the segmenter looks at every fourth frame of 30 a second
 # While less than this many square hand lengths change by so many levels, it looks at every sixth.
 CALM_AREA, CHANGE_LEVELS = 0.04, 25
 FRAMES_AHEAD = 3  # the threads may run so far ahead of the caller; each frame takes memory

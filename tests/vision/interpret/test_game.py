@@ -1,5 +1,8 @@
 """The state machine, on small sequences of states."""
 
+import gc
+import weakref
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -516,3 +519,15 @@ def test_slaps_narrow_the_times_of_a_race_but_do_not_say_who_was_first():
 def test_a_take_without_a_press_is_a_doubt_unless_the_token_lay_free_before_it(taken_s, raised):
     table = dealt().press(ANN, "left", "key", 2.0, 3.2).carry("key", taken_s, HOMES[BOB])
     assert doubts(table.watch(7)) == [("hidden", "key")] * raised
+
+
+def test_a_finished_game_is_freed_without_waiting_for_the_garbage_collector():
+    table = Table().turn(1, "key", "car").press(ANN, "left", "key", 2, 3).turn(6, "owl", "pear", by=BOB)
+    gc.disable()
+    try:
+        table.watch(8)
+        game = weakref.ref(table.game)
+        del table.game
+        assert game() is None
+    finally:
+        gc.enable()

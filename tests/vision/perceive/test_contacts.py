@@ -14,7 +14,7 @@ from samples.skeleton import SKIN_TONES, Build
 from vision.perceive import contact_view as view
 from vision.perceive.contact_network import ContactNetwork, Reading
 from vision.perceive.contacts import ContactTracker
-from vision.states import HandState, TokenState
+from vision.states import CardState, HandState, TokenState
 from vision.steady import SteadyFrame
 
 
@@ -99,3 +99,31 @@ def test_nobody_presses_a_token_that_lies_in_full_view_whatever_the_network_says
     (first_s, _), *_, (last_s, last) = contacts
     assert first_s >= 1 and last_s < 3
     assert last.is_over and last.until_s == pytest.approx(2, abs=0.05)
+
+
+class Counting(ContactNetwork):
+    def __init__(self):
+        super().__init__()
+        self.steps_s = []
+
+    def features(self, now, before, step_s):
+        self.steps_s.append(step_s)
+        return super().features(now, before, step_s)
+
+    def outputs(self, features):
+        return np.full((len(features), view.OUTPUTS), -5.0)
+
+
+@pytest.mark.parametrize(
+    ("objects", "first_hz", "later_hz"), [(("key", "car"), 60, 60), ((), 60, 60), (("car", "fir"), 30, 15)]
+)
+def test_a_token_gets_every_frame_if_the_card_shows_it_or_is_unread(objects, first_hz, later_hz):
+    tracker, rng = ContactTracker(40, network := Counting()), np.random.default_rng(0)
+    hand, tokens = HandState(1, (100, 100), (0, -160), (0, 1)), {"key": TokenState("covered", (100, 100))}
+    frames, card = [], CardState(1, (20, 20), 0, "colour", objects, True)
+    for n in range(120):
+        picture = rng.integers(0, 256, (10, 10, 3), np.uint8).repeat(20, axis=0).repeat(20, axis=1)
+        frames.append(SteadyFrame.of_picture(n / 60, picture))
+        tracker.see(frames, [hand], tokens, [card])
+    assert network.steps_s[:10] == pytest.approx([1 / first_hz] * 10)
+    assert network.steps_s[-10:] == pytest.approx([1 / later_hz] * 10)

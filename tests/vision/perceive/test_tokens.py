@@ -3,9 +3,11 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.vision.table.scenes import id_of, plain, with_token, without_token
-from vision.perceive.tokens import TokenTracker
+from vision.perceive.tokens import SPOT_AREAS, TokenTracker, _correlation, _normalised
 from vision.segmenter.network import input_size, segment
 from vision.steady import SteadyFrame
 
@@ -38,3 +40,12 @@ def test_a_token_stays_found_in_its_new_place_even_in_a_glare(glare_px):
     states = followed([gone] * 2 + [in_a_glare(with_token(gone, "key", HOME, 70), glare_px)] * 20)
     assert states[1].status == "not_found"
     assert all(each.status == "visible" and each.place == pytest.approx(HOME, abs=8) for each in states[-8:])
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(0, 10_000).map(np.random.default_rng))
+def test_the_quick_correlation_is_the_product_of_normalised_faces(rng):
+    faces, noise = rng.uniform(0, 128, (2, 5, len(SPOT_AREAS), 3)).astype(np.float32)
+    shown = (rng.random(faces.shape[:2]) < 0.6) * SPOT_AREAS
+    products = (_normalised(faces, shown) * _normalised(faces + noise, shown)).sum(axis=1)
+    assert _correlation(faces, faces + noise, shown) == pytest.approx(products, abs=1e-3)
