@@ -45,17 +45,15 @@ def _directions(scene: Scene, scale: float) -> list[Array]:
 
 
 def _agreement(directions: list[Array], outline: Array) -> Array:
-    reach = int(np.abs(outline).max()) + 2
+    """For each centre. A sum of shifted copies is far quicker than a filter that is nearly all zeros."""
+    reach, (height, width) = int(np.abs(outline).max()) + 2, directions[0].shape
     x, y = normals(outline).T
-    columns, rows = np.round(outline + reach).astype(int).T
-    kernels = np.zeros((2, 2 * reach + 1, 2 * reach + 1), np.float32)
-    for kernel, weights in zip(kernels, (x * x - y * y, 2 * x * y), strict=True):
-        np.add.at(kernel, (rows, columns), weights / OUTLINE_POINTS)
-    first, second = (
-        cv2.filter2D(part, -1, kernel, borderType=cv2.BORDER_CONSTANT)
-        for part, kernel in zip(directions, kernels, strict=True)
-    )
-    return cv2.add(first, second)
+    corners, total = np.round(outline + reach).astype(int).tolist(), np.zeros_like(directions[0])
+    for part, weights in zip(directions, (x * x - y * y, 2 * x * y), strict=True):
+        padded = np.pad(part, reach)
+        for (left, top), weight in zip(corners, (weights / OUTLINE_POINTS).tolist(), strict=True):
+            cv2.scaleAdd(padded[top : top + height, left : left + width], weight, total, total)
+    return total
 
 
 def _peaks(agreement: Array) -> Array:
