@@ -26,8 +26,9 @@ from vision.steady import SteadyFrame
 
 LOOK_BACK_S = 0.45  # a new watch first catches up on the frames of so long
 READ_EVERY_S = 0.125  # a watch of a token that is not in play is read half as often, until it has a contact
-ARRIVING_S = 0.8  # the token nearest to a hand is watched closely for so long, even if it is not in play
-ARRIVING_STEP_S = 0.025  # it then gets 30 looks a second
+# The token nearest to a hand gets every frame for so long, even if it is not in play. With fewer, a pause
+# in the air passes for a wrong press.
+ARRIVING_S = 0.8
 KEPT_S = 2.0  # of a watch's outputs
 CONTEXT_FRAMES = 10  # a frame is read again for as long as the window holds so many before it
 SLOW_STEP_S = 0.06  # between the looks at a token that nobody races for, or at a picture that repeats
@@ -65,8 +66,7 @@ class _Watch:
         self.number, self.token, self.place, self.track = number, token, place, hand.id
         self.pointing = _pointing(hand)
         self.wanted_at_s = -math.inf  # when a hand was last by it
-        self.is_in_play = False  # if so, it gets every frame
-        self.urgent_until_s = -math.inf
+        self.urgent_until_s = -math.inf  # until then it gets every frame
         self.contact: Contact | None = None
         self._token_px, self._up_at_s = token_px, -math.inf  # when the last contact had ended
         self._to_table = view.view_to_picture(place, self.pointing, token_px)
@@ -87,8 +87,7 @@ class _Watch:
 
     def look(self, frame: SteadyFrame, network: ContactNetwork) -> None:
         is_slow = frame.repeats or not self._is_urgent(frame.at_s)
-        least_step_s = SLOW_STEP_S if is_slow else 0 if self.is_in_play else ARRIVING_STEP_S
-        if self._before and frame.at_s < self._before[0] + least_step_s:
+        if self._before and is_slow and frame.at_s < self._before[0] + SLOW_STEP_S:
             return
         crop = frame.patch(self._to_table, view.VIEW_SIZE_PX)
         self._note_stir(crop, frame.at_s)
@@ -201,8 +200,7 @@ class ContactTracker:
             self._watches = []
             return ended
         for watch in self._watches:
-            watch.is_in_play = watch.token in self._in_play
-            if watch.is_in_play:
+            if watch.token in self._in_play:
                 watch.urgent_until_s = at_s + ARRIVING_S
             for frame in (frame for frame in frames if frame.at_s > self._looked_at_s):
                 watch.look(frame, self._network)
@@ -277,8 +275,7 @@ class ContactTracker:
         watch = next(self._watches_for(token, place, hand), None)
         if watch is None:
             watch = _Watch(next(self._numbers), token, place, hand, self._token_px)
-            watch.is_in_play = token in self._in_play
-            if watch.is_in_play or is_nearest:
+            if token in self._in_play or is_nearest:
                 watch.urgent_until_s = frames[-1].at_s + ARRIVING_S
             self._watches.append(watch)
             for frame in (frame for frame in frames if frame.at_s > frames[-1].at_s - LOOK_BACK_S):
@@ -297,7 +294,7 @@ class ContactTracker:
     def _read(self, frames: Sequence[SteadyFrame]) -> None:
         reads_all = next(self._reads_all)
         for watch in self._watches:
-            if reads_all or watch.is_in_play or watch.contact:
+            if reads_all or watch.contact or watch.token in self._in_play:
                 watch.read(self._network)
         races, self._races = self._races, {}
         for one, other in combinations(self._watches, 2):

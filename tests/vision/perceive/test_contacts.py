@@ -114,10 +114,8 @@ class Counting(ContactNetwork):
         return np.full((len(features), view.OUTPUTS), -5.0)
 
 
-@pytest.mark.parametrize(
-    ("objects", "first_hz", "later_hz"), [(("key", "car"), 60, 60), ((), 60, 60), (("car", "fir"), 30, 15)]
-)
-def test_a_token_gets_every_frame_if_the_card_shows_it_or_is_unread(objects, first_hz, later_hz):
+@pytest.mark.parametrize(("objects", "later_hz"), [(("key", "car"), 60), ((), 60), (("car", "fir"), 15)])
+def test_a_token_gets_every_frame_as_a_hand_arrives_and_later_only_if_it_is_in_play(objects, later_hz):
     tracker, rng = ContactTracker(40, network := Counting()), np.random.default_rng(0)
     hand, tokens = HandState(1, (100, 100), (0, -160), (0, 1)), {"key": TokenState("covered", (100, 100))}
     frames, card = [], CardState(1, (20, 20), 0, "colour", objects, True)
@@ -125,5 +123,5 @@ def test_a_token_gets_every_frame_if_the_card_shows_it_or_is_unread(objects, fir
         picture = rng.integers(0, 256, (10, 10, 3), np.uint8).repeat(20, axis=0).repeat(20, axis=1)
         frames.append(SteadyFrame.of_picture(n / 60, picture))
         tracker.see(frames, [hand], tokens, [card])
-    assert network.steps_s[:10] == pytest.approx([1 / first_hz] * 10)
+    assert network.steps_s[:10] == pytest.approx([1 / 60] * 10)
     assert network.steps_s[-10:] == pytest.approx([1 / later_hz] * 10)
