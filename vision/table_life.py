@@ -22,6 +22,7 @@ from vision.kinds import Point, Side
 from vision.observations import CardSeen, Observation, Phase, TableSeen, TokenFound
 from vision.perceive.cards import CardTracker
 from vision.perceive.contact_network import ContactNetwork
+from vision.perceive.contacts import tokens_in_play
 from vision.perceive.layout import LearntTable, TableLearner
 from vision.perceive.perceiver import Hints, Sight
 from vision.perceive.pieces import PieceTracker, state_without_pieces
@@ -89,11 +90,11 @@ class TableLife:
     def hints(self) -> Hints:
         if self._pieces is None:
             return self._hints
-        tokens, cards = self._recent[-1].tokens, self._cards_in_play
+        tokens = self._recent[-1].tokens
         # Between rounds only a late press counts, and that is on one of the card's tokens.
-        if self.game and self.game.turn and self.phase != "racing" and all(card.objects for card in cards):
-            tokens = {name: tokens[name] for card in cards for name in card.objects if name in tokens}
-        places = np.array([token.place for token in tokens.values()]).reshape(-1, 2)
+        is_between = self.game and self.game.turn and self.phase != "racing"
+        wanted = tokens_in_play(self._cards_in_play, tokens) if is_between else tokens
+        places = np.array([token.place for name, token in tokens.items() if name in wanted]).reshape(-1, 2)
         return dataclasses.replace(self._hints, tokens=places, token_px=self._pieces.table.token_px)
 
     def name_moose(self, place: Point) -> None:

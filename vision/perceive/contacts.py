@@ -191,10 +191,9 @@ class ContactTracker:
         """The contacts that are under way or have just ended.
 
         `frames` are the latest without a gap, and `seen` labels the last of them. `cards` are those that
-        players may be racing for. If there is none, or one is unread, any token is in play.
+        players may be racing for.
         """
-        at_s, on_cards = frames[-1].at_s, {name for card in cards for name in card.objects}
-        self._in_play = on_cards if cards and all(card.objects for card in cards) else tokens
+        at_s, self._in_play = frames[-1].at_s, tokens_in_play(cards, tokens)
         if len(frames) == 1 or not frames[-1].is_registered:
             ended = tuple(replace(watch.contact, is_over=True) for watch in self._watches if watch.contact)
             self._watches = []
@@ -214,6 +213,7 @@ class ContactTracker:
                 # One finger may hide too little of a token to be noticed.
                 if tokens[name].status != "visible" or hand.resting:
                     self._keep_watch(name, places[name], hand, frames, is_nearest=rank == 0)
+        on_cards = {name for card in cards for name in card.objects}
         for name, token in tokens.items():
             if seen and name in on_cards and token.status == "covered":
                 for pointing in untracked_fingers(seen, hands, token.place, self._token_px):
@@ -304,6 +304,13 @@ class ContactTracker:
                 if pair not in races or frames[-1].at_s < max(each.landed_s for each in contacts) + SETTLED_S:
                     own, rivals = race.rivalries(contacts, (one.reading, other.reading), frames)
                     one.contact, other.contact = _with(one.contact, own), _with(other.contact, rivals)
+
+
+def tokens_in_play(cards: Sequence[CardState], tokens: Collection[str]) -> Collection[str]:
+    """Those that the cards in play show. If there is no such card, or one is unread, any token may be."""
+    if not cards or not all(card.objects for card in cards):
+        return tokens
+    return {token for card in cards for token in card.objects}
 
 
 def _with(contact: Contact, rivalry: Rivalry) -> Contact:

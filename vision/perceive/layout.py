@@ -132,9 +132,8 @@ class TableLearner:
         self._gathered_at_s, image = frame.at_s, frame.view(frame.size_px)
         if self.picture is not None:
             people = cv2.dilate((seen.people > 0.3).view(np.uint8), np.ones((3, 3), np.uint8))
-            cv2.copyTo(
-                self.picture, cv2.resize(people, frame.size_px, interpolation=cv2.INTER_NEAREST), image
-            )
+            hidden = cv2.resize(people, frame.size_px, interpolation=cv2.INTER_NEAREST)
+            cv2.copyTo(self.picture, hidden, image)  # what people hide now stays as it was
         self.picture = image
         steady = SteadyFrame.of_picture(frame.at_s, self.picture)
         self._seen = segment(steady.view(seen.input_px), frame.size_px)

@@ -142,7 +142,7 @@ class _HandFollower:
                 track.is_idle = not (is_by_a_token or self._thorough)
                 pose = self._checker.pose(frame, track) if is_by_a_token else None
                 track.pose = () if pose is None else tuple(map(as_point, pose))
-        if not segmented:  # only those frames are searched for cards, which takes their full size
+        if not segmented:  # the full size is for reading cards, which only segmented frames are used for
             frame.shrink()
         hands = tuple(track.state() for track in tracker.tracks if track.detections > 1 or track.is_confirmed)
         return Sight(self._frames, segmented, hands, self._checker.hand_px)
